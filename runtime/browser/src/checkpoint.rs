@@ -1,0 +1,116 @@
+//! Saves a context's login and place, and restores them in a new browser.
+
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
+use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
+use refrain_flow::{Code, Error, Result};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::step::navigate;
+use crate::world::{World, gone};
+use crate::{Context, Deadline};
+
+const PAGE_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// It holds a login, so it must be kept as carefully as a password.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// The last page that was loaded by GET.
+    pub url: Option<Url>,
+    /// Whether the tab showed a POST's answer, which cannot be loaded again.
+    pub was_posted: bool,
+    /// How many tabs were open.
+    pub tabs: usize,
+    cookies: Vec<CookieParam>,
+    /// The origin that `page` belongs to.
+    origin: String,
+    page: PageState,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct PageState {
+    local: Vec<(String, String)>,
+    session: Vec<(String, String)>,
+    /// A digest of each field that held unsaved input.
+    edited: Vec<(String, u32)>,
+}
+
+impl Checkpoint {
+    /// Moves on to the page that a write redirected to.
+    pub fn follow(&mut self, url: Url) {
+        (self.url, self.was_posted, self.page.edited) = (Some(url), false, Vec::new());
+    }
+}
+
+impl Context {
+    pub async fn checkpoint(&self) -> Result<Checkpoint> {
+        #[derive(Deserialize)]
+        struct Jar {
+            cookies: Vec<CookieParam>,
+        }
+        let jar: Jar = self
+            .shared
+            .browser
+            .send_as(GetCookiesParams { browser_context_id: Some(self.shared.id.clone()) })
+            .await?;
+        // A session cookie is reported with an expiry of -1, which would delete it.
+        let keep = |cookie: CookieParam| CookieParam {
+            expires: cookie.expires.filter(|time| *time.inner() > 0.0),
+            ..cookie
+        };
+        let origin = Url::parse(&self.url())
+            .map(|url| url.origin().ascii_serialization())
+            .unwrap_or_default();
+        let page = match self.main_world() {
+            Ok(world) => tokio::time::timeout(PAGE_TIMEOUT, world.call("pageState", ()))
+                .await
+                .ok()
+                .and_then(Result::ok),
+            Err(_) => None,
+        };
+        let state = self.shared.state.lock();
+        let tab = state.current()?;
+        Ok(Checkpoint {
+            url: tab.last_get.as_ref().and_then(|url| url.parse().ok()),
+            was_posted: state.frames.get(&tab.id).is_some_and(|frame| frame.was_posted),
+            tabs: state.tabs.len(),
+            cookies: jar.cookies.into_iter().map(keep).collect(),
+            origin,
+            page: page.unwrap_or_default(),
+        })
+    }
+
+    /// Loads the checkpoint's page with its cookies and storage.
+    pub async fn restore(&self, checkpoint: &Checkpoint, deadline: &Deadline) -> Result<()> {
+        let url = checkpoint.url.as_ref().ok_or_else(|| {
+            Error::new(Code::Resume, "no page had been loaded that can be loaded again")
+        })?;
+        self.shared
+            .browser
+            .send(SetCookiesParams {
+                cookies: checkpoint.cookies.clone(),
+                browser_context_id: Some(self.shared.id.clone()),
+            })
+            .await?;
+        let PageState { local, session, edited } = &checkpoint.page;
+        if let Some(blank) = Url::parse(&format!("{}/.refrain", checkpoint.origin))
+            .ok()
+            .filter(|_| local.len() + session.len() > 0)
+        {
+            self.shared.state.lock().blank_page = Some(blank.clone());
+            navigate::load(&self.shared, blank.as_str(), deadline).await?;
+            self.main_world()?.call::<()>("restoreStorage", (local, session)).await?;
+        }
+        navigate::load(&self.shared, url.as_str(), deadline).await?;
+        Ok(self.main_world()?.call("noteLostFields", (edited,)).await?)
+    }
+
+    fn main_world(&self) -> Result<World> {
+        let state = self.shared.state.lock();
+        Ok(state.world(&state.current()?.id).ok_or_else(gone)?)
+    }
+}

@@ -1,0 +1,236 @@
+//! Finds Chromium, starts it, and sees that neither it nor its profile outlives us.
+
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use command_fds::{CommandFdExt, FdMapping};
+use refrain_flow::{Code, Error, Result, shorten};
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LaunchOptions {
+    pub headed: bool,
+    /// By default `REFRAIN_BROWSER`, or else one found on the machine.
+    pub executable: Option<PathBuf>,
+    /// Base64 SHA-256 hashes of server keys to accept without a valid certificate.
+    pub trusted_keys: Vec<String>,
+}
+
+const SHELLS: &[&str] = &["chromium-headless-shell", "chrome-headless-shell"];
+const FULL_BROWSERS: &[&str] = &[
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+];
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    // Ways out that `Fetch` or the relay would not see.
+    "--disable-quic",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
+    "--disable-features=BackgroundFetch,Reporting,NetworkErrorLogging,Prerender2,BackForwardCache,PaintHolding,Translate,\
+     MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PasswordLeakDetection",
+    // Chromium's own traffic and prompts.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-client-side-phishing-detection",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-extensions",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--disable-search-engine-choice-screen",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // A page must behave the same when it is not in front.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-smooth-scrolling",
+    "--allow-pre-commit-input",
+    "--window-size=1280,900",
+];
+
+/// Waits for our end of its input to close, which even SIGKILL does, and then cleans up.
+const JANITOR: &str = r#"read group; read _; [ -z "$group" ] || kill -s KILL -- "-$group"; for try in 1 2 3 4 5; do rm -rf -- "$0" && break; sleep 0.2; done"#;
+
+/// The browser to use: the headless shell where it is there and no window is needed.
+pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf> {
+    if options.headed
+        && cfg!(target_os = "linux")
+        && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none())
+    {
+        return Err(Error::new(Code::NoBrowser, "there is no display for a browser window")
+            .hint("Run this on a desktop, or set DISPLAY."));
+    }
+    let named = options
+        .executable
+        .clone()
+        .or(std::env::var_os("REFRAIN_BROWSER").filter(|path| !path.is_empty()).map(PathBuf::from));
+    if let Some(path) = named {
+        if options.headed && is_shell(&path) {
+            return Err(Error::new(
+                Code::NoBrowser,
+                format!("{} cannot show a window", path.display()),
+            )
+            .hint("Set REFRAIN_BROWSER to a full Chromium, or unset it."));
+        }
+        return which::which(&path).map_err(|_| {
+            Error::new(
+                Code::NoBrowser,
+                format!("the browser {} is not a program on this machine", path.display()),
+            )
+            .hint("Set REFRAIN_BROWSER to the path of Chromium or Chrome, or unset it.")
+        });
+    }
+    let shells = if options.headed { &[] } else { SHELLS };
+    shells.iter().chain(FULL_BROWSERS).find_map(|name| which::which(name).ok()).ok_or_else(|| {
+        Error::new(Code::NoBrowser, "no Chromium or Chrome was found")
+            .hint("Install one (on Debian, `apt install chromium chromium-headless-shell`), or set REFRAIN_BROWSER to its path.")
+    })
+}
+
+fn is_shell(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().contains("headless"))
+}
+
+/// A running browser. Dropping it kills the browser and removes its folder.
+pub(crate) struct Process {
+    browser: Option<Child>,
+    janitor: Child,
+    pub folder: PathBuf,
+    executable: PathBuf,
+}
+
+impl Process {
+    /// Starts a browser whose own traffic goes to `dead_end`, and gives our end of its pipe.
+    pub fn start(options: &LaunchOptions, dead_end: u16) -> Result<(Self, UnixStream)> {
+        let executable = find_browser(options)?;
+        Self::spawn(&executable, options, dead_end).map_err(|error| {
+            Error::new(
+                Code::NoBrowser,
+                format!("{} cannot be started: {error}", executable.display()),
+            )
+            .hint("Check that it runs, and that the temporary folder can be written.")
+        })
+    }
+
+    fn spawn(
+        executable: &Path,
+        options: &LaunchOptions,
+        dead_end: u16,
+    ) -> std::io::Result<(Self, UnixStream)> {
+        use std::io::Write;
+        use std::os::unix::fs::PermissionsExt;
+
+        let folder = tempfile::Builder::new()
+            .prefix("refrain-")
+            .permissions(PermissionsExt::from_mode(0o700))
+            .tempdir()?;
+        // Each has a process group of its own, so that Ctrl-C reaches us alone and the relay closes first.
+        let mut janitor = Command::new("/bin/sh");
+        janitor
+            .arg("-c")
+            .arg(JANITOR)
+            .arg(folder.path())
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .process_group(0);
+        let janitor =
+            janitor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let mut process = Self {
+            browser: None,
+            janitor,
+            folder: folder.keep(),
+            executable: executable.to_owned(),
+        };
+
+        let (ours, theirs) = UnixStream::pair()?;
+        let mut command = Command::new(executable);
+        command.args(FLAGS).arg(format!("--proxy-server=socks5://127.0.0.1:{dead_end}"));
+        command.arg(format!("--user-data-dir={}", process.folder.join("profile").display()));
+        if !options.headed {
+            // Without a screen, Chromium says that there is no mouse, and sites hide what hover reveals.
+            command.args(["--headless", "--disable-gpu", "--mute-audio", "--hide-scrollbars"]);
+            command.arg("--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4");
+        }
+        if !options.trusted_keys.is_empty() {
+            command.arg(format!(
+                "--ignore-certificate-errors-spki-list={}",
+                options.trusted_keys.join(",")
+            ));
+        }
+        if rustix::process::geteuid().is_root() {
+            tracing::warn!("running as root, so Chromium's own sandbox is off");
+            // `--test-type` hides the bar that repeats this, which would shift a recorded page.
+            command.args(["--no-sandbox", "--test-type"]);
+        }
+        for (name, _) in std::env::vars_os()
+            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"REFRAIN_SECRET_"))
+        {
+            command.env_remove(name);
+        }
+        // Chromium puts a socket there, and a socket's path has at most 104 bytes.
+        if process.folder.as_os_str().len() < 56 {
+            command.env("TMPDIR", &process.folder);
+        }
+        let pipes = vec![
+            FdMapping { parent_fd: theirs.try_clone()?.into(), child_fd: 3 },
+            FdMapping { parent_fd: theirs.into(), child_fd: 4 },
+        ];
+        command.fd_mappings(pipes).map_err(std::io::Error::other)?.process_group(0);
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(std::fs::File::create(process.folder.join("stderr"))?);
+        let group = process.browser.insert(command.spawn()?).id();
+        if let Some(input) = &mut process.janitor.stdin {
+            writeln!(input, "{group}")?;
+        }
+        Ok((process, ours))
+    }
+
+    /// The error for a browser that never answered, with its last words.
+    pub fn start_failure(&self) -> Error {
+        let log = std::fs::read_to_string(self.folder.join("stderr")).unwrap_or_default();
+        let last = log
+            .lines()
+            .rfind(|line| !line.trim().is_empty())
+            .map(|line| format!(": {}", shorten(line, 300)));
+        Error::new(
+            Code::NoBrowser,
+            format!(
+                "{} did not start as a browser{}",
+                self.executable.display(),
+                last.unwrap_or_default()
+            ),
+        )
+        .hint("Set REFRAIN_BROWSER to a Chromium or Chrome that runs on this machine.")
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // The browser is reaped last, so that its id cannot be reused before the janitor's kill.
+        let _ = self.janitor.wait();
+        if let Some(browser) = &mut self.browser {
+            let _ = browser.kill();
+            let _ = browser.wait();
+        }
+    }
+}

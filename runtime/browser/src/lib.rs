@@ -1,0 +1,32 @@
+//! Drives Chromium for Refrain: one [`Context`] per run, whose every request passes a [`Warden`].
+//!
+//! This crate knows no wasm, and decides nothing about what may be sent.
+
+mod attach;
+mod browser;
+mod checkpoint;
+mod context;
+mod deadline;
+mod diagnose;
+mod events;
+mod launch;
+mod locate;
+mod relay;
+mod scene;
+mod settle;
+mod state;
+mod step;
+mod transport;
+mod warden;
+mod wire;
+mod world;
+
+pub use browser::Browser;
+pub use checkpoint::Checkpoint;
+pub use context::{Context, ContextOptions};
+pub use deadline::{Deadline, Pause};
+pub use launch::{LaunchOptions, find_browser};
+pub use relay::Proxies;
+pub use scene::{Scene, SceneField};
+pub use step::{Aim, Clearance, Done, Download, Element, Overseer, Repair};
+pub use warden::{Outcome, Paused, Purpose, Release, Response, Verdict, Warden, Watcher};

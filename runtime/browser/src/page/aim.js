@@ -1,0 +1,103 @@
+// Finds a point at which the pointer really reaches an element.
+
+/** @typedef {{x: number, y: number}} Point */
+
+/** Whether a press on `hit` goes to `element`. @param {Element} element @param {Element | null} hit */
+function receives(element, hit) {
+  if (holds(element, hit)) return true;
+  const control = closestWhere(hit, (at) => at.matches("a[href],button,input,select,textarea,label"));
+  if (control instanceof HTMLLabelElement) return control.control === element;
+  // A button's own text often lets the pointer through to the button.
+  return control !== null && control === hit && holds(control, element);
+}
+
+/** Whether an animation that will end is moving the element. @param {Element} element */
+function isAnimated(element) {
+  const moves = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|padding|(max|min)?(width|height)|offsetDistance)/i;
+  return [...lineage(element)].some((at) =>
+    at.getAnimations().some(({ playState, effect }) => {
+      if (playState !== "running" || !(effect instanceof KeyframeEffect) || effect.getComputedTiming().endTime === Infinity) return false;
+      return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => moves.test(property)));
+    }),
+  );
+}
+
+/** Whether a script is moving the element. @param {Element} element */
+async function isDrifting(element) {
+  // Scripts animate through inline styles, so a page without those need not cost a frame.
+  if (!closestWhere(element, (at) => at.matches("[style]") && performance.now() - (restyled.get(at) ?? -Infinity) < 100)) return false;
+  const place = () => JSON.stringify(element.getBoundingClientRect());
+  const before = place();
+  await nextFrame();
+  await nextFrame();
+  return place() !== before;
+}
+
+/** When each element's inline style last changed. @type {WeakMap<Node, number>} */
+const restyled = new WeakMap();
+new MutationObserver((changes) => {
+  for (const { target } of changes) restyled.set(target, performance.now());
+}).observe(document, { subtree: true, attributeFilter: ["style"] });
+
+/** Points worth trying on an element, best first. @param {Element} element @param {[number, number] | null} at @returns {Point[]} */
+function pointsOn(element, at) {
+  const { left, top } = element.getBoundingClientRect();
+  if (at) return [{ x: left + at[0], y: top + at[1] }];
+  // A link that wraps has a box for each line, and none in the middle.
+  const boxes = [...(hasArea(element) ? element : rangeOf(element)).getClientRects()].slice(0, 8);
+  const spots = /** @type {const} */ ([[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]);
+  return boxes.flatMap((box) => {
+    const [x, y] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, innerWidth) - x, Math.min(box.bottom, innerHeight) - y];
+    return width > 0 && height > 0 ? spots.map(([across, down]) => ({ x: x + width * across, y: y + height * down })) : [];
+  });
+}
+
+const ALIGNMENTS = /** @type {const} */ (["center", "end", "start"]);
+
+/**
+ * Scrolls until a point of the element is clear of whatever is fixed above it.
+ * @param {Element} element @param {[number, number] | null} at @param {number} attempt Above 0, scrolls even if the point looks clear.
+ * @returns {{point: Point, scrolled: boolean} | {problem: string}}
+ */
+function clearPoint(element, at, attempt) {
+  const surfaces = [element, ...(at ? [] : labelsOf(element))].filter(isVisible);
+  /** @type {Element | null} */
+  let cover = null;
+  const plan = attempt > 0 ? [ALIGNMENTS[(attempt - 1) % ALIGNMENTS.length], ...ALIGNMENTS] : [undefined, ...ALIGNMENTS];
+  for (const block of plan) {
+    for (const surface of surfaces) {
+      if (block) surface.scrollIntoView({ block, inline: block === "center" ? "nearest" : block, behavior: "instant" });
+      const hits = pointsOn(surface, at).map((point) => ({ point, hit: elementAt(point.x, point.y) }));
+      const clear = hits.filter(({ hit }) => receives(element, hit));
+      // The middle of a row may be its Delete button, which is not the row.
+      const isInnerControl = (/** @type {Element | null} */ hit) => closestWhere(hit, (at) => at === surface || at.matches("a[href],button,input,select,textarea")) !== surface;
+      const best = clear.find(({ hit }) => !isInnerControl(hit)) ?? clear[0];
+      if (best) return { point: best.point, scrolled: Boolean(block) };
+      cover ??= hits.find(({ hit }) => hit)?.hit ?? null;
+    }
+  }
+  if (!cover) return { problem: "is outside the window" };
+  return { problem: holds(cover, element) ? "takes no pointer input" : `is covered by ${describe(cover)}` };
+}
+
+/** Carries a point out of a child frame's viewport into ours. @param {Element} owner @param {Point} point @returns {{point: Point, scrolled: boolean} | {problem: string}} */
+function pointOutside(owner, point) {
+  if (!(owner instanceof HTMLElement)) return { problem: "is in a frame that cannot be reached" };
+  if (isAnimated(owner)) return { problem: "is in a frame that is still moving" };
+  const [box, style] = [owner.getBoundingClientRect(), getComputedStyle(owner)];
+  const x = box.left + ((owner.clientLeft + parseFloat(style.paddingLeft) + point.x) * box.width) / owner.offsetWidth;
+  const y = box.top + ((owner.clientTop + parseFloat(style.paddingTop) + point.y) * box.height) / owner.offsetHeight;
+  const hit = elementAt(x, y);
+  if (hit === owner) return { point: { x, y }, scrolled: false };
+  return { problem: hit ? `is covered by ${describe(hit)}` : "is outside the window" };
+}
+
+/** Whether only a script could give a press on this element an effect. @param {Element} element */
+function needsListener(element) {
+  const control = closestWhere(element, (at) => at.matches("a,button,input,select,textarea,label,summary,[role=button]"));
+  if (control instanceof HTMLButtonElement || (control && isButtonInput(control))) {
+    return (control.type === "button" || !control.form) && !control.matches("[popovertarget],[commandfor]");
+  }
+  return control?.matches("[role=button]:not([href]),a:not([href]),a[href='#']") ?? false;
+}

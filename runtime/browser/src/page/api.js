@@ -1,0 +1,210 @@
+// The functions that the host calls. Elements stay here, and the host names them by slot and index.
+
+/** @typedef {[slot: string, index: number]} Ref */
+
+/** The latest matches of each of a step's targets. @type {Map<string, Element[]>} */
+const slots = new Map();
+/** The elements that hold our child frames, by frame id. @type {Map<string, Element>} */
+const frameOwners = new Map();
+/** @type {HTMLOptionElement[]} */
+let chosenOptions = [];
+
+/** Tells the host to look the element up again. */
+class Gone extends Error {}
+
+/** @param {Ref} ref */
+function held([slot, index]) {
+  const element = slots.get(slot)?.[index];
+  if (!element?.isConnected) throw new Gone();
+  return element;
+}
+
+/** @param {string} frame */
+function ownerOf(frame) {
+  const owner = frameOwners.get(frame);
+  if (!owner?.isConnected) throw new Gone();
+  return owner;
+}
+
+/** Whether a selector could learn a secret piece by piece, from the attribute that mirrors a field. @param {Link} link */
+function probesSecret({ kind, text }) {
+  const testsValue = kind === "xpath" ? /@\s*(value|\*)|attribute\s*::/i : /\[[^\]]*(value|\\)[^\]]*=/i;
+  return enteredSecrets.size > 0 && (kind === "css" || kind === "xpath") && testsValue.test(text ?? "");
+}
+
+const api = {
+  /**
+   * @param {string} slot @param {Link[]} chain @param {string[]} frames
+   * @param {{print: Print | null, repair: boolean, hidden: boolean}} how
+   */
+  find(slot, chain, frames, { print, repair, hidden }) {
+    if (!document.documentElement) throw new Gone();
+    if (chain.some(probesSecret)) return { refusal: "secret" };
+    const lookup = new Lookup();
+    const kind = chain.at(-1)?.kind;
+    const focused = kind === "focus" ? (focusedElement() ?? document.documentElement) : null;
+    let found;
+    try {
+      if (focused) found = frames.some((frame) => frameOwners.get(frame) === focused) ? [] : [focused];
+      else found = repair && print ? successorsOf(print, chain, lookup) : lookup.all(chain);
+      if (hidden && !found.length) found = new Lookup(true).all(chain).filter((element) => element.matches("input[type=file]"));
+    } catch (error) {
+      if (error instanceof DOMException) return { refusal: "syntax" };
+      throw error;
+    }
+    const [only] = found;
+    const isSelector = kind === "css" || kind === "xpath";
+    const stranger = print && !repair && isSelector && only && found.length === 1 && contradicts(print, only, lookup) ? describe(only) : null;
+    slots.set(slot, found);
+    return {
+      count: stranger ? 0 : found.length,
+      stranger,
+      listed: found.length > 1 || frames.length || window !== top ? found.slice(0, 5).map((element) => describeInPlace(element, lookup)) : [],
+      frames: frames.map((frame) => {
+        const owner = frameOwners.get(frame);
+        return !owner || (focused && owner !== focused) ? null : lookup.insideFrame(owner, chain);
+      }),
+    };
+  },
+
+  /** @param {string} frame @param {Element} owner */
+  adoptFrame: (frame, owner) => void frameOwners.set(frame, owner),
+  /** @param {ShadowRoot} root */
+  adoptRoot: (root) => void closedRoots.set(root.host, root),
+  root: () => document,
+  size: () => document.getElementsByTagName("*").length,
+
+  /** Swaps a label or a wrapper for its control. @param {Ref} ref */
+  useControl: (ref) => void slots.get(ref[0])?.splice(ref[1], 1, controlOf(held(ref))),
+  /** @param {Ref} ref */
+  element: (ref) => held(ref),
+  /** @param {Ref} ref @param {number} height */
+  ancestor: (ref, height) => [...lineage(held(ref)), document][height],
+
+  /** @param {Ref} ref */
+  inspect(ref) {
+    const element = held(ref);
+    return {
+      origin: location.origin === "null" || location.href.startsWith("about:") ? origin : location.origin,
+      description: describe(element),
+      isDisabled: isDisabled(element),
+      whyNotEditable: whyNotEditable(element),
+      isMeantForSecrets: isMeantForSecrets(element),
+      holdsSecret: holdsSecret(element),
+      isSetByValue: element instanceof HTMLInputElement && SET_BY_VALUE.includes(element.type),
+      isRichText: element instanceof HTMLElement && element.isContentEditable,
+      isFileInput: element.matches("input[type=file]"),
+      checked: checkedState(element),
+      awaitsListener: performance.now() - loadedAt < 3000 && needsListener(element) ? [...lineage(element)].length + 1 : 0,
+      lostInput: lostInputOf(element),
+    };
+  },
+  /** @param {Ref} ref @param {Link[]} chain */
+  fingerprint: (ref, chain) => fingerprintOf(held(ref), chain),
+  /** @param {Ref} ref @param {Link[]} chain */
+  renamed: (ref, chain) => renamed(held(ref), chain),
+
+  /** @param {Ref} ref @param {[number, number] | null} at @param {number} attempt */
+  async aim(ref, at, attempt) {
+    const element = held(ref);
+    if (isAnimated(element) || (await isDrifting(element))) return { problem: "is still moving" };
+    return clearPoint(element, at, attempt);
+  },
+  /** @param {string} frame @param {Point} point */
+  aimOutside: (frame, point) => pointOutside(ownerOf(frame), point),
+  drawn: async () => void (canListen() && (await nextFrame(), await nextFrame())),
+  /** @param {Ref | null} ref @param {string} first */
+  arm: (ref, first) => arm(ref && held(ref), first),
+  disarm,
+
+  /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
+  focus: (ref, caret) => focusOn(held(ref), caret),
+  /** Whether keys would go to this field, or to the next box of a code that has one per digit. @param {Ref} ref */
+  keepsFocus(ref) {
+    const [element, focused] = [held(ref), focusedElement()];
+    if (hasFocus(element)) return true;
+    if (!(focused instanceof HTMLInputElement && focused.maxLength === 1 && formOf(focused) === formOf(element))) return false;
+    if (secretFields.has(element)) secretFields.add(focused);
+    return true;
+  },
+  /** @param {Ref} ref @param {string} text */
+  setValue(ref, text) {
+    const field = asField(held(ref));
+    if (!field) return;
+    field.focus();
+    field.value = text;
+    announceChange(field);
+  },
+  /** @param {Ref} ref @param {string} text */
+  markSecret(ref, text) {
+    secretFields.add(held(ref));
+    enteredSecrets.add(text);
+  },
+  /** @param {Ref} ref @param {string} text */
+  insertSecret: (ref, text) => insertSecret(held(ref), text),
+  /** @param {Ref} ref @param {string[]} choices */
+  whyNotSelectable(ref, choices) {
+    const options = optionsFor(held(ref), choices);
+    return typeof options === "string" ? options : null;
+  },
+  /** @param {Ref} ref @param {string[]} choices */
+  select(ref, choices) {
+    const [list, options] = [held(ref), optionsFor(held(ref), choices)];
+    if (typeof options === "string" || !(list instanceof HTMLSelectElement)) throw new Gone();
+    list.focus();
+    list.selectedIndex = -1;
+    for (const option of (chosenOptions = options)) option.selected = true;
+    announceChange(list);
+  },
+  selectionHeld: () => chosenOptions.every((option) => option.selected || !option.isConnected),
+  /** @param {Ref} ref @param {number} top */
+  async scroll(ref, top) {
+    const scroller = closestWhere(held(ref), (at) => at.scrollHeight > at.clientHeight && /auto|scroll/.test(getComputedStyle(at).overflowY) && !at.matches("body,html"));
+    (scroller ?? document.scrollingElement)?.scrollTo({ top, behavior: "instant" });
+    await api.drawn();
+  },
+
+  /** @param {Ref} ref */
+  text: (ref) => (asField(held(ref)) ? valueOf(held(ref)) : textOf(held(ref))),
+  /** @param {Ref} ref */
+  value: (ref) => valueOf(held(ref)),
+  /** @param {Ref} ref */
+  table: (ref) => tableOf(held(ref)),
+
+  /** @param {Ref} ref */
+  scene: (ref) => sceneOf(held(ref)),
+  shownText,
+  /** @param {Ref | null} ref @param {string[]} secrets */
+  decorate: (ref, secrets) => decorate(ref && held(ref), secrets),
+  undecorate,
+  notices: () => ({ notices: noticesOnPage(), isLogin: looksLikeLogin() }),
+  nearMisses,
+
+  reacted,
+  /** @param {number} milliseconds */
+  changes: async (milliseconds) => void (canListen() && (await Promise.all([contentChanges(milliseconds, true), after(10)]))),
+  sweepOn,
+  pageState,
+  restoreStorage,
+  noteLostFields,
+};
+
+let loadedAt = performance.now();
+addEventListener("load", () => (loadedAt = performance.now()));
+
+/**
+ * The one entry point. It answers in JSON text, whose lone surrogates would not parse in the host.
+ * @param {keyof typeof api} name @param {...unknown} args
+ */
+async function refrain(name, ...args) {
+  try {
+    const result = await /** @type {(...args: unknown[]) => unknown} */ (api[name])(...args);
+    if (result instanceof Node) return result;
+    return JSON.stringify(result ?? null, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  } catch (error) {
+    if (error instanceof Gone) return undefined;
+    throw error;
+  }
+}
+
+Object.assign(globalThis, { refrain });

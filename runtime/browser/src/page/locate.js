@@ -1,0 +1,182 @@
+// Finds the elements that a target describes, within one frame.
+
+/**
+ * One link of a target. A chain runs from the outermost container to the element itself.
+ * @typedef {{kind: string, text?: string | null, nth?: number | null, under?: string | null, partial?: boolean}} Link
+ */
+
+/** Roles that stand for a group of things, and so answer to the whole text of any one of them. */
+const GROUPING_ROLES = new Set([
+  "row", "listitem", "article", "group", "region", "form", "dialog", "alertdialog", "table", "list", "alert", "status", "paragraph", "figure",
+]);
+
+/** One look at the page. It caches, so it must not outlive the task that made it. */
+class Lookup {
+  roots = allRoots();
+  /** @type {Map<Element, string>} */
+  texts = new Map();
+  /** @type {Element[] | null} */
+  order = null;
+
+  /** @param {boolean} [includeHidden] */
+  constructor(includeHidden = false) {
+    this.includeHidden = includeHidden;
+  }
+
+  /** The matches of a chain. The last link's `nth` is left to the caller, who sees every frame. @param {Link[]} chain */
+  all(chain) {
+    const last = chain.at(-1);
+    return last ? this.narrow(this.matching(last, false), chain) : [];
+  }
+
+  /** Keeps those of `elements` that stand where the chain says. @param {Element[]} elements @param {Link[]} chain */
+  narrow(elements, chain) {
+    const [last, container] = [chain.at(-1), chain.at(-2)];
+    let kept = elements;
+    if (container) {
+      const scopes = new Set(this.containers(chain.slice(0, -1)));
+      kept = kept.filter((element) => closestWhere(parentOf(element), (at) => scopes.has(at)));
+      // A row's own button comes before those of the rows nested in it.
+      const isOwn = (/** @type {Element} */ element) => scopes.has(closestWhere(parentOf(element), (at) => roleOf(at) === container.kind) ?? element);
+      if (container.text) kept = prefer(kept, isOwn);
+    }
+    kept = kept.filter((element) => this.includeHidden || isPresent(element));
+    if (typeof last?.under === "string") kept = this.under(kept, last.under);
+    kept = prefer(kept, (element) => !isSetAside(element));
+    if (kept.length < 2 || !last?.nth) return kept;
+    const wanted = new Set(kept);
+    return this.ordered().filter((element) => wanted.has(element));
+  }
+
+  /** @param {Link[]} chain @returns {Element[]} */
+  containers(chain) {
+    const link = chain.at(-1);
+    if (!link) return [];
+    const found = this.narrow(this.matching(link, true), chain);
+    return link.nth ? found.slice(link.nth - 1, link.nth) : found;
+  }
+
+  /** @param {Link} link @param {boolean} isContainer @returns {Element[]} */
+  matching({ kind, text, partial }, isContainer) {
+    const wanted = normalise(text ?? "");
+    const withAttribute = (/** @type {string[]} */ ...names) =>
+      selectAll(names.map((name) => `[${name}]`).join(), this.roots).filter((element) =>
+        names.some((name) => element.hasAttribute(name) && normalise(element.getAttribute(name) ?? "") === wanted),
+      );
+    switch (kind) {
+      case "css":
+        return selectAll(text ?? "", this.roots);
+      case "xpath":
+        return byXpath(text ?? "");
+      case "testid":
+        return withAttribute(...TEST_IDS);
+      case "placeholder":
+        return withAttribute("placeholder", "aria-placeholder");
+      case "text":
+        return this.withText(wanted, partial ?? false);
+      case "label": {
+        const labelled = selectAll("input,textarea,select,button,output,meter,progress,[aria-label],[aria-labelledby]", this.roots);
+        return innermost(labelled.filter((element) => labelTexts(element).includes(wanted)));
+      }
+    }
+    const withRole = selectAll(roleSelector(kind), this.roots).filter((element) => roleOf(element) === kind);
+    if (typeof text !== "string") return withRole;
+    const named = withRole.filter((element) => nameOf(element) === wanted);
+    if (!isContainer && !GROUPING_ROLES.has(kind)) return named;
+    const holders = this.withText(wanted, false).filter(isVisible);
+    const around = new Set([...named, ...holders.map((holder) => closestWhere(holder, (at) => roleOf(at) === kind))]);
+    return withRole.filter((element) => around.has(element));
+  }
+
+  /** The smallest elements whose text is, or if `partial` contains, `wanted`. @param {string} wanted @param {boolean} partial */
+  withText(wanted, partial) {
+    if (!wanted) return [];
+    const [firstWord = ""] = wanted.split(" ");
+    /** @type {Set<Element>} */
+    const found = new Set();
+    /** @type {Set<Element>} */
+    const seen = new Set();
+    /** @param {Element | null} from */
+    const climb = (from) => {
+      for (const element of lineage(from)) {
+        if (seen.has(element) || UNRENDERED.has(element.localName)) return;
+        seen.add(element);
+        const text = textOf(element, this.texts);
+        if (partial ? text.includes(wanted) : text === wanted) return void found.add(element);
+        if (!partial && text.length > wanted.length) return;
+      }
+    };
+    for (const root of this.roots) {
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+      while (walker.nextNode()) {
+        // Only the node in which a match starts is worth climbing from.
+        const own = normalise(walker.currentNode.nodeValue ?? "");
+        const starts = partial ? own.includes(firstWord) || wanted.startsWith(own.slice(own.lastIndexOf(" ") + 1)) : wanted.startsWith(own);
+        if (own && starts) climb(parentOf(walker.currentNode));
+      }
+    }
+    selectAll("input", this.roots).filter(isButtonInput).forEach(climb);
+    // A slot has no box of its own.
+    return innermost([...new Set([...found].map((element) => closestWhere(element, (at) => at.localName !== "slot") ?? element))]);
+  }
+
+  /** Keeps the elements in the section of a heading. @param {Element[]} elements @param {string} words */
+  under(elements, words) {
+    const wanted = new Set(elements);
+    const name = normalise(words);
+    const kept = [];
+    /** @type {{level: number, section: Element | null} | null} */
+    let open = null;
+    for (const element of this.ordered()) {
+      if (element.matches("h1,h2,h3,h4,h5,h6,[role=heading]") && isVisible(element)) {
+        const level = headingLevel(element);
+        if (nameOf(element) === name) open = { level, section: sectionOf(element) };
+        else if (open && level <= open.level) open = null;
+      }
+      if (open && wanted.has(element) && (!open.section || holds(open.section, element))) kept.push(element);
+    }
+    return kept;
+  }
+
+  ordered() {
+    return (this.order ??= inDrawnOrder());
+  }
+
+  /** What is left of a chain inside a frame, or `null` if the frame is not shown. @param {Element} owner @param {Link[]} chain */
+  insideFrame(owner, chain) {
+    if (!isVisible(owner)) return null;
+    let used = 0;
+    while (used < chain.length - 1 && this.containers(chain.slice(0, used + 1)).some((scope) => holds(scope, owner))) used += 1;
+    return chain.slice(used).map((link) => (typeof link.under === "string" && this.under([owner], link.under).length ? { ...link, under: null } : link));
+  }
+}
+
+const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
+
+/** Visible, or a checkbox or file field that a visible label stands in for. @param {Element} element */
+function isPresent(element) {
+  return isVisible(element) || (element.matches("input:is([type=checkbox],[type=radio],[type=file])") && labelsOf(element).some(isVisible));
+}
+
+/** The section that a heading heads, if the page marks one. @param {Element} heading */
+function sectionOf(heading) {
+  return closestWhere(parentOf(heading), (at) => at.matches("section,article,aside,nav,main,fieldset,dialog,li,[role=dialog],[role=region]"));
+}
+
+/** Those that pass, unless none does. @param {Element[]} elements @param {(element: Element) => boolean} test */
+function prefer(elements, test) {
+  const passed = elements.length > 1 ? elements.filter(test) : [];
+  return passed.length ? passed : elements;
+}
+
+/** Drops the elements that hold another. @param {Element[]} elements */
+function innermost(elements) {
+  const outer = new Set(elements.length > 1 ? elements.flatMap((element) => [...lineage(parentOf(element))]) : []);
+  return elements.filter((element) => !outer.has(element));
+}
+
+/** @param {string} expression */
+function byXpath(expression) {
+  const result = document.evaluate(expression, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+  return Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index)).filter((node) => node instanceof Element);
+}

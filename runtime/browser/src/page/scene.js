@@ -1,0 +1,88 @@
+// What a person is shown at a gate.
+
+const MASK = "••••••";
+const MAX_FIELDS = 200;
+const MAX_CONTEXT = 4000;
+
+/** @param {Element} element */
+function formOf(element) {
+  const own = "form" in element && element.form instanceof HTMLFormElement ? element.form : null;
+  return own ?? closestWhere(element, (at) => at.localName === "form");
+}
+
+/** @param {Element} scope @returns {Field[]} */
+function fieldsIn(scope) {
+  const attached = scope instanceof HTMLFormElement ? selectAll("[form]").filter((element) => formOf(element) === scope) : [];
+  return [...new Set([...inDrawnOrder(scope), ...attached])].flatMap((element) => asField(element) ?? []);
+}
+
+/** @param {Element} element */
+function sceneOf(element) {
+  const form = formOf(element);
+  const isRow = (/** @type {Element} */ at) => ["row", "listitem", "article"].includes(roleOf(at)) && textOf(at) !== textOf(element);
+  const row = closestWhere(parentOf(element), isRow);
+  const panel = closestWhere(element, (at) => at.matches("dialog,[role=dialog],[role=alertdialog],section,main,[role=main],#content,body"));
+  const filled = fieldsIn(form ?? row ?? panel ?? element).filter((field) => (isToggleInput(field) ? field.checked : field.value !== "") && !field.disabled);
+  const fields = filled.map((field) => {
+    const name = field.getAttribute("name") ?? "";
+    const isHidden = !isPresent(field);
+    const isConcealed = isMeantForSecrets(field) || holdsSecret(field) || (isHidden && /csrf|token|nonce|^__/i.test(name));
+    const ownRow = isToggleInput(field) && !nameOf(field) ? closestWhere(field, isRow) : null;
+    const label = (isHidden ? name : nameOf(field)) || (ownRow && textOf(ownRow)) || name || field.type;
+    return { label: shorten(label, 200), value: isConcealed ? MASK : isHidden ? field.value : valueOf(field), isHidden };
+  });
+  // A confirmation often names what it will destroy beside a form that holds only ids.
+  const around = row ?? (form && fields.some((field) => !field.isHidden) ? form : panel);
+  const context = around ? textOf(around) : "";
+  return {
+    element: describe(element),
+    context: shorten(context, MAX_CONTEXT),
+    fields: fields.slice(0, MAX_FIELDS).map((field) => ({ ...field, value: shorten(field.value, MAX_CONTEXT) })),
+    moreFields: Math.max(fields.length - MAX_FIELDS, 0),
+    digest: digestOf(JSON.stringify([context, fields, element.getAttribute("href"), element.getAttribute("formaction"), form?.getAttribute("action")])),
+  };
+}
+
+/** Notices a change in what was cut from a scene. It is FNV-1a, and no defence against the site itself. @param {string} text */
+function digestOf(text) {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index += 1) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash >>> 0;
+}
+
+/** All the text that a screenshot could show. */
+function shownText() {
+  const values = selectAll("input,textarea").map(valueOf);
+  return [document.documentElement ? rawText(document.documentElement) : "", ...values].join("\n");
+}
+
+/** @type {HTMLElement | null} */
+let overlay = null;
+
+/** Draws over the page for a screenshot. @param {Element | null} marked @param {string[]} secrets */
+function decorate(marked, secrets) {
+  undecorate();
+  const covered = selectAll("input,textarea").filter((field) => holdsSecret(field) || secrets.some((secret) => valueOf(field).includes(secret)));
+  const lookup = new Lookup();
+  covered.push(...secrets.flatMap((secret) => lookup.withText(normalise(secret), true)));
+  if (!marked && !covered.length) return;
+  const layer = document.createElement("refrain-overlay");
+  /** @param {Element} element @param {string} style */
+  const draw = (element, style) => {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    const box = layer.appendChild(document.createElement("refrain-box"));
+    box.style.cssText = `all:initial;pointer-events:none;position:fixed;left:${left}px;top:${top}px;width:${width}px;height:${height}px;${style}`;
+  };
+  for (const element of covered) draw(element, "background:#333");
+  if (marked) draw(marked, "outline:3px solid #e5484d;outline-offset:3px;border-radius:4px");
+  layer.style.cssText = "all:initial;pointer-events:none;position:fixed";
+  // The top layer lies above the page's own modals.
+  layer.popover = "manual";
+  overlay = document.documentElement.appendChild(layer);
+  layer.showPopover();
+}
+
+function undecorate() {
+  overlay?.remove();
+  overlay = null;
+}

@@ -1,0 +1,164 @@
+//! The SOCKS5 relay through which all of a context's traffic passes.
+//!
+//! Chromium sends every paused request when its DevTools client goes away. The relay lives in
+//! that client, so such requests have nowhere to go.
+
+mod seal;
+mod upstream;
+
+use std::collections::HashMap;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use fast_socks5::server::Socks5ServerProtocol;
+use fast_socks5::util::target_addr::TargetAddr;
+use fast_socks5::{ReplyError, Socks5Command};
+use parking_lot::Mutex;
+use refrain_flow::{Code, Error, Result};
+pub(crate) use seal::Site;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio_util::sync::CancellationToken;
+pub use upstream::Proxies;
+use url::Url;
+
+use crate::Warden;
+
+pub(crate) struct Relay {
+    warden: Arc<dyn Warden>,
+    proxies: Proxies,
+    sites: Mutex<HashMap<(String, u16), Arc<Site>>>,
+    closed: CancellationToken,
+}
+
+/// Chromium sends each to a port of its own, so they are told apart without decrypting.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Traffic {
+    Http,
+    Https,
+    WebSocket,
+}
+
+impl Relay {
+    /// Gives the relay, and the `proxyServer` that leads to it.
+    pub async fn open(
+        warden: Arc<dyn Warden>,
+        proxies: Proxies,
+        closed: CancellationToken,
+    ) -> Result<(Arc<Self>, String)> {
+        let relay = Arc::new(Self { warden, proxies, sites: Mutex::default(), closed });
+        let mut rules = Vec::new();
+        for (scheme, traffic) in
+            [("http", Traffic::Http), ("https", Traffic::Https), ("socks", Traffic::WebSocket)]
+        {
+            let (listener, port) = listen().await?;
+            rules.push(format!("{scheme}=socks5://127.0.0.1:{port}"));
+            tokio::spawn(
+                relay
+                    .closed
+                    .clone()
+                    .run_until_cancelled_owned(relay.clone().serve(listener, traffic)),
+            );
+        }
+        Ok((relay, rules.join(";")))
+    }
+
+    /// A port that hangs up on everyone, for the browser's own traffic.
+    pub async fn dead_end(closed: CancellationToken) -> Result<u16> {
+        let (listener, port) = listen().await?;
+        tokio::spawn(
+            closed
+                .run_until_cancelled_owned(async move { while listener.accept().await.is_ok() {} }),
+        );
+        Ok(port)
+    }
+
+    pub fn site_of(&self, url: &Url) -> Arc<Site> {
+        self.site(
+            url.host_str().unwrap_or_default(),
+            url.port_or_known_default().unwrap_or_default(),
+        )
+    }
+
+    fn site(&self, host: &str, port: u16) -> Arc<Site> {
+        self.sites.lock().entry((host.to_owned(), port)).or_default().clone()
+    }
+
+    async fn serve(self: Arc<Self>, listener: TcpListener, traffic: Traffic) {
+        while let Ok((browser, _)) = listener.accept().await {
+            tokio::spawn(
+                self.closed
+                    .clone()
+                    .run_until_cancelled_owned(self.clone().tunnel(browser, traffic)),
+            );
+        }
+    }
+
+    async fn tunnel(self: Arc<Self>, browser: TcpStream, traffic: Traffic) -> Option<()> {
+        browser.set_nodelay(true).ok()?;
+        let (socks, command, address) =
+            Socks5ServerProtocol::accept_no_auth(browser).await.ok()?.read_command().await.ok()?;
+        let (host, port) = match address {
+            TargetAddr::Ip(address) => (address.ip().to_string(), address.port()),
+            TargetAddr::Domain(host, port) => (host.to_ascii_lowercase(), port),
+        };
+        let host =
+            if host.contains(':') && !host.starts_with('[') { format!("[{host}]") } else { host };
+        if command != Socks5Command::TCPConnect
+            || !self.warden.admits(&host, port, traffic == Traffic::WebSocket).await
+        {
+            return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
+        }
+        // A WebSocket carries no write that could be resent, so it stays out of the site's seal.
+        let site =
+            if traffic == Traffic::WebSocket { Arc::default() } else { self.site(&host, port) };
+        if site.is_sealed() {
+            return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
+        }
+        let server = self.proxies.connect(&host, port, traffic != Traffic::Http).await;
+        site.note_connection(server.as_ref().err());
+        let Ok(server) = server else {
+            return socks.reply_error(&ReplyError::HostUnreachable).await.ok();
+        };
+        let browser =
+            socks.reply_success(SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0))).await.ok()?;
+        self.carry(browser, server, &site).await
+    }
+
+    async fn carry(
+        &self,
+        mut browser: TcpStream,
+        mut server: TcpStream,
+        site: &Site,
+    ) -> Option<()> {
+        // Dropped before the sockets, so the site is sealed before the browser sees a close.
+        let tunnel = site.tunnel(&browser).ok()?;
+        let (mut from_browser, mut to_browser) = browser.split();
+        let (mut from_server, mut to_server) = server.split();
+        let outward = async {
+            let mut buffer = vec![0; 16 << 10];
+            while let Ok(length @ 1..) = from_browser.read(&mut buffer).await {
+                if !tunnel.may_send().await || self.closed.is_cancelled() {
+                    return;
+                }
+                if to_server.write_all(&buffer[..length]).await.is_err() {
+                    // The server may have answered before it closed.
+                    return std::future::pending().await;
+                }
+            }
+        };
+        tokio::select! {
+            () = outward => {}
+            _ = tokio::io::copy(&mut from_server, &mut to_browser) => {}
+        }
+        Some(())
+    }
+}
+
+async fn listen() -> Result<(TcpListener, u16)> {
+    let failed =
+        |error| Error::new(Code::Browser, format!("the relay cannot listen on loopback: {error}"));
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
+    let port = listener.local_addr().map_err(failed)?.port();
+    Ok((listener, port))
+}

@@ -1,0 +1,205 @@
+//! Connects the relay to a server, directly or through the user's proxy.
+
+use std::io;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use fast_socks5::client::{Config, Socks5Stream};
+use fast_socks5::util::target_addr::TargetAddr;
+use fast_socks5::{AuthenticationMethod, Socks5Command};
+use percent_encoding::percent_decode_str;
+use refrain_flow::{Error, Result};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use url::Url;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_PROXY_REPLY: usize = 16 << 10;
+
+/// The user's proxies. The default is none.
+#[derive(Clone, Default)]
+pub struct Proxies {
+    http: Option<Url>,
+    https: Option<Url>,
+    /// The entries of `NO_PROXY`.
+    exceptions: Vec<String>,
+    covers_loopback: bool,
+}
+
+impl Proxies {
+    /// One `http://` or `socks5://` proxy for everything.
+    pub fn single(address: &str) -> Result<Self> {
+        let proxy = Some(parse(address, "--proxy")?);
+        Ok(Self {
+            http: proxy.clone(),
+            https: proxy,
+            exceptions: Vec::new(),
+            covers_loopback: true,
+        })
+    }
+
+    /// From `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY`, in either case. Loopback is reached directly.
+    pub fn from_environment() -> Result<Self> {
+        let read = |name: &str| {
+            [name.to_lowercase(), name.to_owned()]
+                .iter()
+                .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+        };
+        let proxy = |name| {
+            [name, "ALL_PROXY"]
+                .into_iter()
+                .find_map(|name| Some(parse(&read(name)?, name)))
+                .transpose()
+        };
+        let exceptions = read("NO_PROXY").unwrap_or_default().to_lowercase();
+        let exceptions = exceptions
+            .split([',', ' '])
+            .filter(|entry| !entry.is_empty())
+            .map(str::to_owned)
+            .collect();
+        Ok(Self {
+            http: proxy("HTTP_PROXY")?,
+            https: proxy("HTTPS_PROXY")?,
+            exceptions,
+            covers_loopback: false,
+        })
+    }
+
+    pub(super) async fn connect(
+        &self,
+        host: &str,
+        port: u16,
+        is_secure: bool,
+    ) -> io::Result<TcpStream> {
+        let proxy = if is_secure { &self.https } else { &self.http };
+        let connecting = async {
+            match proxy.as_ref().filter(|_| !self.is_direct(host, port)) {
+                None => connect_directly(host, port).await,
+                Some(proxy) => through(proxy, host, port).await.map_err(|error| {
+                    io::Error::other(format!(
+                        "the proxy {} failed: {error}",
+                        proxy.host_str().unwrap_or_default()
+                    ))
+                }),
+            }
+        };
+        tokio::time::timeout(CONNECT_TIMEOUT, connecting).await?
+    }
+
+    fn is_direct(&self, host: &str, port: u16) -> bool {
+        let address = bare(host).parse::<IpAddr>().ok();
+        let is_excepted = |entry: &String| {
+            let name = entry
+                .strip_suffix(&format!(":{port}"))
+                .unwrap_or(entry)
+                .trim_start_matches(['*', '.']);
+            entry == "*"
+                || bare(name) == bare(host)
+                || host.ends_with(&format!(".{name}"))
+                || address.is_some_and(|address| is_in_range(address, entry))
+        };
+        let is_loopback =
+            is_localhost(host) || address.is_some_and(|address| address.is_loopback());
+        (is_loopback && !self.covers_loopback) || self.exceptions.iter().any(is_excepted)
+    }
+}
+
+fn is_in_range(address: IpAddr, range: &str) -> bool {
+    let Some((Ok(network), Ok(bits))) =
+        range.split_once('/').map(|(network, bits)| (network.parse(), bits.parse::<u32>()))
+    else {
+        return false;
+    };
+    match (address, network) {
+        (IpAddr::V4(address), IpAddr::V4(network)) => {
+            (address.to_bits() ^ network.to_bits()).leading_zeros() >= bits
+        }
+        (IpAddr::V6(address), IpAddr::V6(network)) => {
+            (address.to_bits() ^ network.to_bits()).leading_zeros() >= bits
+        }
+        _ => false,
+    }
+}
+
+/// The address may hold a password, so no error repeats it.
+fn parse(address: &str, source: &str) -> Result<Url> {
+    let url = if address.contains("://") {
+        Url::parse(address)
+    } else {
+        Url::parse(&format!("http://{address}"))
+    };
+    url.ok()
+        .filter(|url| url.has_host() && matches!(url.scheme(), "http" | "socks5" | "socks5h"))
+        .ok_or_else(|| {
+            Error::input(format!("{source} does not name a proxy that Refrain can use"))
+                .hint("Write `http://HOST:PORT` or `socks5://HOST:PORT`.")
+        })
+}
+
+fn bare(host: &str) -> &str {
+    host.trim_matches(['[', ']'])
+}
+
+/// Browsers keep these names on the machine, whatever a resolver says.
+fn is_localhost(host: &str) -> bool {
+    host == "localhost" || host.ends_with(".localhost")
+}
+
+async fn connect_directly(host: &str, port: u16) -> io::Result<TcpStream> {
+    let stream =
+        TcpStream::connect((if is_localhost(host) { "localhost" } else { bare(host) }, port))
+            .await?;
+    stream.set_nodelay(true)?;
+    Ok(stream)
+}
+
+async fn through(proxy: &Url, host: &str, port: u16) -> io::Result<TcpStream> {
+    let mut stream = connect_directly(
+        proxy.host_str().unwrap_or_default(),
+        proxy.port_or_known_default().unwrap_or(1080),
+    )
+    .await?;
+    let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let login = (!proxy.username().is_empty())
+        .then(|| (decode(proxy.username()), decode(proxy.password().unwrap_or_default())));
+    if proxy.scheme() != "http" {
+        let login =
+            login.map(|(username, password)| AuthenticationMethod::Password { username, password });
+        let mut socks = Socks5Stream::use_stream(stream, login, Config::default())
+            .await
+            .map_err(io::Error::other)?;
+        socks
+            .request(Socks5Command::TCPConnect, TargetAddr::Domain(bare(host).to_owned(), port))
+            .await
+            .map_err(io::Error::other)?;
+        return Ok(socks.get_socket());
+    }
+    let login = login.map(|(user, password)| {
+        format!(
+            "Proxy-Authorization: Basic {}\r\n",
+            BASE64_STANDARD.encode(format!("{user}:{password}"))
+        )
+    });
+    stream
+        .write_all(
+            format!(
+                "CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n{}\r\n",
+                login.unwrap_or_default()
+            )
+            .as_bytes(),
+        )
+        .await?;
+    // Byte by byte, so that nothing of the tunnel is read.
+    let mut head = Vec::new();
+    while !head.ends_with(b"\r\n\r\n") && head.len() < MAX_PROXY_REPLY {
+        head.push(stream.read_u8().await?);
+    }
+    let mut headers = [httparse::EMPTY_HEADER; 64];
+    let mut reply = httparse::Response::new(&mut headers);
+    reply.parse(&head).map_err(io::Error::other)?;
+    match reply.code.unwrap_or_default() {
+        200..300 => Ok(stream),
+        status => Err(io::Error::other(format!("it answered {status}"))),
+    }
+}

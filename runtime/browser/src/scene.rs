@@ -1,0 +1,103 @@
+//! What the live page shows a person at a gate: its facts, and a screenshot.
+
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chromiumoxide_cdp::cdp::browser_protocol::page::{
+    CaptureScreenshotFormat, CaptureScreenshotParams,
+};
+use futures_util::future::{join_all, try_join_all};
+use serde::{Deserialize, Serialize};
+
+use crate::Context;
+use crate::context::Shared;
+use crate::locate::Found;
+use crate::state::Load;
+use crate::transport::Fault;
+use crate::world::World;
+
+const SCREENSHOT_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The element that a step will act on, with its row or form.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all(deserialize = "camelCase"))]
+#[non_exhaustive]
+pub struct Scene {
+    pub element: String,
+    /// The text of its row, form or panel.
+    pub context: String,
+    pub fields: Vec<SceneField>,
+    /// How many fields were left out.
+    pub more_fields: usize,
+    /// Changes with the parts that were cut short.
+    pub digest: u32,
+    /// The text of the step's `show`.
+    pub shown: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all(deserialize = "camelCase"))]
+#[non_exhaustive]
+pub struct SceneField {
+    pub label: String,
+    pub value: String,
+    pub is_hidden: bool,
+}
+
+impl Context {
+    /// A JPEG of the current tab with `secrets` painted over, or nothing if it cannot be had safely.
+    pub async fn screenshot(&self, secrets: &[&str]) -> Option<Vec<u8>> {
+        screenshot(&self.shared, None, secrets).await
+    }
+}
+
+pub(crate) async fn screenshot(
+    context: &Shared,
+    marked: Option<&Found>,
+    secrets: &[&str],
+) -> Option<Vec<u8>> {
+    let (session, worlds) = {
+        let state = context.state.lock();
+        let tab = state.current().ok()?;
+        // The page would answer no call until the navigation ends.
+        state
+            .frames
+            .get(&tab.id)
+            .filter(|frame| !matches!(frame.load, Load::Started | Load::Requested(_)))?;
+        (
+            tab.session.clone(),
+            state
+                .subtree(&tab.id)
+                .iter()
+                .filter_map(|frame| state.world(frame))
+                .collect::<Vec<_>>(),
+        )
+    };
+    let capture = async {
+        try_join_all(worlds.iter().map(|world| decorate(world, marked, secrets))).await?;
+        session
+            .send(CaptureScreenshotParams {
+                format: Some(CaptureScreenshotFormat::Jpeg),
+                quality: Some(70),
+                ..Default::default()
+            })
+            .await
+    };
+    let image = tokio::time::timeout(SCREENSHOT_TIMEOUT, capture).await;
+    let _ = tokio::time::timeout(
+        Duration::from_secs(1),
+        join_all(worlds.iter().map(|world| world.call::<()>("undecorate", ()))),
+    )
+    .await;
+    BASE64_STANDARD.decode(String::from(image.ok()?.ok()?.data)).ok()
+}
+
+async fn decorate(world: &World, marked: Option<&Found>, secrets: &[&str]) -> Result<(), Fault> {
+    // A frame is told only of the secrets that it already shows.
+    let text: String =
+        if secrets.is_empty() { String::new() } else { world.call("shownText", ()).await? };
+    let shown: Vec<_> = secrets.iter().filter(|secret| text.contains(**secret)).collect();
+    let marked =
+        marked.filter(|found| found.world.unique_id == world.unique_id).map(|found| found.handle);
+    world.call("decorate", (marked, shown)).await
+}

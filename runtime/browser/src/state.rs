@@ -1,0 +1,201 @@
+//! What a context's events have told us: its tabs, frames, requests, dialogs and downloads.
+
+use std::collections::{HashMap, HashSet};
+
+use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
+use refrain_flow::{Code, Dialog, Error, Result};
+use tokio::sync::oneshot;
+use tokio::time::Instant;
+use url::Url;
+
+use crate::transport::Session;
+use crate::world::World;
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// In the order in which they opened.
+    pub tabs: Vec<Tab>,
+    /// The tabs that have been current, the present one last.
+    pub visited: Vec<String>,
+    /// By id. A tab's main frame has the tab's id.
+    pub frames: HashMap<String, Frame>,
+    /// Unfinished requests that a step would wait for, by network id.
+    pub requests: HashMap<String, InFlight>,
+    /// Requests that have been let go and not yet answered, by network id.
+    pub released: HashMap<String, (Url, Instant)>,
+    /// Who to tell if the page gives up on a request, by network id.
+    pub on_failure: HashMap<String, oneshot::Sender<()>>,
+    /// Addresses, without their queries, that a step has waited for in vain.
+    pub long_polls: HashSet<String>,
+    /// Counts requests and navigations.
+    pub activity: u64,
+    pub step: StepEvents,
+    /// A page to answer with nothing, so that its storage can be set before it first runs.
+    pub blank_page: Option<Url>,
+    frames_seen: u64,
+}
+
+pub(crate) struct Tab {
+    pub id: String,
+    pub session: Session,
+    pub has_crashed: bool,
+    /// The latest page that was loaded by GET, and so can be loaded again.
+    pub last_get: Option<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Frame {
+    pub parent: Option<String>,
+    pub order: u64,
+    pub url: String,
+    pub world: Option<World>,
+    pub load: Load,
+    /// The value of [`State::activity`] when it last began to load.
+    pub load_began: u64,
+    /// The latest request for its page.
+    pub document: Document,
+    /// The address that it failed to load, if it shows an error page.
+    pub unreachable: Option<String>,
+    pub was_posted: bool,
+    /// The world in which its element is known to the parent's scripts.
+    pub adopted_in: Option<String>,
+    /// How many elements it had when it was last searched for closed shadow roots, and when.
+    pub scanned: Option<(usize, Instant)>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Load {
+    #[default]
+    Idle,
+    /// The page asked to navigate, which may yet come to nothing.
+    Requested(Instant),
+    /// Waiting for the server.
+    Started,
+    /// The new page is there, and is fetching what it needs.
+    Committed(Instant),
+}
+
+#[derive(Default)]
+pub(crate) struct Document {
+    pub request: String,
+    pub is_get: bool,
+    pub status: Option<u16>,
+    pub error: Option<String>,
+}
+
+pub(crate) struct InFlight {
+    /// The value of [`State::activity`] when it began.
+    pub began: u64,
+    pub address: String,
+    pub frame: Option<String>,
+    pub session: Option<String>,
+    /// When it began or, once answered, when it last brought data.
+    pub heard: Instant,
+    pub is_answered: bool,
+}
+
+/// What the current step expects, and what has happened during it.
+#[derive(Default)]
+pub(crate) struct StepEvents {
+    /// The value of [`State::activity`] when its input was sent.
+    pub began: u64,
+    pub dialog: Option<Dialog>,
+    /// The text of each dialog, and whether it wanted an answer that the step does not give.
+    pub dialogs: Vec<(String, bool)>,
+    pub new_tabs: Vec<String>,
+    pub downloads: Vec<DownloadState>,
+    pub file_chooser: Option<(Session, i64)>,
+    pub drag: Option<DragData>,
+}
+
+pub(crate) struct DownloadState {
+    pub guid: String,
+    pub name: String,
+    /// `Some(false)` if it was cancelled.
+    pub is_complete: Option<bool>,
+}
+
+impl Tab {
+    pub fn new(id: String, session: Session) -> Self {
+        Self { id, session, has_crashed: false, last_get: None }
+    }
+}
+
+impl State {
+    pub fn add_tab(&mut self, tab: Tab) {
+        if self.tabs.is_empty() {
+            self.visited.push(tab.id.clone());
+        }
+        self.frame(&tab.id);
+        self.step.new_tabs.push(tab.id.clone());
+        self.tabs.push(tab);
+    }
+
+    /// The tab in which steps act. When it closes, the one before it takes over.
+    pub fn current(&self) -> Result<&Tab> {
+        match self.visited.iter().rev().find_map(|id| self.tabs.iter().find(|tab| tab.id == *id)) {
+            Some(tab) if tab.has_crashed => Err(Error::new(Code::Browser, "the tab crashed")),
+            Some(tab) => Ok(tab),
+            None => Err(Error::new(Code::Browser, "the tab was closed")),
+        }
+    }
+
+    pub fn switch_to(&mut self, tab: String) {
+        self.visited.retain(|id| *id != tab);
+        self.visited.push(tab);
+    }
+
+    /// A frame that swaps process is announced in either order, so any event may be its first.
+    pub fn frame(&mut self, id: &str) -> &mut Frame {
+        self.frames_seen += 1;
+        let order = self.frames_seen;
+        self.frames.entry(id.to_owned()).or_insert_with(|| Frame { order, ..Frame::default() })
+    }
+
+    pub fn world(&self, frame: &str) -> Option<World> {
+        self.frames.get(frame)?.world.clone()
+    }
+
+    pub fn children(&self, parent: &str) -> Vec<String> {
+        let mut children: Vec<_> = self
+            .frames
+            .iter()
+            .filter(|(_, frame)| frame.parent.as_deref() == Some(parent))
+            .collect();
+        children.sort_by_key(|(_, frame)| frame.order);
+        children.into_iter().map(|(id, _)| id.clone()).collect()
+    }
+
+    /// A frame and all those inside it.
+    pub fn subtree(&self, root: &str) -> Vec<String> {
+        let mut frames = vec![root.to_owned()];
+        let mut next = 0;
+        while let Some(frame) = frames.get(next) {
+            frames.extend(self.children(frame));
+            next += 1;
+        }
+        frames
+    }
+
+    /// Forgets what a frame's page held, as that page has gone.
+    pub fn empty_frame(&mut self, id: &str) {
+        let gone = self.subtree(id);
+        self.requests
+            .retain(|_, request| request.frame.as_ref().is_none_or(|frame| !gone.contains(frame)));
+        for child in &gone[1..] {
+            self.frames.remove(child);
+        }
+    }
+
+    pub fn remove_frame(&mut self, id: &str) {
+        self.empty_frame(id);
+        self.frames.remove(id);
+    }
+
+    pub fn begin_load(&mut self, id: &str, load: Load) {
+        self.activity += 1;
+        let began = self.activity;
+        let frame = self.frame(id);
+        (frame.load, frame.load_began) = (load, began);
+    }
+}

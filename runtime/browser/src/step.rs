@@ -1,0 +1,294 @@
+//! Performs one step: tries until its element is ready, lets the overseer have the last word,
+//! sends the input, and waits for the effects.
+
+mod fields;
+mod keyboard;
+pub(crate) mod navigate;
+mod overseer;
+mod pointer;
+mod seek;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use overseer::{Aim, Clearance, Element, Overseer, Repair};
+use refrain_flow::{Action, Code, Error, Fingerprint, Reading, Result, Step, Target, Value};
+use seek::Seeker;
+
+use crate::context::Shared;
+use crate::locate::Found;
+use crate::settle::{settle, too_slow};
+use crate::state::StepEvents;
+use crate::transport::Fault;
+use crate::world::World;
+use crate::{Context, Deadline, diagnose};
+
+/// An attempt that is under way when the deadline passes gets this long to finish.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// What came of a step.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Done {
+    /// What it read.
+    pub value: Option<Value>,
+    pub download: Option<Download>,
+    /// The element's fingerprint, if the overseer wants it.
+    pub fingerprint: Option<Fingerprint>,
+    pub repair: Option<Repair>,
+    /// The text of the dialogs that it answered.
+    pub dialogs: Vec<String>,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Download {
+    /// The site's own suggestion, which may be anything.
+    pub name: String,
+    /// Where it lies until the browser closes.
+    pub path: PathBuf,
+}
+
+/// Why an attempt did not end its step.
+pub(crate) enum Setback {
+    /// No input has landed, and waiting may help.
+    NotYet(Error),
+    /// No input has landed, and the page should be read again at once.
+    LookAgain,
+    Final(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Final(error)
+    }
+}
+
+impl From<Fault> for Setback {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Refused(_) => {
+                Self::NotYet(Error::new(Code::Stale, "the page kept changing under the step"))
+            }
+            other => Self::Final(other.into()),
+        }
+    }
+}
+
+/// One step in progress.
+pub(crate) struct Performance<'a> {
+    context: &'a Shared,
+    step: &'a Step,
+    deadline: &'a Deadline,
+    overseer: &'a dyn Overseer,
+    seeker: Seeker,
+    /// How many presses have been swallowed.
+    misses: u32,
+    /// Set just before input is sent. After that, nothing is tried again unless it is known to have missed.
+    acted_in: Option<World>,
+    done: Done,
+}
+
+impl Context {
+    pub async fn perform(
+        &self,
+        step: &Step,
+        deadline: &Deadline,
+        overseer: &dyn Overseer,
+    ) -> Result<Done> {
+        let context = &*self.shared;
+        context.update(|state| {
+            state.step = StepEvents {
+                began: state.activity,
+                dialog: step.options.dialog.clone(),
+                ..StepEvents::default()
+            }
+        });
+        let mut performance = Performance {
+            context,
+            step,
+            deadline,
+            overseer,
+            seeker: Seeker::default(),
+            misses: 0,
+            acted_in: None,
+            done: Done::default(),
+        };
+        let result = performance.run().await;
+        let dialogs = context.state.lock().step.dialogs.clone();
+        if let Some((text, _)) = dialogs.iter().find(|(_, is_unexpected)| *is_unexpected) {
+            return Err(Error::new(
+                Code::Dialog,
+                format!(
+                    "the page asked “{text}”, and the step gives no answer, so it was dismissed"
+                ),
+            )
+            .hint("Add `dialog: accept` or `dialog: dismiss` to the step."));
+        }
+        result.map(|()| Done {
+            dialogs: dialogs.into_iter().map(|(text, _)| text).collect(),
+            ..performance.done
+        })
+    }
+}
+
+impl Performance<'_> {
+    async fn run(&mut self) -> Result<()> {
+        let deadline = self.deadline;
+        loop {
+            let attempt = tokio::select! {
+                attempt = self.attempt() => attempt,
+                () = deadline.reaches(deadline.limit() + GRACE) => return Err(too_slow(deadline)),
+            };
+            match attempt {
+                Ok(()) => break,
+                Err(Setback::Final(error)) => return Err(error),
+                Err(Setback::NotYet(error)) if self.acted_in.is_some() => return Err(error),
+                Err(Setback::NotYet(error)) if deadline.has_passed() => {
+                    return Err(self.seeker.explain(self.context, error).await);
+                }
+                Err(Setback::NotYet(_)) => self.page_changes().await?,
+                Err(Setback::LookAgain) => {}
+            }
+        }
+        if !self.step.action.is_observation() {
+            self.settle().await?;
+        }
+        self.follow_new_tab().await?;
+        self.collect_download().await
+    }
+
+    async fn attempt(&mut self) -> Result<(), Setback> {
+        match &self.step.action {
+            Action::Goto { url } => self.goto(url).await,
+            Action::Back => self.travel(-1).await,
+            Action::Forward => self.travel(1).await,
+            Action::Reload => self.reload().await,
+            Action::SwitchTab { position } => self.switch_tab(*position).await,
+            Action::CloseTab => self.close_tab().await,
+            Action::Click { target } => self.click(target, pointer::Press::Single).await,
+            Action::DoubleClick { target } => self.click(target, pointer::Press::Double).await,
+            Action::RightClick { target } => self.click(target, pointer::Press::Right).await,
+            Action::Hover { target } => self.hover(target).await,
+            Action::Drag { target, to } => self.drag(target, to).await,
+            Action::Scroll { target, to } => self.scroll(target, to).await,
+            Action::Check { target } => self.set_checked(target, true).await,
+            Action::Uncheck { target } => self.set_checked(target, false).await,
+            Action::Fill { target, input } => self.fill(target, input).await,
+            Action::Type { target, input } => self.type_into(target, input).await,
+            Action::Select { target, choices } => self.select(target, choices).await,
+            Action::Upload { target, files } => self.upload(target, files).await,
+            Action::Press { target, key } => self.press(target.as_ref(), key).await,
+            Action::Expect { target } => self.expect(target).await,
+            Action::Read { target, what } => self.read(target, *what).await,
+            other => Err(Error::input(format!("this browser layer cannot {other}")).into()),
+        }
+    }
+
+    async fn read(&mut self, target: &Target, what: Reading) -> Result<(), Setback> {
+        let (found, element) = self.find(target, what == Reading::Value).await?;
+        element.refuse_secret("read")?;
+        self.clear(Some((&found, &element))).await?;
+        self.done.value = Some(match what {
+            Reading::Table => {
+                let rows: Option<Vec<Vec<(String, String)>>> = found.ask("table").await?;
+                let record = |row: Vec<(String, String)>| {
+                    Value::Object(row.into_iter().map(|(key, cell)| (key, cell.into())).collect())
+                };
+                rows.ok_or_else(|| element.not_yet("holds no table"))?
+                    .into_iter()
+                    .map(record)
+                    .collect()
+            }
+            Reading::Value => found.ask("value").await?,
+            _ => found.ask("text").await?,
+        });
+        Ok(())
+    }
+
+    /// Marks the point after which effects are the step's own.
+    fn begin_input(&mut self, found: &Found) {
+        self.acted_in = Some(found.world.clone());
+        self.context.update(|state| state.step.began = state.activity);
+    }
+
+    async fn settle(&self) -> Result<()> {
+        settle(self.context, self.acted_in.as_ref(), self.deadline).await
+    }
+
+    /// Waits for the page to change. Styles and other frames change unannounced, hence the cap.
+    async fn page_changes(&self) -> Result<()> {
+        let cap = Duration::from_millis(100);
+        let main =
+            self.context.wait_at_most(cap, |state| state.world(&state.current().ok()?.id)).await?;
+        if let Some(world) = main {
+            let _ = tokio::time::timeout(
+                cap * 2,
+                world.call::<()>("changes", (cap.as_millis() as u64,)),
+            )
+            .await;
+        }
+        Ok(())
+    }
+
+    async fn follow_new_tab(&mut self) -> Result<()> {
+        if !self.step.options.opens_tab {
+            return Ok(());
+        }
+        let opened = self.context.wait(|state| state.step.new_tabs.first().cloned());
+        let tab = tokio::select! {
+            biased;
+            tab = opened => tab?,
+            () = self.deadline.passed() => return Err(Error::new(Code::Expect, "no new tab opened").hint("If the page now opens it in place, remove `opens: tab`.")),
+        };
+        self.context.update(|state| state.switch_to(tab.clone()));
+        // A new tab begins blank, and its navigation follows a moment later.
+        self.context
+            .wait_at_most(Duration::from_secs(1), |state| {
+                state.frames.get(&tab).is_none_or(|frame| frame.load_began > 0).then_some(())
+            })
+            .await?;
+        self.acted_in = None;
+        self.settle().await
+    }
+
+    async fn collect_download(&mut self) -> Result<()> {
+        if !self.step.options.downloads {
+            return Ok(());
+        }
+        tokio::select! {
+            biased;
+            began = self.context.wait(|state| state.step.downloads.first().map(drop)) => began?,
+            () = self.deadline.passed() => return Err(Error::new(Code::Expect, "no download began").hint("If the file is slow to make, give the step a longer `timeout:`.")),
+        }
+        let ended =
+            self.context.wait(|state| {
+                state.step.downloads.first().and_then(|file| {
+                    Some((file.guid.clone(), file.name.clone(), file.is_complete?))
+                })
+            });
+        match tokio::time::timeout(self.deadline.limit().max(Duration::from_secs(300)), ended)
+            .await
+            .ok()
+            .transpose()?
+        {
+            Some((guid, name, true)) => {
+                self.done.download =
+                    Some(Download { name, path: self.context.downloads.join(guid) })
+            }
+            _ => return Err(Error::new(Code::Expect, "the download did not finish")),
+        }
+        Ok(())
+    }
+}
+
+impl Seeker {
+    async fn explain(&self, context: &Shared, error: Error) -> Error {
+        match &self.missing {
+            Some(target) if matches!(error.code, Code::NotFound | Code::Expect) => {
+                diagnose::add_near_misses(context, target, error).await
+            }
+            _ => error,
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Steps that give a field a value, and read it back.
+
+mod read_back;
+
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
+use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+use refrain_flow::{Code, Error, Input, Target, shorten};
+
+use super::keyboard::strike;
+use super::pointer::{Press, acknowledged};
+use super::{Element, Performance, Setback};
+use crate::locate::Found;
+use crate::transport::Fault;
+
+/// A field that the page has removed took its value with it, which is no failure.
+fn unless_gone<T>(reply: Result<T, Fault>) -> Result<Option<T>, Error> {
+    match reply {
+        Ok(value) => Ok(Some(value)),
+        Err(Fault::Refused(_)) => Ok(None),
+        Err(fault) => Err(fault.into()),
+    }
+}
+
+impl Performance<'_> {
+    pub(super) async fn fill(&mut self, target: &Target, input: &Input) -> Result<(), Setback> {
+        let (found, element) = self.find(target, true).await?;
+        element.require_enabled()?;
+        if let Some(why) = &element.why_not_editable {
+            return Err(element.not_yet(why));
+        }
+        let is_secret = matches!(input, Input::Secret(_));
+        if !is_secret {
+            element.refuse_secret("edit")?;
+        }
+        self.clear(Some((&found, &element))).await?;
+        self.focus(&found, &element, "all").await?;
+        let text = self.text_for(&found, input).await?;
+        if element.is_set_by_value {
+            self.begin_input(&found);
+            acknowledged(found.world.call::<()>("setValue", (found.handle, &text)).await)?;
+        } else if is_secret {
+            self.begin_input(&found);
+            acknowledged(found.world.call::<bool>("insertSecret", (found.handle, &text)).await)?;
+        } else {
+            self.replace_selection(&found, &element, &text).await?;
+        }
+        let mut kept = self.wrong_value(&found, &text).await?;
+        // Some masks take only real keys. A line break would press Enter, and a write must not be made twice.
+        if kept.is_some()
+            && !element.is_set_by_value
+            && !text.contains(['\n', '\r'])
+            && self.step.options.ticket.is_none()
+        {
+            self.focus(&found, &element, "all").await?;
+            self.replace_selection(&found, &element, "").await?;
+            self.type_keys(&found, &element, &text, is_secret).await?;
+            kept = self.wrong_value(&found, &text).await?;
+        }
+        match kept {
+            None => Ok(()),
+            Some(_) if is_secret => Err(Error::new(
+                Code::Value,
+                format!("{} did not keep the secret as it was entered", element.description),
+            )
+            .into()),
+            Some(kept) => {
+                let error = Error::new(
+                    Code::Value,
+                    format!(
+                        "{} holds “{}” after “{}” was entered",
+                        element.description,
+                        shorten(&kept, 80),
+                        shorten(&text, 80)
+                    ),
+                );
+                Err(error.hint("Check the field's format and length. Dates are written 2031-12-31, and times 17:30.").into())
+            }
+        }
+    }
+
+    async fn replace_selection(
+        &mut self,
+        found: &Found,
+        element: &Element,
+        text: &str,
+    ) -> Result<(), Setback> {
+        let tab = self.tab()?;
+        if element.is_rich_text {
+            // An editor keeps its own selection, and may have drawn only a part of its text.
+            self.guarded(found, element, "keydown", strike(&tab, &"Control+a".parse()?)).await?;
+            found.world.call::<()>("reacted", (false,)).await?;
+        }
+        match text {
+            "" => {
+                self.guarded(found, element, "keydown", strike(&tab, &"Backspace".parse()?)).await
+            }
+            _ => {
+                self.guarded(found, element, "beforeinput", async {
+                    tab.send(InsertTextParams::new(text)).await
+                })
+                .await
+            }
+        }
+    }
+
+    /// What the field holds once the page has reacted, if that is not `text`.
+    async fn wrong_value(&self, found: &Found, text: &str) -> Result<Option<String>, Error> {
+        self.settle().await?;
+        Ok(unless_gone(found.ask::<String>("value").await)?
+            .filter(|kept| !read_back::is_kept(text, kept)))
+    }
+
+    pub(super) async fn select(
+        &mut self,
+        target: &Target,
+        choices: &[String],
+    ) -> Result<(), Setback> {
+        let (found, element) = self.find(target, true).await?;
+        element.require_enabled()?;
+        if let Some(why) =
+            found.world.call::<Option<String>>("whyNotSelectable", (found.handle, choices)).await?
+        {
+            return Err(element.not_yet(&why));
+        }
+        self.clear(Some((&found, &element))).await?;
+        self.begin_input(&found);
+        found.world.call::<()>("select", (found.handle, choices)).await?;
+        self.settle().await?;
+        match unless_gone(found.world.call("selectionHeld", ()).await)? {
+            Some(false) => Err(Error::new(
+                Code::Value,
+                format!("{} did not keep the choice", element.description),
+            )
+            .into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn set_checked(
+        &mut self,
+        target: &Target,
+        wanted: bool,
+    ) -> Result<(), Setback> {
+        let (found, element) = self.find(target, true).await?;
+        match element.checked {
+            None => return Err(element.not_yet("is no checkbox, radio button or switch")),
+            Some(checked) if checked == wanted => {
+                return self.clear(Some((&found, &element))).await;
+            }
+            Some(_) => self.press_on(target, &found, &element, Press::Single).await?,
+        }
+        self.settle().await?;
+        match unless_gone(found.ask::<Element>("inspect").await)? {
+            Some(now) if now.checked != Some(wanted) => Err(Error::new(
+                Code::Value,
+                format!(
+                    "{} is still {}checked after a click",
+                    element.description,
+                    if wanted { "un" } else { "" }
+                ),
+            )
+            .into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn upload(
+        &mut self,
+        target: &Target,
+        files: &[String],
+    ) -> Result<(), Setback> {
+        let (found, element) = self.find(target, true).await?;
+        let give = SetFileInputFilesParams::new(files.to_vec());
+        if element.is_file_input {
+            element.require_enabled()?;
+            self.clear(Some((&found, &element))).await?;
+            let field = found.world.node("element", (found.handle,)).await?;
+            self.begin_input(&found);
+            found
+                .world
+                .session
+                .send(SetFileInputFilesParams { object_id: Some(field), ..give })
+                .await?;
+            return Ok(());
+        }
+        self.press_on(target, &found, &element, Press::Single).await?;
+        let patience = self
+            .deadline
+            .limit()
+            .saturating_sub(self.deadline.elapsed())
+            .max(Duration::from_secs(1));
+        let Some((session, field)) =
+            self.context.wait_at_most(patience, |state| state.step.file_chooser.take()).await?
+        else {
+            return Err(Error::new(
+                Code::NotActionable,
+                format!("{} opened no file chooser", element.description),
+            )
+            .hint("Name the file field, or the button that opens it.")
+            .into());
+        };
+        session
+            .send(SetFileInputFilesParams {
+                backend_node_id: Some(BackendNodeId::new(field)),
+                ..give
+            })
+            .await?;
+        Ok(())
+    }
+}

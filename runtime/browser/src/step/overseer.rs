@@ -1,0 +1,154 @@
+//! The host's last word before a step sends any input.
+
+use async_trait::async_trait;
+use refrain_flow::{Code, Error, Result};
+use serde::Deserialize;
+
+use super::{Performance, Setback};
+use crate::context::Shared;
+use crate::locate::{Found, Search, chain_of};
+use crate::{Scene, scene};
+
+#[async_trait]
+pub trait Overseer: Send + Sync {
+    /// Called on every attempt, once the element is ready and before any input.
+    async fn before_input(&self, aim: &Aim<'_>) -> Result<Clearance>;
+
+    /// The text to enter for a secret. It is asked for only after a clearance.
+    async fn secret(&self, name: &str) -> Result<String>;
+
+    /// The text with every secret in it masked.
+    fn mask(&self, text: &str) -> String;
+
+    fn wants_fingerprints(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clearance {
+    Go,
+    /// Time has passed, so the element must be found and shown again.
+    LookAgain,
+}
+
+/// What a step is about to act on.
+#[non_exhaustive]
+pub struct Aim<'a> {
+    /// `None` for a step without a target, such as `goto`.
+    pub element: Option<&'a Element>,
+    pub repair: Option<&'a Repair>,
+    /// For a gated step, and a repaired one.
+    pub scene: Option<Scene>,
+    context: &'a Shared,
+    found: Option<&'a Found>,
+}
+
+impl Aim<'_> {
+    /// A JPEG of the tab, with the element marked and `secrets` painted over.
+    pub async fn screenshot(&self, secrets: &[&str]) -> Option<Vec<u8>> {
+        scene::screenshot(self.context, self.found, secrets).await
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Element {
+    /// The origin of its frame.
+    pub origin: String,
+    pub description: String,
+    /// A password or one-time-code field.
+    pub is_meant_for_secrets: bool,
+    /// The fields that it would submit whose input was lost when the run resumed.
+    pub lost_input: Vec<String>,
+    pub(crate) is_disabled: bool,
+    pub(crate) why_not_editable: Option<String>,
+    pub(crate) holds_secret: bool,
+    pub(crate) is_set_by_value: bool,
+    pub(crate) is_rich_text: bool,
+    pub(crate) is_file_input: bool,
+    pub(crate) checked: Option<bool>,
+    /// On a new page, how many nodes could hold the listener without which a press does nothing.
+    pub(crate) awaits_listener: usize,
+}
+
+/// A target that was found again by its fingerprint.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Repair {
+    /// The element that was taken for it.
+    pub description: String,
+    /// A target for that element, if it has a name of its own.
+    pub target: Option<refrain_flow::Target>,
+}
+
+impl Element {
+    pub(crate) fn not_yet(&self, problem: &str) -> Setback {
+        let error = Error::new(Code::NotActionable, format!("{} {problem}", self.description));
+        Setback::NotYet(if problem.starts_with("is covered") {
+            error.hint("Add a step that closes what covers it.")
+        } else {
+            error
+        })
+    }
+
+    pub(crate) fn require_enabled(&self) -> Result<(), Setback> {
+        if self.is_disabled { Err(self.not_yet("is disabled")) } else { Ok(()) }
+    }
+
+    pub(crate) fn refuse_secret(&self, verb: &str) -> Result<()> {
+        match self.holds_secret {
+            true => Err(Error::new(
+                Code::Sandbox,
+                format!("{} holds a secret, so a macro may not {verb} it", self.description),
+            )),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Performance<'_> {
+    /// Shows the overseer what the step is about to act on.
+    pub(super) async fn clear(
+        &mut self,
+        subject: Option<(&Found, &Element)>,
+    ) -> Result<(), Setback> {
+        let (found, element) = subject.unzip();
+        let options = &self.step.options;
+        let is_questioned = matches!(options.ticket, Some(refrain_flow::Ticket::Gate(_)))
+            || self.done.repair.is_some();
+        let mut scene: Option<Scene> = match found {
+            Some(found) if is_questioned => Some(found.ask("scene").await?),
+            _ => None,
+        };
+        if let Some(show) = options.show.as_ref().filter(|_| is_questioned) {
+            let mut parts = Vec::new();
+            for part in Search::new("show").run(self.context, chain_of(show, false)).await?.found {
+                parts.push(if part.ask::<Element>("inspect").await?.holds_secret {
+                    "••••••".to_owned()
+                } else {
+                    part.ask("text").await?
+                });
+            }
+            let shown = show
+                .nth
+                .map_or(Some(parts.join("\n")), |nth| parts.get(nth as usize - 1).cloned())
+                .filter(|_| !parts.is_empty());
+            if shown.is_none() {
+                self.seeker.missing = Some(show.clone());
+                return Err(Setback::NotYet(Error::new(
+                    Code::NotFound,
+                    format!("nothing matches {show}, which the gate is to show"),
+                )));
+            }
+            scene.get_or_insert_default().shown = shown;
+        }
+        let aim =
+            Aim { element, repair: self.done.repair.as_ref(), scene, context: self.context, found };
+        match self.overseer.before_input(&aim).await? {
+            Clearance::Go => Ok(()),
+            Clearance::LookAgain => Err(Setback::LookAgain),
+        }
+    }
+}

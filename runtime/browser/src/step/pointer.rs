@@ -1,0 +1,293 @@
+//! Steps that use the mouse.
+
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams,
+    DispatchMouseEventType, MouseButton, SetInterceptDragsParams,
+};
+use futures_util::future::{join_all, try_join_all};
+use refrain_flow::{Code, Error, Target};
+use serde::{Deserialize, Serialize};
+
+use super::{Element, Performance, Setback};
+use crate::locate::{Found, Search};
+use crate::transport::{Fault, Session};
+
+const PRESS_EVENTS: &[&str] =
+    &["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick", "contextmenu"];
+/// Drag libraries wait for several moves before they believe in a drag.
+const DRAG_MOVES: u32 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Press {
+    Single,
+    Double,
+    Right,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Point {
+    x: f64,
+    y: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Aimed {
+    At { point: Point, scrolled: bool },
+    Not { problem: String },
+}
+
+fn moved(Point { x, y }: Point, is_held: bool) -> DispatchMouseEventParams {
+    let event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y);
+    if is_held {
+        DispatchMouseEventParams { button: Some(MouseButton::Left), buttons: Some(1), ..event }
+    } else {
+        event
+    }
+}
+
+fn button(
+    Point { x, y }: Point,
+    press: Press,
+    is_down: bool,
+    count: i64,
+) -> DispatchMouseEventParams {
+    let (button, mask) =
+        if press == Press::Right { (MouseButton::Right, 2) } else { (MouseButton::Left, 1) };
+    let kind = if is_down {
+        DispatchMouseEventType::MousePressed
+    } else {
+        DispatchMouseEventType::MouseReleased
+    };
+    DispatchMouseEventParams {
+        button: Some(button),
+        buttons: Some(if is_down { mask } else { 0 }),
+        click_count: Some(count),
+        ..DispatchMouseEventParams::new(kind, x, y)
+    }
+}
+
+/// Input may close the tab that would have acknowledged it.
+pub(super) fn acknowledged<T>(reply: Result<T, Fault>) -> Result<(), Error> {
+    match reply {
+        Ok(_) | Err(Fault::Refused(_)) => Ok(()),
+        Err(fault) => Err(fault.into()),
+    }
+}
+
+impl Performance<'_> {
+    pub(super) fn tab(&self) -> Result<Session, Error> {
+        Ok(self.context.state.lock().current()?.session.clone())
+    }
+
+    pub(super) async fn click(&mut self, target: &Target, press: Press) -> Result<(), Setback> {
+        let (found, element) = self.find(target, false).await?;
+        self.press_on(target, &found, &element, press).await
+    }
+
+    pub(super) async fn press_on(
+        &mut self,
+        target: &Target,
+        found: &Found,
+        element: &Element,
+        press: Press,
+    ) -> Result<(), Setback> {
+        element.require_enabled()?;
+        if element.awaits_listener > 0
+            && self.deadline.elapsed() < self.deadline.limit() / 2
+            && !has_listener(found, element.awaits_listener).await?
+        {
+            return Err(element.not_yet("does not listen for clicks yet"));
+        }
+        let point = self.aim(target, found, element).await?;
+        self.clear(Some((found, element))).await?;
+        // The reply to a move takes a whole frame, so all of the input goes at once.
+        let mut events = vec![moved(point, false)];
+        for count in 1..=if press == Press::Double { 2 } else { 1 } {
+            events.extend([button(point, press, true, count), button(point, press, false, count)]);
+        }
+        let tab = self.tab()?;
+        self.guarded(found, element, "pointerdown", async {
+            try_join_all(events.into_iter().map(|event| tab.send(event))).await
+        })
+        .await
+    }
+
+    /// Sends input that the page scripts check on arrival, and swallow if it would miss.
+    pub(super) async fn guarded<T>(
+        &mut self,
+        found: &Found,
+        element: &Element,
+        first_event: &str,
+        input: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<(), Setback> {
+        let worlds =
+            || std::iter::once(&found.world).chain(found.frames.iter().map(|(_, world)| world));
+        let arming = worlds().enumerate().map(|(height, world)| {
+            world.call::<()>("arm", ((height == 0).then_some(found.handle), first_event))
+        });
+        let armed = join_all(arming).await.into_iter().collect::<Result<Vec<()>, _>>();
+        let earlier = self.acted_in.clone();
+        if armed.is_ok() {
+            self.begin_input(found);
+            acknowledged(input.await)?;
+        }
+        // A page that has gone took its verdict with it, and only a hit makes a page go.
+        let verdicts = join_all(worlds().map(|world| world.call::<bool>("disarm", ()))).await;
+        armed?;
+        if verdicts.into_iter().any(|missed| missed.unwrap_or(false)) {
+            (self.acted_in, self.misses) = (earlier, self.misses + 1);
+            return Err(element.not_yet("did not get the input, as something else was in the way"));
+        }
+        Ok(())
+    }
+
+    /// The point of the window at which the pointer reaches the element, through every frame around it.
+    async fn aim(
+        &mut self,
+        target: &Target,
+        found: &Found,
+        element: &Element,
+    ) -> Result<Point, Setback> {
+        let mut problem = String::new();
+        // If a frame around it is in the way, the element is scrolled elsewhere and tried again.
+        'attempts: for attempt in 0..if found.frames.is_empty() { 1 } else { 4 } {
+            let (mut point, scrolled) =
+                match found.world.call("aim", (found.handle, target.at, attempt)).await? {
+                    Aimed::At { point, scrolled } => (point, scrolled),
+                    Aimed::Not { problem } => return Err(element.not_yet(&problem)),
+                };
+            // The browser routes input by what was last drawn, and scrolls other sites' frames late.
+            if let Some((_, top)) = found.frames.last().filter(|_| scrolled || self.misses > 0) {
+                found.world.call::<()>("drawn", ()).await?;
+                top.call::<()>("drawn", ()).await?;
+            }
+            for (frame, parent) in &found.frames {
+                match parent.call("aimOutside", (frame, point)).await? {
+                    Aimed::At { point: outside, .. } => point = outside,
+                    Aimed::Not { problem: why } => {
+                        problem = why;
+                        continue 'attempts;
+                    }
+                }
+            }
+            return Ok(point);
+        }
+        Err(element.not_yet(&problem))
+    }
+
+    pub(super) async fn hover(&mut self, target: &Target) -> Result<(), Setback> {
+        let (found, element) = self.find(target, false).await?;
+        let point = self.aim(target, &found, &element).await?;
+        self.clear(Some((&found, &element))).await?;
+        self.begin_input(&found);
+        Ok(acknowledged(self.tab()?.send(moved(point, false)).await)?)
+    }
+
+    pub(super) async fn scroll(&mut self, target: &Target, to: &str) -> Result<(), Setback> {
+        let top = match to {
+            "start" => 0,
+            "end" => i32::MAX,
+            pixels => pixels.parse().map_err(|_| {
+                Error::new(Code::Value, format!("`{pixels}` is no place to scroll to"))
+                    .hint("Write `start`, `end` or a number of pixels.")
+            })?,
+        };
+        let (found, element) = self.find(target, false).await?;
+        self.clear(Some((&found, &element))).await?;
+        self.begin_input(&found);
+        Ok(acknowledged(found.world.call::<()>("scroll", (found.handle, top)).await)?)
+    }
+
+    pub(super) async fn drag(&mut self, target: &Target, to: &Target) -> Result<(), Setback> {
+        let destination = self.seek(to, Search::new("to")).await?;
+        let place: Element = destination.ask("inspect").await?;
+        let (found, element) = self.find(target, false).await?;
+        element.refuse_secret("drag from")?;
+        place.refuse_secret("drop on")?;
+        let planned = self.aim(to, &destination, &place).await?;
+        let start = self.aim(target, &found, &element).await?;
+        self.clear(Some((&found, &element))).await?;
+
+        let tab = self.tab()?;
+        // A native drag would otherwise be handed to the desktop, where we cannot steer it.
+        tab.send(SetInterceptDragsParams::new(true)).await?;
+        self.guarded(&found, &element, "pointerdown", async {
+            tokio::try_join!(
+                tab.send(moved(start, false)),
+                tab.send(button(start, Press::Single, true, 1))
+            )
+        })
+        .await?;
+        // What is being dragged may now cover the place, and then the earlier aim stands.
+        let end = self.aim(to, &destination, &place).await.unwrap_or(planned);
+        let mut data = None;
+        for part in 1..=DRAG_MOVES + 1 {
+            let share = (f64::from(part) / f64::from(DRAG_MOVES)).min(1.0);
+            tab.send(moved(
+                Point {
+                    x: start.x + (end.x - start.x) * share,
+                    y: start.y + (end.y - start.y) * share,
+                },
+                true,
+            ))
+            .await?;
+            data = self
+                .context
+                .wait_at_most(
+                    Duration::from_millis(if part > DRAG_MOVES { 50 } else { 0 }),
+                    |state| state.step.drag.take(),
+                )
+                .await?;
+            if data.is_some() {
+                break;
+            }
+        }
+        tab.fire(SetInterceptDragsParams::new(false));
+        let Some(data) = data else {
+            return Ok(acknowledged(tab.send(button(end, Press::Single, false, 1)).await)?);
+        };
+        for kind in [
+            DispatchDragEventType::DragEnter,
+            DispatchDragEventType::DragOver,
+            DispatchDragEventType::Drop,
+        ] {
+            acknowledged(
+                tab.send(DispatchDragEventParams::new(kind, end.x, end.y, data.clone())).await,
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether the element or one of its ancestors listens for presses.
+async fn has_listener(found: &Found, nodes: usize) -> Result<bool, Fault> {
+    #[derive(Deserialize)]
+    struct Listeners {
+        listeners: Vec<Listener>,
+    }
+    #[derive(Deserialize)]
+    struct Listener {
+        #[serde(rename = "type")]
+        event: String,
+    }
+    let listens = async |height: usize| {
+        let node = found.world.node("ancestor", (found.handle, height)).await?;
+        // Without `pierce`, only the listeners of our own world are listed.
+        let all: Listeners = found
+            .world
+            .session
+            .send_as(GetEventListenersParams {
+                pierce: Some(true),
+                ..GetEventListenersParams::new(node)
+            })
+            .await?;
+        Ok::<_, Fault>(
+            all.listeners.iter().any(|listener| PRESS_EVENTS.contains(&listener.event.as_str())),
+        )
+    };
+    Ok(listens(0).await? || try_join_all((1..nodes).map(listens)).await?.contains(&true))
+}

@@ -1,0 +1,96 @@
+//! What decides the fate of each request and connection. The host implements it.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use refrain_flow::Request;
+
+#[async_trait]
+pub trait Warden: Send + Sync + 'static {
+    /// Whether the relay may connect. An IPv6 host is in brackets.
+    async fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool;
+
+    /// The request stays paused until this returns.
+    async fn judge(&self, paused: Paused) -> Verdict;
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Paused {
+    pub id: String,
+    pub request: Request,
+    pub purpose: Purpose,
+    /// The id of the request whose redirect this follows.
+    pub redirected_from: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// A tab's page.
+    Navigation,
+    /// A frame's page.
+    Frame,
+    /// A beacon, ping or report.
+    Beacon,
+    Other,
+}
+
+#[non_exhaustive]
+pub enum Verdict {
+    Refuse,
+    /// Answers in the server's place, sending nothing.
+    Answer(Response),
+    Send(Release),
+}
+
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Release {
+    /// Headers to add.
+    pub headers: Vec<(String, String)>,
+    /// Makes this a write that must go out at most once, and says how long to wait for its answer.
+    pub once: Option<Duration>,
+    pub watchers: Vec<Box<dyn Watcher>>,
+}
+
+/// Follows one request out and back.
+pub trait Watcher: Send + Sync {
+    /// The last call before the request leaves. `false` refuses it.
+    fn leaving(&mut self) -> bool {
+        true
+    }
+
+    fn wants_body(&self) -> bool {
+        false
+    }
+
+    /// Called once, before the page learns the outcome.
+    fn settled(self: Box<Self>, outcome: &Outcome);
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Answered(Response),
+    /// No byte of it left, for this reason.
+    NotSent(String),
+    /// It may have reached the server.
+    Unknown(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Response {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    /// Empty unless a watcher wants it.
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
+    }
+}

@@ -1,0 +1,144 @@
+//! Calls our scripts in a frame's isolated world, which the page cannot see or change.
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, ResolveNodeParams};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{
+    CallArgument, CallFunctionOnParams, ExecutionContextId, RemoteObjectId,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::transport::{Fault, Session};
+
+pub(crate) const NAME: &str = "refrain";
+
+/// They share one scope. `api.js` lists what can be called.
+const SCRIPTS: &str = concat!(
+    include_str!("page/tree.js"),
+    include_str!("page/aria.js"),
+    include_str!("page/locate.js"),
+    include_str!("page/fingerprint.js"),
+    include_str!("page/aim.js"),
+    include_str!("page/guard.js"),
+    include_str!("page/fields.js"),
+    include_str!("page/scene.js"),
+    include_str!("page/diagnose.js"),
+    include_str!("page/waits.js"),
+    include_str!("page/storage.js"),
+    include_str!("page/api.js"),
+);
+
+pub(crate) fn script(extra: &str) -> String {
+    format!(
+        "(() => {{ 'use strict'; if (typeof globalThis.refrain === 'function') return;\n{SCRIPTS}{extra}}})()"
+    )
+}
+
+#[derive(Clone)]
+pub(crate) struct World {
+    pub session: Session,
+    pub id: i64,
+    /// Unlike `id`, never reused by another process.
+    pub unique_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Evaluated {
+    #[serde(alias = "object")]
+    result: Remote,
+    exception_details: Option<serde::de::IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Remote {
+    value: Option<Value>,
+    object_id: Option<RemoteObjectId>,
+    description: Option<String>,
+}
+
+impl World {
+    /// Calls a function of `api.js`. `arguments` is a tuple, or `()` for none.
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        arguments: impl Serialize,
+    ) -> Result<T, Fault> {
+        let result = self.evaluate(function, arguments, None).await?;
+        let json = result.value.as_ref().and_then(Value::as_str).ok_or_else(gone)?;
+        serde_json::from_str(json).map_err(|error| Fault::Broken(format!("{function}: {error}")))
+    }
+
+    /// Calls a function that gives a node.
+    pub async fn node(
+        &self,
+        function: &str,
+        arguments: impl Serialize,
+    ) -> Result<RemoteObjectId, Fault> {
+        self.evaluate(function, arguments, None).await?.object_id.ok_or_else(gone)
+    }
+
+    /// Calls a function with a node that only the protocol can reach, as its last argument.
+    pub async fn hand_over(
+        &self,
+        function: &str,
+        arguments: impl Serialize,
+        node: BackendNodeId,
+    ) -> Result<(), Fault> {
+        let resolve = ResolveNodeParams {
+            backend_node_id: Some(node),
+            execution_context_id: Some(ExecutionContextId::new(self.id)),
+            ..Default::default()
+        };
+        let resolved: Evaluated = self.session.send_as(resolve).await?;
+        self.evaluate(function, arguments, Some(resolved.result.object_id.ok_or_else(gone)?))
+            .await
+            .map(drop)
+    }
+
+    async fn evaluate(
+        &self,
+        function: &str,
+        arguments: impl Serialize,
+        node: Option<RemoteObjectId>,
+    ) -> Result<Remote, Fault> {
+        let mut values = vec![Value::from(function)];
+        if let Value::Array(given) =
+            serde_json::to_value(arguments).map_err(|error| Fault::Broken(error.to_string()))?
+        {
+            values.extend(given);
+        }
+        let values = values
+            .into_iter()
+            .map(|value| CallArgument { value: Some(value), ..Default::default() });
+        let call =
+            CallFunctionOnParams {
+                arguments: Some(
+                    values
+                        .chain(node.map(|node| CallArgument {
+                            object_id: Some(node),
+                            ..Default::default()
+                        }))
+                        .collect(),
+                ),
+                unique_context_id: Some(self.unique_id.clone()),
+                await_promise: Some(true),
+                ..CallFunctionOnParams::new("(...args) => refrain(...args)")
+            };
+        let Evaluated { result, exception_details } = self.session.send_as(call).await?;
+        match (exception_details, &result.description) {
+            (None, _) => Ok(result),
+            // A new page's world is announced just before our scripts run in it.
+            (Some(_), Some(text)) if text.contains("refrain is not") => Err(gone()),
+            (Some(_), text) => Err(Fault::Broken(format!(
+                "{function}: {}",
+                text.as_deref().and_then(|text| text.lines().next()).unwrap_or_default()
+            ))),
+        }
+    }
+}
+
+pub(crate) fn gone() -> Fault {
+    Fault::Refused("the page changed".into())
+}
