@@ -1,0 +1,196 @@
+//! The one typed action through which everything reaches the browser.
+//!
+//! The types are generic over their text: a flow holds [`Template`](crate::Template)s, and a
+//! running macro has filled them in.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Escape, Target, Value};
+
+/// Something to do in the browser.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Action<T = String> {
+    Goto { url: T },
+    Back,
+    Forward,
+    Reload,
+    Click { target: Target<T> },
+    DoubleClick { target: Target<T> },
+    RightClick { target: Target<T> },
+    Hover { target: Target<T> },
+    Drag { target: Target<T>, to: Target<T> },
+    Scroll { target: Target<T>, to: T },
+    Fill { target: Target<T>, input: Input<T> },
+    Type { target: Target<T>, input: Input<T> },
+    Select { target: Target<T>, choices: Vec<T> },
+    Check { target: Target<T> },
+    Uncheck { target: Target<T> },
+    Press { target: Option<Target<T>>, key: T },
+    Upload { target: Target<T>, files: Vec<T> },
+    Expect { target: Target<T> },
+    Read { target: Target<T>, what: Reading },
+    SwitchTab { position: u32 },
+    CloseTab,
+}
+
+/// What is entered into a field.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Input<T = String> {
+    Text(T),
+    /// The name of a secret, never its value.
+    Secret(String),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reading {
+    #[default]
+    Text,
+    Value,
+    Table,
+}
+
+/// One argument of an action's WIT function.
+#[derive(Debug)]
+pub enum Operand<'a, T> {
+    Target(&'a Target<T>),
+    Text(&'a T, Escape),
+    Texts(&'a [T]),
+    Secret(&'a str),
+    Number(u32),
+}
+
+impl<T> Action<T> {
+    /// The WIT function that performs this, and its arguments before the options.
+    pub fn call(&self) -> (&'static str, Vec<Operand<'_, T>>) {
+        use Operand::{Number, Secret, Target as On, Texts};
+        let text = |text| Operand::Text(text, Escape::Text);
+        match self {
+            Self::Goto { url } => ("goto", vec![Operand::Text(url, Escape::Url)]),
+            Self::Back => ("back", vec![]),
+            Self::Forward => ("forward", vec![]),
+            Self::Reload => ("reload", vec![]),
+            Self::Click { target } => ("click", vec![On(target)]),
+            Self::DoubleClick { target } => ("double-click", vec![On(target)]),
+            Self::RightClick { target } => ("right-click", vec![On(target)]),
+            Self::Hover { target } => ("hover", vec![On(target)]),
+            Self::Drag { target, to } => ("drag", vec![On(target), On(to)]),
+            Self::Scroll { target, to } => ("scroll", vec![On(target), text(to)]),
+            Self::Fill { target, input: Input::Text(value) } => {
+                ("fill", vec![On(target), text(value)])
+            }
+            Self::Fill { target, input: Input::Secret(name) } => {
+                ("fill-secret", vec![On(target), Secret(name)])
+            }
+            Self::Type { target, input: Input::Text(value) } => {
+                ("type-text", vec![On(target), text(value)])
+            }
+            Self::Type { target, input: Input::Secret(name) } => {
+                ("type-secret", vec![On(target), Secret(name)])
+            }
+            Self::Select { target, choices } => ("select", vec![On(target), Texts(choices)]),
+            Self::Check { target } => ("check", vec![On(target)]),
+            Self::Uncheck { target } => ("uncheck", vec![On(target)]),
+            Self::Press { target: None, key } => ("press", vec![text(key)]),
+            Self::Press { target: Some(target), key } => ("press-on", vec![On(target), text(key)]),
+            Self::Upload { target, files } => ("upload", vec![On(target), Texts(files)]),
+            Self::Expect { target } => ("expect", vec![On(target)]),
+            Self::Read { target, what: Reading::Text } => ("read-text", vec![On(target)]),
+            Self::Read { target, what: Reading::Value } => ("read-value", vec![On(target)]),
+            Self::Read { target, what: Reading::Table } => ("read-table", vec![On(target)]),
+            Self::SwitchTab { position } => ("switch-tab", vec![Number(*position)]),
+            Self::CloseTab => ("close-tab", vec![]),
+        }
+    }
+
+    /// The element that this acts on.
+    pub fn target(&self) -> Option<&Target<T>> {
+        match self.call().1.first() {
+            Some(Operand::Target(target)) => Some(target),
+            _ => None,
+        }
+    }
+
+    /// The name of the secret that this enters.
+    pub fn secret(&self) -> Option<&str> {
+        match self {
+            Self::Fill { input: Input::Secret(name), .. }
+            | Self::Type { input: Input::Secret(name), .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Whether this only looks at the page.
+    pub fn is_observation(&self) -> bool {
+        matches!(self, Self::Expect { .. } | Self::Read { .. })
+    }
+}
+
+impl<T: Display> Display for Action<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (function, operands) = self.call();
+        let verb =
+            function.strip_suffix("-secret").or(function.strip_suffix("-text")).unwrap_or(function);
+        formatter.write_str(verb)?;
+        for (index, operand) in operands.iter().enumerate() {
+            formatter.write_str(if index == 0 { " " } else { ": " })?;
+            match operand {
+                Operand::Target(target) => write!(formatter, "{target}")?,
+                Operand::Text(text, _) => write!(formatter, "{text}")?,
+                Operand::Texts(texts) => formatter
+                    .write_str(&texts.iter().map(T::to_string).collect::<Vec<_>>().join(", "))?,
+                Operand::Secret(name) => write!(formatter, "secret {name}")?,
+                Operand::Number(number) => write!(formatter, "{number}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An action and how it is carried out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub action: Action,
+    pub options: StepOptions,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct StepOptions {
+    pub number: Option<u32>,
+    pub timeout_ms: Option<u32>,
+    pub ticket: Option<Ticket>,
+    /// Values for the `${name}`s in the ticket's writes.
+    pub bindings: BTreeMap<String, Value>,
+    pub show: Option<Target>,
+    pub dialog: Option<Dialog>,
+    pub opens_tab: bool,
+    pub downloads: bool,
+}
+
+/// Which of the manifest's lists of writes a step lets out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ticket {
+    /// After a yes.
+    Gate(String),
+    /// Without asking.
+    Pass(String),
+}
+
+/// The answer to a step's dialogs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Dialog<T = String> {
+    /// With the text for a prompt.
+    Accept(Option<T>),
+    Dismiss,
+}

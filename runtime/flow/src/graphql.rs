@@ -1,0 +1,84 @@
+//! Tells a GraphQL query, which is a POST and yet no write, from everything else.
+
+use graphql_parser::query::{Definition, OperationDefinition, parse_query};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::Request;
+
+/// A longer body is treated as a write, unread.
+const MAX_BODY: usize = 1 << 20;
+
+/// GraphQL's own keys. An unknown or repeated one fails to parse.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Operation {
+    query: String,
+    #[serde(default, rename = "operationName")]
+    _name: IgnoredAny,
+    #[serde(default, rename = "variables")]
+    _variables: IgnoredAny,
+    #[serde(default, rename = "extensions")]
+    extensions: serde_json::Value,
+}
+
+/// Whether this holds nothing but queries, for a path that ends in `graphql` or is one of `paths`.
+pub fn is_query(request: &Request, paths: &[String]) -> bool {
+    let (path, body) = (request.url.path(), request.body());
+    let is_endpoint = path.trim_end_matches('/').ends_with("graphql")
+        || paths.iter().any(|listed| listed == path);
+    // Servers also take the operation from the URL, and may prefer it.
+    let overridden = request
+        .url
+        .query_pairs()
+        .any(|(key, _)| !matches!(&*key, "operationName" | "opname" | "op"));
+    let is_form = request
+        .header("content-type")
+        .is_some_and(|kind| kind.to_ascii_lowercase().contains("form"));
+    if request.method != "POST"
+        || request.method_override().is_some()
+        || !is_endpoint
+        || overridden
+        || is_form
+    {
+        return false;
+    }
+    if body.is_partial || body.bytes.len() > MAX_BODY {
+        return false;
+    }
+    let objects = match serde_json::from_slice::<Vec<&serde_json::value::RawValue>>(&body.bytes) {
+        Ok(batch) => batch.iter().map(|raw| raw.get().as_bytes()).collect(),
+        Err(_) => vec![body.bytes.trim_ascii_start()],
+    };
+    // serde would also read a struct from an array.
+    let read = |json: &[u8]| {
+        serde_json::from_slice::<Operation>(json).ok().filter(|_| json.starts_with(b"{"))
+    };
+    !objects.is_empty()
+        && objects
+            .into_iter()
+            .all(|json| read(json).is_some_and(|operation| operation.only_queries()))
+}
+
+impl Operation {
+    fn only_queries(&self) -> bool {
+        // A stored operation would be run in place of the text.
+        let is_stored = self
+            .extensions
+            .get("persistedQuery")
+            .is_some_and(|stored| stored.get("sha256Hash").is_none());
+        !is_stored
+            && parse_query::<&str>(&self.query).is_ok_and(|document| {
+                document.definitions.iter().all(|definition| {
+                    matches!(
+                        definition,
+                        Definition::Fragment(_)
+                            | Definition::Operation(
+                                OperationDefinition::Query(_)
+                                    | OperationDefinition::SelectionSet(_)
+                            )
+                    )
+                })
+            })
+    }
+}

@@ -1,0 +1,149 @@
+//! Keys and shortcuts, as `press` names them, on a US keyboard.
+
+use std::str::FromStr;
+
+use crate::{Error, Result, closest, shorten};
+
+/// A key with the modifiers that are held for it, such as `Control+Enter`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chord {
+    pub modifiers: Vec<Key>,
+    pub key: Key,
+}
+
+/// A key as the DOM reports it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Key {
+    /// `KeyboardEvent.key`
+    pub name: String,
+    /// `KeyboardEvent.code`; empty for a character that has no key.
+    pub code: String,
+    /// `KeyboardEvent.keyCode`
+    pub key_code: u8,
+    pub text: Option<char>,
+    pub is_shifted: bool,
+}
+
+#[rustfmt::skip]
+const NAMED: &[(&str, u8)] = &[
+    ("Backspace", 8), ("Tab", 9), ("Enter", 13), ("Escape", 27), ("PageUp", 33), ("PageDown", 34),
+    ("End", 35), ("Home", 36), ("ArrowLeft", 37), ("ArrowUp", 38), ("ArrowRight", 39),
+    ("ArrowDown", 40), ("Insert", 45), ("Delete", 46), ("ContextMenu", 93), ("F1", 112), ("F2", 113),
+    ("F3", 114), ("F4", 115), ("F5", 116), ("F6", 117), ("F7", 118), ("F8", 119), ("F9", 120),
+    ("F10", 121), ("F11", 122), ("F12", 123),
+];
+const MODIFIERS: &[(&str, u8)] = &[("Shift", 16), ("Control", 17), ("Alt", 18), ("Meta", 91)];
+#[rustfmt::skip]
+const PUNCTUATION: &[(&str, &str, u8)] = &[
+    (" ", "Space", 32), (";:", "Semicolon", 186), ("=+", "Equal", 187), (",<", "Comma", 188),
+    ("-_", "Minus", 189), (".>", "Period", 190), ("/?", "Slash", 191), ("`~", "Backquote", 192),
+    ("[{", "BracketLeft", 219), ("\\|", "Backslash", 220), ("]}", "BracketRight", 221), ("'\"", "Quote", 222),
+];
+const SHIFTED_DIGITS: &str = ")!@#$%^&*(";
+
+impl Key {
+    /// The key that types a character.
+    pub fn typing(character: char) -> Self {
+        let digit = |index: usize| b'0' + index as u8;
+        let (code, key_code, is_shifted) = match character {
+            '\n' | '\r' => return Self::special("Enter", "Enter".into(), 13),
+            'a'..='z' | 'A'..='Z' => {
+                let upper = character.to_ascii_uppercase();
+                (format!("Key{upper}"), upper as u8, upper == character)
+            }
+            '0'..='9' => (format!("Digit{character}"), character as u8, false),
+            _ => match (
+                SHIFTED_DIGITS.find(character),
+                PUNCTUATION.iter().find(|(pair, ..)| pair.contains(character)),
+            ) {
+                (Some(index), _) => (format!("Digit{index}"), digit(index), true),
+                (_, Some((pair, code, key_code))) => {
+                    ((*code).to_owned(), *key_code, !pair.starts_with(character))
+                }
+                _ => (String::new(), 0, false),
+            },
+        };
+        Self { name: character.into(), code, key_code, text: Some(character), is_shifted }
+    }
+
+    fn special(name: &str, code: String, key_code: u8) -> Self {
+        Self {
+            name: name.to_owned(),
+            code,
+            key_code,
+            text: (name == "Enter").then_some('\r'),
+            is_shifted: false,
+        }
+    }
+
+    fn named(name: &str) -> Result<Self> {
+        if let Ok(character) = name.parse() {
+            return Ok(Self::typing(character));
+        }
+        let canonical = match name.to_ascii_lowercase().as_str() {
+            "space" => return Ok(Self::typing(' ')),
+            "ctrl" => "Control",
+            "cmd" | "command" => "Meta",
+            "esc" => "Escape",
+            "return" => "Enter",
+            _ => name,
+        };
+        let find = |table: &'static [(&str, u8)]| {
+            table.iter().find(|(known, _)| known.eq_ignore_ascii_case(canonical))
+        };
+        match (find(NAMED), find(MODIFIERS)) {
+            (Some((name, key_code)), _) => Ok(Self::special(name, (*name).to_owned(), *key_code)),
+            (_, Some((name, key_code))) => {
+                Ok(Self::special(name, format!("{name}Left"), *key_code))
+            }
+            _ => {
+                let hint = match closest(
+                    name,
+                    NAMED.iter().chain(MODIFIERS).map(|(known, _)| *known),
+                ) {
+                    Some(meant) => format!("Did you mean `{meant}`?"),
+                    None => {
+                        "Name one as in `Enter`, `ArrowDown` or `Control+s`. For text, use `type`."
+                            .to_owned()
+                    }
+                };
+                Err(Error::input(format!("`{}` is no key", shorten(name, 40))).hint(hint))
+            }
+        }
+    }
+}
+
+impl FromStr for Chord {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut modifiers = Vec::new();
+        let mut rest = text;
+        while let Some((name, after)) =
+            rest.split_once('+').filter(|(name, after)| !name.is_empty() && !after.is_empty())
+        {
+            let modifier = Key::named(name.trim())?;
+            if !MODIFIERS.iter().any(|(known, _)| *known == modifier.name)
+                || modifiers.contains(&modifier)
+            {
+                return Err(Error::input(format!("`{}` cannot be held here", shorten(name, 40)))
+                    .hint("Hold Control, Shift, Alt or Meta, once each."));
+            }
+            modifiers.push(modifier);
+            rest = after.trim_start();
+        }
+        let mut key = Key::named(rest)?;
+        // People write `Control+S` for the key with an S on it, and `Shift+a` for a capital.
+        if let Some(letter) =
+            key.text.filter(|letter| letter.is_ascii_alphabetic() && !modifiers.is_empty())
+        {
+            let has_shift = modifiers.iter().any(|modifier| modifier.name == "Shift");
+            key = Key::typing(if has_shift {
+                letter.to_ascii_uppercase()
+            } else {
+                letter.to_ascii_lowercase()
+            });
+        }
+        Ok(Self { modifiers, key })
+    }
+}

@@ -1,0 +1,192 @@
+//! What a macro asks to be allowed. It is a request: a person grants it.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::site::parse_base;
+use crate::template::is_name;
+use crate::{Code, Error, Param, Result, SitePattern, Ticket, WritePattern, shorten};
+
+/// The custom section of a component that holds the manifest, as JSON.
+pub const SECTION: &str = "refrain-manifest";
+/// The version of the flow format and of the manifest.
+pub const FORMAT: u32 = 1;
+pub const MAX_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// Always [`FORMAT`].
+    pub refrain: u32,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    pub base: Option<Url>,
+    pub sites: Vec<SitePattern>,
+    pub params: IndexMap<String, Param>,
+    pub outputs: Vec<String>,
+    pub secrets: Vec<SecretRequest>,
+    pub allow: Vec<WritePattern>,
+    pub drop: Vec<WritePattern>,
+    /// The writes that each gate lets out after a yes.
+    pub gates: IndexMap<String, Vec<ExpectedWrite>>,
+    /// The writes that single steps let out unasked.
+    pub passes: IndexMap<String, Vec<ExpectedWrite>>,
+    pub capabilities: Vec<Capability>,
+    /// Files that it may upload, besides those given as parameters.
+    pub files: Vec<String>,
+    /// GraphQL endpoints whose paths do not end in `graphql`.
+    pub graphql: Vec<String>,
+}
+
+/// A write that a step makes from `min` to `max` times.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExpectedWrite {
+    pub write: WritePattern,
+    pub min: u32,
+    pub max: u32,
+}
+
+impl ExpectedWrite {
+    pub fn once(write: WritePattern) -> Self {
+        Self { write, min: 1, max: 1 }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SecretRequest {
+    pub name: String,
+    /// Where it may be entered. Empty is the site of `base`.
+    pub sites: Vec<SitePattern>,
+    /// What it may be entered into, besides password and one-time-code fields.
+    pub into: Vec<SecretUse>,
+    /// The secret is a TOTP seed, and the current code is entered in its place.
+    pub totp: bool,
+    /// The secret is this user's HTTP Basic password.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basic: Option<String>,
+}
+
+impl SecretRequest {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+}
+
+/// The environment variable that holds a secret.
+pub fn secret_variable(name: &str) -> String {
+    format!("REFRAIN_SECRET_{}", name.to_ascii_uppercase().replace('-', "_"))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SecretUse {
+    /// A password or one-time-code field, which is always allowed.
+    Password,
+    /// Any other text field.
+    Field,
+}
+
+/// What is off unless a manifest lists it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Capability {
+    Websocket,
+    Upload,
+    Download,
+}
+
+impl Capability {
+    pub const ALL: &[Self] = &[Self::Websocket, Self::Upload, Self::Download];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Websocket => "websocket",
+            Self::Upload => "upload",
+            Self::Download => "download",
+        }
+    }
+}
+
+impl Manifest {
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { refrain: FORMAT, name: name.into(), ..Self::default() }
+    }
+
+    /// Reads a manifest's section. An unknown key is an error, as it may be a limit we would miss.
+    pub fn from_json(json: &[u8]) -> Result<Self> {
+        let malformed = |why: String| {
+            Error::new(Code::NotAMacro, format!("the macro's manifest cannot be used: {why}"))
+                .hint("Compile it again from its source. If a newer Refrain made it, upgrade.")
+        };
+        if json.len() > MAX_BYTES {
+            return Err(malformed(format!("it is larger than {MAX_BYTES} bytes")));
+        }
+        let manifest: Self = serde_json::from_slice(json)
+            .map_err(|error| malformed(shorten(&error.to_string(), 300)))?;
+        manifest.validate().map_err(|error| malformed(error.message))?;
+        Ok(manifest)
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        if self.refrain != FORMAT {
+            return Err(Error::input(format!(
+                "its format is {}, and this version reads {FORMAT}",
+                self.refrain
+            )));
+        }
+        if self.name.trim().is_empty() || self.name.len() > 200 {
+            return Err(Error::input("its name must have 1 to 200 bytes"));
+        }
+        self.base.as_ref().map(|base| parse_base(base.as_str())).transpose()?;
+        let secrets = self.secrets.iter().map(|secret| &secret.name);
+        if let Some(name) =
+            self.params.keys().chain(&self.outputs).chain(secrets).find(|name| !is_name(name))
+        {
+            return Err(Error::input(format!("`{}` is no name", shorten(name, 40))));
+        }
+        let mut variables = std::collections::HashSet::new();
+        if let Some(secret) =
+            self.secrets.iter().find(|secret| !variables.insert(secret_variable(&secret.name)))
+        {
+            return Err(Error::input(format!("the secret `{}` is listed twice", secret.name)));
+        }
+        match self
+            .gates
+            .values()
+            .chain(self.passes.values())
+            .flatten()
+            .find(|expected| expected.min > expected.max)
+        {
+            Some(expected) => Err(Error::input(format!(
+                "`{}` is expected more often than it may be sent",
+                expected.write
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn can(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability)
+    }
+
+    pub fn secret(&self, name: &str) -> Option<&SecretRequest> {
+        self.secrets.iter().find(|secret| secret.name == name)
+    }
+
+    /// The writes of a gate or a pass, if it is listed.
+    pub fn writes(&self, ticket: &Ticket) -> Option<&[ExpectedWrite]> {
+        match ticket {
+            Ticket::Gate(name) => self.gates.get(name),
+            Ticket::Pass(name) => self.passes.get(name),
+        }
+        .map(Vec::as_slice)
+    }
+}

@@ -1,0 +1,68 @@
+//! An HTTP request as the gate sees it.
+
+use std::sync::OnceLock;
+
+use url::Url;
+
+use crate::fields::Fields;
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub method: String,
+    pub url: Url,
+    pub headers: Vec<(String, String)>,
+    body: Body,
+    fields: OnceLock<Option<Fields>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Body {
+    pub bytes: Vec<u8>,
+    /// The browser left out a part, such as a file's content or a stream.
+    pub is_partial: bool,
+}
+
+impl Request {
+    pub fn new(
+        method: impl Into<String>,
+        url: Url,
+        headers: Vec<(String, String)>,
+        body: Body,
+    ) -> Self {
+        Self { method: method.into(), url, headers, body, fields: OnceLock::new() }
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// The fields of a form, multipart or JSON body, or `None` if it cannot be read as one.
+    pub fn fields(&self) -> Option<&Fields> {
+        self.fields
+            .get_or_init(|| {
+                Fields::read(self.header("content-type").unwrap_or_default(), &self.body)
+            })
+            .as_ref()
+    }
+
+    /// Whether the method promises to change nothing, and no header asks for another method.
+    pub fn has_safe_method(&self) -> bool {
+        let is_safe = |method: &str| matches!(method, "GET" | "HEAD" | "OPTIONS");
+        is_safe(&self.method)
+            && self.method_override().is_none_or(|method| is_safe(&method.to_ascii_uppercase()))
+    }
+
+    /// The method that a header asks the server to act on instead.
+    pub fn method_override(&self) -> Option<&str> {
+        ["x-http-method-override", "x-http-method", "x-method-override"]
+            .iter()
+            .find_map(|name| self.header(name))
+    }
+}
