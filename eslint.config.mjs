@@ -1,0 +1,19 @@
+import js from "@eslint/js";
+
+// The page scripts are joined into one, so a top-level name of one file is used by the others.
+// tsc sees them together, and finds the names that are undefined.
+export default [
+  {
+    files: ["runtime/browser/src/page/**/*.js"],
+    languageOptions: { sourceType: "script" },
+    rules: {
+      ...js.configs.recommended.rules,
+      "no-undef": "off",
+      "no-unused-vars": ["error", { vars: "local", argsIgnorePattern: "^_" }],
+      eqeqeq: ["error", "smart"],
+      "no-eval": "error",
+      "no-new-func": "error",
+      "no-var": "error",
+    },
+  },
+];
