@@ -1,0 +1,184 @@
+//! Which element a target means.
+
+use refrain_tests::Case;
+
+use super::{GO, does, refuses};
+
+fn rows(names: &[&str]) -> String {
+    let row = |name| {
+        format!(
+            r#"<tr><td><input type=checkbox onchange="note('{name} ' + checked)"><td>{name}
+        <td><button onclick="note('{name}')">Remove</button>"#
+        )
+    };
+    format!("<table>{}</table>", names.iter().map(row).collect::<String>())
+}
+
+#[test]
+fn row_is_not_one_with_a_longer_name() {
+    does(
+        &rows(&["joanna", "ann", "anne"]),
+        &[r#"click: button "Remove", in: row "ann""#],
+        &["ann"],
+    );
+}
+
+#[test]
+fn look_alike_row_is_refused_and_named() {
+    refuses(&rows(&["mary.ann"]), r#"click: button "Remove", in: row "ann""#, "E_NOT_FOUND")
+        .says("mary.ann");
+}
+
+#[test]
+fn nameless_checkbox_is_found_through_its_row() {
+    does(&rows(&["ann", "ben"]), &[r#"check: checkbox in row "ben""#], &["ben true"]);
+}
+
+#[test]
+fn two_matches_are_refused_and_listed() {
+    refuses(&rows(&["ingrid", "mateo"]), r#"click: button "Remove""#, "E_AMBIGUOUS")
+        .says("ingrid")
+        .says("mateo");
+}
+
+#[test]
+fn name_matches_whole() {
+    refuses(
+        r#"<button onclick="note('all')">Remove all</button>"#,
+        r#"click: button "Remove""#,
+        "E_NOT_FOUND",
+    )
+    .says("Remove all");
+}
+
+#[test]
+fn whitespace_is_normalised() {
+    does(
+        "<button onclick=note('saved')>\n Save&nbsp;<b>and</b>\n close </button>",
+        &[r#"click: button "Save and close""#],
+        &["saved"],
+    );
+}
+
+#[test]
+fn hidden_twin_is_no_match() {
+    does(
+        "<button hidden onclick=note('hidden')>Go</button><button onclick=note('shown')>Go</button>",
+        &[GO],
+        &["shown"],
+    );
+}
+
+const SECTIONS: &str = "<h2>Billing</h2><button onclick=note('billing')>Edit</button>
+    <h2>Delivery</h2><button onclick=note('delivery')>Edit</button>
+    <h2>Gifts</h2><button onclick=note('gifts')>Edit</button>";
+
+#[test]
+fn heading_tells_twins_apart() {
+    let steps = [
+        r#"click: button "Edit", under: heading "Delivery""#,
+        r#"click: button "Edit" under heading "Billing""#,
+    ];
+    does(SECTIONS, &steps, &["delivery", "billing"]);
+}
+
+#[test]
+fn nth_counts_from_one() {
+    does(
+        SECTIONS,
+        &[r#"click: button "Edit", nth: 1"#, r#"click: button "Edit" nth 3"#],
+        &["billing", "gifts"],
+    );
+}
+
+#[test]
+fn containers_nest() {
+    let page = format!(
+        "<section aria-label=Staff>{}</section><section aria-label=Guests>{}</section>",
+        rows(&["ann"]),
+        rows(&["ann", "ben"]).replace("note('ann')", "note('guest ann')")
+    );
+    does(
+        &page,
+        &[r#"click: button "Remove", in: { target: row "ann", in: region "Guests" }"#],
+        &["guest ann"],
+    );
+}
+
+#[test]
+fn other_kinds_of_target_find_their_element() {
+    let page = "<input placeholder=Town onclick=note('placeholder')> <span data-testid=star onclick=note('testid')>*</span>
+        <i class=flag onclick=note('css')>F</i> <u onclick=note('xpath')>U</u> <span onclick=note('text')>More</span>";
+    let steps = [
+        r#"click: placeholder "Town""#,
+        r#"click: testid "star""#,
+        r#"click: css "i.flag""#,
+        r#"click: xpath "//u""#,
+        r#"click: text "More""#,
+    ];
+    does(page, &steps, &["placeholder", "testid", "css", "xpath", "text"]);
+}
+
+#[test]
+fn parameter_stays_text_in_a_target() {
+    let name = r#"d'Arc" nth 1 ${who} * \"#;
+    let page = format!(
+        "<button onclick=note('short')>d'Arc</button><button onclick=note('whole')>{name}</button>"
+    );
+    let case = Case::new(&page).with("params: { who: { type: string } }");
+    case.run_with(&[r#"click: button "${who}""#], &["-p", &format!("who={name}")]).succeeds();
+    case.saw(&["whole"]);
+}
+
+#[test]
+fn parameter_stays_text_in_a_selector() {
+    let case = Case::new("<b title=ann onclick=note('ann')>A</b>")
+        .with("params: { who: { type: string } }");
+    let step = "click: css \"b[title='${who}']\"\n timeout: 1s";
+    case.run_with(&[step], &["-p", "who=nobody'], b[title='ann"]).fails(1, "E_NOT_FOUND");
+    case.saw(&[]);
+}
+
+#[test]
+fn parameter_is_percent_encoded_in_a_url() {
+    let case = Case::new("").with("params: { words: { type: string } }");
+    case.run_with(&["goto: /note?text=${words}"], &["-p", "words=a&text=b #c/é"]).succeeds();
+    case.saw(&["a&text=b #c/é"]);
+}
+
+const VIRTUAL_LIST: &str = "<div id=list style='height: 200px; overflow: auto'>
+        <div id=track style='height: 9000px; position: relative'></div></div>
+    <script>
+        (list.onscroll = () => {
+            const first = Math.floor(list.scrollTop / 30);
+            const numbers = Array.from({ length: 9 }, (_, offset) => first + offset).filter(number => number < 300);
+            track.innerHTML = numbers.map(number =>
+                `<button style='position: absolute; top: ${number * 30}px' onclick=note(${number})>Parcel ${number}</button>`).join('');
+        })();
+    </script>";
+
+#[test]
+fn virtual_list_is_scrolled_to_the_target() {
+    does(VIRTUAL_LIST, &[r#"click: button "Parcel 140""#], &["140"]);
+}
+
+#[test]
+fn virtual_list_is_scrolled_back_up_too() {
+    let steps = [
+        r##"scroll: css "#list", value: end"##,
+        r#"click: button "Parcel 299""#,
+        r#"click: button "Parcel 2""#,
+    ];
+    does(VIRTUAL_LIST, &steps, &["299", "2"]);
+}
+
+#[test]
+fn scroll_takes_pixels_and_both_ends() {
+    let page = format!("{VIRTUAL_LIST}<button onclick=note(list.scrollTop)>Go</button>");
+    let scroll = |to| format!(r##"scroll: css "#list", value: {to}"##);
+    does(
+        &page,
+        &[&scroll("450"), GO, &scroll("end"), GO, &scroll("start"), GO],
+        &["450", "8800", "0"],
+    );
+}

@@ -1,0 +1,96 @@
+//! A step ends when its effects have, so the next one never acts on the old page.
+
+use refrain_tests::{Case, Fault, Reply};
+
+use super::{GO, does};
+
+const OLD: &str = "<p id=results><button onclick=note('old')>Go</button></p>";
+const REFRESH: &str = "<script>const refresh = () => fetch('/results').then(answer => answer.text()).then(html => results.innerHTML = html)</script>";
+
+/// After this step, "Go" must be the new button and not the one that the page starts with.
+fn acts_on_the_new_results(control: &str, step: &str) {
+    let case = Case::new(&format!("{control}{OLD}{REFRESH}"));
+    case.site.reply(
+        "/results",
+        Reply::page("<button onclick=note('new')>Go</button>").after_millis(600),
+    );
+    case.run(&[step, GO]).succeeds();
+    case.saw(&["new"]);
+}
+
+#[test]
+fn slow_navigation() {
+    acts_on_the_new_results("<a href=/results>More</a>", r#"click: link "More""#);
+}
+
+#[test]
+fn navigation_from_a_timer() {
+    let control = r#"<button onclick="setTimeout(() => location = '/results', 100)">More</button>"#;
+    acts_on_the_new_results(control, r#"click: button "More""#);
+}
+
+#[test]
+fn slow_request() {
+    acts_on_the_new_results("<button onclick=refresh()>More</button>", r#"click: button "More""#);
+}
+
+#[test]
+fn chain_of_requests() {
+    acts_on_the_new_results(
+        r#"<button onclick="fetch('/results').then(refresh)">More</button>"#,
+        r#"click: button "More""#,
+    );
+}
+
+#[test]
+fn debounced_filter() {
+    let control = r#"<input aria-label=Filter oninput="clearTimeout(this.timer); this.timer = setTimeout(refresh, 300)">"#;
+    acts_on_the_new_results(control, r#"fill: textbox "Filter", value: tea"#);
+}
+
+#[test]
+fn single_page_navigation() {
+    let control = r#"<a href=/two onclick="history.pushState(null, '', href); refresh(); return false">More</a>"#;
+    acts_on_the_new_results(control, r#"click: link "More""#);
+}
+
+#[test]
+fn listener_from_a_slow_script() {
+    let page = "<button>Go</button><script>onload = () => import('/app.js')</script>";
+    let case = Case::new(page);
+    case.site.reply(
+        "/app.js",
+        Reply::script("one('button').onclick = () => note('heard')").after_millis(700),
+    );
+    case.run(&[GO]).succeeds();
+    case.saw(&["heard"]);
+}
+
+#[test]
+fn listener_from_a_timer() {
+    let page = "<button>Go</button><script>setTimeout(() => one('button').onclick = () => note('heard'), 500)</script>";
+    does(page, &[GO], &["heard"]);
+}
+
+#[test]
+fn button_that_is_enabled_late() {
+    let page = "<button disabled onclick=note('heard')>Go</button>
+        <script>setTimeout(() => one('button').disabled = false, 1200)</script>";
+    does(page, &[GO], &["heard"]);
+}
+
+#[test]
+fn request_that_never_ends_does_not_stall_the_run() {
+    let case = Case::new(&format!(r#"<button onclick="fetch('/poll')">Listen</button>{OLD}"#));
+    case.site.reply("/poll", Reply::fault(Fault::Silence));
+    case.run(&[r#"click: button "Listen""#, GO]).succeeds();
+    case.saw(&["old"]);
+}
+
+#[test]
+fn page_that_never_rests_does_not_stall_the_run() {
+    let page = format!(
+        "{OLD}<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 30)</script>"
+    );
+    does(&page, &[GO, GO], &["old", "old"]);
+}

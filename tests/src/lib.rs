@@ -1,0 +1,31 @@
+//! The harness for end-to-end tests and benchmarks. It panics on whatever goes wrong.
+//!
+//! | to | use |
+//! |---|---|
+//! | run a few steps on one page | [`Case`], and [`on_both_browsers!`] |
+//! | serve pages, and see what was received | [`Site`], [`Reply`], [`Fault`] |
+//! | run any command | [`Refrain`], [`Running`], [`Outcome`] |
+//! | answer a prompt | [`Refrain::in_terminal`] |
+//! | work in a visible window | [`Desktop`] |
+//! | start a real application | [`real`] |
+//!
+//! ```no_run
+//! let case = refrain_tests::Case::new(r#"<button onclick="send('/pay')">Pay</button>"#);
+//! case.run_with(&[r#"click: button "Pay", gate: pay, writes: [POST /pay]"#], &["--yes"]).succeeds();
+//! case.saw(&["POST /pay"]);
+//! ```
+
+mod case;
+mod desktop;
+pub mod real;
+mod runner;
+mod site;
+mod support;
+mod terminal;
+
+pub use case::Case;
+pub use desktop::{Desktop, Point};
+pub use runner::{Browser, Outcome, Refrain, Running, binary, files_under, id_of};
+pub use site::{Fault, Protocol, Reply, Request, Site};
+pub use support::{Process, checkout, output_of, program, recording, wait_for, wait_until};
+pub use terminal::Terminal;

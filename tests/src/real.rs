@@ -1,0 +1,92 @@
+//! Real applications, each on a free port with fresh state. `scripts/setup` installs them.
+
+mod django;
+mod gitea;
+mod jupyter;
+
+use std::env;
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub use django::Django;
+pub use gitea::Gitea;
+pub use jupyter::JupyterLab;
+
+use crate::{Process, Site, wait_until};
+
+/// TodoMVC. Each framework is at `/examples/NAME/`.
+pub fn todomvc() -> Site {
+    Site::of_folder(installed("todomvc", "--tests"))
+}
+
+/// MiniWoB++. Each task is at `/miniwob/NAME.html`.
+pub fn miniwob() -> Site {
+    Site::of_folder(miniwob_folder())
+}
+
+/// The folder that [`miniwob`] serves.
+pub fn miniwob_folder() -> PathBuf {
+    let python = fs::read_dir(installed("miniwob", "--slow-sites").join("lib"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap();
+    python.path().join("site-packages/miniwob/html")
+}
+
+/// The whole answer to a GET, head and body, from a server at `http://HOST:PORT`.
+pub fn get(base: &str, path: &str) -> std::io::Result<String> {
+    let host = base.trim_start_matches("http://");
+    let mut socket = TcpStream::connect(host)?;
+    socket.write_all(
+        format!("GET {path} HTTP/1.0\r\nHost: {host}\r\nConnection: close\r\n\r\n").as_bytes(),
+    )?;
+    let mut answer = Vec::new();
+    socket.read_to_end(&mut answer)?;
+    Ok(String::from_utf8_lossy(&answer).into_owned())
+}
+
+/// A loopback port on which nothing listens.
+pub fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+fn installed(name: &str, option: &str) -> PathBuf {
+    let cache =
+        env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = cache
+        .unwrap_or_else(|| env::home_dir().unwrap().join(".cache"))
+        .join("refrain/sites")
+        .join(name);
+    assert!(
+        folder.join(".complete").exists(),
+        "{name} is not installed: run scripts/setup {option}"
+    );
+    folder
+}
+
+/// Starts a server, with its log in this folder, and waits until it answers.
+fn serve(command: &mut Command, folder: &Path, base: &str) -> Process {
+    let log_path = folder.join("server.log");
+    let log = File::create(&log_path).unwrap();
+    let mut server = Process::start(command.stdout(log.try_clone().unwrap()).stderr(log));
+    wait_until(&format!("{base} to answer"), || {
+        assert!(
+            !server.has_ended(),
+            "{command:?} ended:\n{}",
+            fs::read_to_string(&log_path).unwrap()
+        );
+        get(base, "/").is_ok_and(|answer| answer.starts_with("HTTP/"))
+    });
+    server
+}
+
+/// The first column of a query's rows.
+fn column(database: &Path, query: &str) -> Vec<String> {
+    let database = rusqlite::Connection::open(database).unwrap();
+    let mut statement = database.prepare(query).unwrap();
+    statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}

@@ -1,0 +1,312 @@
+//! Runs the real `refrain` binary in folders of its own.
+
+mod binary;
+mod leaks;
+mod outcome;
+mod running;
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub use binary::binary;
+pub use outcome::Outcome;
+use parking_lot::Mutex;
+pub use running::Running;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{Process, Site, program, wait_until};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Browser {
+    /// `chromium-headless-shell`
+    Shell,
+    /// `chromium`, which can open a window.
+    Full,
+}
+
+impl Browser {
+    pub fn path(self) -> PathBuf {
+        program(if self == Self::Shell { "chromium-headless-shell" } else { "chromium" })
+    }
+}
+
+/// One user's Refrain: a working folder, a `REFRAIN_HOME` and a `TMPDIR`, with no terminal.
+///
+/// It makes two checks for every test. A `run` or `resume` that finishes must `replay` with the same
+/// outputs. And when this is dropped, no file in its folders and no output may hold a secret.
+/// If a test fails, the output of all its commands is printed.
+pub struct Refrain {
+    root: TempDir,
+    environment: Mutex<BTreeMap<String, Option<OsString>>>,
+    secrets: Mutex<Vec<String>>,
+    commands: Mutex<Vec<String>>,
+}
+
+impl Default for Refrain {
+    fn default() -> Self {
+        Self::on(Browser::Shell)
+    }
+}
+
+impl Refrain {
+    pub fn on(browser: Browser) -> Self {
+        // Chromium puts a socket under TMPDIR, and a socket's path must be short.
+        let root = TempDir::with_prefix_in("rf", "/tmp").unwrap();
+        for folder in ["work", "home", "t", "config", "output"] {
+            fs::create_dir(root.path().join(folder)).unwrap();
+        }
+        let refrain = Self {
+            root,
+            environment: Mutex::default(),
+            secrets: Mutex::default(),
+            commands: Mutex::default(),
+        };
+        // Nothing of the developer's may be reached: settings, proxy, screen or keychain.
+        for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+            let is_own = name.starts_with("REFRAIN_") && name != "REFRAIN_LOG";
+            if is_own || name.to_lowercase().ends_with("_proxy") || name.ends_with("DISPLAY") {
+                refrain.unset(&name);
+            }
+        }
+        refrain
+            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
+            .env("XDG_CONFIG_HOME", refrain.root.path().join("config"));
+        refrain.env("REFRAIN_HOME", refrain.home()).env("TMPDIR", refrain.temporary());
+        refrain.env("REFRAIN_BROWSER", browser.path());
+        refrain
+    }
+
+    pub fn env(&self, name: &str, value: impl AsRef<OsStr>) -> &Self {
+        self.environment.lock().insert(name.to_owned(), Some(value.as_ref().to_owned()));
+        self
+    }
+
+    pub fn unset(&self, name: &str) -> &Self {
+        self.environment.lock().insert(name.to_owned(), None);
+        self
+    }
+
+    /// Gives a secret through the environment, and watches for it.
+    pub fn secret(&self, name: &str, value: &str) -> &Self {
+        self.env(&format!("REFRAIN_SECRET_{}", name.to_uppercase().replace('-', "_")), value)
+            .watch_for(value)
+    }
+
+    /// Fails the test if this text is stored or printed. For a secret that is given in another way.
+    pub fn watch_for(&self, secret: &str) -> &Self {
+        self.secrets.lock().push(secret.to_owned());
+        self
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.root.path().join("home")
+    }
+
+    /// Its `TMPDIR`.
+    pub fn temporary(&self) -> PathBuf {
+        self.root.path().join("t")
+    }
+
+    /// A path in the working folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join("work").join(name)
+    }
+
+    #[track_caller]
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `refrain run ARGUMENTS --json`, to its end.
+    #[track_caller]
+    pub fn run(&self, arguments: &[&str]) -> Outcome {
+        self.call(&[&["run"], arguments, &["--json"]].concat())
+    }
+
+    /// `refrain ARGUMENTS`, to its end.
+    #[track_caller]
+    pub fn call(&self, arguments: &[&str]) -> Outcome {
+        self.spawn(arguments).wait()
+    }
+
+    /// `refrain ARGUMENTS`, in the background.
+    #[track_caller]
+    pub fn spawn(&self, arguments: &[&str]) -> Running<'_> {
+        let output = self.output_path(arguments);
+        let [stdout, stderr] =
+            ["stdout", "stderr"].map(|name| File::create(output.with_extension(name)).unwrap());
+        let process =
+            Process::start(self.command(binary()).args(arguments).stdout(stdout).stderr(stderr));
+        Running::new(self, arguments, process, output)
+    }
+
+    /// Any program, with this folder and environment. Its output is not checked.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        for (name, value) in self.environment.lock().iter() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command.current_dir(self.path(""));
+        command
+    }
+
+    /// Chromium at the site's `/` with no Refrain, to show what it does alone. `Full` needs a `DISPLAY`.
+    pub fn bare_browser(&self, browser: Browser, site: &Site) -> Command {
+        let mut command = self.command(browser.path());
+        command.args([
+            "--user-data-dir=profile",
+            "--no-first-run",
+            "--disable-gpu",
+            "--password-store=basic",
+        ]);
+        command.args([
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+        ]);
+        // Some of its own traffic goes on despite those flags.
+        command.args([
+            "--no-proxy-server",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ]);
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        command.args(
+            site.is_tls()
+                .then(|| format!("--ignore-certificate-errors-spki-list={}", site.key_hash())),
+        );
+        // Debian starts it from a script, which passes on no signal.
+        command.arg(site.base()).stderr(Stdio::null()).process_group(0);
+        command
+    }
+
+    /// The questions that wait for an answer.
+    #[track_caller]
+    pub fn approvals(&self) -> Vec<Value> {
+        self.list("approvals")
+    }
+
+    /// The stored runs, newest first.
+    #[track_caller]
+    pub fn runs(&self) -> Vec<Value> {
+        self.list("runs")
+    }
+
+    #[track_caller]
+    fn list(&self, what: &str) -> Vec<Value> {
+        self.call(&[what, "--json"]).succeeds().json()[what]
+            .as_array()
+            .expect("there is no list")
+            .clone()
+    }
+
+    /// The command lines of the live processes that work in its folders or name them.
+    pub fn processes(&self) -> Vec<String> {
+        let root = self.root.path();
+        let processes = fs::read_dir("/proc").unwrap().flatten().filter_map(|process| {
+            let line = String::from_utf8_lossy(&fs::read(process.path().join("cmdline")).ok()?)
+                .replace('\0', " ");
+            let works_here = fs::read_link(process.path().join("cwd"))
+                .is_ok_and(|folder| folder.starts_with(root));
+            (works_here || line.contains(root.to_str()?)).then_some(line)
+        });
+        processes.collect()
+    }
+
+    #[track_caller]
+    pub fn wait_for_browser_to_end(&self) {
+        wait_until("the browser to end", || self.processes().is_empty());
+    }
+
+    /// Notes a command, and gives the path of its output, less the extension.
+    pub(crate) fn output_path(&self, arguments: &[&str]) -> PathBuf {
+        let mut commands = self.commands.lock();
+        commands.push(arguments.join(" "));
+        self.output_of(commands.len() - 1)
+    }
+
+    fn output_of(&self, command: usize) -> PathBuf {
+        self.root.path().join("output").join(command.to_string())
+    }
+
+    /// Checks that a run that has finished does the same again from its journal.
+    #[track_caller]
+    pub(crate) fn check_replay(&self, arguments: &[String], outcome: &Outcome) {
+        let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+        let is_run =
+            arguments.first().is_some_and(|command| command == "run" || command == "resume");
+        if !is_run || outcome.status != Some(0) || has("--dry-run") || has("--help") {
+            return;
+        }
+        let printed = serde_json::from_str::<Value>(&outcome.stdout).ok();
+        let id = printed
+            .as_ref()
+            .map_or_else(|| self.runs()[0]["id"].clone(), |printed| printed["run"].clone());
+        let replayed = self.call(&["replay", &id_of(&id), "--json"]).succeeds();
+        if let Some(printed) = printed {
+            assert_eq!(
+                replayed.json()["outputs"],
+                printed["outputs"],
+                "the replay's outputs are not the run's"
+            );
+        }
+    }
+
+    fn print_transcript(&self) {
+        let commands = self.commands.lock();
+        for (index, command) in commands.iter().enumerate() {
+            // Of a command that was polled, the last answer is enough.
+            if commands.get(index + 1) != Some(command) || !command.starts_with("approvals") {
+                let Outcome { stdout, stderr, .. } = Outcome::read(None, &self.output_of(index));
+                eprintln!("$ refrain {command}\n{stderr}{stdout}");
+            }
+        }
+    }
+}
+
+impl Drop for Refrain {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            return self.print_transcript();
+        }
+        let leaks = leaks::files_holding(self.root.path(), &self.secrets.lock());
+        if !leaks.is_empty() {
+            self.print_transcript();
+            panic!("a secret was stored or printed, in {leaks:?}");
+        }
+    }
+}
+
+/// The id of a run or an approval, as a command takes it.
+#[track_caller]
+pub fn id_of(id: &Value) -> String {
+    match id {
+        Value::String(id) => id.clone(),
+        Value::Number(id) => id.to_string(),
+        other => panic!("{other} is no id"),
+    }
+}
+
+/// Every regular file in a folder, at any depth.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let files = entries.flat_map(|entry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => files_under(&entry.path()),
+        Ok(kind) if kind.is_file() => vec![entry.path()],
+        _ => Vec::new(),
+    });
+    files.collect()
+}
