@@ -9,6 +9,7 @@ export default [
     rules: {
       ...js.configs.recommended.rules,
       "no-undef": "off",
+      "no-redeclare": ["error", { builtinGlobals: false }],
       "no-unused-vars": ["error", { vars: "local", argsIgnorePattern: "^_" }],
       eqeqeq: ["error", "smart"],
       "no-eval": "error",

@@ -91,6 +91,7 @@ rows! {
     with_no_seal_a_408_is_resent: bare_chromium_resends(Plain, Reply::status(408).closing());
     with_no_seal_a_tls_close_is_resent: bare_chromium_resends(Tls, Reply::fault(Fault::TlsClose));
     with_no_seal_an_http2_hang_up_is_resent: bare_chromium_resends(Http2, Reply::fault(Fault::HangUp));
+    with_no_seal_a_goaway_is_resent: bare_chromium_resends(Http2, Reply::fault(Fault::GoAway));
 
     hang_up: is_sent_once_and_in_doubt(Plain, Reply::fault(Fault::HangUp));
     late_hang_up: is_sent_once_and_in_doubt(Plain, Reply::fault(Fault::HangUp).after_millis(500));
@@ -107,7 +108,6 @@ rows! {
 
     http2_refused_stream: is_sent_again_and_succeeds(Http2, Reply::fault(Fault::RefuseStream));
     http2_status_421: is_sent_again_and_succeeds(Http2, Reply::status(421));
-    http2_status_408: is_sent_again_and_succeeds(Http2, Reply::status(408));
 
     healthy_write: is_unharmed(Plain, Reply::status(200));
     healthy_tls_write: is_unharmed(Tls, Reply::status(200));
@@ -172,4 +172,12 @@ fn trusting_one_key_trusts_no_other() {
     let case = shop(Http2, Reply::status(200));
     case.run_with(&[], &["--trust-key", Site::speaking(Tls).key_hash()]).fails(1, "E_NAVIGATION");
     assert!(case.site.requests().is_empty());
+}
+
+/// Chromium does not resend this one, and hands the answer on.
+#[test]
+fn http2_status_408() {
+    let case = shop(Http2, Reply::status(408));
+    pay(&case).fails(1, "E_WRITE_FAILED");
+    case.saw(&["POST /pay"]);
 }

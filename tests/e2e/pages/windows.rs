@@ -35,9 +35,9 @@ fn undeclared_alert_is_accepted() {
 #[test]
 fn alert_on_load_is_accepted() {
     does(
-        "<script>alert('Hello')</script><button onclick=note('went on')>Go</button>",
+        "<script>alert('Hello')</script><button onclick=note('clicked')>Go</button>",
         &[GO],
-        &["went on"],
+        &["clicked"],
     );
 }
 
