@@ -118,6 +118,32 @@ impl<T> Action<T> {
         }
     }
 
+    pub fn target_mut(&mut self) -> Option<&mut Target<T>> {
+        match self {
+            Self::Click { target }
+            | Self::DoubleClick { target }
+            | Self::RightClick { target }
+            | Self::Hover { target }
+            | Self::Drag { target, .. }
+            | Self::Scroll { target, .. }
+            | Self::Fill { target, .. }
+            | Self::Type { target, .. }
+            | Self::Select { target, .. }
+            | Self::Check { target }
+            | Self::Uncheck { target }
+            | Self::Upload { target, .. }
+            | Self::Expect { target }
+            | Self::Read { target, .. } => Some(target),
+            Self::Press { target, .. } => target.as_mut(),
+            Self::Goto { .. }
+            | Self::Back
+            | Self::Forward
+            | Self::Reload
+            | Self::SwitchTab { .. }
+            | Self::CloseTab => None,
+        }
+    }
+
     /// The name of the secret that this enters.
     pub fn secret(&self) -> Option<&str> {
         match self {

@@ -135,6 +135,18 @@ impl Manifest {
         Ok(manifest)
     }
 
+    /// The content of the manifest's section, if [`from_json`](Self::from_json) would read it back.
+    pub fn to_json(&self) -> Result<Vec<u8>> {
+        let unusable = |why: String| Error::input(format!("the manifest cannot be used: {why}"));
+        self.validate().map_err(|error| unusable(error.message))?;
+        let json = serde_json::to_vec(self).map_err(|error| unusable(error.to_string()))?;
+        if json.len() > MAX_BYTES {
+            return Err(unusable(format!("it is larger than {MAX_BYTES} bytes"))
+                .hint("List fewer writes and parameters."));
+        }
+        Ok(json)
+    }
+
     pub fn validate(&self) -> Result<()> {
         if self.refrain != FORMAT {
             return Err(Error::input(format!(

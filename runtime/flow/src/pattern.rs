@@ -1,11 +1,13 @@
 //! Write patterns: `METHOD URL [field=value | !field]… [-> STATUS]`.
 
+mod generalize;
 mod matching;
 
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+pub use generalize::generalize;
 pub use matching::{Match, Scope};
 use percent_encoding::percent_decode_str;
 

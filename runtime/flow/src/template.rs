@@ -151,6 +151,16 @@ impl Escape {
                     return Err(Error::input(format!("`{datum}` cannot be part of a URL's path"))
                         .hint("It would lead to another page."));
                 }
+                // `/${section}/edit` would become the site `//edit`.
+                Self::Url
+                    if in_path
+                        && datum.is_empty()
+                        && joined.ends_with('/')
+                        && literal.starts_with('/') =>
+                {
+                    return Err(Error::input("empty text cannot be a segment of a URL's path")
+                        .hint("It would lead to another page."));
+                }
                 Self::Url => joined.push_str(&percent_encode(datum)),
                 Self::Css => datum.chars().for_each(|character| push_css(&mut joined, character)),
                 Self::Text | Self::Xpath => joined.push_str(datum),

@@ -1,0 +1,107 @@
+//! What a run learned, and the flow that follows from it.
+
+use std::collections::BTreeMap;
+
+use super::{Flow, FlowStep};
+use crate::{
+    Code, Error, ExpectedWrite, Fingerprint, Result, SitePattern, Target, Template, WritePattern,
+};
+
+/// What `run --update` writes into a flow. The keys are step numbers, counted from 1.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Learned {
+    pub fingerprints: BTreeMap<u32, Fingerprint>,
+    /// Of each, only the kind and the text are taken.
+    pub repairs: BTreeMap<u32, Target>,
+    pub sites: Vec<SitePattern>,
+    /// Approved writes, which become gates.
+    pub writes: BTreeMap<u32, Vec<WritePattern>>,
+}
+
+impl Learned {
+    pub(super) fn applied_to(&self, flow: &Flow) -> Result<Flow> {
+        let mut flow = flow.clone();
+        for site in &self.sites {
+            if !flow.header.sites.contains(site) {
+                flow.header.sites.push(site.clone());
+            }
+        }
+        for (number, repair) in &self.repairs {
+            if let Some(target) = repairable_target(&mut flow, *number)? {
+                target.kind.clone_from(&repair.kind);
+                target.text = repair.text.as_ref().map(Template::literal);
+            }
+        }
+        for (number, fingerprint) in &self.fingerprints {
+            if let Some(target) = repairable_target(&mut flow, *number)? {
+                target.set_fingerprint(fingerprint.clone());
+            }
+        }
+        for (number, writes) in self.writes.iter().filter(|(_, writes)| !writes.is_empty()) {
+            let seen_at = index_of(&flow, *number)?;
+            // A step that only looks causes nothing, so the write came late from the one that acted.
+            if let Some(index) =
+                flow.steps[..=seen_at].iter().rposition(|step| !step.action.is_observation())
+            {
+                add_writes(&mut flow.steps, index, writes);
+            }
+        }
+        Ok(flow)
+    }
+}
+
+fn index_of(flow: &Flow, number: u32) -> Result<usize> {
+    (number as usize).checked_sub(1).filter(|index| *index < flow.steps.len()).ok_or_else(|| {
+        Error::new(Code::Flow, format!("the flow has no step {number} to update"))
+            .hint("If it was edited during the run, run it again.")
+    })
+}
+
+fn repairable_target(flow: &mut Flow, number: u32) -> Result<Option<&mut Target<Template>>> {
+    let index = index_of(flow, number)?;
+    Ok(flow.steps[index].action.target_mut().filter(|target| target.is_repairable()))
+}
+
+fn add_writes(steps: &mut [FlowStep], index: usize, writes: &[WritePattern]) {
+    let own = &mut steps[index].writes;
+    let known = own.len();
+    for write in writes {
+        match own.iter().position(|expected| expected.write == *write) {
+            Some(position) if position >= known => own[position].max += 1,
+            Some(_) => {}
+            None => own.push(ExpectedWrite::once(write.clone())),
+        }
+    }
+    let step = &steps[index];
+    let uses =
+        |name: &str| steps.iter().filter(|other| other.gate.as_deref() == Some(name)).count();
+    let stem = match &step.gate {
+        None => gate_stem(step),
+        // One name stands for one list of writes.
+        Some(shared) if step.writes.len() > known && uses(shared) > 1 => {
+            shared.chars().take(56).collect()
+        }
+        Some(_) => return,
+    };
+    let numbered = (2..).map(|count| format!("{stem}-{count}"));
+    steps[index].gate = std::iter::once(stem.clone()).chain(numbered).find(|name| uses(name) == 0);
+}
+
+/// The first words of the step's target, such as `place-order`, or else its verb.
+fn gate_stem(step: &FlowStep) -> String {
+    let target =
+        step.action.target().filter(|target| !matches!(target.kind.as_str(), "css" | "xpath"));
+    let text = target
+        .and_then(|target| target.text.as_ref())
+        .map(|text| text.literals().join(" "))
+        .unwrap_or_default();
+    let text = text.to_lowercase().replace(['\'', '’'], "");
+    let is_plain =
+        |word: &&str| word.len() <= 16 && word.is_ascii() && word.starts_with(char::is_alphabetic);
+    let words: Vec<_> = text
+        .split(|character: char| !character.is_alphanumeric())
+        .filter(is_plain)
+        .take(3)
+        .collect();
+    if words.is_empty() { step.action.call().0.to_owned() } else { words.join("-") }
+}

@@ -1,0 +1,13 @@
+//! What a flow may hold at most. Anything larger is refused before it is looked into.
+
+pub const MAX_BYTES: usize = 1 << 20;
+/// Levels of lists and maps.
+pub const MAX_NESTING: usize = 32;
+/// Uses of YAML aliases, which together may copy [`MAX_BYTES`].
+pub const MAX_ALIASES: usize = 200;
+pub const MAX_STEPS: usize = 2000;
+/// Parameters, and the items of any list other than the steps.
+pub const MAX_ITEMS: usize = 1000;
+pub const MAX_TIMEOUT_MS: u32 = 60 * 60 * 1000;
+/// The errors that are reported for one flow, and the warnings.
+pub const MAX_PROBLEMS: usize = 50;

@@ -1,0 +1,271 @@
+//! Reads typed values from the tree. What cannot be read is reported, and reading goes on.
+
+mod checks;
+mod header;
+mod options;
+mod step;
+mod target;
+
+use std::collections::{BTreeSet, HashSet};
+use std::str::FromStr;
+
+use super::limits::{MAX_ITEMS, MAX_STEPS};
+use super::tree::{Content, Entry, Node};
+use super::{Flow, Problems, fingerprints, syntax, tree};
+use crate::template::is_name;
+use crate::{Error, Manifest, Result, Template, closest, shorten};
+
+pub(super) use step::main_target_node;
+
+/// The flow, if it has no errors, and all that is wrong with it.
+pub(super) fn read(source: &str) -> (Option<Flow>, Problems) {
+    let mut reader = Reader { source, ..Reader::default() };
+    let flow = tree::parse(source, &mut reader.problems).and_then(|root| reader.flow(&root));
+    (flow.filter(|_| !reader.problems.has_errors()), reader.problems)
+}
+
+#[derive(Default)]
+pub(super) struct Reader<'a> {
+    source: &'a str,
+    problems: Problems,
+    header: Manifest,
+    /// `base` or `sites` has an error, so nothing can be said about other addresses.
+    has_unknown_sites: bool,
+    /// The parameters, and what the steps so far have set.
+    defined: BTreeSet<String>,
+    used_variables: HashSet<String>,
+    used_secrets: HashSet<String>,
+}
+
+impl Reader<'_> {
+    fn flow(&mut self, root: &Node) -> Option<Flow> {
+        if root.entries().is_empty() {
+            let error = Error::input("this is no flow");
+            return self.fail(
+                root,
+                error.hint("A flow starts with `refrain: 1`, and has a `name` and `steps`."),
+            );
+        }
+        self.header(root)?;
+        let list = self.required(root, "steps", "the flow", "steps: [goto: /]")?;
+        if list.items().is_empty() {
+            let error = Error::input("`steps` needs a list with at least one step");
+            return self.fail(list, error.hint("Start each step with a dash, as in `- goto: /`."));
+        }
+        if let Some(extra) = list.items().get(MAX_STEPS) {
+            let error = Error::input(format!("the flow has more than {MAX_STEPS} steps"));
+            return self.fail(extra, error.hint("Split it into several flows."));
+        }
+        let (nodes, mut steps): (Vec<_>, Vec<_>) =
+            list.items().iter().filter_map(|node| Some((node, self.step(node)?))).unzip();
+        self.check_gates(&nodes, &steps);
+        self.check_outputs(root);
+        // A step that could not be read may be the one that uses a name or a fingerprint.
+        let is_whole = !self.problems.has_errors();
+        if is_whole {
+            self.check_unused(root);
+        }
+        if let Some(block) = root.get("fingerprints") {
+            fingerprints::attach(self, block, &mut steps, is_whole);
+        }
+        let flow = Flow { header: self.header.clone(), steps };
+        if is_whole {
+            self.check(root, flow.manifest().to_json())?;
+        }
+        Some(flow)
+    }
+
+    pub(super) fn error(&mut self, node: &Node, mut error: Error) {
+        if let Some(hint) = syntax::cut_short(self.source, node) {
+            error = error.hint(hint);
+        }
+        self.problems.add(self.source, node.span.clone(), error, false);
+    }
+
+    pub(super) fn warn(&mut self, node: &Node, warning: Error) {
+        self.problems.add(self.source, node.span.clone(), warning, true);
+    }
+
+    fn fail<T>(&mut self, node: &Node, error: Error) -> Option<T> {
+        self.error(node, error);
+        None
+    }
+
+    pub(super) fn check<T>(&mut self, node: &Node, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.error(node, error)).ok()
+    }
+
+    pub(super) fn text<'n>(&mut self, node: &'n Node) -> Option<&'n str> {
+        let error = match &node.content {
+            Content::Text(text) => return Some(text),
+            Content::Missing => {
+                Error::input("a value is missing").hint("Give one. Empty text is `\"\"`.")
+            }
+            Content::List(_) => {
+                Error::input("this is a list, where text is needed").hint(syntax::QUOTE_IT)
+            }
+            Content::Map(_) => Error::input("this is a map, where text is needed").hint(
+                "If it is text with `: ` or `{` in it, put the whole value in single quotes.",
+            ),
+        };
+        self.fail(node, error)
+    }
+
+    fn parsed<T: FromStr<Err = Error>>(&mut self, node: &Node) -> Option<T> {
+        let text = self.text(node)?;
+        self.check(node, text.parse())
+    }
+
+    fn name(&mut self, node: &Node) -> Option<String> {
+        let name = self.text(node)?;
+        if !is_name(name) {
+            let error = Error::input(format!("`{}` is no name", shorten(name, 40)));
+            return self.fail(
+                node,
+                error.hint("Use up to 64 letters, digits, `_` and `-`, starting with a letter."),
+            );
+        }
+        Some(name.to_owned())
+    }
+
+    fn position(&mut self, node: &Node) -> Option<u32> {
+        let position = self.text(node)?.parse().ok().filter(|position| *position > 0);
+        self.check(
+            node,
+            position.ok_or_else(|| Error::input("this is no position").hint("Count from 1.")),
+        )
+    }
+
+    /// One of a few words.
+    fn choice<T: Clone>(&mut self, node: &Node, what: &str, choices: &[(&str, T)]) -> Option<T> {
+        let word = self.text(node)?;
+        match choices.iter().find(|(known, _)| *known == word) {
+            Some((_, choice)) => Some(choice.clone()),
+            None => self.fail(node, unknown(word, what, choices.iter().map(|(known, _)| *known))),
+        }
+    }
+
+    fn template(&mut self, node: &Node) -> Option<Template> {
+        let template: Template = self.parsed(node)?;
+        self.use_variables(node, template.names());
+        if let Some(hint) = syntax::cut_short(self.source, node) {
+            self.warn(node, Error::input("this value may end earlier than is meant").hint(hint));
+        }
+        Some(template)
+    }
+
+    fn use_variables<'n>(&mut self, node: &Node, names: impl IntoIterator<Item = &'n String>) {
+        for name in names {
+            self.used_variables.insert(name.clone());
+            if self.defined.contains(name) || self.problems.is_full(false) {
+                continue;
+            }
+            let hint = match closest(name, self.defined.iter().map(String::as_str)) {
+                _ if self.header.secret(name).is_some() => {
+                    format!("A secret is never text. Use `secret: {name}`.")
+                }
+                Some(meant) => format!("Did you mean `{meant}`?"),
+                None => {
+                    format!("Add it to `params`, or set it in an earlier step with `as: {name}`.")
+                }
+            };
+            self.error(
+                node,
+                Error::input(format!("the variable `{name}` is not defined here")).hint(hint),
+            );
+        }
+    }
+
+    /// Reads each item of a list. One text alone is a list of one.
+    fn each<T>(
+        &mut self,
+        node: Option<&Node>,
+        mut read: impl FnMut(&mut Self, &Node) -> Option<T>,
+    ) -> Vec<T> {
+        let Some(node) = node else { return Vec::new() };
+        let error = match &node.content {
+            Content::Map(_) => Error::input("this is a map, where a list is needed")
+                .hint("Start each item with `- `."),
+            Content::List(items) if items.len() > MAX_ITEMS => too_many(),
+            _ => return items_of(node).iter().filter_map(|item| read(self, item)).collect(),
+        };
+        self.error(node, error);
+        Vec::new()
+    }
+
+    /// The entries of a map, without those whose key is repeated or is no text.
+    pub(super) fn entries<'n>(&mut self, node: &'n Node, example: &str) -> Vec<&'n Entry> {
+        if matches!(node.content, Content::Text(_) | Content::List(_)) {
+            self.error(
+                node,
+                Error::input("keys and values are needed here")
+                    .hint(format!("Write it as in `{example}`.")),
+            );
+        }
+        let mut seen = HashSet::new();
+        let is_usable = |entry: &&Entry| {
+            let Some(key) = self.text(&entry.key) else { return false };
+            let is_new = seen.insert(key.to_owned());
+            if !is_new {
+                let error = Error::input(format!("`{}` is given twice", shorten(key, 60)));
+                self.error(
+                    &entry.key,
+                    error.hint("Keep one. If a new step starts here, put `- ` before it."),
+                );
+            }
+            is_new
+        };
+        node.entries().iter().filter(is_usable).collect()
+    }
+
+    /// Reports the keys of a map that are not among `known`.
+    fn only_keys(&mut self, node: &Node, owner: &str, example: &str, known: &[&str]) {
+        for entry in self.entries(node, example) {
+            if !known.contains(&entry.name()) && !self.problems.is_full(false) {
+                self.error(
+                    &entry.key,
+                    unknown(entry.name(), &format!("key of {owner}"), known.iter().copied()),
+                );
+            }
+        }
+    }
+
+    fn required<'n>(
+        &mut self,
+        node: &'n Node,
+        key: &str,
+        owner: &str,
+        example: &str,
+    ) -> Option<&'n Node> {
+        let value = node.get(key);
+        // A slip in the key has been reported as one.
+        let is_misspelt =
+            || node.entries().iter().any(|entry| closest(entry.name(), [key]).is_some());
+        if value.is_none() && !(self.problems.has_errors() && is_misspelt()) {
+            let place = node.entries().first().map_or(node, |entry| &entry.key);
+            self.error(
+                place,
+                Error::input(format!("{owner} needs `{key}`"))
+                    .hint(format!("Add it, as in `{example}`.")),
+            );
+        }
+        value
+    }
+}
+
+fn items_of(node: &Node) -> &[Node] {
+    if node.text().is_some() { std::slice::from_ref(node) } else { node.items() }
+}
+
+fn too_many() -> Error {
+    Error::input(format!("there are more than {MAX_ITEMS} items here"))
+        .hint("Split the flow into several.")
+}
+
+fn unknown<'a>(word: &str, what: &str, known: impl Iterator<Item = &'a str> + Clone) -> Error {
+    let hint = match closest(word, known.clone()) {
+        Some(meant) => format!("Did you mean `{meant}`?"),
+        None => format!("Use {}.", known.collect::<Vec<_>>().join(", ")),
+    };
+    Error::input(format!("`{}` is no {what}", shorten(word, 40))).hint(hint)
+}

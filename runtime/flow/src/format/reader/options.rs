@@ -1,0 +1,113 @@
+//! The keys that any step may have.
+
+use super::Reader;
+use crate::format::limits::MAX_TIMEOUT_MS;
+use crate::format::tree::{Content, Node};
+use crate::{Capability, Dialog, Error, ExpectedWrite, FlowStep, Template, WritePattern, shorten};
+
+pub(super) const OPTIONS: &[&str] =
+    &["timeout", "gate", "writes", "show", "dialog", "answer", "opens", "download"];
+
+impl Reader<'_> {
+    pub(super) fn options(&mut self, node: &Node, step: &mut FlowStep) {
+        step.timeout_ms = node.get("timeout").and_then(|node| self.timeout(node));
+        step.gate = node.get("gate").and_then(|node| self.name(node));
+        step.writes = self.each(node.get("writes"), Self::expected_write);
+        step.show = node.get("show").and_then(|node| self.target(node));
+        step.dialog = self.dialog(node);
+        step.opens_tab = node
+            .get("opens")
+            .and_then(|node| self.choice(node, "thing to open", &[("tab", ())]))
+            .is_some();
+        if let Some(download) = node.entry("download") {
+            self.need(Capability::Download, &download.key);
+            step.download = self.define(&download.value);
+        }
+        step.store_as = node.get("as").and_then(|node| self.define(node));
+
+        if let Some(show) = node.entry("show").filter(|_| node.get("gate").is_none()) {
+            let error = Error::input("`show` adds to a gate's question, and this step has no gate");
+            self.error(&show.key, error.hint("Add `gate: NAME`, or remove `show`."));
+        }
+        if step.action.is_observation() {
+            for entry in ["gate", "writes", "download"].iter().filter_map(|key| node.entry(key)) {
+                let error = Error::input(format!(
+                    "a step that only looks at the page cannot have `{}`",
+                    entry.name()
+                ));
+                self.error(&entry.key, error.hint("Move it to the step that acts."));
+            }
+        }
+    }
+
+    fn define(&mut self, node: &Node) -> Option<String> {
+        let name = self.name(node)?;
+        if self.header.params.contains_key(&name) {
+            let error =
+                Error::input(format!("`{name}` is a parameter, whose value cannot be replaced"));
+            self.error(node, error.hint("Choose another name."));
+        }
+        self.defined.insert(name.clone());
+        Some(name)
+    }
+
+    fn timeout(&mut self, node: &Node) -> Option<u32> {
+        let text = self.text(node)?;
+        let milliseconds = humantime::parse_duration(text)
+            .ok()
+            .and_then(|time| u32::try_from(time.as_millis()).ok());
+        milliseconds.filter(|milliseconds| (1..=MAX_TIMEOUT_MS).contains(milliseconds)).or_else(
+            || {
+                let error = Error::input(format!("`{}` is no timeout", shorten(text, 40)));
+                self.fail(
+                    node,
+                    error.hint(
+                        "Give a time with its unit, such as `500ms`, `5s` or `2m`, of up to `1h`.",
+                    ),
+                )
+            },
+        )
+    }
+
+    fn dialog(&mut self, step: &Node) -> Option<Dialog<Template>> {
+        let choices = [("accept", Dialog::Accept(None)), ("dismiss", Dialog::Dismiss)];
+        let dialog =
+            step.get("dialog").and_then(|node| self.choice(node, "answer to a dialog", &choices));
+        let Some(answer) = step.entry("answer") else { return dialog };
+        if dialog == Some(Dialog::Dismiss) {
+            let error = Error::input("a dismissed dialog takes no `answer`");
+            self.error(&answer.key, error.hint("Write `dialog: accept`, or remove `answer`."));
+        }
+        Some(Dialog::Accept(self.template(&answer.value)))
+    }
+
+    fn expected_write(&mut self, node: &Node) -> Option<ExpectedWrite> {
+        if !matches!(node.content, Content::Map(_)) {
+            return self.write_pattern(node).map(ExpectedWrite::once);
+        }
+        self.only_keys(node, "a write", "", &["write", "times"]);
+        let times = node.get("times").map_or(Some((1, 1)), |node| self.times(node));
+        let write = self.required(node, "write", "a write", "write: POST /labels")?;
+        let (write, (min, max)) = self.write_pattern(write).zip(times)?;
+        Some(ExpectedWrite { write, min, max })
+    }
+
+    fn write_pattern(&mut self, node: &Node) -> Option<WritePattern> {
+        let pattern: WritePattern = self.parsed(node)?;
+        self.use_variables(node, pattern.variables());
+        Some(pattern)
+    }
+
+    fn times(&mut self, node: &Node) -> Option<(u32, u32)> {
+        let text = self.text(node)?;
+        let (min, max) = text.split_once("..").unwrap_or((text, text));
+        let range = min.trim().parse().ok().zip(max.trim().parse().ok());
+        range.filter(|(min, max)| min <= max && *max > 0).or_else(|| {
+            let error = Error::input(format!("`{}` is no number of times", shorten(text, 40)));
+            self.fail(
+                node,
+                error.hint("Write a count such as `2`, or the least and the most, as in `0..5`."),
+            )
+        })
+    }
+}

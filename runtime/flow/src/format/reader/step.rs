@@ -1,0 +1,292 @@
+//! A step's verb, and the keys that belong to it.
+
+use super::options::OPTIONS;
+use super::target::NARROWING;
+use super::{Reader, unknown};
+use crate::format::syntax::names_password;
+use crate::format::tree::{Content, Entry, Node};
+use crate::key::Chord;
+use crate::{Action, Capability, Error, FlowStep, Input, Reading, Target, Template, closest};
+
+/// Each verb with its own keys.
+const VERBS: &[(&str, &[&str])] = &[
+    ("goto", &[]),
+    ("click", &[]),
+    ("dblclick", &[]),
+    ("rightclick", &[]),
+    ("hover", &[]),
+    ("fill", &["value", "secret"]),
+    ("type", &["value", "secret"]),
+    ("select", &["value"]),
+    ("check", &[]),
+    ("uncheck", &[]),
+    ("press", &["on"]),
+    ("drag", &["to"]),
+    ("upload", &["file"]),
+    ("scroll", &["value"]),
+    ("expect", &[]),
+    ("read", &["as", "what"]),
+    ("go", &[]),
+    ("tab", &[]),
+];
+
+/// The one line that holds the kind and the text of the step's main target, after the map that it is in.
+pub(in crate::format) fn main_target_node(step: &Node) -> Option<(&Node, &Node)> {
+    let outermost = outer_target_node(step, verbs_in(step).next()?.0)?;
+    std::iter::successors(Some((step, outermost)), |(_, node)| Some((*node, node.get("target")?)))
+        .last()
+}
+
+fn outer_target_node<'n>(step: &'n Node, verb: &'n Entry) -> Option<&'n Node> {
+    match verb.name() {
+        "goto" | "go" | "tab" => None,
+        "press" => step.get("on"),
+        _ => Some(&verb.value),
+    }
+}
+
+fn verbs_in(step: &Node) -> impl Iterator<Item = (&Entry, &'static [&'static str])> {
+    step.entries()
+        .iter()
+        .filter_map(|entry| Some((entry, VERBS.iter().find(|(verb, _)| *verb == entry.name())?.1)))
+}
+
+impl Reader<'_> {
+    pub(super) fn step(&mut self, node: &Node) -> Option<FlowStep> {
+        let is_password = node.entries().iter().any(|entry| {
+            entry.name() != "value"
+                && entry
+                    .value
+                    .get("target")
+                    .unwrap_or(&entry.value)
+                    .text()
+                    .is_some_and(names_password)
+        });
+        if let Some(value) = node.get("value").filter(|_| is_password) {
+            self.problems.hidden.push(value.span.clone());
+        }
+        let action = self.verb(node).and_then(|verb| self.action(node, verb, is_password));
+        // The options are read whatever became of the action, for their errors and their variables.
+        let is_readable = action.is_some();
+        let mut step = FlowStep::new(action.unwrap_or(Action::Reload));
+        self.options(node, &mut step);
+        is_readable.then_some(step)
+    }
+
+    /// Finds the step's one verb, and checks its other keys.
+    fn verb<'n>(&mut self, step: &'n Node) -> Option<&'n Entry> {
+        let mut verbs = verbs_in(step);
+        let Some((verb, own_keys)) = verbs.next() else {
+            self.report_missing_verb(step);
+            return None;
+        };
+        if let Some((second, _)) = verbs.find(|(other, _)| other.name() != verb.name()) {
+            let error = Error::input(format!(
+                "one step has both `{}` and `{}`",
+                verb.name(),
+                second.name()
+            ));
+            return self.fail(&second.key, error.hint("Put `- ` before each verb."));
+        }
+        let narrowing = if outer_target_node(step, verb).is_some() { NARROWING } else { &[] };
+        let known = [&[verb.name()], own_keys, narrowing, OPTIONS].concat();
+        self.only_keys(step, &format!("this `{}` step", verb.name()), "", &known);
+        Some(verb)
+    }
+
+    fn report_missing_verb(&mut self, step: &Node) {
+        let is_other_key = |key: &str| {
+            OPTIONS.contains(&key)
+                || NARROWING.contains(&key)
+                || VERBS.iter().any(|(_, keys)| keys.contains(&key))
+        };
+        let no_verb = Error::input("a step needs a verb");
+        match (
+            step.entries().iter().find(|entry| !is_other_key(entry.name())),
+            step.entries().first(),
+        ) {
+            (Some(stray), _) => self.error(
+                &stray.key,
+                unknown(stray.name(), "verb", VERBS.iter().map(|(verb, _)| *verb)),
+            ),
+            (_, Some(first)) => self.error(
+                &first.key,
+                no_verb.hint("If this belongs to the step above, remove its dash."),
+            ),
+            _ => self.error(
+                step,
+                no_verb.hint(
+                    "Write it as in `- click: button \"Save\"`, with a space after the colon.",
+                ),
+            ),
+        }
+    }
+
+    fn action(&mut self, step: &Node, verb: &Entry, is_password: bool) -> Option<Action<Template>> {
+        let target =
+            outer_target_node(step, verb).and_then(|line| self.narrowed_target(line, step));
+        let (argument, owner) = (&verb.value, format!("`{}`", verb.name()));
+        // The target comes last in each arm, so that its failure hides no other.
+        Some(match verb.name() {
+            "goto" => Action::Goto { url: self.address(argument)? },
+            "click" => Action::Click { target: target? },
+            "dblclick" => Action::DoubleClick { target: target? },
+            "rightclick" => Action::RightClick { target: target? },
+            "hover" => Action::Hover { target: target? },
+            "fill" => Action::Fill {
+                input: self.input(step, &owner, is_password, target.as_ref())?,
+                target: target?,
+            },
+            "type" => Action::Type {
+                input: self.input(step, &owner, is_password, target.as_ref())?,
+                target: target?,
+            },
+            "select" => {
+                let choices = self.required(step, "value", &owner, "value: Norway")?;
+                Action::Select { choices: self.templates(choices, Self::template), target: target? }
+            }
+            "check" => Action::Check { target: target? },
+            "uncheck" => Action::Uncheck { target: target? },
+            "press" => Action::Press { key: self.key(argument)?, target },
+            "drag" => {
+                let to = self.required(step, "to", &owner, "to: list \"Done\"")?;
+                Action::Drag { to: self.target(to)?, target: target? }
+            }
+            "upload" => {
+                self.need(Capability::Upload, &verb.key);
+                let files = self.required(step, "file", &owner, "file: report.pdf")?;
+                Action::Upload { files: self.templates(files, Self::upload_path), target: target? }
+            }
+            "scroll" => {
+                let to = self.required(step, "value", &owner, "value: end")?;
+                Action::Scroll { to: self.scroll_position(to)?, target: target? }
+            }
+            "expect" => Action::Expect { target: target? },
+            "read" => {
+                self.required(step, "as", &owner, "as: message");
+                let readings =
+                    [("text", Reading::Text), ("value", Reading::Value), ("table", Reading::Table)];
+                let what =
+                    step.get("what").and_then(|node| self.choice(node, "thing to read", &readings));
+                Action::Read { what: what.unwrap_or_default(), target: target? }
+            }
+            "go" => {
+                let ways = [
+                    ("back", Action::Back),
+                    ("forward", Action::Forward),
+                    ("reload", Action::Reload),
+                ];
+                self.choice(argument, "way to `go`", &ways)?
+            }
+            _ => match self.text(argument)? {
+                "close" => Action::CloseTab,
+                word if word.parse::<i64>().is_ok() => {
+                    Action::SwitchTab { position: self.position(argument)? }
+                }
+                _ => {
+                    return self.fail(
+                        argument,
+                        Error::input("this is no tab").hint("Write `tab: 2` or `tab: close`."),
+                    );
+                }
+            },
+        })
+    }
+
+    /// One value or a list of them, where a missing value is not taken for an empty list.
+    fn templates(
+        &mut self,
+        node: &Node,
+        read: fn(&mut Self, &Node) -> Option<Template>,
+    ) -> Vec<Template> {
+        match node.content {
+            Content::List(_) => self.each(Some(node), read),
+            _ => read(self, node).into_iter().collect(),
+        }
+    }
+
+    fn input(
+        &mut self,
+        step: &Node,
+        owner: &str,
+        is_password: bool,
+        target: Option<&Target<Template>>,
+    ) -> Option<Input<Template>> {
+        if let Some(secret) = step.entry("secret") {
+            if let Some(value) = step.get("value") {
+                self.problems.hidden.push(value.span.clone());
+                self.error(
+                    &secret.key,
+                    Error::input("a step has `value` or `secret`, not both").hint("Keep one."),
+                );
+            }
+            return self.secret(&secret.value).map(Input::Secret);
+        }
+        let node = self.required(step, "value", owner, "value: hello")?;
+        let is_password_field = target
+            .is_some_and(|target| target.text.iter().any(|text| names_password(&text.to_string())));
+        let has_variables = node
+            .text()
+            .and_then(|text| text.parse::<Template>().ok())
+            .map(|text| !text.names().is_empty());
+        let advice = "List a name under `secrets`, and write `secret: NAME` in place of `value`.";
+        match (node.text(), has_variables) {
+            // The usual error would quote the value.
+            (Some(_), None) if is_password => {
+                return self.fail(
+                    node,
+                    Error::input("this value has a `${` that starts no variable").hint(advice),
+                );
+            }
+            (Some(text), Some(false)) if is_password_field && !text.is_empty() => {
+                self.warn(
+                    node,
+                    Error::input("a password is written in the flow, for anyone to read")
+                        .hint(advice),
+                );
+            }
+            _ => {}
+        }
+        self.template(node).map(Input::Text)
+    }
+
+    fn secret(&mut self, node: &Node) -> Option<String> {
+        let name = self.text(node)?;
+        if self.header.secret(name).is_none() {
+            // What stands here may be the secret in place of its name, so it is not repeated.
+            let hint = match closest(
+                name,
+                self.header.secrets.iter().map(|secret| secret.name.as_str()),
+            ) {
+                Some(meant) => format!("Did you mean `{meant}`?"),
+                None => {
+                    "List its name in the header, as in `secrets: [admin_password]`.".to_owned()
+                }
+            };
+            return self.fail(node, Error::input("this secret is not declared").hint(hint));
+        }
+        self.used_secrets.insert(name.to_owned());
+        Some(name.to_owned())
+    }
+
+    fn key(&mut self, node: &Node) -> Option<Template> {
+        let key = self.template(node)?;
+        if let Some(chord) = key.as_literal() {
+            self.check(node, chord.parse::<Chord>())?;
+        }
+        Some(key)
+    }
+
+    fn scroll_position(&mut self, node: &Node) -> Option<Template> {
+        let to = self.template(node)?;
+        if to
+            .as_literal()
+            .is_some_and(|to| !matches!(to, "start" | "end") && to.parse::<u32>().is_err())
+        {
+            let error = Error::input("this is no place to scroll to");
+            return self
+                .fail(node, error.hint("Write `start`, `end` or a whole number of pixels."));
+        }
+        Some(to)
+    }
+}

@@ -1,0 +1,82 @@
+//! Targets, in one line or spread over keys.
+
+use super::Reader;
+use crate::format::tree::{Content, Node};
+use crate::target::parse_point;
+use crate::{Error, Target, Template};
+
+/// The keys that narrow a target.
+pub(super) const NARROWING: &[&str] = &["in", "under", "nth", "at"];
+
+impl Reader<'_> {
+    /// Reads a one-line target, or a map with `target` and the keys that narrow it.
+    pub(super) fn target(&mut self, node: &Node) -> Option<Target<Template>> {
+        if matches!(node.content, Content::Map(_)) {
+            self.only_keys(
+                node,
+                "a target",
+                "{ target: row, nth: 2 }",
+                &[&["target"], NARROWING].concat(),
+            );
+            let line = self.required(node, "target", "a target", "target: row \"bob\"")?;
+            return self.narrowed_target(line, node);
+        }
+        let target: Target = self.parsed(node)?;
+        let target: Target<Template> =
+            self.check(node, target.try_map(&mut |text, _| text.parse()))?;
+        let texts = target.chain().flat_map(|link| link.text.iter().chain(&link.under));
+        self.use_variables(node, texts.flat_map(Template::names));
+        Some(target)
+    }
+
+    /// Reads the target in `line`, narrowed by the keys of `map`.
+    pub(super) fn narrowed_target(&mut self, line: &Node, map: &Node) -> Option<Target<Template>> {
+        let target = self.target(line);
+        let within = map.get("in").and_then(|node| self.target(node)).map(Box::new);
+        let under = map.get("under").and_then(|node| self.heading(node));
+        let nth = map.get("nth").and_then(|node| self.position(node));
+        let at = map.get("at").and_then(|node| self.point(node));
+        let mut target = target?;
+        self.narrow(map, "in", &mut target.within, within);
+        self.narrow(map, "under", &mut target.under, under);
+        self.narrow(map, "nth", &mut target.nth, nth);
+        self.narrow(map, "at", &mut target.at, at);
+        self.check(line, target.validate())?;
+        Some(target)
+    }
+
+    fn narrow<T>(&mut self, map: &Node, key: &str, part: &mut Option<T>, value: Option<T>) {
+        if let Some((entry, value)) = map.entry(key).zip(value)
+            && part.replace(value).is_some()
+        {
+            let error = Error::input(format!("the target has an `{key}` in its own line already"));
+            self.error(
+                &entry.key,
+                error
+                    .hint("Keep one. Containers nest, as in `in: row \"bob\" in table \"Users\"`."),
+            );
+        }
+    }
+
+    fn heading(&mut self, node: &Node) -> Option<Template> {
+        let is_heading = |target: Target| {
+            target.text.is_some() && target == Target::new("heading", target.text.clone())
+        };
+        if !self.text(node)?.parse().is_ok_and(is_heading) {
+            return self.fail(
+                node,
+                Error::input("`under` needs a heading").hint("Write `under: heading \"Billing\"`."),
+            );
+        }
+        self.target(node)?.text
+    }
+
+    fn point(&mut self, node: &Node) -> Option<(i32, i32)> {
+        let text = match node.items() {
+            [x, y] => format!("{},{}", self.text(x)?, self.text(y)?),
+            _ => self.text(node)?.to_owned(),
+        };
+        let hint = "Write pixels from the top left: `at: 10,20`, or `at: [10, 20]` inside `{ }`.";
+        self.check(node, parse_point(&text).map_err(|error| error.hint(hint)))
+    }
+}

@@ -1,0 +1,172 @@
+//! Writes what a run learned into the flow's own text.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::json;
+
+use super::edit::Editor;
+use super::reader::main_target_node;
+use super::tree::{self, Node};
+use super::writer::expected_write;
+use super::{Flow, FlowStep, Learned, Problems, fingerprints};
+use crate::{Code, Error, Result, Target, Value};
+
+/// Gives `source` with `learned` in it, and its comments, layout and line endings as they were.
+///
+/// The result is parsed again, and is an error unless it means exactly what it should.
+pub fn update(source: &str, learned: &Learned) -> Result<String> {
+    let old = Flow::parse(source).map_err(|problems| problems.to_error("the flow"))?;
+    let new = learned.applied_to(&old)?;
+    let change = Change { old: &old, new: &new };
+    let mut passes: Vec<Pass<'_>> =
+        vec![Change::replace_in_steps, Change::add_keys, Change::add_to_lists];
+    if !learned.fingerprints.is_empty() || !learned.repairs.is_empty() {
+        passes.extend([
+            Change::remove_fingerprints,
+            Change::replace_fingerprints,
+            Change::add_fingerprints,
+        ] as [Pass<'_>; 3]);
+    }
+    let edited = passes.iter().try_fold(source.to_owned(), |text, pass| {
+        let root = tree::parse(&text, &mut Problems::default())?;
+        let mut editor = Editor::new(&text, &root);
+        pass(&change, &mut editor, &root);
+        editor.finish()
+    });
+    let why = match edited.map(|text| (Flow::parse(&text), text)) {
+        Some((Ok(flow), text)) if flow == new => return Ok(text),
+        Some((Err(problems), _)) => problems.to_error("the result").message,
+        _ => "its layout cannot be edited safely".to_owned(),
+    };
+    Err(Error::new(Code::Flow, format!("the flow was left as it is: {why}"))
+        .hint("If its steps share parts through YAML anchors, write those out and run again."))
+}
+
+/// One round of edits. The text is parsed anew for each, so that no two rounds overlap.
+type Pass<'a> = fn(&Change<'a>, &mut Editor<'_>, &Node);
+
+struct Change<'a> {
+    old: &'a Flow,
+    new: &'a Flow,
+}
+
+impl Change<'_> {
+    fn steps<'n>(
+        &self,
+        root: &'n Node,
+    ) -> impl Iterator<Item = (&'n Node, (&FlowStep, &FlowStep))> {
+        root.get("steps")
+            .map(Node::items)
+            .unwrap_or_default()
+            .iter()
+            .zip(self.old.steps.iter().zip(&self.new.steps))
+    }
+
+    /// Repaired targets, and gates.
+    fn replace_in_steps(&self, editor: &mut Editor<'_>, root: &Node) {
+        for (node, (old, new)) in self.steps(root) {
+            if let Some((old, new)) = old.action.target().zip(new.action.target())
+                && (&old.kind, &old.text) != (&new.kind, &new.text)
+                && let Some((parent, line)) = main_target_node(node)
+                && let Some(mut written) = line.text().and_then(|text| text.parse::<Target>().ok())
+            {
+                written.kind.clone_from(&new.kind);
+                written.text = new.text.as_ref().map(ToString::to_string);
+                editor.replace(parent, line, &json!(written.to_string()));
+            }
+            if old.gate != new.gate {
+                let before_writes =
+                    node.entries().iter().take_while(|entry| entry.name() != "writes").last();
+                match node.get("gate") {
+                    Some(gate) => editor.replace(node, gate, &json!(new.gate)),
+                    None => editor.insert(
+                        node,
+                        before_writes.map(|entry| entry.name()),
+                        "gate",
+                        &json!(new.gate),
+                    ),
+                }
+            }
+        }
+    }
+
+    /// The lists of writes and sites that are not there yet, still empty.
+    fn add_keys(&self, editor: &mut Editor<'_>, root: &Node) {
+        for (node, (_, new)) in self.steps(root) {
+            if !new.writes.is_empty() && node.get("writes").is_none() {
+                editor.insert_empty(node, "writes", &json!([]));
+            }
+        }
+        if !self.new.header.sites.is_empty() && root.get("sites").is_none() {
+            let after = if root.get("base").is_some() { "base" } else { "name" };
+            editor.insert(root, Some(after), "sites", &json!([]));
+        }
+    }
+
+    fn add_to_lists(&self, editor: &mut Editor<'_>, root: &Node) {
+        let mut grow = |map: &Node, key: &str, all: Vec<Value>, known: usize| {
+            if let Some(entry) = map.entry(key).filter(|_| all.len() > known)
+                && !editor.append(map, entry, &json!(all[known..]))
+            {
+                editor.replace(map, &entry.value, &json!(all));
+            }
+        };
+        for (node, (old, new)) in self.steps(root) {
+            grow(node, "writes", new.writes.iter().map(expected_write).collect(), old.writes.len());
+        }
+        grow(
+            root,
+            "sites",
+            self.new.header.sites.iter().map(|site| json!(site)).collect(),
+            self.old.header.sites.len(),
+        );
+    }
+
+    /// The steps' positions by the keys that their fingerprints had.
+    fn old_positions(&self) -> HashMap<String, usize> {
+        fingerprints::keys(&self.old.steps)
+            .into_iter()
+            .enumerate()
+            .filter_map(|(index, key)| Some((key?, index)))
+            .collect()
+    }
+
+    /// Drops orphans, which a repaired target could come to share a key with, or starts the block.
+    fn remove_fingerprints(&self, editor: &mut Editor<'_>, root: &Node) {
+        let positions = self.old_positions();
+        match root.get("fingerprints") {
+            Some(block) => editor.retain(block, |entry| positions.contains_key(entry.name())),
+            None if fingerprints::block(&self.new.steps).is_empty() => {}
+            None => editor.insert_empty(root, "fingerprints", &json!({})),
+        }
+    }
+
+    fn replace_fingerprints(&self, editor: &mut Editor<'_>, root: &Node) {
+        let Some(block) = root.get("fingerprints") else { return };
+        let (positions, keys) = (self.old_positions(), fingerprints::keys(&self.new.steps));
+        let (old, new) =
+            (fingerprints::block(&self.old.steps), fingerprints::block(&self.new.steps));
+        for entry in block.entries() {
+            let Some(key) = positions.get(entry.name()).and_then(|index| keys[*index].as_ref())
+            else {
+                continue;
+            };
+            if key != entry.name() {
+                editor.replace(block, &entry.key, &json!(key));
+            }
+            if old.get(entry.name()) != new.get(key) {
+                editor.replace(block, &entry.value, new.get(key).unwrap_or(&json!({})));
+            }
+        }
+    }
+
+    fn add_fingerprints(&self, editor: &mut Editor<'_>, root: &Node) {
+        let Some(entry) = root.entry("fingerprints") else { return };
+        let mut missing = fingerprints::block(&self.new.steps);
+        let present: HashSet<_> = entry.value.entries().iter().map(|known| known.name()).collect();
+        missing.retain(|key, _| !present.contains(key.as_str()));
+        if !editor.append(root, entry, &missing.clone().into()) {
+            editor.replace(root, &entry.value, &missing.into());
+        }
+    }
+}

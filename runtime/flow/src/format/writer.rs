@@ -1,0 +1,173 @@
+//! Writes a flow as a person would.
+
+use serde_json::json;
+
+use super::notation::Notation;
+use super::{Flow, FlowStep, fingerprints};
+use crate::{
+    Action, Dialog, ExpectedWrite, Input, Reading, SecretRequest, Target, Template, Value,
+};
+
+type Entries = Vec<(&'static str, Value)>;
+
+impl Flow {
+    /// The flow as YAML that parses back to it. Only main targets keep their fingerprints.
+    pub fn to_yaml(&self) -> String {
+        let header = &self.header;
+        let top = [
+            ("refrain", json!(header.refrain)),
+            ("name", json!(header.name)),
+            ("description", json!(header.description)),
+            ("base", json!(header.base.as_ref().map(base))),
+            ("sites", json!(header.sites)),
+            ("params", json!(header.params)),
+            ("secrets", header.secrets.iter().map(secret).collect()),
+            ("capabilities", json!(header.capabilities)),
+            ("graphql", json!(header.graphql)),
+            ("allow", json!(header.allow)),
+            ("drop", json!(header.drop)),
+        ];
+        let bottom = [
+            ("outputs", json!(header.outputs)),
+            ("fingerprints", fingerprints::block(&self.steps).into()),
+        ];
+
+        let mut lines: Vec<_> =
+            top.iter().filter(|(_, value)| !is_empty(value)).flat_map(lines_of).collect();
+        lines.push("steps:".to_owned());
+        for step in &self.steps {
+            let own = step_entries(step).iter().flat_map(lines_of).collect::<Vec<_>>();
+            lines.extend(
+                own.iter().enumerate().map(|(index, line)| {
+                    format!("  {} {line}", if index == 0 { '-' } else { ' ' })
+                }),
+            );
+        }
+        lines.extend(bottom.iter().filter(|(_, value)| !is_empty(value)).flat_map(lines_of));
+        lines.join("\n") + "\n"
+    }
+}
+
+/// Maps, patterns and lists of maps take a line for each item. All else fits in one.
+fn lines_of((key, value): &(&str, Value)) -> Vec<String> {
+    let items: Vec<_> = match value {
+        Value::Object(map) => {
+            map.iter().map(|(key, value)| Notation::Block.entry(key, value)).collect()
+        }
+        Value::Array(items)
+            if matches!(*key, "allow" | "drop" | "writes")
+                || items.iter().any(Value::is_object) =>
+        {
+            items.iter().map(|item| format!("- {}", Notation::Block.value(item))).collect()
+        }
+        _ => return vec![Notation::Block.entry(key, value)],
+    };
+    std::iter::once(format!("{key}:")).chain(items.iter().map(|item| format!("  {item}"))).collect()
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => true,
+        Value::Array(items) => items.is_empty(),
+        Value::Object(map) => map.is_empty(),
+        _ => false,
+    }
+}
+
+fn base(url: &url::Url) -> &str {
+    let is_origin = url.path() == "/" && url.query().is_none() && url.fragment().is_none();
+    if is_origin { url.as_str().trim_end_matches('/') } else { url.as_str() }
+}
+
+fn secret(secret: &SecretRequest) -> Value {
+    match json!(secret) {
+        Value::Object(map) if *secret != SecretRequest::named(&secret.name) => {
+            map.into_iter().filter(|(_, value)| !is_empty(value)).collect()
+        }
+        _ => json!(secret.name),
+    }
+}
+
+pub(super) fn expected_write(expected: &ExpectedWrite) -> Value {
+    match (expected.min, expected.max) {
+        (1, 1) => json!(expected.write),
+        (min, max) if min == max => json!({ "write": expected.write, "times": min }),
+        (min, max) => json!({ "write": expected.write, "times": format!("{min}..{max}") }),
+    }
+}
+
+fn step_entries(step: &FlowStep) -> Entries {
+    let (dialog, answer) = match &step.dialog {
+        None => (None, None),
+        Some(Dialog::Accept(answer)) => (Some("accept"), answer.as_ref()),
+        Some(Dialog::Dismiss) => (Some("dismiss"), None),
+    };
+    let time = |ms: u32| {
+        if ms.is_multiple_of(1000) { format!("{}s", ms / 1000) } else { format!("{ms}ms") }
+    };
+    let options = [
+        ("as", json!(step.store_as)),
+        ("timeout", json!(step.timeout_ms.map(time))),
+        ("dialog", json!(dialog)),
+        ("answer", json!(answer)),
+        ("opens", json!(step.opens_tab.then_some("tab"))),
+        ("download", json!(step.download)),
+        ("gate", json!(step.gate)),
+        ("show", json!(step.show.as_ref().map(Target::to_string))),
+        ("writes", step.writes.iter().map(expected_write).collect()),
+    ];
+    let mut entries = action_entries(&step.action);
+    entries.extend(options.into_iter().filter(|(_, value)| !is_empty(value)));
+    entries
+}
+
+fn action_entries(action: &Action<Template>) -> Entries {
+    let with = |verb, target, entry| [target_entries(verb, target), vec![entry]].concat();
+    let one_or_list =
+        |texts: &[Template]| if let [only] = texts { json!(only) } else { json!(texts) };
+    let entered = |input: &Input<Template>| match input {
+        Input::Text(text) => ("value", json!(text)),
+        Input::Secret(name) => ("secret", json!(name)),
+    };
+    match action {
+        Action::Goto { url } => vec![("goto", json!(url))],
+        Action::Back => vec![("go", json!("back"))],
+        Action::Forward => vec![("go", json!("forward"))],
+        Action::Reload => vec![("go", json!("reload"))],
+        Action::Click { target } => target_entries("click", target),
+        Action::DoubleClick { target } => target_entries("dblclick", target),
+        Action::RightClick { target } => target_entries("rightclick", target),
+        Action::Hover { target } => target_entries("hover", target),
+        Action::Drag { target, to } => with("drag", target, ("to", json!(to.to_string()))),
+        Action::Scroll { target, to } => with("scroll", target, ("value", json!(to))),
+        Action::Fill { target, input } => with("fill", target, entered(input)),
+        Action::Type { target, input } => with("type", target, entered(input)),
+        Action::Select { target, choices } => {
+            with("select", target, ("value", one_or_list(choices)))
+        }
+        Action::Check { target } => target_entries("check", target),
+        Action::Uncheck { target } => target_entries("uncheck", target),
+        Action::Press { target, key } => [("press", json!(key))]
+            .into_iter()
+            .chain(target.iter().flat_map(|on| target_entries("on", on)))
+            .collect(),
+        Action::Upload { target, files } => with("upload", target, ("file", one_or_list(files))),
+        Action::Expect { target } => target_entries("expect", target),
+        Action::Read { target, what: Reading::Text } => target_entries("read", target),
+        Action::Read { target, what } => with("read", target, ("what", json!(what))),
+        Action::SwitchTab { position } => vec![("tab", json!(position))],
+        Action::CloseTab => vec![("tab", json!("close"))],
+    }
+}
+
+fn target_entries(verb: &'static str, target: &Target<Template>) -> Entries {
+    let line = |kind: &str, text: Option<&Template>| Target::new(kind, text).to_string();
+    let entries = [
+        (verb, json!(line(&target.kind, target.text.as_ref()))),
+        ("in", json!(target.within.as_ref().map(|container| container.to_string()))),
+        ("under", json!(target.under.as_ref().map(|heading| line("heading", Some(heading))))),
+        ("nth", json!(target.nth)),
+        ("at", json!(target.at.map(|(x, y)| format!("{x},{y}")))),
+    ];
+    entries.into_iter().filter(|(_, value)| !value.is_null()).collect()
+}
