@@ -119,10 +119,12 @@ impl Problems {
         let from = source.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line.start);
         let to = source.floor_char_boundary(start + CONTEXT).min(line.end);
         let mut text = String::from(if from > line.start { "…" } else { "" });
+        let hidden: Vec<_> =
+            self.hidden.iter().filter(|hidden| hidden.start < to && from < hidden.end).collect();
         let mut marked = text.len()..text.len();
         for (index, character) in source[from..to].char_indices() {
             let offset = from + index;
-            match self.hidden.iter().find(|hidden| hidden.contains(&offset)) {
+            match hidden.iter().find(|hidden| hidden.contains(&offset)) {
                 Some(hidden) if offset == hidden.start.max(from) => text.push_str("[hidden]"),
                 Some(_) => {}
                 None => text.push_str(&printable(character.encode_utf8(&mut [0; 4]))),

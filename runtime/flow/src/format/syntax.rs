@@ -15,6 +15,11 @@ pub(super) fn explain(source: &str, offset: usize, error: &ScanError) -> Error {
     let bounds = line_around(source, offset);
     let line = &source[bounds.clone()];
     let is_tabbed = line[..line.len() - line.trim_start().len()].contains('\t');
+    let has_variable_in_brackets = line.rfind("${").is_some_and(|variable| {
+        line[..variable]
+            .match_indices(['{', '['])
+            .any(|(open, _)| line[..open].trim_end().ends_with([':', '-']))
+    });
     let hint = match error.kind() {
         TabNotAllowed | TabInBlockIndentation | TabInIndentation | TabInPlainScalar => {
             "Indent with spaces, not tabs."
@@ -22,6 +27,9 @@ pub(super) fn explain(source: &str, offset: usize, error: &ScanError) -> Error {
         _ if is_tabbed => "Indent with spaces, not tabs.",
         MissingAnchorOrAliasName | UnknownAnchor => {
             "YAML reads a leading `*` or `&` as a reference. Put the whole value in single quotes, as in `'*'`."
+        }
+        _ if has_variable_in_brackets => {
+            "Inside `{ }` and `[ ]`, a value with `${` needs single quotes around all of it."
         }
         RecursionLimitExceeded => "Nest lists and maps less deeply.",
         UnclosedQuotedScalar | InvalidQuotedScalarIndent => {

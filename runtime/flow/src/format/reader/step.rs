@@ -260,7 +260,8 @@ impl Reader<'_> {
             ) {
                 Some(meant) => format!("Did you mean `{meant}`?"),
                 None => {
-                    "List its name in the header, as in `secrets: [admin_password]`.".to_owned()
+                    self.problems.hidden.push(node.span.clone());
+                    "Write its name here, and list it as in `secrets: [admin_password]`.".to_owned()
                 }
             };
             return self.fail(node, Error::input("this secret is not declared").hint(hint));

@@ -1,0 +1,1 @@
+../../../flow/tests/suite/arbitrary.rs

@@ -1,0 +1,16 @@
+mod arbitrary;
+mod lint;
+mod parse;
+mod patterns;
+mod texts;
+mod update;
+mod values;
+
+use refrain_flow::Flow;
+
+const HEAD: &str = "refrain: 1\nname: test\nbase: https://shop.test\n";
+
+fn parse(source: &str) -> Flow {
+    Flow::parse(source)
+        .unwrap_or_else(|problems| panic!("{}\n{source}", problems.render("flow.yaml", source)))
+}
