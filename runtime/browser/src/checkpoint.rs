@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
 use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
-use refrain_flow::{Code, Error, Result};
+use refrain_flow::Result;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -84,11 +84,8 @@ impl Context {
         })
     }
 
-    /// Loads the checkpoint's page with its cookies and storage.
+    /// Restores the cookies and the storage, and loads the checkpoint's page if it has one.
     pub async fn restore(&self, checkpoint: &Checkpoint, deadline: &Deadline) -> Result<()> {
-        let url = checkpoint.url.as_ref().ok_or_else(|| {
-            Error::new(Code::Resume, "no page had been loaded that can be loaded again")
-        })?;
         self.shared
             .browser
             .send(SetCookiesParams {
@@ -105,6 +102,7 @@ impl Context {
             navigate::load(&self.shared, blank.as_str(), deadline).await?;
             self.main_world()?.call::<()>("restoreStorage", (local, session)).await?;
         }
+        let Some(url) = &checkpoint.url else { return Ok(()) };
         navigate::load(&self.shared, url.as_str(), deadline).await?;
         Ok(self.main_world()?.call("noteLostFields", (edited,)).await?)
     }

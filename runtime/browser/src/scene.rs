@@ -20,7 +20,7 @@ const SCREENSHOT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The element that a step will act on, with its row or form.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all(deserialize = "camelCase"))]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Scene {
     pub element: String,
@@ -28,6 +28,7 @@ pub struct Scene {
     pub context: String,
     pub fields: Vec<SceneField>,
     /// How many fields were left out.
+    #[serde(alias = "moreFields")]
     pub more_fields: usize,
     /// Changes with the parts that were cut short.
     pub digest: u32,
@@ -36,17 +37,17 @@ pub struct Scene {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all(deserialize = "camelCase"))]
 #[non_exhaustive]
 pub struct SceneField {
     pub label: String,
     pub value: String,
+    #[serde(alias = "isHidden")]
     pub is_hidden: bool,
 }
 
 impl Context {
     /// A JPEG of the current tab with `secrets` painted over, or nothing if it cannot be had safely.
-    pub async fn screenshot(&self, secrets: &[&str]) -> Option<Vec<u8>> {
+    pub async fn screenshot(&self, secrets: &[String]) -> Option<Vec<u8>> {
         screenshot(&self.shared, None, secrets).await
     }
 }
@@ -54,7 +55,7 @@ impl Context {
 pub(crate) async fn screenshot(
     context: &Shared,
     marked: Option<&Found>,
-    secrets: &[&str],
+    secrets: &[String],
 ) -> Option<Vec<u8>> {
     let (session, worlds) = {
         let state = context.state.lock();
@@ -92,11 +93,11 @@ pub(crate) async fn screenshot(
     BASE64_STANDARD.decode(String::from(image.ok()?.ok()?.data)).ok()
 }
 
-async fn decorate(world: &World, marked: Option<&Found>, secrets: &[&str]) -> Result<(), Fault> {
+async fn decorate(world: &World, marked: Option<&Found>, secrets: &[String]) -> Result<(), Fault> {
     // A frame is told only of the secrets that it already shows.
     let text: String =
         if secrets.is_empty() { String::new() } else { world.call("shownText", ()).await? };
-    let shown: Vec<_> = secrets.iter().filter(|secret| text.contains(**secret)).collect();
+    let shown: Vec<_> = secrets.iter().filter(|secret| text.contains(*secret)).collect();
     let marked =
         marked.filter(|found| found.world.unique_id == world.unique_id).map(|found| found.handle);
     world.call("decorate", (marked, shown)).await

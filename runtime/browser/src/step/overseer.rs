@@ -46,7 +46,7 @@ pub struct Aim<'a> {
 
 impl Aim<'_> {
     /// A JPEG of the tab, with the element marked and `secrets` painted over.
-    pub async fn screenshot(&self, secrets: &[&str]) -> Option<Vec<u8>> {
+    pub async fn screenshot(&self, secrets: &[String]) -> Option<Vec<u8>> {
         scene::screenshot(self.context, self.found, secrets).await
     }
 }

@@ -1,0 +1,162 @@
+//! Questions for a person, and who can answer them.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use refrain_browser::Scene;
+use refrain_flow::{Result, shorten};
+use serde::{Deserialize, Serialize};
+use tokio::io::AsyncWriteExt;
+
+use crate::Store;
+
+/// Another process answers through the store, which has no way to announce it.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+#[async_trait]
+pub trait Approver: Send + Sync {
+    /// The future is dropped if the question expires or the run stops.
+    async fn ask(&self, question: &Question) -> Result<Answer>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// With who said so, for the journal.
+    Yes(String),
+    No(String),
+    /// There is no one to ask.
+    Absent,
+}
+
+/// Secrets are masked in all of it. Text from the page or the macro is as it came.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Question {
+    pub id: String,
+    pub run: String,
+    /// The macro's own word for itself.
+    #[serde(rename = "macro")]
+    pub macro_name: String,
+    pub step: u32,
+    /// The address of the tab, where it is known.
+    pub page: String,
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub screenshot: Option<PathBuf>,
+    pub expires_at: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Subject {
+    /// May this step act? No input has been sent.
+    #[non_exhaustive]
+    Step {
+        /// The macro's own name for the gate. A repaired step is asked about without one.
+        gate: Option<String>,
+        /// The step as the macro gave it.
+        action: String,
+        /// The origin of the element's frame.
+        site: String,
+        scene: Option<Scene>,
+        writes: Vec<String>,
+        is_repaired: bool,
+        /// The page changed after an earlier yes.
+        is_repeat: bool,
+    },
+    /// May this request leave? It is paused.
+    #[non_exhaustive]
+    Write { method: String, url: String, body: String, reason: String },
+    /// May the run reach this site, and the flow list it from now on?
+    #[non_exhaustive]
+    Site { site: String },
+    /// Did this write, whose outcome is not known, take effect?
+    #[non_exhaustive]
+    Outcome { method: String, url: String, body: String, known: String },
+}
+
+impl Subject {
+    /// What is asked about, in a few words.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Step { gate: Some(gate), action, .. } => {
+                format!("the gate “{}” ({})", shorten(gate, 60), shorten(action, 200))
+            }
+            Self::Step { action, .. } => format!("the repaired step ({})", shorten(action, 200)),
+            Self::Write { method, url, .. } | Self::Outcome { method, url, .. } => {
+                format!("{method} {}", shorten(url, 300))
+            }
+            Self::Site { site } => format!("the site {site}"),
+        }
+    }
+}
+
+/// No one is there, so every question stops the run.
+pub struct Nobody;
+
+#[async_trait]
+impl Approver for Nobody {
+    async fn ask(&self, _: &Question) -> Result<Answer> {
+        Ok(Answer::Absent)
+    }
+}
+
+/// Lists each question in the store, and waits for [`Store::answer`].
+pub struct Waiting {
+    store: Store,
+    notify: Vec<String>,
+}
+
+impl Waiting {
+    pub fn new(host: &crate::Host) -> Self {
+        Self { store: host.store.clone(), notify: host.config.notify.clone() }
+    }
+
+    /// The question can be answered without this, so a failure is a warning.
+    async fn notify(&self, question: &Question) -> std::io::Result<()> {
+        let Some(mut command) = crate::user_command(&self.notify) else { return Ok(()) };
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        if let Some(mut input) = child.stdin.take() {
+            // A command may well not read it.
+            let _ = input.write_all((serde_json::to_string(question)? + "\n").as_bytes()).await;
+        }
+        let status = child.wait().await?;
+        if status.success() { Ok(()) } else { Err(std::io::Error::other(status.to_string())) }
+    }
+}
+
+#[async_trait]
+impl Approver for Waiting {
+    async fn ask(&self, question: &Question) -> Result<Answer> {
+        // Whether a write happened is no approval, and is said with a flag of `resume`.
+        if matches!(question.subject, Subject::Outcome { .. }) {
+            return Ok(Answer::Absent);
+        }
+        self.store.open_question(&question.id)?;
+        let notifying = async {
+            if let Err(error) = self.notify(question).await {
+                tracing::warn!(
+                    "the `notify` command failed, so no one may know of this question: {error}"
+                );
+            }
+            std::future::pending().await
+        };
+        let polling = async {
+            loop {
+                if let Some(answer) = self.store.answer_to(&question.id)? {
+                    return Ok(answer);
+                }
+                tokio::time::sleep(POLL_INTERVAL).await;
+            }
+        };
+        tokio::select! {
+            answer = polling => answer,
+            never = notifying => never,
+        }
+    }
+}

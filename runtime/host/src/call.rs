@@ -1,0 +1,61 @@
+//! What crosses the sandbox's wall, and so what the journal holds.
+
+use std::fmt::{self, Display};
+
+use async_trait::async_trait;
+use refrain_flow::{Error, Result, Step, Value};
+use serde::{Deserialize, Serialize};
+
+/// A call with an effect, or whose result the macro cannot work out by itself.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Call {
+    Step(Box<Step>),
+    Output { name: String, value: Value },
+    Log(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Reply {
+    pub result: Result<Value, Error>,
+    /// The macro's clock shows this until its next call.
+    pub at_ms: u64,
+}
+
+/// The other side of the wall: a live run, or a journal.
+#[async_trait]
+pub(crate) trait Answerer: Send {
+    /// An `Err` ends the run, and the macro never learns of it.
+    async fn answer(&mut self, call: Call) -> Result<Reply>;
+}
+
+impl Call {
+    /// What a replay compares. It leaves out what is unset, so that options added in a later
+    /// release do not change it.
+    pub fn digest(&self) -> String {
+        let mut json = serde_json::to_value(self).unwrap_or_default();
+        if let Some(options) = json.pointer_mut("/step/options").and_then(Value::as_object_mut) {
+            options.retain(|_, value| {
+                !value.is_null()
+                    && *value != false
+                    && value.as_object().is_none_or(|map| !map.is_empty())
+            });
+        }
+        crate::sha256(json.to_string())
+    }
+
+    /// Whether making it again would change nothing.
+    pub fn is_observation(&self) -> bool {
+        !matches!(self, Self::Step(step) if !step.action.is_observation())
+    }
+}
+
+impl Display for Call {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Step(step) => step.action.fmt(formatter),
+            Self::Output { name, value } => write!(formatter, "output {name} = {value}"),
+            Self::Log(message) => write!(formatter, "log {message}"),
+        }
+    }
+}

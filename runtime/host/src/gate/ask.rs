@@ -1,0 +1,161 @@
+//! Puts one question at a time to whoever may answer it, and journals who did.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use refrain_flow::{Code, Error, Result};
+
+use super::Gate;
+use crate::{Answer, Approver, Progress, Question, RunOptions, Subject, new_id, now_ms, timestamp};
+
+pub(crate) struct Asker {
+    pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
+    approver: Arc<dyn Approver>,
+    approved_gates: Vec<String>,
+    approves_all_gates: bool,
+    is_dry_run: bool,
+    expiry: Duration,
+    turn: tokio::sync::Mutex<()>,
+}
+
+impl Asker {
+    pub fn new(options: &RunOptions, expiry: Duration) -> Self {
+        Self {
+            progress: options.progress.clone(),
+            approver: options.approver.clone(),
+            approved_gates: options.approve.clone(),
+            approves_all_gates: options.approve_all,
+            is_dry_run: options.dry_run,
+            expiry,
+            turn: tokio::sync::Mutex::default(),
+        }
+    }
+
+    /// The flag that answers this. A flag covers a declared gate alone, and never a repaired step.
+    pub(super) fn flag_for(&self, subject: &Subject) -> Option<String> {
+        match subject {
+            Subject::Step { gate: Some(gate), is_repaired: false, .. } if !self.is_dry_run => {
+                match self.approved_gates.contains(gate) {
+                    true => Some(format!("--approve {gate}")),
+                    false => self.approves_all_gates.then(|| "--yes".to_owned()),
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Gate {
+    /// Returns only on a yes. Anything else stops the run, whatever the macro would do about it.
+    pub(super) async fn require_yes(
+        &self,
+        subject: Subject,
+        screenshot: Option<Vec<u8>>,
+    ) -> Result<()> {
+        let (what, flag) =
+            (self.journal.masker.mask(&subject.summary()), self.asker.flag_for(&subject));
+        let (unsent, hint) = match &subject {
+            Subject::Step { gate: Some(gate), is_repaired: false, .. } => ("no input was sent", format!("Run it in a terminal, or pass `--approve {gate}` or `--wait`.")),
+            Subject::Step { .. } => ("no input was sent", "A repaired step that writes needs a person: run it in a terminal or with `--wait`, and add `--update` to keep the repair.".into()),
+            _ => ("it was not sent", "Declare it in the step's `writes`, or under `allow` or `drop`. To be asked, run in a terminal or pass `--wait`.".into()),
+        };
+        let refusal = match self.put(subject, screenshot, flag.map(Answer::Yes)).await {
+            Ok(Some(Answer::Yes(_))) => return self.check(),
+            Ok(Some(Answer::No(by))) => {
+                Error::new(Code::Denied, format!("{what} was denied by {by}, so {unsent}"))
+            }
+            Ok(Some(Answer::Absent)) => Error::new(
+                Code::ApprovalRequired,
+                format!("{what} needs approval and there is no one to ask, so {unsent}"),
+            )
+            .hint(hint),
+            Ok(None) => Error::new(
+                Code::ApprovalRequired,
+                format!("the question about {what} expired, so {unsent}"),
+            )
+            .hint("`approval_expiry` in config.toml sets how long one lasts."),
+            Err(error) => error,
+        };
+        Err(self.stop(refusal))
+    }
+
+    /// Gives `None` if the question expires. `flag` is the answer of an option, where one gives it.
+    pub(crate) async fn put(
+        &self,
+        subject: Subject,
+        screenshot: Option<Vec<u8>>,
+        flag: Option<Answer>,
+    ) -> Result<Option<Answer>> {
+        let asking = async {
+            let _turn = self.asker.turn.lock().await;
+            let expires_ms = now_ms() + self.asker.expiry.as_millis() as u64;
+            let question = self.question(subject, screenshot, expires_ms)?;
+            self.journal.store.add_question(&question, expires_ms)?;
+            let answer = match flag {
+                Some(answer) => Some(answer),
+                None if self.asker.is_dry_run => {
+                    self.update(|state| {
+                        state.preview = state.preview.take().or(Some(question.clone()))
+                    });
+                    Some(Answer::Absent)
+                }
+                None => {
+                    let answer =
+                        tokio::time::timeout(self.asker.expiry, self.asker.approver.ask(&question))
+                            .await
+                            .ok()
+                            .transpose()?;
+                    // The timer stands still while a machine sleeps, and the clock does not.
+                    answer.filter(|_| now_ms() <= expires_ms)
+                }
+            };
+            self.journal.store.close_question(&question.id, answer)
+        };
+        tokio::select! {
+            biased;
+            error = self.stopped() => Err(error),
+            answer = asking => answer,
+        }
+    }
+
+    fn question(
+        &self,
+        mut subject: Subject,
+        screenshot: Option<Vec<u8>>,
+        expires_ms: u64,
+    ) -> Result<Question> {
+        let masker = &self.journal.masker;
+        let texts: Vec<&mut String> = match &mut subject {
+            Subject::Step { action, site, scene, writes, .. } => {
+                let in_scene = scene.iter_mut().flat_map(|scene| {
+                    let fields = scene
+                        .fields
+                        .iter_mut()
+                        .flat_map(|field| [&mut field.label, &mut field.value]);
+                    [&mut scene.element, &mut scene.context]
+                        .into_iter()
+                        .chain(&mut scene.shown)
+                        .chain(fields)
+                });
+                [action, site].into_iter().chain(writes).chain(in_scene).collect()
+            }
+            Subject::Write { url, body, .. } | Subject::Outcome { url, body, .. } => {
+                vec![url, body]
+            }
+            Subject::Site { site } => vec![site],
+        };
+        texts.into_iter().for_each(|text| *text = masker.mask(text));
+        let screenshot = screenshot.map(|jpeg| self.journal.save_screenshot(&jpeg)).transpose()?;
+        let state = self.state.borrow();
+        Ok(Question {
+            id: new_id(),
+            run: self.journal.run.clone(),
+            macro_name: self.rules.manifest.name.clone(),
+            step: state.step.number,
+            page: masker.mask(&state.step.page),
+            subject,
+            screenshot,
+            expires_at: timestamp(expires_ms),
+        })
+    }
+}

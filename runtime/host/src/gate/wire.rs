@@ -1,0 +1,291 @@
+//! The gate on the wire: each request takes the first rule that fits it.
+
+use async_trait::async_trait;
+use refrain_browser::{Outcome, Paused, Purpose, Release, Verdict, Warden};
+use refrain_flow::fields::FieldValue;
+use refrain_flow::{
+    Capability, Code, Error, Match, Request, SitePattern, graphql, pattern, shorten,
+};
+
+use super::flight::Flight;
+use super::{Gate, Unsettled};
+use crate::store::{Intent, WriteKind};
+use crate::{Answer, Subject, sha256};
+
+/// A page in a loop must not fill the journal with what never left.
+const MAX_LOGGED: usize = 1000;
+const MAX_BODY_SHOWN: usize = 16 << 10;
+
+#[async_trait]
+impl Warden for Gate {
+    async fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
+        let is_listed = self.rules.lists_address(host, port);
+        let is_granted = !is_websocket || self.rules.manifest.can(Capability::Websocket);
+        if is_websocket && !(is_listed && is_granted) {
+            self.note_blocked(format!("a WebSocket to {host}:{port}"));
+        }
+        is_listed && is_granted && !self.har.is_playback()
+    }
+
+    async fn judge(&self, paused: Paused) -> Verdict {
+        let request = &paused.request;
+        if self.is_closed() {
+            return Verdict::Refuse;
+        }
+        if !self.rules.lists(&request.url) && !self.accept_site(&paused).await {
+            return if request.has_safe_method() {
+                Verdict::Refuse
+            } else {
+                self.turn_away(&paused, WriteKind::Refused)
+            };
+        }
+        if graphql::is_query(request, &self.rules.manifest.graphql) {
+            return self.release(&paused, None);
+        }
+        if let Some(flight) = self.use_ticket(&paused) {
+            return self.release(&paused, Some(flight));
+        }
+        let gate = self.rules.gate_for(request);
+        if request.has_safe_method() && gate.is_none() && !self.is_finished(&paused) {
+            return self.release(&paused, None);
+        }
+        if paused.purpose == Purpose::Beacon || self.rules.drops(request) {
+            return self.turn_away(&paused, WriteKind::Dropped);
+        }
+        let reason = match gate {
+            _ if self.is_finished(&paused) => {
+                "the same write was made before the run was resumed".to_owned()
+            }
+            Some(gate) => format!(
+                "it belongs to the gate “{gate}”, and this step has no approval left for it"
+            ),
+            None if !self.rules.allows(request) => "the macro does not declare it".to_owned(),
+            None if self.state.borrow().step.is_unvouched => {
+                "the step's target was repaired".to_owned()
+            }
+            None => {
+                return self.release(
+                    &paused,
+                    Some(Flight::repeatable(self, self.intent(&paused, WriteKind::Allowed))),
+                );
+            }
+        };
+        self.hold(&paused, reason).await
+    }
+}
+
+impl Gate {
+    fn is_closed(&self) -> bool {
+        let state = self.state.borrow();
+        state.is_shut || state.stop.is_some()
+    }
+
+    /// An unlisted site is refused. A tab that goes there ends the run, unless a person adds it to the flow.
+    async fn accept_site(&self, paused: &Paused) -> bool {
+        let origin = paused.request.url.origin().ascii_serialization();
+        if paused.purpose != Purpose::Navigation {
+            self.note_blocked(origin);
+            return false;
+        }
+        if let Some(site) = SitePattern::of(&paused.request.url).filter(|_| self.rules.is_learning)
+        {
+            let _unsettled = self.update(|state| self.unsettled(state));
+            if let Ok(Some(Answer::Yes(_))) =
+                self.put(Subject::Site { site: origin.clone() }, None, None).await
+            {
+                self.rules.add_site(site.clone());
+                self.learned.lock().sites.push(site);
+                return true;
+            }
+        }
+        let error = Error::new(
+            Code::SiteDenied,
+            format!("the tab was sent to {origin}, which the macro does not list"),
+        );
+        self.stop(
+            error.hint(format!("If it belongs to the task, add `{origin}` to the flow's `sites`.")),
+        );
+        false
+    }
+
+    fn note_blocked(&self, what: String) {
+        if self
+            .update(|state| state.blocked.len() < MAX_LOGGED && state.blocked.insert(what.clone()))
+            && let Err(error) = self.journal.note(&format!("blocked {what}"))
+        {
+            self.stop(error);
+        }
+    }
+
+    /// Whether a resumed run has made this very write before.
+    fn is_finished(&self, paused: &Paused) -> bool {
+        let finished = self.rules.finished.read();
+        !finished.is_empty() && finished.contains(&self.digest(&paused.request))
+    }
+
+    fn use_ticket(&self, paused: &Paused) -> Option<Flight> {
+        let request = &paused.request;
+        if self.is_finished(paused) {
+            return None;
+        }
+        let (line, pattern, unsettled) = self.update(|state| {
+            let step = &mut state.step;
+            let continued =
+                paused.redirected_from.as_ref().and_then(|id| step.continuations.remove(id));
+            let (line, pattern) = match continued
+                .filter(|continuation| continuation.to.origin() == request.url.origin())
+            {
+                Some(continuation) => (continuation.line, continuation.pattern),
+                None => {
+                    let scope = self.rules.scope(&step.variables);
+                    let fitting = step.ticket.iter_mut().enumerate().filter(|(_, line)| {
+                        line.used < line.expected.max
+                            && line.expected.write.matches(request, scope) == Match::Yes
+                    });
+                    // A write that is still owed comes before an optional one.
+                    let (index, line) =
+                        fitting.min_by_key(|(_, line)| line.used >= line.expected.min)?;
+                    line.used += 1;
+                    (Some(index), Some(line.expected.write.clone()))
+                }
+            };
+            Some((line, pattern, self.unsettled(state)))
+        })?;
+        Some(self.ticketed_flight(paused, line, pattern, unsettled))
+    }
+
+    fn ticketed_flight(
+        &self,
+        paused: &Paused,
+        line: Option<usize>,
+        pattern: Option<refrain_flow::WritePattern>,
+        unsettled: Unsettled,
+    ) -> Flight {
+        self.update(|state| state.ticketed += 1);
+        Flight::once(
+            self,
+            Intent { line, ..self.intent(paused, WriteKind::Ticket) },
+            paused,
+            pattern,
+            unsettled,
+        )
+    }
+
+    async fn hold(&self, paused: &Paused, reason: String) -> Verdict {
+        let unsettled = self.update(|state| self.unsettled(state));
+        let Intent { method, url, body, step, .. } = self.intent(paused, WriteKind::Refused);
+        if self.require_yes(Subject::Write { method, url, body, reason }, None).await.is_err() {
+            return self.turn_away(paused, WriteKind::Refused);
+        }
+        // A write that is declared somewhere has nothing to teach the flow.
+        let is_new =
+            self.rules.gate_for(&paused.request).is_none() && !self.rules.allows(&paused.request);
+        if let Some(base) = self.rules.base().filter(|_| self.rules.is_learning && is_new) {
+            let learned = pattern::generalize(&paused.request, base, None, None);
+            if self.journal.masker.mask(&learned.to_string()) == learned.to_string() {
+                self.learned.lock().writes.entry(step).or_default().push(learned);
+            }
+        }
+        self.release(paused, Some(self.ticketed_flight(paused, None, None, unsettled)))
+    }
+
+    fn turn_away(&self, paused: &Paused, kind: WriteKind) -> Verdict {
+        let is_logged = self.update(|state| {
+            state.logged += 1;
+            state.logged <= MAX_LOGGED
+        });
+        if is_logged && let Err(error) = self.journal.intend(&self.intent(paused, kind)) {
+            self.stop(error);
+        }
+        Verdict::Refuse
+    }
+
+    fn release(&self, paused: &Paused, flight: Option<Flight>) -> Verdict {
+        if self.har.is_playback() {
+            return self.play_back(paused, flight);
+        }
+        let mut release = Release::default();
+        release.headers.extend(self.vault.authorization(&paused.request.url, self.rules.base()));
+        release.once = flight
+            .as_ref()
+            .filter(|flight| flight.is_once())
+            .map(|_| self.state.borrow().step.patience);
+        release.watchers.extend(flight.map(|flight| Box::new(flight) as _));
+        release.watchers.extend(self.har.watcher(&paused.request));
+        Verdict::Send(release)
+    }
+
+    fn play_back(&self, paused: &Paused, flight: Option<Flight>) -> Verdict {
+        use refrain_browser::Watcher;
+        let request = &paused.request;
+        let Some(response) = self.har.answer(request) else {
+            let missing =
+                format!("the saved responses have none for {} {}", request.method, request.url);
+            if paused.purpose == Purpose::Navigation || flight.is_some() {
+                self.stop(
+                    Error::new(Code::Navigation, missing)
+                        .hint("Save them again with --save-har, using the same parameters."),
+                );
+            }
+            return Verdict::Refuse;
+        };
+        if let Some(mut flight) = flight.map(Box::new) {
+            if !flight.leaving() {
+                return Verdict::Refuse;
+            }
+            flight.settled(&Outcome::Answered(response.clone()));
+        }
+        Verdict::Answer(response)
+    }
+
+    fn intent(&self, paused: &Paused, kind: WriteKind) -> Intent {
+        let (request, masker) = (&paused.request, &self.journal.masker);
+        let (position, step) = {
+            let state = self.state.borrow();
+            (state.step.position, state.step.number)
+        };
+        let method = request.method_override().map_or(request.method.clone(), |other| {
+            format!("{} (as {})", request.method, shorten(other, 20))
+        });
+        Intent {
+            position,
+            step,
+            kind,
+            line: None,
+            method: masker.mask(&method),
+            url: masker.mask(request.url.as_str()),
+            // Masked before it is cut, so that no half of a secret is left.
+            body: shorten(&masker.mask(&readable_body(request)), MAX_BODY_SHOWN),
+            digest: self.digest(request),
+            is_navigation: paused.purpose == Purpose::Navigation,
+        }
+    }
+
+    fn digest(&self, request: &Request) -> String {
+        sha256(self.journal.masker.mask(&format!(
+            "{} {} {}",
+            request.method,
+            request.url,
+            readable_body(request)
+        )))
+    }
+}
+
+/// A form as one field to a line, and anything else as it is.
+fn readable_body(request: &Request) -> String {
+    let body = request.body();
+    let is_form = request.header("content-type").is_some_and(|kind| kind.contains("form"));
+    let Some(fields) = request.fields().filter(|_| is_form) else {
+        let missing =
+            if body.is_partial { "\n(and content that the browser does not show)" } else { "" };
+        return format!("{}{missing}", String::from_utf8_lossy(&body.bytes));
+    };
+    let line = |field: &refrain_flow::fields::Field| match &field.value {
+        FieldValue::File(name) => format!("{}=(the file {name})", field.name),
+        // A line break in a value must not pass for another field.
+        FieldValue::Text(text) | FieldValue::Json(text) => {
+            format!("{}={text}", field.name).replace('\n', "\\n")
+        }
+    };
+    fields.0.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,99 @@
+//! Holds a step to its manifest before anything is done for it.
+
+use std::time::Duration;
+
+use refrain_flow::{
+    Action, Capability, Code, Error, ExpectedWrite, ParamType, Result, Step, Ticket, shorten,
+};
+use url::Url;
+
+use crate::gate::Rules;
+
+const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+
+/// Gives the step with its URL and paths made absolute, and the writes of its ticket.
+pub(super) fn check<'a>(rules: &'a Rules, step: &Step) -> Result<(Step, &'a [ExpectedWrite])> {
+    let require = |capability: Capability| match rules.manifest.can(capability) {
+        true => Ok(()),
+        false => Err(broken(format!(
+            "the manifest does not list the capability `{}`",
+            capability.as_str()
+        ))),
+    };
+    let mut step = step.clone();
+    match &mut step.action {
+        Action::Goto { url } => *url = resolve_url(rules, url)?.into(),
+        Action::Upload { files, .. } => {
+            require(Capability::Upload)?;
+            *files = files.iter().map(|file| resolve_file(rules, file)).collect::<Result<_>>()?;
+        }
+        _ => {}
+    }
+    if step.options.downloads {
+        require(Capability::Download)?;
+    }
+    if step
+        .options
+        .timeout_ms
+        .is_some_and(|milliseconds| Duration::from_millis(milliseconds.into()) > MAX_TIMEOUT)
+    {
+        return Err(Error::new(Code::Limit, "a step's timeout may be at most 24 hours"));
+    }
+    let writes = match &step.options.ticket {
+        None => &[],
+        Some(_) if step.action.is_observation() => {
+            return Err(broken(
+                "a step that only looks at the page cannot have a gate or writes".into(),
+            ));
+        }
+        Some(ticket @ (Ticket::Gate(name) | Ticket::Pass(name))) => rules
+            .manifest
+            .writes(ticket)
+            .ok_or_else(|| {
+            broken(format!("the manifest does not list the gate or pass `{}`", shorten(name, 64)))
+        })?,
+    };
+    Ok((step, writes))
+}
+
+fn broken(rule: String) -> Error {
+    Error::new(Code::Sandbox, rule)
+}
+
+/// Whether its site is listed is decided on the wire, where redirects are seen too.
+fn resolve_url(rules: &Rules, text: &str) -> Result<Url> {
+    let url = Url::options().base_url(rules.base()).parse(text).map_err(|error| match error {
+        url::ParseError::RelativeUrlWithoutBase => {
+            Error::input(format!("`{}` is relative, and there is no base", shorten(text, 80)))
+                .hint("Pass --base, or add `base:` to the flow.")
+        }
+        other => {
+            Error::new(Code::Navigation, format!("`{}` is no address: {other}", shorten(text, 80)))
+        }
+    })?;
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err(broken(format!(
+            "a macro may open only http and https addresses, not `{}:`",
+            shorten(url.scheme(), 20)
+        )));
+    }
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(broken("an address must not hold a user name or a password".into())
+            .hint("Declare a secret with `basic: USER`."));
+    }
+    Ok(url)
+}
+
+fn resolve_file(rules: &Rules, path: &str) -> Result<String> {
+    let mut file_params =
+        rules.manifest.params.iter().filter(|(_, param)| param.kind == ParamType::File);
+    let is_given = file_params
+        .any(|(name, _)| rules.inputs.params.get(name).is_some_and(|value| value == path));
+    if !is_given && !rules.manifest.files.iter().any(|listed| listed == path) {
+        return Err(broken(format!(
+            "`{}` is neither a file parameter nor a file that the manifest lists",
+            shorten(path, 200)
+        )));
+    }
+    crate::run::existing_file(&rules.inputs.files_from.join(path))
+}

@@ -1,0 +1,61 @@
+//! One self-contained HTML page on a run.
+
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use minijinja::value::Serde;
+use refrain_flow::{Code, Error, Result, Value};
+use serde_json::json;
+
+use crate::{Host, timestamp};
+
+impl Host {
+    pub fn report(&self, run: &str) -> Result<String> {
+        let summary = self.store.run(run)?;
+        let (_, inputs) = self.store.inputs_of(&summary)?;
+        // One timeline: each entry has its time, and one key that says what it is.
+        let mut entries: Vec<(u64, Value)> = Vec::new();
+        entries.extend(
+            self.store.calls(run)?.into_iter().map(|call| (call.began_ms, json!({ "call": call }))),
+        );
+        for record in self.store.questions(run)? {
+            entries.push((record.asked_ms, json!({ "image": record.question.screenshot.as_deref().and_then(inline), "asked": record })));
+        }
+        entries.extend(
+            self.store
+                .writes(run)?
+                .into_iter()
+                .map(|write| (write.intent_ms, json!({ "write": write }))),
+        );
+        entries.extend(
+            self.store
+                .notes(run)?
+                .into_iter()
+                .map(|(at_ms, text)| (at_ms, json!({ "note": text }))),
+        );
+        entries.sort_by_key(|(at_ms, _)| *at_ms);
+        let data = json!({
+            "started": timestamp(summary.started_ms),
+            "image": summary.screenshot.as_deref().and_then(inline),
+            "run": summary,
+            "inputs": inputs,
+            "entries": entries,
+        });
+        let mut templates = minijinja::Environment::new();
+        templates.add_filter("duration", |milliseconds: i64| {
+            if milliseconds < 1000 {
+                format!("{milliseconds} ms")
+            } else {
+                format!("{:.1} s", milliseconds as f64 / 1000.0)
+            }
+        });
+        // The name's ending turns HTML escaping on.
+        let page =
+            templates.render_named_str("report.html", include_str!("report.html"), Serde(&data));
+        page.map_err(|error| Error::new(Code::Store, format!("the report cannot be made: {error}")))
+    }
+}
+
+fn inline(screenshot: &Path) -> Option<String> {
+    std::fs::read(screenshot).ok().map(|jpeg| BASE64_STANDARD.encode(jpeg))
+}

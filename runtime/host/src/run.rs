@@ -1,0 +1,218 @@
+//! A run from its beginning to its end.
+
+mod options;
+mod prepare;
+mod replay;
+mod resume;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use options::{Progress, RunOptions};
+pub(crate) use prepare::existing_file;
+use refrain_browser::{Browser, ContextOptions};
+use refrain_flow::format::Learned;
+use refrain_flow::{Capability, Code, Error, Result, Value};
+pub use replay::Replayed;
+pub(crate) use resume::not_enough;
+
+use crate::gate::{Asker, Gate, Rules};
+use crate::har::Har;
+use crate::pilot::{Pilot, Tally};
+use crate::sandbox::Loaded;
+use crate::secrets::Vault;
+use crate::store::{Journal, RunLock};
+use crate::{Host, Macro, Question, RunStatus, Sent, sha256};
+
+/// After Ctrl-C, a write that is on its way gets this long to be answered.
+const LAST_ANSWER: Duration = Duration::from_secs(3);
+
+/// How a run ended.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Finished {
+    pub run: String,
+    /// `None` if it succeeded.
+    pub error: Option<Error>,
+    pub outputs: serde_json::Map<String, Value>,
+    /// The step at which it ended.
+    pub step: Option<u32>,
+    /// The writes that have left, or may have.
+    pub sent: Vec<Sent>,
+    /// What a dry run would have asked.
+    pub preview: Option<Question>,
+    /// The page at the failure.
+    pub screenshot: Option<PathBuf>,
+    /// Whether running this job again takes `resume` or `--again`.
+    pub needs_resume: bool,
+    /// What it learned for its flow.
+    pub learned: Learned,
+}
+
+impl Host {
+    /// Runs a macro. An `Err` means that the run never began, so that no browser started.
+    pub async fn run(&self, code: &Macro, options: &RunOptions) -> Result<Finished> {
+        let manifest = code.manifest();
+        let inputs = prepare::inputs(manifest, options)?;
+        if !self.store.is_granted(code)? {
+            return Err(Error::new(
+                Code::GrantRequired,
+                format!(
+                    "no one has granted the macro “{}” what its manifest asks for",
+                    manifest.name
+                ),
+            )
+            .hint("Read it with `refrain inspect`, then run it in a terminal or pass --trust."));
+        }
+        prepare::check_options(manifest, options)?;
+        let loaded = self.sandbox.load(code)?;
+        let vault = Vault::open(manifest, &*options.secrets, &self.store).await?;
+        let har = Har::open(options, &vault.masker)?;
+        let concealed = vault.masker.conceal(serde_json::to_value(&inputs).unwrap_or_default());
+        // By name, so that mending a flow after a failure does not make it another job.
+        let job = sha256(
+            serde_json::json!([manifest.name, concealed["base"], concealed["params"]]).to_string(),
+        );
+        let unfinished =
+            if har.is_playback() { Vec::new() } else { self.store.runs_to_resume(&job)? };
+        if let Some(earlier) = unfinished.first().filter(|_| !options.again) {
+            let sent =
+                earlier.writes.last().map_or("an approved step had acted".to_owned(), |write| {
+                    format!("{} {} had left", write.method, write.url)
+                });
+            return Err(Error::new(Code::NeedsResume, format!("the run {} of this macro with these parameters stopped after {sent}", earlier.id))
+                .hint(format!("Carry on with `refrain resume {}`, or pass --again to start over and send its writes again.", earlier.id)));
+        }
+        let (run, lock) = self.store.begin_run(code, &job, &concealed, har.is_playback())?;
+        let journal = Journal { store: self.store.clone(), run, masker: vault.masker.clone() };
+        let gate = Gate::new(
+            Rules::new(manifest, &inputs, options),
+            journal,
+            vault,
+            Asker::new(options, self.config.approval_expiry),
+            har,
+        );
+        let finished = self.drive(&loaded, &gate, options, None, lock).await;
+        // Until this run has taken over, the earlier one is still the record of what was sent.
+        if finished.needs_resume || (finished.error.is_none() && finished.preview.is_none()) {
+            for earlier in &unfinished {
+                self.store.supersede(&earlier.id).unwrap_or_else(|error| tracing::warn!("{error}"));
+            }
+        }
+        Ok(finished)
+    }
+
+    async fn drive(
+        &self,
+        loaded: &Loaded,
+        gate: &Gate,
+        options: &RunOptions,
+        plan: Option<resume::Plan>,
+        _lock: RunLock,
+    ) -> Finished {
+        let journal = &gate.journal;
+        (options.progress)(Progress::Began { run: journal.run.clone() });
+        let (mut tally, mut screenshot) = (Tally::default(), None);
+        let result = self.browse(loaded, gate, options, plan, &mut tally, &mut screenshot).await;
+        gate.shut();
+
+        let mut error = result.err().or(gate.check().err());
+        let writes = self.store.writes(&journal.run).unwrap_or_default();
+        // The journal has the last word: whatever else went wrong, an intent without an outcome is in doubt.
+        if let Some(write) = writes.iter().find(|write| write.is_in_doubt()) {
+            let cause =
+                write.detail.clone().or(error.map(|error| error.message)).unwrap_or_default();
+            error =
+                Some(in_doubt(&journal.run, &format!("{} {}", write.method, write.url), &cause));
+        }
+        let preview = gate.preview().filter(|_| {
+            error.as_ref().is_some_and(|error| {
+                matches!(error.code, Code::ApprovalRequired | Code::SiteDenied)
+            })
+        });
+        let mut error =
+            error.filter(|_| preview.is_none()).map(|error| journal.masker.mask_error(error));
+        let status = match (&error, &preview) {
+            (Some(_), _) => RunStatus::Failed,
+            (None, Some(_)) => RunStatus::DryRun,
+            (None, None) => RunStatus::Done,
+        };
+        let closed = self.store.end_run(&journal.run, status, error.as_ref(), screenshot.as_ref());
+        error = error.or(closed.err());
+        gate.har.finish().unwrap_or_else(|error| tracing::warn!("{error}"));
+        let summary = self.store.run(&journal.run).ok();
+        Finished {
+            run: journal.run.clone(),
+            error,
+            outputs: tally
+                .outputs
+                .into_iter()
+                .map(|(name, value)| (name, journal.masker.mask_value(value)))
+                .collect(),
+            step: tally.step,
+            needs_resume: summary.as_ref().is_some_and(|summary| summary.needs_resume),
+            sent: summary.map(|summary| summary.writes).unwrap_or_default(),
+            preview,
+            screenshot,
+            learned: std::mem::take(&mut gate.learned.lock()),
+        }
+    }
+
+    /// The part of a run that has a browser. When this returns, the browser and its profile are gone.
+    async fn browse(
+        &self,
+        loaded: &Loaded,
+        gate: &Gate,
+        options: &RunOptions,
+        plan: Option<resume::Plan>,
+        tally: &mut Tally,
+        screenshot: &mut Option<PathBuf>,
+    ) -> Result<()> {
+        let interrupted = || Error::new(Code::Interrupted, "the run was interrupted");
+        let opening = async {
+            let browser = Browser::launch(&options.launch).await?;
+            let mut settings = ContextOptions::new(Arc::new(gate.clone()));
+            (settings.proxies, settings.allows_downloads) =
+                (options.proxies.clone(), gate.rules.manifest.can(Capability::Download));
+            Ok::<_, Error>((browser.open(settings).await?, browser))
+        };
+        let (context, browser) =
+            options.cancel.run_until_cancelled(opening).await.ok_or_else(interrupted)??;
+        let downloads = options
+            .downloads
+            .clone()
+            .unwrap_or_else(|| self.store.run_folder(&gate.journal.run).join("downloads"));
+        let mut pilot = Pilot { gate, context: &context, downloads, tally: Tally::default() };
+        let running = async {
+            match plan {
+                Some(plan) => plan.carry_out(loaded, &mut pilot).await?,
+                None => loaded.run(&gate.rules.manifest, &gate.rules.inputs, &mut pilot).await?,
+            }
+            gate.settled().await;
+            gate.check()
+        };
+        let result =
+            options.cancel.run_until_cancelled(running).await.unwrap_or_else(|| Err(interrupted()));
+        *tally = pilot.tally;
+        if let Err(error) = &result {
+            gate.stop(error.clone());
+            // An approved write is let finish, so that its outcome is known.
+            if options.cancel.run_until_cancelled(gate.settled()).await.is_none() {
+                gate.shut();
+                let _ = tokio::time::timeout(LAST_ANSWER, gate.settled()).await;
+            } else if !matches!(error.code, Code::ApprovalRequired | Code::Denied | Code::Store) {
+                let jpeg = context.screenshot(&gate.journal.masker.visible_forms()).await;
+                *screenshot = jpeg.and_then(|jpeg| gate.journal.save_screenshot(&jpeg).ok());
+            }
+        }
+        gate.shut();
+        drop((context, browser));
+        result
+    }
+}
+
+pub(crate) fn in_doubt(run: &str, write: &str, cause: &str) -> Error {
+    Error::new(Code::InDoubt, format!("it is not known whether {write} took effect: {cause}"))
+        .hint(format!("It was not sent again. Look on the site, then run `refrain resume {run}` with --happened or --not-happened."))
+}

@@ -1,0 +1,94 @@
+//! What a caller chooses for a run, and what it is told on the way.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use refrain_flow::WritePattern;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::{Approver, Environment, LaunchOptions, Nobody, Proxies, SecretSource};
+
+/// The default asks no one, approves nothing and takes secrets from the environment.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Names and values, as on the command line.
+    pub params: Vec<(String, String)>,
+    /// Replaces the manifest's.
+    pub base: Option<Url>,
+    /// The gates that are approved beforehand.
+    pub approve: Vec<String>,
+    pub approve_all: bool,
+    pub allow: Vec<WritePattern>,
+    /// Stops at the first question, without asking it.
+    pub dry_run: bool,
+    /// Starts over although an earlier run of this job stopped after a write.
+    pub again: bool,
+    /// For a resume: whether the writes in doubt took effect. `None` asks.
+    pub happened: Option<bool>,
+    /// Collects fingerprints and approved writes for the flow, and asks about unlisted sites.
+    pub learn: bool,
+    /// The folder that the manifest's own files are relative to.
+    pub files_from: PathBuf,
+    /// By default, a folder of the run's own in the store.
+    pub downloads: Option<PathBuf>,
+    pub save_har: Option<PathBuf>,
+    /// Answers every request from this file, and sends nothing.
+    pub from_har: Option<PathBuf>,
+    pub launch: LaunchOptions,
+    pub proxies: Proxies,
+    pub approver: Arc<dyn Approver>,
+    pub secrets: Arc<dyn SecretSource>,
+    pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
+    /// Interrupts the run, which then ends in good order.
+    pub cancel: CancellationToken,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            params: Vec::new(),
+            base: None,
+            approve: Vec::new(),
+            approve_all: false,
+            allow: Vec::new(),
+            dry_run: false,
+            again: false,
+            happened: None,
+            learn: false,
+            files_from: PathBuf::from("."),
+            downloads: None,
+            save_har: None,
+            from_har: None,
+            launch: LaunchOptions::default(),
+            proxies: Proxies::default(),
+            approver: Arc::new(Nobody),
+            secrets: Arc::new(Environment),
+            progress: Arc::new(drop),
+            cancel: CancellationToken::new(),
+        }
+    }
+}
+
+/// Secrets are masked in all of it. Text from the page or the macro is as it came.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Progress {
+    Began {
+        run: String,
+    },
+    Step {
+        number: u32,
+        action: String,
+    },
+    /// A write with a ticket was answered.
+    Sent {
+        write: String,
+        status: u16,
+    },
+    /// A remark of the host's, such as a repair.
+    Note(String),
+    /// The macro's own words.
+    Log(String),
+}

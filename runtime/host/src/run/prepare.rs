@@ -1,0 +1,68 @@
+//! The checks that can be made before a browser starts.
+
+use std::path::Path;
+
+use refrain_flow::{Code, Error, Manifest, ParamType, Result, params, shorten};
+
+use crate::store::Inputs;
+use crate::{RunOptions, now_ms};
+
+pub(super) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs> {
+    let mut params = params::resolve(&manifest.params, &options.params)?;
+    let files_from = std::path::absolute(&options.files_from)
+        .map_err(|error| Error::input(format!("the current folder cannot be found: {error}")))?;
+    let mut defaults = Vec::new();
+    for (name, value) in
+        params.iter_mut().filter(|(name, _)| manifest.params[*name].kind == ParamType::File)
+    {
+        // The person's own path starts where they are, and a default where the macro is.
+        let is_given = options.params.iter().any(|(given, _)| given == name);
+        let path = if is_given { Path::new(".") } else { &files_from }
+            .join(value.as_str().unwrap_or_default());
+        *value = existing_file(&path)
+            .map_err(|error| {
+                Error { code: Code::Param, ..error }.hint(format!("Pass `-p {name}=PATH`."))
+            })?
+            .into();
+        defaults.extend(manifest.params[name].default.as_ref());
+    }
+    for file in manifest.files.iter().filter(|file| !defaults.contains(file)) {
+        existing_file(&files_from.join(file))?;
+    }
+    let base = options.base.clone().or(manifest.base.clone());
+    if base.is_none() && manifest.sites.is_empty() {
+        return Err(Error::input("the macro names no site")
+            .hint("Pass --base, or add `base:` to the flow."));
+    }
+    Ok(Inputs { base, params, files_from, seed: rand::random(), started_ms: now_ms() })
+}
+
+pub(super) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result<()> {
+    if let Some(unknown) = options.approve.iter().find(|gate| !manifest.gates.contains_key(*gate)) {
+        let gates: Vec<_> = manifest.gates.keys().map(String::as_str).collect();
+        let hint = if gates.is_empty() {
+            "It has none.".to_owned()
+        } else {
+            format!("Its gates are {}.", gates.join(", "))
+        };
+        return Err(
+            Error::input(format!("the macro has no gate `{}`", shorten(unknown, 64))).hint(hint)
+        );
+    }
+    refrain_browser::find_browser(&options.launch).map(drop)
+}
+
+/// The absolute path of a plain file that can be read.
+pub(crate) fn existing_file(path: &Path) -> Result<String> {
+    let check = || {
+        if !path.metadata()?.is_file() {
+            return Err(std::io::Error::other("it is not a file"));
+        }
+        std::fs::File::open(path).and_then(|_| std::path::absolute(path))
+    };
+    let absolute = check().map_err(|error| {
+        Error::input(format!("{} cannot be uploaded: {error}", path.display()))
+            .hint("A flow's own files are relative to its folder.")
+    })?;
+    Ok(absolute.to_string_lossy().into_owned())
+}

@@ -1,0 +1,151 @@
+//! Re-executes a macro from its journal, with no browser and no network.
+
+use std::collections::VecDeque;
+
+use async_trait::async_trait;
+use refrain_flow::{Code, Error, Result, Value, shorten};
+
+use crate::call::{Answerer, Call, Reply};
+use crate::pilot::Tally;
+use crate::secrets::Vault;
+use crate::store::{CallRecord, Inputs};
+use crate::{Host, Macro, Masker, RunStatus, SecretSource};
+
+/// A replay in which every call was the one that the journal holds.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Replayed {
+    pub calls: u32,
+    pub outputs: serde_json::Map<String, Value>,
+    /// How the run itself had ended.
+    pub status: RunStatus,
+}
+
+impl Host {
+    /// Replays a run with its own macro or, to see whether a change matters, with `other`.
+    /// `secrets` is asked only if a parameter held a secret's value.
+    pub async fn replay(
+        &self,
+        run: &str,
+        other: Option<&Macro>,
+        secrets: &dyn SecretSource,
+    ) -> Result<Replayed> {
+        let summary = self.store.run(run)?;
+        let (own, inputs) = self.store.inputs_of(&summary)?;
+        let vault = if Masker::is_concealed(&inputs) {
+            Vault::open(own.manifest(), secrets, &self.store).await?
+        } else {
+            Vault::default()
+        };
+        let code = other.unwrap_or(&own);
+        let mut journal = Journalled {
+            calls: self.live_calls(run)?.into(),
+            tally: Tally::default(),
+            is_whole: summary.status == RunStatus::Done,
+            has_ended: false,
+        };
+        let result = self
+            .sandbox
+            .load(code)?
+            .run(code.manifest(), &reveal(&vault, inputs)?, &mut journal)
+            .await;
+        let divergence = match (result, journal.calls.front()) {
+            (Err(error), _) if error.code == Code::Diverged => Some(error),
+            (_, Some(next)) => {
+                Some(diverged(next.position, &format!("`{}`", next.summary), "ended"))
+            }
+            (Err(error), None) if journal.is_whole => Some(diverged(
+                journal.tally.position,
+                "a successful end",
+                &format!("failed: {error}"),
+            )),
+            (Ok(()), None)
+                if summary.error.is_some_and(|error| error.code.is_catchable())
+                    && !journal.has_ended =>
+            {
+                Some(diverged(journal.tally.position, "a failure", "ended successfully"))
+            }
+            _ => None,
+        };
+        let outputs = journal
+            .tally
+            .outputs
+            .into_iter()
+            .map(|(name, value)| (name, vault.masker.mask_value(value)))
+            .collect();
+        divergence.map_or(
+            Ok(Replayed { calls: journal.tally.position, outputs, status: summary.status }),
+            |error| Err(vault.masker.mask_error(error)),
+        )
+    }
+
+    /// The calls that stand, in order.
+    pub(super) fn live_calls(&self, run: &str) -> Result<Vec<CallRecord>> {
+        Ok(self.store.calls(run)?.into_iter().filter(|call| !call.is_superseded).collect())
+    }
+}
+
+pub(super) fn reveal(vault: &Vault, inputs: Value) -> Result<Inputs> {
+    serde_json::from_value(vault.masker.reveal(inputs)).map_err(|error| {
+        Error::new(Code::Store, format!("the run's inputs cannot be read: {error}"))
+    })
+}
+
+/// Refuses a call that is not the one in the journal.
+pub(super) fn compare(record: &CallRecord, call: &Call) -> Result<()> {
+    if record.digest == call.digest() {
+        return Ok(());
+    }
+    let made = shorten(&call.to_string(), 500);
+    let difference = if made == record.summary {
+        "made it with other options".to_owned()
+    } else {
+        format!("made `{made}`")
+    };
+    Err(diverged(record.position, &format!("`{}`", record.summary), &difference))
+}
+
+fn diverged(position: u32, journalled: &str, happened: &str) -> Error {
+    Error::new(
+        Code::Diverged,
+        format!(
+            "call {} differs: the journal has {journalled}, and the macro {happened}",
+            position + 1
+        ),
+    )
+}
+
+struct Journalled {
+    calls: VecDeque<CallRecord>,
+    tally: Tally,
+    /// The run succeeded, so its journal holds every call.
+    is_whole: bool,
+    /// The macro has been stopped where the run was.
+    has_ended: bool,
+}
+
+#[async_trait]
+impl Answerer for Journalled {
+    async fn answer(&mut self, call: Call) -> Result<Reply> {
+        let record = self.calls.pop_front();
+        match &record {
+            Some(record) => compare(record, &call)?,
+            None if self.is_whole => {
+                return Err(diverged(
+                    self.tally.position,
+                    "no more calls",
+                    &format!("made `{}`", shorten(&call.to_string(), 500)),
+                ));
+            }
+            None => {}
+        }
+        if record.is_some() {
+            self.tally.count(&call);
+        }
+        let reply = record
+            .and_then(|record| record.reply)
+            .filter(|reply| !reply.result.as_ref().is_err_and(|error| !error.code.is_catchable()));
+        self.has_ended = reply.is_none();
+        reply.ok_or_else(|| Error::new(Code::Interrupted, "the run ended here"))
+    }
+}

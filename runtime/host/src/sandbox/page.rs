@@ -1,0 +1,172 @@
+//! The `page`, `tabs` and `files` interfaces. Each function only builds its [`Action`].
+
+use refrain_flow::{Action, Code, Error, Input, Reading, Step, StepOptions, Target, Value};
+use wasmtime::Result;
+use wasmtime::component::Resource;
+
+use super::bindings::refrain::browser::{files, page, tabs};
+use super::guest::Guest;
+use super::steps::SecretName;
+use crate::call::Call;
+
+type On = Resource<Target>;
+type How = Resource<StepOptions>;
+/// The outer error ends the run, and the inner one is the macro's to handle.
+type Outcome<T = ()> = Result<Result<T, Resource<Error>>>;
+
+impl page::Host for Guest {
+    async fn goto(&mut self, url: String, how: How) -> Outcome {
+        self.act(Action::Goto { url }, how).await
+    }
+
+    async fn back(&mut self, how: How) -> Outcome {
+        self.act(Action::Back, how).await
+    }
+
+    async fn forward(&mut self, how: How) -> Outcome {
+        self.act(Action::Forward, how).await
+    }
+
+    async fn reload(&mut self, how: How) -> Outcome {
+        self.act(Action::Reload, how).await
+    }
+
+    async fn click(&mut self, on: On, how: How) -> Outcome {
+        self.act(Action::Click { target: self.target(&on)? }, how).await
+    }
+
+    async fn double_click(&mut self, on: On, how: How) -> Outcome {
+        self.act(Action::DoubleClick { target: self.target(&on)? }, how).await
+    }
+
+    async fn right_click(&mut self, on: On, how: How) -> Outcome {
+        self.act(Action::RightClick { target: self.target(&on)? }, how).await
+    }
+
+    async fn hover(&mut self, on: On, how: How) -> Outcome {
+        self.act(Action::Hover { target: self.target(&on)? }, how).await
+    }
+
+    async fn drag(&mut self, on: On, to: On, how: How) -> Outcome {
+        self.act(Action::Drag { target: self.target(&on)?, to: self.target(&to)? }, how).await
+    }
+
+    async fn scroll(&mut self, on: On, to: String, how: How) -> Outcome {
+        self.act(Action::Scroll { target: self.target(&on)?, to }, how).await
+    }
+
+    async fn fill(&mut self, on: On, text: String, how: How) -> Outcome {
+        self.act(Action::Fill { target: self.target(&on)?, input: Input::Text(text) }, how).await
+    }
+
+    async fn fill_secret(&mut self, on: On, text: Resource<SecretName>, how: How) -> Outcome {
+        self.act(Action::Fill { target: self.target(&on)?, input: self.secret(&text)? }, how).await
+    }
+
+    async fn type_text(&mut self, on: On, text: String, how: How) -> Outcome {
+        self.act(Action::Type { target: self.target(&on)?, input: Input::Text(text) }, how).await
+    }
+
+    async fn type_secret(&mut self, on: On, text: Resource<SecretName>, how: How) -> Outcome {
+        self.act(Action::Type { target: self.target(&on)?, input: self.secret(&text)? }, how).await
+    }
+
+    async fn select(&mut self, on: On, choices: Vec<String>, how: How) -> Outcome {
+        self.act(Action::Select { target: self.target(&on)?, choices }, how).await
+    }
+
+    async fn check(&mut self, on: On, how: How) -> Outcome {
+        self.act(Action::Check { target: self.target(&on)? }, how).await
+    }
+
+    async fn uncheck(&mut self, on: On, how: How) -> Outcome {
+        self.act(Action::Uncheck { target: self.target(&on)? }, how).await
+    }
+
+    async fn press(&mut self, key: String, how: How) -> Outcome {
+        self.act(Action::Press { target: None, key }, how).await
+    }
+
+    async fn press_on(&mut self, on: On, key: String, how: How) -> Outcome {
+        self.act(Action::Press { target: Some(self.target(&on)?), key }, how).await
+    }
+
+    async fn expect(&mut self, on: On, how: How) -> Outcome {
+        self.act(Action::Expect { target: self.target(&on)? }, how).await
+    }
+
+    async fn read_text(&mut self, on: On, how: How) -> Outcome<Resource<Value>> {
+        self.read(on, Reading::Text, how).await
+    }
+
+    async fn read_value(&mut self, on: On, how: How) -> Outcome<Resource<Value>> {
+        self.read(on, Reading::Value, how).await
+    }
+
+    async fn read_table(&mut self, on: On, how: How) -> Outcome<Resource<Value>> {
+        self.read(on, Reading::Table, how).await
+    }
+}
+
+impl tabs::Host for Guest {
+    async fn switch_tab(&mut self, position: u32, how: How) -> Outcome {
+        self.act(Action::SwitchTab { position }, how).await
+    }
+
+    async fn close_tab(&mut self, how: How) -> Outcome {
+        self.act(Action::CloseTab, how).await
+    }
+}
+
+impl files::Host for Guest {
+    async fn upload(&mut self, on: On, files: Vec<String>, how: How) -> Outcome {
+        self.act(Action::Upload { target: self.target(&on)?, files }, how).await
+    }
+
+    async fn last_download(&mut self) -> Outcome<Resource<Value>> {
+        self.hand_back(
+            self.last_download
+                .clone()
+                .ok_or_else(|| Error::new(Code::Expect, "no step has downloaded a file")),
+        )
+    }
+}
+
+impl Guest {
+    fn target(&self, on: &On) -> Result<Target> {
+        Ok(self.table.get(on)?.clone())
+    }
+
+    fn secret(&self, secret: &Resource<SecretName>) -> Result<Input> {
+        Ok(Input::Secret(self.table.get(secret)?.0.clone()))
+    }
+
+    async fn step(&mut self, action: Action, how: How) -> Result<Result<Value, Error>> {
+        let options = self.table.get(&how)?.clone();
+        let downloads = options.downloads;
+        let result = self.call(Call::Step(Box::new(Step { action, options }))).await?;
+        if downloads {
+            self.last_download = result.as_ref().ok().cloned();
+        }
+        Ok(result)
+    }
+
+    async fn act(&mut self, action: Action, how: How) -> Outcome {
+        match self.step(action, how).await? {
+            Ok(_) => Ok(Ok(())),
+            Err(error) => self.hold(error).map(Err),
+        }
+    }
+
+    async fn read(&mut self, on: On, what: Reading, how: How) -> Outcome<Resource<Value>> {
+        let result = self.step(Action::Read { target: self.target(&on)?, what }, how).await?;
+        self.hand_back(result)
+    }
+
+    fn hand_back(&mut self, result: Result<Value, Error>) -> Outcome<Resource<Value>> {
+        match result {
+            Ok(value) => self.hold(value).map(Ok),
+            Err(error) => self.hold(error).map(Err),
+        }
+    }
+}

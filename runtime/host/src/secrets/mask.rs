@@ -1,0 +1,223 @@
+//! Takes secrets out of text, in the forms in which pages echo them.
+
+use std::fmt::Write;
+
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use parking_lot::RwLock;
+use refrain_flow::template::percent_encode;
+use refrain_flow::{Code, Error, Result, Value};
+use regex::bytes::{NoExpand, Regex};
+use secrecy::ExposeSecret;
+
+use crate::Secret;
+
+const MAX_SECRET_BYTES: usize = 4096;
+/// How [`Masker::conceal`] marks what it can put back.
+const CONCEALED: &str = "[concealed:";
+
+#[derive(Default)]
+pub struct Masker {
+    /// The longest first, so that one inside another leaves nothing behind.
+    known: RwLock<Vec<Known>>,
+}
+
+struct Known {
+    name: String,
+    secret: Secret,
+    forms: Regex,
+}
+
+impl Masker {
+    pub fn add(&self, name: &str, secret: &str) -> Result<()> {
+        let unusable = || {
+            Error::new(
+                Code::Secret,
+                format!(
+                    "the secret `{name}` must have 1 to {MAX_SECRET_BYTES} bytes, and not only spaces"
+                ),
+            )
+        };
+        if secret.trim().is_empty() || secret.len() > MAX_SECRET_BYTES {
+            return Err(unusable());
+        }
+        // Pages trim and collapse spaces as they show text.
+        let words: Vec<String> =
+            secret.split_whitespace().map(|word| word.chars().map(spellings).collect()).collect();
+        let mut pattern = words.join(r"(?:\s|\+|%(?:25)?(?:20|0[9aAdD])|\\[tnr]|&nbsp;)+");
+        if secret.len() >= 6 {
+            let _ = write!(
+                pattern,
+                "|{}",
+                BASE64_STANDARD_NO_PAD.encode(secret).chars().map(spellings).collect::<String>()
+            );
+        }
+        let forms = regex::bytes::RegexBuilder::new(&pattern)
+            .size_limit(64 << 20)
+            .build()
+            .map_err(|_| unusable())?;
+        let mut known = self.known.write();
+        known.push(Known { name: name.to_owned(), secret: secret.into(), forms });
+        known.sort_by_key(|known| std::cmp::Reverse(known.secret.expose_secret().len()));
+        Ok(())
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        String::from_utf8_lossy(&self.mask_bytes(text.as_bytes())).into_owned()
+    }
+
+    pub fn mask_bytes(&self, bytes: &[u8]) -> Vec<u8> {
+        // The mark has no letters, so no secret can be read from what is masked inside it.
+        self.known.read().iter().fold(bytes.to_vec(), |bytes, known| {
+            known.forms.replace_all(&bytes, NoExpand("••••••".as_bytes())).into_owned()
+        })
+    }
+
+    pub fn mask_value(&self, value: Value) -> Value {
+        map_text(value, true, &|text| self.mask(text))
+    }
+
+    pub fn mask_error(&self, error: Error) -> Error {
+        Error {
+            message: self.mask(&error.message),
+            hint: error.hint.map(|hint| self.mask(&hint)),
+            ..error
+        }
+    }
+
+    /// Masks so that [`reveal`](Self::reveal), given the same secrets, can undo it.
+    pub(crate) fn conceal(&self, value: Value) -> Value {
+        let forms = self.reversible_forms();
+        map_text(value, false, &|text| self.conceal_text(text, &forms))
+    }
+
+    fn conceal_text(&self, text: &str, forms: &[(String, String)]) -> String {
+        match forms.split_first() {
+            Some(((form, mark), rest)) => text
+                .split(form)
+                .map(|part| self.conceal_text(part, rest))
+                .collect::<Vec<_>>()
+                .join(mark),
+            None => self.mask(text),
+        }
+    }
+
+    pub(crate) fn reveal(&self, value: Value) -> Value {
+        let forms = self.reversible_forms();
+        map_text(value, false, &|text| {
+            forms.iter().fold(text.to_owned(), |text, (form, mark)| text.replace(mark, form))
+        })
+    }
+
+    pub(crate) fn is_concealed(value: &Value) -> bool {
+        value.to_string().contains(CONCEALED)
+    }
+
+    fn reversible_forms(&self) -> Vec<(String, String)> {
+        let known = self.known.read();
+        let forms = known.iter().flat_map(|Known { name, secret, .. }| {
+            let plain = secret.expose_secret();
+            let forms = [
+                plain.to_owned(),
+                percent_encode(plain),
+                url::form_urlencoded::byte_serialize(plain.as_bytes()).collect(),
+            ];
+            forms.into_iter().enumerate().map(move |(index, form)| {
+                (form, format!("{CONCEALED}{}:{index}]", &crate::sha256(name)[..8]))
+            })
+        });
+        forms.collect()
+    }
+
+    /// The forms that a page could show, for painting over in a screenshot.
+    pub(crate) fn visible_forms(&self) -> Vec<String> {
+        self.reversible_forms().into_iter().map(|(form, _)| form).collect()
+    }
+}
+
+/// A pattern for one character: plain, percent-encoded once or twice, or escaped for JSON or HTML.
+fn spellings(character: char) -> String {
+    let plain = regex::escape(character.encode_utf8(&mut [0; 4]));
+    let percent: String =
+        character.to_string().bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
+    if character.is_ascii_alphanumeric() {
+        return format!("(?:{plain}|(?i-u:{percent}))");
+    }
+    let json: String =
+        character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\u{unit:04x}")).collect();
+    let point = u32::from(character);
+    let entity = match character {
+        '&' => "|&amp;",
+        '<' => "|&lt;",
+        '>' => "|&gt;",
+        '"' => "|&quot;",
+        '\'' => "|&apos;",
+        _ => "",
+    };
+    // The plain form comes last, as it is the start of some of the others.
+    format!(r"(?:(?i-u:{percent}|{json}|&#0*{point};|&#x0*{point:x};{entity})|\\?{plain})")
+}
+
+fn map_text(value: Value, includes_keys: bool, change: &impl Fn(&str) -> String) -> Value {
+    match value {
+        Value::String(text) => change(&text).into(),
+        Value::Array(items) => {
+            items.into_iter().map(|item| map_text(item, includes_keys, change)).collect()
+        }
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(key, field)| {
+                (
+                    if includes_keys { change(&key) } else { key },
+                    map_text(field, includes_keys, change),
+                )
+            })
+            .collect(),
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn knowing(secret: &str) -> Masker {
+        let masker = Masker::default();
+        masker.add("pw", secret).unwrap();
+        masker
+    }
+
+    #[test]
+    fn every_echoed_form_is_masked() {
+        let masker = knowing("pä ss&\"1/");
+        for echo in [
+            "pä ss&\"1/",
+            "p%C3%A4+ss%26%221%2F",
+            "p%c3%a4%20ss%26%221/",
+            "p%25C3%25A4%2520ss%2526%25221%252F",
+            r#"p\u00e4 ss&\"1\/"#,
+            "pä ss&amp;&quot;1&#x2F;",
+            "cMOkIHNzJiIxLw",
+        ] {
+            assert_eq!(masker.mask(&format!("<{echo}>")), "<••••••>", "{echo}");
+        }
+        assert_eq!(masker.mask("pä ss"), "pä ss");
+    }
+
+    #[test]
+    fn a_secret_inside_another_leaves_nothing() {
+        let masker = knowing("horse");
+        masker.add("long", "correct-horse-battery").unwrap();
+        assert_eq!(masker.mask("correct-horse-battery horse"), "•••••• ••••••");
+    }
+
+    #[test]
+    fn concealing_can_be_undone() {
+        let masker = knowing("a b&c");
+        let value = json!({ "cookies": ["x=a b&c", "y=a%20b%26c", "z=a+b%26c"] });
+        let concealed = masker.conceal(value.clone());
+        assert!(Masker::is_concealed(&concealed) && !concealed.to_string().contains("26c"));
+        assert_eq!(masker.reveal(concealed), value);
+    }
+}

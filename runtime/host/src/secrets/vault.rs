@@ -1,0 +1,148 @@
+//! One run's secrets, each bound to its sites and its fields.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use refrain_browser::Element;
+use refrain_flow::manifest::secret_variable;
+use refrain_flow::{Code, Error, Manifest, Result, SecretRequest, SecretUse, SitePattern};
+use secrecy::ExposeSecret;
+use totp_rs::Totp;
+use url::Url;
+
+use crate::{Masker, Secret, SecretSource, Store};
+
+/// A code that is about to expire would be stale by the time that it is submitted.
+const MIN_CODE_LIFE: u64 = 3;
+
+#[derive(Default)]
+pub(crate) struct Vault {
+    secrets: HashMap<String, Bound>,
+    pub masker: Arc<Masker>,
+}
+
+struct Bound {
+    request: SecretRequest,
+    /// The person's own limit, on top of the manifest's.
+    own_sites: Vec<SitePattern>,
+    value: Secret,
+    totp: Option<Totp>,
+}
+
+impl Vault {
+    /// Fetches every secret that the manifest lists, so that none is found missing halfway.
+    pub async fn open(
+        manifest: &Manifest,
+        source: &dyn SecretSource,
+        store: &Store,
+    ) -> Result<Self> {
+        let mut vault = Self::default();
+        for request in &manifest.secrets {
+            let name = &request.name;
+            let value = source.get(name).await?.ok_or_else(|| {
+                Error::new(Code::Secret, format!("the secret `{name}` is missing")).hint(format!(
+                    "Set {}, or store it with `refrain secret add {name}`.",
+                    secret_variable(name)
+                ))
+            })?;
+            vault.masker.add(name, value.expose_secret())?;
+            if let Some(user) = &request.basic {
+                vault.masker.add(&format!("{name} as HTTP Basic"), &basic_token(user, &value))?;
+            }
+            let is_seed = request.totp || value.expose_secret().starts_with("otpauth://");
+            let totp = is_seed.then(|| parse_seed(name, value.expose_secret())).transpose()?;
+            let own_sites = store.secret(name)?.map(|entry| entry.sites).unwrap_or_default();
+            vault
+                .secrets
+                .insert(name.clone(), Bound { request: request.clone(), own_sites, value, totp });
+        }
+        Ok(vault)
+    }
+
+    /// Refuses a field that is on another site, or of another kind, than the secret is for.
+    pub fn check_field(&self, name: &str, field: &Element, base: Option<&Url>) -> Result<()> {
+        let secret = self.bound(name)?;
+        if !field.origin.parse().is_ok_and(|origin| secret.may_go_to(&origin, base)) {
+            return Err(Error::new(Code::SiteDenied, format!("the secret `{name}` is not for {}, where {} is", field.origin, field.description))
+                .hint("If it belongs there, add that site to the secret's `sites`, and to its `--site` if it is stored."));
+        }
+        if !field.is_meant_for_secrets
+            && !secret.request.into.contains(&SecretUse::Field)
+            && secret.totp.is_none()
+        {
+            return Err(Error::new(Code::Sandbox, format!("{} is no password or one-time-code field, so the secret `{name}` does not go into it", field.description))
+                .hint(format!("If it belongs there, declare `{{ name: {name}, into: [field] }}`.")));
+        }
+        Ok(())
+    }
+
+    /// What is entered for a secret: its value, or the current code of a TOTP seed.
+    pub async fn text(&self, name: &str) -> Result<String> {
+        let secret = self.bound(name)?;
+        let Some(totp) = &secret.totp else { return Ok(secret.value.expose_secret().to_owned()) };
+        if totp.ttl() < MIN_CODE_LIFE {
+            tokio::time::sleep(Duration::from_secs(totp.ttl())).await;
+        }
+        let code = totp.generate_current().to_string();
+        self.masker.add(&format!("a code of {name}"), &code)?;
+        Ok(code)
+    }
+
+    /// The `Authorization` header for a request, if a secret is its site's HTTP Basic password.
+    pub fn authorization(&self, url: &Url, base: Option<&Url>) -> Option<(String, String)> {
+        self.secrets.values().find_map(|secret| {
+            let user = secret
+                .request
+                .basic
+                .as_ref()
+                .filter(|_| secret.totp.is_none() && secret.may_go_to(url, base))?;
+            Some((
+                "Authorization".to_owned(),
+                format!("Basic {}", basic_token(user, &secret.value)),
+            ))
+        })
+    }
+
+    fn bound(&self, name: &str) -> Result<&Bound> {
+        self.secrets.get(name).ok_or_else(|| {
+            Error::new(Code::Sandbox, format!("the manifest does not list the secret `{name}`"))
+        })
+    }
+}
+
+impl Bound {
+    fn may_go_to(&self, url: &Url, base: Option<&Url>) -> bool {
+        let is_among = |sites: &[SitePattern]| sites.iter().any(|site| site.matches(url));
+        let is_requested = if self.request.sites.is_empty() {
+            base.is_some_and(|base| base.origin() == url.origin())
+        } else {
+            is_among(&self.request.sites)
+        };
+        is_requested && (self.own_sites.is_empty() || is_among(&self.own_sites))
+    }
+}
+
+fn basic_token(user: &str, password: &Secret) -> String {
+    BASE64_STANDARD.encode(format!("{user}:{}", password.expose_secret()))
+}
+
+/// The library's errors quote the seed, so none is passed on.
+fn parse_seed(name: &str, seed: &str) -> Result<Totp> {
+    let totp = if seed.starts_with("otpauth://") {
+        Totp::from_url_unchecked(seed)
+            .ok()
+            .filter(|totp| totp.step() > 0 && (6..=8).contains(&totp.digits()))
+    } else {
+        // Sites show seeds in groups and in lower case, and many are shorter than the RFC asks.
+        let base32 = totp_rs::Secret::try_from_base32(
+            seed.replace([' ', '-', '='], "").to_ascii_uppercase(),
+        );
+        base32.ok().map(|secret| totp_rs::Builder::new().with_secret(secret).build_noncompliant())
+    };
+    totp.ok_or_else(|| {
+        Error::new(Code::Secret, format!("the secret `{name}` is no TOTP seed"))
+            .hint("Give the base32 key or the otpauth:// address from the site's QR code.")
+    })
+}

@@ -1,0 +1,169 @@
+//! All stored state: one SQLite file that many processes share, with artefacts beside it.
+
+mod checkpoints;
+mod journal;
+mod questions;
+mod runs;
+mod trust;
+
+use std::fs::{DirBuilder, File};
+use std::io::Write;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use checkpoints::Moment;
+pub(crate) use journal::{CallRecord, Intent, Journal, WriteKind, WriteRecord};
+pub use journal::{Sent, WriteOutcome};
+use parking_lot::Mutex;
+use refrain_flow::{Code, Error, Result};
+pub(crate) use runs::{Inputs, RunLock};
+pub use runs::{RunStatus, RunSummary};
+use rusqlite::{Connection, Params, Row, TransactionBehavior};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub use trust::SecretEntry;
+
+/// Entry N takes a store from `user_version` N to N + 1. Released ones never change.
+const MIGRATIONS: &[&str] = &[include_str!("store/schema-1.sql")];
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Clone)]
+pub struct Store {
+    home: PathBuf,
+    database: Arc<Mutex<Connection>>,
+}
+
+impl Store {
+    pub fn open(home: &Path) -> Result<Self> {
+        let path = home.join("refrain.db");
+        create_folder(home)?;
+        // SQLite gives its side files the mode of this one. Closing a file that exists would drop
+        // the locks that this process holds on it, so only a new one is opened here.
+        match File::options().write(true).create_new(true).mode(0o600).open(&path) {
+            Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => {
+                return Err(failure(home, error));
+            }
+            _ => {}
+        }
+        let mut database = Connection::open(&path).map_err(|error| failure(home, error))?;
+        // Two processes that both switch a new file to WAL would fail, not wait.
+        let setup = File::open(home)
+            .and_then(|folder| folder.lock().map(|()| folder))
+            .map_err(|error| failure(home, error))?;
+        let version = migrate(&mut database).map_err(|error| failure(home, error))?;
+        drop(setup);
+        if version > MIGRATIONS.len() {
+            return Err(Error::new(
+                Code::Store,
+                format!("{} was written by a newer Refrain", path.display()),
+            )
+            .hint("Upgrade, or set REFRAIN_HOME to another folder."));
+        }
+        Ok(Self { home: home.to_owned(), database: Arc::new(Mutex::new(database)) })
+    }
+
+    /// The folder for a run's screenshots and downloads.
+    pub(crate) fn run_folder(&self, run: &str) -> PathBuf {
+        self.home.join("runs").join(run)
+    }
+
+    /// Gives how many rows changed.
+    fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        self.database
+            .lock()
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.execute(params))
+            .map_err(|error| self.failure(error))
+    }
+
+    /// Gives the new row's id. With `is_synced`, the row and all before it survive a power cut.
+    fn insert(&self, sql: &str, params: impl Params, is_synced: bool) -> Result<i64> {
+        let database = self.database.lock();
+        let insert = || {
+            if is_synced {
+                database.pragma_update(None, "synchronous", "FULL")?;
+            }
+            let id = database.prepare_cached(sql)?.insert(params)?;
+            if is_synced {
+                database.pragma_update(None, "synchronous", "NORMAL")?;
+            }
+            Ok(id)
+        };
+        insert().map_err(|error: rusqlite::Error| self.failure(error))
+    }
+
+    fn query<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.database
+            .lock()
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.query_map(params, read)?.collect())
+            .map_err(|error| self.failure(error))
+    }
+
+    fn failure(&self, cause: impl std::fmt::Display) -> Error {
+        failure(&self.home, cause)
+    }
+}
+
+/// Gives the version that the store had.
+fn migrate(database: &mut Connection) -> rusqlite::Result<usize> {
+    database.busy_timeout(BUSY_TIMEOUT)?;
+    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")?;
+    let version: usize = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    for (from, migration) in MIGRATIONS.iter().enumerate().skip(version) {
+        let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", from + 1)?;
+        transaction.commit()?;
+    }
+    Ok(version)
+}
+
+fn failure(place: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(Code::Store, format!("the store in {} cannot be used: {cause}", place.display()))
+        .hint("Check its disk space and permissions, or set REFRAIN_HOME to another folder.")
+}
+
+pub(crate) fn create_folder(path: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(|error| failure(path, error))
+}
+
+/// Writes a file that only its owner can read, whole or not at all.
+pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    create_folder(folder)?;
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|error| failure(folder, error))
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+/// Reads a column of JSON. SQL's NULL reads as JSON's.
+fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
+    let text: Option<String> = row.get(column)?;
+    serde_json::from_str(text.as_deref().unwrap_or("null"))
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+/// Reads a column that holds the name of an enum's case.
+fn from_word<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
+    serde_json::from_value(row.get::<_, String>(column)?.into())
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+fn to_word(case: &impl Serialize) -> String {
+    to_json(case).trim_matches('"').to_owned()
+}

@@ -1,0 +1,56 @@
+//! Checkpoints hold logins, so they lie outside the journal and go when their run can no longer resume.
+
+use std::path::PathBuf;
+
+use refrain_browser::Checkpoint;
+use refrain_flow::Result;
+
+use super::{Journal, Store, write_private};
+
+/// Which side of a step that writes a checkpoint was taken on.
+#[derive(Clone, Copy)]
+pub(crate) enum Moment {
+    Before,
+    After,
+}
+
+impl Journal {
+    pub fn save_checkpoint(
+        &self,
+        position: u32,
+        moment: Moment,
+        checkpoint: &Checkpoint,
+    ) -> Result<()> {
+        if matches!(moment, Moment::Before) {
+            // One from an attempt that a resume set aside would pass for this attempt's.
+            let _ = std::fs::remove_file(self.checkpoint_path(position, Moment::After));
+        }
+        let json = self.masker.conceal(serde_json::to_value(checkpoint).unwrap_or_default());
+        write_private(&self.checkpoint_path(position, moment), json.to_string().as_bytes())
+    }
+
+    pub fn checkpoint(&self, position: u32, moment: Moment) -> Option<Checkpoint> {
+        let json =
+            serde_json::from_slice(&std::fs::read(self.checkpoint_path(position, moment)).ok()?)
+                .ok()?;
+        serde_json::from_value(self.masker.reveal(json)).ok()
+    }
+
+    fn checkpoint_path(&self, position: u32, moment: Moment) -> PathBuf {
+        let side = if matches!(moment, Moment::Before) { "before" } else { "after" };
+        self.store.checkpoint_folder(&self.run).join(format!("{position}-{side}.json"))
+    }
+}
+
+impl Store {
+    pub(super) fn remove_checkpoints(&self, run: &str) -> Result<()> {
+        match std::fs::remove_dir_all(self.checkpoint_folder(run)) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(self.failure(error)),
+            _ => Ok(()),
+        }
+    }
+
+    fn checkpoint_folder(&self, run: &str) -> PathBuf {
+        self.home.join("checkpoints").join(run)
+    }
+}

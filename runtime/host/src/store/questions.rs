@@ -1,0 +1,121 @@
+//! Each question, and who answered it.
+
+use refrain_flow::{Error, Result, shorten};
+use rusqlite::params;
+use serde::Serialize;
+
+use super::{Store, from_json, to_json};
+use crate::{Answer, Question, now_ms};
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct QuestionRecord {
+    pub question: Question,
+    pub asked_ms: u64,
+    pub answer: Option<String>,
+    pub answered_by: Option<String>,
+    pub answered_ms: Option<u64>,
+}
+
+/// `None` is a question that expired.
+fn columns(answer: Option<&Answer>) -> (&'static str, Option<&str>) {
+    match answer {
+        Some(Answer::Yes(by)) => ("yes", Some(by)),
+        Some(Answer::No(by)) => ("no", Some(by)),
+        Some(Answer::Absent) => ("absent", None),
+        None => ("expired", None),
+    }
+}
+
+impl Store {
+    /// The questions that a live run is waiting on, oldest first.
+    pub fn open_questions(&self) -> Result<Vec<Question>> {
+        let sql =
+            "SELECT question FROM questions WHERE is_open AND expires_ms > ? ORDER BY asked_ms";
+        let mut questions: Vec<Question> =
+            self.query(sql, [now_ms()], |row| from_json(row, "question"))?;
+        questions.retain(|question| self.is_alive(&question.run));
+        Ok(questions)
+    }
+
+    /// Answers one open question. Of two answers that race, the first stands.
+    pub fn answer(&self, id: &str, answer: &Answer) -> Result<Question> {
+        let (word, by) = columns(Some(answer));
+        let sql = "UPDATE questions SET is_open = 0, answer = ?1, answered_by = ?2, answered_ms = ?3 WHERE id = ?4 AND is_open AND expires_ms > ?3";
+        if let Some(question) =
+            self.open_questions()?.into_iter().find(|question| question.id == id)
+            && self.execute(sql, params![word, by, now_ms(), id])? == 1
+        {
+            return Ok(question);
+        }
+        let known =
+            self.query("SELECT answer, expires_ms FROM questions WHERE id = ?", [id], |row| {
+                Ok((row.get::<_, Option<String>>(0)?, row.get::<_, u64>(1)?))
+            })?;
+        let why = match known.first() {
+            None => "does not exist",
+            Some((Some(word), _)) if word == "yes" || word == "no" => "has been answered already",
+            Some((_, expires_ms)) if *expires_ms <= now_ms() => "has expired",
+            Some(_) => "has no run waiting for it",
+        };
+        Err(Error::input(format!("the question `{}` {why}", shorten(id, 40)))
+            .hint("`refrain approvals` lists the ones that are open."))
+    }
+
+    pub(crate) fn add_question(&self, question: &Question, expires_ms: u64) -> Result<()> {
+        let sql = "INSERT INTO questions (id, run, question, asked_ms, expires_ms) VALUES (?, ?, ?, ?, ?)";
+        self.execute(
+            sql,
+            params![question.id, question.run, to_json(question), now_ms(), expires_ms],
+        )
+        .map(drop)
+    }
+
+    pub(crate) fn open_question(&self, id: &str) -> Result<()> {
+        self.execute("UPDATE questions SET is_open = 1 WHERE id = ? AND answer IS NULL", [id])
+            .map(drop)
+    }
+
+    pub(crate) fn answer_to(&self, id: &str) -> Result<Option<Answer>> {
+        let sql =
+            "SELECT answer, answered_by FROM questions WHERE id = ? AND answer IN ('yes', 'no')";
+        let answers = self.query(sql, [id], |row| {
+            Ok(if row.get::<_, String>(0)? == "yes" {
+                Answer::Yes(row.get(1)?)
+            } else {
+                Answer::No(row.get(1)?)
+            })
+        });
+        Ok(answers?.pop())
+    }
+
+    /// Closes a question, and gives the answer that stands: an earlier one from another process wins.
+    pub(crate) fn close_question(
+        &self,
+        id: &str,
+        answer: Option<Answer>,
+    ) -> Result<Option<Answer>> {
+        let (word, by) = columns(answer.as_ref());
+        let sql = "UPDATE questions SET is_open = 0, answer = ?, answered_by = ?, answered_ms = ? WHERE id = ? AND answer IS NULL";
+        if self.execute(sql, params![word, by, now_ms(), id])? == 1 {
+            Ok(answer)
+        } else {
+            self.answer_to(id)
+        }
+    }
+
+    pub(super) fn close_questions(&self, run: &str) -> Result<()> {
+        self.execute("UPDATE questions SET is_open = 0 WHERE run = ? AND is_open", [run]).map(drop)
+    }
+
+    pub(crate) fn questions(&self, run: &str) -> Result<Vec<QuestionRecord>> {
+        self.query("SELECT * FROM questions WHERE run = ? ORDER BY rowid", [run], |row| {
+            Ok(QuestionRecord {
+                question: from_json(row, "question")?,
+                asked_ms: row.get("asked_ms")?,
+                answer: row.get("answer")?,
+                answered_by: row.get("answered_by")?,
+                answered_ms: row.get("answered_ms")?,
+            })
+        })
+    }
+}

@@ -1,0 +1,259 @@
+//! The list of runs: beginning, ending, finding and pruning them.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use refrain_flow::{Code, Error, Params, Result, shorten};
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{
+    Sent, Store, WriteKind, WriteOutcome, create_folder, from_json, from_word, to_json, to_word,
+    write_private,
+};
+use crate::{Macro, new_id, now_ms};
+
+/// All that re-executing a run needs, besides its macro and its calls.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Inputs {
+    pub base: Option<Url>,
+    pub params: Params,
+    /// The folder that the manifest's files are relative to.
+    pub files_from: PathBuf,
+    /// The source of the macro's randomness.
+    pub seed: [u8; 32],
+    pub started_ms: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum RunStatus {
+    Running,
+    Done,
+    DryRun,
+    Failed,
+    /// Its process died.
+    Interrupted,
+    /// It stopped with a write whose outcome is not known.
+    InDoubt,
+}
+
+impl std::fmt::Display for RunStatus {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(&to_word(self))
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RunSummary {
+    pub id: String,
+    pub name: String,
+    pub digest: String,
+    pub status: RunStatus,
+    pub started_ms: u64,
+    pub ended_ms: Option<u64>,
+    pub error: Option<Error>,
+    pub screenshot: Option<PathBuf>,
+    /// It ran against saved responses, and sent nothing.
+    pub is_simulated: bool,
+    /// It stopped after a write had left, and has been neither resumed nor run again.
+    pub needs_resume: bool,
+    pub writes: Vec<Sent>,
+    #[serde(skip)]
+    pub(crate) is_superseded: bool,
+}
+
+/// Held for as long as a run's process works on it. The system lets go of it if the process dies.
+pub(crate) struct RunLock {
+    _file: File,
+}
+
+impl Store {
+    /// `inputs` has its secrets concealed.
+    pub(crate) fn begin_run(
+        &self,
+        code: &Macro,
+        job: &str,
+        inputs: &serde_json::Value,
+        is_simulated: bool,
+    ) -> Result<(String, RunLock)> {
+        let id = new_id();
+        let lock = self.lock_run(&id)?;
+        self.execute(
+            "INSERT INTO runs (id, name, digest, job, inputs, is_simulated, started_ms, status) VALUES (?, ?, ?, ?, ?, ?, ?, 'running')",
+            params![id, code.manifest().name, code.digest(), job, to_json(inputs), is_simulated, now_ms()],
+        )?;
+        let path = self.macro_path(code.digest());
+        if path.metadata().map(|file| file.len()).ok() != Some(code.bytes().len() as u64) {
+            write_private(&path, code.bytes())?;
+        }
+        Ok((id, lock))
+    }
+
+    pub(crate) fn reopen_run(&self, run: &str) -> Result<()> {
+        self.close_questions(run)?;
+        self.execute("UPDATE runs SET status = 'running', ended_ms = NULL, error = NULL, screenshot = NULL WHERE id = ?", [run]).map(drop)
+    }
+
+    pub(crate) fn end_run(
+        &self,
+        run: &str,
+        status: RunStatus,
+        error: Option<&Error>,
+        screenshot: Option<&PathBuf>,
+    ) -> Result<()> {
+        self.close_questions(run)?;
+        let screenshot = screenshot.map(|path| path.to_string_lossy());
+        self.execute(
+            "UPDATE runs SET status = ?, ended_ms = ?, error = ?, screenshot = ? WHERE id = ?",
+            params![to_word(&status), now_ms(), error.map(to_json), screenshot, run],
+        )?;
+        if self.run(run)?.needs_resume { Ok(()) } else { self.remove_checkpoints(run) }
+    }
+
+    /// Gives up on resuming a run, as its job is being run again.
+    pub(crate) fn supersede(&self, run: &str) -> Result<()> {
+        self.execute("UPDATE runs SET is_superseded = 1 WHERE id = ?", [run])?;
+        self.remove_checkpoints(run)
+    }
+
+    /// The newest runs first.
+    pub fn runs(&self, limit: u32) -> Result<Vec<RunSummary>> {
+        self.summaries("ORDER BY started_ms DESC, rowid DESC LIMIT ?", [limit])
+    }
+
+    pub fn run(&self, id: &str) -> Result<RunSummary> {
+        let missing = || {
+            Error::input(format!("there is no run `{}`", shorten(id, 40)))
+                .hint("`refrain runs` lists them.")
+        };
+        self.summaries("WHERE id = ?", [id])?.pop().ok_or_else(missing)
+    }
+
+    pub(crate) fn runs_to_resume(&self, job: &str) -> Result<Vec<RunSummary>> {
+        let mut runs = self.summaries("WHERE job = ? AND status IN ('running', 'failed') AND NOT is_superseded ORDER BY started_ms DESC", [job])?;
+        runs.retain(|run| run.needs_resume);
+        Ok(runs)
+    }
+
+    fn summaries(&self, clause: &str, params: impl rusqlite::Params) -> Result<Vec<RunSummary>> {
+        let mut runs = self.query(&format!("SELECT * FROM runs {clause}"), params, |row| {
+            Ok(RunSummary {
+                id: row.get("id")?,
+                name: row.get("name")?,
+                digest: row.get("digest")?,
+                status: from_word(row, "status")?,
+                started_ms: row.get("started_ms")?,
+                ended_ms: row.get("ended_ms")?,
+                error: from_json(row, "error")?,
+                screenshot: row.get::<_, Option<String>>("screenshot")?.map(PathBuf::from),
+                is_simulated: row.get("is_simulated")?,
+                is_superseded: row.get("is_superseded")?,
+                needs_resume: false,
+                writes: Vec::new(),
+            })
+        })?;
+        for run in &mut runs {
+            if run.status == RunStatus::Running && !self.is_alive(&run.id) {
+                // It may have ended properly since it was read.
+                let stored = self
+                    .query("SELECT status FROM runs WHERE id = ?", [&run.id], |row| {
+                        from_word(row, "status")
+                    })?
+                    .pop();
+                run.status = stored
+                    .filter(|status| *status != RunStatus::Running)
+                    .unwrap_or(RunStatus::Interrupted);
+            }
+            let mut writes = self.writes(&run.id)?;
+            writes.retain(|write| !run.is_simulated && write.outcome != WriteOutcome::NotSent);
+            let has_stopped = matches!(run.status, RunStatus::Failed | RunStatus::Interrupted);
+            if has_stopped && writes.iter().any(|write| write.is_in_doubt()) {
+                run.status = RunStatus::InDoubt;
+            }
+            run.needs_resume =
+                has_stopped && !run.is_superseded && writes.iter().any(|write| write.is_once());
+            run.writes = writes
+                .iter()
+                .filter(|write| write.kind != WriteKind::Input)
+                .map(Sent::from)
+                .collect();
+        }
+        Ok(runs)
+    }
+
+    /// The run's macro, and its inputs with their secrets still concealed.
+    pub(crate) fn inputs_of(&self, run: &RunSummary) -> Result<(Macro, serde_json::Value)> {
+        let code = Macro::from_component(
+            std::fs::read(self.macro_path(&run.digest))
+                .map_err(|error| self.failure(format!("the run's macro: {error}")))?,
+        )?;
+        if code.digest() != run.digest {
+            return Err(self.failure("the run's macro has been changed"));
+        }
+        let inputs = self
+            .query("SELECT inputs FROM runs WHERE id = ?", [&run.id], |row| {
+                from_json(row, "inputs")
+            })?
+            .pop();
+        Ok((code, inputs.unwrap_or_default()))
+    }
+
+    /// Removes the runs that began more than `age` ago, and says how many went and how many stayed.
+    /// One that needs resuming is the only record of its writes, so it stays unless `is_forced`.
+    pub fn prune(&self, age: Duration, is_forced: bool) -> Result<(usize, usize)> {
+        let before = now_ms().saturating_sub(age.as_millis().try_into().unwrap_or(u64::MAX));
+        let (mut removed, mut kept) = (0, 0);
+        for run in self.summaries("WHERE started_ms <= ?", [before])? {
+            let lock = (run.status != RunStatus::Running && (is_forced || !run.needs_resume))
+                .then(|| self.lock_run(&run.id).ok())
+                .flatten();
+            if lock.is_none() {
+                kept += 1;
+                continue;
+            }
+            self.remove_checkpoints(&run.id)?;
+            self.execute("DELETE FROM runs WHERE id = ?", [&run.id])?;
+            std::fs::remove_dir_all(self.run_folder(&run.id))
+                .map_err(|error| self.failure(error))?;
+            if self
+                .query("SELECT 1 FROM runs WHERE digest = ? LIMIT 1", [&run.digest], |_| Ok(()))?
+                .is_empty()
+            {
+                let _ = std::fs::remove_file(self.macro_path(&run.digest));
+                let _ = std::fs::remove_dir_all(self.home.join("cache").join(&run.digest));
+            }
+            removed += 1;
+        }
+        Ok((removed, kept))
+    }
+
+    pub(crate) fn lock_run(&self, run: &str) -> Result<RunLock> {
+        create_folder(&self.run_folder(run))?;
+        let file = File::open(self.run_folder(run)).map_err(|error| self.failure(error))?;
+        // Another process may be holding it for a moment, to see whether the run is alive.
+        for _ in 0..20 {
+            match file.try_lock() {
+                Ok(()) => return Ok(RunLock { _file: file }),
+                Err(std::fs::TryLockError::WouldBlock) => {
+                    std::thread::sleep(Duration::from_millis(10))
+                }
+                Err(error) => return Err(self.failure(error)),
+            }
+        }
+        Err(Error::new(Code::Input, format!("the run {run} is still going"))
+            .hint("Let it end, or stop it first."))
+    }
+
+    pub(super) fn is_alive(&self, run: &str) -> bool {
+        File::open(self.run_folder(run)).is_ok_and(|file| file.try_lock_shared().is_err())
+    }
+
+    fn macro_path(&self, digest: &str) -> PathBuf {
+        self.home.join("macros").join(format!("{digest}.wasm"))
+    }
+}

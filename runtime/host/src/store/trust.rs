@@ -1,0 +1,72 @@
+//! What a person has entrusted: grants of macros, and where their secrets are kept.
+
+use refrain_flow::manifest::secret_variable;
+use refrain_flow::{Result, SitePattern};
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use super::{Store, from_json, to_json};
+use crate::{Macro, now_ms};
+
+/// A secret's whereabouts, without its value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SecretEntry {
+    pub name: String,
+    /// A program and its arguments, which prints the secret. Without one, it is in the keychain.
+    pub command: Vec<String>,
+    /// If there are any, the secret goes to no other site, whatever a manifest says.
+    pub sites: Vec<SitePattern>,
+}
+
+impl SecretEntry {
+    pub fn new(name: String, command: Vec<String>, sites: Vec<SitePattern>) -> Self {
+        Self { name, command, sites }
+    }
+}
+
+impl Store {
+    /// Grants this very component what its manifest asks for.
+    pub fn grant(&self, code: &Macro) -> Result<()> {
+        self.execute(
+            "INSERT OR IGNORE INTO grants VALUES (?, ?, ?)",
+            params![code.digest(), code.manifest().name, now_ms()],
+        )
+        .map(drop)
+    }
+
+    pub fn is_granted(&self, code: &Macro) -> Result<bool> {
+        Ok(code.is_own
+            || !self
+                .query("SELECT 1 FROM grants WHERE digest = ?", [code.digest()], |_| Ok(()))?
+                .is_empty())
+    }
+
+    pub fn add_secret(&self, entry: &SecretEntry) -> Result<()> {
+        self.execute(
+            "INSERT OR REPLACE INTO secrets VALUES (?, ?)",
+            params![secret_variable(&entry.name), to_json(entry)],
+        )
+        .map(drop)
+    }
+
+    pub fn remove_secret(&self, name: &str) -> Result<()> {
+        self.execute("DELETE FROM secrets WHERE variable = ?", [secret_variable(name)]).map(drop)
+    }
+
+    /// Names that share an environment variable are one secret, so none escapes its sites by its spelling.
+    pub fn secret(&self, name: &str) -> Result<Option<SecretEntry>> {
+        Ok(self
+            .query(
+                "SELECT entry FROM secrets WHERE variable = ?",
+                [secret_variable(name)],
+                |row| from_json(row, "entry"),
+            )?
+            .pop())
+    }
+
+    pub fn secrets(&self) -> Result<Vec<SecretEntry>> {
+        self.query("SELECT entry FROM secrets ORDER BY variable", [], |row| from_json(row, "entry"))
+    }
+}
