@@ -1,0 +1,83 @@
+//! A question as a person reads it.
+
+use refrain_flow::shorten;
+use refrain_host::{Question, Scene, Subject};
+
+/// The first line is the heading. Each other one starts with our own label, so that text from the
+/// page or the macro cannot pass for ours.
+pub fn lines(question: &Question) -> Vec<String> {
+    let mut rows: Vec<(&str, String)> = Vec::new();
+    let heading = match &question.subject {
+        Subject::Step { gate, action, site, scene, writes, is_repaired, is_repeat, .. } => {
+            rows.extend([("Site", site.clone()), ("Page", question.page.clone())]);
+            rows.extend(scene.iter().flat_map(scene_rows));
+            rows.extend(writes.iter().map(|write| ("Will send", write.clone())));
+            if writes.is_empty() {
+                rows.push((
+                    "Will send",
+                    "no declared write; any that it makes is asked about".into(),
+                ));
+            }
+            rows.push(("Step", action.clone()));
+            rows.extend(gate.iter().map(|gate| {
+                (
+                    "Macro's words",
+                    format!(
+                        "the gate “{}” of “{}”",
+                        shorten(gate, 80),
+                        shorten(&question.macro_name, 80)
+                    ),
+                )
+            }));
+            match (is_repeat, is_repaired) {
+                (true, _) => "The page changed after your answer, so here it is again",
+                (_, true) => {
+                    "A step that writes was repaired: check that this is the right element"
+                }
+                _ => "About to do something that may not be undone",
+            }
+        }
+        Subject::Write { method, url, body, reason, .. } => {
+            rows.extend([("Page", question.page.clone()), ("Request", format!("{method} {url}"))]);
+            rows.extend(body.lines().map(|line| ("Body", line.to_owned())));
+            rows.push(("Held because", reason.clone()));
+            "The page wants to send a write"
+        }
+        Subject::Outcome { method, url, body, known, .. } => {
+            rows.push(("Request", format!("{method} {url}")));
+            rows.extend(body.lines().map(|line| ("Body", line.to_owned())));
+            rows.push(("Known", known.clone()));
+            "Look on the site to see whether this write took effect"
+        }
+        other => {
+            rows.push(("Wants", other.summary()));
+            "The tab is leaving the listed sites; a yes adds this one to the flow"
+        }
+    };
+    rows.extend(question.screenshot.iter().map(|path| ("Screenshot", path.display().to_string())));
+    let rows = rows
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(label, text)| format!("  {label:<14}{text}"));
+    [format!("{heading} (step {})", question.step)].into_iter().chain(rows).collect()
+}
+
+fn scene_rows(scene: &Scene) -> Vec<(&'static str, String)> {
+    let mut rows = vec![("Element", scene.element.clone()), ("Around it", scene.context.clone())];
+    rows.extend(
+        scene.shown.iter().flat_map(|shown| shown.lines()).map(|line| ("Shown", line.to_owned())),
+    );
+    let field = |field: &refrain_host::SceneField| {
+        format!("{} = {}", field.label.trim_end_matches(':'), field.value)
+    };
+    rows.extend(
+        scene
+            .fields
+            .iter()
+            .map(|each| (if each.is_hidden { "Hidden field" } else { "Field" }, field(each))),
+    );
+    rows.extend(
+        (scene.more_fields > 0).then(|| ("Field", format!("and {} more", scene.more_fields))),
+    );
+    rows
+}

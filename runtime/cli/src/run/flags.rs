@@ -1,0 +1,148 @@
+//! The options of `run`, which `demo` takes too, and `resume` in part.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use refrain_flow::site::parse_base;
+use refrain_flow::{Error, Result, WritePattern, shorten};
+use refrain_host::{Host, Progress, Proxies, RunOptions, Waiting};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::output::{Tone, say};
+use crate::prompt::{Person, secret_sources};
+
+/// What only a new run can be given.
+#[derive(Args)]
+pub struct StartFlags {
+    /// A parameter (repeatable)
+    #[arg(short, long = "param", value_name = "NAME=VALUE")]
+    params: Vec<String>,
+    /// Run against another deployment
+    #[arg(long, value_name = "URL")]
+    pub base: Option<String>,
+    /// Go as far as the first gate, and show what it would ask
+    #[arg(long)]
+    dry_run: bool,
+    /// Grant this macro's manifest without asking
+    #[arg(long)]
+    pub trust: bool,
+    /// Write what the run learns into the flow: fingerprints, repairs, accepted sites and approved writes
+    #[arg(long)]
+    pub update: bool,
+    /// Start over although an earlier run with these parameters stopped after a write
+    #[arg(long)]
+    again: bool,
+    /// Answer every request from a saved HAR file, and send nothing
+    #[arg(long, value_name = "FILE", conflicts_with = "save_har")]
+    from_har: Option<PathBuf>,
+    #[command(flatten)]
+    shared: SharedFlags,
+}
+
+#[derive(Args)]
+pub struct SharedFlags {
+    /// Approve one declared gate (repeatable)
+    #[arg(long, value_name = "GATE")]
+    approve: Vec<String>,
+    /// Approve every declared gate; never an undeclared write
+    #[arg(short, long)]
+    yes: bool,
+    /// Let matching writes pass on this run, as in 'POST /search' (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    allow: Vec<String>,
+    /// Wait at a question for `refrain approve`, instead of stopping
+    #[arg(long)]
+    wait: bool,
+    /// Show the browser's window
+    #[arg(long)]
+    headed: bool,
+    /// Where to keep downloads [default: with the run, in Refrain's home folder]
+    #[arg(long, value_name = "FOLDER")]
+    downloads: Option<PathBuf>,
+    /// Save every response as a HAR file, without secrets or cookies
+    #[arg(long, value_name = "FILE")]
+    save_har: Option<PathBuf>,
+    /// An http:// or socks5:// proxy [default: from HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY]
+    #[arg(long, value_name = "URL")]
+    proxy: Option<String>,
+    /// Accept this server key without a valid certificate: the base64 SHA-256 of its SPKI (repeatable)
+    #[arg(long, value_name = "HASH")]
+    trust_key: Vec<String>,
+}
+
+impl StartFlags {
+    pub fn options(&self, host: &Host) -> Result<RunOptions> {
+        let pair = |param: &String| match param.split_once('=') {
+            Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+            None => Err(Error::new(
+                refrain_flow::Code::Param,
+                format!("`-p {}` has no value", shorten(param, 40)),
+            )
+            .hint("Write `-p NAME=VALUE`.")),
+        };
+        let mut options = self.shared.options(host)?;
+        options.params = self.params.iter().map(pair).collect::<Result<_>>()?;
+        options.base = self.base.as_deref().map(parse_base).transpose()?;
+        (options.dry_run, options.again, options.learn) = (self.dry_run, self.again, self.update);
+        options.from_har = self.from_har.clone();
+        Ok(options)
+    }
+}
+
+impl SharedFlags {
+    pub fn options(&self, host: &Host) -> Result<RunOptions> {
+        let mut options = RunOptions::default();
+        (options.approve, options.approve_all) = (self.approve.clone(), self.yes);
+        options.allow = self
+            .allow
+            .iter()
+            .map(|pattern| pattern.parse::<WritePattern>())
+            .collect::<Result<_>>()?;
+        (options.launch.headed, options.launch.trusted_keys) =
+            (self.headed, self.trust_key.clone());
+        (options.downloads, options.save_har) = (self.downloads.clone(), self.save_har.clone());
+        options.proxies =
+            self.proxy.as_deref().map_or_else(Proxies::from_environment, Proxies::single)?;
+        options.approver = Arc::new(Person { waiting: self.wait.then(|| Waiting::new(host)) });
+        options.secrets = secret_sources(host);
+        let cancel = options.cancel.clone();
+        options.progress = Arc::new(move |progress| {
+            // Until a run has begun, a signal may as well end the process.
+            if let Progress::Began { .. } = progress {
+                cancel_on_signals(&cancel);
+            }
+            show(progress);
+        });
+        Ok(options)
+    }
+}
+
+/// A signal then ends the work in good order.
+pub fn cancel_on_signals(cancel: &tokio_util::sync::CancellationToken) {
+    for mut signals in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()]
+        .into_iter()
+        .flat_map(signal)
+    {
+        let cancel = cancel.clone();
+        tokio::spawn(async move {
+            signals.recv().await;
+            cancel.cancel();
+        });
+    }
+}
+
+fn show(progress: Progress) {
+    match progress {
+        Progress::Began { run } => say(Tone::Faint, &format!("run {run}")),
+        Progress::Step { number, action } => {
+            say(Tone::Plain, &format!("{number:>3}  {}", shorten(&action, 200)))
+        }
+        Progress::Sent { write, status } => {
+            say(Tone::Good, &format!("     sent {write} -> {status}"))
+        }
+        Progress::Note(text) => say(Tone::Notable, &format!("     {text}")),
+        Progress::Log(text) => say(Tone::Faint, &format!("     the macro says: {text}")),
+        _ => {}
+    }
+}
