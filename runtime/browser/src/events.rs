@@ -209,6 +209,8 @@ fn network(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
     #[derive(Default, Deserialize)]
     struct Received {
         status: u16,
+        #[serde(default)]
+        protocol: String,
     }
     if !matches!(
         name,
@@ -251,7 +253,9 @@ fn network(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
         }
         return Some(());
     }
-    state.released.remove(&id);
+    if let Some((url, _)) = state.released.remove(&id).filter(|_| !response.protocol.is_empty()) {
+        state.speaks_http1.insert(url.origin(), response.protocol.starts_with("http/1"));
+    }
     if kind == "Document"
         && let Some(frame) = state.frames.values_mut().find(|frame| frame.document.request == id)
     {

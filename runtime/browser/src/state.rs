@@ -27,6 +27,8 @@ pub(crate) struct State {
     pub on_failure: HashMap<String, oneshot::Sender<()>>,
     /// Addresses, without their queries, that a step has waited for in vain.
     pub long_polls: HashSet<String>,
+    /// Whether each origin's latest answer came over HTTP/1.
+    pub speaks_http1: HashMap<url::Origin, bool>,
     /// Counts requests and navigations.
     pub activity: u64,
     pub step: StepEvents,

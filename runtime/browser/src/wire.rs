@@ -215,7 +215,10 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
     }
 
     if release.once.is_some() {
-        site.arm();
+        site.arm(
+            url.scheme() == "http"
+                || context.state.lock().speaks_http1.get(&url.origin()) == Some(&true),
+        );
     }
     let answer = exchange(wire, context, &pause, command, release.once).await;
     let outcome = match &answer {

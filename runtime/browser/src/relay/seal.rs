@@ -2,6 +2,10 @@
 //!
 //! While a write is out, the site is *armed*. If a tunnel that has carried bytes since then is
 //! closed by either end, the site is *sealed*: nothing more goes out, while answers still come in.
+//!
+//! A server may close a kept-alive connection just as a write goes out on it, which would leave
+//! the write in doubt. So on HTTP/1 an armed site turns used tunnels away, unsent, and the
+//! browser takes a fresh one.
 
 use std::collections::HashMap;
 use std::os::fd::{AsFd, OwnedFd};
@@ -25,6 +29,7 @@ pub(crate) struct Site {
 #[derive(Default)]
 struct State {
     is_armed: bool,
+    wants_fresh_tunnel: bool,
     is_sealed: bool,
     /// Whether any byte has gone out since arming.
     has_carried: bool,
@@ -40,8 +45,10 @@ pub(crate) struct Tunnel<'a> {
 }
 
 impl Site {
-    pub fn arm(&self) {
-        self.state.lock().is_armed = true;
+    /// An HTTP/2 tunnel is never turned away, as other requests may be sharing it.
+    pub fn arm(&self, is_http1: bool) {
+        let mut state = self.state.lock();
+        (state.is_armed, state.wants_fresh_tunnel) = (true, is_http1);
     }
 
     /// Ends a write that was answered.
@@ -96,11 +103,16 @@ impl State {
 
 impl Tunnel<'_> {
     /// Whether bytes just read from the browser may go on. If not, the tunnel must close.
-    pub async fn may_send(&self) -> bool {
+    /// `is_reused` if they follow a whole request and its answer.
+    pub async fn may_send(&self, is_reused: bool) -> bool {
         loop {
             let unsealed = self.site.unsealed.notified();
             {
                 let mut state = self.site.state.lock();
+                let is_carrier = state.carriers.contains_key(&self.id);
+                if state.wants_fresh_tunnel && is_reused && !is_carrier {
+                    return false;
+                }
                 if !state.check_seal() {
                     if state.is_armed {
                         state.has_carried = true;
@@ -108,7 +120,7 @@ impl Tunnel<'_> {
                     }
                     return true;
                 }
-                if !state.carriers.contains_key(&self.id) {
+                if !is_carrier {
                     return false;
                 }
             }
