@@ -31,8 +31,8 @@ const SCAN_DEPTH: i64 = 24;
 pub(crate) struct Link {
     pub kind: String,
     pub text: Option<String>,
-    nth: Option<u32>,
-    under: Option<String>,
+    pub nth: Option<u32>,
+    pub under: Option<String>,
     partial: bool,
 }
 
@@ -110,7 +110,7 @@ impl Search<'_> {
         self.in_frame(context, tab, chain, Vec::new()).await
     }
 
-    fn in_frame<'a>(
+    pub fn in_frame<'a>(
         &'a self,
         context: &'a Shared,
         frame: String,

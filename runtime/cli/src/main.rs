@@ -6,6 +6,7 @@ mod flows;
 mod output;
 mod prompt;
 mod question;
+mod record;
 mod run;
 mod runs;
 mod secret;
@@ -38,6 +39,8 @@ struct Cli {
 enum Command {
     /// Replay a shipped recording against a small built-in shop
     Demo(demo::Arguments),
+    /// Do a task in a browser window, and save it as a flow
+    Record(record::Arguments),
     /// Run a macro, or a flow
     Run(run::Arguments),
     /// Check a flow, and point at what is wrong
@@ -100,6 +103,7 @@ impl Command {
     async fn execute(self, output: Output) -> Result<ExitCode> {
         match self {
             Self::Demo(arguments) => arguments.execute(output).await,
+            Self::Record(arguments) => arguments.execute(output).await,
             Self::Run(arguments) => arguments.execute(output).await,
             Self::Lint(arguments) => arguments.execute(output),
             Self::Compile(arguments) => arguments.execute(output),

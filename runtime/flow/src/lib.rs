@@ -3,6 +3,7 @@
 //! Nothing here does I/O.
 
 pub mod action;
+pub mod draft;
 pub mod error;
 pub mod fields;
 pub mod fingerprint;

@@ -1,0 +1,137 @@
+// Starts the recorder in a frame. It comes last, as it uses all of the recorder's other scripts.
+
+/** A larger page is searched for closed shadow roots only where the pointer and the focus go. */
+const MOST_SCANNED = 3000;
+
+/** @type {{[Type in keyof WindowEventMap]?: (event: WindowEventMap[Type]) => void}} */
+const RECORDED_EVENTS = {
+  pointerover: (event) => (askForRoots(deepTarget(event)), onPointerOver(event)),
+  pointerdown: (event) => (keyOnTrial?.(), onPointerDown(event)),
+  pointermove: onPointerMove,
+  pointerup: onPointerUp,
+  click: onClick,
+  dblclick: onDoubleClick,
+  contextmenu: onContextMenu,
+  drop: onDrop,
+  dragend: onDragEnd,
+  wheel: (event) => noteScrolling(deepTarget(event)),
+  focusin: (event) => askForRoots(deepTarget(event)),
+  keydown: onKeyDown,
+  keyup: onKeyUp,
+  beforeinput: onBeforeInput,
+  input: onInput,
+  paste(event) {
+    const field = editableOf(deepTarget(event));
+    if (event.clipboardData?.files.length) warnPerson("A pasted file cannot be recorded. Use the page's button to choose it.");
+    else if (field) beginEdit(field).endsInCharacter = false;
+  },
+  DOMContentLoaded: announce,
+  pagehide() {
+    readEdit();
+    if (window.closed) tellHost("closing");
+  },
+};
+
+/** @param {Event} event */
+function hearEvent(event) {
+  if (!event.isTrusted) return;
+  if (panelTakes(event)) {
+    event.preventDefault();
+    return event.stopImmediatePropagation();
+  }
+  // A script's own click on a box is followed by a trusted `input`, which must find nothing waiting.
+  if (event.type === "pointerdown" || event.type === "keydown") toggling = null;
+  /** @type {((event: Event) => void) | undefined} */ (RECORDED_EVENTS[/** @type {keyof WindowEventMap} */ (event.type)])?.(event);
+}
+
+/** Elements in which the host is to look for closed shadow roots. @type {Node[]} */
+const unscanned = [];
+/** @type {WeakSet<Node>} */
+const scannedOnce = new WeakSet();
+
+/** @param {Element | null} element */
+function askForRoots(element) {
+  const mayHostOne = element && (element.localName.includes("-") || !element.hasChildNodes()) && !asField(element);
+  if (!mayHostOne || element === panel.host || shadowOf(element) || scannedOnce.has(element)) return;
+  scannedOnce.add(element);
+  unscanned.push(element);
+  tellHost("scan");
+}
+
+const survey = { timer: 0, scannedSize: 0 };
+
+/** Takes stock of what is hidden, and of new shadow roots. */
+function surveyPage() {
+  survey.timer = 0;
+  if (!document.documentElement) return;
+  for (const root of allRoots()) pageWatcher.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+  selectAll("input[type=password]").forEach(notePasswordField);
+  findRevealed();
+  findConcealed(document.documentElement);
+  const size = api.size();
+  if (size === survey.scannedSize || size > MOST_SCANNED) return;
+  survey.scannedSize = size;
+  unscanned.push(document);
+  tellHost("scan");
+}
+
+function surveySoon() {
+  survey.timer ||= setTimeout(surveyPage, Math.max(100, api.size() / 10));
+}
+
+const pageWatcher = new MutationObserver((changes) => {
+  // `document.open()` removes every listener.
+  if (changes.some(({ target }) => target === document)) listenToPerson();
+  if (document.readyState === "loading") return;
+  const own = changes.filter(({ addedNodes, removedNodes }) => !panel.host || (addedNodes[0] ?? removedNodes[0]) !== panel.host);
+  for (const { type, target, attributeName, oldValue, addedNodes } of own) {
+    recorder.changes += 1;
+    if (type === "childList") recorder.reshapes += 1;
+    for (const added of addedNodes) if (added instanceof Element && added.isConnected && own.length < 200) noteAppearance(added);
+    if (!(target instanceof Element)) continue;
+    if (attributeName === "type" && oldValue === "password") notePasswordField(target);
+    if (scrolling && /^(aria-)?disabled$/.test(attributeName ?? "") && oldValue !== null && !isDisabled(target)) scrolling.hasEnabled = true;
+  }
+  if (!own.length) return;
+  findRevealed();
+  surveySoon();
+  const hasOpened = own.some(({ target, attributeName }) => attributeName === "open" && target instanceof HTMLDialogElement);
+  if (hasOpened || (panel.host && !panel.host.isConnected)) drawPanel(true);
+});
+
+function listenToPerson() {
+  for (const type of [...Object.keys(RECORDED_EVENTS), "mousedown", "mouseup", "mousemove", "mouseover", "auxclick"]) {
+    addEventListener(type, hearEvent, { capture: true, passive: type === "wheel" });
+  }
+}
+
+function announce() {
+  surveyPage();
+  tellHost("ready");
+}
+
+const adoptAnyRoot = api.adoptRoot;
+
+Object.assign(api, {
+  /** @param {ShadowRoot} root */
+  adoptRoot(root) {
+    if (root.host === panel.host || closedRoots.has(root.host)) return;
+    adoptAnyRoot(root);
+    surveySoon();
+  },
+  unscanned: () => unscanned.shift() ?? document.createTextNode(""),
+  /** @param {string} frame */
+  nameFrame: (frame) => nameElement(ownerOf(frame)),
+  watchChooser,
+  showState,
+});
+
+listenToPerson();
+pageWatcher.observe(document, { childList: true });
+addEventListener("load", surveySoon);
+// The browser does not say who went back: the page or the person.
+/** @type {{navigation?: EventTarget}} */ (globalThis).navigation?.addEventListener("navigate", (event) => {
+  const { navigationType, userInitiated } = /** @type {Event & {navigationType: string, userInitiated: boolean}} */ (event);
+  if (navigationType === "traverse" && !userInitiated) tellHost("travelling");
+});
+if (document.readyState !== "loading") setTimeout(announce);

@@ -1,0 +1,229 @@
+// Turns presses of the mouse into clicks, checks and drags.
+
+/** A press that moves less than this many pixels is a click. */
+const CLICK_SLACK = 4;
+/** Anything larger that has no words is a surface, on which the place of a press matters. */
+const ICON_SIZE = 64;
+
+/**
+ * @typedef {object} Pressing
+ * @property {Element} element
+ * @property {Told} step
+ * @property {Point} start
+ * @property {DOMRect} box
+ * @property {Point[]} path
+ * @property {Map<Element, DOMRect> | null} layout Where everything was as the pointer began to move.
+ * @property {boolean} isDown
+ * @property {boolean | null} wasChecked
+ * @property {boolean} isOnBlank
+ * @property {number} changes
+ * @property {Pressing | null} before
+ */
+
+/** The latest press. @type {Pressing | null} */
+let pressing = null;
+
+/** What a person means by a press on `hit`. @param {Element} hit @returns {Element} */
+function pressedElement(hit) {
+  if (hit.localName === "canvas") return hit;
+  const isControl = (/** @type {Element} */ at) => at.matches("input,select,textarea,label,[role=slider],[role=combobox]") || isEditingHost(at) || PRESSED_ROLES.has(roleOf(at));
+  const control = hit.closest("select") ?? closestWhere(hit, isControl);
+  if (control instanceof HTMLLabelElement) {
+    if (control.control && isPresent(control.control)) return control.control;
+  } else if (control) {
+    // The cross on a tab, or the arrow of a tree's item, does something else than its words do.
+    const isOwnIcon = ["tab", "treeitem", "option"].includes(roleOf(control)) && !textOf(hit) && textOf(control);
+    if (!isOwnIcon) return control;
+  }
+  const drawing = hit instanceof SVGElement ? hit.ownerSVGElement : null;
+  const element = drawing && (isIcon(drawing) || !(textOf(hit) || identityLinks(hit).length || nameOf(hit))) ? drawing : hit;
+  if (textOf(element)) return element;
+  const wrappers = [...lineage(element)].slice(0, 3).filter((at) => isIcon(at) && !textOf(at));
+  return wrappers.find((at) => at.matches("[title],[aria-label],[onclick]")) ?? element;
+}
+
+/** @param {Element} element */
+function isIcon(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width <= ICON_SIZE && height <= ICON_SIZE;
+}
+
+/** Whether a press in the element's middle might do something else. @param {Element} element */
+function isSurface(element) {
+  if (element.matches("a[href],button,input,select,textarea,summary") || isEditingHost(element)) return false;
+  if (element.localName === "canvas" || (!isIcon(element) && (element.localName === "svg" || (!textOf(element) && !PRESSED_ROLES.has(roleOf(element)))))) return true;
+  const [box] = element.getClientRects();
+  const middle = box && elementAt(box.left + box.width / 2, box.top + box.height / 2);
+  return Boolean(middle && pressedElement(middle) !== element && !(holds(element, middle) && textOf(middle) === textOf(element)));
+}
+
+/** @param {Point} point @param {DOMRect} box @returns {[number, number]} */
+function offsetIn({ x, y }, box) {
+  const inside = (/** @type {number} */ offset, /** @type {number} */ size) => Math.max(0, Math.min(Math.round(offset), Math.ceil(size) - 1));
+  return [inside(x - box.left, box.width), inside(y - box.top, box.height)];
+}
+
+/** @param {PointerEvent} event */
+function onPointerDown(event) {
+  const hit = deepTarget(event);
+  if (!hit || event.button > 2) return;
+  findRevealed();
+  noteInput();
+  if (isOnScrollbar(hit, event)) return noteScrolling(hit);
+  const element = pressedElement(hit);
+  const editable = editableOf(element);
+  // Moving the caret is part of the edit.
+  if (editable && editable === editing?.element && !editable.isContentEditable) return void (pressing = null);
+  endEdit();
+  recordScrolling(element);
+  const before = pressing && Object.assign(pressing, { before: null, layout: null });
+  pressing = null;
+  const at = Date.now();
+  if (element instanceof HTMLSelectElement) return recordHovers(element, at);
+  if (event.button === 1 || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) {
+    return warnPerson("A click with the middle button or with a key held cannot be recorded. Use a plain click.");
+  }
+  const [start, box] = [{ x: event.clientX, y: event.clientY }, element.getBoundingClientRect()];
+  const place = isSurface(element) ? offsetIn(start, box) : undefined;
+  const target = nameElement(element, { at: place });
+  if (!target) return warnPerson("That click was not recorded: the element has no box that a replay could find.");
+  recordHovers(element, at);
+  const step = recordStep({ do: event.button === 2 ? "rightclick" : "click", target }, at);
+  const isPlain = !nameableRole(element) || SECTION_ROLES.has(roleOf(element));
+  const isOnBlank = Boolean(place) && isPlain && element.matches(":has(*):not(svg)") && getComputedStyle(element).cursor === "auto" && !editableOf(focusedElement());
+  pressing = { element, step, start, box, path: [], layout: null, isDown: event.button === 0, wasChecked: checkedState(element), isOnBlank, changes: recorder.changes, before };
+  if (editable) noteCaretStep(editable, step);
+}
+
+/** @param {PointerEvent} event */
+function onPointerMove(event) {
+  if (!pressing?.isDown || !event.buttons) return;
+  pressing.path.push({ x: event.clientX, y: event.clientY });
+  pressing.layout ??= new Map(inDrawnOrder().slice(0, MOST_WATCHED).map((element) => [element, element.getBoundingClientRect()]));
+}
+
+/** @param {PointerEvent} event */
+function onPointerUp(event) {
+  noteInput();
+  const press = pressing;
+  if (!press?.isDown) return;
+  press.isDown = false;
+  const { element, step, start } = press;
+  const end = { x: event.clientX, y: event.clientY };
+  const hit = elementAt(end.x, end.y);
+  const released = hit && pressedElement(hit);
+  const hasMoved = Math.hypot(end.x - start.x, end.y - start.y) >= CLICK_SLACK;
+  const { left, top } = element.getBoundingClientRect();
+  const isShakyClick = released === element && !step.target?.at && Math.hypot(left - press.box.left, top - press.box.top) < 2 && (PRESSED_ROLES.has(roleOf(element)) || getSelection()?.isCollapsed);
+  if (hasMoved && !isShakyClick && !asField(element)) {
+    const isChoice = (/** @type {Element} */ at) => /^(option|menuitem)/.test(roleOf(at));
+    // A list that opens as the button goes down lets a person choose by letting go.
+    const choice = released && isChoice(released) && !isChoice(element) ? nameElement(released) : null;
+    return void (choice ? recordStep({ do: "click", target: choice }) : recordDrag(press, end));
+  }
+  if (press.isOnBlank) retractIfIdle(step, () => recorder.changes === press.changes);
+  if (/^(checkbox|switch|radio)$/.test(roleOf(element)) && !isToggleInput(element)) {
+    setTimeout(() => {
+      if (step.do === "click" && element.isConnected && checkedState(element) !== press.wasChecked) amendStep(step, { do: press.wasChecked ? "uncheck" : "check" });
+    }, AT_ONCE);
+  }
+}
+
+/** A replay aims before anything moves, so the end is named by what lay there at the start. @param {Pressing} press @param {Point} end */
+function recordDrag({ element, step, start, box, layout, path }, end) {
+  const isAt = (/** @type {DOMRect} */ { left, right, top, bottom }) => end.x >= left && end.x < right && end.y >= top && end.y < bottom;
+  const underPointer = new Set(allRoots().flatMap((root) => root.elementsFromPoint(end.x, end.y)));
+  const hasShifted = (/** @type {Element} */ at, /** @type {DOMRect} */ was) => JSON.stringify(at.getBoundingClientRect()) !== JSON.stringify(was);
+  const places = [...(layout ?? [])].reverse().filter(([at, was]) => isAt(was) && at.isConnected && (underPointer.has(at) || hasShifted(at, was)));
+  places.sort(([, one], [, other]) => one.width * one.height - other.width * other.height);
+  for (const [place, was] of places.slice(0, 5)) {
+    const to = place === element && step.target ? { ...step.target, at: offsetIn(end, was) } : nameElement(place, { at: offsetIn(end, was), ignoresText: holds(place, element) });
+    if (!to || !step.target) continue;
+    const length = Math.hypot(end.x - start.x, end.y - start.y);
+    const strays = (/** @type {Point} */ { x, y }) => Math.abs((end.x - start.x) * (y - start.y) - (end.y - start.y) * (x - start.x)) / length > 20;
+    if (element.matches("canvas,svg") && path.some(strays)) warnPerson("A curved stroke is recorded as a straight one, from its start to its end.");
+    return amendStep(step, { do: "drag", target: { ...step.target, at: offsetIn(start, box) }, to });
+  }
+  retractStep(step);
+  warnPerson("That drag was not recorded: it ended outside its page or frame.");
+}
+
+/** @param {DragEvent} event */
+function onDrop(event) {
+  const [press, hit] = [pressing, deepTarget(event)];
+  if (event.dataTransfer?.types.includes("Files") && !press?.isDown) return warnPerson("A file dropped from the desktop cannot be recorded. Use the page's button to choose it.");
+  if (!press?.isDown || !hit) return warnPerson("A drag from another frame or window cannot be recorded.");
+  press.isDown = false;
+  const place = pressedElement(hit);
+  // Among things that can be dragged themselves, the half on which one lands decides the order.
+  const isPlaced = isSurface(place) || closestWhere(place, (at) => at.matches("[draggable=true]"));
+  const to = nameElement(place, { at: isPlaced ? offsetIn({ x: event.clientX, y: event.clientY }, place.getBoundingClientRect()) : undefined });
+  if (to) return amendStep(press.step, { do: "drag", to });
+  retractStep(press.step);
+  warnPerson("That drag was not recorded: its end has no box that a replay could find.");
+}
+
+function onDragEnd() {
+  if (!pressing?.isDown) return;
+  retractStep(pressing.step);
+  pressing = null;
+  warnPerson("That drag was not recorded: nothing in its page or frame took the drop.");
+}
+
+function onDoubleClick() {
+  const [second, first] = [pressing, pressing?.before];
+  if (!second || !first || first.step.do !== "click" || second.step.do !== "click" || first.element !== second.element) return;
+  retractStep(second.step, first.step);
+  amendStep(first.step, { do: "dblclick" });
+  recorder.judgeIdle = null;
+  const editable = editableOf(first.element);
+  if (editable) noteCaretStep(editable, first.step);
+  pressing = null;
+}
+
+/** @param {MouseEvent} event */
+function onContextMenu(event) {
+  const press = pressing;
+  if (press?.step.do !== "rightclick") return;
+  setTimeout(() => {
+    if (event.defaultPrevented) return;
+    retractIfIdle(press.step, () => recorder.changes === press.changes);
+    if (!editableOf(press.element)) warnPerson("What you choose in the browser's own menu is not recorded.");
+  });
+}
+
+/** The state to which a person has just set a box, before the page can set it back. @type {{box: Element, isChecked: boolean, target: Named | null} | null} */
+let toggling = null;
+
+/** A label and the keyboard also click a checkbox. @param {MouseEvent} event */
+function onClick(event) {
+  const hit = deepTarget(event);
+  const box = hit && pressedElement(hit);
+  if (!box || !isToggleInput(box)) return;
+  const isPressed = pressing?.element === box && pressing.step === recorder.lastStep && pressing.step.do === "click";
+  toggling = { box, isChecked: box.checked, target: isPressed ? null : nameElement(box) };
+}
+
+function recordToggle() {
+  if (!toggling) return;
+  const { box, isChecked, target } = toggling;
+  toggling = null;
+  const deed = { do: isChecked ? "check" : "uncheck" };
+  if (target) recordStep({ ...deed, target });
+  else if (pressing?.element === box) amendStep(pressing.step, deed);
+}
+
+/** The step that opened a file chooser becomes the upload. @param {Element} field */
+function watchChooser(field) {
+  const step = recorder.lastStep;
+  if (!(field instanceof HTMLInputElement) || step?.do !== "click") return warnPerson("This upload cannot be recorded. Open the file chooser with a click.");
+  const watching = new AbortController();
+  const chosen = () => {
+    watching.abort();
+    const values = [...(field.files ?? [])].map((file) => file.name);
+    if (values.length) amendStep(step, { do: "upload", values, field: { name: captionOf(field) } });
+    else retractStep(step);
+  };
+  // `input` comes before the `change` at which pages empty the field.
+  for (const type of ["input", "cancel"]) field.addEventListener(type, chosen, { capture: true, signal: watching.signal });
+}

@@ -1,0 +1,223 @@
+// Names an element as a person would, and checks each name with the lookup that a replay uses.
+
+const LONGEST_NAME = 80;
+/** The host picks among these: one may hold a secret, or have a twin in another frame. */
+const NAMES_WANTED = 4;
+/** The page stands still meanwhile, so further names are sought only for this many milliseconds. */
+const NAMING_TIME = 40;
+
+const ROW_ROLES = new Set(["row", "listitem", "article"]);
+const SECTION_ROLES = new Set([
+  "dialog", "alertdialog", "form", "group", "radiogroup", "region", "navigation", "search", "table", "grid", "tabpanel", "tablist",
+  "menu", "menubar", "listbox", "tree", "toolbar", "main", "banner", "contentinfo", "complementary",
+]);
+/** Roles that a page has given, and that a flow can name. */
+const OTHER_NAMEABLE_ROLES = new Set([
+  "alert", "application", "cell", "columnheader", "combobox", "figure", "gridcell", "heading", "iframe", "img", "list", "log",
+  "progressbar", "rowheader", "searchbox", "slider", "spinbutton", "status", "textbox", "tooltip",
+]);
+/** Classes that say how an element is now, or how it is laid out, and not what it is. */
+const PASSING_CLASS = /hover|focus|active|selected|open|current|checked|dirty|touched|pristine|valid|drag|highlight|^(is|has|ng)-|-(state|mod)-|[^\w-]|^-?[mp][trblxy]?-/i;
+
+/** Naming asks the same questions many times. */
+class NamingLookup extends Lookup {
+  /** @type {Map<string, Element[]>} */
+  answers = new Map();
+
+  /** @param {Link} link @param {boolean} isContainer */
+  matching(link, isContainer) {
+    const question = JSON.stringify([link.kind, link.text, isContainer]);
+    const answer = this.answers.get(question) ?? super.matching(link, isContainer);
+    this.answers.set(question, answer);
+    return answer;
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {{at?: [number, number] | undefined, ignoresText?: boolean, without?: Element}} [how]
+ *   `ignoresText` is for an element whose text will differ, and `without` is a part that will not be showing.
+ * @returns {Named | null}
+ */
+function nameElement(element, { at, ignoresText = false, without } = {}) {
+  const lookup = new NamingLookup();
+  if (without) lookup.texts.set(without, "");
+  const text = textOf(element, lookup.texts);
+  // `text` finds the innermost element with those words, and a press on that one does the same.
+  const isIt = (/** @type {Element} */ found) => found === element || (!at && text !== "" && holds(element, found) && textOf(found, lookup.texts) === text);
+  const words = wordLinks(element, lookup, ignoresText);
+  const began = performance.now();
+  /** @type {Link[][]} */
+  const chains = [];
+  for (const chain of chainsToTry(element, words, lookup)) {
+    if (chains.length >= NAMES_WANTED || (chains.length && performance.now() - began > NAMING_TIME)) break;
+    const [found, twin] = lookup.all(chain);
+    if (found && !twin && isIt(found)) chains.push(chain);
+  }
+  const [anchor] = [...lineage(parentOf(element))].flatMap((outer) => identityLinks(outer).slice(0, 1));
+  const plain = classLinks(element)[0] ?? cssLink(CSS.escape(element.localName));
+  for (const link of [...(chains.length ? [] : words.slice(0, 1)), plain]) {
+    const byPosition = [anchor ? [anchor] : [], []].flatMap((scope) => {
+      const found = lookup.all([...scope, { ...link, nth: 1 }]);
+      const nth = found.findIndex(isIt) + 1;
+      return nth ? [[...scope, found.length > 1 ? { ...link, nth } : link]] : [];
+    });
+    chains.push(...byPosition.slice(0, 1));
+  }
+  const [best] = chains;
+  if (!best) return null;
+  // Words that will differ would contradict the fingerprint.
+  const print = ignoresText || (without && holds(element, without)) ? {} : fingerprintOf(element, best);
+  return { key: (recorder.serial += 1), chains, print, ...(at && { at }) };
+}
+
+/** Best first. @param {Element} element @param {Link[]} words @param {Lookup} lookup @returns {Generator<Link[]>} */
+function* chainsToTry(element, words, lookup) {
+  const role = nameableRole(element);
+  const bare = role ? [{ kind: role }] : [];
+  const row = closestWhere(parentOf(element), (at) => ROW_ROLES.has(roleOf(at)));
+  const rows = row ? keyTexts(row, element, lookup).map((text) => ({ kind: roleOf(row), text })) : [];
+  /** @param {Link[]} links @param {Link[]} scopes */
+  const inside = (links, scopes) => links.flatMap((link) => scopes.map((scope) => [scope, link]));
+  const sections = sectionLinks(element);
+  const headings = headingsAbove(element, lookup);
+  /** @param {Link[]} links */
+  const inSection = (links) => [
+    ...inside(links, sections.filter((section) => section.text && section.kind !== "css")),
+    ...links.flatMap((link) => headings.map((under) => [{ ...link, under }])),
+    ...inside(links, sections.filter((section) => !section.text || section.kind === "css")),
+  ];
+  /** @param {Link[]} links */
+  const inRow = (links) => [...inside(links, rows), ...inSection(rows.slice(0, 1)).flatMap((scope) => links.map((link) => [...scope, link]))];
+
+  // A row's button means that row, even on a day when there is only one.
+  const isRowsOwn = row && (roleOf(row) === "row" ? ["button", "checkbox", "link"] : ["button", "checkbox"]).includes(role);
+  if (isRowsOwn && keyTexts(row, null, lookup)[0] !== words[0]?.text) yield* inside(words.slice(0, 1), rows);
+  for (const link of words) yield* [[link], ...inRow([link]), ...inSection([link])];
+  const marks = identityLinks(element);
+  const looks = [...attributeLinks(element), ...classLinks(element)];
+  const cell = element.matches("td,th") ? [cssLink(`${element.localName}:nth-child(${[...(element.parentElement?.children ?? [])].indexOf(element) + 1})`)] : [];
+  yield* inRow([...bare, ...marks, ...looks, ...cell]);
+  yield* marks.map((link) => [link]);
+  yield* inside(words, cardLinks(element, words[0], lookup));
+  const rest = asField(element) || isEditingHost(element) ? [...bare, ...looks] : [...looks, ...bare];
+  if (!words.length) yield* rest.map((link) => [link]);
+  yield* inSection([...marks, ...rest]);
+  for (const link of [...marks, ...rest].slice(0, 3)) yield* inside([link], cardLinks(element, link, lookup));
+}
+
+/** @param {Element} element */
+function nameableRole(element) {
+  const role = roleOf(element);
+  return [PRESSED_ROLES, ROW_ROLES, SECTION_ROLES, OTHER_NAMEABLE_ROLES].some((roles) => roles.has(role)) ? role : "";
+}
+
+/** Links by what a person reads. @param {Element} element @param {Lookup} lookup @param {boolean} ignoresText @returns {Link[]} */
+function wordLinks(element, lookup, ignoresText) {
+  const role = nameableRole(element);
+  const labels = labelTexts(element).map((text) => ({ kind: "label", text }));
+  const named = role && !(ignoresText && NAMED_BY_CONTENT.has(role) && !labels.length) && role !== "row" ? [{ kind: role, text: nameOf(element) }] : [];
+  const keyed = ROW_ROLES.has(role) && !ignoresText ? keyTexts(element, null, lookup).map((text) => ({ kind: role, text })) : [];
+  const placeholder = { kind: "placeholder", text: normalise(element.getAttribute("placeholder") ?? "") };
+  const written = ignoresText || isEditingHost(element) ? [] : [{ kind: "text", text: textOf(element, lookup.texts) }];
+  const isEntry = asField(element) && !isToggleInput(element);
+  const links = isEntry ? [...labels, placeholder, ...named] : [...named, ...keyed, ...(role ? [] : labels), ...written];
+  const usable = links.filter(({ text }) => text && text.length <= LONGEST_NAME);
+  // The same words under another kind tell nothing more apart.
+  return usable.filter(({ text }, index) => usable.findIndex((other) => other.text === text) === index);
+}
+
+/** @param {string} text @returns {Link} */
+function cssLink(text) {
+  return { kind: "css", text };
+}
+
+/** @param {Element} element @param {string} name */
+function attributeLink(element, name) {
+  const value = element.getAttribute(name) ?? "";
+  const isLasting = /^[^"\\\p{Cc}]{1,60}$/u.test(value) && !isGenerated(value);
+  return isLasting ? [cssLink(`${CSS.escape(element.localName)}[${CSS.escape(name)}="${value}"]`)] : [];
+}
+
+/** Links by what the page's authors call the element. @param {Element} element @returns {Link[]} */
+function identityLinks(element) {
+  const testId = TEST_IDS.map((name) => element.getAttribute(name)).find((id) => id && !isGenerated(id));
+  const id = element.getAttribute("id");
+  return [
+    ...(testId ? [{ kind: "testid", text: testId }] : []),
+    ...(id && !isGenerated(id) ? [cssLink(`${element.localName === "iframe" ? "iframe" : ""}#${CSS.escape(id)}`)] : []),
+    ...attributeLink(element, "name"),
+  ];
+}
+
+/** @param {Element} element */
+function attributeLinks(element) {
+  const data = element.getAttributeNames().filter((name) => name.startsWith("data-") && !PASSING_CLASS.test(name) && !/state|value|index|^data-v-/.test(name));
+  const names = ["title", "alt", ...(isToggleInput(element) ? ["value"] : []), ...data.slice(0, 3), "href", "src"];
+  return names.flatMap((name) => attributeLink(element, name));
+}
+
+/** @param {Element} element */
+function lastingClasses(element) {
+  return [...element.classList].filter((name) => !isGenerated(name) && !PASSING_CLASS.test(name)).slice(0, 4);
+}
+
+/** @param {Element} element */
+function classLinks(element) {
+  const tag = CSS.escape(element.localName);
+  const links = lastingClasses(element).map((name) => cssLink(`${tag}.${CSS.escape(name)}`));
+  return /^(div|span|a|i|p|li|td|input|button)$/.test(tag) ? links : [...links, cssLink(tag)];
+}
+
+/** The parts of the page that hold an element, from the inside out. @param {Element} element @returns {Link[]} */
+function sectionLinks(element) {
+  const outer = [...lineage(parentOf(element))];
+  const marked = outer.filter((at) => SECTION_ROLES.has(roleOf(at))).slice(0, 4);
+  return [
+    ...marked.map((at) => ({ kind: roleOf(at), text: nameOf(at) })).filter(({ text }) => text.length <= LONGEST_NAME).map((link) => (link.text ? link : { kind: link.kind })),
+    ...outer.flatMap(identityLinks).slice(0, 3),
+    ...outer.filter((at) => at.localName.includes("-")).slice(0, 2).map((at) => cssLink(CSS.escape(at.localName))),
+  ];
+}
+
+/** The nearest heading, and the one above that. @param {Element} element @param {Lookup} lookup */
+function headingsAbove(element, lookup) {
+  const order = lookup.ordered();
+  const before = order.slice(0, order.indexOf(element)).filter((at) => at.matches("h1,h2,h3,h4,h5,h6,[role=heading]") && isVisible(at) && !holds(at, element));
+  const nearest = before.at(-1);
+  const higher = nearest && before.findLast((at) => headingLevel(at) < headingLevel(nearest));
+  return [nearest, higher].flatMap((heading) => (heading ? nameOf(heading) : [])).filter((text) => text && text.length <= LONGEST_NAME);
+}
+
+/** The texts that say which row this is, best first. @param {Element} row @param {Element | null} apart @param {Lookup} lookup */
+function keyTexts(row, apart, lookup) {
+  /** @type {{text: string, rank: number}[]} */
+  const keys = [];
+  for (const holder of inDrawnOrder(row).slice(0, 300)) {
+    const own = [...childrenOf(holder)].flatMap((child) => (child instanceof Text ? normalise(child.data) || [] : []));
+    if (!own.length || !isVisible(holder)) continue;
+    const around = [...lineage(holder)];
+    const within = around.slice(0, around.indexOf(row));
+    const isNoKey = (/** @type {Element} */ at) =>
+      at === apart || ROW_ROLES.has(roleOf(at)) || roleOf(at) === "button" || asField(at) || isEditingHost(at) || lookup.texts.get(at) === "";
+    if (within.some(isNoKey)) continue;
+    const isTitle = within.some((at) => ["rowheader", "heading"].includes(roleOf(at)));
+    for (const text of new Set([textOf(holder, lookup.texts), ...own.slice(0, 1)])) {
+      const isWord = /\p{L}/u.test(text) && !/\d[:/-]\d|\bago\b/.test(text);
+      if (text.length <= LONGEST_NAME) keys.push({ text, rank: isTitle ? 0 : isWord ? 1 : 2 });
+    }
+  }
+  return [...new Set(keys.sort((one, other) => one.rank - other.rank).map(({ text }) => text))].slice(0, 3);
+}
+
+/** Containers for a row that the page does not mark as one. @param {Element} element @param {Link | undefined} link @param {Lookup} lookup @returns {Link[]} */
+function cardLinks(element, link, lookup) {
+  const twins = link ? lookup.all([link]).filter((twin) => !holds(element, twin)) : [];
+  const shared = new Set(twins.flatMap((twin) => [...lineage(twin)]));
+  const card = [...lineage(parentOf(element))].findLast((at) => !shared.has(at));
+  if (!card || !twins.length || !/^[a-z][a-z\d-]*$/.test(card.localName)) return [];
+  const [name] = lastingClasses(card);
+  const step = `${card.localName}${name ? `[contains(@class,"${name}")]` : ""}`;
+  const texts = keyTexts(card, element, lookup).filter((text) => !text.includes('"'));
+  return texts.map((text) => ({ kind: "xpath", text: `//text()[normalize-space()="${text}"]/ancestor::${step}[1]` }));
+}

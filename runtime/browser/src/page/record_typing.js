@@ -1,0 +1,184 @@
+// Merges keystrokes into one step for each field, and keeps passwords apart.
+
+const SECRET_WORDS = /pass(word|wd|code|phrase)|\b(pwd|t?otp|2fa|mfa|pin|cv[cv])\b|one.?time|(verification|security|authentication|recovery) code/i;
+
+/**
+ * @typedef {object} Editing
+ * @property {HTMLElement} element
+ * @property {Named | null} target
+ * @property {FieldNote} field
+ * @property {Told | null} step
+ * @property {number} at
+ * @property {string} initial
+ * @property {string} value
+ * @property {string} keys The characters that were struck.
+ * @property {boolean} isUnread Input has come since the value was read.
+ * @property {boolean} endsInCharacter
+ * @property {boolean} eatsKeys The page takes each character out of the field, as a terminal or a list of tags does.
+ * @property {number} reshapes
+ */
+
+/** @type {Editing | null} */
+let editing = null;
+/** A step that only put the caret in a field, which typing there makes needless. @type {{element: Element, step: Told, reshapes: number} | null} */
+let caretStep = null;
+/** Fields that have been password fields, and their names, as a "show password" button may swap the element. @type {Set<Element | string>} */
+const passwordFields = new Set();
+
+/** The field that keys in this element edit. @param {Element | null} element @returns {HTMLElement | null} */
+function editableOf(element) {
+  if (element instanceof HTMLElement && element.isContentEditable) return /** @type {HTMLElement} */ (closestWhere(element, isEditingHost) ?? document.body);
+  const field = element && asField(element);
+  return field && !whyNotEditable(field) ? (codeBoxes(field)[0] ?? field) : null;
+}
+
+/** The boxes of a code that has one for each character. @param {Element} field */
+function codeBoxes(field) {
+  const selector = "input[maxlength='1']";
+  const group = field.matches(selector) ? [...lineage(field)].slice(1, 4).find((at) => at.querySelectorAll(selector).length >= 4) : null;
+  return /** @type {HTMLInputElement[]} */ ([...(group?.querySelectorAll(selector) ?? [])]);
+}
+
+/** @param {Element} field */
+function notePasswordField(field) {
+  for (const key of [field, field.getAttribute("name"), field.getAttribute("id")]) if (key) passwordFields.add(key);
+}
+
+/** @param {Element} element */
+function takesSecret(element) {
+  if (!(element instanceof HTMLInputElement) || SET_BY_VALUE.includes(element.type)) return false;
+  const words = [element.name, element.id, element.getAttribute("autocomplete"), nameOf(element)].join(" ").replaceAll("_", " ");
+  const isMasked = !["none", ""].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+  const wasPassword = [element, element.name, element.id].some((key) => passwordFields.has(key));
+  return isMeantForSecrets(element) || wasPassword || isMasked || codeBoxes(element).length > 0 || (element.type !== "email" && SECRET_WORDS.test(words));
+}
+
+/** @param {HTMLElement} element */
+function enteredText(element) {
+  const boxes = codeBoxes(element);
+  if (boxes.length) return boxes.map((box) => box.value).join("");
+  return asField(element)?.value ?? editorLines(element).join("\n").replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
+}
+
+/** `innerText` counts an empty line twice, and takes in an editor's placeholder. @param {Element} block @returns {string[]} */
+function editorLines(block) {
+  /** @type {string[]} */
+  const lines = [];
+  /** @type {string | null} */
+  let line = null;
+  /** @param {Node} node */
+  const read = (node) => {
+    if (node instanceof Text && (line !== null || !/^\s*\n\s*$/.test(node.data))) line = (line ?? "") + node.data;
+    if (!(node instanceof Element) || node.matches("[aria-hidden=true],[contenteditable=false]") || !node.checkVisibility()) return;
+    if (node.localName !== "br" && getComputedStyle(node).display.startsWith("inline")) return node.childNodes.forEach(read);
+    if (line !== null || node.localName === "br") lines.push(line ?? "");
+    line = null;
+    if (node.localName !== "br") lines.push(...editorLines(node));
+  };
+  block.childNodes.forEach(read);
+  return line === null ? lines : [...lines, line];
+}
+
+/** @param {Element} element @param {Told} step */
+function noteCaretStep(element, step) {
+  caretStep = { element, step, reshapes: recorder.reshapes };
+}
+
+/** Called before the page reacts to input in a field. @param {HTMLElement} element @param {string} [initial] */
+function beginEdit(element, initial = enteredText(element)) {
+  if (editing?.element !== element) {
+    endEdit();
+    recordScrolling(element);
+    const isSecret = takesSecret(element);
+    if (isSecret) notePasswordField(element);
+    const isNew = /new-password/.test(element.getAttribute("autocomplete") ?? "");
+    const name = codeBoxes(element).length ? "code" : captionOf(element);
+    const field = { name, isSecret, isNew, isPlain: !isMeantForSecrets(element) };
+    // A click that opened something, such as a list of suggestions, stays a step.
+    if (caretStep && caretStep.reshapes !== recorder.reshapes && !element.isContentEditable) caretStep = null;
+    const [target, at, { reshapes }] = [nameElement(element), Date.now(), recorder];
+    editing = { element, target, field, step: null, at, initial, value: initial, keys: "", isUnread: false, endsInCharacter: false, eatsKeys: false, reshapes };
+  }
+  editing.isUnread = true;
+  // Masks and editors set the value themselves, with no event.
+  setTimeout(readEdit);
+  return editing;
+}
+
+function readEdit() {
+  const edit = editing;
+  if (!edit?.isUnread) return;
+  edit.isUnread = false;
+  const value = enteredText(edit.element);
+  edit.eatsKeys ||= edit.endsInCharacter && value === "" && !edit.element.matches(SET_BY_VALUE.map((type) => `[type=${type}]`).join() + ",[type=number]");
+  if (value === edit.value && !edit.eatsKeys) return;
+  edit.value = value;
+  tellEdit(edit);
+}
+
+/** @param {Editing} edit */
+function tellEdit(edit) {
+  const { element, target, field } = edit;
+  if (!target) return warnPerson("That typing was not recorded: the field has no box that a replay could find.");
+  const deed = { ...entryOf(edit), target, field };
+  if (!edit.step && caretStep?.element === element && caretStep.step === recorder.lastStep && caretStep.step.target) edit.step = caretStep.step;
+  if (edit.step) amendStep(edit.step, deed);
+  else edit.step = recordStep(deed, edit.at);
+}
+
+/** Whether to fill the field, or to strike its keys. @param {Editing} edit */
+function entryOf({ element, field, initial, value, keys, eatsKeys, reshapes }) {
+  if (eatsKeys) return { do: "type", values: [keys] };
+  if (field.isSecret) return { do: codeBoxes(element).length ? "type" : "fill", values: [value] };
+  const added = value.startsWith(initial) ? value.slice(initial.length) : "";
+  // Filling rich text would undo its formatting, and typing code would set off its editor's helpers.
+  if (element.isContentEditable) {
+    const isFormatted = element.querySelector("b,i,u,strong,em,a,li,h1,h2,h3,img") && !element.matches(".cm-content");
+    return added && isFormatted ? { do: "type", values: [added] } : { do: "fill", values: [value] };
+  }
+  const suggests = element.matches("[role=combobox],[aria-autocomplete]:not([aria-autocomplete=none])") || recorder.reshapes !== reshapes;
+  const isCompleted = element.matches("[aria-autocomplete=both],[aria-autocomplete=inline]") && added.toLowerCase().startsWith(keys.toLowerCase());
+  return suggests && keys && !initial && (added === keys || isCompleted) ? { do: "type", values: [keys] } : { do: "fill", values: [value] };
+}
+
+function endEdit() {
+  readEdit();
+  // Suggestions that came after the last key show only now that the field needs keys.
+  if (editing?.step && entryOf(editing).do !== editing.step.do) tellEdit(editing);
+  editing = null;
+}
+
+/** @param {InputEvent} event */
+function onBeforeInput(event) {
+  const element = editableOf(deepTarget(event));
+  if (!element || event.inputType.startsWith("format")) return;
+  // A key that is on trial as a step of its own is judged by what it does.
+  if (!keyOnTrial) beginEdit(element);
+}
+
+/** @param {Event} event */
+function onInput(event) {
+  const changed = toggling?.box ?? deepTarget(event);
+  if (!changed || isToggleInput(changed) || toggling) return recordToggle();
+  if (changed instanceof HTMLSelectElement) return recordChoice(changed);
+  const element = editableOf(changed);
+  // A toolbar's commands change rich text too, and the click on the toolbar is their step.
+  if (!element || keyOnTrial || (element.isContentEditable && editing?.element !== element)) return;
+  // Pickers and sliders give no warning, so the value before is not known.
+  beginEdit(element, "\0");
+}
+
+/** @type {{list: Element, step: Told} | null} */
+let lastChoice = null;
+
+/** @param {HTMLSelectElement} list */
+function recordChoice(list) {
+  endEdit();
+  const labels = [...list.options].map((option) => normalise(option.label));
+  const isAlone = (/** @type {string} */ label) => label && labels.indexOf(label) === labels.lastIndexOf(label);
+  const values = [...list.selectedOptions].map((option) => (isAlone(normalise(option.label)) ? normalise(option.label) : option.value));
+  if (lastChoice?.list === list && lastChoice.step === recorder.lastStep) return amendStep(lastChoice.step, { values });
+  const target = nameElement(list);
+  if (target) lastChoice = { list, step: recordStep({ do: "select", target, values }) };
+  else warnPerson("That choice was not recorded: the list has no box that a replay could find.");
+}

@@ -1,0 +1,264 @@
+//! The messages of the page scripts, and the state of the control that they draw.
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom::BackendNodeId;
+use refrain_flow::draft::{FieldNote, Millis, ObservedStep};
+use refrain_flow::key::Chord;
+use refrain_flow::{Action, Input, Reading, SitePattern, shorten};
+use serde::{Deserialize, Serialize};
+
+use super::targets::Named;
+use super::{PAGE_TIMEOUT, Progress, Recorder};
+use crate::locate::adopt_closed_roots;
+use crate::state::State;
+use crate::world::World;
+
+/// The frame that a message came from, as it was then.
+pub(super) struct Source {
+    pub frame: String,
+    pub world: World,
+    /// The frames around it from the inside out: each one's id, and its parent's world.
+    pub around: Vec<(String, World)>,
+    pub tab: String,
+    /// A frame with no address of its own has its parent's site.
+    site: Option<SitePattern>,
+}
+
+impl Source {
+    pub fn of(state: &State, frame: &str) -> Option<Self> {
+        let (mut around, mut site, mut at) = (Vec::new(), None, frame);
+        loop {
+            let known = state.frames.get(at)?;
+            site = site.or(known.url.parse().ok().and_then(|url| SitePattern::of(&url)));
+            let Some(parent) = &known.parent else { break };
+            around.push((at.to_owned(), state.world(parent)?));
+            at = parent;
+        }
+        // The browser's own pages, such as that of a new tab, are no part of a task.
+        let is_browsers_own = state.frames.get(at)?.url.starts_with("chrome");
+        (!is_browsers_own).then_some(Self {
+            frame: frame.to_owned(),
+            world: state.world(frame)?,
+            around,
+            tab: at.to_owned(),
+            site,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(super) enum Message {
+    Ready,
+    /// There may be a closed shadow root to hand over.
+    Scan,
+    Step(Box<Told>),
+    Retract {
+        id: u64,
+    },
+    /// A step changed nothing on its page.
+    Idle {
+        id: u64,
+    },
+    Notice {
+        text: String,
+    },
+    Mode {
+        mode: Mode,
+    },
+    Moved {
+        corner: (i32, i32),
+    },
+    Gate,
+    /// A script is closing the tab.
+    Closing,
+    /// A script is going back or forward.
+    Travelling,
+    /// From the browser: a file chooser has opened.
+    #[serde(skip)]
+    Chooser {
+        field: Option<BackendNodeId>,
+    },
+}
+
+/// A step as a page tells it. It may be told again under the same id.
+#[derive(Deserialize)]
+pub(super) struct Told {
+    id: u64,
+    at: Millis,
+    #[serde(rename = "do")]
+    verb: String,
+    target: Option<Named>,
+    to: Option<Named>,
+    #[serde(default)]
+    values: Vec<String>,
+    #[serde(default)]
+    field: FieldNote,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Mode {
+    #[default]
+    Record,
+    Pause,
+    Check,
+    Read,
+    Table,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Panel {
+    mode: Mode,
+    pub steps: usize,
+    message: String,
+    is_warning: bool,
+    /// Pixels from the window's bottom right corner.
+    corner: (i32, i32),
+}
+
+impl Default for Panel {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Record,
+            steps: 0,
+            message: String::new(),
+            is_warning: false,
+            corner: (16, 16),
+        }
+    }
+}
+
+impl Panel {
+    pub fn is_paused(&self) -> bool {
+        self.mode == Mode::Pause
+    }
+}
+
+impl Recorder<'_> {
+    pub(super) async fn hear_page(&mut self, at: Millis, source: &Source, message: Message) {
+        let key = |id| (source.world.unique_id.clone(), id);
+        match message {
+            Message::Ready => {
+                self.names.prepare(&self.context, source);
+                show_panel(source.world.clone(), self.panel.clone());
+            }
+            Message::Scan => {
+                let world = source.world.clone();
+                tokio::spawn(async move {
+                    adopt_closed_roots(&world, world.node("unscanned", ()).await?).await
+                });
+            }
+            Message::Step(told) => self.hear_step(at, source, *told).await,
+            Message::Retract { id } => self.steps.retract(&key(id)),
+            Message::Idle { id } => {
+                self.steps.retract_if_after(&key(id), self.traffic.last_request)
+            }
+            Message::Notice { text } if !self.panel.is_paused() => self.warn(&text),
+            Message::Notice { .. } => {}
+            Message::Mode { mode } => self.set_mode(mode),
+            Message::Moved { corner } => {
+                self.panel.corner = corner;
+                self.update_panels("", false);
+            }
+            Message::Gate => self.mark_gate(),
+            Message::Closing => self.tabs.note_closing(&source.tab),
+            Message::Travelling => self.tabs.note_travelling(&source.tab),
+            Message::Chooser { .. } if self.panel.is_paused() => {}
+            Message::Chooser { field: Some(field) } => {
+                let _ = tokio::time::timeout(
+                    PAGE_TIMEOUT,
+                    source.world.hand_over("watchChooser", (), field),
+                )
+                .await;
+            }
+            Message::Chooser { field: None } => {
+                self.warn("This page asks for a file with no file field, which cannot be recorded.")
+            }
+        }
+    }
+
+    async fn hear_step(&mut self, now: Millis, source: &Source, told: Told) {
+        let key = (source.world.unique_id.clone(), told.id);
+        let text = told.values.first().cloned().unwrap_or_default();
+        if told.field.is_secret {
+            let print = told.target.as_ref().map(Named::own_words).unwrap_or_default();
+            self.note_secret(key.clone(), &text, &format!("{} {print}", told.field.name));
+        }
+        if self.panel.is_paused() {
+            return;
+        }
+        let mut spares = self.names.targets(&self.context, source, told.target.as_ref()).await;
+        let mut spare_ends = self.names.targets(&self.context, source, told.to.as_ref()).await;
+        let [target, to] = [&mut spares, &mut spare_ends]
+            .map(|targets| (!targets.is_empty()).then(|| targets.remove(0)));
+        let action = match (told.verb.as_str(), target, to) {
+            ("press", ..) if text.parse::<Chord>().is_err() => {
+                return self.warn(&format!("The key {} cannot be recorded.", shorten(&text, 30)));
+            }
+            ("press", target, _) => Action::Press { target, key: text },
+            ("drag", Some(target), Some(to)) => Action::Drag { target, to },
+            ("click", Some(target), _) => Action::Click { target },
+            ("dblclick", Some(target), _) => Action::DoubleClick { target },
+            ("rightclick", Some(target), _) => Action::RightClick { target },
+            ("hover", Some(target), _) => Action::Hover { target },
+            ("check", Some(target), _) => Action::Check { target },
+            ("uncheck", Some(target), _) => Action::Uncheck { target },
+            ("fill", Some(target), _) => Action::Fill { target, input: Input::Text(text) },
+            ("type", Some(target), _) => Action::Type { target, input: Input::Text(text) },
+            ("select", Some(target), _) => Action::Select { target, choices: told.values },
+            ("upload", Some(target), _) => Action::Upload { target, files: told.values },
+            ("scroll", Some(target), _) => Action::Scroll { target, to: text },
+            ("expect", Some(target), _) => Action::Expect { target },
+            ("read", Some(target), _) => Action::Read { target, what: Reading::Text },
+            ("value", Some(target), _) => Action::Read { target, what: Reading::Value },
+            ("table", Some(target), _) => Action::Read { target, what: Reading::Table },
+            _ => return self.warn("That was not recorded: no target could be found for it."),
+        };
+        if !self.steps.has(&key) {
+            self.enter_tab(&source.tab, told.at);
+        }
+        let step = ObservedStep {
+            until: now,
+            spares,
+            spare_ends,
+            field: told.field,
+            site: source.site.clone(),
+            ..ObservedStep::new(action, told.at)
+        };
+        self.steps.put(Some(key), step);
+    }
+
+    fn set_mode(&mut self, mode: Mode) {
+        let was_paused = self.panel.is_paused();
+        self.panel.mode = mode;
+        if was_paused != self.panel.is_paused() {
+            self.show_steps(true);
+            (self.report)(Progress::Notice(
+                if was_paused { "Recording again." } else { "Paused." }.to_owned(),
+            ));
+        }
+        self.update_panels("", false);
+    }
+
+    /// Says something in the terminal and on the page.
+    pub(super) fn warn(&mut self, text: &str) {
+        (self.report)(Progress::Notice(text.to_owned()));
+        self.update_panels(text, true);
+    }
+
+    /// `message` goes only to the frames that draw the control.
+    pub(super) fn update_panels(&self, message: &str, is_warning: bool) {
+        for frame in self.context.state.lock().frames.values() {
+            let message = if frame.parent.is_none() { message.to_owned() } else { String::new() };
+            if let Some(world) = frame.world.clone() {
+                show_panel(world, Panel { message, is_warning, ..self.panel.clone() });
+            }
+        }
+    }
+}
+
+/// The call is sent at once, so that a page gets the states in order, and no reply is waited for.
+fn show_panel(world: World, panel: Panel) {
+    let _ = futures_util::FutureExt::now_or_never(world.call::<()>("showState", (panel,)));
+}

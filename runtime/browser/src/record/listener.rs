@@ -1,0 +1,244 @@
+//! Hears a recorded context's events and requests, and queues them with their times.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use chromiumoxide_cdp::cdp::browser_protocol::dom::BackendNodeId;
+use chromiumoxide_cdp::cdp::browser_protocol::page;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::AddBindingParams;
+use refrain_flow::draft::Millis;
+use serde::Deserialize;
+use tokio::sync::{mpsc, watch};
+
+use super::binding::{Message, Source};
+use super::now;
+use super::steps::DialogEvent;
+use super::tabs::TabEvent;
+use super::traffic::WireEvent;
+use crate::context::{Shared, Tap};
+use crate::state::State;
+use crate::transport::{Event, Session};
+use crate::{Outcome, Paused, Release, Verdict, Warden, Watcher, world};
+
+const BINDING: &str = "refrainReport";
+/// A page may connect just before its request is paused. Chromium's own traffic never is.
+const ADMISSION_TIMEOUT: Duration = Duration::from_secs(2);
+
+const SCRIPTS: &str = concat!(
+    include_str!("../page/record_report.js"),
+    include_str!("../page/record_target.js"),
+    include_str!("../page/record_hover.js"),
+    include_str!("../page/record_pointer.js"),
+    include_str!("../page/record_scroll.js"),
+    include_str!("../page/record_typing.js"),
+    include_str!("../page/record_keys.js"),
+    include_str!("../page/record_panel.js"),
+    include_str!("../page/record.js"),
+);
+
+pub(super) enum Heard {
+    Page(Source, Message),
+    Tab(String, TabEvent),
+    Wire(WireEvent),
+    Dialog(DialogEvent),
+}
+
+#[derive(Clone)]
+struct Queue(mpsc::UnboundedSender<(Millis, Heard)>);
+
+impl Queue {
+    fn push(&self, heard: Heard) {
+        // The recording may have ended.
+        let _ = self.0.send((now(), heard));
+    }
+}
+
+pub(super) struct Listener {
+    queue: Queue,
+    /// The addresses that pages have made requests to.
+    requested: watch::Sender<HashSet<(String, u16)>>,
+    open_tabs: parking_lot::Mutex<Vec<String>>,
+}
+
+impl Listener {
+    pub fn new(sender: mpsc::UnboundedSender<(Millis, Heard)>) -> Self {
+        Self {
+            queue: Queue(sender),
+            requested: watch::Sender::default(),
+            open_tabs: parking_lot::Mutex::default(),
+        }
+    }
+
+    fn compare_tabs(&self, state: &State) {
+        let mut known = self.open_tabs.lock();
+        for closed in known.extract_if(.., |id| state.tabs.iter().all(|tab| tab.id != *id)) {
+            self.queue.push(Heard::Tab(closed, TabEvent::Closed));
+        }
+        for tab in &state.tabs {
+            if !known.contains(&tab.id) {
+                known.push(tab.id.clone());
+                self.queue.push(Heard::Tab(tab.id.clone(), TabEvent::Opened));
+            }
+        }
+    }
+}
+
+impl Tap for Listener {
+    fn script(&self) -> &'static str {
+        SCRIPTS
+    }
+
+    fn set_up(&self, session: &Session) {
+        session.fire(AddBindingParams {
+            execution_context_name: Some(world::NAME.into()),
+            ..AddBindingParams::new(BINDING)
+        });
+        session.fire(page::EnableParams { enable_file_chooser_opened_event: Some(true) });
+    }
+
+    fn event(&self, context: &Arc<Shared>, event: &Event<'_>) {
+        let state = context.state.lock();
+        self.compare_tabs(&state);
+        if let Some(heard) = read(&state, event) {
+            self.queue.push(heard);
+        }
+    }
+}
+
+/// The fields of all the events that a recording uses.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Fields {
+    frame_id: String,
+    url: String,
+    name: String,
+    payload: String,
+    execution_context_id: i64,
+    backend_node_id: Option<BackendNodeId>,
+    navigation_type: String,
+    disposition: String,
+    suggested_filename: String,
+    #[serde(rename = "type")]
+    kind: String,
+    message: String,
+    result: bool,
+    user_input: String,
+    request_id: String,
+    frame: Nested,
+    response: Nested,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Nested {
+    id: String,
+    payload_data: String,
+}
+
+fn read(state: &State, event: &Event<'_>) -> Option<Heard> {
+    let (domain, name) = event.method.split_once('.')?;
+    if !matches!(domain, "Page" | "Browser")
+        && !name.starts_with("webSocket")
+        && name != "bindingCalled"
+    {
+        return None;
+    }
+    let fields: Fields = event.read()?;
+    let of_tab = |frame: &str, event| {
+        state.tabs.iter().any(|tab| tab.id == frame).then(|| Heard::Tab(frame.to_owned(), event))
+    };
+    match name {
+        "bindingCalled" if fields.name == BINDING => {
+            let is_caller = |world: &world::World| {
+                world.id == fields.execution_context_id && world.session.id() == event.session.id()
+            };
+            let (frame, _) = state
+                .frames
+                .iter()
+                .find(|(_, frame)| frame.world.as_ref().is_some_and(is_caller))?;
+            Some(Heard::Page(
+                Source::of(state, frame)?,
+                serde_json::from_str(&fields.payload).ok()?,
+            ))
+        }
+        "fileChooserOpened" => Some(Heard::Page(
+            Source::of(state, &fields.frame_id)?,
+            Message::Chooser { field: fields.backend_node_id },
+        )),
+        "frameRequestedNavigation" if fields.disposition == "currentTab" => {
+            of_tab(&fields.frame_id, TabEvent::Requested(fields.url))
+        }
+        "frameStartedNavigating" => of_tab(
+            &fields.frame_id,
+            TabEvent::Started { url: fields.url, kind: fields.navigation_type },
+        ),
+        "frameNavigated" | "navigatedWithinDocument" => {
+            let is_new_page = name == "frameNavigated";
+            let id = if is_new_page { fields.frame.id } else { fields.frame_id };
+            of_tab(&id, TabEvent::Arrived { url: state.frames.get(&id)?.url.clone(), is_new_page })
+        }
+        "downloadWillBegin" => {
+            Some(Heard::Tab(fields.frame_id, TabEvent::Download(fields.suggested_filename)))
+        }
+        "javascriptDialogOpening" => {
+            Some(Heard::Dialog(DialogEvent::Opened { kind: fields.kind, message: fields.message }))
+        }
+        "javascriptDialogClosed" => Some(Heard::Dialog(DialogEvent::Closed {
+            is_accepted: fields.result,
+            answer: fields.user_input,
+        })),
+        "webSocketCreated" => {
+            Some(Heard::Wire(WireEvent::Socket { id: fields.request_id, url: fields.url }))
+        }
+        "webSocketFrameSent" => Some(Heard::Wire(WireEvent::Message {
+            socket: fields.request_id,
+            text: fields.response.payload_data,
+        })),
+        _ => None,
+    }
+}
+
+#[async_trait]
+impl Warden for Listener {
+    async fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
+        let (address, mut requested) = ((host.to_owned(), port), self.requested.subscribe());
+        is_websocket
+            || tokio::time::timeout(
+                ADMISSION_TIMEOUT,
+                requested.wait_for(|known| known.contains(&address)),
+            )
+            .await
+            .is_ok()
+    }
+
+    async fn judge(&self, paused: Paused) -> Verdict {
+        let url = &paused.request.url;
+        if let Some((host, port)) = url.host_str().zip(url.port_or_known_default()) {
+            self.requested.send_if_modified(|known| known.insert((host.to_owned(), port)));
+        }
+        let mut release = Release::default();
+        if !paused.request.has_safe_method() {
+            release
+                .watchers
+                .push(Box::new(StatusWatcher { id: paused.id.clone(), queue: self.queue.clone() }));
+        }
+        self.queue.push(Heard::Wire(WireEvent::Request(Box::new(paused))));
+        Verdict::Send(release)
+    }
+}
+
+struct StatusWatcher {
+    id: String,
+    queue: Queue,
+}
+
+impl Watcher for StatusWatcher {
+    fn settled(self: Box<Self>, outcome: &Outcome) {
+        if let Outcome::Answered(response) = outcome {
+            self.queue
+                .push(Heard::Wire(WireEvent::Answer { id: self.id, status: response.status }));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Completes a page's names for an element with what one frame cannot know: the frames around it,
+//! and the twins in the frames inside it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use refrain_flow::{Fingerprint, Target};
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::PAGE_TIMEOUT;
+use super::binding::Source;
+use crate::context::Shared;
+use crate::locate::{Link, Search, adopt_frame};
+use crate::world::World;
+
+/// An element as its page names it. Each chain finds it alone within its frame.
+#[derive(Clone, Deserialize)]
+pub(super) struct Named {
+    key: u64,
+    chains: Vec<Vec<Link>>,
+    print: Fingerprint,
+    at: Option<(i32, i32)>,
+}
+
+impl Named {
+    pub fn own_words(&self) -> String {
+        self.print.properties().map(|(_, value)| value).collect::<Vec<_>>().join(" ")
+    }
+}
+
+type Chains = Vec<Vec<Link>>;
+
+#[derive(Default)]
+pub(super) struct Names {
+    /// The latest chains for each frame's element, for when a click takes its frame away at once.
+    frames: Arc<Mutex<HashMap<String, Chains>>>,
+    /// A step that is told again keeps the chains that were checked before its page reacted.
+    checked: HashMap<(String, u64), Chains>,
+}
+
+impl Names {
+    pub fn prepare(&self, context: &Arc<Shared>, source: &Source) {
+        let Some((frame, parent)) = source.around.first().cloned() else { return };
+        let (context, frames) = (context.clone(), self.frames.clone());
+        tokio::spawn(async move {
+            let chains = name_frame(&context, &frame, &parent).await?;
+            frames.lock().insert(frame, chains)
+        });
+    }
+
+    /// The targets that find this element in its tab, best first.
+    pub async fn targets(
+        &mut self,
+        context: &Shared,
+        source: &Source,
+        named: Option<&Named>,
+    ) -> Vec<Target> {
+        let Some(named) = named else { return Vec::new() };
+        let key = (source.world.unique_id.clone(), named.key);
+        if !self.checked.contains_key(&key) {
+            let (own, frames) = tokio::join!(
+                without_inner_twins(context, source, &named.chains),
+                self.frame_chains(context, source)
+            );
+            let whole = frames
+                .iter()
+                .flat_map(|frames| own.iter().map(move |own| [&frames[..], own].concat()));
+            self.checked.insert(key.clone(), whole.collect());
+        }
+        let target = |chain: &Vec<Link>| {
+            let mut target = chain.iter().fold(None, |within: Option<Target>, link| {
+                let mut target = Target::new(&link.kind, link.text.clone());
+                (target.nth, target.under, target.within) =
+                    (link.nth, link.under.clone(), within.map(Box::new));
+                Some(target)
+            })?;
+            target.at = named.at;
+            target.fingerprint =
+                Some(named.print.clone()).filter(|print| *print != Fingerprint::default());
+            target.validate().is_ok().then_some(target)
+        };
+        self.checked[&key].iter().filter_map(target).collect()
+    }
+
+    /// Two ways through the frames around a source: by their best names, and by their plainest.
+    async fn frame_chains(&self, context: &Shared, source: &Source) -> Chains {
+        let (mut best, mut plainest) = (Vec::new(), Vec::new());
+        for (frame, parent) in source.around.iter().rev() {
+            let fresh =
+                timeout(PAGE_TIMEOUT, name_frame(context, frame, parent)).await.ok().flatten();
+            let chains =
+                fresh.or_else(|| self.frames.lock().get(frame).cloned()).unwrap_or_default();
+            best.extend(chains.first().into_iter().flatten().cloned());
+            plainest.extend(chains.last().into_iter().flatten().cloned());
+        }
+        if source.around.is_empty() { vec![best] } else { vec![best, plainest] }
+    }
+}
+
+async fn name_frame(context: &Shared, frame: &str, parent: &World) -> Option<Chains> {
+    adopt_frame(context, parent, frame).await.ok()?;
+    let named: Option<Named> = parent.call("nameFrame", (frame,)).await.ok()?;
+    named.map(|named| named.chains)
+}
+
+/// Puts first the chains that match nothing in the frames inside the source's. The others take
+/// `nth 1`, as a frame's own matches come before those of its children.
+async fn without_inner_twins(context: &Shared, source: &Source, chains: &Chains) -> Chains {
+    if context.state.lock().children(&source.frame).is_empty() {
+        return chains.clone();
+    }
+    let search = Search::new("twins");
+    let has_twin = async |chain: &Vec<Link>| {
+        let matches = timeout(
+            PAGE_TIMEOUT,
+            search.in_frame(context, source.frame.clone(), chain.clone(), Vec::new()),
+        )
+        .await;
+        matches!(matches, Ok(Ok(matches)) if matches.found.iter().any(|found| !found.frames.is_empty()))
+    };
+    let verdicts = futures_util::future::join_all(chains.iter().map(|chain| has_twin(chain))).await;
+    let mut ranked: Vec<_> = chains.iter().cloned().zip(verdicts).collect();
+    for link in ranked
+        .iter_mut()
+        .filter(|(_, has_twin)| *has_twin)
+        .filter_map(|(chain, _)| chain.last_mut())
+    {
+        link.nth.get_or_insert(1);
+    }
+    // The last chain is by tag alone, and stays last.
+    let named = ranked.len().saturating_sub(1);
+    ranked[..named].sort_by_key(|(chain, _)| chain.last().is_some_and(|link| link.nth.is_some()));
+    ranked.into_iter().map(|(chain, _)| chain).collect()
+}

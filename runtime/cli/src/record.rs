@@ -1,0 +1,143 @@
+//! `refrain record`: a person does a task once, and it becomes a flow.
+
+mod file;
+mod review;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use file::FlowFile;
+use refrain_browser::{Browser, LaunchOptions, Progress, Proxies};
+use refrain_flow::draft::Draft;
+use refrain_flow::manifest::secret_variable;
+use refrain_flow::site::parse_base;
+use refrain_flow::template::is_name;
+use refrain_flow::{Error, Flow, Result, shorten};
+use serde_json::json;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::output::{Output, Tone, say};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The page at which the task begins
+    url: String,
+    /// Where to save the flow
+    #[arg(short, long, value_name = "FLOW")]
+    output: PathBuf,
+    /// Name the parameter for a value that you will type
+    #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
+    params: Vec<String>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+    /// Accept this server key without a valid certificate
+    #[arg(long, value_name = "BASE64_SHA256_OF_SPKI")]
+    trust_key: Vec<String>,
+}
+
+impl Arguments {
+    pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let start = parse_base(&self.url)?;
+        let names = named_values(&self.params)?;
+        let mut file = FlowFile::check(&self.output, self.force)?;
+        let proxies = Proxies::from_environment()?;
+        let stop = stop_signal()?;
+        let mut launch = LaunchOptions::default();
+        (launch.headed, launch.trusted_keys) = (true, self.trust_key);
+        let browser = Browser::launch(&launch).await?;
+        say(
+            Tone::Strong,
+            "Do the task in the browser, then close its window or press Ctrl-C here.",
+        );
+        let observed = browser.record(&start, proxies, stop, &mut show).await?;
+        drop(browser);
+
+        let mut draft = Draft::propose(observed);
+        for (name, value) in names {
+            if let Err(error) = draft.name_value(name, value) {
+                say(Tone::Notable, &format!("warning: {}", error.message));
+            }
+        }
+        // The proposals are saved first, so that nothing is lost however the review ends.
+        let mut flow = draft.to_flow(&file.flow_name());
+        file.save(&flow)?;
+        if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+            if !tokio::task::block_in_place(|| review::review(&mut draft)) {
+                say(
+                    Tone::Notable,
+                    "The review was left early. The proposals stand for what you did not answer.",
+                );
+            }
+            flow = draft.to_flow(&file.flow_name());
+            file.save(&flow)?;
+        }
+        Ok(summarise(&flow, &file.path().display().to_string(), output))
+    }
+}
+
+fn named_values(params: &[String]) -> Result<Vec<(&str, &str)>> {
+    let mut named: Vec<(&str, &str)> = Vec::new();
+    for param in params {
+        let Some((name, value)) = param.split_once('=').filter(|(name, _)| is_name(name)) else {
+            let name = shorten(param.split('=').next().unwrap_or_default(), 40);
+            return Err(Error::input(format!("`-p {name}` does not name a value"))
+                .hint("Write `-p NAME=VALUE`, with letters, digits and `_` in the name."));
+        };
+        if named.iter().any(|earlier| earlier.0 == name || earlier.1 == value) {
+            return Err(Error::input(format!("`-p {name}` repeats a name or a value"))
+                .hint("Give each value one name."));
+        }
+        named.push((name, value));
+    }
+    Ok(named)
+}
+
+/// Listens from now on, so that a signal during the launch is not missed.
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let listen = |kind| {
+        signal(kind).map_err(|error| Error::input(format!("signals cannot be caught: {error}")))
+    };
+    let mut interrupt = listen(SignalKind::interrupt())?;
+    let mut terminate = listen(SignalKind::terminate())?;
+    let mut hangup = listen(SignalKind::hangup())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
+fn show(progress: Progress) {
+    match progress {
+        Progress::Step { number, text } => say(Tone::Plain, &format!("{number:>3}  {text}")),
+        Progress::Notice(text) => say(Tone::Notable, &format!("  !  {text}")),
+    }
+}
+
+fn summarise(flow: &Flow, path: &str, output: Output) -> ExitCode {
+    let (header, count) = (&flow.header, flow.steps.len());
+    let lists: [(&str, Vec<String>); 6] = [
+        ("gates", flow.steps.iter().filter_map(|step| step.gate.clone()).collect()),
+        ("allow", header.allow.iter().map(ToString::to_string).collect()),
+        ("drop", header.drop.iter().map(ToString::to_string).collect()),
+        ("params", header.params.keys().cloned().collect()),
+        ("secrets", header.secrets.iter().map(|secret| secret_variable(&secret.name)).collect()),
+        ("outputs", header.outputs.clone()),
+    ];
+    let mut fields = json!({ "flow": path, "steps": count });
+    let mut lines =
+        vec![format!("Saved {count} step{} to {path}.", if count == 1 { "" } else { "s" })];
+    for (title, items) in lists {
+        lines.extend((!items.is_empty()).then(|| format!("  {title:<8} {}", items.join(", "))));
+        fields[title] = items.into();
+    }
+    lines.push(match Flow::parse(&flow.to_yaml()) {
+        Ok(_) => format!("Replay it with `refrain run {path}`."),
+        Err(_) => format!("It needs an edit before it runs: see `refrain lint {path}`."),
+    });
+    output.succeed(fields, lines)
+}

@@ -1,0 +1,103 @@
+//! The file that a recording is saved to.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use refrain_flow::{Error, Flow, Result, shorten};
+use tempfile::NamedTempFile;
+
+pub struct FlowFile {
+    path: PathBuf,
+    /// The person said so, or the file is the one that this recording saved.
+    may_replace: bool,
+}
+
+impl FlowFile {
+    /// Fails now if saving would fail later, after the person's work.
+    pub fn check(path: &Path, force: bool) -> Result<Self> {
+        let shown = path.display();
+        if path.is_dir()
+            || path.file_name().is_none()
+            || path.as_os_str().as_encoded_bytes().ends_with(b"/")
+        {
+            return Err(Error::input(format!("{shown} is a folder"))
+                .hint("Name a file, as in `-o task.yaml`."));
+        }
+        if path.symlink_metadata().is_ok() && !force {
+            return Err(Error::input(format!("{shown} exists already"))
+                .hint("Choose another name, or replace it with --force."));
+        }
+        // Replacing a link would leave the file that it leads to as it was.
+        let file = Self {
+            path: if path.is_symlink() {
+                path.canonicalize().unwrap_or(path.into())
+            } else {
+                path.into()
+            },
+            may_replace: force,
+        };
+        if file.path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return Err(Error::input(format!("{shown} is no regular file"))
+                .hint("Name a file, as in `-o task.yaml`."));
+        }
+        file.draft().map_err(|error| {
+            file.unwritable(&error)
+                .hint("Check that its folder exists, and that you may write there.")
+        })?;
+        Ok(file)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn flow_name(&self) -> String {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        if stem.trim().is_empty() { "recording".to_owned() } else { shorten(stem.trim(), 45) }
+    }
+
+    /// If the file cannot be written after all, the flow goes to standard output.
+    pub fn save(&mut self, flow: &Flow) -> Result<()> {
+        let yaml = flow.to_yaml();
+        self.write(&yaml).map_err(|error| {
+            let _ = std::io::stdout().write_all(yaml.as_bytes());
+            self.unwritable(&error).hint("The flow has been printed instead. Copy it into a file.")
+        })?;
+        self.may_replace = true;
+        Ok(())
+    }
+
+    fn write(&self, yaml: &str) -> std::io::Result<()> {
+        let mut draft = self.draft()?;
+        draft.write_all(yaml.as_bytes())?;
+        draft.as_file().sync_all()?;
+        let saved = if self.may_replace {
+            draft.persist(&self.path)
+        } else {
+            draft.persist_noclobber(&self.path)
+        };
+        saved.map(drop).map_err(|failure| failure.error)
+    }
+
+    fn draft(&self) -> std::io::Result<NamedTempFile> {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = self
+            .path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        tempfile::Builder::new()
+            .prefix(".refrain-")
+            .permissions(PermissionsExt::from_mode(0o666))
+            .tempfile_in(folder)
+    }
+
+    fn unwritable(&self, error: &std::io::Error) -> Error {
+        let why = match error.kind() {
+            ErrorKind::NotFound => "its folder does not exist".to_owned(),
+            ErrorKind::AlreadyExists => "another file has taken its name".to_owned(),
+            kind => kind.to_string(),
+        };
+        Error::input(format!("{} cannot be written: {why}", self.path.display()))
+    }
+}

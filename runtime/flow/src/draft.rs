@@ -1,0 +1,116 @@
+//! Turns what a recorder observed into proposals and, once a person has gone through them, a flow.
+
+mod assemble;
+mod causes;
+mod names;
+mod observed;
+mod secrets;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod values;
+mod writes;
+
+pub use observed::{FieldNote, Millis, Observed, ObservedStep, ObservedWrite};
+pub use secrets::Secrets;
+pub use values::TypedValue;
+use writes::Shape;
+
+use crate::{Error, Flow, Result, SecretRequest, shorten};
+
+/// A recording under review.
+pub struct Draft {
+    /// One for each kind of write, in the order in which they were first seen.
+    pub proposals: Vec<Proposal>,
+    /// Each distinct value that was typed.
+    pub values: Vec<TypedValue>,
+    observed: Observed,
+    secrets: Vec<SecretRequest>,
+}
+
+/// What to do about one kind of write.
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    pub choice: Choice,
+    pub cause: Cause,
+    /// The index of the step that it belongs to.
+    pub step: Option<usize>,
+    /// `None` stands for WebSocket messages.
+    shape: Option<Shape>,
+    times: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Ask,
+    Pass,
+    Drop,
+}
+
+/// Why a write was sent, as far as watching can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Step,
+    SignIn,
+    FollowUp,
+    Background,
+    Analytics,
+}
+
+impl Draft {
+    pub fn propose(mut observed: Observed) -> Self {
+        let secrets = tidy::tidy(&mut observed);
+        let proposals = causes::proposals(&observed);
+        let values = values::typed_values(&observed, &proposals);
+        Self { proposals, values, observed, secrets }
+    }
+
+    /// Names the parameter for a value, in place of the proposed name.
+    pub fn name_value(&mut self, name: &str, value: &str) -> Result<()> {
+        let is_it = |typed: &TypedValue| {
+            typed.text == value || (typed.is_file && value.ends_with(&format!("/{}", typed.text)))
+        };
+        let Some(index) = self.values.iter().position(is_it) else {
+            let name = shorten(name, 64);
+            return Err(Error::input(format!("the value given for `{name}` was never typed"))
+                .hint("Give it exactly as it is typed. A secret cannot be a parameter."));
+        };
+        self.rename(index, name);
+        Ok(())
+    }
+
+    /// Gives one of the values this name. Another that had it gets a number.
+    pub fn rename(&mut self, index: usize, name: &str) {
+        let mut taken = names::Taken::default();
+        self.values[index].name = taken.claim(name, '_');
+        let others = self.values.iter_mut().enumerate().filter(|(other, _)| *other != index);
+        let (clashing, apart): (Vec<_>, Vec<_>) = others.partition(|(_, typed)| typed.name == name);
+        for (_, typed) in apart.into_iter().chain(clashing) {
+            typed.name = taken.claim(&typed.name, '_');
+        }
+    }
+
+    /// A step as one line, with the values that were typed.
+    pub fn describe_step(&self, index: usize) -> String {
+        self.observed.steps.get(index).map(|step| step.action.to_string()).unwrap_or_default()
+    }
+
+    pub fn to_flow(&self, name: &str) -> Flow {
+        assemble::flow(self, name)
+    }
+}
+
+impl Proposal {
+    /// The write's pattern, before any parameter is put in.
+    pub fn describe(&self) -> String {
+        self.shape.as_ref().map_or("WebSocket messages".to_owned(), Shape::to_string)
+    }
+
+    /// A WebSocket's messages cannot be told apart, and so cannot be dropped.
+    pub fn choices(&self) -> &'static [Choice] {
+        match self.shape {
+            Some(_) => &[Choice::Ask, Choice::Pass, Choice::Drop],
+            None => &[Choice::Ask, Choice::Pass],
+        }
+    }
+}

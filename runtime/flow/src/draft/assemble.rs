@@ -1,0 +1,254 @@
+//! Builds the flow from a draft's steps, choices and parameters.
+
+use std::convert::Infallible;
+
+use super::causes::graphql_paths;
+use super::names::{Taken, has_word, name_from};
+use super::values::Replacer;
+use super::writes::Shape;
+use super::{Cause, Choice, Draft, ObservedStep, Proposal};
+use crate::{
+    Action, Capability, Dialog, ExpectedWrite, Flow, FlowStep, Input, Manifest, Param, ParamType,
+    Reading, SitePattern, Target, Template, WritePattern,
+};
+
+/// Buttons that agree to something, and do not say to what.
+const VAGUE: &[&str] =
+    &["yes", "ok", "okay", "go", "confirm", "continue", "next", "submit", "sure", "understand"];
+
+pub(super) fn flow(draft: &Draft, name: &str) -> Flow {
+    let mut header = header(draft, name);
+    let (mut variables, mut gates) = (Taken::default(), Taken::default());
+    header.params.keys().for_each(|name| drop(variables.claim(name, '_')));
+    let mut steps = Vec::new();
+    for (index, seen) in draft.observed.steps.iter().enumerate() {
+        let mut step = FlowStep::new(action(draft, index));
+        let replacer = Replacer::before(&draft.values, index + 1);
+        step.dialog = seen.dialog.as_ref().map(|dialog| match dialog {
+            Dialog::Accept(answer) => {
+                Dialog::Accept(answer.as_deref().map(|answer| replacer.whole(answer)))
+            }
+            Dialog::Dismiss => Dialog::Dismiss,
+        });
+        step.opens_tab = seen.opens_tab;
+        let mut output = |words: &str, otherwise: &str| {
+            let name = variables.claim(&name_from(words, '_').unwrap_or(otherwise.to_owned()), '_');
+            header.outputs.push(name.clone());
+            name
+        };
+        step.download = seen.download.as_ref().map(|file| {
+            output(
+                file.split(|part: char| part == '.' || part.is_ascii_digit())
+                    .next()
+                    .unwrap_or_default(),
+                "download",
+            )
+        });
+        if let Action::Read { what, .. } = seen.action {
+            step.store_as = Some(output(
+                &seen.field.name,
+                if what == Reading::Table { "table" } else { "value" },
+            ));
+        }
+        let own: Vec<_> = draft
+            .proposals
+            .iter()
+            .filter(|proposal| proposal.step == Some(index) && is_ticketed(proposal))
+            .collect();
+        step.writes =
+            own.iter().filter_map(|proposal| expected(proposal, seen, &replacer)).collect();
+        if seen.is_marked || own.iter().any(|proposal| proposal.choice == Choice::Ask) {
+            let shape = own.iter().find_map(|proposal| proposal.shape.as_ref());
+            step.gate = Some(gates.claim(&gate_name(&step.action, shape, &replacer), '-'));
+        }
+        steps.push(step);
+    }
+    Flow { header, steps }
+}
+
+/// Whether it is listed in its step, and not in the header.
+fn is_ticketed(proposal: &Proposal) -> bool {
+    proposal.choice == Choice::Ask
+        || (proposal.choice == Choice::Pass && proposal.cause == Cause::Step)
+}
+
+fn header(draft: &Draft, name: &str) -> Manifest {
+    let Draft { observed, proposals, values, secrets } = draft;
+    let mut header = Manifest::new(name);
+    header.base = observed.start.join("/").ok();
+    header.secrets.clone_from(secrets);
+    header.graphql = graphql_paths(observed);
+    for value in values.iter().filter(|value| value.is_parameter || value.is_file) {
+        let param = match value.is_file {
+            true => Param {
+                kind: ParamType::File,
+                help: Some(format!("A file such as {}", value.text)),
+                default: None,
+            },
+            false => Param { default: Some(value.text.clone()), ..Param::default() },
+        };
+        header.params.insert(value.name.clone(), param);
+    }
+    for proposal in proposals.iter().filter(|proposal| !is_ticketed(proposal)) {
+        // The header's patterns hold from the start, when every parameter is already known.
+        let replacer = Replacer::before(values, proposal.step.map_or(usize::MAX, |step| step + 1));
+        let list =
+            if proposal.choice == Choice::Drop { &mut header.drop } else { &mut header.allow };
+        let pattern = proposal
+            .shape
+            .as_ref()
+            .and_then(|shape| pattern(&Shape { status: None, ..shape.clone() }, &replacer));
+        list.extend(pattern.filter(|pattern| !list.contains(pattern)));
+    }
+    let written_to = proposals
+        .iter()
+        .filter(|proposal| proposal.choice != Choice::Drop)
+        .filter_map(|proposal| proposal.shape.as_ref()?.site.parse().ok());
+    let queried = observed
+        .writes
+        .iter()
+        .filter(|write| crate::graphql::is_query(&write.request, &header.graphql))
+        .filter_map(|write| SitePattern::of(&write.request.url));
+    let sites: Vec<_> = observed.sites.iter().cloned().chain(written_to).chain(queried).collect();
+    for site in sites {
+        if !site.matches(&observed.start)
+            && !header.sites.contains(&site)
+            && !observed.secrets.are_in(&site.to_string())
+        {
+            header.sites.push(site);
+        }
+    }
+    let needs = [
+        (Capability::Websocket, observed.uses_websocket),
+        (Capability::Upload, values.iter().any(|value| value.is_file)),
+        (Capability::Download, observed.steps.iter().any(|step| step.download.is_some())),
+    ];
+    header.capabilities = needs
+        .into_iter()
+        .filter_map(|(capability, is_needed)| is_needed.then_some(capability))
+        .collect();
+    header
+}
+
+fn pattern(shape: &Shape, replacer: &Replacer<'_>) -> Option<WritePattern> {
+    Shape { path: replacer.path(&shape.path), ..shape.clone() }.to_string().parse().ok()
+}
+
+fn expected(
+    proposal: &Proposal,
+    step: &ObservedStep,
+    replacer: &Replacer<'_>,
+) -> Option<ExpectedWrite> {
+    // A field that writes as it is typed in does so less often when it is filled at once.
+    let is_paced = matches!(step.action, Action::Fill { .. } | Action::Type { .. });
+    let min = if is_paced { 1 } else { proposal.times };
+    Some(ExpectedWrite {
+        write: pattern(proposal.shape.as_ref()?, replacer)?,
+        min,
+        max: proposal.times,
+    })
+}
+
+fn action(draft: &Draft, index: usize) -> Action<Template> {
+    let earlier = Replacer::before(&draft.values, index);
+    let on = |target: &Target| replace_in(target, &earlier);
+    let entered = |input: &Input| match input {
+        Input::Text(text) => Input::Text(Replacer::before(&draft.values, index + 1).whole(text)),
+        Input::Secret(name) => Input::Secret(name.clone()),
+    };
+    let file = |file: &String| {
+        let value = draft.values.iter().find(|value| value.is_file && value.text == *file);
+        value.map_or(Template::literal(file), |value| Template::variable(&value.name))
+    };
+    match &draft.observed.steps[index].action {
+        Action::Goto { url } => Action::Goto { url: earlier.address(url) },
+        Action::Back => Action::Back,
+        Action::Forward => Action::Forward,
+        Action::Reload => Action::Reload,
+        Action::Click { target } => Action::Click { target: on(target) },
+        Action::DoubleClick { target } => Action::DoubleClick { target: on(target) },
+        Action::RightClick { target } => Action::RightClick { target: on(target) },
+        Action::Hover { target } => Action::Hover { target: on(target) },
+        Action::Drag { target, to } => {
+            Action::Drag { target: on(target), to: Target { fingerprint: None, ..on(to) } }
+        }
+        Action::Scroll { target, to } => {
+            Action::Scroll { target: on(target), to: Template::literal(to) }
+        }
+        Action::Fill { target, input } => {
+            Action::Fill { target: on(target), input: entered(input) }
+        }
+        Action::Type { target, input } => {
+            Action::Type { target: on(target), input: entered(input) }
+        }
+        Action::Select { target, choices } => Action::Select {
+            target: on(target),
+            choices: choices.iter().map(|choice| earlier.whole(choice)).collect(),
+        },
+        Action::Check { target } => Action::Check { target: on(target) },
+        Action::Uncheck { target } => Action::Uncheck { target: on(target) },
+        Action::Press { target, key } => {
+            Action::Press { target: target.as_ref().map(on), key: Template::literal(key) }
+        }
+        Action::Upload { target, files } => {
+            Action::Upload { target: on(target), files: files.iter().map(file).collect() }
+        }
+        Action::Expect { target } => Action::Expect { target: on(target) },
+        Action::Read { target, what } => Action::Read { target: on(target), what: *what },
+        Action::SwitchTab { position } => Action::SwitchTab { position: *position },
+        Action::CloseTab => Action::CloseTab,
+    }
+}
+
+fn replace_in(target: &Target, replacer: &Replacer<'_>) -> Target<Template> {
+    let Ok(mut replaced) =
+        target.try_map(&mut |text, escape| Ok::<_, Infallible>(replacer.text(text, escape)));
+    let has_parameter =
+        |text: &Option<Template>| text.as_ref().is_some_and(|text| !text.names().is_empty());
+    let is_named_by_parameter = has_parameter(&replaced.text);
+    let is_placed_by_parameter =
+        replaced.chain().any(|link| has_parameter(&link.text) || has_parameter(&link.under));
+    let is_selector = matches!(target.kind.as_str(), "css" | "xpath");
+    // A fingerprint must not lead back to the element that one value happened to name.
+    if let Some(print) = &mut replaced.fingerprint {
+        if is_placed_by_parameter || replacer.is_in(&print.near) {
+            print.near.clear();
+        }
+        if is_placed_by_parameter || replacer.is_in_address(&print.href) {
+            print.href.clear();
+        }
+        if is_named_by_parameter || replacer.is_in(&print.words) {
+            [&mut print.words, &mut print.id, &mut print.name, &mut print.testid]
+                .into_iter()
+                .for_each(String::clear);
+            // A selector's match is compared with the words, which will now differ.
+            replaced.fingerprint.take_if(|_| is_selector);
+        }
+    }
+    replaced
+}
+
+/// What the button says or, if that is only "Yes", what the write does.
+fn gate_name(action: &Action<Template>, shape: Option<&Shape>, replacer: &Replacer<'_>) -> String {
+    let is_pressed = matches!(action, Action::Click { .. } | Action::DoubleClick { .. });
+    let target = action.target().filter(|target| !matches!(target.kind.as_str(), "css" | "xpath"));
+    let label = target
+        .and_then(|target| Some(target.text.as_ref()?.literals().join(" ")))
+        .unwrap_or_default();
+    let is_telling =
+        is_pressed && !label.split_whitespace().take(2).any(|word| has_word(word, VAGUE));
+    let by_write = shape.and_then(|shape| {
+        let path = replacer.path(&shape.path);
+        let last =
+            path.rsplit('/').find(|segment| !segment.is_empty() && !segment.contains(['*', '$']));
+        let by_method = (shape.method == "DELETE").then_some("delete");
+        name_from(shape.operation.as_deref().or(by_method).or(last)?, '-')
+    });
+    let by_label = name_from(&label, '-');
+    let name = if is_telling {
+        by_label.or(by_write)
+    } else {
+        by_write.or(by_label.filter(|_| is_pressed))
+    };
+    name.unwrap_or(if shape.is_some() { "submit" } else { "send" }.to_owned())
+}

@@ -1,0 +1,65 @@
+//! Readable names for gates, parameters, secrets and outputs.
+
+use std::collections::HashSet;
+
+const FILLERS: &[&str] =
+    &["a", "an", "the", "this", "your", "my", "enter", "please", "id", "to", "of", "for"];
+
+/// The lower-case words of a text or an identifier such as `fetchRedirect`.
+pub(super) fn words(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_lower = false;
+    for character in text.chars() {
+        if follows_lower && character.is_uppercase() {
+            spaced.push(' ');
+        }
+        follows_lower = character.is_lowercase();
+        spaced.extend(character.to_lowercase());
+    }
+    spaced
+        .split(|character: char| !character.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+pub(super) fn has_word(text: &str, wanted: &[&str]) -> bool {
+    let words = words(text);
+    // `sign-in`, `sign_in` and `signin` are one word.
+    let joined = words.windows(2).map(<[String]>::concat);
+    words.iter().cloned().chain(joined).any(|word| wanted.contains(&word.as_str()))
+}
+
+/// A name made of a text's first few words, if it has any that a name can hold.
+pub(super) fn name_from(text: &str, separator: char) -> Option<String> {
+    let is_usable =
+        |word: &String| word.len() <= 16 && word.is_ascii() && !FILLERS.contains(&word.as_str());
+    let words = words(text).into_iter().filter(is_usable);
+    let words: Vec<_> = words
+        .skip_while(|word| word.starts_with(|first: char| first.is_ascii_digit()))
+        .take(3)
+        .collect();
+    (!words.is_empty()).then(|| words.join(&separator.to_string()))
+}
+
+/// The names that are in use.
+#[derive(Default)]
+pub(super) struct Taken(HashSet<String>);
+
+impl Taken {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains(name)
+    }
+
+    /// The name itself or, if it is in use, the name with a number.
+    pub fn claim(&mut self, name: &str, separator: char) -> String {
+        let mut free = name.to_owned();
+        for number in 2.. {
+            if self.0.insert(free.clone()) {
+                break;
+            }
+            free = format!("{name}{separator}{number}");
+        }
+        free
+    }
+}

@@ -1,0 +1,102 @@
+//! Puts the observed steps in the form in which they are saved.
+
+use std::collections::HashMap;
+
+use super::names::Taken;
+use super::observed::{targets_of, texts_of};
+use super::{Observed, ObservedStep};
+use crate::{Action, Input, SecretRequest, SecretUse, SitePattern, Target};
+
+/// Takes the secrets out of the steps, and gives the requests for them.
+pub(super) fn tidy(observed: &mut Observed) -> Vec<SecretRequest> {
+    merge_corrections(observed);
+    let mut names = Taken::default();
+    let mut requests: Vec<SecretRequest> = Vec::new();
+    let mut by_value = HashMap::new();
+    let mut typed: Vec<String> = Vec::new();
+    for seen in std::mem::take(&mut observed.steps) {
+        let Some(mut step) = observed.secrets.clean(&seen) else { continue };
+        prefer_typed_rows(&mut step, &typed);
+        typed.extend(step.typed().map(str::to_owned));
+        if let Action::Fill { input: Input::Secret(name), .. }
+        | Action::Type { input: Input::Secret(name), .. } = &mut step.action
+        {
+            let index = *by_value.entry(seen.typed().map(str::to_owned)).or_insert_with(|| {
+                let is_second = names.has(name) && step.field.is_new;
+                let wanted = if is_second { format!("new_{name}") } else { name.clone() };
+                requests.push(SecretRequest::named(names.claim(&wanted, '_')));
+                requests.len() - 1
+            });
+            let request = &mut requests[index];
+            name.clone_from(&request.name);
+            if step.field.is_plain {
+                request.into = vec![SecretUse::Field];
+            }
+            request.sites.extend(step.site.clone().filter(|site| !request.sites.contains(site)));
+        }
+        observed.steps.push(step);
+    }
+    for request in &mut requests {
+        if request.sites.iter().eq(&SitePattern::of(&observed.start)) {
+            request.sites.clear();
+        }
+    }
+    requests
+}
+
+/// A field that is filled again before anything has come of it is filled once, with its last value.
+/// So is a password that was finished after a click on "show".
+fn merge_corrections(observed: &mut Observed) {
+    let mut merged: Vec<ObservedStep> = Vec::new();
+    for step in std::mem::take(&mut observed.steps) {
+        let is_fill =
+            |step: &ObservedStep| matches!(step.action, Action::Fill { .. }) && !step.is_marked;
+        let mut others = usize::from(step.field.is_secret);
+        let recent = merged.iter_mut().rev().take_while(|earlier| {
+            let is_reveal =
+                matches!(earlier.action, Action::Click { .. } | Action::Check { .. }) && others > 0;
+            others -= usize::from(is_reveal);
+            is_fill(earlier) || is_reveal
+        });
+        let is_same_field = |earlier: &&mut ObservedStep| {
+            let text = |step: &ObservedStep| step.action.target().map(Target::to_string);
+            is_fill(earlier) && is_fill(&step) && text(earlier) == text(&step)
+        };
+        let has_effect = |since| {
+            let times = observed
+                .writes
+                .iter()
+                .map(|write| write.at)
+                .chain(observed.pages.iter().map(|(at, _)| *at));
+            times.into_iter().any(|at| (since..=step.until).contains(&at))
+        };
+        match (
+            { recent }.find(is_same_field).filter(|earlier| !has_effect(earlier.at)),
+            &step.action,
+        ) {
+            (
+                Some(ObservedStep { action: Action::Fill { input, .. }, .. }),
+                Action::Fill { input: last, .. },
+            ) => input.clone_from(last),
+            _ => merged.push(step),
+        }
+    }
+    observed.steps = merged;
+}
+
+/// Of the ways to name a row, the one by a typed value goes on working when that value changes.
+fn prefer_typed_rows(step: &mut ObservedStep, typed: &[String]) {
+    let is_typed = |text: &String| {
+        typed.iter().any(|value| text == value || text.contains(&format!("\"{value}\"")))
+    };
+    let (Some(target), _) = targets_of(&mut step.action) else { return };
+    if target.within.is_none() || texts_of(target).any(is_typed) {
+        return;
+    }
+    let is_better = |spare: &&Target| {
+        (&spare.kind, &spare.text) == (&target.kind, &target.text) && texts_of(spare).any(is_typed)
+    };
+    if let Some(better) = step.spares.iter().find(is_better) {
+        *target = better.clone();
+    }
+}
