@@ -112,3 +112,16 @@ fn drag_made_of_mouse_events() {
         <script>let moves = 0</script>"#;
     does(page, &[r#"drag: text "Task", to: text "Archive""#], &["Archive"]);
 }
+
+#[test]
+fn prompt_under_a_clear_field_takes_a_click() {
+    let page = |background: &str| {
+        format!(
+            "<div style=position:relative><div>Choose a town</div>
+            <input onclick=note('opened') style='position:absolute; inset:0; width:100%; background:{background}'></div>"
+        )
+    };
+    let step = r#"click: text "Choose a town""#;
+    does(&page("none"), &[step], &["opened"]);
+    refuses(&page("white"), step, "E_NOT_ACTIONABLE");
+}

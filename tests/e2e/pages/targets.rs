@@ -182,3 +182,44 @@ fn scroll_takes_pixels_and_both_ends() {
         &["450", "8800", "0"],
     );
 }
+
+#[test]
+fn star_of_a_required_field_need_not_be_written() {
+    let page = "<style>.required::after { content: '*' }</style>
+        <p><label class=required for=town>Town</label><input id=town oninput=note('town')>
+        <p><label>Street *: <input oninput=note('street')></label>
+        <p><button onclick=note('starred')>Go *</button>";
+    let steps =
+        [r#"fill: label "Town", value: Ely"#, "fill: 'textbox \"Street:\"'\nvalue: Mill Lane"];
+    does(page, &steps, &["town", "street"]);
+    refuses(page, GO, "E_NOT_FOUND");
+}
+
+#[test]
+fn label_that_is_tied_to_nothing_names_the_one_field_beside_it() {
+    let page = "<div><label>Town</label><input type=hidden><input oninput=note('town')></div>
+        <div><label>Name</label><input oninput=note('first')><input oninput=note('last')></div>";
+    does(page, &[r#"fill: label "Town", value: Ely"#], &["town"]);
+    refuses(page, r#"fill: label "Name", value: Ann"#, "E_NOT_FOUND");
+}
+
+#[test]
+fn text_that_a_style_adds_and_hides_is_no_part_of_a_name() {
+    let page = "<style>button::before { content: 'Widest'; display: block; height: 0; visibility: hidden }</style>
+        <button onclick=note('heard')>Go</button>";
+    does(page, &[GO], &["heard"]);
+}
+
+#[test]
+fn icon_that_repeats_the_text_need_not_be_written() {
+    let page = "<button onclick=note('twice')>Go Go</button>
+        <button onclick=note('icon')><img alt=Go> Go</button>";
+    does(page, &[GO], &["icon"]);
+}
+
+#[test]
+fn section_in_the_colours_of_an_error_is_not_quoted_as_one() {
+    let page = "<p class=error>Too late <button>Close</button></p><h4 class=error>Risky</h4>
+        <div class=error>Beware <button>Archive</button><button>Erase</button></div>";
+    refuses(page, GO, "E_NOT_FOUND").says("The page says: “Too late Close”.");
+}

@@ -4,11 +4,17 @@
 
 /** Whether a press on `hit` goes to `element`. @param {Element} element @param {Element | null} hit */
 function receives(element, hit) {
-  if (holds(element, hit)) return true;
+  if (holds(element, hit) || showsThrough(element, hit)) return true;
   const control = closestWhere(hit, (at) => at.matches("a[href],button,input,select,textarea,label"));
   if (control instanceof HTMLLabelElement) return control.control === element;
   // A button's own text often lets the pointer through to the button.
   return control !== null && control === hit && holds(control, element);
+}
+
+/** Whether the element is a prompt drawn under a clear text field, as in a list that can be searched. @param {Element} element @param {Element | null} hit */
+function showsThrough(element, hit) {
+  if (!(hit instanceof HTMLInputElement) || !["text", "search"].includes(hit.type) || hit.parentElement !== element.parentElement) return false;
+  return roleOf(element) === "generic" && getComputedStyle(hit).backgroundColor === "rgba(0, 0, 0, 0)";
 }
 
 /** Whether an animation that will end is moving the element. @param {Element} element */

@@ -106,7 +106,7 @@ function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   // After a slash comes the text meant for people who cannot see it.
   const text = /(?:^|\/ )"((?:[^"\\]|\\.)*)"$/.exec(style.content)?.[1]?.replace(/\\(["\\])/g, "$1") ?? "";
-  return style.display === "none" ? "" : isInline(style) || !text ? text : ` ${text} `;
+  return style.display === "none" || style.visibility !== "visible" ? "" : isInline(style) || !text ? text : ` ${text} `;
 }
 
 /** @param {Element} element */

@@ -4,7 +4,9 @@
 function noticesOnPage() {
   const roots = allRoots();
   const marked = "[role=alert],.errorlist,.errornote,.error,.alert-danger,.alert-error,.invalid-feedback,.flash-error,.negative.message";
-  const alerts = innermost(selectAll(marked, roots).filter((element) => isVisible(element) && textOf(element) && !element.querySelector("input,select,textarea")));
+  // A section of dangerous buttons borrows an error's colours.
+  const isSection = (/** @type {Element} */ element) => roleOf(element) === "heading" || (roleOf(element) !== "alert" && element.querySelectorAll("button").length > 1);
+  const alerts = innermost(selectAll(marked, roots).filter((element) => isVisible(element) && textOf(element) && !element.querySelector("input,select,textarea") && !isSection(element)));
   const invalid = selectAll(":user-invalid", roots).flatMap((element) => asField(element) ?? []).filter((field) => !holdsSecret(field));
   const texts = [...alerts.map((alert) => textOf(alert)), ...invalid.map((field) => `${nameOf(field)} ${field.validationMessage}`.trim())];
   return [...new Set(texts)].slice(0, 5).map((text) => shorten(text, 300));

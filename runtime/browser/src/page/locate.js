@@ -76,12 +76,13 @@ class Lookup {
         return this.withText(wanted, partial ?? false);
       case "label": {
         const labelled = selectAll("input,textarea,select,button,output,meter,progress,[aria-label],[aria-labelledby]", this.roots);
-        return innermost(labelled.filter((element) => labelTexts(element).includes(wanted)));
+        const loose = selectAll("label:not([for])", this.roots).flatMap((label) => called(wanted, fieldBeside(label), () => [textOf(label, this.texts)]));
+        return innermost([...called(wanted, labelled, (element) => labelTexts(element)), ...loose]);
       }
     }
     const withRole = selectAll(roleSelector(kind), this.roots).filter((element) => roleOf(element) === kind);
     if (typeof text !== "string") return withRole;
-    const named = withRole.filter((element) => nameOf(element) === wanted);
+    const named = called(wanted, withRole, (element) => namesOf(element, this.texts));
     if (!isContainer && !GROUPING_ROLES.has(kind)) return named;
     const holders = this.withText(wanted, false).filter(isVisible);
     const around = new Set([...named, ...holders.map((holder) => closestWhere(holder, (at) => roleOf(at) === kind))]);
@@ -156,6 +157,32 @@ const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-q
 /** Visible, or a checkbox or file field that a visible label stands in for. @param {Element} element */
 function isPresent(element) {
   return isVisible(element) || (element.matches("input:is([type=checkbox],[type=radio],[type=file])") && labelsOf(element).some(isVisible));
+}
+
+/**
+ * The elements with this name. A field also answers to its name less the star that marks it as required.
+ * @param {string} wanted @param {Element[]} elements @param {(element: Element) => string[]} names
+ */
+function called(wanted, elements, names) {
+  const isStarred = (/** @type {string} */ name) => name.replace(/^\* ?| ?\*(?=:?$)/, "") === wanted;
+  return elements.filter((element) => names(element).some((name) => name === wanted || (isStarred(name) && asField(element))));
+}
+
+/** The name and, if that is the text twice because an icon repeats it, the text. @param {Element} element @param {Map<Element, string>} texts */
+function namesOf(element, texts) {
+  const name = nameOf(element);
+  const half = name.slice(0, name.length / 2);
+  return name === `${half} ${half}` && textOf(element, texts) === half ? [name, half] : [name];
+}
+
+/** The field, if any, that a label is not tied to but plainly means: they are alone in one box. @param {Element} label */
+function fieldBeside(label) {
+  const box = label.parentElement;
+  if (!box || label.querySelector("input,textarea,select")) return [];
+  // A list that is live stops at its second item, which keeps a long form's cost linear.
+  if (box.getElementsByTagName("label").item(1)) return [];
+  const fields = [...box.querySelectorAll("input,textarea,select")].filter((element) => asField(element) && isVisible(element));
+  return fields.length === 1 ? fields.filter((field) => !labelTexts(field).length) : [];
 }
 
 /** The section that a heading heads, if the page marks one. @param {Element} heading */
