@@ -3,6 +3,7 @@
 mod django;
 mod gitea;
 mod jupyter;
+pub mod tasks;
 
 use std::env;
 use std::fs::{self, File};
@@ -39,10 +40,14 @@ pub fn miniwob_folder() -> PathBuf {
 
 /// The whole answer to a GET, head and body, from a server at `http://HOST:PORT`.
 pub fn get(base: &str, path: &str) -> std::io::Result<String> {
+    request(base, "GET", path)
+}
+
+fn request(base: &str, method: &str, path: &str) -> std::io::Result<String> {
     let host = base.trim_start_matches("http://");
     let mut socket = TcpStream::connect(host)?;
     socket.write_all(
-        format!("GET {path} HTTP/1.0\r\nHost: {host}\r\nConnection: close\r\n\r\n").as_bytes(),
+        format!("{method} {path} HTTP/1.0\r\nHost: {host}\r\nConnection: close\r\n\r\n").as_bytes(),
     )?;
     let mut answer = Vec::new();
     socket.read_to_end(&mut answer)?;

@@ -50,6 +50,13 @@ impl Django {
         }
     }
 
+    /// Leaves `admin` and these.
+    pub fn set_users(&self, names: &[&str]) {
+        let database = rusqlite::Connection::open(self.database()).unwrap();
+        database.execute("DELETE FROM auth_user WHERE username != 'admin'", []).unwrap();
+        self.add_users(names);
+    }
+
     /// All user names, sorted.
     pub fn users(&self) -> Vec<String> {
         column(&self.database(), "SELECT username FROM auth_user ORDER BY username")

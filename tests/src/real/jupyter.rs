@@ -4,9 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
+use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{free_port, installed, serve};
+use super::{free_port, installed, request, serve};
 use crate::Process;
 
 /// It starts with no files. Its sign-in page takes [`Self::TOKEN`].
@@ -46,6 +47,20 @@ impl JupyterLab {
         }
         let base = format!("http://127.0.0.1:{port}");
         Self { _server: serve(&mut command, folder.path(), &base), base, folder }
+    }
+
+    /// Ends every notebook's kernel, which outlives the browser.
+    pub fn end_sessions(&self) {
+        let call = |method: &str, path: &str| {
+            request(&self.base, method, &format!("/api/sessions{path}?token={}", Self::TOKEN))
+                .unwrap()
+        };
+        let answer = call("GET", "");
+        let sessions: Vec<Value> =
+            serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap();
+        for session in sessions {
+            call("DELETE", &format!("/{}", session["id"].as_str().unwrap()));
+        }
     }
 
     /// A path in the folder that it shows, which is also where its kernels work.
