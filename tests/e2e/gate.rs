@@ -1,6 +1,7 @@
 //! Nothing irreversible happens unapproved. Each test runs on both Chromium binaries.
 
 mod approvals;
+mod disguises;
 mod rules;
 mod tickets;
 mod undeclared;

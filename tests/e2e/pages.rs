@@ -4,6 +4,7 @@ mod fields;
 mod frames;
 mod pointer;
 mod reading;
+mod straying;
 mod targets;
 mod waiting;
 mod windows;

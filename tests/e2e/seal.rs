@@ -104,6 +104,7 @@ rows! {
     http2_hang_up: is_sent_once_and_in_doubt(Http2, Reply::fault(Fault::HangUp));
     http2_tls_close: is_sent_once_and_in_doubt(Http2, Reply::fault(Fault::TlsClose));
     http2_reset: is_sent_once_and_in_doubt(Http2, Reply::fault(Fault::ResetStream));
+    http2_status_408: is_sent_once_and_in_doubt(Http2, Reply::status(408));
     http2_goaway: is_sent_once_and_in_doubt(Http2, Reply::fault(Fault::GoAway));
 
     http2_refused_stream: is_sent_again_and_succeeds(Http2, Reply::fault(Fault::RefuseStream));
@@ -172,12 +173,4 @@ fn trusting_one_key_trusts_no_other() {
     let case = shop(Http2, Reply::status(200));
     case.run_with(&[], &["--trust-key", Site::speaking(Tls).key_hash()]).fails(1, "E_NAVIGATION");
     assert!(case.site.requests().is_empty());
-}
-
-/// Chromium does not resend this one, and hands the answer on.
-#[test]
-fn http2_status_408() {
-    let case = shop(Http2, Reply::status(408));
-    pay(&case).fails(1, "E_WRITE_FAILED");
-    case.saw(&["POST /pay"]);
 }

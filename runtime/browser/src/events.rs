@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::EventDragIntercepted;
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
-use refrain_flow::{Dialog, shorten};
+use refrain_flow::Dialog;
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -130,10 +130,7 @@ fn dialog(state: &mut State, event: &Event<'_>) -> Option<()> {
     };
     event.session.fire(HandleJavaScriptDialogParams { accept, prompt_text: answer });
     if state.step.dialogs.len() < MAX_DIALOGS_KEPT {
-        state
-            .step
-            .dialogs
-            .push((shorten(&message, 2000), is_a_question && state.step.dialog.is_none()));
+        state.step.dialogs.push((message, is_a_question && state.step.dialog.is_none()));
     }
     Some(())
 }

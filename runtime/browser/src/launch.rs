@@ -30,14 +30,15 @@ const FULL_BROWSERS: &[&str] = &[
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
-    // Ways out that `Fetch` or the relay would not see.
+    // Ways out that `Fetch` or the relay would not see. The last features only slow the start.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
     "--disable-features=BackgroundFetch,Reporting,NetworkErrorLogging,Prerender2,BackForwardCache,PaintHolding,Translate,\
-     MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PasswordLeakDetection",
+     MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PasswordLeakDetection,\
+     WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
     // Chromium's own traffic and prompts.
     "--disable-background-networking",
     "--disable-component-update",

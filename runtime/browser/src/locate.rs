@@ -129,11 +129,12 @@ impl Search<'_> {
                 scan_for_closed_roots(context, &frame, &world, self.is_thorough)
             )
             .1?;
+            tell_secrets(context, &frame, &world).await?;
             let here: InFrame = world.call("find", (self.slot, &chain, &children, self)).await?;
             match here.refusal.as_deref() {
                 Some("secret") => Err(Error::new(
                     Code::Sandbox,
-                    "a selector may not test `value` on a page that holds a secret",
+                    "a selector may not test a part of a text on a page that holds a secret",
                 ))?,
                 Some(_) => Err(Error::new(
                     Code::NotFound,
@@ -192,6 +193,35 @@ pub(crate) async fn adopt_frame(
     parent.hand_over("adoptFrame", (frame,), owner.backend_node_id).await?;
     context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.adopted_in =
         Some(parent.unique_id.clone());
+    Ok(())
+}
+
+/// A site may show a secret again on a later page. Its scripts are told only of those that it has had.
+async fn tell_secrets(context: &Shared, frame: &str, world: &World) -> Result<(), Fault> {
+    let (secrets, told) = {
+        let state = context.state.lock();
+        let frames = std::iter::successors(state.frames.get(frame), |frame| {
+            state.frames.get(frame.parent.as_ref()?)
+        });
+        // A blank or inline frame has its parent's origin.
+        let origin = frames
+            .filter_map(|frame| url::Url::parse(&frame.url).ok())
+            .find(|url| url.scheme() != "about")
+            .map(|url| url.origin().ascii_serialization());
+        let secrets: Vec<_> = state
+            .entered
+            .iter()
+            .filter(|(site, _)| Some(site) == origin.as_ref())
+            .map(|(_, secret)| secret.clone())
+            .collect();
+        let told = Some((world.unique_id.clone(), secrets.len()));
+        if secrets.is_empty() || state.frames.get(frame).is_some_and(|frame| frame.told == told) {
+            return Ok(());
+        }
+        (secrets, told)
+    };
+    world.call::<()>("knowSecrets", (secrets,)).await?;
+    context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.told = told;
     Ok(())
 }
 

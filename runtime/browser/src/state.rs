@@ -32,6 +32,8 @@ pub(crate) struct State {
     /// Counts requests and navigations.
     pub activity: u64,
     pub step: StepEvents,
+    /// Each secret that has been entered, with the origin that took it.
+    pub entered: Vec<(String, String)>,
     /// A page to answer with nothing, so that its storage can be set before it first runs.
     pub blank_page: Option<Url>,
     frames_seen: u64,
@@ -61,6 +63,8 @@ pub(crate) struct Frame {
     pub was_posted: bool,
     /// The world in which its element is known to the parent's scripts.
     pub adopted_in: Option<String>,
+    /// The world that was last told of secrets, and of how many.
+    pub told: Option<(String, usize)>,
     /// How many elements it had when it was last searched for closed shadow roots, and when.
     pub scanned: Option<(usize, Instant)>,
 }

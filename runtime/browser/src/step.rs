@@ -82,6 +82,8 @@ pub(crate) struct Performance<'a> {
     deadline: &'a Deadline,
     overseer: &'a dyn Overseer,
     seeker: Seeker,
+    /// Where a drag ends.
+    destination: Option<Found>,
     /// How many presses have been swallowed.
     misses: u32,
     /// Set just before input is sent. After that, nothing is tried again unless it is known to have missed.
@@ -110,6 +112,7 @@ impl Context {
             deadline,
             overseer,
             seeker: Seeker::default(),
+            destination: None,
             misses: 0,
             acted_in: None,
             done: Done::default(),
@@ -208,8 +211,9 @@ impl Performance<'_> {
 
     /// Marks the point after which effects are the step's own.
     fn begin_input(&mut self, found: &Found) {
-        self.acted_in = Some(found.world.clone());
-        self.context.update(|state| state.step.began = state.activity);
+        if self.acted_in.replace(found.world.clone()).is_none() {
+            self.context.update(|state| state.step.began = state.activity);
+        }
     }
 
     async fn settle(&self) -> Result<()> {

@@ -222,6 +222,11 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
     }
     let answer = exchange(wire, context, &pause, command, release.once).await;
     let outcome = match &answer {
+        // Chromium itself takes this for no answer, and would resend. A proxy may say it of a write that it passed on.
+        Ok(Pause { response_status_code: Some(408), .. }) if release.once.is_some() => {
+            site.abandon();
+            Outcome::Unknown("the server answered 408, that it had timed out".into())
+        }
         Ok(Pause { response_status_code: Some(status), response_headers, .. }) => {
             if release.once.is_some() {
                 site.disarm();
@@ -240,7 +245,14 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
             let why =
                 answer.as_ref().err().copied().unwrap_or("the connection ended without an answer");
             match release.once.is_some() && !site.abandon() {
-                true => Outcome::NotSent(site.connection_error().unwrap_or(why.to_owned())),
+                true => {
+                    let why = site.connection_error().unwrap_or(why.to_owned());
+                    // The browser has given the write up, so there is nothing left to keep in.
+                    if answer.is_ok() {
+                        site.disarm();
+                    }
+                    Outcome::NotSent(why)
+                }
                 false => Outcome::Unknown(why.to_owned()),
             }
         }

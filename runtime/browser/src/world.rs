@@ -21,6 +21,7 @@ const SCRIPTS: &str = concat!(
     include_str!("page/aim.js"),
     include_str!("page/guard.js"),
     include_str!("page/fields.js"),
+    include_str!("page/secrets.js"),
     include_str!("page/scene.js"),
     include_str!("page/diagnose.js"),
     include_str!("page/waits.js"),
@@ -30,7 +31,7 @@ const SCRIPTS: &str = concat!(
 
 pub(crate) fn script(extra: &str) -> String {
     format!(
-        "(() => {{ 'use strict'; if (typeof globalThis.refrain === 'function') return;\n{SCRIPTS}{extra}}})()"
+        "(() => {{ 'use strict'; if (typeof globalThis.refrain === 'function') return void globalThis.refrain('watchDocument');\n{SCRIPTS}{extra}}})()"
     )
 }
 

@@ -3,6 +3,7 @@
 use graphql_parser::query::{Definition, OperationDefinition, parse_query};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use sha2::{Digest, Sha256};
 
 use crate::Request;
 
@@ -62,11 +63,12 @@ pub fn is_query(request: &Request, paths: &[String]) -> bool {
 
 impl Operation {
     fn only_queries(&self) -> bool {
-        // A stored operation would be run in place of the text.
+        // A server may run the stored operation in place of the text, unless they are one and the same.
+        let hash = format!("{:x}", Sha256::digest(&self.query));
         let is_stored = self
             .extensions
             .get("persistedQuery")
-            .is_some_and(|stored| stored.get("sha256Hash").is_none());
+            .is_some_and(|stored| stored["sha256Hash"] != hash.as_str());
         !is_stored
             && parse_query::<&str>(&self.query).is_ok_and(|document| {
                 document.definitions.iter().all(|definition| {

@@ -59,6 +59,21 @@ impl Request {
             && self.method_override().is_none_or(|method| is_safe(&method.to_ascii_uppercase()))
     }
 
+    /// Whether a `_method` field asks for this method, as the forms of many frameworks do.
+    pub fn has_method_field(&self, method: &str) -> bool {
+        let in_body = self
+            .fields()
+            .into_iter()
+            .flat_map(|fields| fields.get("_method"))
+            .filter_map(|value| value.text());
+        let in_query = self
+            .url
+            .query_pairs()
+            .any(|(key, value)| key == "_method" && value.eq_ignore_ascii_case(method));
+        self.method == "POST"
+            && (in_query || in_body.into_iter().any(|value| value.eq_ignore_ascii_case(method)))
+    }
+
     /// The method that a header asks the server to act on instead.
     pub fn method_override(&self) -> Option<&str> {
         ["x-http-method-override", "x-http-method", "x-method-override"]

@@ -72,7 +72,7 @@ struct StepState {
     variables: Params,
     /// The writes that a 307 or 308 is about to continue, by request id.
     continuations: HashMap<String, Continuation>,
-    /// The step's target was repaired and no person has seen it, so `allow` does not cover it.
+    /// The latest input went to a repaired target that no person has seen, so `allow` covers nothing.
     is_unvouched: bool,
     /// An answer that fails the step.
     failure: Option<Error>,
@@ -85,10 +85,15 @@ struct Line {
     used: u32,
 }
 
+#[derive(Clone)]
 struct Continuation {
     line: Option<usize>,
     pattern: Option<WritePattern>,
     to: url::Url,
+    /// The ticket goes on only within one origin. Elsewhere the write is judged anew.
+    is_same_origin: bool,
+    /// The journal's record of the write that was redirected.
+    record: i64,
 }
 
 /// Keeps the step from ending, and its deadline from running.
@@ -154,6 +159,11 @@ impl Gate {
         self.wait(|state| state.unsettled == 0).await;
     }
 
+    /// Waits for the writes that came while no step was running, and fails if one of them did.
+    pub async fn between_steps(&self) -> Result<()> {
+        self.end_step(Ok(())).await.map_err(|error| self.stop(error))
+    }
+
     /// Lets nothing more out.
     pub fn shut(&self) {
         self.update(|state| state.is_shut = true);
@@ -165,6 +175,11 @@ impl Gate {
 
     pub fn blocked_sites(&self) -> Vec<String> {
         self.state.borrow().blocked.iter().cloned().collect()
+    }
+
+    /// Whether the step has been cleared to send input whose effect cannot be seen.
+    pub fn has_unseen_input(&self) -> bool {
+        self.state.borrow().step.input.is_some()
     }
 
     pub fn ticketed(&self) -> u64 {
@@ -186,6 +201,7 @@ impl Gate {
                 page,
                 deadline: Some(deadline.clone()),
                 patience,
+                is_unvouched: state.step.is_unvouched,
                 ..StepState::default()
             }
         });

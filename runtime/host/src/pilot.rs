@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_browser::{Context, Deadline, Done};
-use refrain_flow::{Code, Error, Result, Step, Value};
+use refrain_flow::{Code, Error, Result, Step, Ticket, Value};
 
 use crate::call::{Answerer, Call, Reply};
 use crate::gate::{Gate, StepGate};
@@ -25,6 +25,8 @@ pub(crate) struct Pilot<'a> {
     /// Where downloads are kept.
     pub downloads: PathBuf,
     pub tally: Tally,
+    /// The gates and passes whose step failed after a write had left.
+    pub spent: Vec<Ticket>,
 }
 
 /// How far a macro has come.
@@ -88,10 +90,16 @@ impl Answerer for Pilot<'_> {
 }
 
 impl Pilot<'_> {
-    async fn step(&self, position: u32, number: u32, step: &Step) -> Result<Value> {
+    async fn step(&mut self, position: u32, number: u32, step: &Step) -> Result<Value> {
         let gate = self.gate;
         let (resolved, writes) = check::check(&gate.rules, step)?;
-        if step.options.ticket.is_some() {
+        if let Some(ticket) = &step.options.ticket {
+            if self.spent.contains(ticket) {
+                return Err(Error::new(
+                    Code::Sandbox,
+                    "the macro tried again a step that had failed after its write had left",
+                ));
+            }
             gate.journal.save_checkpoint(
                 position,
                 Moment::Before,
@@ -101,6 +109,7 @@ impl Pilot<'_> {
         let timeout =
             step.options.timeout_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
         let deadline = Deadline::after(timeout.unwrap_or(DEFAULT_TIMEOUT));
+        gate.between_steps().await?;
         let ticketed = gate.ticketed();
         gate.begin_step(
             position,
@@ -132,8 +141,14 @@ impl Pilot<'_> {
             error = gate.stopped() => Err(error),
             result = acting => result,
         };
+        let has_acted = gate.has_unseen_input();
         let done = match gate.end_step(result).await {
-            Err(error) if error.code.is_catchable() => return Err(self.explain(error).await),
+            Err(error) if error.code.is_catchable() => {
+                self.spent.extend(
+                    step.options.ticket.clone().filter(|_| has_acted || gate.ticketed() > ticketed),
+                );
+                return Err(self.explain(error).await);
+            }
             other => other?,
         };
         // The step is done whether or not the page can still be read.

@@ -22,7 +22,7 @@ use crate::har::Har;
 use crate::pilot::{Pilot, Tally};
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
-use crate::store::{Journal, RunLock};
+use crate::store::{Journal, RunLock, WriteKind, WriteRecord};
 use crate::{Host, Macro, Question, RunStatus, Sent, sha256};
 
 /// After Ctrl-C, a write that is on its way gets this long to be answered.
@@ -65,9 +65,9 @@ impl Host {
             )
             .hint("Read it with `refrain inspect`, then run it in a terminal or pass --trust."));
         }
-        prepare::check_options(manifest, options)?;
         let loaded = self.sandbox.load(code)?;
         let vault = Vault::open(manifest, &*options.secrets, &self.store).await?;
+        prepare::check_options(manifest, options)?;
         let har = Har::open(options, &vault.masker)?;
         let concealed = vault.masker.conceal(serde_json::to_value(&inputs).unwrap_or_default());
         // By name, so that mending a flow after a failure does not make it another job.
@@ -85,6 +85,7 @@ impl Host {
                 .hint(format!("Carry on with `refrain resume {}`, or pass --again to start over and send its writes again.", earlier.id)));
         }
         let (run, lock) = self.store.begin_run(code, &job, &concealed, har.is_playback())?;
+        unfinished.iter().try_for_each(|earlier| self.store.replace_run(&earlier.id, &run))?;
         let journal = Journal { store: self.store.clone(), run, masker: vault.masker.clone() };
         let gate = Gate::new(
             Rules::new(manifest, &inputs, options),
@@ -93,14 +94,7 @@ impl Host {
             Asker::new(options, self.config.approval_expiry),
             har,
         );
-        let finished = self.drive(&loaded, &gate, options, None, lock).await;
-        // Until this run has taken over, the earlier one is still the record of what was sent.
-        if finished.needs_resume || (finished.error.is_none() && finished.preview.is_none()) {
-            for earlier in &unfinished {
-                self.store.supersede(&earlier.id).unwrap_or_else(|error| tracing::warn!("{error}"));
-            }
-        }
-        Ok(finished)
+        Ok(self.drive(&loaded, &gate, options, None, lock).await)
     }
 
     async fn drive(
@@ -120,7 +114,9 @@ impl Host {
         let mut error = result.err().or(gate.check().err());
         let writes = self.store.writes(&journal.run).unwrap_or_default();
         // The journal has the last word: whatever else went wrong, an intent without an outcome is in doubt.
-        if let Some(write) = writes.iter().find(|write| write.is_in_doubt()) {
+        let was_cut_off = error.as_ref().is_some_and(|error| matches!(error.code, Code::Interrupted | Code::Browser | Code::Timeout));
+        let is_unseen = |write: &WriteRecord| was_cut_off && write.kind == WriteKind::Input && write.took_effect.is_none();
+        if let Some(write) = writes.iter().find(|write| write.is_in_doubt() || is_unseen(write)) {
             let cause =
                 write.detail.clone().or(error.map(|error| error.message)).unwrap_or_default();
             error =
@@ -183,14 +179,13 @@ impl Host {
             .downloads
             .clone()
             .unwrap_or_else(|| self.store.run_folder(&gate.journal.run).join("downloads"));
-        let mut pilot = Pilot { gate, context: &context, downloads, tally: Tally::default() };
+        let mut pilot = Pilot { gate, context: &context, downloads, tally: Tally::default(), spent: Vec::new() };
         let running = async {
             match plan {
                 Some(plan) => plan.carry_out(loaded, &mut pilot).await?,
                 None => loaded.run(&gate.rules.manifest, &gate.rules.inputs, &mut pilot).await?,
             }
-            gate.settled().await;
-            gate.check()
+            gate.between_steps().await
         };
         let result =
             options.cancel.run_until_cancelled(running).await.unwrap_or_else(|| Err(interrupted()));

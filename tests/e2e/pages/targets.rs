@@ -223,3 +223,9 @@ fn section_in_the_colours_of_an_error_is_not_quoted_as_one() {
         <div class=error>Beware <button>Archive</button><button>Erase</button></div>";
     refuses(page, GO, "E_NOT_FOUND").says("The page says: “Too late Close”.");
 }
+
+#[test]
+fn tooltip_does_not_change_a_name() {
+    let page = r#"<button onclick=note('heard')><span onmouseover="this.ariaLabel = 'Starts it'">Go</span></button>"#;
+    does(page, &[r#"hover: button "Go""#, GO], &["heard"]);
+}

@@ -128,7 +128,7 @@ fn download_from_a_new_tab() {
 #[test]
 fn download_made_by_the_page() {
     downloads(
-        r#"href=# download=may.csv onclick="href = URL.createObjectURL(new Blob(['month,total\nmay,12\n']))""#,
+        r#"href=# download=may.csv onclick="href = window.URL.createObjectURL(new Blob(['month,total\nmay,12\n']))""#,
     );
 }
 

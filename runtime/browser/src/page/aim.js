@@ -41,9 +41,9 @@ async function isDrifting(element) {
 
 /** When each element's inline style last changed. @type {WeakMap<Node, number>} */
 const restyled = new WeakMap();
-new MutationObserver((changes) => {
+const styleWatcher = new MutationObserver((changes) => {
   for (const { target } of changes) restyled.set(target, performance.now());
-}).observe(document, { subtree: true, attributeFilter: ["style"] });
+});
 
 /** Points worth trying on an element, best first. @param {Element} element @param {[number, number] | null} at @returns {Point[]} */
 function pointsOn(element, at) {

@@ -26,12 +26,6 @@ function ownerOf(frame) {
   return owner;
 }
 
-/** Whether a selector could learn a secret piece by piece, from the attribute that mirrors a field. @param {Link} link */
-function probesSecret({ kind, text }) {
-  const testsValue = kind === "xpath" ? /@\s*(value|\*)|attribute\s*::/i : /\[[^\]]*(value|\\)[^\]]*=/i;
-  return enteredSecrets.size > 0 && (kind === "css" || kind === "xpath") && testsValue.test(text ?? "");
-}
-
 const api = {
   /**
    * @param {string} slot @param {Link[]} chain @param {string[]} frames
@@ -53,8 +47,7 @@ const api = {
       throw error;
     }
     const [only] = found;
-    const isSelector = kind === "css" || kind === "xpath";
-    const stranger = print && !repair && isSelector && only && found.length === 1 && contradicts(print, only, lookup) ? describe(only) : null;
+    const stranger = print && !repair && !chain.at(-1)?.nth && only && found.length === 1 && contradicts(print, only, chain, lookup) ? describe(only) : null;
     slots.set(slot, found);
     return {
       count: stranger ? 0 : found.length,
@@ -71,6 +64,8 @@ const api = {
   adoptFrame: (frame, owner) => void frameOwners.set(frame, owner),
   /** @param {ShadowRoot} root */
   adoptRoot: (root) => void closedRoots.set(root.host, root),
+  /** @param {string[]} secrets */
+  knowSecrets: (secrets) => secrets.forEach((secret) => enteredSecrets.add(secret)),
   root: () => document,
   size: () => document.getElementsByTagName("*").length,
 
@@ -91,6 +86,8 @@ const api = {
       whyNotEditable: whyNotEditable(element),
       isMeantForSecrets: isMeantForSecrets(element),
       holdsSecret: holdsSecret(element),
+      tookSecret: secretFields.has(element),
+      keysReachSecret: hasFocus(element) && holdsSecret(focusedElement() ?? element),
       isSetByValue: element instanceof HTMLInputElement && SET_BY_VALUE.includes(element.type),
       isRichText: element instanceof HTMLElement && element.isContentEditable,
       isFileInput: element.matches("input[type=file]"),
@@ -101,6 +98,8 @@ const api = {
   },
   /** @param {Ref} ref @param {Link[]} chain */
   fingerprint: (ref, chain) => fingerprintOf(held(ref), chain),
+  /** Describes the element, if it contradicts a fingerprint. @param {Ref} ref @param {Link[]} chain @param {Print} print */
+  stranger: (ref, chain, print) => (contradicts(print, held(ref), chain, new Lookup()) ? describe(held(ref)) : null),
   /** @param {Ref} ref @param {Link[]} chain */
   renamed: (ref, chain) => renamed(held(ref), chain),
 
@@ -113,18 +112,23 @@ const api = {
   /** @param {string} frame @param {Point} point */
   aimOutside: (frame, point) => pointOutside(ownerOf(frame), point),
   drawn: async () => void (canListen() && (await nextFrame(), await nextFrame())),
-  /** @param {Ref | null} ref @param {string} first */
-  arm: (ref, first) => arm(ref && held(ref), first),
+  /** @param {Ref | null} ref @param {string} first @param {boolean} mayEditSecret */
+  arm: (ref, first, mayEditSecret) => arm(ref && held(ref), first, mayEditSecret),
   disarm,
+  watchDocument,
 
   /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
   focus: (ref, caret) => focusOn(held(ref), caret),
-  /** Whether keys would go to this field, or to the next box of a code that has one per digit. @param {Ref} ref */
-  keepsFocus(ref) {
-    const [element, focused] = [held(ref), focusedElement()];
+  /** Whether typing can go on: in this field, in its redrawn self, or in the next box of a split code. @param {Ref} ref */
+  followFocus([slot, index]) {
+    const [element, focused] = [slots.get(slot)?.[index], focusedElement()];
+    if (!element || !focused) return false;
     if (hasFocus(element)) return true;
-    if (!(focused instanceof HTMLInputElement && focused.maxLength === 1 && formOf(focused) === formOf(element))) return false;
+    const isBox = (/** @type {Element} */ box) => box instanceof HTMLInputElement && box.maxLength > 0 && box.maxLength <= 6;
+    const isNext = element.isConnected ? isBox(element) && isBox(focused) && formOf(focused) === formOf(element) : asField(focused) && describe(focused) === describe(element);
+    if (!isNext) return false;
     if (secretFields.has(element)) secretFields.add(focused);
+    slots.get(slot)?.splice(index, 1, focused);
     return true;
   },
   /** @param {Ref} ref @param {string} text */

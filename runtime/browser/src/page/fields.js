@@ -1,10 +1,5 @@
 // Entering values into fields, and reading them and other content back.
 
-/** Fields that a secret was entered into. @type {WeakSet<Element>} */
-const secretFields = new WeakSet();
-/** So that a copy of such a field, as a "show password" button makes, is known too. @type {Set<string>} */
-const enteredSecrets = new Set();
-
 const SET_BY_VALUE = ["date", "time", "datetime-local", "month", "week", "color", "range"];
 
 /** The control that a label or a wrapper stands for. @param {Element} element */
@@ -13,17 +8,6 @@ function controlOf(element) {
   const label = element.closest("label");
   const inner = inDrawnOrder(element).filter((at) => at !== element && (asField(at) ?? isEditingHost(at)) && isPresent(at));
   return label?.control ?? (inner.length === 1 ? inner[0] : null) ?? element;
-}
-
-/** @param {Element} element */
-function holdsSecret(element) {
-  const field = asField(element);
-  return secretFields.has(element) || (field !== null && enteredSecrets.has(field.value));
-}
-
-/** @param {Element} element */
-function isMeantForSecrets(element) {
-  return element instanceof HTMLInputElement && (element.type === "password" || /\bone-time-code\b/i.test(element.getAttribute("autocomplete") ?? ""));
 }
 
 /** Why text cannot be entered here. @param {Element} element */

@@ -1,28 +1,50 @@
 // Checks input as it arrives, and swallows what would land on the wrong element.
 
-/** @type {{element: Element | null, first: string, verdict: "hit" | "miss" | "none"} | null} */
+/** @typedef {"none" | "hit" | "miss" | "strayed"} Verdict `strayed` is a miss after a hit. */
+/** @type {{element: Element | null, first: string, mayEditSecret: boolean, verdict: Verdict, likeness: string} | null} */
 let armed = null;
 
 const GUARDED_EVENTS = [
   "pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu", "keydown", "keypress", "keyup", "beforeinput",
+  "copy", "cut", "dragstart",
 ];
+
+/** The keys that neither change nor copy a field's content. */
+const HARMLESS_KEYS = ["Enter", "Tab", "Escape", "Shift", "Control", "Alt", "Meta"];
 
 /** @param {Event} event */
 function checkInput(event) {
   if (!armed || !event.isTrusted) return;
-  if (armed.verdict === "none" && event.type === armed.first) {
-    const { element } = armed;
-    // The event's own target is what the page sees, but it stops at a closed root's host.
-    const [seen] = event.composedPath();
-    const isHidden = seen instanceof Element && closedRoots.has(seen);
-    const hit = !(event instanceof MouseEvent) ? focusedElement() : isHidden ? elementAt(event.clientX, event.clientY) : seen;
-    const isHit = element && hit instanceof Element && (event instanceof MouseEvent ? receives(element, hit) : hasFocus(element));
-    armed.verdict = isHit ? "hit" : "miss";
+  if (event.type === armed.first && (armed.verdict === "none" || armed.verdict === "hit")) {
+    armed.verdict = landsRight(event, armed) ? "hit" : armed.verdict === "hit" ? "strayed" : "miss";
   }
-  if (armed.verdict === "miss") {
+  // A part of a secret, once copied, would no longer be recognised.
+  const copiesSecret = ["copy", "cut", "dragstart"].includes(event.type) && !getSelection()?.isCollapsed && showsSecret(shownText);
+  if (armed.verdict === "miss" || armed.verdict === "strayed" || copiesSecret) {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
+}
+
+/** @param {Event} event @param {NonNullable<typeof armed>} aim */
+function landsRight(event, aim) {
+  const { element } = aim;
+  if (!element) return false;
+  if (!(event instanceof MouseEvent)) {
+    const focused = focusedElement();
+    const isHarmless = aim.mayEditSecret || (event instanceof KeyboardEvent && HARMLESS_KEYS.includes(event.key));
+    return hasFocus(element) && (isHarmless || !focused || !holdsSecret(focused));
+  }
+  // The event's own target is what the page sees, but it stops at a closed root's host.
+  const [seen] = event.composedPath();
+  const hit = seen instanceof Element && closedRoots.has(seen) ? elementAt(event.clientX, event.clientY) : seen;
+  if (!(hit instanceof Element)) return false;
+  // The first press of a double click may have the element drawn anew, which is still the same one.
+  const row = closestWhere(hit, (at) => ["row", "listitem"].includes(roleOf(at))) ?? hit;
+  const likeness = `${hit.localName} ${row.textContent}`;
+  const isRedrawn = !element.isConnected && likeness === aim.likeness;
+  aim.likeness = likeness;
+  return isRedrawn || receives(element, hit);
 }
 
 /** Whether keys go to this element. @param {Element} element */
@@ -58,17 +80,39 @@ function canListen() {
   return hears();
 }
 
-/** @param {Element | null} element `null` in the frames around the element's. @param {string} first The event that decides. */
-function arm(element, first) {
+/**
+ * @param {Element | null} element `null` in the frames around the element's.
+ * @param {string} first The event that decides.
+ * @param {boolean} mayEditSecret
+ */
+function arm(element, first, mayEditSecret) {
   canListen();
-  armed = { element, first, verdict: "none" };
+  armed = { element, first, mayEditSecret, verdict: "none", likeness: "" };
 }
 
-/** Whether the input is known to have missed, so that sending it again repeats nothing. */
+/** @returns {Verdict | "lost"} `miss` only if that is certain, so that sending the input again repeats nothing. */
 function disarm() {
-  const missed = armed?.verdict === "miss" || (armed?.verdict === "none" && armed.element !== null && armed.first === "pointerdown" && listensFirst);
+  const isUnseen = armed?.verdict === "none" && armed.element !== null && armed.first === "pointerdown" && listensFirst;
+  const verdict = armed?.verdict ?? "none";
   armed = null;
-  return missed;
+  // The browser itself knows whether a frame has ever been pressed.
+  return isUnseen ? (navigator.userActivation.hasBeenActive ? "lost" : "miss") : verdict;
 }
 
+/** @type {Document | null} */
+let watched = null;
+
+/**
+ * A popup's or a frame's first page takes over the blank one's window, and with it our listeners.
+ * Chromium skips the capturing phase until a capturing listener is added under the new document.
+ */
+function watchDocument() {
+  if (watched === document) return;
+  watched = document;
+  addEventListener("pointerdown", () => {}, true);
+  styleWatcher.observe(document, { subtree: true, attributeFilter: ["style"] });
+}
+
+addEventListener("DOMContentLoaded", watchDocument);
+watchDocument();
 listen();

@@ -1,6 +1,5 @@
 // What a person is shown at a gate.
 
-const MASK = "••••••";
 const MAX_FIELDS = 200;
 const MAX_CONTEXT = 4000;
 
@@ -34,12 +33,16 @@ function sceneOf(element) {
   // A confirmation often names what it will destroy beside a form that holds only ids.
   const around = row ?? (form && fields.some((field) => !field.isHidden) ? form : panel);
   const context = around ? textOf(around) : "";
+  // What is submitted can change under labels that stay the same. Only a rotating token may.
+  const rotates = (/** @type {Field} */ field) => /csrf|xsrf|nonce|authenticity|verificationtoken/i.test(field.name) || isMeantForSecrets(field) || holdsSecret(field);
+  const submitted = filled.filter((field) => !rotates(field)).map((field) => [field.name, field instanceof HTMLSelectElement ? [...field.selectedOptions].map(({ value }) => value) : field.value]);
+  const destination = [element, form].map((at) => ["href", "action", "formaction", "method", "formmethod", "name", "value"].map((name) => (at && !asField(at) ? at.getAttribute(name) : null)));
   return {
     element: describe(element),
     context: shorten(context, MAX_CONTEXT),
     fields: fields.slice(0, MAX_FIELDS).map((field) => ({ ...field, value: shorten(field.value, MAX_CONTEXT) })),
     moreFields: Math.max(fields.length - MAX_FIELDS, 0),
-    digest: digestOf(JSON.stringify([context, fields, element.getAttribute("href"), element.getAttribute("formaction"), form?.getAttribute("action")])),
+    digest: digestOf(JSON.stringify([context, fields, submitted, destination])),
   };
 }
 

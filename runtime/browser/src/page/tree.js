@@ -120,11 +120,6 @@ function normalise(text) {
   return text.replace(/[\u200b\u00ad\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim().normalize();
 }
 
-/** @param {string} text @param {number} limit */
-function shorten(text, limit) {
-  return text.length > limit ? `${text.slice(0, limit)}…` : text;
-}
-
 /** The visible text. @param {Element} element @param {Map<Element, string>} [cache] */
 function textOf(element, cache) {
   return normalise(rawText(element, cache));

@@ -31,12 +31,10 @@ impl Performance<'_> {
             return Err(element.not_yet(why));
         }
         let is_secret = matches!(input, Input::Secret(_));
-        if !is_secret {
-            element.refuse_secret("edit")?;
-        }
+        element.refuse_if(element.took_secret && !is_secret, "edit")?;
         self.clear(Some((&found, &element))).await?;
         self.focus(&found, &element, "all").await?;
-        let text = self.text_for(&found, input).await?;
+        let text = self.text_for(&found, &element, input).await?;
         if element.is_set_by_value {
             self.begin_input(&found);
             acknowledged(found.world.call::<()>("setValue", (found.handle, &text)).await)?;
@@ -55,7 +53,7 @@ impl Performance<'_> {
         {
             self.focus(&found, &element, "all").await?;
             self.replace_selection(&found, &element, "").await?;
-            self.type_keys(&found, &element, &text, is_secret).await?;
+            self.type_keys(&found, &element, &text).await?;
             kept = self.wrong_value(&found, &text).await?;
         }
         match kept {
@@ -71,8 +69,8 @@ impl Performance<'_> {
                     format!(
                         "{} holds “{}” after “{}” was entered",
                         element.description,
-                        shorten(&kept, 80),
-                        shorten(&text, 80)
+                        shorten(&self.overseer.mask(&kept), 80),
+                        shorten(&self.overseer.mask(&text), 80)
                     ),
                 );
                 Err(error.hint("Check the field's format and length. Dates are written 2031-12-31, and times 17:30.").into())

@@ -7,13 +7,14 @@ use futures_util::future::try_join_all;
 use refrain_flow::key::{Chord, Key};
 use refrain_flow::{Code, Error, Input, Target};
 
-use super::pointer::acknowledged;
 use super::{Element, Performance, Setback};
 use crate::locate::Found;
+use crate::settle::too_slow;
 use crate::transport::{Fault, Session};
 
 /// The keys that neither change nor copy a field's content.
 const KEYS_FOR_SECRET_FIELDS: &[&str] = &["Enter", "Tab", "Escape"];
+const MAX_KEYS: usize = 5000;
 
 impl Performance<'_> {
     pub(super) async fn press(
@@ -25,7 +26,7 @@ impl Performance<'_> {
         let (found, element) =
             self.find(target.unwrap_or(&Target::new("focus", None)), false).await?;
         if !KEYS_FOR_SECRET_FIELDS.contains(&chord.key.name.as_str()) {
-            element.refuse_secret("edit or copy")?;
+            element.refuse_keys()?;
         }
         self.clear(Some((&found, &element))).await?;
         if target.is_some() {
@@ -42,11 +43,11 @@ impl Performance<'_> {
     ) -> Result<(), Setback> {
         let (found, element) = self.find(target, true).await?;
         element.require_enabled()?;
-        element.refuse_secret("edit")?;
+        element.refuse_keys()?;
         self.clear(Some((&found, &element))).await?;
         self.focus(&found, &element, "end").await?;
-        let text = self.text_for(&found, input).await?;
-        self.type_keys(&found, &element, &text, matches!(input, Input::Secret(_))).await
+        let text = self.text_for(&found, &element, input).await?;
+        self.type_keys(&found, &element, &text).await
     }
 
     pub(super) async fn type_keys(
@@ -54,35 +55,39 @@ impl Performance<'_> {
         found: &Found,
         element: &Element,
         text: &str,
-        is_secret: bool,
     ) -> Result<(), Setback> {
-        let tab = self.tab()?;
+        if text.chars().nth(MAX_KEYS).is_some() {
+            return Err(Error::new(
+                Code::Value,
+                format!("at most {MAX_KEYS} characters are typed key by key"),
+            )
+            .hint("Use `fill`.")
+            .into());
+        }
+        let (tab, deadline) = (self.tab()?, self.deadline);
+        // A long text must not run out the step's time, and a hung page still must.
+        let _pause = deadline.pause();
         for (index, character) in text.chars().enumerate() {
             let chord = Chord { modifiers: Vec::new(), key: Key::typing(character) };
-            if index == 0 {
+            let typing = async {
+                if index > 0 && !found.ask::<bool>("followFocus").await? {
+                    return Err(Error::new(
+                        Code::Value,
+                        format!("{} lost the focus while it was typed into", element.description),
+                    )
+                    .into());
+                }
                 self.guarded(
                     found,
                     element,
                     if chord.key.code.is_empty() { "beforeinput" } else { "keydown" },
                     strike(&tab, &chord),
                 )
-                .await?;
-                continue;
-            }
-            if is_secret && !found.ask::<bool>("keepsFocus").await? {
-                return Err(Error::new(
-                    Code::Value,
-                    format!("{} lost the focus while a secret was typed", element.description),
-                )
-                .into());
-            }
-            // A long text must not run out the step's time, and a hung page still must.
-            let _pause = self.deadline.pause();
-            acknowledged(
-                tokio::time::timeout(self.deadline.limit(), strike(&tab, &chord))
-                    .await
-                    .map_err(|_| crate::settle::too_slow(self.deadline))?,
-            )?;
+                .await
+            };
+            tokio::time::timeout(deadline.limit(), typing)
+                .await
+                .map_err(|_| too_slow(deadline))??;
         }
         Ok(())
     }
@@ -101,12 +106,18 @@ impl Performance<'_> {
     }
 
     /// The text to enter. A field that is about to take a secret is closed to the macro from here on.
-    pub(super) async fn text_for(&self, found: &Found, input: &Input) -> Result<String, Setback> {
+    pub(super) async fn text_for(
+        &self,
+        found: &Found,
+        element: &Element,
+        input: &Input,
+    ) -> Result<String, Setback> {
         match input {
             Input::Text(text) => Ok(text.clone()),
             Input::Secret(name) => {
                 let secret = self.overseer.secret(name).await?;
                 found.world.call::<()>("markSecret", (found.handle, &secret)).await?;
+                self.context.state.lock().entered.push((element.origin.clone(), secret.clone()));
                 Ok(secret)
             }
         }

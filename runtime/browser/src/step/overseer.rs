@@ -46,7 +46,7 @@ pub struct Aim<'a> {
 
 impl Aim<'_> {
     /// A JPEG of the tab, with the element marked and `secrets` painted over.
-    pub async fn screenshot(&self, secrets: &[String]) -> Option<Vec<u8>> {
+    pub async fn screenshot(&self, secrets: &[regex::bytes::Regex]) -> Option<Vec<u8>> {
         scene::screenshot(self.context, self.found, secrets).await
     }
 }
@@ -65,6 +65,10 @@ pub struct Element {
     pub(crate) is_disabled: bool,
     pub(crate) why_not_editable: Option<String>,
     pub(crate) holds_secret: bool,
+    /// A secret was entered into this very field.
+    pub(crate) took_secret: bool,
+    /// The focus is inside it, on a field that holds one.
+    pub(crate) keys_reach_secret: bool,
     pub(crate) is_set_by_value: bool,
     pub(crate) is_rich_text: bool,
     pub(crate) is_file_input: bool,
@@ -97,8 +101,16 @@ impl Element {
         if self.is_disabled { Err(self.not_yet("is disabled")) } else { Ok(()) }
     }
 
+    pub(crate) fn refuse_keys(&self) -> Result<()> {
+        self.refuse_if(self.holds_secret || self.keys_reach_secret, "edit or copy")
+    }
+
     pub(crate) fn refuse_secret(&self, verb: &str) -> Result<()> {
-        match self.holds_secret {
+        self.refuse_if(self.holds_secret, verb)
+    }
+
+    pub(crate) fn refuse_if(&self, holds_secret: bool, verb: &str) -> Result<()> {
+        match holds_secret {
             true => Err(Error::new(
                 Code::Sandbox,
                 format!("{} holds a secret, so a macro may not {verb} it", self.description),
@@ -122,6 +134,11 @@ impl Performance<'_> {
             Some(found) if is_questioned => Some(found.ask("scene").await?),
             _ => None,
         };
+        if let (Some(scene), Some(place)) = (&mut scene, &self.destination) {
+            let place: Scene = place.ask("scene").await?;
+            scene.element = format!("{}, dragged to {}", scene.element, place.element);
+            scene.digest = scene.digest.rotate_left(1) ^ place.digest;
+        }
         if let Some(show) = options.show.as_ref().filter(|_| is_questioned) {
             let mut parts = Vec::new();
             for part in Search::new("show").run(self.context, chain_of(show, false)).await?.found {

@@ -8,7 +8,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchMouseEventType, MouseButton, SetInterceptDragsParams,
 };
 use futures_util::future::{join_all, try_join_all};
-use refrain_flow::{Code, Error, Target};
+use refrain_flow::{Action, Code, Error, Target};
 use serde::{Deserialize, Serialize};
 
 use super::{Element, Performance, Setback};
@@ -126,8 +126,14 @@ impl Performance<'_> {
     ) -> Result<(), Setback> {
         let worlds =
             || std::iter::once(&found.world).chain(found.frames.iter().map(|(_, world)| world));
+        // A fill replaces all that a field holds, which gives nothing away.
+        let may_edit_secret =
+            self.step.action.secret().is_some() || matches!(self.step.action, Action::Fill { .. });
         let arming = worlds().enumerate().map(|(height, world)| {
-            world.call::<()>("arm", ((height == 0).then_some(found.handle), first_event))
+            world.call::<()>(
+                "arm",
+                ((height == 0).then_some(found.handle), first_event, may_edit_secret),
+            )
         });
         let armed = join_all(arming).await.into_iter().collect::<Result<Vec<()>, _>>();
         let earlier = self.acted_in.clone();
@@ -136,9 +142,18 @@ impl Performance<'_> {
             acknowledged(input.await)?;
         }
         // A page that has gone took its verdict with it, and only a hit makes a page go.
-        let verdicts = join_all(worlds().map(|world| world.call::<bool>("disarm", ()))).await;
+        let verdicts = join_all(worlds().map(|world| world.call::<String>("disarm", ()))).await;
         armed?;
-        if verdicts.into_iter().any(|missed| missed.unwrap_or(false)) {
+        let is_judged = |verdict: &str| verdicts.iter().flatten().any(|given| given == verdict);
+        if is_judged("strayed") || (is_judged("hit") && is_judged("miss")) {
+            return Err(element.not_yet("took a part of the input, and the rest was withheld, as something else had taken its place"));
+        }
+        if is_judged("lost") && !is_judged("miss") {
+            return Err(element.not_yet(
+                "did not report the press, which was not repeated, as it may have landed",
+            ));
+        }
+        if is_judged("miss") {
             (self.acted_in, self.misses) = (earlier, self.misses + 1);
             return Err(element.not_yet("did not get the input, as something else was in the way"));
         }
@@ -208,6 +223,7 @@ impl Performance<'_> {
         let (found, element) = self.find(target, false).await?;
         element.refuse_secret("drag from")?;
         place.refuse_secret("drop on")?;
+        self.destination = Some(destination.clone());
         let planned = self.aim(to, &destination, &place).await?;
         let start = self.aim(target, &found, &element).await?;
         self.clear(Some((&found, &element))).await?;

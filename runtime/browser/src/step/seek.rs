@@ -81,16 +81,26 @@ impl Performance<'_> {
         search: Search<'_>,
     ) -> Result<Found, Setback> {
         let chain = chain_of(target, false);
-        let Matches { mut found, stranger } = self.matches(&chain, search).await?;
+        let Matches { mut found, mut stranger } = self.matches(&chain, search).await?;
         match (target.nth, found.len()) {
             (None, 1) => return Ok(found.swap_remove(0)),
             (None, 2..) => return Err(ambiguous(target, &found)),
             (Some(nth), count) if nth as usize <= count => {
-                return Ok(found.swap_remove(nth as usize - 1));
+                let chosen = found.swap_remove(nth as usize - 1);
+                // Only here is it known which of all the frames' matches has that position.
+                if let Some(print) = search.print {
+                    let arguments = (chosen.handle, &chosen.chain, print);
+                    stranger = chosen.world.call("stranger", arguments).await?;
+                }
+                if stranger.is_none() {
+                    return Ok(chosen);
+                }
             }
             _ => {}
         }
-        if search.print.is_some() && target.nth.is_none() && self.is_quiet() {
+        // Where the target's own words fit a stranger, only a person can say which is meant.
+        let may_repair = stranger.is_none() || matches!(target.kind.as_str(), "css" | "xpath");
+        if search.print.is_some() && may_repair && target.nth.is_none() && self.is_quiet() {
             let successors =
                 Search { repair: true, ..search }.run(self.context, chain).await?.found;
             if let [successor] = &successors[..] {

@@ -33,6 +33,11 @@ impl WritePattern {
     pub fn matches(&self, request: &Request, scope: Scope<'_>) -> Match {
         let method = match (&self.method, request.method_override()) {
             (None, _) => Match::of(!request.has_safe_method()),
+            (Some(method), None)
+                if *method != request.method && request.has_method_field(method) =>
+            {
+                Match::Unsure
+            }
             (Some(method), None) => Match::of(*method == request.method),
             (Some(method), Some(other)) if other.eq_ignore_ascii_case(method) => {
                 Match::of(*method == request.method).max(Match::Unsure)

@@ -22,6 +22,8 @@ struct Once {
     url: Url,
     /// `None` for a held write that a person approved.
     pattern: Option<WritePattern>,
+    /// The record of the hop before it, for which this one stands once it leaves.
+    earlier: Option<i64>,
     _unsettled: Unsettled,
 }
 
@@ -41,9 +43,15 @@ impl Flight {
             request_id: paused.id.clone(),
             url: paused.request.url.clone(),
             pattern,
+            earlier: None,
             _unsettled: unsettled,
         };
         Self { once: Some(once), ..Self::repeatable(gate, intent) }
+    }
+
+    pub fn continuing(mut self, earlier: Option<i64>) -> Self {
+        self.once.iter_mut().for_each(|once| once.earlier = earlier);
+        self
     }
 
     pub fn is_once(&self) -> bool {
@@ -60,19 +68,24 @@ impl Flight {
     }
 
     /// Says whether the write took effect, where its answer shows that.
-    fn judge_answer(&self, once: &Once, response: &Response) -> Option<bool> {
+    fn judge_answer(&self, once: &Once, record: i64, response: &Response) -> Option<bool> {
         let status = response.status;
         let location =
             response.header("location").and_then(|location| once.url.join(location).ok());
-        if let Some(to) =
-            location.filter(|to| matches!(status, 307 | 308) && to.origin() == once.url.origin())
-        {
-            let continuation =
-                Continuation { line: self.intent.line, pattern: once.pattern.clone(), to };
+        // The write's fate is that of the next hop, which the step now owes.
+        if let Some(to) = location.filter(|_| matches!(status, 307 | 308)) {
+            let is_same_origin = to.origin() == once.url.origin();
+            let continuation = Continuation {
+                line: self.intent.line,
+                pattern: once.pattern.clone(),
+                to,
+                is_same_origin,
+                record,
+            };
             self.gate.update(|state| {
                 state.step.continuations.insert(once.request_id.clone(), continuation)
             });
-            return Some(false);
+            return None;
         }
         if once.pattern.as_ref().map_or(status < 400, |pattern| pattern.accepts(status)) {
             return Some(true);
@@ -98,6 +111,12 @@ impl Watcher for Flight {
         }
         self.record =
             self.gate.journal.intend(&self.intent).map_err(|error| self.gate.stop(error)).ok();
+        if let (Some(_), Some(earlier)) =
+            (self.record, self.once.as_ref().and_then(|once| once.earlier))
+        {
+            // If this fails, a resume only asks about one write more.
+            let _ = self.gate.journal.rule_on(earlier, false);
+        }
         self.record.is_some()
     }
 
@@ -106,7 +125,8 @@ impl Watcher for Flight {
         let journal = &self.gate.journal;
         let journalled = match (outcome, &self.once) {
             (Outcome::Answered(response), once) => {
-                let took_effect = once.as_ref().and_then(|once| self.judge_answer(once, response));
+                let took_effect =
+                    once.as_ref().and_then(|once| self.judge_answer(once, record, response));
                 if once.is_some() {
                     (self.gate.asker.progress)(Progress::Sent {
                         write: self.name(),
@@ -128,6 +148,9 @@ impl Watcher for Flight {
             (Outcome::Unknown(why), once) => {
                 if once.is_some() {
                     self.gate.stop(crate::run::in_doubt(&journal.run, &self.name(), why));
+                } else if !self.gate.state.borrow().is_shut {
+                    self.gate
+                        .note(&format!("the allowed write {} got no answer: {why}", self.name()));
                 }
                 journal.settle(record, WriteOutcome::Unknown, None, Some(why), None)
             }

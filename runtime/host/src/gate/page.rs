@@ -178,7 +178,11 @@ impl Overseer for StepGate<'_> {
         let subject = self.subject(aim, &page);
         let is_unvouched = aim.repair.is_some() && subject.is_none();
         self.gate.update(|state| {
-            (state.step.page, state.step.is_unvouched) = (page.clone(), is_unvouched)
+            state.step.page = page.clone();
+            // A write that comes late is still the work of the last step that acted.
+            if !self.step.action.is_observation() {
+                state.step.is_unvouched = is_unvouched;
+            }
         });
         if let Some(subject) = subject
             && self.approve(aim, subject, page.clone()).await? == Clearance::LookAgain

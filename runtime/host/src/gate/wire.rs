@@ -8,7 +8,7 @@ use refrain_flow::{
 };
 
 use super::flight::Flight;
-use super::{Gate, Unsettled};
+use super::{Continuation, Gate, Unsettled};
 use crate::store::{Intent, WriteKind};
 use crate::{Answer, Subject, sha256};
 
@@ -52,6 +52,14 @@ impl Warden for Gate {
         if paused.purpose == Purpose::Beacon || self.rules.drops(request) {
             return self.turn_away(&paused, WriteKind::Dropped);
         }
+        // A hop to another origin stays owed until its own verdict keeps the step from ending.
+        let _unsettled = self.update(|state| {
+            state
+                .step
+                .continuations
+                .remove(paused.redirected_from.as_ref()?)
+                .map(|_| self.unsettled(state))
+        });
         let reason = match gate {
             _ if self.is_finished(&paused) => {
                 "the same write was made before the run was resumed".to_owned()
@@ -128,14 +136,16 @@ impl Gate {
         if self.is_finished(paused) {
             return None;
         }
-        let (line, pattern, unsettled) = self.update(|state| {
+        let (line, pattern, earlier, unsettled) = self.update(|state| {
             let step = &mut state.step;
-            let continued =
-                paused.redirected_from.as_ref().and_then(|id| step.continuations.remove(id));
-            let (line, pattern) = match continued
-                .filter(|continuation| continuation.to.origin() == request.url.origin())
-            {
-                Some(continuation) => (continuation.line, continuation.pattern),
+            let hop = paused.redirected_from.as_deref().unwrap_or_default();
+            let continued = step.continuations.get(hop).cloned();
+            let (line, pattern, earlier) = match continued.filter(|continuation| {
+                continuation.is_same_origin && continuation.to.origin() == request.url.origin()
+            }) {
+                Some(continuation) => {
+                    (continuation.line, continuation.pattern, Some(continuation.record))
+                }
                 None => {
                     let scope = self.rules.scope(&step.variables);
                     let fitting = step.ticket.iter_mut().enumerate().filter(|(_, line)| {
@@ -146,12 +156,13 @@ impl Gate {
                     let (index, line) =
                         fitting.min_by_key(|(_, line)| line.used >= line.expected.min)?;
                     line.used += 1;
-                    (Some(index), Some(line.expected.write.clone()))
+                    (Some(index), Some(line.expected.write.clone()), None)
                 }
             };
-            Some((line, pattern, self.unsettled(state)))
+            step.continuations.remove(hop);
+            Some((line, pattern, earlier, self.unsettled(state)))
         })?;
-        Some(self.ticketed_flight(paused, line, pattern, unsettled))
+        Some(self.ticketed_flight(paused, line, pattern, unsettled).continuing(earlier))
     }
 
     fn ticketed_flight(
@@ -191,6 +202,10 @@ impl Gate {
 
     fn turn_away(&self, paused: &Paused, kind: WriteKind) -> Verdict {
         let is_logged = self.update(|state| {
+            if let Some(Continuation { to, .. }) = paused.redirected_from.as_ref().and_then(|id| state.step.continuations.remove(id)) {
+                let error = Error::new(Code::WriteFailed, format!("the write was redirected to {to}, where it may not go"));
+                state.step.failure.get_or_insert(error.hint("If it belongs there, add that site to `sites`, and the write to the step's `writes`."));
+            }
             state.logged += 1;
             state.logged <= MAX_LOGGED
         });

@@ -70,8 +70,7 @@ impl Vault {
         }
         if !field.is_meant_for_secrets
             && !secret.request.into.contains(&SecretUse::Field)
-            && secret.totp.is_none()
-        {
+            {
             return Err(Error::new(Code::Sandbox, format!("{} is no password or one-time-code field, so the secret `{name}` does not go into it", field.description))
                 .hint(format!("If it belongs there, declare `{{ name: {name}, into: [field] }}`.")));
         }

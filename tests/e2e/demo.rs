@@ -1,0 +1,57 @@
+//! What a new user meets first: the demo, and the manual.
+
+use std::process::Command;
+
+use refrain_tests::{Browser, Refrain, checkout, output_of};
+
+#[test]
+fn demo_stops_at_the_order() {
+    let refrain = Refrain::on(Browser::Shell);
+    let outcome =
+        refrain.call(&["demo", "--json"]).fails(3, "E_APPROVAL_REQUIRED").says("Place order");
+    assert!(outcome.stderr.contains("Orders that the shop received: 0"), "{}", outcome.stderr);
+}
+
+#[test]
+fn demo_takes_the_options_of_run() {
+    let refrain = Refrain::on(Browser::Shell);
+    let outcome = refrain
+        .call(&["demo", "--json", "--approve", "order", "-p", "tea=Assam", "-p", "packs=3"])
+        .succeeds();
+    assert_eq!(outcome.output("receipt"), "Order 1: 3 × Assam, €19.20 in all, to 1 Example Street");
+    assert!(outcome.stderr.contains("Orders that the shop received: 1"), "{}", outcome.stderr);
+}
+
+#[test]
+fn demo_asks_at_a_terminal() {
+    let refrain = Refrain::on(Browser::Shell);
+    let terminal = refrain.in_terminal(&["demo"]);
+    assert!(terminal.wait_for("Approve?").contains("2 × Sencha"));
+    terminal.type_line("y");
+    terminal.wait_for("Orders that the shop received: 1");
+    terminal.wait().succeeds();
+}
+
+#[test]
+fn manual_lists_every_error_code_with_its_status() {
+    let manual = std::fs::read_to_string(checkout().join("docs/cli.md")).unwrap();
+    for code in refrain_flow::Code::ALL {
+        assert!(manual.contains(&format!("| {} | `{code}` |", code.exit_status())), "{code}");
+    }
+}
+
+#[test]
+fn packages_take_along_what_they_embed() {
+    for (package, file) in [
+        ("refrain", "demo-shop.yaml"),
+        ("refrain-compiler", "wit/browser.wit"),
+        ("refrain-host", "wit/browser.wit"),
+    ] {
+        let list = output_of(
+            Command::new(env!("CARGO"))
+                .args(["package", "--list", "--allow-dirty", "--offline", "-p", package])
+                .current_dir(checkout()),
+        );
+        assert!(list.lines().any(|line| line == file), "{package} lacks {file}");
+    }
+}
