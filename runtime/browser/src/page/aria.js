@@ -86,6 +86,14 @@ function nativeName(element) {
   return caption ? contentName(caption, element) : "";
 }
 
+/** Words that a tooltip's script labels once the pointer is on them. They must read the same before and after. @type {WeakSet<Element>} */
+const labelledByHover = new WeakSet();
+new MutationObserver((changes) => {
+  for (const { target, oldValue } of changes) {
+    if (oldValue === null && target instanceof Element && target.matches(":hover") && roleOf(target) === "generic" && textOf(target)) labelledByHover.add(target);
+  }
+}).observe(document, { subtree: true, attributeFilter: ["aria-label"], attributeOldValue: true });
+
 /** @param {Element} element @param {Element} named The element being named. @returns {string} */
 function contentName(element, named) {
   let text = generatedText(element, "::before");
@@ -94,7 +102,8 @@ function contentName(element, named) {
     if (!(child instanceof Element) || child === named || UNRENDERED.has(child.localName) || asField(child)) continue;
     const style = getComputedStyle(child);
     if (style.display === "none" || style.visibility !== "visible" || child.getAttribute("aria-hidden") === "true") continue;
-    const own = child.getAttribute("aria-label")?.trim() || nativeName(child) || contentName(child, named);
+    const label = labelledByHover.has(child) ? "" : child.getAttribute("aria-label")?.trim();
+    const own = label || nativeName(child) || contentName(child, named);
     const part = own.trim() ? own : (child.getAttribute("title") ?? own);
     text += isInline(style) && child.localName !== "br" ? part : ` ${part} `;
   }
