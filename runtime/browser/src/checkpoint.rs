@@ -86,13 +86,14 @@ impl Context {
 
     /// Restores the cookies and the storage, and loads the checkpoint's page if it has one.
     pub async fn restore(&self, checkpoint: &Checkpoint, deadline: &Deadline) -> Result<()> {
-        self.shared
-            .browser
-            .send(SetCookiesParams {
+        // An empty list would be left out of the command, which the browser then refuses.
+        if !checkpoint.cookies.is_empty() {
+            let cookies = SetCookiesParams {
                 cookies: checkpoint.cookies.clone(),
                 browser_context_id: Some(self.shared.id.clone()),
-            })
-            .await?;
+            };
+            self.shared.browser.send(cookies).await?;
+        }
         let PageState { local, session, edited } = &checkpoint.page;
         if let Some(blank) = Url::parse(&format!("{}/.refrain", checkpoint.origin))
             .ok()

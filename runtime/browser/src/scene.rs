@@ -1,5 +1,6 @@
 //! What the live page shows a person at a gate: its facts, and a screenshot.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -7,6 +8,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
     CaptureScreenshotFormat, CaptureScreenshotParams,
 };
 use futures_util::future::{join_all, try_join_all};
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::Context;
@@ -47,7 +49,7 @@ pub struct SceneField {
 
 impl Context {
     /// A JPEG of the current tab with `secrets` painted over, or nothing if it cannot be had safely.
-    pub async fn screenshot(&self, secrets: &[String]) -> Option<Vec<u8>> {
+    pub async fn screenshot(&self, secrets: &[Regex]) -> Option<Vec<u8>> {
         screenshot(&self.shared, None, secrets).await
     }
 }
@@ -55,7 +57,7 @@ impl Context {
 pub(crate) async fn screenshot(
     context: &Shared,
     marked: Option<&Found>,
-    secrets: &[String],
+    secrets: &[Regex],
 ) -> Option<Vec<u8>> {
     let (session, worlds) = {
         let state = context.state.lock();
@@ -93,11 +95,12 @@ pub(crate) async fn screenshot(
     BASE64_STANDARD.decode(String::from(image.ok()?.ok()?.data)).ok()
 }
 
-async fn decorate(world: &World, marked: Option<&Found>, secrets: &[String]) -> Result<(), Fault> {
+async fn decorate(world: &World, marked: Option<&Found>, secrets: &[Regex]) -> Result<(), Fault> {
     // A frame is told only of the secrets that it already shows.
     let text: String =
         if secrets.is_empty() { String::new() } else { world.call("shownText", ()).await? };
-    let shown: Vec<_> = secrets.iter().filter(|secret| text.contains(*secret)).collect();
+    let echoes = secrets.iter().flat_map(|secret| secret.find_iter(text.as_bytes()));
+    let shown: BTreeSet<_> = echoes.map(|echo| String::from_utf8_lossy(echo.as_bytes())).collect();
     let marked =
         marked.filter(|found| found.world.unique_id == world.unique_id).map(|found| found.handle);
     world.call("decorate", (marked, shown)).await

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use refrain_browser::{Outcome, Response, Watcher};
-use refrain_flow::{Error, Request, Result, Value};
+use refrain_flow::{Error, Request, Result, Value, shorten};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -214,11 +214,11 @@ fn read(path: &Path) -> Result<HashMap<String, VecDeque<Arc<Response>>>> {
     let text = std::fs::read_to_string(path).map_err(|error| bad(error.to_string()))?;
     // HAR 1.2 lets a writer add a byte order mark.
     let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| bad(refrain_flow::shorten(&error.to_string(), 200)))?;
+        .map_err(|error| bad(shorten(&error.to_string(), 200)))?;
     let mut responses: HashMap<_, VecDeque<_>> = HashMap::new();
     for Entry { request, response } in file.log.entries {
         // Browsers save a request that failed with a status of 0 or -1.
-        let Ok(status @ 100..) = u16::try_from(response.status) else { continue };
+        let Ok(status @ 100..1000) = u16::try_from(response.status) else { continue };
         let text = response.content.text.unwrap_or_default();
         let body = match response.content.encoding.as_deref() {
             Some("base64") => BASE64_STANDARD
@@ -230,14 +230,26 @@ fn read(path: &Path) -> Result<HashMap<String, VecDeque<Arc<Response>>>> {
             !header.name.starts_with(':')
                 && !WIRE_HEADERS.contains(&header.name.to_ascii_lowercase().as_str())
         });
-        let response = Arc::new(Response {
-            status,
-            headers: headers.map(|header| (header.name, header.value)).collect(),
-            body,
-        });
+        // DevTools joins the values of a repeated header with line breaks.
+        let headers: Vec<_> = headers
+            .flat_map(|Header { name, value }| {
+                value.split('\n').map(|line| (name.clone(), line.to_owned())).collect::<Vec<_>>()
+            })
+            .collect();
+        if let Some((name, _)) = headers.iter().find(|(name, value)| !is_header(name, value)) {
+            let (name, url) = (shorten(name, 60), shorten(&request.url, 200));
+            return Err(bad(format!("the header `{name}` for {url} is not valid HTTP")));
+        }
+        let response = Arc::new(Response { status, headers, body });
         keys(&request.method, &request.url)
             .into_iter()
             .for_each(|key| responses.entry(key).or_default().push_back(response.clone()));
     }
     Ok(responses)
+}
+
+/// The browser would refuse the whole response, and leave its request waiting.
+fn is_header(name: &str, value: &str) -> bool {
+    let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
+    !name.is_empty() && name.bytes().all(is_token) && !value.contains(['\0', '\r'])
 }

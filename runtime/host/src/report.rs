@@ -1,6 +1,7 @@
 //! One self-contained HTML page on a run.
 
 use std::path::Path;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::value::Serde;
@@ -42,12 +43,11 @@ impl Host {
             "entries": entries,
         });
         let mut templates = minijinja::Environment::new();
-        templates.add_filter("duration", |milliseconds: i64| {
-            if milliseconds < 1000 {
-                format!("{milliseconds} ms")
-            } else {
-                format!("{:.1} s", milliseconds as f64 / 1000.0)
-            }
+        templates.add_filter("duration", |milliseconds: i64| match milliseconds {
+            ..1000 => format!("{milliseconds} ms"),
+            1000..120_000 => format!("{:.1} s", milliseconds as f64 / 1000.0),
+            _ => humantime::format_duration(Duration::from_secs(milliseconds as u64 / 1000))
+                .to_string(),
         });
         // The name's ending turns HTML escaping on.
         let page =

@@ -203,3 +203,23 @@ async fn through(proxy: &Url, host: &str, port: u16) -> io::Result<TcpStream> {
         status => Err(io::Error::other(format!("it answered {status}"))),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Proxies;
+
+    #[test]
+    fn exceptions_match_whole_labels_ports_and_ranges() {
+        let exceptions = ["shop.test", "*.inner.test", "api.test:8443", "10.0.0.0/8", "fd00::1"];
+        let proxies =
+            Proxies { exceptions: exceptions.map(Into::into).into(), ..Proxies::default() };
+        for host in ["shop.test", "www.shop.test", "a.inner.test", "10.9.8.7", "[fd00::1]", "[::1]"]
+        {
+            assert!(proxies.is_direct(host, 443), "{host}");
+        }
+        for host in ["myshop.test", "shop.test.example", "api.test", "11.0.0.1", "[fd00::2]"] {
+            assert!(!proxies.is_direct(host, 443), "{host}");
+        }
+        assert!(proxies.is_direct("api.test", 8443));
+    }
+}

@@ -129,8 +129,8 @@ impl Masker {
     }
 
     /// The forms that a page could show, for painting over in a screenshot.
-    pub(crate) fn visible_forms(&self) -> Vec<String> {
-        self.reversible_forms().into_iter().map(|(form, _)| form).collect()
+    pub(crate) fn visible_forms(&self) -> Vec<Regex> {
+        self.known.read().iter().map(|known| known.forms.clone()).collect()
     }
 }
 

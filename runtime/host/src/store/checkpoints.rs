@@ -43,6 +43,23 @@ impl Journal {
 }
 
 impl Store {
+    /// Removes the checkpoints of runs that were killed or replaced, and have no use for them.
+    pub(super) fn sweep_checkpoints(&self) {
+        for folder in
+            std::fs::read_dir(self.home.join("checkpoints")).into_iter().flatten().flatten()
+        {
+            let run = folder.file_name().to_string_lossy().into_owned();
+            // While this is held, no resume of that run begins.
+            let Ok(lock) = std::fs::File::open(self.run_folder(&run)) else { continue };
+            if lock.try_lock_shared().is_ok()
+                && self.run(&run).is_ok_and(|run| !run.needs_resume)
+                && let Err(error) = self.remove_checkpoints(&run)
+            {
+                tracing::warn!("{error}");
+            }
+        }
+    }
+
     pub(super) fn remove_checkpoints(&self, run: &str) -> Result<()> {
         match std::fs::remove_dir_all(self.checkpoint_folder(run)) {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(self.failure(error)),

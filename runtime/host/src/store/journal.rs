@@ -88,6 +88,8 @@ pub struct Sent {
     pub url: String,
     pub outcome: WriteOutcome,
     pub status: Option<u16>,
+    /// What its answer showed or a person said. `None` if neither did, or it is safe to repeat.
+    pub took_effect: Option<bool>,
 }
 
 impl From<&WriteRecord> for Sent {
@@ -98,6 +100,7 @@ impl From<&WriteRecord> for Sent {
             url: write.url.clone(),
             outcome: write.outcome,
             status: write.status,
+            took_effect: write.took_effect,
         }
     }
 }

@@ -103,7 +103,7 @@ impl Store {
         }
     }
 
-    pub(super) fn close_questions(&self, run: &str) -> Result<()> {
+    pub(crate) fn close_questions(&self, run: &str) -> Result<()> {
         self.execute("UPDATE questions SET is_open = 0 WHERE run = ? AND is_open", [run]).map(drop)
     }
 

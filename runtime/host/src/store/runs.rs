@@ -15,6 +15,11 @@ use super::{
 };
 use crate::{Macro, new_id, now_ms};
 
+/// Worked out, not stored, so that it holds the moment that the other run's intent does.
+const IS_SUPERSEDED: &str = "(
+    EXISTS (SELECT 1 FROM writes WHERE run = runs.replaced_by AND kind IN ('ticket', 'input') AND outcome != 'not-sent')
+    OR EXISTS (SELECT 1 FROM runs AS again WHERE again.id = runs.replaced_by AND again.status = 'done'))";
+
 /// All that re-executing a run needs, besides its macro and its calls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Inputs {
@@ -83,19 +88,26 @@ impl Store {
     ) -> Result<(String, RunLock)> {
         let id = new_id();
         let lock = self.lock_run(&id)?;
+        self.sweep_checkpoints();
+        // Once for a crash right after the insert, and once for a prune right before it.
+        self.keep_macro(code)?;
         self.execute(
             "INSERT INTO runs (id, name, digest, job, inputs, is_simulated, started_ms, status) VALUES (?, ?, ?, ?, ?, ?, ?, 'running')",
             params![id, code.manifest().name, code.digest(), job, to_json(inputs), is_simulated, now_ms()],
         )?;
+        self.keep_macro(code)?;
+        Ok((id, lock))
+    }
+
+    fn keep_macro(&self, code: &Macro) -> Result<()> {
         let path = self.macro_path(code.digest());
         if path.metadata().map(|file| file.len()).ok() != Some(code.bytes().len() as u64) {
             write_private(&path, code.bytes())?;
         }
-        Ok((id, lock))
+        Ok(())
     }
 
     pub(crate) fn reopen_run(&self, run: &str) -> Result<()> {
-        self.close_questions(run)?;
         self.execute("UPDATE runs SET status = 'running', ended_ms = NULL, error = NULL, screenshot = NULL WHERE id = ?", [run]).map(drop)
     }
 
@@ -112,13 +124,22 @@ impl Store {
             "UPDATE runs SET status = ?, ended_ms = ?, error = ?, screenshot = ? WHERE id = ?",
             params![to_word(&status), now_ms(), error.map(to_json), screenshot, run],
         )?;
+        self.sweep_checkpoints();
         if self.run(run)?.needs_resume { Ok(()) } else { self.remove_checkpoints(run) }
     }
 
-    /// Gives up on resuming a run, as its job is being run again.
-    pub(crate) fn supersede(&self, run: &str) -> Result<()> {
-        self.execute("UPDATE runs SET is_superseded = 1 WHERE id = ?", [run])?;
-        self.remove_checkpoints(run)
+    /// Notes that `run` starts the job of `earlier` over. Until it writes or is done, `earlier` is
+    /// still the record of what was sent, and can be resumed.
+    pub(crate) fn replace_run(&self, earlier: &str, run: &str) -> Result<()> {
+        self.execute("UPDATE runs SET replaced_by = ? WHERE id = ?", [run, earlier]).map(drop)
+    }
+
+    /// Another run of the same job that is under way or has stopped after a write, and is newer.
+    pub(crate) fn successor_of(&self, run: &str) -> Result<Option<RunSummary>> {
+        let newer = "JOIN (SELECT rowid AS own_row, job AS own_job FROM runs WHERE id = ?)
+            WHERE job = own_job AND runs.rowid > own_row AND status IN ('running', 'failed') AND NOT is_simulated";
+        let mut runs = self.summaries(newer, [run])?.into_iter();
+        Ok(runs.rfind(|run| run.needs_resume || run.status == RunStatus::Running))
     }
 
     /// The newest runs first.
@@ -141,22 +162,26 @@ impl Store {
     }
 
     fn summaries(&self, clause: &str, params: impl rusqlite::Params) -> Result<Vec<RunSummary>> {
-        let mut runs = self.query(&format!("SELECT * FROM runs {clause}"), params, |row| {
-            Ok(RunSummary {
-                id: row.get("id")?,
-                name: row.get("name")?,
-                digest: row.get("digest")?,
-                status: from_word(row, "status")?,
-                started_ms: row.get("started_ms")?,
-                ended_ms: row.get("ended_ms")?,
-                error: from_json(row, "error")?,
-                screenshot: row.get::<_, Option<String>>("screenshot")?.map(PathBuf::from),
-                is_simulated: row.get("is_simulated")?,
-                is_superseded: row.get("is_superseded")?,
-                needs_resume: false,
-                writes: Vec::new(),
-            })
-        })?;
+        let mut runs = self.query(
+            &format!("SELECT runs.*, {IS_SUPERSEDED} AS is_superseded FROM runs {clause}"),
+            params,
+            |row| {
+                Ok(RunSummary {
+                    id: row.get("id")?,
+                    name: row.get("name")?,
+                    digest: row.get("digest")?,
+                    status: from_word(row, "status")?,
+                    started_ms: row.get("started_ms")?,
+                    ended_ms: row.get("ended_ms")?,
+                    error: from_json(row, "error")?,
+                    screenshot: row.get::<_, Option<String>>("screenshot")?.map(PathBuf::from),
+                    is_simulated: row.get("is_simulated")?,
+                    is_superseded: row.get("is_superseded")?,
+                    needs_resume: false,
+                    writes: Vec::new(),
+                })
+            },
+        )?;
         for run in &mut runs {
             if run.status == RunStatus::Running && !self.is_alive(&run.id) {
                 // It may have ended properly since it was read.
@@ -208,7 +233,8 @@ impl Store {
     pub fn prune(&self, age: Duration, is_forced: bool) -> Result<(usize, usize)> {
         let before = now_ms().saturating_sub(age.as_millis().try_into().unwrap_or(u64::MAX));
         let (mut removed, mut kept) = (0, 0);
-        for run in self.summaries("WHERE started_ms <= ?", [before])? {
+        self.sweep_checkpoints();
+        for run in self.summaries("WHERE started_ms <= ? ORDER BY rowid", [before])? {
             let lock = (run.status != RunStatus::Running && (is_forced || !run.needs_resume))
                 .then(|| self.lock_run(&run.id).ok())
                 .flatten();

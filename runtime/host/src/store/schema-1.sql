@@ -12,7 +12,7 @@ CREATE TABLE runs (
     status TEXT NOT NULL,        -- running, done, dry-run or failed
     error TEXT,                  -- JSON
     screenshot TEXT,
-    is_superseded INTEGER NOT NULL DEFAULT 0
+    replaced_by TEXT             -- the run that --again began in its place
 ) STRICT;
 CREATE INDEX runs_by_job ON runs (job);
 
