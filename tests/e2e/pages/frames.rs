@@ -111,3 +111,13 @@ fn slotted_text_names_a_button() {
     let page = "<div><template shadowrootmode=open><button onclick=note('slotted')><slot></slot></button></template>Go</div>";
     does(page, &[GO], &["slotted"]);
 }
+
+#[test]
+fn editor_that_is_a_written_frame_takes_the_focus() {
+    let page = r#"<iframe title=Editor></iframe><button onclick="note(one('iframe').contentDocument.body.innerText.trim())">Go</button><script>
+        const inner = one('iframe').contentDocument;
+        inner.write('<body contenteditable aria-label=Letter>Dear all');
+        inner.close();
+    </script>"#;
+    does(page, &[r#"fill: textbox "Letter", value: Hello"#, GO], &["Hello"]);
+}

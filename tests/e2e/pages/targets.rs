@@ -229,3 +229,17 @@ fn tooltip_does_not_change_a_name() {
     let page = r#"<button onclick=note('heard')><span onmouseover="this.ariaLabel = 'Starts it'">Go</span></button>"#;
     does(page, &[r#"hover: button "Go""#, GO], &["heard"]);
 }
+
+#[test]
+fn row_is_found_among_thousands() {
+    let page = r#"<table></table><script>
+        one('table').innerHTML = Array.from({ length: 5000 }, (_, n) => `<tr><td>item ${n}<td><button onclick=note(${n})>Edit</button>`).join('');
+    </script>"#;
+    does(page, &[r#"click: button "Edit", in: row "item 4321", timeout: 60s"#], &["4321"]);
+}
+
+#[test]
+fn fields_named_like_the_forms_own_properties_do_no_harm() {
+    let page = "<form><input name=parentNode><input name=childNodes><input name=id><button type=button onclick=note('pressed')>Go</button></form>";
+    does(page, &[r#"click: button "Go", in: form"#], &["pressed"]);
+}

@@ -94,3 +94,27 @@ fn page_that_never_rests_does_not_stall_the_run() {
     );
     does(&page, &[GO, GO], &["old", "old"]);
 }
+
+/// Once a repair may be tried, the list flickers, so that some lookups see it and others do not.
+#[test]
+fn target_that_appears_late_is_not_taken_for_a_repair() {
+    let page = "<select name=size onchange=leave(this)><option>Small</select><script>
+        const { port1, port2 } = new MessageChannel();
+        let tasks = 0, isFlickering = false;
+        port1.onmessage = () => {
+            one('select').hidden = !isFlickering || ++tasks % 4 > 0;
+            if (isFlickering) port2.postMessage(0);
+        };
+        function leave(list) {
+            note('heard');
+            [list.hidden, isFlickering] = [true, false];
+            setTimeout(() => port2.postMessage(isFlickering = true), 900);
+        }
+        </script>";
+    let print = "{ tag: select, role: combobox, name: size, type: select-one }";
+    let prints: String = (2..=10).map(|step| format!("\n  combobox ({step}): {print}")).collect();
+    let case = Case::new(page).with(&format!("fingerprints:{prints}"));
+    let outcome = case.run(&["select: combobox, value: Small"; 10]).succeeds();
+    case.saw(&["heard"; 10]);
+    assert!(!outcome.stderr.to_lowercase().contains("repair"), "{}", outcome.stderr);
+}

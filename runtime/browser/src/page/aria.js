@@ -123,9 +123,11 @@ function isDisabled(element) {
   return closestWhere(element, (at) => at.matches("[aria-disabled=true],:is(button,input,select,textarea,option):disabled")) !== null;
 }
 
+const modalsOf = briefly((/** @type {Document} */ page) => [...page.querySelectorAll("dialog:modal")]);
+
 /** Whether a modal or the page itself has set the element aside. @param {Element} element */
 function isSetAside(element) {
-  const modal = [...document.querySelectorAll("dialog:modal")];
+  const modal = modalsOf(document);
   if (modal.length && !modal.some((dialog) => holds(dialog, element))) return true;
   return closestWhere(element, (at) => at.matches("[inert],[aria-hidden=true]")) !== null;
 }

@@ -21,7 +21,9 @@ function whyNotEditable(element) {
 
 /** @param {Element} element @param {"all" | "end" | "keep"} caret @returns {boolean} Whether it took the focus. */
 function focusOn(element, caret) {
-  const hadFocus = hasFocus(element);
+  // A frame's body is its active element even while another frame has the focus.
+  const hadFocus = hasFocus(element) && document.hasFocus();
+  if (!hadFocus) window.focus();
   const focusable = closestWhere(element, (at) => at instanceof HTMLElement && (!at.isContentEditable || isEditingHost(at))) ?? element;
   if (!hadFocus && (focusable instanceof HTMLElement || focusable instanceof SVGElement)) focusable.focus();
   if (!hasFocus(element)) return false;

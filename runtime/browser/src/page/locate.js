@@ -17,6 +17,8 @@ class Lookup {
   texts = new Map();
   /** @type {Element[] | null} */
   order = null;
+  /** @type {Map<string, Set<Element>>} */
+  scopes = new Map();
 
   /** @param {boolean} [includeHidden] */
   constructor(includeHidden = false) {
@@ -26,7 +28,7 @@ class Lookup {
   /** The matches of a chain. The last link's `nth` is left to the caller, who sees every frame. @param {Link[]} chain */
   all(chain) {
     const last = chain.at(-1);
-    return last ? this.narrow(this.matching(last, false), chain) : [];
+    return last ? this.narrow(this.matching(last, false, chain), chain) : [];
   }
 
   /** Keeps those of `elements` that stand where the chain says. @param {Element[]} elements @param {Link[]} chain */
@@ -34,8 +36,8 @@ class Lookup {
     const [last, container] = [chain.at(-1), chain.at(-2)];
     let kept = elements;
     if (container) {
-      const scopes = new Set(this.containers(chain.slice(0, -1)));
-      kept = kept.filter((element) => closestWhere(parentOf(element), (at) => scopes.has(at)));
+      const scopes = this.scopesOf(chain);
+      kept = this.inScope(kept, chain);
       // A row's own button comes before those of the rows nested in it.
       const isOwn = (/** @type {Element} */ element) => scopes.has(closestWhere(parentOf(element), (at) => roleOf(at) === container.kind) ?? element);
       if (container.text) kept = prefer(kept, isOwn);
@@ -48,16 +50,30 @@ class Lookup {
     return this.ordered().filter((element) => wanted.has(element));
   }
 
+  /** The containers of a chain's last link. @param {Link[]} chain */
+  scopesOf(chain) {
+    const key = JSON.stringify(chain.slice(0, -1));
+    const scopes = this.scopes.get(key) ?? new Set(this.containers(chain.slice(0, -1)));
+    this.scopes.set(key, scopes);
+    return scopes;
+  }
+
+  /** @param {Element[]} elements @param {Link[]} chain */
+  inScope(elements, chain) {
+    const scopes = chain.length > 1 ? this.scopesOf(chain) : null;
+    return scopes ? elements.filter((element) => scopes.size && closestWhere(parentOf(element), (at) => scopes.has(at))) : elements;
+  }
+
   /** @param {Link[]} chain @returns {Element[]} */
   containers(chain) {
     const link = chain.at(-1);
     if (!link) return [];
-    const found = this.narrow(this.matching(link, true), chain);
+    const found = this.narrow(this.matching(link, true, chain), chain);
     return link.nth ? found.slice(link.nth - 1, link.nth) : found;
   }
 
-  /** @param {Link} link @param {boolean} isContainer @returns {Element[]} */
-  matching({ kind, text, partial }, isContainer) {
+  /** @param {Link} link @param {boolean} isContainer @param {Link[]} [chain] Saves naming what is out of its scope. @returns {Element[]} */
+  matching({ kind, text, partial }, isContainer, chain = []) {
     const wanted = normalise(text ?? "");
     const withAttribute = (/** @type {string[]} */ ...names) =>
       selectAll(names.map((name) => `[${name}]`).join(), this.roots).filter((element) =>
@@ -80,11 +96,14 @@ class Lookup {
         return innermost([...called(wanted, labelled, (element) => labelTexts(element)), ...loose]);
       }
     }
-    const withRole = selectAll(roleSelector(kind), this.roots).filter((element) => roleOf(element) === kind);
+    const withRole = this.inScope(selectAll(roleSelector(kind), this.roots), chain).filter((element) => roleOf(element) === kind);
     if (typeof text !== "string") return withRole;
-    const named = called(wanted, withRole, (element) => namesOf(element, this.texts));
-    if (!isContainer && !GROUPING_ROLES.has(kind)) return named;
-    const holders = this.withText(wanted, false).filter(isVisible);
+    const holders = isContainer || GROUPING_ROLES.has(kind) ? this.withText(wanted, false).filter(isVisible) : [];
+    const among = (/** @type {Element[]} */ elements) => called(wanted, elements, (element) => namesOf(element, this.texts));
+    // Naming thousands is slow, and only a style can give a name to one that is ruled out here.
+    const likely = withRole.length > MANY ? withRole.filter((element) => mayBeCalled(element, wanted)) : withRole;
+    let named = among(likely);
+    if (!named.length && !holders.length && likely.length < withRole.length) named = among(withRole);
     const around = new Set([...named, ...holders.map((holder) => closestWhere(holder, (at) => roleOf(at) === kind))]);
     return withRole.filter((element) => around.has(element));
   }
@@ -150,6 +169,15 @@ class Lookup {
     while (used < chain.length - 1 && this.containers(chain.slice(0, used + 1)).some((scope) => holds(scope, owner))) used += 1;
     return chain.slice(used).map((link) => (typeof link.under === "string" && this.under([owner], link.under).length ? { ...link, under: null } : link));
   }
+}
+
+const MANY = 300;
+
+/** Whether the markup has anything from which this name could come. @param {Element} element @param {string} wanted */
+function mayBeCalled(element, wanted) {
+  const naming = "[aria-label],[aria-labelledby],[title],[alt],[placeholder],input,slot";
+  const isIndirect = element.matches(naming) || element.querySelector(naming) || labelsOf(element).length || shadowOf(element) || !element.textContent?.trim();
+  return Boolean(isIndirect) || wanted.split(" ").some((word) => element.textContent?.normalize().includes(word));
 }
 
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];

@@ -12,10 +12,12 @@ function shadowOf(element) {
 
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
-  const parent = node.parentNode;
+  // A form's fields hide its properties of the same name.
+  const parent = /** @type {Node | null} */ (Reflect.get(Node.prototype, "parentNode", node));
   if (!(parent instanceof Element)) return parent instanceof ShadowRoot ? parent.host : null;
   const shadow = shadowOf(parent);
   if (!shadow) return parent;
+  if (shadow.mode === "open") return /** @type {Element} */ (node).assignedSlot ?? parent;
   // `assignedSlot` is null under a closed root.
   return [...shadow.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
@@ -23,7 +25,7 @@ function parentOf(node) {
 /** @param {Element} element @returns {Iterable<Node>} */
 function childrenOf(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  return assigned.length ? assigned : (shadowOf(element) ?? element).childNodes;
+  return assigned.length ? assigned : Reflect.get(Node.prototype, "childNodes", shadowOf(element) ?? element);
 }
 
 /** The element, then its ancestors. @param {Element | null} element */
@@ -165,7 +167,24 @@ function asField(element) {
   return element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement ? element : null;
 }
 
+/**
+ * Keeps a result for as long as our code runs without a break, in which the page cannot change.
+ * @template {object} K @template V @param {(key: K) => V} compute @returns {(key: K) => V}
+ */
+function briefly(compute) {
+  /** @type {Map<K, V>} */
+  const results = new Map();
+  return (key) => {
+    if (!results.size) queueMicrotask(() => results.clear());
+    if (!results.has(key)) results.set(key, compute(key));
+    return /** @type {V} */ (results.get(key));
+  };
+}
+
+/** An element's own `labels` reads the whole tree each time. */
+const labelsByControl = briefly((/** @type {ParentNode} */ root) => Map.groupBy(root.querySelectorAll("label"), (label) => /** @type {Element | null} */ (label.control)));
+
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 function labelsOf(element) {
-  return "labels" in element && element.labels instanceof NodeList ? /** @type {HTMLLabelElement[]} */ ([...element.labels]) : [];
+  return labelsByControl(/** @type {ParentNode} */ (element.getRootNode())).get(element) ?? [];
 }
