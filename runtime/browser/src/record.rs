@@ -24,7 +24,7 @@ use crate::{Browser, ContextOptions, Proxies};
 /// A step is shown once it has stood this long, as a click may yet turn out to be a drag.
 const SHOW_AFTER: Duration = Duration::from_millis(500);
 /// A page that shows a dialog, or is on its way out, answers no call.
-const PAGE_TIMEOUT: Duration = Duration::from_secs(1);
+const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What to tell the person while they work. It holds no secret, but may hold any text of a page.
 #[derive(Clone, Debug, PartialEq, Eq)]

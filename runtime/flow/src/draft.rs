@@ -38,6 +38,8 @@ pub struct Proposal {
     /// `None` stands for WebSocket messages.
     shape: Option<Shape>,
     times: u32,
+    /// When it was last answered.
+    answered: Millis,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,6 +15,7 @@ const RECORDED_EVENTS = {
   drop: onDrop,
   dragend: onDragEnd,
   wheel: (event) => noteScrolling(deepTarget(event)),
+  scroll: () => (hovering.scrolledAt = performance.now()),
   focusin: (event) => askForRoots(deepTarget(event)),
   keydown: onKeyDown,
   keyup: onKeyUp,
@@ -26,10 +27,7 @@ const RECORDED_EVENTS = {
     else if (field) beginEdit(field).endsInCharacter = false;
   },
   DOMContentLoaded: announce,
-  pagehide() {
-    readEdit();
-    if (window.closed) tellHost("closing");
-  },
+  pagehide: readEdit,
 };
 
 /** @param {Event} event */
@@ -84,10 +82,12 @@ const pageWatcher = new MutationObserver((changes) => {
   if (changes.some(({ target }) => target === document)) listenToPerson();
   if (document.readyState === "loading") return;
   const own = changes.filter(({ addedNodes, removedNodes }) => !panel.host || (addedNodes[0] ?? removedNodes[0]) !== panel.host);
-  for (const { type, target, attributeName, oldValue, addedNodes } of own) {
+  for (const { type, target, attributeName, oldValue, addedNodes, removedNodes } of own) {
     recorder.changes += 1;
     if (type === "childList") recorder.reshapes += 1;
-    for (const added of addedNodes) if (added instanceof Element && added.isConnected && own.length < 200) noteAppearance(added);
+    // A list that is drawn again, or drawn as it scrolls, owes nothing to the pointer.
+    const isRedrawn = removedNodes.length > 1 || addedNodes.length > 3 || performance.now() - hovering.scrolledAt < HOVER_DELAY / 2;
+    for (const added of addedNodes) if (added instanceof Element && added.isConnected && own.length < 200) noteAppearance(added, !isRedrawn);
     if (!(target instanceof Element)) continue;
     if (attributeName === "type" && oldValue === "password") notePasswordField(target);
     if (scrolling && /^(aria-)?disabled$/.test(attributeName ?? "") && oldValue !== null && !isDisabled(target)) scrolling.hasEnabled = true;
@@ -99,13 +99,20 @@ const pageWatcher = new MutationObserver((changes) => {
   if (hasOpened || (panel.host && !panel.host.isConnected)) drawPanel(true);
 });
 
+function tellClosing() {
+  if (window === top) tellHost("closing");
+}
+
 function listenToPerson() {
+  addEventListener("refrain-closing", tellClosing);
   for (const type of [...Object.keys(RECORDED_EVENTS), "mousedown", "mouseup", "mousemove", "mouseover", "auxclick"]) {
     addEventListener(type, hearEvent, { capture: true, passive: type === "wheel" });
   }
 }
 
 function announce() {
+  // As in `watchDocument`, Chromium may have forgotten that anything listens for the wheel.
+  addEventListener("wheel", () => {}, { passive: true });
   surveyPage();
   tellHost("ready");
 }

@@ -10,7 +10,7 @@ const HOVER_DELAY = 700;
 const concealed = new Set();
 /** What the pointer was on when an element appeared. @type {WeakMap<Element, Element>} */
 const revealers = new WeakMap();
-const hovering = { element: /** @type {Element | null} */ (null), since: 0, inputAt: 0 };
+const hovering = { element: /** @type {Element | null} */ (null), since: 0, inputAt: 0, scrolledAt: -Infinity };
 
 /** @param {Element} element */
 function isConcealed(element) {
@@ -37,7 +37,7 @@ function findRevealed() {
 }
 
 /** @param {Element} element */
-function noteAppearance(element) {
+function noteAppearance(element, mayBeHovered = true) {
   recorder.reshapes += 1;
   concealed.delete(element);
   findConcealed(element);
@@ -45,7 +45,7 @@ function noteAppearance(element) {
   const now = performance.now();
   // Soon after a press or a key, a slow change is more likely to come from that.
   const isTimely = since > inputAt && (now - since < AT_ONCE || (now - since < HOVER_DELAY && now - inputAt > HOVER_DELAY));
-  if (under?.isConnected && isTimely && isBeside(element, under)) revealers.set(element, under);
+  if (mayBeHovered && under?.isConnected && isTimely && isBeside(element, under)) revealers.set(element, under);
   else revealers.delete(element);
 }
 

@@ -9,6 +9,7 @@ const SCROLLING_CHORDS = /^(Arrow\w+|Page\w+|Home|End|(Shift\+)?Space)$/;
 
 /** Judges an Enter or a Tab in a text of many lines, which is typing if the text grows by it. @type {(() => void) | null} */
 let keyOnTrial = null;
+let hasWarnedOfStrayKeys = false;
 
 /** @param {KeyboardEvent} event */
 function isCharacter(event) {
@@ -41,6 +42,12 @@ function onKeyDown(event) {
   // These keys work a native control, whose change is then the step.
   if (focused instanceof HTMLSelectElement && !/^(Control|Meta)\+/.test(chord)) return;
   if (focused && isToggleInput(focused) && /^(Space|Arrow)/.test(chord)) return;
+  // A password is often typed before its field has the focus.
+  if (isCharacter(event) && chord !== "Space" && selectAll("input").some((field) => takesSecret(field) && isVisible(field))) {
+    if (!hasWarnedOfStrayKeys) warnPerson("Characters typed outside a field are not recorded on a page that asks for a secret.");
+    hasWarnedOfStrayKeys = true;
+    return;
+  }
   recordKey(event, chord, focused, editable);
 }
 

@@ -82,5 +82,6 @@ function captionOf(element) {
     element.localName === "table" ? nameOf(element) : "",
     before?.matches("label,dt,th,h1,h2,h3,h4") ? textOf(before) : "",
   ];
-  return words.find((word) => word && word.length <= 40) ?? words.find(Boolean) ?? "";
+  // A sentence makes a poor name, where the field has a shorter one.
+  return words.find((word) => word && word.split(" ").length <= 4) ?? words.find(Boolean) ?? "";
 }

@@ -122,7 +122,9 @@ function wordLinks(element, lookup, ignoresText) {
   const written = ignoresText || isEditingHost(element) ? [] : [{ kind: "text", text: textOf(element, lookup.texts) }];
   const isEntry = asField(element) && !isToggleInput(element);
   const links = isEntry ? [...labels, placeholder, ...named] : [...named, ...keyed, ...(role ? [] : labels), ...written];
-  const usable = links.filter(({ text }) => text && text.length <= LONGEST_NAME);
+  // A symbol that a style draws is an icon, and no name.
+  const isName = (/** @type {string} */ text) => /[\p{L}\p{N}]/u.test(text) || labels.length > 0 || textOf(element, lookup.texts) !== "";
+  const usable = links.filter(({ text }) => text && text.length <= LONGEST_NAME && isName(text));
   // The same words under another kind tell nothing more apart.
   return usable.filter(({ text }, index) => usable.findIndex((other) => other.text === text) === index);
 }

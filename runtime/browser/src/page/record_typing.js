@@ -151,7 +151,8 @@ function endEdit() {
 /** @param {InputEvent} event */
 function onBeforeInput(event) {
   const element = editableOf(deepTarget(event));
-  if (!element || event.inputType.startsWith("format")) return;
+  const isSubmitting = element instanceof HTMLInputElement && event.inputType === "insertLineBreak";
+  if (!element || isSubmitting || event.inputType.startsWith("format")) return;
   // A key that is on trial as a step of its own is judged by what it does.
   if (!keyOnTrial) beginEdit(element);
 }

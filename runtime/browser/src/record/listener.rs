@@ -95,6 +95,12 @@ impl Tap for Listener {
             execution_context_name: Some(world::NAME.into()),
             ..AddBindingParams::new(BINDING)
         });
+        session.fire(page::AddScriptToEvaluateOnNewDocumentParams {
+            run_immediately: Some(true),
+            ..page::AddScriptToEvaluateOnNewDocumentParams::new(include_str!(
+                "../page/record_closing.js"
+            ))
+        });
         session.fire(page::EnableParams { enable_file_chooser_opened_event: Some(true) });
     }
 
@@ -179,7 +185,7 @@ fn read(state: &State, event: &Event<'_>) -> Option<Heard> {
             let id = if is_new_page { fields.frame.id } else { fields.frame_id };
             of_tab(&id, TabEvent::Arrived { url: state.frames.get(&id)?.url.clone(), is_new_page })
         }
-        "downloadWillBegin" => {
+        "downloadWillBegin" if domain == "Browser" => {
             Some(Heard::Tab(fields.frame_id, TabEvent::Download(fields.suggested_filename)))
         }
         "javascriptDialogOpening" => {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use refrain_flow::draft::{Millis, Observed, ObservedStep, Secrets};
-use refrain_flow::{Action, Dialog, shorten};
+use refrain_flow::{Action, Dialog, Target, shorten};
 
 use super::{Progress, Recorder, SHOW_AFTER, now};
 
@@ -149,16 +149,14 @@ impl Recorder<'_> {
         };
         step.until = at;
         match (step.dialog.replace(dialog.clone()), dialog) {
+            // An answer for a prompt also accepts a confirm.
             (Some(prompted @ Dialog::Accept(Some(_))), Dialog::Accept(None)) => {
                 step.dialog = Some(prompted)
             }
-            (Some(earlier), dialog)
-                if earlier != dialog && earlier != Dialog::Accept(None)
-                    || (earlier == Dialog::Accept(None) && dialog == Dialog::Dismiss) =>
-            {
-                self.warn("A step gives one answer to all its dialogs, so only the last answer is recorded.");
-            }
-            _ => {}
+            (None, _) | (Some(Dialog::Accept(None)), Dialog::Accept(_)) => {}
+            (Some(earlier), dialog) if earlier == dialog => {}
+            _ => self
+                .warn("A step gives one answer to all its dialogs, so only the last is recorded."),
         }
     }
 
@@ -177,12 +175,13 @@ impl Recorder<'_> {
     /// Shows the steps that are new or have changed. The last is left while it may change, unless `is_final`.
     pub(super) fn show_steps(&mut self, is_final: bool) {
         let count = self.steps.entries.len();
+        // A fresh step may yet be taken back, and leave the one before it to go on.
+        let is_fresh = |entry: &&Entry| now() < entry.step.until + SHOW_AFTER.as_millis() as Millis;
+        let standing = count - self.steps.entries.last().filter(is_fresh).iter().count();
         while let Some(entry) = self.steps.entries.get_mut(self.steps.unshown) {
-            let is_fresh = now() < entry.step.until + SHOW_AFTER.as_millis() as Millis;
-            // Half of a text may be the beginning of a secret in the wrong field.
+            let is_last = self.steps.unshown + 1 == standing;
             if !is_final
-                && self.steps.unshown + 1 == count
-                && (is_fresh || entry.step.typed().is_some())
+                && (self.steps.unshown >= standing || (is_last && is_in_field(&entry.step)))
             {
                 break;
             }
@@ -207,6 +206,17 @@ impl Recorder<'_> {
         self.observed.steps = self.steps.entries.into_iter().map(|entry| entry.step).collect();
         self.observed
     }
+}
+
+/// Typing may still change such a step, and half of a text may be a secret in the wrong field.
+fn is_in_field(step: &ObservedStep) -> bool {
+    let is_caret = |target: &Target| {
+        target
+            .fingerprint
+            .as_ref()
+            .is_some_and(|print| matches!(&*print.role, "textbox" | "searchbox"))
+    };
+    step.typed().is_some() || matches!(&step.action, Action::Click { target } if is_caret(target))
 }
 
 fn line_of(step: &ObservedStep) -> String {

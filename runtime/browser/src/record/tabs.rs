@@ -223,7 +223,7 @@ impl Recorder<'_> {
             for _ in 0..10 {
                 match session.send_as(GetNavigationHistoryParams::default()).await {
                     Ok(history) => return Some(history),
-                    Err(_) => tokio::time::sleep(PAGE_TIMEOUT / 50).await,
+                    Err(_) => tokio::time::sleep(PAGE_TIMEOUT / 200).await,
                 }
             }
             None

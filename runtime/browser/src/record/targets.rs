@@ -113,12 +113,20 @@ async fn without_inner_twins(context: &Shared, source: &Source, chains: &Chains)
     }
     let search = Search::new("twins");
     let has_twin = async |chain: &Vec<Link>| {
+        if chain.last().is_some_and(|link| link.nth.is_some()) {
+            return false;
+        }
         let matches = timeout(
             PAGE_TIMEOUT,
             search.in_frame(context, source.frame.clone(), chain.clone(), Vec::new()),
         )
         .await;
-        matches!(matches, Ok(Ok(matches)) if matches.found.iter().any(|found| !found.frames.is_empty()))
+        match matches {
+            Ok(Ok(matches)) => matches.found.iter().any(|found| !found.frames.is_empty()),
+            // The page has gone. If there was a twin, a replay reports both.
+            Ok(Err(_)) => false,
+            Err(_) => true,
+        }
     };
     let verdicts = futures_util::future::join_all(chains.iter().map(|chain| has_twin(chain))).await;
     let mut ranked: Vec<_> = chains.iter().cloned().zip(verdicts).collect();

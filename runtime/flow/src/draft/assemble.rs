@@ -6,12 +6,15 @@ use super::causes::graphql_paths;
 use super::names::{Taken, has_word, name_from};
 use super::values::Replacer;
 use super::writes::Shape;
-use super::{Cause, Choice, Draft, ObservedStep, Proposal};
+use super::{Cause, Choice, Draft, Millis, ObservedStep, Proposal};
+use crate::format::limits::MAX_TIMEOUT_MS;
 use crate::{
     Action, Capability, Dialog, ExpectedWrite, Flow, FlowStep, Input, Manifest, Param, ParamType,
     Reading, SitePattern, Target, Template, WritePattern,
 };
 
+/// A step whose writes took longer than this gets twice their time as its timeout.
+const SLOW: Millis = 5000;
 /// Buttons that agree to something, and do not say to what.
 const VAGUE: &[&str] =
     &["yes", "ok", "okay", "go", "confirm", "continue", "next", "submit", "sure", "understand"];
@@ -57,6 +60,10 @@ pub(super) fn flow(draft: &Draft, name: &str) -> Flow {
             .collect();
         step.writes =
             own.iter().filter_map(|proposal| expected(proposal, seen, &replacer)).collect();
+        let took = own.iter().map(|proposal| proposal.answered.saturating_sub(seen.until)).max();
+        step.timeout_ms = took
+            .filter(|took| *took > SLOW)
+            .map(|took| (took.div_ceil(1000) * 2000).min(MAX_TIMEOUT_MS.into()) as u32);
         if seen.is_marked || own.iter().any(|proposal| proposal.choice == Choice::Ask) {
             let shape = own.iter().find_map(|proposal| proposal.shape.as_ref());
             step.gate = Some(gates.claim(&gate_name(&step.action, shape, &replacer), '-'));
@@ -208,11 +215,17 @@ fn replace_in(target: &Target, replacer: &Replacer<'_>) -> Target<Template> {
     let is_named_by_parameter = has_parameter(&replaced.text);
     let is_placed_by_parameter =
         replaced.chain().any(|link| has_parameter(&link.text) || has_parameter(&link.under));
-    let is_selector = matches!(target.kind.as_str(), "css" | "xpath");
+    let is_selector = matches!(target.kind.as_str(), "css" | "xpath") || target.nth.is_some();
     // A fingerprint must not lead back to the element that one value happened to name.
     if let Some(print) = &mut replaced.fingerprint {
-        if is_placed_by_parameter || replacer.is_in(&print.near) {
+        if is_placed_by_parameter {
             print.near.clear();
+        }
+        if is_placed_by_parameter || replacer.is_in(&print.place) {
+            print.place.clear();
+        }
+        if is_placed_by_parameter && print.name.contains('=') {
+            print.name.clear();
         }
         if is_placed_by_parameter || replacer.is_in_address(&print.href) {
             print.href.clear();

@@ -132,12 +132,13 @@ pub(super) fn proposals(observed: &Observed) -> Vec<Proposal> {
             status: expected_status(write).filter(|_| cause == Cause::Step),
             ..shape.clone()
         });
+        let answered = write.answer.map_or(write.at, |(_, at)| at);
         match proposals
             .iter_mut()
             .find(|other| other.shape == shape && (other.step == step || cause != Cause::Step))
         {
-            Some(earlier) => earlier.times += 1,
-            None => proposals.push(Proposal { choice, cause, step, shape, times: 1 }),
+            Some(earlier) => (earlier.times, earlier.answered) = (earlier.times + 1, answered),
+            None => proposals.push(Proposal { choice, cause, step, shape, times: 1, answered }),
         }
     }
     proposals.extend(message_proposals(observed));
@@ -285,6 +286,7 @@ fn message_proposals(observed: &Observed) -> Vec<Proposal> {
         step: Some(step),
         shape: None,
         times: 1,
+        answered: 0,
     };
     senders.into_iter().map(proposal).collect()
 }

@@ -272,7 +272,7 @@ fn periodic_writes_are_allowed_analytics_dropped_and_messages_gated() {
     session
         .write("POST https://stats.example.net/g/collect", 204)
         .wait(10_000)
-        .write("PUT /api/state/default?t=2", 204);
+        .write(r#"PUT /api/state/default?t=2 {"layout":{"tab":"notes"}}"#, 204);
     session.observed.messages.push(session.now);
     let flow = session.flow();
     assert_eq!(texts(&flow.header.allow), ["PUT /api/state/default"]);
@@ -303,6 +303,7 @@ fn late_or_confirmed_destruction_is_never_allowed() {
         ]
     );
     assert!(flow.header.allow.is_empty());
+    assert_eq!((flow.steps[1].timeout_ms, flow.steps[2].timeout_ms), (Some(42_000), None));
 }
 
 #[test]
@@ -342,6 +343,16 @@ fn password_finished_after_it_was_shown_is_one_secret() {
         [r#"fill label "Password": secret password"#, r#"click button "Show""#]
     );
     assert_eq!(flow.header.secrets, [SecretRequest::named("password")]);
+}
+
+#[test]
+fn keys_that_spell_a_secret_are_dropped() {
+    let mut session = Session::at("/");
+    for key in ["p", "l", "u", "m", "Space", "4", "Enter", "j"] {
+        session.step(Action::Press { target: None, key: key.into() });
+    }
+    let flow = session.secret("Password", "plum 4").flow();
+    assert_eq!(actions(&flow)[1..3], ["press Enter", "press j"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::{Action, Input, SecretRequest, SecretUse, SitePattern, Target};
 /// Takes the secrets out of the steps, and gives the requests for them.
 pub(super) fn tidy(observed: &mut Observed) -> Vec<SecretRequest> {
     merge_corrections(observed);
+    drop_spelled_secrets(observed);
     let mut names = Taken::default();
     let mut requests: Vec<SecretRequest> = Vec::new();
     let mut by_value = HashMap::new();
@@ -82,6 +83,20 @@ fn merge_corrections(observed: &mut Observed) {
         }
     }
     observed.steps = merged;
+}
+
+/// Keys that were struck outside any field may spell a secret, one step for each character.
+fn drop_spelled_secrets(observed: &mut Observed) {
+    let character = |step: &ObservedStep| match &step.action {
+        Action::Press { key, .. } if key == "Space" => Some(' '),
+        Action::Press { key, .. } => key.parse::<char>().ok(),
+        _ => None,
+    };
+    let runs = observed.steps.chunk_by(|one, next| character(one).and(character(next)).is_some());
+    let kept = runs.filter(|run| {
+        !observed.secrets.are_in(&run.iter().filter_map(character).collect::<String>())
+    });
+    observed.steps = kept.flatten().cloned().collect();
 }
 
 /// Of the ways to name a row, the one by a typed value goes on working when that value changes.

@@ -132,8 +132,12 @@ fn telling_field<'a>(observed: &'a Observed, rivals: &[&'a Request]) -> Option<&
         let confirms = has_word(name, CONFIRMING) || has_word(value, CONFIRMING);
         (!confirms, value.starts_with(|first: char| first.is_ascii_digit()))
     };
-    // A lone digit is as likely to be an id as a flag.
-    candidates.filter(|field| doubt(field) != (true, true)).min_by_key(doubt).map(|(name, _)| name)
+    // A lone digit is as likely to be an id as a flag, and a nested field is part of what is saved.
+    let is_flag = |field: &(&str, &str)| match doubt(field) {
+        (true, is_digit) => !is_digit && !field.0.contains('.'),
+        (false, _) => field.0.matches('.').count() <= 1,
+    };
+    candidates.filter(is_flag).min_by_key(doubt).map(|(name, _)| name)
 }
 
 /// ` name=value` or ` !name`, if that matches the request for sure.

@@ -1,0 +1,11 @@
+//! `refrain record`: real input to a visible window, then a replay of what was saved.
+
+mod command;
+mod django;
+mod fields;
+mod frames;
+mod panel;
+mod person;
+mod pointer;
+mod todomvc;
+mod windows;

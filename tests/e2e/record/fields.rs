@@ -1,0 +1,190 @@
+//! Typing, choosing and keys.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use refrain_tests::Reply;
+
+use super::person::{Person, has_lines};
+
+#[test]
+fn form_fields_masks_dates_and_composed_text() {
+    let person = Person::at(
+        r#"<form onsubmit="note(JSON.stringify([...new FormData(this).values()])); return false">
+        <p><label>Full name <input id=who name=who value=Someone></label>
+        <p><label>Phone <input id=phone name=phone
+            oninput="value = value.replace(/\D/g, '').replace(/^(\d{3})(\d)/, '($1) $2')"></label>
+        <p><label>Born <input id=born name=born type=date></label>
+        <p><label>Town <input id=town name=town></label>
+        <p><label>Size <select id=size name=size><option>Small<option>Medium<option>Large</select></label>
+        <p><label id=news><input name=news type=checkbox style="display:none"> Newsletter</label>
+           <label><input id=ads name=ads type=checkbox checked> Adverts</label>
+           <label><input id=post name=way type=radio value=post> By post</label>
+        <p><label>Volume <input id=volume name=volume type=range max=2 value=0></label>
+        <p><label>Notes <textarea id=notes name=notes></textarea></label>
+        <p><input id=last name=last placeholder=Reference> <button>Send</button></form>"#,
+    );
+    let recording = person.record();
+    person.click("#who").press("ctrl+a").desktop.type_text("Ada Lx");
+    person.press("BackSpace").press("Tab").desktop.type_text("5551234");
+    person.press("Tab").desktop.type_text("12312031");
+    // A dead key and a code point both go through the input method.
+    person.fill("#town", "K").press("dead_diaeresis").press("o").desktop.type_text("ln");
+    person.press("ctrl+shift+u").desktop.type_text("65e5 ");
+    person.press("Tab").press("Down").press("Down");
+    person.click("#news").click("#ads").click("#post").click("#volume");
+    person.fill("#notes", "one").press("Return").desktop.type_text("two");
+    person.fill("#last", "r1").press("Return");
+    let sent =
+        r#"["Ada L","(555) 1234","2031-12-31","Köln日","Large","on","post","1","one\ntwo","r1"]"#;
+    let flow = person.causes(sent).finish(recording);
+    has_lines(
+        &flow,
+        &[
+            r#"fill: label "Full name""#,
+            "value: ${full_name}",
+            r#"select: label "Size""#,
+            r#"check: checkbox "Newsletter""#,
+            r#"uncheck: checkbox "Adverts""#,
+            r#"fill: placeholder "Reference""#,
+            "press: Enter",
+        ],
+    );
+    assert!(!flow.contains("click:") && !flow.contains("Tab"), "{flow}");
+    person.replays(&[], &[sent]);
+}
+
+#[test]
+fn editors_suggestions_tags_and_shortcuts() {
+    let person = Person::at(
+        r#"<div id=rich contenteditable aria-label=Message style="border:1px solid;min-height:40px"></div>
+        <div id=code class=cm-content contenteditable role=textbox aria-label=Code style="border:1px solid;white-space:pre"><div>old</div></div>
+        <p><label>Tags <input id=tags></label> <span id=chips></span>
+        <p><label>City <input id=city></label><ul id=cities role=listbox></ul>
+        <script>
+        // Like a code editor, it makes its own lines, and no `input` event tells of them.
+        code.onkeydown = (event) => {
+          if (event.key !== "Enter") return;
+          event.preventDefault();
+          if (event.shiftKey) return note("run " + code.innerText.trim().replace(/\n+/g, "|"));
+          const line = code.appendChild(document.createElement("div"));
+          line.append(document.createElement("br"));
+          getSelection().collapse(line, 0);
+        };
+        tags.onkeydown = (event) => {
+          if (event.key !== ",") return;
+          event.preventDefault();
+          chips.append(`[${tags.value}]`);
+          tags.value = "";
+        };
+        city.onkeyup = () => cities.innerHTML = ["Bern", "Berlin", "Oslo"].filter((name) => city.value && name.startsWith(city.value))
+          .map((name) => `<li role=option id=${name}>${name}`).join("");
+        cities.onclick = (event) => { city.value = event.target.id; cities.innerHTML = ""; };
+        onkeydown = (event) => {
+          if (!event.ctrlKey || event.key !== "s") return;
+          event.preventDefault();
+          note(`${rich.querySelector("b")?.textContent} ${chips.textContent} ${city.value}`);
+        };
+        </script>"#,
+    );
+    let recording = person.record();
+    person.fill("#rich", "Hello there").press("ctrl+a").press("ctrl+b");
+    person.click("#code").press("ctrl+a").desktop.type_text("a = 1");
+    person.press("Return").desktop.type_text("b = 2");
+    person.press("shift+Return").causes("run a = 1|b = 2");
+    person.fill("#tags", "red,blue,").fill("#city", "Ber").click("#Berlin").press("ctrl+s");
+    let flow = person.causes("Hello there [red][blue] Berlin").finish(recording);
+    has_lines(
+        &flow,
+        &[
+            "press: Control+b",
+            r#"fill: textbox "Code""#,
+            "press: Shift+Enter",
+            r#"type: label "City""#,
+            r#"click: option "Berlin""#,
+            "press: Control+s",
+        ],
+    );
+    person.replays(&[], &["run a = 1|b = 2", "Hello there [red][blue] Berlin"]);
+}
+
+#[test]
+fn shown_password_and_code_become_secrets_and_are_never_repeated() {
+    const PASSWORD: &str = "plum&Tuba 41";
+    const CODE: &str = "830571";
+    let person = Person::at(
+        r#"<form method=post action=/login><label>Key <input id=key name=key type=password></label>
+        <button type=button onclick="key.type = 'text'">Show</button>
+        <div id=digits></div><input type=hidden name=code><button>Sign in</button></form>
+        <script>
+        for (let index = 0; index < 6; index += 1) digits.innerHTML += `<input id=digit${index} maxlength=1 size=1 autocomplete=one-time-code>`;
+        digits.oninput = ({ target }) => {
+          target.form.code.value = [...digits.children].map((box) => box.value).join("");
+          target.nextElementSibling?.focus();
+        };
+        </script>"#,
+    );
+    person.site.route("POST /login", |request| {
+        match (request.field("key").as_deref(), request.field("code").as_deref()) {
+            (Some(PASSWORD), Some(CODE)) => Reply::redirect(303, "/home"),
+            _ => Reply::status(403),
+        }
+    });
+    let echo = format!(
+        r#"<button id=echo onclick="send('/keys/' + encodeURIComponent('{PASSWORD}') + '/pin').then(() => note('pinned'))">Pin {PASSWORD}</button>"#
+    );
+    person.page("/home", &echo).refrain.watch_for(PASSWORD).watch_for(CODE).watch_for("plum");
+    let mut recording = person.record();
+    person.hover("#key");
+    person.desktop.type_text(PASSWORD);
+    recording.wait_for_text("outside a field are not recorded");
+    person
+        .fill("#key", &PASSWORD[..6])
+        .click("Show")
+        .click("#key")
+        .press("End")
+        .desktop
+        .type_text(&PASSWORD[6..]);
+    person.fill("#digit0", CODE).click("Sign in").click("#echo").causes("pinned");
+    let flow = person.finish(recording);
+    has_lines(
+        &flow,
+        &[
+            "secrets: [key, code]",
+            "POST /login",
+            "secret: key",
+            "secret: code",
+            r##"click: css "#echo""##,
+            "POST /keys/*/pin -> 2xx",
+        ],
+    );
+    assert!(!flow.contains("press: p"), "{flow}");
+    person.refrain.secret("key", PASSWORD).secret("code", CODE);
+    person.replays(&["--yes"], &["POST /login", &format!("POST /keys/{PASSWORD}/pin"), "pinned"]);
+}
+
+#[test]
+fn chosen_file_becomes_a_parameter() {
+    let person = Person::at(
+        r#"<button onclick="choose()">Attach</button>
+        <script>
+        function choose() {
+          const field = Object.assign(document.createElement("input"), { type: "file", name: "receipt" });
+          field.onchange = async () => note(await field.files[0].text());
+          field.click();
+        }
+        </script>"#,
+    );
+    person.refrain.write("first.txt", "first file").write("second.txt", "second file");
+    let recording = person.record();
+    person.click("Attach").desktop.focus_window("^Open File");
+    sleep(Duration::from_secs(1));
+    person.desktop.type_text(person.refrain.path("first.txt").to_str().unwrap());
+    person.answer("alt+o", "first file").desktop.focus_window(" - Chromium");
+    has_lines(
+        &person.finish(recording),
+        &["capabilities: [upload]", r#"upload: button "Attach""#, "file: ${receipt}"],
+    );
+    person.replay(&["-p", "receipt=second.txt"]).succeeds();
+    person.site.saw(&["second file"]);
+}

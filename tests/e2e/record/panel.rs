@@ -1,0 +1,62 @@
+//! The control in the page.
+
+use serde_json::json;
+
+use super::person::{Person, has_lines};
+
+const TOOLS: [&str; 5] = ["Pause", "Check", "Read", "Table", "Gate"];
+
+/// The page cannot see the control, so its buttons are counted from the window's corner.
+fn use_tool(person: &Person, tool: &str) {
+    let (right, bottom) = person.point_in("window", (100, 100));
+    let from_end = TOOLS.iter().rev().position(|name| *name == tool).unwrap() as i32;
+    person.desktop.click((right - 46 - 52 * from_end, bottom - 38));
+}
+
+#[test]
+fn pauses_checks_reads_and_marks_unseen_by_the_page() {
+    let person = Person::at(
+        r#"<button onclick="note('private')">Private</button> <button onclick="box.showModal()">Pause</button>
+        <dialog id=box><button onclick="note('shipped')">Ship</button>
+        <p id=status-line>Ready to ship</p><p>Total: <b id=total>41.50</b></p>
+        <table id=items><tr><th>Item<th>Count<tr><td>Lamp<td>2</table></dialog>
+        <script>addEventListener("pointerdown", (event) => event.target.localName === "button" || note("stray press"), true)</script>"#,
+    );
+    let mut recording = person.record();
+    person.hover("Private");
+    use_tool(&person, "Pause");
+    recording.wait_for_text("Paused.");
+    person.click("Private").causes("private");
+    use_tool(&person, "Pause");
+    recording.wait_for_text("Recording again.");
+    person.click("Pause").hover("Ship");
+    for (tool, element) in [("Check", "#status-line"), ("Read", "#total"), ("Table", "#items")] {
+        use_tool(&person, tool);
+        person.hover(element);
+        person.click(element);
+    }
+    person.click("Ship").causes("shipped");
+    use_tool(&person, "Gate");
+    recording.wait_for_text("(gate)");
+    let flow = person.finish(recording);
+    has_lines(
+        &flow,
+        &[
+            r#"click: button "Pause""#,
+            r#"expect: text "Ready to ship""#,
+            "as: total",
+            "what: table",
+            "gate: ship",
+        ],
+    );
+    person.site.saw(&["private", "shipped"]);
+
+    person.replay(&[]).fails(3, "E_APPROVAL_REQUIRED");
+    person.site.saw(&[]);
+    let outcome = person.replay(&["--approve", "ship"]).succeeds();
+    person.site.saw(&["shipped"]);
+    assert_eq!(
+        outcome.json()["outputs"],
+        json!({ "total": "41.50", "items": [{ "Item": "Lamp", "Count": "2" }] })
+    );
+}

@@ -1,0 +1,137 @@
+//! Clicks, hovers, drags and scrolling, and the targets that they get.
+
+use super::person::{Person, has_lines};
+
+#[test]
+fn twins_are_told_apart_by_row_section_and_card() {
+    let person = Person::at(
+        r#"<table>
+        <tr><td><input type=checkbox id=box-101><td>17<td>alice.bob<td><button id=del-101><svg width=12 height=12></svg></button>
+        <tr><td><input type=checkbox id=box-102><td>18<td>bob<td><button id=del-102><svg width=12 height=12></svg></button></table>
+        <h2>Billing</h2><button id=edit-201>Edit</button><h2>Shipping</h2><button id=edit-202>Edit</button>
+        <div class=mail><span>Ines</span> <span class=star id=star-301></span></div>
+        <div class=mail><span>Omar</span> <span class=star id=star-302></span></div>
+        <p>Read <span id=word-401>more</span> here</p>
+        <div role=switch aria-checked=false id=dark onclick="this.ariaChecked = true" style="width:90px">Dark mode</div>
+        <style>.star { display: inline-block; width: 14px; height: 14px; background: gold }</style>
+        <script>onclick = (event) => note(event.target.closest("[id]").id)</script>"#,
+    );
+    let clicked = ["box-102", "del-102", "edit-202", "star-302", "word-401", "dark"];
+    let recording = person.record();
+    for id in clicked {
+        person.click(&format!("#{id}")).causes(id);
+    }
+    let flow = person.finish(recording);
+    has_lines(
+        &flow,
+        &[
+            "check: checkbox",
+            r#"in: row "bob""#,
+            "click: button",
+            r#"in: row "bob""#,
+            r#"click: button "Edit""#,
+            r#"under: heading "Shipping""#,
+            r#"click: css "span.star""#,
+            r#"click: text "more""#,
+            r#"check: switch "Dark mode""#,
+        ],
+    );
+    assert!(!flow.contains("nth") && flow.contains("Omar") && !flow.contains("02"), "{flow}");
+    person.replays(&[], &clicked);
+}
+
+#[test]
+fn hovers_custom_selects_and_other_clicks() {
+    let person = Person::at(
+        r#"<style>.menu ul, li button, #tools, #colours { display: none } .menu:hover ul, li:hover button { display: inline-block }
+        .menu, li, #more { width: 300px; height: 30px } ul { margin: 0 }</style>
+        <div class=menu><span id=products>Products</span> <ul><li><a href=# onclick="note('lamps')">Lamps</a></ul></div>
+        <ul><li id=row-11><span>Milk</span> <button id=drop-11 onclick="note('milk')">Remove</button>
+            <li id=row-12><span>Eggs</span> <button id=drop-12 onclick="note('eggs')">Remove</button></ul>
+        <div id=more onmouseenter="setTimeout(() => tools.style.display = 'inline', 20)"><b id=label>More</b>
+            <button id=tools onclick="note('export')">Export</button></div>
+        <p><span id=colour role=combobox aria-label=Colour onmousedown="colours.style.display = 'block'">None</span>
+        <div id=colours onmouseup="note(event.target.id); style.display = ''"><div role=option id=red>Red</div><div role=option id=blue>Blue</div></div>
+        <p><span id=file ondblclick="note('opened')" oncontextmenu="note('menu'); return false">report.txt</span>"#,
+    );
+    let mut recording = person.record();
+    person.hover("#products");
+    person.click("Lamps").causes("lamps").hover("#row-12");
+    person.click("#drop-12").causes("eggs").hover("#label");
+    person.click("#tools").causes("export").click("#colour").click("#blue").causes("blue");
+    person.desktop.double_click(person.hover("#file"));
+    person.causes("opened").desktop.right_click(person.hover("#file"));
+    person.causes("menu").desktop.xdotool(&["keydown", "shift", "click", "1", "keyup", "shift"]);
+    recording.wait_for_text("with a key held cannot be recorded");
+    has_lines(
+        &person.finish(recording),
+        &[
+            r#"hover: text "Products""#,
+            r#"hover: listitem "Eggs""#,
+            r#"in: listitem "Eggs""#,
+            r#"hover: text "More""#,
+            r#"click: combobox "Colour""#,
+            r#"dblclick: text "report.txt""#,
+            r#"rightclick: text "report.txt""#,
+        ],
+    );
+    person.replays(&[], &["lamps", "eggs", "export", "blue", "opened", "menu"]);
+}
+
+#[test]
+fn drags_and_clicks_on_drawings() {
+    let person = Person::at(
+        r#"<p><span id=card draggable=true ondragstart="event.dataTransfer.setData('text', 'card')">Fix the roof</span></p>
+        <section id=done aria-label=Done style="height:60px;border:1px solid" ondragover="return false"
+            ondrop="note('dropped ' + event.dataTransfer.getData('text')); return false"></section>
+        <div id=track style="position:relative;width:400px;height:20px;margin:20px;background:#ccc">
+            <div id=knob role=slider aria-label=Level style="position:absolute;width:20px;height:20px;background:#333"></div></div>
+        <canvas id=map width=300 height=100 onclick="note('map ' + Math.floor(event.offsetX / 100))"></canvas>
+        <svg id=chart width=300 height=100><circle cx=250 cy=50 r=20 onclick="note('circle')"/><circle cx=150 cy=50 r=20 /></svg>
+        <script>
+        knob.onpointerdown = (down) => {
+          down.preventDefault();
+          onpointermove = (event) => knob.style.left = `${event.clientX - track.offsetLeft - 10}px`;
+          onpointerup = () => { onpointermove = onpointerup = null; note("level " + Math.round((knob.offsetLeft + 10) / 40)); };
+        };
+        </script>"#,
+    );
+    let recording = person.record();
+    person.desktop.drag(person.hover("#card"), person.point_in("#done", (50, 50)));
+    person
+        .causes("dropped card")
+        .desktop
+        .drag(person.hover("#knob"), person.point_in("#track", (70, 50)));
+    person.causes("level 7").desktop.click(person.point_in("#map", (85, 30)));
+    person.causes("map 2").desktop.click(person.point_in("#chart", (83, 50)));
+    let flow = person.causes("circle").finish(recording);
+    has_lines(
+        &flow,
+        &[r#"drag: text "Fix the roof""#, r#"drag: slider "Level""#, r##"click: css "#map""##],
+    );
+    person.replays(&[], &["dropped card", "level 7", "map 2", "circle"]);
+}
+
+#[test]
+fn scrolling_is_a_step_only_where_it_matters() {
+    let person = Person::at(
+        r#"<div id=list style="height:150px;width:300px;overflow:auto;position:relative"><div id=rows style="height:1800px"></div></div>
+        <div id=terms style="height:80px;width:300px;overflow:auto"
+            onscroll="if (scrollTop + clientHeight >= scrollHeight - 1) agree.disabled = false"><p style="height:500px">Terms</div>
+        <button id=agree disabled onclick="note('agreed')">Agree</button>
+        <script>
+        (list.onscroll = () => {
+          const first = Math.floor(list.scrollTop / 30);
+          rows.innerHTML = Array.from({ length: 5 }, (_, index) => first + index).map((row) =>
+            `<button style="position:absolute;top:${row * 30}px" onclick="note('row ${row}')">Row ${row}</button>`).join("");
+        })();
+        </script>"#,
+    );
+    let recording = person.record();
+    person.desktop.scroll(person.hover("#list"), 40);
+    person.click("Row 58").causes("row 58").desktop.scroll(person.hover("#terms"), 15);
+    let flow = person.click("#agree").causes("agreed").finish(recording);
+    has_lines(&flow, &[r#"click: button "Row 58""#, r##"scroll: css "#terms""##, "value: end"]);
+    assert_eq!(flow.matches("scroll:").count(), 1, "{flow}");
+    person.replays(&[], &["row 58", "agreed"]);
+}
