@@ -46,16 +46,16 @@ steps:
     as: message
 outputs: [message]
 fingerprints:
-  label "Username:": { tag: input, role: textbox, words: "Username:", id: id_username, name: username, type: text }
-  label "Password:": { tag: input, role: textbox, words: "Password:", id: id_password, name: password, type: password }
+  label "Username:": { tag: input, role: textbox, words: "Username:", id: id_username, name: username, type: text, place: "*" }
+  label "Password:": { tag: input, role: textbox, words: "Password:", id: id_password, name: password, type: password, place: "*" }
   button "Log in": { tag: input, role: button, words: Log in }
-  label "Username:" (2): { tag: input, role: textbox, words: "Username:", id: id_username, name: username, type: text }
-  label "Password:" (2): { tag: input, role: textbox, words: "Password:", id: id_password1, name: password1, type: password }
-  label "Password confirmation:": { tag: input, role: textbox, words: "Password confirmation:", id: id_password2, name: password2, type: password }
-  button "Save": { tag: input, role: button, words: Save, name: _save }
+  label "Username:" (2): { tag: input, role: textbox, words: "Username:", id: id_username, name: username, type: text, place: Add user }
+  label "Password:" (2): { tag: input, role: textbox, words: "Password:", id: id_password1, name: password1, type: password, place: Add user }
+  label "Password confirmation:": { tag: input, role: textbox, words: "Password confirmation:", id: id_password2, name: password2, type: password, place: Add user }
+  button "Save": { tag: input, role: button, words: Save, name: _save, place: Add user }
   link "Users" in css ".breadcrumbs": { tag: a, role: link, words: Users, href: /admin/auth/user/ }
-  checkbox in row "${leaver}": { tag: input, role: checkbox, name: _selected_action=12, type: checkbox }
-  checkbox in row "${other_leaver}": { tag: input, role: checkbox, name: _selected_action=15, type: checkbox }
-  label "Action:": { tag: select, role: combobox, words: "Action:", name: action, type: select-one }
-  button "Go": { tag: button, role: button, words: Go, name: index=0 }
+  checkbox in row "${leaver}": { tag: input, role: checkbox, type: checkbox }
+  checkbox in row "${other_leaver}": { tag: input, role: checkbox, type: checkbox }
+  label "Action:": { tag: select, role: combobox, words: "Action:", name: action, type: select-one, place: Select user to change }
+  button "Go": { tag: button, role: button, words: Go, name: index=0, place: Select user to change }
   button "Yes, I’m sure": { tag: input, role: button, words: "Yes, I’m sure" }

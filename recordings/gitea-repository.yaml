@@ -62,23 +62,23 @@ steps:
   - expect: text "The repository has been deleted."
 outputs: [issue]
 fingerprints:
-  label "Username or Email Address": { tag: input, role: textbox, words: Username or Email Address *, id: user_name, name: user_name, type: text }
-  label "Password": { tag: input, role: textbox, words: Password, id: password, name: password, type: password }
+  label "Username or Email Address": { tag: input, role: textbox, words: Username or Email Address *, id: user_name, name: user_name, type: text, place: Sign In }
+  label "Password": { tag: input, role: textbox, words: Password, id: password, name: password, type: password, place: Sign In }
   button "Sign In": { tag: button, role: button, words: Sign In, near: Sign In }
-  label "Repository Name": { tag: input, role: textbox, words: Repository Name *, id: repo_name, name: repo_name, type: text }
+  label "Repository Name": { tag: input, role: textbox, words: Repository Name *, id: repo_name, name: repo_name, type: text, place: New Repository }
   label "Issue Labels": { tag: input, role: combobox, type: text }
   option "Default (bug, duplicate, enhancement, help wanted, invalid, question, wontfix)": { tag: div, role: option, words: "Default (bug, duplicate, enhancement, help wanted, invalid, question, wontfix)" }
   button "Create Repository": { tag: button, role: button, words: Create Repository }
   link "Settings": { tag: a, role: link, words: Settings, href: /maria/notes/settings }
-  label "Description": { tag: textarea, role: textbox, words: Description, id: description, name: description, type: textarea }
+  label "Description": { tag: textarea, role: textbox, words: Description, id: description, name: description, type: textarea, place: Basic Settings }
   button "Update Settings" under heading "Basic Settings": { tag: button, role: button, words: Update Settings }
   link "Issues" in main: { tag: a, role: link, words: Issues, href: /maria/notes/issues }
   link "New Issue": { tag: a, role: link, words: New Issue, href: /maria/notes/issues/new }
-  placeholder "Title": { tag: input, role: textbox, words: Title, id: issue_title, name: title, type: text }
+  placeholder "Title": { tag: input, role: textbox, words: Title, id: issue_title, name: title, type: text, place: "*" }
   text "Labels": { tag: strong, role: strong, words: Labels }
   text "bug": { tag: span, role: generic, words: bug }
   text "help wanted": { tag: span, role: generic, words: help wanted }
-  label "Leave a comment": { tag: textarea, role: textbox, words: Leave a comment, name: content, type: textarea }
+  label "Leave a comment": { tag: textarea, role: textbox, words: Leave a comment, name: content, type: textarea, place: "*" }
   button "Create Issue": { tag: button, role: button, words: Create Issue }
   link "Settings" (2): { tag: a, role: link, words: Settings, href: /maria/notes/settings }
   button "Delete This Repository": { tag: button, role: button, words: Delete This Repository }

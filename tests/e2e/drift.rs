@@ -137,6 +137,108 @@ fn two_equal_candidates_are_refused() {
     is_refused(&link("Help"), &(link("Support") + &link("Contact")), r#"click: link "Help""#);
 }
 
+fn section(heading: &str, content: &str) -> String {
+    format!("<div><h2>{heading}</h2>{content}<p>More</p></div>")
+}
+
+#[test]
+fn same_words_in_another_section_do_not_stand_in_for_a_selector() {
+    let before = section("Draft", &format!("<button id=one {RIGHT}>Send</button>"));
+    let other = section("Invoices", &format!("<button id=two {WRONG}>Send</button>"));
+    let step = r##"click: css "#one""##;
+    is_refused(&before, &(section("Draft", "") + &other), step);
+    is_repaired(&before, &(other + &before.replace("id=one", "id=three")), step);
+}
+
+#[test]
+fn field_with_the_same_name_in_another_section_is_refused() {
+    let field = |label| format!("<label>{label} <input name=title oninput=note('wrong')></label>");
+    is_refused(
+        &section("Post", &field("Title")),
+        &(section("Post", "") + &section("Blog", &field("Blog title"))),
+        r#"fill: label "Title", value: 5"#,
+    );
+}
+
+#[test]
+fn checkbox_with_the_same_name_that_now_says_the_opposite_is_refused() {
+    let page = |label| format!("<label><input type=checkbox name=mail {WRONG}> {label}</label>");
+    for (before, after) in [("Show my address", "Hide my address"), ("Subscribe", "Unsubscribe")] {
+        is_refused(&page(before), &page(after), &format!(r#"check: label "{before}""#));
+    }
+}
+
+#[test]
+fn decoration_may_go_but_not_be_swapped() {
+    let page = |words| format!("<button {RIGHT}>{words}</button>");
+    is_repaired(&page("▾ Filters"), &page("Filters"), r#"click: button "▾ Filters""#);
+    is_refused(&page("Move ↑"), &page("Move ↓"), r#"click: button "Move ↑""#);
+}
+
+#[test]
+fn position_that_now_holds_another_row_is_refused() {
+    let row = |name| format!("<li>{name} <input type=checkbox {WRONG}>");
+    is_refused(&(row("Tea") + &row("Rum")), &(row("Rum") + &row("Tea")), "click: checkbox nth 2");
+}
+
+#[test]
+fn position_among_twins_that_have_moved_or_become_fewer_is_refused() {
+    let page = |sizes: &[&str]| -> String {
+        sizes.iter().map(|size| format!("<button {size} {WRONG}>Title</button>")).collect()
+    };
+    let step = r#"click: button "Title" nth 1"#;
+    let (large, small) = ("data-size=large", "data-size=small");
+    is_refused(&page(&[large, small]), &page(&[small, large]), step);
+    is_refused(&page(&["", ""]), &page(&[""]), step);
+}
+
+#[test]
+fn position_among_twins_that_are_unchanged_is_followed() {
+    let page = format!("<button {WRONG}>Title</button> <button {RIGHT}>Title</button>");
+    let case = drifted(&page, &format!("<p>New</p>{page}"), r#"click: button "Title" nth 2"#);
+    run_again(&case, &[]).succeeds();
+    case.saw(&["right"]);
+}
+
+#[test]
+fn newcomer_that_takes_the_words_of_a_link_that_is_still_there_is_refused() {
+    let link = |words, to| format!("<a href=/note?text={to}>{words}</a> ");
+    let after = link("Wiki pages", "right") + &link("Wiki", "wrong");
+    is_refused(&link("Wiki", "right"), &after, r#"click: link "Wiki""#);
+}
+
+#[test]
+fn another_field_with_the_same_label_in_another_section_is_refused() {
+    let field = |name| format!("<label>City <input name={name} oninput=note('wrong')></label>");
+    is_refused(
+        &section("Delivery", &field("delivery")),
+        &(section("Delivery", "") + &section("Billing", &field("billing"))),
+        r#"fill: label "City", value: 5"#,
+    );
+}
+
+#[test]
+fn same_step_on_another_record_is_no_drift() {
+    let page = |who| section(who, &format!("<button name=greet-{who} {RIGHT}>Greet</button>"));
+    let case = drifted(&page("ann"), &page("bob"), r#"click: button "Greet""#);
+    run_again(&case, &[]).succeeds();
+    case.saw(&["right"]);
+}
+
+#[test]
+fn update_for_one_row_leaves_the_flow_fit_for_another() {
+    let row = |who| {
+        format!("<li><b>{who}</b> <input type=checkbox name=who value={who} onclick=note(value)>")
+    };
+    let case = Case::new(&(row("ann") + &row("bob"))).with("params: { who: { type: string } }");
+    let step = r#"click: 'css "input" in listitem "${who}"'"#;
+    case.run_with(&[step], &["--update", "--param", "who=ann"]).succeeds();
+    let flow = case.refrain.read("flow.yaml");
+    assert!(flow.contains("fingerprints") && !flow.contains("ann"), "{flow}");
+    run_again(&case, &["--param", "who=bob"]).succeeds();
+    case.saw(&["ann", "bob"]);
+}
+
 #[test]
 fn text_from_a_parameter_is_never_repaired() {
     let page = |name| format!("<a id=person href=/note?text=opened>{name}</a>");

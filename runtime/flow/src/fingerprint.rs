@@ -45,6 +45,8 @@ fingerprint! {
     href = "href",
     /// The words of the row or the heading that the element stood with, where it had twins.
     near = "near",
+    /// The words of its row or section, without which its words or `name` alone repair nothing.
+    place = "place",
 }
 
 fn unknown(property: &str, known: &[&str]) -> Error {

@@ -40,7 +40,9 @@ const api = {
     let found;
     try {
       if (focused) found = frames.some((frame) => frameOwners.get(frame) === focused) ? [] : [focused];
-      else found = repair && print ? successorsOf(print, chain, lookup) : lookup.all(chain);
+      else found = lookup.all(chain);
+      // The target may have appeared since it was last sought, and then it needs no repair.
+      if (repair && print) found = found.some((element) => !contradicts(print, element, chain, lookup)) ? [] : successorsOf(print, chain, lookup);
       if (hidden && !found.length) found = new Lookup(true).all(chain).filter((element) => element.matches("input[type=file]"));
     } catch (error) {
       if (error instanceof DOMException) return { refusal: "syntax" };

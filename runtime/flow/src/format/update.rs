@@ -9,13 +9,14 @@ use super::reader::main_target_node;
 use super::tree::{self, Node};
 use super::writer::expected_write;
 use super::{Flow, FlowStep, Learned, Problems, fingerprints};
-use crate::{Code, Error, Result, Target, Value};
+use crate::{Code, Error, Result, Target, Template, Value};
 
 /// Gives `source` with `learned` in it, and its comments, layout and line endings as they were.
 ///
 /// The result is parsed again, and is an error unless it means exactly what it should.
 pub fn update(source: &str, learned: &Learned) -> Result<String> {
     let old = Flow::parse(source).map_err(|problems| problems.to_error("the flow"))?;
+    let learned = &without_run_data(learned, &old);
     let new = learned.applied_to(&old)?;
     let change = Change { old: &old, new: &new };
     let mut passes: Vec<Pass<'_>> =
@@ -40,6 +41,32 @@ pub fn update(source: &str, learned: &Learned) -> Result<String> {
     };
     Err(Error::new(Code::Flow, format!("the flow was left as it is: {why}"))
         .hint("If its steps share parts through YAML anchors, write those out and run again."))
+}
+
+/// A target in a container that a variable names is another element in each run, so its
+/// fingerprint must leave out what belongs to this run's.
+fn without_run_data(learned: &Learned, flow: &Flow) -> Learned {
+    let varies = |text: &Option<Template>| text.iter().any(|text| !text.names().is_empty());
+    let mut learned = learned.clone();
+    learned.fingerprints.retain(|number, print| {
+        let step = (*number as usize).checked_sub(1).and_then(|index| flow.steps.get(index));
+        let Some(target) = step.and_then(|step| step.action.target()) else { return true };
+        if !target.chain().any(|link| varies(&link.text) || varies(&link.under)) {
+            return true;
+        }
+        for property in [&mut print.near, &mut print.place, &mut print.href] {
+            property.clear();
+        }
+        // Without its value, the name would fit every other member of its group.
+        if print.name.contains('=') {
+            print.name.clear();
+        }
+        // Words that the target does not itself say may be the row's, and would contradict the next.
+        let says_its_words =
+            target.text.is_some() && !matches!(target.kind.as_str(), "css" | "xpath" | "testid");
+        says_its_words || print.words.is_empty()
+    });
+    learned
 }
 
 /// One round of edits. The text is parsed anew for each, so that no two rounds overlap.

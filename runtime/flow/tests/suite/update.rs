@@ -119,6 +119,28 @@ fn text_from_a_variable_is_never_repaired() {
 }
 
 #[test]
+fn fingerprint_in_a_container_named_by_a_variable_keeps_nothing_of_one_run() {
+    let mut print = tagged("input");
+    let properties =
+        [("words", "Pick"), ("name", "user=7"), ("href", "/7"), ("near", "bo"), ("place", "bo")];
+    for (property, value) in properties {
+        print.set(property, value.into()).unwrap();
+    }
+    let learned = Learned { fingerprints: [(1, print.clone())].into(), ..Learned::default() };
+    let stored = |target: &str| {
+        let source = format!("{HEAD}params: {{ a: string }}\nsteps:\n- click: {target}\n");
+        let flow = parse(&update(&source, &learned).unwrap());
+        flow.steps[0].action.target().unwrap().fingerprint.clone()
+    };
+    let mut lasting = tagged("input");
+    lasting.words = "Pick".into();
+    assert_eq!(stored(r#"checkbox "Pick" in row "${a}""#), Some(lasting.clone()));
+    assert_eq!(stored(r#"checkbox "Pick" in form under heading "${a}""#), Some(lasting));
+    assert_eq!(stored(r#"css "input" in row "${a}""#), None);
+    assert_eq!(stored(r#"checkbox "Pick" in row "bo""#), Some(print));
+}
+
+#[test]
 fn gates_get_names_of_their_own() {
     let gates = |steps: &str| {
         let updated = update(
