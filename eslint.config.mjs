@@ -4,7 +4,7 @@ import js from "@eslint/js";
 // tsc sees them together, and finds the names that are undefined.
 export default [
   {
-    files: ["runtime/browser/src/page/**/*.js"],
+    files: ["runtime/browser/src/page/**/*.js", "tests/src/bin/drift/page/*.js", "tests/src/bin/miniwob/page/*.js"],
     languageOptions: { sourceType: "script" },
     rules: {
       ...js.configs.recommended.rules,
@@ -17,4 +17,5 @@ export default [
       "no-var": "error",
     },
   },
+  { files: ["tests/src/bin/drift/page/*.js"], ignores: ["**/capture.js"], languageOptions: { sourceType: "module" } },
 ];
