@@ -7,6 +7,7 @@
 //! | run any command | [`Refrain`], [`Running`], [`Outcome`] |
 //! | answer a prompt | [`Refrain::in_terminal`] |
 //! | work in a visible window | [`Desktop`] |
+//! | run a macro written in WAT | [`Case::run_guest`] |
 //! | start a real application | [`real`] |
 //!
 //! ```no_run
@@ -17,9 +18,11 @@
 
 mod case;
 mod desktop;
+mod guest;
 pub mod real;
 mod runner;
 mod site;
+mod soak;
 mod support;
 mod terminal;
 
@@ -27,5 +30,6 @@ pub use case::Case;
 pub use desktop::{Desktop, Point};
 pub use runner::{Browser, Outcome, Refrain, Running, binary, files_under, id_of};
 pub use site::{Fault, Protocol, Reply, Request, Site};
+pub use soak::{Tally, soak};
 pub use support::{Process, checkout, output_of, program, recording, wait_for, wait_until};
 pub use terminal::Terminal;

@@ -132,13 +132,19 @@ impl Site {
     /// it waits for all connections to close, so that a request on its way is counted.
     #[track_caller]
     pub fn saw(&self, expected: &[&str]) {
-        wait_until("the site's connections to close", || {
-            self.state.open_connections.load(Ordering::SeqCst) == 0
-        });
+        self.wait_until_idle();
         let (mut seen, mut expected) = (self.seen(), expected.to_vec());
         seen.sort();
         expected.sort();
         assert_eq!(seen, expected, "what the server saw (left) is not what it should have (right)");
+    }
+
+    /// Waits for all connections to close.
+    #[track_caller]
+    pub fn wait_until_idle(&self) {
+        wait_until("the site's connections to close", || {
+            self.state.open_connections.load(Ordering::SeqCst) == 0
+        });
     }
 
     #[track_caller]
