@@ -114,8 +114,12 @@ impl Host {
         let mut error = result.err().or(gate.check().err());
         let writes = self.store.writes(&journal.run).unwrap_or_default();
         // The journal has the last word: whatever else went wrong, an intent without an outcome is in doubt.
-        let was_cut_off = error.as_ref().is_some_and(|error| matches!(error.code, Code::Interrupted | Code::Browser | Code::Timeout));
-        let is_unseen = |write: &WriteRecord| was_cut_off && write.kind == WriteKind::Input && write.took_effect.is_none();
+        let was_cut_off = error.as_ref().is_some_and(|error| {
+            matches!(error.code, Code::Interrupted | Code::Browser | Code::Timeout)
+        });
+        let is_unseen = |write: &WriteRecord| {
+            was_cut_off && write.kind == WriteKind::Input && write.took_effect.is_none()
+        };
         if let Some(write) = writes.iter().find(|write| write.is_in_doubt() || is_unseen(write)) {
             let cause =
                 write.detail.clone().or(error.map(|error| error.message)).unwrap_or_default();
@@ -179,7 +183,13 @@ impl Host {
             .downloads
             .clone()
             .unwrap_or_else(|| self.store.run_folder(&gate.journal.run).join("downloads"));
-        let mut pilot = Pilot { gate, context: &context, downloads, tally: Tally::default(), spent: Vec::new() };
+        let mut pilot = Pilot {
+            gate,
+            context: &context,
+            downloads,
+            tally: Tally::default(),
+            spent: Vec::new(),
+        };
         let running = async {
             match plan {
                 Some(plan) => plan.carry_out(loaded, &mut pilot).await?,

@@ -68,9 +68,7 @@ impl Vault {
             return Err(Error::new(Code::SiteDenied, format!("the secret `{name}` is not for {}, where {} is", field.origin, field.description))
                 .hint("If it belongs there, add that site to the secret's `sites`, and to its `--site` if it is stored."));
         }
-        if !field.is_meant_for_secrets
-            && !secret.request.into.contains(&SecretUse::Field)
-            {
+        if !field.is_meant_for_secrets && !secret.request.into.contains(&SecretUse::Field) {
             return Err(Error::new(Code::Sandbox, format!("{} is no password or one-time-code field, so the secret `{name}` does not go into it", field.description))
                 .hint(format!("If it belongs there, declare `{{ name: {name}, into: [field] }}`.")));
         }
