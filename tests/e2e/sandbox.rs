@@ -1,6 +1,6 @@
 //! What a macro cannot do, tried with components that no flow compiles to.
 
-use refrain_tests::{Case, Outcome};
+use refrain_tests::{Case, Outcome, Reply};
 use serde_json::{Value, json};
 
 const PAY: &str = r#"<button onclick="note('clicked'); send('/pay')">Pay</button>"#;
@@ -112,6 +112,15 @@ fn refused_write_cannot_be_tried_again() {
     case.site.wait_until_idle();
     // The refusal may overtake the first click's note.
     assert!(case.site.seen().is_empty() || case.site.seen() == ["clicked"]);
+}
+
+#[test]
+fn write_that_failed_cannot_be_tried_again() {
+    let case = Case::new(PAY);
+    case.site.reply("POST /pay", Reply::status(500));
+    let body = format!(r#"(call $goto "/") {} {}"#, pay_at("pay"), pay_at("pay"));
+    case.run_guest(gates(), "", &body, &["--yes"]).fails(5, "E_SANDBOX").says("tried again");
+    case.saw(&["clicked", "POST /pay"]);
 }
 
 #[test]
