@@ -1,11 +1,12 @@
 // Runs in the page's own world. It notes the short timers that input sets, such as a search box's
-// debounce, so that a step can wait for them. A page that tampers with it only changes that wait.
+// debounce, and the files that are being read, so that a step can wait for them. A page that tampers
+// with it only changes that wait.
 
 (() => {
   const LONGEST_DELAY = 750;
   /** Frameworks set their timers a few tasks after the event. */
   const CAUSED_WITHIN = 30;
-  /** @type {Set<string>} */
+  /** @type {Set<unknown>} */
   const pending = new Set();
   const now = performance.now.bind(performance);
   let inputAt = -Infinity;
@@ -40,6 +41,25 @@
     });
   }
 
+  /** @param {object} owner @param {string[]} methods */
+  function watchReads(owner, methods) {
+    for (const method of methods.filter((name) => name in owner)) {
+      /** @type {ProxyHandler<() => unknown>} */
+      const noting = {
+        apply(original, self, args) {
+          const reading = Reflect.apply(original, self, args);
+          const ended = self instanceof FileReader ? new Promise((resolve) => self.addEventListener("loadend", resolve, { once: true })) : reading;
+          pending.add(ended);
+          Promise.allSettled([ended]).then(() => pending.delete(ended));
+          return reading;
+        },
+      };
+      Reflect.set(owner, method, new Proxy(Reflect.get(owner, method), noting));
+    }
+  }
+
+  watchReads(Blob.prototype, ["text", "arrayBuffer", "bytes"]);
+  watchReads(FileReader.prototype, ["readAsText", "readAsDataURL", "readAsArrayBuffer", "readAsBinaryString"]);
   watch("setTimeout", "clearTimeout");
   watch("requestAnimationFrame", "cancelAnimationFrame");
 })();

@@ -128,7 +128,7 @@ async fn without_inner_twins(context: &Shared, source: &Source, chains: &Chains)
             Err(_) => true,
         }
     };
-    let verdicts = futures_util::future::join_all(chains.iter().map(|chain| has_twin(chain))).await;
+    let verdicts = futures_util::future::join_all(chains.iter().map(has_twin)).await;
     let mut ranked: Vec<_> = chains.iter().cloned().zip(verdicts).collect();
     for link in ranked
         .iter_mut()
