@@ -14,7 +14,10 @@ use crate::{Escape, Target, Value};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "kebab-case")]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "a flow has few actions, and each takes milliseconds")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a flow has few actions, and each takes milliseconds"
+)]
 pub enum Action<T = String> {
     Goto { url: T },
     Back,

@@ -243,3 +243,10 @@ fn fields_named_like_the_forms_own_properties_do_no_harm() {
     let page = "<form><input name=parentNode><input name=childNodes><input name=id><button type=button onclick=note('pressed')>Go</button></form>";
     does(page, &[r#"click: button "Go", in: form"#], &["pressed"]);
 }
+
+#[test]
+fn text_that_a_live_region_echoes_is_no_twin() {
+    let page = r#"<p onclick="note('chosen')">Norway</p>
+        <div role="status" style="width:1px;height:1px;overflow:hidden"><div>Norway</div></div>"#;
+    does(page, &[r#"click: text "Norway""#], &["chosen"]);
+}

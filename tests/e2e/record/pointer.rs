@@ -135,3 +135,16 @@ fn scrolling_is_a_step_only_where_it_matters() {
     assert_eq!(flow.matches("scroll:").count(), 1, "{flow}");
     person.replays(&[], &["row 58", "agreed"]);
 }
+
+#[test]
+fn one_notch_that_reaches_the_top_is_a_step() {
+    let person = Person::at(
+        r#"<div id=terms style="height:80px;width:300px;overflow:auto"><p style="height:500px">Terms</div>
+        <button onclick="note(`at ${terms.scrollTop}`)">Done</button><script>terms.scrollTop = 30</script>"#,
+    );
+    let recording = person.record();
+    person.desktop.scroll(person.hover("#terms"), -1);
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    has_lines(&person.click("Done").causes("at 0").finish(recording), &["value: start"]);
+    person.replays(&[], &["at 0"]);
+}

@@ -125,11 +125,16 @@ function isDisabled(element) {
 
 const modalsOf = briefly((/** @type {Document} */ page) => [...page.querySelectorAll("dialog:modal")]);
 
+/** A live region that only a screen reader meets, and that echoes a text of the page. @param {Element} element */
+function isAnnouncer(element) {
+  return element.matches("[aria-live],[role=status],[role=log]") && element.getBoundingClientRect().width <= 1;
+}
+
 /** Whether a modal or the page itself has set the element aside. @param {Element} element */
 function isSetAside(element) {
   const modal = modalsOf(document);
   if (modal.length && !modal.some((dialog) => holds(dialog, element))) return true;
-  return closestWhere(element, (at) => at.matches("[inert],[aria-hidden=true]")) !== null;
+  return closestWhere(element, (at) => at.matches("[inert],[aria-hidden=true]") || isAnnouncer(at)) !== null;
 }
 
 /** @param {Element} element @returns {boolean | null} `null` if it cannot be checked. */

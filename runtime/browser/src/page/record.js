@@ -14,6 +14,7 @@ const RECORDED_EVENTS = {
   contextmenu: onContextMenu,
   drop: onDrop,
   dragend: onDragEnd,
+  scroll: (event) => void (event.target && everScrolled.add(event.target)),
   wheel: (event) => noteScrolling(deepTarget(event)),
   scroll: () => (hovering.scrolledAt = performance.now()),
   focusin: (event) => askForRoots(deepTarget(event)),

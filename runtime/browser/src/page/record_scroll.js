@@ -3,6 +3,8 @@
 
 /** @type {{scroller: Element, from: number, at: number, hasEnabled: boolean} | null} */
 let scrolling = null;
+/** A wheel's event comes after the box has moved, so only these tell that one at its top was elsewhere. @type {WeakSet<EventTarget>} */
+const everScrolled = new WeakSet();
 
 /** @param {Element} hit @param {MouseEvent} event */
 function isOnScrollbar(hit, event) {
@@ -29,7 +31,7 @@ function recordScrolling(next) {
   const isAtEnd = scroller.scrollTop + scroller.clientHeight >= scroller.scrollHeight - 2;
   const isPage = scroller === document.scrollingElement;
   const isText = !isPage && !holds(scroller, next) && !scroller.querySelector("a[href],button,input,[role]");
-  const isAtEdge = isAtEnd || (scroller.scrollTop === 0 && from > 0);
+  const isAtEdge = isAtEnd || (scroller.scrollTop === 0 && (from > 0 || everScrolled.has(scroller)));
   if (!(hasEnabled && scroller.scrollTop > 0) && !(isText && isAtEdge)) return;
   endEdit();
   const target = nameElement(isPage ? document.body : scroller, { ignoresText: true });
