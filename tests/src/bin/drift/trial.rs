@@ -74,7 +74,7 @@ pub async fn run_all(
     let site = block_in_place(|| Site::of_folder(folder.to_owned()));
     let naming = NAMING_SCRIPTS.map(|name| source(&format!("runtime/browser/src/page/{name}.js")));
     // The stage changes the page within one task, so it must not see the labels of a moment ago.
-    let uncached = "labelsOf = (element) => [...(element.labels ?? [])];";
+    let uncached = "labelsOf = ({ labels }) => (labels instanceof NodeList ? [...labels] : []);";
     let naming = format!("const recorder = {{ serial: 0 }};\n{}{uncached}", naming.concat());
     site.reply("/naming.js", Reply::script(&naming));
     site.route("/page/*", |request| {
