@@ -14,9 +14,11 @@ const RECORDED_EVENTS = {
   contextmenu: onContextMenu,
   drop: onDrop,
   dragend: onDragEnd,
-  scroll: (event) => void (event.target && everScrolled.add(event.target)),
   wheel: (event) => noteScrolling(deepTarget(event)),
-  scroll: () => (hovering.scrolledAt = performance.now()),
+  scroll(event) {
+    hovering.scrolledAt = performance.now();
+    if (event.target) everScrolled.add(event.target);
+  },
   focusin: (event) => askForRoots(deepTarget(event)),
   keydown: onKeyDown,
   keyup: onKeyUp,
