@@ -18,4 +18,5 @@ export default [
     },
   },
   { files: ["tests/src/bin/drift/page/*.js"], ignores: ["**/capture.js"], languageOptions: { sourceType: "module" } },
+  { files: ["guest-sdk/**/*.js"], rules: js.configs.recommended.rules },
 ];

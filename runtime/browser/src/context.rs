@@ -115,14 +115,33 @@ impl Context {
 
     /// The address of the current tab.
     pub fn url(&self) -> String {
-        let state = self.shared.state.lock();
-        state
-            .current()
-            .ok()
-            .and_then(|tab| state.frames.get(&tab.id))
-            .map(|frame| frame.url.clone())
-            .unwrap_or_default()
+        url_of(&self.shared.state.lock())
     }
+
+    /// Waits until the address of the current tab is no longer `known`.
+    pub async fn url_changes(&self, known: &str) -> Result<()> {
+        Ok(self.shared.wait(|state| (url_of(state) != known).then_some(())).await?)
+    }
+
+    /// The addresses of the current tab and of every frame in it.
+    pub fn frame_urls(&self) -> Vec<String> {
+        let state = self.shared.state.lock();
+        let frames = state.current().map(|tab| state.subtree(&tab.id)).unwrap_or_default();
+        frames
+            .iter()
+            .filter_map(|frame| state.frames.get(frame))
+            .map(|frame| frame.url.clone())
+            .collect()
+    }
+}
+
+fn url_of(state: &State) -> String {
+    state
+        .current()
+        .ok()
+        .and_then(|tab| state.frames.get(&tab.id))
+        .map(|frame| frame.url.clone())
+        .unwrap_or_default()
 }
 
 impl Drop for Context {

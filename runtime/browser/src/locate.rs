@@ -7,7 +7,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::dom::{
 };
 use chromiumoxide_cdp::cdp::js_protocol::runtime::RemoteObjectId;
 use futures_util::future::{BoxFuture, join_all};
-use refrain_flow::{Code, Error, Fingerprint, Target};
+use refrain_flow::{Code, Error, Fingerprint, Pick, Target};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
@@ -34,6 +34,7 @@ pub(crate) struct Link {
     pub nth: Option<u32>,
     pub under: Option<String>,
     partial: bool,
+    pick: Option<Pick>,
 }
 
 /// A target's links, from its outermost container to itself.
@@ -44,6 +45,7 @@ pub(crate) fn chain_of(target: &Target, is_partial: bool) -> Vec<Link> {
         nth: target.nth,
         under: target.under.clone(),
         partial: is_partial && depth == 0,
+        pick: target.pick.clone(),
     };
     let mut chain: Vec<_> = target.chain().enumerate().map(link).collect();
     chain.reverse();

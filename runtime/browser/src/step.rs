@@ -1,8 +1,10 @@
 //! Performs one step: tries until its element is ready, lets the overseer have the last word,
 //! sends the input, and waits for the effects.
 
+mod evaluate;
 mod fields;
 mod keyboard;
+mod look;
 pub(crate) mod navigate;
 mod overseer;
 mod pointer;
@@ -12,7 +14,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use overseer::{Aim, Clearance, Element, Overseer, Repair};
-use refrain_flow::{Action, Code, Error, Fingerprint, Reading, Result, Step, Target, Value};
+use refrain_flow::{Action, Code, Error, Fingerprint, Reading, Result, Step, Value};
 use seek::Seeker;
 
 use crate::context::Shared;
@@ -38,6 +40,8 @@ pub struct Done {
     pub repair: Option<Repair>,
     /// The text of the dialogs that it answered.
     pub dialogs: Vec<String>,
+    /// It was optional, and its target never appeared.
+    pub is_skipped: bool,
 }
 
 #[derive(Debug)]
@@ -147,6 +151,10 @@ impl Performance<'_> {
                 Ok(()) => break,
                 Err(Setback::Final(error)) => return Err(error),
                 Err(Setback::NotYet(error)) if self.acted_in.is_some() => return Err(error),
+                Err(Setback::NotYet(error)) if deadline.has_passed() && self.may_miss(&error) => {
+                    self.done.is_skipped = !self.step.action.is_probe();
+                    return Ok(());
+                }
                 Err(Setback::NotYet(error)) if deadline.has_passed() => {
                     return Err(self.seeker.explain(self.context, error).await);
                 }
@@ -183,30 +191,25 @@ impl Performance<'_> {
             Action::Upload { target, files } => self.upload(target, files).await,
             Action::Press { target, key } => self.press(target.as_ref(), key).await,
             Action::Expect { target } => self.expect(target).await,
+            Action::ExpectGone { target } => self.expect_gone(target).await,
+            Action::IsVisible { target } => self.is_visible(target).await,
+            Action::FindAll { target } => self.find_all(target).await,
+            Action::Read { target, what: Reading::Count } => self.count(target).await,
             Action::Read { target, what } => self.read(target, *what).await,
+            Action::ReadAttribute { target, name } => self.read_attribute(target, name).await,
+            Action::ReadTitle => self.read_title().await,
+            Action::Resize { width, height } => self.resize(*width, *height).await,
+            Action::Evaluate { script, argument } => self.evaluate(script, argument).await,
             other => Err(Error::input(format!("this browser layer cannot {other}")).into()),
         }
     }
 
-    async fn read(&mut self, target: &Target, what: Reading) -> Result<(), Setback> {
-        let (found, element) = self.find(target, what == Reading::Value).await?;
-        element.refuse_secret("read")?;
-        self.clear(Some((&found, &element))).await?;
-        self.done.value = Some(match what {
-            Reading::Table => {
-                let rows: Option<Vec<Vec<(String, String)>>> = found.ask("table").await?;
-                let record = |row: Vec<(String, String)>| {
-                    Value::Object(row.into_iter().map(|(key, cell)| (key, cell.into())).collect())
-                };
-                rows.ok_or_else(|| element.not_yet("holds no table"))?
-                    .into_iter()
-                    .map(record)
-                    .collect()
-            }
-            Reading::Value => found.ask("value").await?,
-            _ => found.ask("text").await?,
-        });
-        Ok(())
+    /// Whether all that is wrong is that the target is not there, which this step allows.
+    fn may_miss(&self, error: &Error) -> bool {
+        let Step { action, options } = self.step;
+        (options.is_optional || action.is_probe())
+            && matches!(error.code, Code::NotFound | Code::Expect)
+            && self.seeker.missing.as_ref().is_some_and(|missing| Some(missing) == action.target())
     }
 
     /// Marks the point after which effects are the step's own.

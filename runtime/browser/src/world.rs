@@ -17,6 +17,8 @@ const SCRIPTS: &str = concat!(
     include_str!("page/tree.js"),
     include_str!("page/aria.js"),
     include_str!("page/locate.js"),
+    include_str!("page/pick.js"),
+    include_str!("page/markup.js"),
     include_str!("page/fingerprint.js"),
     include_str!("page/aim.js"),
     include_str!("page/guard.js"),

@@ -4,38 +4,53 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use refrain_flow::{Error, Result, format};
+use refrain_compiler::{build_wasm, has_manifest, is_script};
+use refrain_flow::{Error, Result, format, import};
 use refrain_host::Macro;
 use serde_json::json;
 
 use crate::output::Output;
-use crate::source::{self, Source};
+use crate::source::{self, Loader, Source};
+use crate::{files, trust};
 
 #[derive(Args)]
 pub struct Lint {
+    /// A flow, or a script
     flow: PathBuf,
 }
 
 #[derive(Args)]
 pub struct Compile {
-    /// The flow
+    /// A flow, a script, or WebAssembly from another toolchain
     source: PathBuf,
-    /// Where to write the macro [default: the flow's path, ending in .wasm]
+    /// Where to write the macro [default: the source's path, ending in .wasm or .macro.wasm]
     #[arg(short, long, value_name = "MACRO")]
     output: Option<PathBuf>,
+    /// The manifest for WebAssembly whose code declares none, written as a flow's header is
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A macro, or a flow
+    /// A macro, its source, or its name in the library
     #[arg(value_name = "MACRO")]
     path: PathBuf,
 }
 
 impl Lint {
     pub fn execute(self, output: Output) -> Result<ExitCode> {
-        let text = source::flow_text(&self.flow, source::read(&self.flow)?)?;
-        let problems = format::lint(&text);
+        let bytes = files::read(&self.flow)?;
+        if source::is_wasm(&self.flow, &bytes) {
+            return Err(Error::input(format!(
+                "{} is compiled, and this needs a flow",
+                self.flow.display()
+            ))
+            .hint("`refrain inspect` shows what a macro asks for."));
+        }
+        let text = files::text_of(&self.flow, bytes)?;
+        let is_flow = !is_script(&self.flow.to_string_lossy()) && !import::is_recording(&text);
+        let problems = if is_flow { format::lint(&text) } else { format::Problems::default() };
         source::show(&problems, &self.flow, &text, output);
         let describe = |problem: &format::Problem| {
             let severity = if problem.is_warning { "warning" } else { "error" };
@@ -43,6 +58,8 @@ impl Lint {
         };
         let fields = json!({ "problems": problems.items.iter().map(describe).collect::<Vec<_>>() });
         if !problems.has_errors() {
+            // A script's faults, and those of the macros that a flow calls, show only as it is built.
+            Loader::local(output).load(&self.flow, text.into_bytes())?;
             return Ok(output.succeed(fields, [format!("{} has no errors.", self.flow.display())]));
         }
         let error = problems.to_error(&self.flow.to_string_lossy());
@@ -56,69 +73,58 @@ impl Lint {
 
 impl Compile {
     pub fn execute(self, output: Output) -> Result<ExitCode> {
-        let Source { code, text, .. } = Source::read(&self.source, output)?;
-        if text.is_none() {
-            return Err(Error::input(format!("{} is compiled already", self.source.display()))
-                .hint("Run it with `refrain run`."));
-        }
-        let path = self.output.unwrap_or_else(|| self.source.with_extension("wasm"));
-        if path
-            .canonicalize()
-            .is_ok_and(|path| self.source.canonicalize().is_ok_and(|source| source == path))
-        {
+        let bytes = files::read(&self.source)?;
+        let (code, ending) = match (source::is_wasm(&self.source, &bytes), &self.manifest) {
+            (true, _) => (self.finish(&bytes, output)?, "macro.wasm"),
+            (false, None) => (Loader::local(output).load(&self.source, bytes)?.code, "wasm"),
+            (false, Some(_)) => {
+                return Err(Error::input("a flow or a script holds its own manifest")
+                    .hint("Leave out --manifest."));
+            }
+        };
+        let path = self.output.unwrap_or_else(|| self.source.with_extension(ending));
+        if files::is_same(&path, &self.source) {
             return Err(Error::input("the macro would replace its own source")
                 .hint("Give -o another path, ending in .wasm."));
         }
-        // What a person compiles from source is their own.
-        crate::open_host()?.store.grant(&code)?;
-        source::write(&path, code.bytes(), 0o666)?;
+        let is_granted = trust::grant_if_own(&crate::open_host()?.store, &code)?;
+        files::write(&path, code.bytes(), 0o666)?;
         let line = format!(
             "Compiled {} ({} bytes, sha256:{})",
             path.display(),
             code.bytes().len(),
             code.digest()
         );
-        Ok(output.succeed(json!({ "path": path.to_string_lossy(), "bytes": code.bytes().len(), "digest": code.digest() }), [line]))
+        let fields = json!({ "path": path.to_string_lossy(), "bytes": code.bytes().len(), "digest": code.digest(), "granted": is_granted });
+        Ok(output.succeed(
+            fields,
+            [line].into_iter().chain((!is_granted).then(|| trust::WILL_ASK.into())),
+        ))
+    }
+
+    fn finish(&self, wasm: &[u8], output: Output) -> Result<Macro> {
+        if has_manifest(wasm) {
+            return Err(Error::input(format!("{} is compiled already", self.source.display()))
+                .hint("Run it with `refrain run`."));
+        }
+        let manifest = self.manifest.as_ref().map(|path| {
+            let text = files::text_of(path, files::read(path)?)?;
+            format::parse_header(&text).map_err(|problems| {
+                source::show(&problems, path, &text, output);
+                problems.to_error(&path.to_string_lossy())
+            })
+        });
+        let built = build_wasm(wasm, manifest.transpose()?)
+            .map_err(|error| source::about(&self.source, error))?;
+        // A toolchain's output lies deep in its build folder, so its paths start where the person is.
+        Loader::local(output).finish(built, self.manifest.as_deref().unwrap_or("manifest".as_ref()))
     }
 }
 
 impl Inspect {
     pub fn execute(self, output: Output) -> Result<ExitCode> {
         let code = Source::read(&self.path, output)?.code;
-        Ok(output.succeed(json!({ "digest": code.digest(), "bytes": code.bytes().len(), "manifest": code.manifest() }), describe(&code)))
+        let fields = json!({ "digest": code.digest(), "bytes": code.bytes().len(), "manifest": code.manifest() });
+        Ok(output.succeed(fields, trust::describe(&code)))
     }
-}
-
-/// A macro in plain words.
-pub fn describe(code: &Macro) -> Vec<String> {
-    let manifest = code.manifest();
-    let params = manifest.params.iter().map(|(name, param)| {
-        let default = param
-            .default
-            .as_ref()
-            .map(|default| format!(", by default “{default}”"))
-            .unwrap_or_default();
-        format!(
-            "{name} ({}{default}){}",
-            param.kind.as_str(),
-            param.help.as_ref().map(|help| format!(": {help}")).unwrap_or_default()
-        )
-    });
-    let own_words = [
-        ("It says of itself", manifest.description.iter().cloned().collect()),
-        ("Takes", params.collect()),
-        ("Gives", manifest.outputs.clone()),
-    ];
-    let sections = own_words
-        .into_iter()
-        .chain(code.requests())
-        .filter(|(_, entries): &(_, Vec<_>)| !entries.is_empty());
-    let body = sections.flat_map(|(heading, entries)| {
-        std::iter::once(format!("{heading}:"))
-            .chain(entries.into_iter().map(|entry| format!("  {entry}")))
-    });
-    [format!("Macro “{}”, sha256:{}", manifest.name, code.digest())]
-        .into_iter()
-        .chain(body)
-        .collect()
 }

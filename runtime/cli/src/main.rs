@@ -2,7 +2,11 @@
 
 mod approvals;
 mod demo;
+mod files;
 mod flows;
+mod import;
+mod library;
+mod new;
 mod output;
 mod prompt;
 mod question;
@@ -11,6 +15,7 @@ mod run;
 mod runs;
 mod secret;
 mod source;
+mod trust;
 
 use std::process::ExitCode;
 
@@ -41,14 +46,23 @@ enum Command {
     Demo(demo::Arguments),
     /// Do a task in a browser window, and save it as a flow
     Record(record::Arguments),
-    /// Run a macro, or a flow
+    /// Turn a recording of Chrome's Recorder or Selenium IDE into a flow
+    Import(import::Arguments),
+    /// Start a macro as a flow, or in JavaScript, TypeScript, Rust or Python
+    New(new::Arguments),
+    /// Run a macro, or its source
     Run(run::Arguments),
-    /// Check a flow, and point at what is wrong
+    /// Check a flow or a script, and point at what is wrong
     Lint(flows::Lint),
-    /// Compile a flow to a WebAssembly component
+    /// Compile source to a WebAssembly component, or finish one as a macro
     Compile(flows::Compile),
     /// Show what a macro asks for, without running it
     Inspect(flows::Inspect),
+    /// Keep a library of macros, by name
+    #[command(subcommand)]
+    Macro(library::Command),
+    /// Print the JSON Schema of a flow, for editors
+    Schema,
     /// List the questions that runs are waiting on
     Approvals,
     /// Say yes to a question
@@ -79,6 +93,12 @@ fn main() -> ExitCode {
                 text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
             return Output::new(true).fail(&Error::input(message).hint("See `refrain --help`."));
         }
+        Err(error)
+            if !error.use_stderr()
+                && let Some(status) = explain_macro() =>
+        {
+            return status;
+        }
         Err(error) => error.exit(),
     };
     let output = Output::new(cli.json);
@@ -99,12 +119,31 @@ fn main() -> ExitCode {
     result.unwrap_or_else(|error| output.fail(&error))
 }
 
+/// Answers `run MACRO --help`, if that is what was asked.
+fn explain_macro() -> Option<ExitCode> {
+    let cli =
+        Cli::try_parse_from(std::env::args_os().filter(|word| word != "--help" && word != "-h"))
+            .ok()?;
+    let (Command::Run(arguments), output) = (cli.command, Output::new(cli.json)) else {
+        return None;
+    };
+    Some(arguments.explain(output).unwrap_or_else(|error| output.fail(&error)))
+}
+
 impl Command {
     async fn execute(self, output: Output) -> Result<ExitCode> {
         match self {
             Self::Demo(arguments) => arguments.execute(output).await,
             Self::Record(arguments) => arguments.execute(output).await,
             Self::Run(arguments) => arguments.execute(output).await,
+            Self::Import(arguments) => arguments.execute(output),
+            Self::New(arguments) => arguments.execute(output),
+            Self::Macro(command) => command.execute(output),
+            Self::Schema => {
+                let schema = refrain_flow::format::schema();
+                let lines: Vec<_> = format!("{schema:#}").lines().map(str::to_owned).collect();
+                Ok(output.succeed(serde_json::json!({ "schema": schema }), lines))
+            }
             Self::Lint(arguments) => arguments.execute(output),
             Self::Compile(arguments) => arguments.execute(output),
             Self::Inspect(arguments) => arguments.execute(output),

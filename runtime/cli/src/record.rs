@@ -1,6 +1,6 @@
 //! `refrain record`: a person does a task once, and it becomes a flow.
 
-mod file;
+pub mod file;
 mod review;
 
 use std::io::IsTerminal;
@@ -121,7 +121,7 @@ fn show(progress: Progress) {
 fn summarise(flow: &Flow, path: &str, output: Output) -> ExitCode {
     let (header, count) = (&flow.header, flow.steps.len());
     let lists: [(&str, Vec<String>); 6] = [
-        ("gates", flow.steps.iter().filter_map(|step| step.gate.clone()).collect()),
+        ("gates", flow.acts().iter().filter_map(|step| step.gate.clone()).collect()),
         ("allow", header.allow.iter().map(ToString::to_string).collect()),
         ("drop", header.drop.iter().map(ToString::to_string).collect()),
         ("params", header.params.keys().cloned().collect()),

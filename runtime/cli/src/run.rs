@@ -9,16 +9,16 @@ use clap::Args;
 use flags::{SharedFlags, StartFlags};
 use refrain_flow::template::text_of;
 use refrain_flow::{Code, Error, Result, Value, format};
-use refrain_host::{Finished, Host, Macro};
+use refrain_host::Finished;
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};
-use crate::source::{self, Source};
-use crate::{flows, open_host, prompt};
+use crate::source::Source;
+use crate::{files, open_host, prompt, trust};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A macro (.wasm), or a flow, which is compiled on the way
+    /// A macro (.wasm), its name in the library, or source: a flow, a script or a recording to import
     #[arg(value_name = "MACRO")]
     path: PathBuf,
     #[command(flatten)]
@@ -39,16 +39,42 @@ pub struct Resume {
 }
 
 impl Arguments {
+    /// What `run MACRO --help` shows.
+    pub fn explain(self, output: Output) -> Result<ExitCode> {
+        let code = Source::read(&self.path, output)?.code;
+        let manifest = code.manifest();
+        let params = manifest.params.iter().map(|(name, param)| {
+            let given = format!("-p {name}={}", param.kind.as_str().to_uppercase());
+            if param.default.is_some() { format!(" [{given}]") } else { format!(" {given}") }
+        });
+        let usage = format!(
+            "Usage: refrain run {}{} [OPTIONS]",
+            self.path.display(),
+            params.collect::<String>()
+        );
+        let gates = manifest.gates.keys().map(|gate| format!("  {gate}"));
+        let gates = (!manifest.gates.is_empty())
+            .then(|| "Gates, for --approve:".to_owned())
+            .into_iter()
+            .chain(gates);
+        let lines = [usage]
+            .into_iter()
+            .chain(trust::usage(manifest))
+            .chain(gates)
+            .chain(["`refrain run --help` lists the options.".into()]);
+        Ok(output.succeed(json!({ "name": manifest.name, "params": manifest.params, "outputs": manifest.outputs }), lines))
+    }
+
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let source = Source::read(&self.path, output)?;
         if self.flags.update && source.text.is_none() {
-            return Err(Error::input("--update writes into a flow, and this is a compiled macro")
-                .hint("Run its flow with --update, and compile that again."));
+            return Err(Error::input("--update writes into a flow, and this is not one")
+                .hint("Run its flow with --update. `refrain import` makes one from a recording."));
         }
         let host = open_host()?;
         let mut options = self.flags.options(&host)?;
-        options.files_from = source.folder();
-        obtain_grant(&host, &source.code, self.flags.trust).await?;
+        options.files_from = source.folder.clone();
+        trust::obtain_grants(&host.store, &source.code, self.flags.trust).await?;
         let finished = host.run(&source.code, &options).await?;
         if let Some(text) = source.text.as_ref().filter(|_| self.flags.update)
             && let Err(error) = update(&source, text, &finished)
@@ -75,23 +101,6 @@ impl Resume {
     }
 }
 
-async fn obtain_grant(host: &Host, code: &Macro, is_trusted: bool) -> Result<()> {
-    if host.store.is_granted(code)? || !(is_trusted || prompt::has_terminal()) {
-        return Ok(());
-    }
-    if !is_trusted {
-        say(Tone::Strong, "This macro was not compiled here, and has not run here before.");
-        flows::describe(code).iter().for_each(|line| say(Tone::Plain, line));
-        if prompt::confirm("Grant it all of this?", Some(false)).await != Some(true) {
-            return Err(Error::new(
-                Code::Denied,
-                "the macro was not granted what it asks for, and did not run",
-            ));
-        }
-    }
-    host.store.grant(code)
-}
-
 fn update(source: &Source, text: &str, finished: &Finished) -> Result<()> {
     let mut learned = finished.learned.clone();
     // A run that failed has not shown that its repairs were right.
@@ -103,10 +112,10 @@ fn update(source: &Source, text: &str, finished: &Finished) -> Result<()> {
     if updated == text {
         return Ok(());
     }
-    if source::read(&source.path)? != text.as_bytes() {
+    if files::read(&source.path)? != text.as_bytes() {
         return Err(Error::input("it was edited during the run"));
     }
-    source::write(&source.path, updated.as_bytes(), 0o666)?;
+    files::write(&source.path, updated.as_bytes(), 0o666)?;
     say(Tone::Notable, &format!("Updated {}.", source.path.display()));
     Ok(())
 }
@@ -140,6 +149,10 @@ pub fn report(finished: &Finished, output: Output) -> ExitCode {
         return status;
     }
     let mut fields = json!({ "run": run, "outputs": outputs });
+    if let Some(reason) = &finished.skipped {
+        fields["skipped"] = json!(reason);
+        say(Tone::Notable, &format!("Skipped. The macro says: {reason}"));
+    }
     if let Some(question) = &finished.preview {
         fields["question"] = json!(question);
         prompt::show(question);
@@ -149,5 +162,12 @@ pub fn report(finished: &Finished, output: Output) -> ExitCode {
 }
 
 pub fn output_lines(outputs: &serde_json::Map<String, Value>) -> impl Iterator<Item = String> {
-    outputs.iter().map(|(name, value)| format!("{name}: {}", text_of(value)))
+    outputs.iter().flat_map(|(name, value)| match text_of(value) {
+        // Indented, so that a line of a page's text cannot pass for another output.
+        text if text.contains('\n') => [format!("{name}:")]
+            .into_iter()
+            .chain(text.lines().map(|line| format!("  {line}")))
+            .collect(),
+        text => vec![format!("{name}: {text}")],
+    })
 }

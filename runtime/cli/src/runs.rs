@@ -10,8 +10,8 @@ use refrain_host::timestamp;
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};
-use crate::source::{self, Source};
-use crate::{open_host, prompt};
+use crate::source::Source;
+use crate::{files, open_host, prompt};
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -88,7 +88,7 @@ impl Report {
     pub fn execute(self, output: Output) -> Result<ExitCode> {
         let page = open_host()?.report(&self.run)?;
         let path = self.output.unwrap_or_else(|| format!("refrain-{}.html", self.run).into());
-        source::write(&path, page.as_bytes(), 0o600)?;
+        files::write(&path, page.as_bytes(), 0o600)?;
         Ok(output.succeed(
             json!({ "run": self.run, "path": path.to_string_lossy() }),
             [path.display().to_string()],

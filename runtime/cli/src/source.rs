@@ -1,11 +1,14 @@
-//! Reads the flow or the macro that a person names, and writes files whole or not at all.
+//! Reads what a person names to run: a flow, a script, another tool's recording, a macro, or a name
+//! in the library.
 
-use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use refrain_flow::{Code, Error, Flow, Result, format};
+use refrain_compiler::{Built, build_flow, build_script, is_script};
+use refrain_flow::template::is_name;
+use refrain_flow::{Code, Error, Flow, Result, Statement, format, import};
 use refrain_host::Macro;
 
+use crate::files::{folder_of, read, text_of};
 use crate::output::{Output, Tone, say};
 
 pub struct Source {
@@ -13,29 +16,141 @@ pub struct Source {
     pub code: Macro,
     /// The flow's text, if it is one.
     pub text: Option<String>,
+    /// What the manifest's own files are relative to.
+    pub folder: PathBuf,
+}
+
+/// Reads one macro, and those that it calls.
+pub struct Loader {
+    output: Output,
+    /// How many callers it has above it.
+    depth: usize,
+    /// It was fetched, so it is a stranger's and can name nothing on this machine.
+    is_remote: bool,
 }
 
 impl Source {
     pub fn read(path: &Path, output: Output) -> Result<Self> {
-        let bytes = read(path)?;
-        if is_component(path, &bytes) {
-            let code = Macro::from_component(bytes).map_err(|error| Error {
-                message: format!("{}: {error}", path.display()),
-                ..error
-            })?;
-            return Ok(Self { path: path.to_owned(), code, text: None });
-        }
-        let text = flow_text(path, bytes)?;
-        let flow = Flow::parse(&text).map_err(|problems| {
-            show(&problems, path, &text, output);
-            problems.to_error(&path.to_string_lossy())
-        })?;
-        Ok(Self { path: path.to_owned(), code: Macro::from_own_flow(&flow)?, text: Some(text) })
+        Loader::local(output).named(Path::new(""), path)
+    }
+}
+
+impl Loader {
+    pub fn local(output: Output) -> Self {
+        Self { output, depth: 0, is_remote: false }
     }
 
-    pub fn folder(&self) -> PathBuf {
-        folder_of(&self.path).to_owned()
+    pub fn remote(output: Output) -> Self {
+        Self { is_remote: true, ..Self::local(output) }
     }
+
+    /// A bare name is the library's first, so that a stray file cannot stand in for a macro.
+    fn named(&self, folder: &Path, name: &Path) -> Result<Source> {
+        let path = folder.join(name);
+        if let Some(name) = name.to_str().filter(|name| is_name(name)) {
+            let store = crate::open_host()?.store;
+            match store.library_entry(name) {
+                Ok(entry) => {
+                    let origin =
+                        Some(Path::new(&entry.origin)).filter(|origin| origin.is_absolute());
+                    let folder = origin.map_or(Path::new("."), folder_of).to_owned();
+                    return Ok(Source {
+                        path,
+                        code: store.library_macro(&entry)?,
+                        text: None,
+                        folder,
+                    });
+                }
+                Err(error) if !path.is_file() || error.code != Code::Input => return Err(error),
+                Err(_) => {}
+            }
+        }
+        self.load(&path, read(&path)?)
+    }
+
+    /// `bytes` are the content of `path`.
+    pub fn load(&self, path: &Path, bytes: Vec<u8>) -> Result<Source> {
+        let source = |code, text| Source {
+            path: path.to_owned(),
+            code,
+            text,
+            folder: folder_of(path).to_owned(),
+        };
+        if is_wasm(path, &bytes) {
+            return Ok(source(
+                Macro::from_component(bytes).map_err(|error| about(path, error))?,
+                None,
+            ));
+        }
+        let (text, name) =
+            (text_of(path, bytes)?, path.file_name().unwrap_or_default().to_string_lossy());
+        let own = |code: Macro| if self.is_remote { code } else { code.own() };
+        if is_script(&name) {
+            let built = build_script(&name, |module| match folder_of(path).join(module) {
+                _ if module == name => Ok(Some(text.clone())),
+                file if file.is_file() && !self.is_remote => text_of(&file, read(&file)?).map(Some),
+                _ => Ok(None),
+            })?;
+            return Ok(source(own(self.finish(built, path)?), None));
+        }
+        let is_recording = import::is_recording(&text) || has_ending(path, "side");
+        let text = if is_recording { crate::import::whole(path, &text)? } else { text };
+        let flow = Flow::parse(&text).map_err(|problems| {
+            show(&problems, path, &text, self.output);
+            problems.to_error(&path.to_string_lossy())
+        })?;
+        let code = self.finish(build_flow(&flow)?, path)?;
+        check_calls(&flow, &code).map_err(|error| about(path, error))?;
+        Ok(source(own(code), (!is_recording).then_some(text)))
+    }
+
+    /// Packs in the macros that the manifest of `path` lists.
+    pub fn finish(&self, built: Built, path: &Path) -> Result<Macro> {
+        Macro::from_built(built, |place| {
+            if self.is_remote {
+                return Err(Error::input("source that was fetched cannot call other macros")
+                    .hint("Ask its author for the compiled .wasm."));
+            }
+            if self.depth == Macro::MAX_DEPTH {
+                let message = format!(
+                    "macros call each other in a circle, or more than {} deep",
+                    Macro::MAX_DEPTH
+                );
+                return Err(about(path, Error::input(message)));
+            }
+            Ok(Self { depth: self.depth + 1, ..*self }
+                .named(folder_of(path), Path::new(place))?
+                .code)
+        })
+    }
+}
+
+/// Finds a parameter that a `call` lacks or misspells before the steps that come first have run.
+fn check_calls(flow: &Flow, code: &Macro) -> Result<()> {
+    for (number, statement) in (1..).zip(flow.statements()) {
+        let Statement::Call { name, with, .. } = statement else { continue };
+        let Some(params) = code.callee(name).map(|callee| &callee.manifest().params) else {
+            continue;
+        };
+        let unknown =
+            with.iter().map(|(given, _)| given).find(|given| !params.contains_key(*given));
+        let missing = params.iter().find(|(wanted, param)| {
+            param.default.is_none() && with.iter().all(|(given, _)| given != *wanted)
+        });
+        let problem = match (unknown, missing) {
+            (Some(given), _) => format!("has no parameter `{given}`"),
+            (_, Some((wanted, _))) => format!("needs the parameter `{wanted}`"),
+            _ => continue,
+        };
+        let takes = params.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        return Err(Error::new(Code::Flow, format!("step {number}: the macro `{name}` {problem}"))
+            .hint(format!("Under `with`, it takes [{takes}].")));
+    }
+    Ok(())
+}
+
+pub fn about(path: &Path, error: Error) -> Error {
+    Error { message: format!("{}: {error}", path.display()), ..error }
 }
 
 pub fn show(problems: &format::Problems, path: &Path, text: &str, output: Output) {
@@ -47,58 +162,10 @@ pub fn show(problems: &format::Problems, path: &Path, text: &str, output: Output
     }
 }
 
-pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    // One byte past the limit is enough to refuse it.
-    let reading = std::fs::File::open(path)
-        .and_then(|file| file.take(Macro::MAX_BYTES + 1).read_to_end(&mut bytes));
-    reading.map_err(|error| {
-        Error::input(format!("{} cannot be read: {error}", path.display()))
-            .hint("Give the path of a flow (.yaml) or a macro (.wasm).")
-    })?;
-    Ok(bytes)
+pub fn is_wasm(path: &Path, bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\0asm") || has_ending(path, "wasm")
 }
 
-pub fn flow_text(path: &Path, bytes: Vec<u8>) -> Result<String> {
-    if is_component(path, &bytes) {
-        return Err(Error::input(format!("{} is compiled, and this needs a flow", path.display()))
-            .hint("`refrain inspect` shows what a macro asks for."));
-    }
-    String::from_utf8(bytes).map_err(|_| {
-        Error::new(Code::Flow, format!("{} is not UTF-8 text", path.display()))
-            .hint("If it is a flow, save it as UTF-8.")
-    })
-}
-
-fn is_component(path: &Path, bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\0asm")
-        || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"))
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Replaces a file, keeping its permissions and any link to it. A new one gets `mode`, less the umask.
-pub fn write(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-    let replace = || {
-        let existing = path.metadata().ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, bytes);
-        }
-        let path = path.canonicalize().unwrap_or(path.to_owned());
-        let mut file = tempfile::Builder::new()
-            .permissions(PermissionsExt::from_mode(mode))
-            .tempfile_in(folder_of(&path))?;
-        existing
-            .map(|existing| file.as_file().set_permissions(existing.permissions()))
-            .transpose()?;
-        file.write_all(bytes)?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    replace().map_err(|error| {
-        Error::input(format!("{} cannot be written: {}", path.display(), error.kind()))
-            .hint("Name a file in a folder that exists and is yours.")
-    })
+pub fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending))
 }

@@ -8,7 +8,13 @@ pub struct Body {
     pub operations: Vec<Operation>,
     pub local_count: u32,
     free: Vec<Local>,
+    /// How many blocks are open.
+    depth: u32,
 }
+
+/// A place to branch to: the end of a block, or the start of a loop.
+#[derive(Clone, Copy)]
+pub struct Label(u32);
 
 pub enum Operation {
     Plain(Instruction<'static>),
@@ -69,10 +75,39 @@ impl Body {
         self.emit(Instruction::I32Load(MemArg { offset: 0, align: 2, memory_index: 0 }));
     }
 
+    /// Opens a `block`, a `loop` or an `if`.
+    pub fn open(&mut self, instruction: Instruction<'static>) -> Label {
+        self.emit(instruction);
+        self.depth += 1;
+        Label(self.depth)
+    }
+
+    pub fn block(&mut self) -> Label {
+        self.open(Instruction::Block(BlockType::Empty))
+    }
+
+    pub fn close(&mut self) {
+        self.emit(Instruction::End);
+        self.depth -= 1;
+    }
+
+    pub fn branch(&mut self, to: Label) {
+        self.emit(Instruction::Br(self.depth - to.0));
+    }
+
+    /// Branches unless the top of the stack is zero.
+    pub fn branch_if(&mut self, to: Label) {
+        self.emit(Instruction::BrIf(self.depth - to.0));
+    }
+
+    pub fn negate(&mut self) {
+        self.emit(Instruction::I32Eqz);
+    }
+
     /// Runs what `then` emits unless the top of the stack is zero.
     pub fn when(&mut self, then: impl FnOnce(&mut Self)) {
-        self.emit(Instruction::If(BlockType::Empty));
+        self.open(Instruction::If(BlockType::Empty));
         then(self);
-        self.emit(Instruction::End);
+        self.close();
     }
 }

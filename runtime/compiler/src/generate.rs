@@ -1,18 +1,26 @@
 //! Turns a flow's steps into the body of `run`.
 //!
 //! A step starts and ends with an empty stack, an unused heap and no handles but those of the
-//! variables. So a run of steps can stand inside any block, branch or loop.
+//! variables and the open loops. So a run of steps can stand inside any block, branch or loop.
 
+mod conditions;
+mod control;
 mod operands;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use refrain_flow::{Code, Dialog, Error, Escape, Flow, FlowStep, Manifest, Result, Ticket};
+use refrain_flow::{
+    Dialog, Error, Escape, Flow, FlowStep, Manifest, Operand, Result, Statement, Ticket,
+};
 use wasm_encoder::Instruction;
 
-use crate::body::{Body, Local};
+use crate::body::{Body, Label, Local};
 use crate::data::{Data, RETURN_AREA, SUCCESS};
 use crate::imports::{DROP, Import, World};
+
+/// The variable for the reason to end as skipped. No flow can name it.
+const REASON: &str = "#reason";
 
 #[derive(Default)]
 pub struct Program {
@@ -23,24 +31,29 @@ pub struct Program {
 }
 
 pub fn program(flow: &Flow, world: &World) -> Result<Program> {
+    let mut program = Program::default();
+    let ended = program.body.block();
+    let failed = program.body.block();
     let mut generator = Generator {
         world,
         header: &flow.header,
-        program: Program::default(),
+        program,
         variables: BTreeMap::new(),
+        elements: BTreeMap::new(),
         borrowed: Vec::new(),
+        late_outputs: BTreeSet::new(),
         step_count: 0,
+        is_nested: false,
+        ended,
+        failed,
     };
-    for name in flow.header.params.keys() {
-        generator.literal(name);
-        generator.call("param")?;
-        generator.assign(name)?;
-    }
-    generator.steps(&flow.steps)?;
-    for variable in std::mem::take(&mut generator.variables).into_values() {
-        generator.drop_if_set(variable)?;
-    }
-    generator.program.body.constants([SUCCESS]);
+    generator.declare(flow)?;
+    generator.statements(&flow.steps)?;
+    generator.program.body.branch(ended);
+    generator.program.body.close();
+    generator.fail(&flow.cleanup)?;
+    generator.program.body.close();
+    generator.end()?;
     Ok(generator.program)
 }
 
@@ -48,45 +61,135 @@ struct Generator<'a> {
     world: &'a World,
     header: &'a Manifest,
     program: Program,
-    /// Each holds a `value` handle, or zero, which no handle is.
+    /// Each holds a `value` handle.
     variables: BTreeMap<&'a str, Local>,
+    /// The `target` handle of each open loop over elements.
+    elements: BTreeMap<&'a str, Local>,
     /// The handles that the current step lends to the host, with the names of their resources.
     borrowed: Vec<(Local, &'static str)>,
+    /// The outputs that are emitted at the end, as a loop would emit a growing list again and again.
+    late_outputs: BTreeSet<&'a str>,
     step_count: u32,
+    is_nested: bool,
+    ended: Label,
+    /// Reached with an error in the return area.
+    failed: Label,
 }
 
 impl<'a> Generator<'a> {
-    fn steps(&mut self, steps: &'a [FlowStep]) -> Result<()> {
-        for step in steps {
-            self.step_count += 1;
-            let number = self.step_count;
-            self.step(step, number).map_err(|error| Error {
-                code: Code::Flow,
-                message: format!("step {number}: {}", error.message),
-                ..error
+    /// Gives every variable a value, so that a branch that is not taken leaves none unset.
+    fn declare(&mut self, flow: &'a Flow) -> Result<()> {
+        for name in flow.header.params.keys() {
+            self.literal(name);
+            self.call("param")?;
+            self.introduce(name);
+            self.emit_output(name)?;
+        }
+        // Whether each is a list that is appended to.
+        let mut names = BTreeMap::<&str, bool>::new();
+        for statement in flow.statements() {
+            let assigned = match statement {
+                Statement::Act(step) => [step.store_as.as_deref(), step.download.as_deref()],
+                Statement::Each(each) => [Some(&*each.name), each.index.as_deref()],
+                Statement::Repeat(repeat) => [repeat.index.as_deref(), None],
+                Statement::Set { name, .. } | Statement::Append { name, .. } => {
+                    [Some(&**name), None]
+                }
+                Statement::Call { store_as, .. } => [store_as.as_deref(), None],
+                Statement::Skip(_) => [Some(REASON), None],
+                _ => [None, None],
+            };
+            for name in assigned.into_iter().flatten() {
+                *names.entry(name).or_default() |= matches!(statement, Statement::Append { .. });
+            }
+        }
+        for (name, is_list) in names {
+            if is_list {
+                self.late_outputs.insert(name);
+                self.program.body.constants([0, 0]);
+            }
+            self.call(if is_list {
+                "[static]value.from-list"
+            } else {
+                "[static]value.from-nothing"
             })?;
+            self.introduce(name);
         }
         Ok(())
     }
 
+    fn introduce(&mut self, name: &'a str) {
+        let variable = self.program.body.fresh_local();
+        self.program.body.set(variable);
+        self.variables.insert(name, variable);
+    }
+
+    /// Cleans up, and returns the error that lies in the return area.
+    fn fail(&mut self, cleanup: &'a [Statement]) -> Result<()> {
+        self.program.body.load_word(RETURN_AREA + 4);
+        let error = self.program.body.hold();
+        if !cleanup.is_empty() {
+            self.program.body.get(error);
+            self.call("failing")?;
+            (self.failed, self.is_nested) = (self.program.body.block(), true);
+            self.statements(cleanup)?;
+            self.program.body.close();
+        }
+        self.program.body.constants([RETURN_AREA]);
+        self.program.body.get(error);
+        self.program.body.helper("put-error");
+        self.program.body.emit(Instruction::Return);
+        Ok(())
+    }
+
+    fn end(&mut self) -> Result<()> {
+        for name in std::mem::take(&mut self.late_outputs) {
+            self.emit_output(name)?;
+        }
+        if let Some(reason) = self.variables.get(REASON).copied() {
+            self.method(reason, "value.as-text", |code| code.number(RETURN_AREA))?;
+            let skip = self.import("skip")?;
+            self.program.body.load_byte(RETURN_AREA);
+            self.program.body.when(|body| {
+                body.constants([RETURN_AREA + 4]);
+                body.helper("load-text");
+                body.emit(Instruction::Call(skip));
+            });
+        }
+        self.program.body.constants([SUCCESS]);
+        Ok(())
+    }
+
     fn step(&mut self, step: &'a FlowStep, number: u32) -> Result<()> {
-        self.program.body.helper("reset-heap");
         let (function, operands) = step.action.call();
-        operands.iter().try_for_each(|operand| self.operand(operand))?;
+        for operand in &operands {
+            match (operand, &step.with) {
+                (Operand::Data(_), Some(with)) => self.lend_expression(with)?,
+                _ => self.operand(operand)?,
+            }
+        }
         let options = self.options(step, number)?;
         self.program.body.get(options);
-        self.fallible_call(function, step.store_as.as_deref())?;
+        self.store(function, step.store_as.as_deref())?;
         match &step.download {
-            Some(name) => self.fallible_call("last-download", Some(name)),
+            Some(name) => self.store("last-download", Some(name)),
             None => Ok(()),
         }
     }
 
-    fn options(&mut self, step: &FlowStep, number: u32) -> Result<Local> {
+    fn basic_options(&mut self, number: u32, timeout_ms: Option<u32>) -> Result<Local> {
         let options = self.construct("options")?;
         self.method(options, "options.number", |code| code.number(number))?;
-        if let Some(milliseconds) = step.timeout_ms {
+        if let Some(milliseconds) = timeout_ms {
             self.method(options, "options.timeout", |code| code.number(milliseconds))?;
+        }
+        Ok(options)
+    }
+
+    fn options(&mut self, step: &FlowStep, number: u32) -> Result<Local> {
+        let options = self.basic_options(number, step.timeout_ms)?;
+        if step.is_optional {
+            self.method(options, "options.optional", |_| Ok(()))?;
         }
         if let Some(ticket) = step.ticket(number) {
             let (method, name) = match &ticket {
@@ -124,64 +227,81 @@ impl<'a> Generator<'a> {
         Ok(options)
     }
 
-    /// Calls a function that returns a `result`, and returns its error from `run`.
-    fn fallible_call(&mut self, function: &str, variable: Option<&'a str>) -> Result<()> {
-        let index = self.import(function)?;
-        self.program.body.constants([RETURN_AREA]);
-        self.program.body.emit(Instruction::Call(index));
-        while let Some((handle, resource)) = self.borrowed.pop() {
-            self.program.body.get(handle);
-            self.call(&format!("{DROP}{resource}"))?;
-            self.program.body.release(handle);
-        }
-        // An error lies in memory as `run` must return it: a tag, then its handle.
+    /// Calls a function that returns a `result`, and goes to `failed` with its error.
+    fn attempt(&mut self, function: &str) -> Result<()> {
+        self.number(RETURN_AREA)?;
+        self.call(function)?;
         self.program.body.load_byte(RETURN_AREA);
-        self.program.body.when(|body| {
-            body.constants([RETURN_AREA]);
-            body.emit(Instruction::Return);
-        });
-        if !self.program.imports[index as usize].gives_value {
-            return variable.map_or(Ok(()), |name| {
-                Err(Error::input(format!("`{function}` gives no value for `{name}`")))
-            });
-        }
+        self.program.body.branch_if(self.failed);
+        Ok(())
+    }
+
+    /// Like [`attempt`](Self::attempt), and leaves the handle that it gives on the stack.
+    fn obtain(&mut self, function: &str) -> Result<()> {
+        self.attempt(function)?;
         self.program.body.load_word(RETURN_AREA + 4);
-        match variable {
-            Some(name) => self.assign(name),
-            None => self.call(&format!("{DROP}value")),
+        Ok(())
+    }
+
+    /// Like [`attempt`](Self::attempt), and keeps the `value` that it gives, if any, in a variable.
+    fn store(&mut self, function: &str, variable: Option<&'a str>) -> Result<()> {
+        let index = self.import(function)?;
+        match (self.program.imports[index as usize].gives_value, variable) {
+            (false, None) => self.attempt(function),
+            (false, Some(name)) => {
+                Err(Error::input(format!("`{function}` gives no value for `{name}`")))
+            }
+            (true, None) => self.obtain(function).and_then(|()| self.call(&format!("{DROP}value"))),
+            (true, Some(name)) => self.obtain(function).and_then(|()| self.assign(name)),
         }
     }
 
-    /// Moves the `value` on the stack into a variable, and emits it if that is an output.
+    /// Moves the `value` on the stack into a variable.
     fn assign(&mut self, name: &'a str) -> Result<()> {
-        let variable =
-            *self.variables.entry(name).or_insert_with(|| self.program.body.fresh_local());
-        self.drop_if_set(variable)?;
+        let variable = self.variables[name];
+        self.drop_handle(variable, "value")?;
         self.program.body.set(variable);
+        if self.is_nested || self.late_outputs.contains(name) {
+            self.late_outputs.insert(name);
+            return Ok(());
+        }
+        self.emit_output(name)
+    }
+
+    fn emit_output(&mut self, name: &str) -> Result<()> {
         if self.header.outputs.iter().any(|output| output == name) {
             self.literal(name);
-            self.program.body.get(variable);
+            self.program.body.get(self.variables[name]);
             self.call("output")?;
         }
         Ok(())
     }
 
-    fn drop_if_set(&mut self, variable: Local) -> Result<()> {
-        let drop = self.import(&format!("{DROP}value"))?;
-        self.program.body.get(variable);
-        self.program.body.when(|body| {
-            body.get(variable);
-            body.emit(Instruction::Call(drop));
-        });
+    fn drop_handle(&mut self, handle: Local, resource: &str) -> Result<()> {
+        self.program.body.get(handle);
+        self.call(&format!("{DROP}{resource}"))
+    }
+
+    /// Takes the handle on the stack, and keeps it until [`take_back`](Self::take_back).
+    fn lend(&mut self, resource: &'static str) -> Local {
+        let handle = self.program.body.hold();
+        self.borrowed.push((handle, resource));
+        handle
+    }
+
+    fn take_back(&mut self) -> Result<()> {
+        while let Some((handle, resource)) = self.borrowed.pop() {
+            self.drop_handle(handle, resource)?;
+            self.program.body.release(handle);
+        }
+        self.program.body.helper("reset-heap");
         Ok(())
     }
 
-    /// Makes a resource from the arguments on the stack. It lasts until the step's call returns.
+    /// Makes a resource from the arguments on the stack, and lends it.
     fn construct(&mut self, resource: &'static str) -> Result<Local> {
         self.call(&format!("[constructor]{resource}"))?;
-        let handle = self.program.body.hold();
-        self.borrowed.push((handle, resource));
-        Ok(handle)
+        Ok(self.lend(resource))
     }
 
     fn method(

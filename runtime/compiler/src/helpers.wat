@@ -40,7 +40,13 @@
     (i32.load (local.get $address))
     (i32.load offset=4 (local.get $address)))
 
-  ;; These two hand the list back, so that it can stay on the stack while it is filled.
+  ;; Leaves a `result` that is this error at $address, and gives that back.
+  (func (export "put-error") (param $address i32) (param $error i32) (result i32)
+    (i32.store8 (local.get $address) (i32.const 1))
+    (i32.store offset=4 (local.get $address) (local.get $error))
+    (local.get $address))
+
+  ;; These three hand the list back, so that it can stay on the stack while it is filled.
   (func (export "put-handle") (param $list i32) (param $handle i32) (param $index i32) (result i32)
     (i32.store (i32.add (local.get $list) (i32.shl (local.get $index) (i32.const 2))) (local.get $handle))
     (local.get $list))
@@ -50,4 +56,12 @@
     (local.set $item (i32.add (local.get $list) (i32.shl (local.get $index) (i32.const 3))))
     (i32.store (local.get $item) (local.get $text))
     (i32.store offset=4 (local.get $item) (local.get $length))
+    (local.get $list))
+
+  (func (export "put-field") (param $list i32) (param $key i32) (param $length i32) (param $handle i32) (param $index i32) (result i32)
+    (local $item i32)
+    (local.set $item (i32.add (local.get $list) (i32.mul (local.get $index) (i32.const 12))))
+    (i32.store (local.get $item) (local.get $key))
+    (i32.store offset=4 (local.get $item) (local.get $length))
+    (i32.store offset=8 (local.get $item) (local.get $handle))
     (local.get $list)))

@@ -1,32 +1,48 @@
-//! Compiles Refrain flows to WebAssembly components.
+//! Compiles Refrain flows and scripts to WebAssembly components, and finishes those of other
+//! toolchains.
 //!
-//! `generate` turns steps into code, with `body` for instructions, `data` for constants and
-//! `imports` for the WIT. `link` joins these and `helpers.wat` into a component.
+//! For a flow, `generate` turns steps into code, with `body` for instructions, `data` for constants
+//! and `imports` for the WIT. `link` joins these and `helpers.wat` into a component.
 
 mod body;
 mod data;
+mod foreign;
 mod generate;
 mod imports;
 mod link;
+mod script;
 mod section;
 
-use refrain_flow::{Code, Error, Flow, Result};
-pub use section::{attach_manifest, read_manifest};
+pub use foreign::build_wasm;
+use refrain_flow::{Code, Error, Flow, Manifest, Result};
+pub use script::{Script, build_script, is_script};
+pub use section::{Parts, attach_callee, attach_manifest, has_manifest, read_manifest, unpack};
 
 /// The contract between Refrain and a macro.
 pub const WIT: &str = include_str!("../wit/browser.wit");
 
-/// Compiles a flow to a component of the world `macro`, with its manifest.
-///
+/// A component that still lacks its manifest, and the macros that this lists.
+#[non_exhaustive]
+pub struct Built {
+    pub component: Vec<u8>,
+    pub manifest: Manifest,
+}
+
 /// The bytes depend on nothing but the flow and the version of Refrain.
-pub fn compile(flow: &Flow) -> Result<Vec<u8>> {
+pub fn build_flow(flow: &Flow) -> Result<Built> {
     let world = imports::World::parse()?;
     let program = generate::program(flow, &world)?;
-    attach_manifest(link::component(&program, &world)?, &flow.manifest())
+    Ok(Built { component: link::component(&program, &world)?, manifest: flow.manifest() })
+}
+
+/// Compiles a flow that calls no other macro to a component of the world `macro`, with its manifest.
+pub fn compile(flow: &Flow) -> Result<Vec<u8>> {
+    let Built { component, manifest } = build_flow(flow)?;
+    attach_manifest(component, &manifest)
 }
 
 /// A failure that no fault of the flow explains.
 fn internal(cause: impl std::fmt::Display) -> Error {
-    Error::new(Code::Flow, format!("the flow could not be compiled: {cause:#}"))
-        .hint("This is a fault in Refrain. Please report it, with the flow.")
+    Error::new(Code::Flow, format!("the source could not be compiled: {cause:#}"))
+        .hint("This is a fault in Refrain. Please report it, with the source.")
 }

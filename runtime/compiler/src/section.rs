@@ -1,41 +1,95 @@
-//! The manifest's custom section in a component.
+//! Our custom sections in a component: its manifest, its script and the macros that it calls.
 
 use refrain_flow::manifest::SECTION;
 use refrain_flow::{Code, Error, Manifest, Result};
 use wasm_encoder::{ComponentSection, CustomSection};
 use wasmparser::{BinaryReader, Parser};
 
-const MAKE_ONE: &str = "Make a macro with `refrain compile FLOW -o MACRO`.";
+use crate::Script;
+
+const MAKE_ONE: &str = "Make a macro with `refrain compile SOURCE -o MACRO`.";
 /// The magic number, the version and the layer.
 const PREAMBLE: usize = 8;
 
-/// Reads a macro's manifest, without running or validating its code.
+pub(crate) const SCRIPT: &str = "refrain-script";
+/// The name by which the macro calls it follows.
+const CALLEE: &str = "refrain-macro:";
+
+/// A macro, taken apart.
+#[non_exhaustive]
+pub struct Parts<'a> {
+    pub manifest: Manifest,
+    pub script: Option<Script>,
+    pub callees: Vec<(&'a str, &'a [u8])>,
+    /// The component without the sections of ours at its end, which is all that is compiled.
+    pub code: &'a [u8],
+}
+
+/// Takes a macro apart, without running or validating its code.
+pub fn unpack(component: &[u8]) -> Result<Parts<'_>> {
+    let Sections { ours, code_length } = sections(component)?;
+    let named = |wanted: &str| {
+        ours.iter().filter(|(name, _)| *name == wanted).map(|(_, data)| *data).collect::<Vec<_>>()
+    };
+    let again = |message: &str| not_a_macro(message, "Compile it again from its source.");
+    let manifest = match named(SECTION)[..] {
+        [json] => Manifest::from_json(json)?,
+        [] => {
+            return Err(not_a_macro(
+                "this component has no manifest",
+                "`refrain compile` finishes one that a toolchain made.",
+            ));
+        }
+        _ => return Err(again("this component has more than one manifest")),
+    };
+    let script = named(SCRIPT)
+        .pop()
+        .map(serde_json::from_slice)
+        .transpose()
+        .map_err(|_| again("this component's script is damaged"))?;
+    let callees =
+        ours.iter().filter_map(|(name, data)| Some((name.strip_prefix(CALLEE)?, *data))).collect();
+    Ok(Parts { manifest, script, callees, code: &component[..code_length] })
+}
+
 pub fn read_manifest(component: &[u8]) -> Result<Manifest> {
-    match manifest_sections(component)?[..] {
-        [json] => Manifest::from_json(json),
-        [] => Err(not_a_macro("this component has no manifest", MAKE_ONE)),
-        _ => Err(not_a_macro(
-            "this component has more than one manifest",
-            "Compile it again from its source.",
-        )),
-    }
+    unpack(component).map(|parts| parts.manifest)
+}
+
+/// Whether this is a component that is finished as a macro.
+pub fn has_manifest(wasm: &[u8]) -> bool {
+    sections(wasm).is_ok_and(|sections| sections.ours.iter().any(|(name, _)| *name == SECTION))
 }
 
 /// Adds a manifest to a component that has none.
 pub fn attach_manifest(mut component: Vec<u8>, manifest: &Manifest) -> Result<Vec<u8>> {
-    if !manifest_sections(&component)?.is_empty() {
+    if has_manifest(&component) {
         return Err(not_a_macro(
             "this component has a manifest already",
             "Start from the one that its toolchain made.",
         ));
     }
-    CustomSection { name: SECTION.into(), data: manifest.to_json()?.into() }
-        .append_to_component(&mut component);
+    sections(&component)?;
+    attach(&mut component, SECTION, &manifest.to_json()?);
     Ok(component)
 }
 
+/// Packs a macro into one that calls it by `name`.
+pub fn attach_callee(component: &mut Vec<u8>, name: &str, callee: &[u8]) {
+    attach(component, &format!("{CALLEE}{name}"), callee);
+}
+
+pub(crate) fn attach(component: &mut Vec<u8>, name: &str, data: &[u8]) {
+    CustomSection { name: name.into(), data: data.into() }.append_to_component(component);
+}
+
+struct Sections<'a> {
+    ours: Vec<(&'a str, &'a [u8])>,
+    code_length: usize,
+}
+
 /// Looks only at the top level, as an inner module or component does not speak for the whole.
-fn manifest_sections(component: &[u8]) -> Result<Vec<&[u8]>> {
+fn sections(component: &[u8]) -> Result<Sections<'_>> {
     let truncated =
         || not_a_macro("this component is truncated or damaged", "Copy or compile it again.");
     if !component.starts_with(b"\0asm") {
@@ -54,17 +108,20 @@ fn manifest_sections(component: &[u8]) -> Result<Vec<&[u8]>> {
     custom_sections(BinaryReader::new(sections, PREAMBLE)).map_err(|_| truncated())
 }
 
-fn custom_sections(mut reader: BinaryReader<'_>) -> wasmparser::Result<Vec<&[u8]>> {
-    let mut found = Vec::new();
+fn custom_sections(mut reader: BinaryReader<'_>) -> wasmparser::Result<Sections<'_>> {
+    let mut found = Sections { ours: Vec::new(), code_length: PREAMBLE };
     while !reader.eof() {
         let (id, mut section) = (reader.read_u8()?, reader.read_reader()?);
-        if id == 0 && section.read_unlimited_string()? == SECTION {
-            found.push(section.read_bytes(section.bytes_remaining())?);
+        let name = if id == 0 { section.read_unlimited_string()? } else { "" };
+        if name.starts_with("refrain-") {
+            found.ours.push((name, section.read_bytes(section.bytes_remaining())?));
+        } else {
+            found.code_length = reader.original_position();
         }
     }
     Ok(found)
 }
 
-fn not_a_macro(message: &str, hint: &str) -> Error {
+pub(crate) fn not_a_macro(message: &str, hint: &str) -> Error {
     Error::new(Code::NotAMacro, message).hint(hint)
 }

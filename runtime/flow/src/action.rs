@@ -40,6 +40,20 @@ pub enum Action<T = String> {
     Read { target: Target<T>, what: Reading },
     SwitchTab { position: u32 },
     CloseTab,
+    Resize { width: u32, height: u32 },
+    Pause { milliseconds: u32 },
+    ExpectGone { target: Target<T> },
+    ExpectUrl { pattern: T },
+    IsVisible { target: Target<T> },
+    IsAt { pattern: T },
+    FindAll { target: Target<T> },
+    ReadAttribute { target: Target<T>, name: T },
+    ReadTitle,
+    ReadUrl,
+    ReadUrlParts,
+    ReadResponse { pattern: String },
+    Screenshot,
+    Evaluate { script: String, argument: Value },
 }
 
 /// What is entered into a field.
@@ -59,6 +73,10 @@ pub enum Reading {
     Text,
     Value,
     Table,
+    Html,
+    Markdown,
+    /// How many elements match.
+    Count,
 }
 
 /// One argument of an action's WIT function.
@@ -69,15 +87,20 @@ pub enum Operand<'a, T> {
     Texts(&'a [T]),
     Secret(&'a str),
     Number(u32),
+    /// Text that holds no variables.
+    Fixed(&'a str),
+    /// Structured data. In a flow, it is the step's `with`.
+    Data(&'a Value),
 }
 
 impl<T> Action<T> {
     /// The WIT function that performs this, and its arguments before the options.
     pub fn call(&self) -> (&'static str, Vec<Operand<'_, T>>) {
-        use Operand::{Number, Secret, Target as On, Texts};
+        use Operand::{Data, Fixed, Number, Secret, Target as On, Texts};
         let text = |text| Operand::Text(text, Escape::Text);
+        let address = |text| Operand::Text(text, Escape::Url);
         match self {
-            Self::Goto { url } => ("goto", vec![Operand::Text(url, Escape::Url)]),
+            Self::Goto { url } => ("goto", vec![address(url)]),
             Self::Back => ("back", vec![]),
             Self::Forward => ("forward", vec![]),
             Self::Reload => ("reload", vec![]),
@@ -106,11 +129,27 @@ impl<T> Action<T> {
             Self::Press { target: Some(target), key } => ("press-on", vec![On(target), text(key)]),
             Self::Upload { target, files } => ("upload", vec![On(target), Texts(files)]),
             Self::Expect { target } => ("expect", vec![On(target)]),
-            Self::Read { target, what: Reading::Text } => ("read-text", vec![On(target)]),
-            Self::Read { target, what: Reading::Value } => ("read-value", vec![On(target)]),
-            Self::Read { target, what: Reading::Table } => ("read-table", vec![On(target)]),
+            Self::Read { target, what } => (what.function(), vec![On(target)]),
             Self::SwitchTab { position } => ("switch-tab", vec![Number(*position)]),
             Self::CloseTab => ("close-tab", vec![]),
+            Self::Resize { width, height } => ("resize", vec![Number(*width), Number(*height)]),
+            Self::Pause { milliseconds } => ("pause", vec![Number(*milliseconds)]),
+            Self::ExpectGone { target } => ("expect-gone", vec![On(target)]),
+            Self::ExpectUrl { pattern } => ("expect-url", vec![address(pattern)]),
+            Self::IsVisible { target } => ("is-visible", vec![On(target)]),
+            Self::IsAt { pattern } => ("is-at", vec![address(pattern)]),
+            Self::FindAll { target } => ("find-all", vec![On(target)]),
+            Self::ReadAttribute { target, name } => {
+                ("read-attribute", vec![On(target), text(name)])
+            }
+            Self::ReadTitle => ("read-title", vec![]),
+            Self::ReadUrl => ("read-url", vec![]),
+            Self::ReadUrlParts => ("read-url-parts", vec![]),
+            Self::ReadResponse { pattern } => ("read-response", vec![Fixed(pattern)]),
+            Self::Screenshot => ("screenshot", vec![]),
+            Self::Evaluate { script, argument } => {
+                ("evaluate", vec![Fixed(script), Data(argument)])
+            }
         }
     }
 
@@ -137,14 +176,13 @@ impl<T> Action<T> {
             | Self::Uncheck { target }
             | Self::Upload { target, .. }
             | Self::Expect { target }
+            | Self::ExpectGone { target }
+            | Self::IsVisible { target }
+            | Self::FindAll { target }
+            | Self::ReadAttribute { target, .. }
             | Self::Read { target, .. } => Some(target),
             Self::Press { target, .. } => target.as_mut(),
-            Self::Goto { .. }
-            | Self::Back
-            | Self::Forward
-            | Self::Reload
-            | Self::SwitchTab { .. }
-            | Self::CloseTab => None,
+            _ => None,
         }
     }
 
@@ -159,7 +197,52 @@ impl<T> Action<T> {
 
     /// Whether this only looks at the page.
     pub fn is_observation(&self) -> bool {
-        matches!(self, Self::Expect { .. } | Self::Read { .. })
+        self.is_probe()
+            || matches!(
+                self,
+                Self::Expect { .. }
+                    | Self::ExpectGone { .. }
+                    | Self::ExpectUrl { .. }
+                    | Self::Read { .. }
+                    | Self::ReadAttribute { .. }
+                    | Self::ReadTitle
+                    | Self::ReadUrl
+                    | Self::ReadUrlParts
+                    | Self::ReadResponse { .. }
+                    | Self::Screenshot
+                    | Self::Pause { .. }
+            )
+    }
+
+    /// Whether finding nothing is an answer to this, and no failure.
+    pub fn is_probe(&self) -> bool {
+        matches!(
+            self,
+            Self::IsVisible { .. }
+                | Self::IsAt { .. }
+                | Self::FindAll { .. }
+                | Self::Read { what: Reading::Count, .. }
+        )
+    }
+}
+
+impl Reading {
+    pub const ALL: &[Self] =
+        &[Self::Text, Self::Value, Self::Table, Self::Html, Self::Markdown, Self::Count];
+
+    pub fn as_str(self) -> &'static str {
+        &self.function()["read-".len()..]
+    }
+
+    fn function(self) -> &'static str {
+        match self {
+            Self::Text => "read-text",
+            Self::Value => "read-value",
+            Self::Table => "read-table",
+            Self::Html => "read-html",
+            Self::Markdown => "read-markdown",
+            Self::Count => "read-count",
+        }
     }
 }
 
@@ -169,7 +252,9 @@ impl<T: Display> Display for Action<T> {
         let verb =
             function.strip_suffix("-secret").or(function.strip_suffix("-text")).unwrap_or(function);
         formatter.write_str(verb)?;
-        for (index, operand) in operands.iter().enumerate() {
+        let shown =
+            operands.iter().filter(|operand| !matches!(operand, Operand::Data(Value::Null)));
+        for (index, operand) in shown.enumerate() {
             formatter.write_str(if index == 0 { " " } else { ": " })?;
             match operand {
                 Operand::Target(target) => write!(formatter, "{target}")?,
@@ -178,6 +263,8 @@ impl<T: Display> Display for Action<T> {
                     .write_str(&texts.iter().map(T::to_string).collect::<Vec<_>>().join(", "))?,
                 Operand::Secret(name) => write!(formatter, "secret {name}")?,
                 Operand::Number(number) => write!(formatter, "{number}")?,
+                Operand::Fixed(text) => formatter.write_str(text)?,
+                Operand::Data(data) => write!(formatter, "{data}")?,
             }
         }
         Ok(())
@@ -204,6 +291,8 @@ pub struct StepOptions {
     pub dialog: Option<Dialog>,
     pub opens_tab: bool,
     pub downloads: bool,
+    /// It does nothing if its target never appears.
+    pub is_optional: bool,
 }
 
 /// Which of the manifest's lists of writes a step lets out.

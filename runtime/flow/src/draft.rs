@@ -2,7 +2,7 @@
 
 mod assemble;
 mod causes;
-mod names;
+pub(crate) mod names;
 mod observed;
 mod secrets;
 #[cfg(test)]

@@ -7,6 +7,7 @@ pub mod limits;
 mod notation;
 mod problems;
 mod reader;
+mod schema;
 mod syntax;
 mod tree;
 mod update;
@@ -15,16 +16,23 @@ mod writer;
 use indexmap::IndexSet;
 pub use learned::Learned;
 pub use problems::{Problem, Problems};
+pub use schema::schema;
 pub use update::update;
 
-use crate::{Action, Dialog, ExpectedWrite, Manifest, ParamType, Target, Template, Ticket};
+use crate::statement::{acts_mut, flatten};
+use crate::{
+    Action, Dialog, ExpectedWrite, Expression, Manifest, ParamType, Statement, Target, Template,
+    Ticket,
+};
 
 /// A flow, as parsed or as recorded.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flow {
-    /// The header. Its `gates`, `passes` and `files` are empty, as they follow from the steps.
+    /// The manifest, without what follows from the steps.
     pub header: Manifest,
-    pub steps: Vec<FlowStep>,
+    pub steps: Vec<Statement>,
+    /// Runs after a step has failed.
+    pub cleanup: Vec<Statement>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +50,14 @@ pub struct FlowStep {
     pub download: Option<String>,
     /// The variable for what the step reads: `as`.
     pub store_as: Option<String>,
+    pub is_optional: bool,
+    /// The argument of an `eval`.
+    pub with: Option<Expression>,
+}
+
+/// Reads a manifest that is written as a flow's header is, for a macro in another language.
+pub fn parse_header(source: &str) -> Result<Manifest, Problems> {
+    reader::read_header(source)
 }
 
 /// Everything that is wrong with a flow, warnings included.
@@ -56,20 +72,47 @@ impl Flow {
         flow.ok_or(problems)
     }
 
-    /// The header, with the gates, passes and files that follow from the steps.
+    /// Every statement at any depth, in the order of their numbers.
+    pub fn statements(&self) -> Vec<&Statement> {
+        [flatten(&self.steps), flatten(&self.cleanup)].concat()
+    }
+
+    /// The statements that are actions, with their numbers.
+    pub fn numbered_acts(&self) -> Vec<(u32, &FlowStep)> {
+        let numbered = (1..).zip(self.statements());
+        numbered.filter_map(|(number, statement)| Some((number, statement.as_act()?))).collect()
+    }
+
+    pub fn acts(&self) -> Vec<&FlowStep> {
+        self.statements().into_iter().filter_map(Statement::as_act).collect()
+    }
+
+    pub fn acts_mut(&mut self) -> Vec<&mut FlowStep> {
+        acts_mut(&mut self.steps).into_iter().chain(acts_mut(&mut self.cleanup)).collect()
+    }
+
+    /// The header, with the gates, passes, files and responses that follow from the steps.
     pub fn manifest(&self) -> Manifest {
         let mut manifest = self.header.clone();
         let file_params = self.header.params.values().filter(|param| param.kind == ParamType::File);
+        let defaults = file_params.filter_map(|param| param.default.as_deref());
         let mut files: IndexSet<_> =
-            file_params.filter_map(|param| param.default.as_deref()).collect();
-        for (number, step) in (1..).zip(&self.steps) {
+            self.header.files.iter().map(String::as_str).chain(defaults).collect();
+        for (number, step) in self.numbered_acts() {
             match step.ticket(number) {
                 Some(Ticket::Gate(name)) => manifest.gates.insert(name, step.writes.clone()),
                 Some(Ticket::Pass(name)) => manifest.passes.insert(name, step.writes.clone()),
                 None => None,
             };
-            if let Action::Upload { files: paths, .. } = &step.action {
-                files.extend(paths.iter().filter_map(Template::as_literal));
+            match &step.action {
+                Action::Upload { files: paths, .. } => {
+                    files.extend(paths.iter().filter_map(Template::as_literal))
+                }
+                Action::ReadResponse { pattern } => {
+                    let new = pattern.parse().ok().filter(|new| !manifest.responses.contains(new));
+                    manifest.responses.extend(new);
+                }
+                _ => {}
             }
         }
         manifest.files = files.into_iter().map(str::to_owned).collect();
@@ -97,6 +140,8 @@ impl FlowStep {
             opens_tab: false,
             download: None,
             store_as: None,
+            is_optional: false,
+            with: None,
         }
     }
 }

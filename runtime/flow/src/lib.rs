@@ -1,22 +1,26 @@
-//! What a macro can say: actions, targets, write patterns, the manifest and the flow format.
+//! What a macro can say: actions, targets, write patterns, the manifest, the flow format and its importers.
 //!
 //! Nothing here does I/O.
 
 pub mod action;
+pub mod address;
 pub mod draft;
 pub mod error;
 pub mod fields;
 pub mod fingerprint;
 pub mod format;
 pub mod graphql;
+pub mod import;
 pub mod key;
 pub mod manifest;
 pub mod params;
 pub mod pattern;
 pub mod request;
 pub mod site;
+pub mod statement;
 pub mod target;
 pub mod template;
+pub mod value;
 
 pub use action::{Action, Dialog, Input, Operand, Reading, Step, StepOptions, Ticket};
 pub use error::{Code, Error, Result};
@@ -27,7 +31,8 @@ pub use params::{Param, ParamType, Params};
 pub use pattern::{Match, WritePattern};
 pub use request::{Body, Request};
 pub use site::SitePattern;
-pub use target::Target;
+pub use statement::{Condition, Expression, Statement};
+pub use target::{Pick, Target};
 pub use template::{Escape, Template};
 
 /// Structured data: parameters, readings and outputs.

@@ -39,6 +39,11 @@ pub struct Manifest {
     pub files: Vec<String>,
     /// GraphQL endpoints whose paths do not end in `graphql`.
     pub graphql: Vec<String>,
+    /// The requests whose answers it may read.
+    pub responses: Vec<WritePattern>,
+    /// The macros that it may call, by its own names for them. In source each is a path or a name
+    /// in the library, and once compiled the `sha256:` of the one that is packed into it.
+    pub macros: IndexMap<String, String>,
 }
 
 /// A write that a step makes from `min` to `max` times.
@@ -101,16 +106,18 @@ pub enum Capability {
     Websocket,
     Upload,
     Download,
+    Eval,
 }
 
 impl Capability {
-    pub const ALL: &[Self] = &[Self::Websocket, Self::Upload, Self::Download];
+    pub const ALL: &[Self] = &[Self::Websocket, Self::Upload, Self::Download, Self::Eval];
 
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Websocket => "websocket",
             Self::Upload => "upload",
             Self::Download => "download",
+            Self::Eval => "eval",
         }
     }
 }
@@ -138,7 +145,7 @@ impl Manifest {
     /// The content of the manifest's section, if [`from_json`](Self::from_json) would read it back.
     pub fn to_json(&self) -> Result<Vec<u8>> {
         let unusable = |why: String| Error::input(format!("the manifest cannot be used: {why}"));
-        self.validate().map_err(|error| unusable(error.message))?;
+        self.validate().map_err(|error| Error { hint: error.hint, ..unusable(error.message) })?;
         let json = serde_json::to_vec(self).map_err(|error| unusable(error.to_string()))?;
         if json.len() > MAX_BYTES {
             return Err(unusable(format!("it is larger than {MAX_BYTES} bytes"))
@@ -159,10 +166,13 @@ impl Manifest {
         }
         self.base.as_ref().map(|base| parse_base(base.as_str())).transpose()?;
         let secrets = self.secrets.iter().map(|secret| &secret.name);
-        if let Some(name) =
-            self.params.keys().chain(&self.outputs).chain(secrets).find(|name| !is_name(name))
-        {
+        let names = self.params.keys().chain(&self.outputs).chain(self.macros.keys());
+        if let Some(name) = names.chain(secrets).find(|name| !is_name(name)) {
             return Err(Error::input(format!("`{}` is no name", shorten(name, 40))));
+        }
+        if self.can(Capability::Eval) && !self.secrets.is_empty() {
+            return Err(Error::input("`eval` and `secrets` exclude each other, as a script in the page could read a secret")
+                .hint("Remove one of them."));
         }
         let mut variables = std::collections::HashSet::new();
         if let Some(secret) =

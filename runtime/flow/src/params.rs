@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::template::text_of;
 use crate::{Code, Error, Result, Value, closest, shorten};
 
 /// Values by name.
@@ -19,6 +20,9 @@ pub struct Param {
     /// As it would be given on the command line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
+    /// What an enum, or each item of a list, must be one of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,22 +35,32 @@ pub enum ParamType {
     Boolean,
     /// The path of a file that the macro may upload.
     File,
+    Enum,
+    List,
 }
 
 impl ParamType {
+    pub const ALL: &[Self] =
+        &[Self::String, Self::Number, Self::Boolean, Self::Enum, Self::List, Self::File];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::String => "string",
             Self::Number => "number",
             Self::Boolean => "boolean",
             Self::File => "file",
+            Self::Enum => "enum",
+            Self::List => "list",
         }
     }
 
     /// Reads a value of this type, or says what one looks like.
     pub fn parse(self, text: &str) -> Result<Value, &'static str> {
         match self {
-            Self::String | Self::File => Ok(text.into()),
+            Self::String | Self::File | Self::Enum => Ok(text.into()),
+            Self::List if text.trim_start().starts_with('[') => serde_json::from_str(text)
+                .map_err(|_| "a JSON array such as [\"a\", \"b\"], or one item for each `-p`"),
+            Self::List => Ok(vec![text].into()),
             Self::Number => {
                 let number: serde_json::Number = text.trim().parse().map_err(
                     |_| "a number such as 12 or 0.5, with no separators or leading zeros",
@@ -67,49 +81,70 @@ impl ParamType {
     }
 }
 
-/// Checks `given` against `declared`, and fills in the defaults.
-pub fn resolve(declared: &IndexMap<String, Param>, given: &[(String, String)]) -> Result<Params> {
-    let mut texts = IndexMap::new();
-    for (name, text) in given {
-        if !declared.contains_key(name) {
-            let names: Vec<_> = declared.keys().map(String::as_str).collect();
-            let hint = match closest(name, names.iter().copied()) {
-                Some(meant) => format!("Did you mean `{meant}`?"),
-                None if names.is_empty() => "It takes none.".to_owned(),
-                None => format!("It takes {}.", names.join(", ")),
-            };
-            return Err(Error::new(
-                Code::Param,
-                format!("the macro has no parameter `{}`", shorten(name, 40)),
-            )
-            .hint(hint));
+impl Param {
+    /// Reads a value for this parameter, or says what one looks like.
+    pub fn parse(&self, text: &str) -> Result<Value, String> {
+        let value = self.kind.parse(text)?;
+        let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+        let is_listed = |item: &Value| self.values.contains(&text_of(item));
+        if (self.kind == ParamType::Enum || !self.values.is_empty()) && !items.iter().all(is_listed)
+        {
+            return Err(format!("one of {}", shorten(&self.values.join(", "), 300)));
         }
-        if texts.insert(name, text).is_some() {
-            return Err(Error::new(Code::Param, format!("the parameter `{name}` is given twice"))
+        Ok(value)
+    }
+}
+
+/// Checks `given` against `declared`, and fills in the defaults. A list may be given in parts.
+pub fn resolve(declared: &IndexMap<String, Param>, given: &[(String, String)]) -> Result<Params> {
+    let mut values = Params::new();
+    for (name, text) in given {
+        let param = declared.get(name).ok_or_else(|| unknown(name, declared))?;
+        match (values.get_mut(name), read(name, param, text)?) {
+            (None, value) => drop(values.insert(name.clone(), value)),
+            (Some(Value::Array(items)), Value::Array(more)) => items.extend(more),
+            _ => {
+                return Err(Error::new(
+                    Code::Param,
+                    format!("the parameter `{name}` is given twice"),
+                )
                 .hint("Give it once."));
+            }
         }
     }
-    let value = |(name, param): (&String, &Param)| {
-        let Some(text) = texts.get(name).copied().or(param.default.as_ref()) else {
-            let help = param.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
-            return Err(Error::new(
-                Code::Param,
-                format!("the parameter `{name}`{help} is missing"),
-            )
-            .hint(format!("Pass `-p {name}=VALUE`.")));
+    for (name, param) in declared {
+        if !values.contains_key(name) {
+            let default = param.default.as_ref().ok_or_else(|| missing(name, param))?;
+            values.insert(name.clone(), read(name, param, default)?);
+        }
+    }
+    Ok(values)
+}
+
+fn read(name: &str, param: &Param, text: &str) -> Result<Value> {
+    param.parse(text).map_err(|wanted| {
+        let (text, kind) = (shorten(text, 40), param.kind.as_str());
+        let message = match param.values.is_empty() {
+            true => format!("`{text}` is no {kind}, which `{name}` must be"),
+            false => format!("`{name}` cannot be `{text}`"),
         };
-        let value = param.kind.parse(text).map_err(|wanted| {
-            Error::new(
-                Code::Param,
-                format!(
-                    "`{}` is no {}, which `{name}` must be",
-                    shorten(text, 40),
-                    param.kind.as_str()
-                ),
-            )
-            .hint(format!("Give {wanted}."))
-        })?;
-        Ok((name.clone(), value))
+        Error::new(Code::Param, message).hint(format!("Give {wanted}."))
+    })
+}
+
+fn unknown(name: &str, declared: &IndexMap<String, Param>) -> Error {
+    let names: Vec<_> = declared.keys().map(String::as_str).collect();
+    let hint = match closest(name, names.iter().copied()) {
+        Some(meant) => format!("Did you mean `{meant}`?"),
+        None if names.is_empty() => "It takes none.".to_owned(),
+        None => format!("It takes {}.", names.join(", ")),
     };
-    declared.iter().map(value).collect()
+    Error::new(Code::Param, format!("the macro has no parameter `{}`", shorten(name, 40)))
+        .hint(hint)
+}
+
+fn missing(name: &str, param: &Param) -> Error {
+    let help = param.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
+    Error::new(Code::Param, format!("the parameter `{name}`{help} is missing"))
+        .hint(format!("Pass `-p {name}=VALUE`."))
 }

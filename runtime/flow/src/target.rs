@@ -11,7 +11,11 @@ use crate::{Error, Escape, Fingerprint, Result, closest, shorten};
 pub const MAX_DEPTH: usize = 8;
 
 /// The kinds that are no ARIA role. Each needs a text.
-pub const OTHER_KINDS: &[&str] = &["label", "placeholder", "text", "testid", "css", "xpath"];
+pub const OTHER_KINDS: &[&str] =
+    &["name", "label", "placeholder", "text", "testid", "css", "xpath"];
+
+/// The kind of `${row}`, which stands for the element of a flow's `each`. No host ever sees it.
+pub const ELEMENT: &str = "element";
 
 /// The roles of WAI-ARIA 1.2 that an element can have, and `iframe`.
 #[rustfmt::skip]
@@ -49,6 +53,20 @@ pub struct Target<T = String> {
     pub within: Option<Box<Target<T>>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pick: Option<Pick>,
+}
+
+/// One match of a target, known by what it and its row say and not by its position.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pick {
+    /// The start of its text.
+    pub label: String,
+    pub digest: String,
+    /// Which it is of the matches that say the same, from 0.
+    pub twin: u32,
+    pub twins: u32,
 }
 
 impl<T> Target<T> {
@@ -61,6 +79,7 @@ impl<T> Target<T> {
             at: None,
             within: None,
             fingerprint: None,
+            pick: None,
         }
     }
 
@@ -95,6 +114,7 @@ impl<T> Target<T> {
                 .map(|within| within.try_map(convert).map(Box::new))
                 .transpose()?,
             fingerprint: self.fingerprint.clone(),
+            pick: self.pick.clone(),
         })
     }
 
@@ -103,7 +123,14 @@ impl<T> Target<T> {
         if self.chain().nth(MAX_DEPTH + 1).is_some() {
             return Err(too_deep());
         }
-        for Target { kind, text, nth, .. } in self.chain() {
+        for Target { kind, text, nth, under, at, within, .. } in self.chain() {
+            if kind == ELEMENT && text.is_some() {
+                if nth.is_none() && under.is_none() && at.is_none() && within.is_none() {
+                    continue;
+                }
+                return Err(Error::input("the element of an `each` cannot be narrowed")
+                    .hint("Narrow the target of the `each`."));
+            }
             let is_other = OTHER_KINDS.contains(&kind.as_str());
             if !is_other && !ROLES.contains(&kind.as_str()) {
                 let hint = match closest(kind, ROLES.iter().chain(OTHER_KINDS).copied()) {
@@ -137,9 +164,15 @@ fn too_deep() -> Error {
 
 impl<T: Display> Display for Target<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let (ELEMENT, Some(variable)) = (self.kind.as_str(), &self.text) {
+            return variable.fmt(formatter);
+        }
         formatter.write_str(&self.kind)?;
         if let Some(text) = &self.text {
             write!(formatter, " {}", quote(&text.to_string()))?;
+        }
+        if let Some(pick) = &self.pick {
+            write!(formatter, " (“{}”)", pick.label)?;
         }
         if let Some(position) = self.nth {
             write!(formatter, " nth {position}")?;
@@ -214,7 +247,10 @@ impl<'a> Words<'a> {
             return Err(Error::input("a target starts with its kind")
                 .hint("Write it as in `button \"Save\"` or `text \"Saved\"`."));
         }
-        let mut target = Target::new(kind, self.quoted()?);
+        let mut target = match kind.starts_with("${") {
+            true => Target::new(ELEMENT, Some(kind.to_owned())),
+            false => Target::new(kind, self.quoted()?),
+        };
         loop {
             let rest = self.0.trim();
             match self.word() {

@@ -46,6 +46,14 @@ impl Template {
         self.names.is_empty().then(|| self.literals[0].as_str())
     }
 
+    /// The variable, if there is nothing else in it.
+    pub fn as_variable(&self) -> Option<&str> {
+        match &self.names[..] {
+            [name] if self.literals.iter().all(String::is_empty) => Some(name),
+            _ => None,
+        }
+    }
+
     /// Fills in the variables, or gives `None` if one has no value.
     pub fn render(
         &self,
@@ -64,6 +72,16 @@ pub fn is_name(name: &str) -> bool {
         && name
             .chars()
             .all(|character| character.is_ascii_alphanumeric() || matches!(character, '_' | '-'))
+}
+
+/// Whether `path` is a name, or a name and keys or indices such as `order.items.0`.
+fn is_path(path: &str) -> bool {
+    path.len() <= 256 && is_name(split_path(path).0) && !path.split('.').any(str::is_empty)
+}
+
+/// A path's variable, and the rest of it.
+pub fn split_path(path: &str) -> (&str, &str) {
+    path.split_once('.').unwrap_or((path, ""))
 }
 
 /// A value as it reads inside text.
@@ -91,7 +109,7 @@ impl FromStr for Template {
                 rest = after;
                 continue;
             }
-            let Some((name, after)) = after.split_once('}').filter(|(name, _)| is_name(name))
+            let Some((name, after)) = after.split_once('}').filter(|(name, _)| is_path(name))
             else {
                 return Err(Error::input(format!("`${{{}` is no variable", shorten(after, 30)))
                     .hint("Write `${name}` with letters, digits and `_`, or `$${` for a literal `${`."));

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use async_trait::async_trait;
-use refrain_flow::{Error, Result, Step, Value};
+use refrain_flow::{Error, Params, Result, Step, Value};
 use serde::{Deserialize, Serialize};
 
 /// A call with an effect, or whose result the macro cannot work out by itself.
@@ -11,8 +11,24 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Call {
     Step(Box<Step>),
-    Output { name: String, value: Value },
+    Output {
+        name: String,
+        value: Value,
+    },
     Log(String),
+    Skip(String),
+    /// What follows only cleans up after this.
+    Failing(Error),
+    /// The sandbox's own word that the calls up to the next `Leave` are those of a callee.
+    Enter(Callee),
+    Leave,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Callee {
+    /// As its caller's manifest lists it.
+    pub name: String,
+    pub params: Params,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,6 +72,10 @@ impl Display for Call {
             Self::Step(step) => step.action.fmt(formatter),
             Self::Output { name, value } => write!(formatter, "output {name} = {value}"),
             Self::Log(message) => write!(formatter, "log {message}"),
+            Self::Skip(reason) => write!(formatter, "skip: {reason}"),
+            Self::Failing(error) => write!(formatter, "clean up after {}", error.code),
+            Self::Enter(callee) => write!(formatter, "call {}", callee.name),
+            Self::Leave => formatter.write_str("return to the caller"),
         }
     }
 }

@@ -4,8 +4,10 @@
 //! its answer. They share the state in this file.
 
 mod ask;
+mod ceiling;
 mod flight;
 mod page;
+mod responses;
 mod rules;
 mod wire;
 
@@ -18,7 +20,7 @@ pub(crate) use page::StepGate;
 use refrain_browser::{Deadline, Pause};
 use refrain_flow::format::Learned;
 use refrain_flow::{Code, Error, ExpectedWrite, Params, Result, WritePattern};
-pub(crate) use rules::Rules;
+pub(crate) use rules::{Role, Roles, Rules};
 use tokio::sync::watch;
 
 use crate::har::Har;
@@ -36,6 +38,7 @@ pub(crate) struct Shared {
     pub asker: Asker,
     pub har: Har,
     pub learned: parking_lot::Mutex<Learned>,
+    responses: responses::Responses,
     state: watch::Sender<State>,
 }
 
@@ -69,6 +72,8 @@ struct StepState {
     patience: Duration,
     /// What the step may still send. It is empty until the step is cleared to act.
     ticket: Vec<Line>,
+    /// In a callee, one for each macro above it.
+    ceilings: Vec<ceiling::Ceiling>,
     variables: Params,
     /// The writes that a 307 or 308 is about to continue, by request id.
     continuations: HashMap<String, Continuation>,
@@ -119,6 +124,7 @@ impl Gate {
             asker,
             har,
             learned: parking_lot::Mutex::default(),
+            responses: watch::Sender::default(),
             state: watch::Sender::default(),
         }))
     }

@@ -19,12 +19,12 @@ use std::path::{Path, PathBuf};
 
 pub use approval::{Answer, Approver, Nobody, Question, Subject, Waiting};
 pub use config::Config;
-pub use macros::Macro;
+pub use macros::{Macro, Requests, requests};
 pub use refrain_browser::{LaunchOptions, Proxies, Scene, SceneField};
 use refrain_flow::{Code, Error, Result};
 pub use run::{Finished, Progress, Replayed, RunOptions};
 pub use secrets::{Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored};
-pub use store::{RunStatus, RunSummary, SecretEntry, Sent, Store, WriteOutcome};
+pub use store::{LibraryEntry, RunStatus, RunSummary, SecretEntry, Sent, Store, WriteOutcome};
 
 /// One home folder: its store, its settings and its cache of compiled code.
 pub struct Host {

@@ -1,22 +1,34 @@
-//! A macro: a component with its manifest, and what that manifest asks for in plain words.
+//! A macro: a component with its manifest, its script if it has one, and the macros that it calls.
 
-use refrain_flow::{
-    Capability, Code, Error, ExpectedWrite, Flow, Manifest, ParamType, Result, SecretUse,
-};
+mod callees;
+mod requests;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use refrain_compiler::{Built, Script};
+use refrain_flow::{Code, Error, Flow, Manifest, Result};
+pub use requests::{Requests, requests};
 
 use crate::sha256;
 
 #[derive(Clone, Debug)]
 pub struct Macro {
-    bytes: Vec<u8>,
+    bytes: Arc<[u8]>,
     digest: String,
-    manifest: Manifest,
+    pub(crate) manifest: Arc<Manifest>,
+    /// How many of the bytes are code.
+    code_length: usize,
+    pub(crate) script: Option<Arc<Script>>,
+    pub(crate) callees: IndexMap<String, Macro>,
     /// Compiled from the person's own source, and so in need of no grant.
     pub(crate) is_own: bool,
 }
 
 impl Macro {
     pub const MAX_BYTES: u64 = 128 << 20;
+    /// How many callers a macro may have above it.
+    pub const MAX_DEPTH: usize = 4;
 
     /// Someone's component, which needs a grant before it runs. Nothing in it is executed here.
     pub fn from_component(bytes: Vec<u8>) -> Result<Self> {
@@ -26,17 +38,48 @@ impl Macro {
                 format!("a macro may have at most {} MB", Self::MAX_BYTES >> 20),
             ));
         }
+        Self::unpack(&bytes, 0)
+    }
+
+    fn unpack(bytes: &[u8], depth: usize) -> Result<Self> {
+        let parts = refrain_compiler::unpack(bytes)?;
         Ok(Self {
-            manifest: refrain_compiler::read_manifest(&bytes)?,
-            digest: sha256(&bytes),
-            bytes,
+            callees: callees::unpack(&parts, depth)?,
+            code_length: parts.code.len(),
+            manifest: Arc::new(parts.manifest),
+            script: parts.script.map(Arc::new),
+            digest: sha256(bytes),
+            bytes: bytes.into(),
             is_own: false,
         })
     }
 
-    /// Compiles a flow that the person has named as their own.
+    /// Finishes a component. `find` gives each macro that its manifest lists, from what is written there.
+    pub fn from_built(built: Built, mut find: impl FnMut(&str) -> Result<Self>) -> Result<Self> {
+        let Built { mut component, mut manifest, .. } = built;
+        let mut callees = IndexMap::new();
+        for (name, place) in &mut manifest.macros {
+            let callee = find(place)?;
+            refrain_compiler::attach_callee(&mut component, name, callee.bytes());
+            *place = format!("sha256:{}", callee.digest);
+            callees.insert(name.clone(), callee);
+        }
+        // These are the same macros, and still know whose they are.
+        Ok(Self {
+            callees,
+            ..Self::from_component(refrain_compiler::attach_manifest(component, &manifest)?)?
+        })
+    }
+
+    /// Says that the person has named this one's source as their own. Its callees stay whose they were.
+    #[must_use]
+    pub fn own(self) -> Self {
+        Self { is_own: true, ..self }
+    }
+
+    /// Compiles a flow of the person's own that calls no other macro.
     pub fn from_own_flow(flow: &Flow) -> Result<Self> {
-        Ok(Self { is_own: true, ..Self::from_component(refrain_compiler::compile(flow)?)? })
+        Self::from_component(refrain_compiler::compile(flow)?).map(Self::own)
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -52,75 +95,13 @@ impl Macro {
         &self.manifest
     }
 
-    /// Everything that a grant would allow, as headings with their entries.
-    pub fn requests(&self) -> Vec<(&'static str, Vec<String>)> {
-        let manifest = &self.manifest;
-        let base = manifest.base.as_ref().map_or("the site given as --base".to_owned(), |base| {
-            base.origin().ascii_serialization()
-        });
-        let write = |expected: &ExpectedWrite| match expected.max {
-            1 => expected.write.to_string(),
-            max => format!("{} (up to {max} times)", expected.write),
-        };
-        let secrets = manifest.secrets.iter().map(|secret| {
-            let sites = if secret.sites.is_empty() {
-                base.clone()
-            } else {
-                secret.sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
-            };
-            let fields = if secret.into.contains(&SecretUse::Field) {
-                "any field"
-            } else {
-                "password fields"
-            };
-            let basic = secret
-                .basic
-                .as_ref()
-                .map(|user| format!(", and as the HTTP Basic password of {user}"))
-                .unwrap_or_default();
-            format!("{}, into {fields} of {sites}{basic}", secret.name)
-        });
-        let gates = manifest.gates.iter().map(|(name, writes)| match &writes[..] {
-            [] => format!("{name}: a step with no declared write"),
-            _ => format!("{name}: {}", writes.iter().map(write).collect::<Vec<_>>().join(", ")),
-        });
-        let unasked = manifest
-            .allow
-            .iter()
-            .map(ToString::to_string)
-            .chain(manifest.passes.values().flatten().map(write));
-        let defaults = manifest
-            .params
-            .values()
-            .filter(|param| param.kind == ParamType::File)
-            .filter_map(|param| param.default.as_ref());
-        let files: std::collections::BTreeSet<_> =
-            manifest.files.iter().chain(defaults).cloned().collect();
-        let capabilities = manifest.capabilities.iter().map(|capability| match capability {
-            Capability::Websocket => {
-                "open WebSockets, whose messages the gate cannot see".to_owned()
-            }
-            other => format!("{} files", other.as_str()),
-        });
-        let all = [
-            (
-                "Reaches",
-                std::iter::once(base.clone())
-                    .chain(manifest.sites.iter().map(ToString::to_string))
-                    .collect::<Vec<_>>(),
-            ),
-            ("Enters secrets", secrets.collect()),
-            (
-                "Sends without asking",
-                unasked
-                    .chain(manifest.graphql.iter().map(|path| format!("GraphQL queries to {path}")))
-                    .collect(),
-            ),
-            ("Asks before", gates.collect()),
-            ("Discards", manifest.drop.iter().map(ToString::to_string).collect()),
-            ("May", capabilities.collect()),
-            ("Reads your files", files.into_iter().collect()),
-        ];
-        all.into_iter().filter(|(_, entries)| !entries.is_empty()).collect()
+    /// The macro that this one calls by `name`.
+    pub fn callee(&self, name: &str) -> Option<&Self> {
+        self.callees.get(name)
+    }
+
+    /// What is compiled to native code. Every script has the same.
+    pub(crate) fn code(&self) -> &[u8] {
+        &self.bytes[..self.code_length]
     }
 }

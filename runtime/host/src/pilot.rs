@@ -2,13 +2,16 @@
 
 mod check;
 mod downloads;
+mod looking;
+mod tally;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_browser::{Context, Deadline, Done};
-use refrain_flow::{Code, Error, Result, Step, Ticket, Value};
+use refrain_flow::{Action, Code, Error, Reading, Result, Step, Value};
+pub(crate) use tally::Tally;
 
 use crate::call::{Answerer, Call, Reply};
 use crate::gate::{Gate, StepGate};
@@ -16,6 +19,7 @@ use crate::store::Moment;
 use crate::{Progress, now_ms};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const OPTIONAL_TIMEOUT: Duration = Duration::from_secs(2);
 /// A payment's answer is worth a longer wait than an element is.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -25,34 +29,10 @@ pub(crate) struct Pilot<'a> {
     /// Where downloads are kept.
     pub downloads: PathBuf,
     pub tally: Tally,
-    /// The gates and passes whose step failed after a write had left.
-    pub spent: Vec<Ticket>,
-}
-
-/// How far a macro has come.
-#[derive(Default)]
-pub(crate) struct Tally {
-    /// How many calls it has made.
-    pub position: u32,
-    /// The number of its latest step.
-    pub step: Option<u32>,
-    pub outputs: serde_json::Map<String, Value>,
-}
-
-impl Tally {
-    /// Takes in a call, and gives its position and, for a step, its number.
-    pub fn count(&mut self, call: &Call) -> (u32, Option<u32>) {
-        self.position += 1;
-        match call {
-            Call::Step(step) => {
-                self.step =
-                    Some(step.options.number.unwrap_or(self.step.unwrap_or(0).saturating_add(1)))
-            }
-            Call::Output { name, value } => drop(self.outputs.insert(name.clone(), value.clone())),
-            Call::Log(_) => {}
-        }
-        (self.position - 1, self.step.filter(|_| matches!(call, Call::Step(_))))
-    }
+    /// How many the macro has asked for.
+    pub screenshots: u32,
+    /// The page at the failure that the macro is cleaning up after.
+    pub failed_page: Option<Vec<u8>>,
 }
 
 #[async_trait]
@@ -65,17 +45,37 @@ impl Answerer for Pilot<'_> {
         let result = match &call {
             Call::Step(step) => {
                 let number = number.unwrap_or_default();
+                let callers: String =
+                    self.tally.callees().map(|callee| format!("{}: ", callee.name)).collect();
                 progress(Progress::Step {
                     number,
-                    action: journal.masker.mask(&step.action.to_string()),
+                    action: journal.masker.mask(&format!("{callers}{}", step.action)),
                 });
-                self.step(position, number, step).await
+                let result = self.step(position, number, step).await;
+                if let (Err(error), Some(_)) = (&result, &self.tally.failing) {
+                    self.gate.note(&format!("the clean-up failed too: {error}"));
+                }
+                result
+            }
+            Call::Failing(error) => {
+                if self.tally.callees().next().is_none() && self.failed_page.is_none() {
+                    self.failed_page =
+                        self.context.screenshot(&journal.masker.visible_forms()).await;
+                }
+                progress(Progress::Note(format!("cleaning up after {}", error.code)));
+                Ok(Value::Null)
             }
             Call::Log(message) => {
                 progress(Progress::Log(journal.masker.mask(message)));
                 Ok(Value::Null)
             }
-            Call::Output { .. } => Ok(Value::Null),
+            Call::Skip(reason) if let Some(callee) = self.tally.callees().next_back() => {
+                progress(Progress::Log(
+                    journal.masker.mask(&format!("{} skips: {reason}", callee.name)),
+                ));
+                Ok(Value::Null)
+            }
+            Call::Output { .. } | Call::Skip(_) | Call::Enter(_) | Call::Leave => Ok(Value::Null),
         };
         let reply = Reply {
             result: result.map_err(|error| journal.masker.mask_error(error)),
@@ -92,9 +92,16 @@ impl Answerer for Pilot<'_> {
 impl Pilot<'_> {
     async fn step(&mut self, position: u32, number: u32, step: &Step) -> Result<Value> {
         let gate = self.gate;
-        let (resolved, writes) = check::check(&gate.rules, step)?;
+        let roles = gate.rules.roles_in(self.tally.callees());
+        let (resolved, writes) = check::check(&gate.rules, &roles, step)?;
+        let check_page = || roles.check_page(&self.context.frame_urls());
+        let is_leaving = matches!(step.action, Action::Goto { .. } | Action::SwitchTab { .. });
+        if !is_leaving {
+            check_page()?;
+        }
+        self.screenshots += u32::from(step.action == Action::Screenshot);
         if let Some(ticket) = &step.options.ticket {
-            if self.spent.contains(ticket) {
+            if gate.rules.is_spent(&roles.own, ticket) {
                 return Err(Error::new(
                     Code::Sandbox,
                     "the macro tried again a step that had failed after its write had left",
@@ -108,8 +115,15 @@ impl Pilot<'_> {
         }
         let timeout =
             step.options.timeout_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
-        let deadline = Deadline::after(timeout.unwrap_or(DEFAULT_TIMEOUT));
+        let deadline = Deadline::after(timeout.unwrap_or(if step.options.is_optional {
+            OPTIONAL_TIMEOUT
+        } else {
+            DEFAULT_TIMEOUT
+        }));
         gate.between_steps().await?;
+        if !step.action.is_observation() {
+            gate.rules.act_as(roles.clone());
+        }
         let ticketed = gate.ticketed();
         gate.begin_step(
             position,
@@ -119,14 +133,12 @@ impl Pilot<'_> {
             timeout.unwrap_or(DEFAULT_PATIENCE),
         );
         let acting = async {
-            let done = self
-                .context
-                .perform(
-                    &resolved,
-                    &deadline,
-                    &StepGate::new(gate, self.context, &resolved, writes, &deadline),
-                )
-                .await?;
+            let overseer = StepGate::new(gate, self.context, &roles, &resolved, writes, &deadline);
+            let mut done = Done::default();
+            match self.look(&resolved, &roles, &deadline).await? {
+                Some(value) => done.value = Some(value),
+                None => done = self.context.perform(&resolved, &deadline, &overseer).await?,
+            }
             // The page reacts to each answer, and may react with another write.
             let mut seen = ticketed;
             let mut answered = gate.writes_answered(&deadline).await;
@@ -144,10 +156,13 @@ impl Pilot<'_> {
         let has_acted = gate.has_unseen_input();
         let done = match gate.end_step(result).await {
             Err(error) if error.code.is_catchable() => {
-                self.spent.extend(
-                    step.options.ticket.clone().filter(|_| has_acted || gate.ticketed() > ticketed),
-                );
-                return Err(self.explain(error).await);
+                if let Some(ticket) =
+                    step.options.ticket.as_ref().filter(|_| has_acted || gate.ticketed() > ticketed)
+                {
+                    gate.spend_ticket(ticket);
+                }
+                let error = self.explain(error).await;
+                return check_page().and(Err(error));
             }
             other => other?,
         };
@@ -156,6 +171,10 @@ impl Pilot<'_> {
             && let Ok(checkpoint) = self.context.checkpoint().await
         {
             gate.journal.save_checkpoint(position, Moment::After, &checkpoint)?;
+        }
+        // The page may have moved on while the step waited.
+        if !is_leaving {
+            check_page()?;
         }
         self.take_in(number, step, done)
     }
@@ -176,7 +195,14 @@ impl Pilot<'_> {
     /// Reports and remembers what a step came across, and gives what the macro gets back.
     fn take_in(&self, number: u32, step: &Step, done: Done) -> Result<Value> {
         let (gate, masker) = (self.gate, &self.gate.journal.masker);
-        let is_public = |text: &str| masker.mask(text) == text;
+        // A callee's step numbers are not those of the run's flow.
+        let is_public =
+            |text: &str| masker.mask(text) == text && self.tally.callees().next().is_none();
+        // Before it is journalled, as a journal that cannot be read back cannot be resumed.
+        done.value.as_ref().map(crate::sandbox::check_value).transpose()?;
+        if done.is_skipped {
+            gate.note(&format!("step {number} is optional, and its target is not there"));
+        }
         for text in &done.dialogs {
             gate.note(&format!("answered the dialog “{text}”"));
         }
@@ -195,10 +221,16 @@ impl Pilot<'_> {
             gate.learned.lock().fingerprints.insert(number, fingerprint);
         }
         match done.download {
-            Some(download) => {
-                Ok(downloads::keep(&download.path, &masker.mask(&download.name), &self.downloads)?
-                    .to_string_lossy()
-                    .into())
+            Some(download) => Ok(downloads::keep(
+                std::fs::File::open(&download.path),
+                &masker.mask(&download.name),
+                &self.downloads,
+            )?
+            .to_string_lossy()
+            .into()),
+            None if matches!(step.action, Action::Read { what: Reading::Markdown, .. }) => {
+                looking::markdown(&done.value.unwrap_or_default(), masker)
+                    .map(|text| masker.mask_value(text))
             }
             None => Ok(masker.mask_value(done.value.unwrap_or_default())),
         }

@@ -36,6 +36,8 @@ pub struct Finished {
     /// `None` if it succeeded.
     pub error: Option<Error>,
     pub outputs: serde_json::Map<String, Value>,
+    /// Why the macro had nothing to do, if it ended early and well.
+    pub skipped: Option<String>,
     /// The step at which it ended.
     pub step: Option<u32>,
     /// The writes that have left, or may have.
@@ -55,12 +57,12 @@ impl Host {
     pub async fn run(&self, code: &Macro, options: &RunOptions) -> Result<Finished> {
         let manifest = code.manifest();
         let inputs = prepare::inputs(manifest, options)?;
-        if !self.store.is_granted(code)? {
+        if let Some(stranger) = self.store.ungranted(code)?.first() {
             return Err(Error::new(
                 Code::GrantRequired,
                 format!(
                     "no one has granted the macro “{}” what its manifest asks for",
-                    manifest.name
+                    stranger.manifest().name
                 ),
             )
             .hint("Read it with `refrain inspect`, then run it in a terminal or pass --trust."));
@@ -88,7 +90,7 @@ impl Host {
         unfinished.iter().try_for_each(|earlier| self.store.replace_run(&earlier.id, &run))?;
         let journal = Journal { store: self.store.clone(), run, masker: vault.masker.clone() };
         let gate = Gate::new(
-            Rules::new(manifest, &inputs, options),
+            Rules::new(code, &inputs, options),
             journal,
             vault,
             Asker::new(options, self.config.approval_expiry),
@@ -112,6 +114,10 @@ impl Host {
         gate.shut();
 
         let mut error = result.err().or(gate.check().err());
+        if let Some(callee) = tally.callees().next_back() {
+            error =
+                error.map(|error| error.and(format!("This was in the macro `{}`.", callee.name)));
+        }
         let writes = self.store.writes(&journal.run).unwrap_or_default();
         // The journal has the last word: whatever else went wrong, an intent without an outcome is in doubt.
         let was_cut_off = error.as_ref().is_some_and(|error| {
@@ -136,6 +142,7 @@ impl Host {
         let status = match (&error, &preview) {
             (Some(_), _) => RunStatus::Failed,
             (None, Some(_)) => RunStatus::DryRun,
+            (None, None) if tally.skipped.is_some() => RunStatus::Skipped,
             (None, None) => RunStatus::Done,
         };
         let closed = self.store.end_run(&journal.run, status, error.as_ref(), screenshot.as_ref());
@@ -144,13 +151,17 @@ impl Host {
         let summary = self.store.run(&journal.run).ok();
         Finished {
             run: journal.run.clone(),
+            step: tally.step_of(error.as_ref()),
+            skipped: tally
+                .skipped
+                .filter(|_| error.is_none())
+                .map(|reason| journal.masker.mask(&reason)),
             error,
             outputs: tally
                 .outputs
                 .into_iter()
                 .map(|(name, value)| (name, journal.masker.mask_value(value)))
                 .collect(),
-            step: tally.step,
             needs_resume: summary.as_ref().is_some_and(|summary| summary.needs_resume),
             sent: summary.map(|summary| summary.writes).unwrap_or_default(),
             preview,
@@ -174,7 +185,7 @@ impl Host {
             let browser = Browser::launch(&options.launch).await?;
             let mut settings = ContextOptions::new(Arc::new(gate.clone()));
             (settings.proxies, settings.allows_downloads) =
-                (options.proxies.clone(), gate.rules.manifest.can(Capability::Download));
+                (options.proxies.clone(), gate.rules.code.manifest.can(Capability::Download));
             Ok::<_, Error>((browser.open(settings).await?, browser))
         };
         let (context, browser) =
@@ -188,12 +199,13 @@ impl Host {
             context: &context,
             downloads,
             tally: Tally::default(),
-            spent: Vec::new(),
+            screenshots: 0,
+            failed_page: None,
         };
         let running = async {
             match plan {
                 Some(plan) => plan.carry_out(loaded, &mut pilot).await?,
-                None => loaded.run(&gate.rules.manifest, &gate.rules.inputs, &mut pilot).await?,
+                None => loaded.run(&gate.rules.inputs, &mut pilot).await?,
             }
             gate.between_steps().await
         };
@@ -207,7 +219,10 @@ impl Host {
                 gate.shut();
                 let _ = tokio::time::timeout(LAST_ANSWER, gate.settled()).await;
             } else if !matches!(error.code, Code::ApprovalRequired | Code::Denied | Code::Store) {
-                let jpeg = context.screenshot(&gate.journal.masker.visible_forms()).await;
+                let jpeg = match pilot.failed_page {
+                    None => context.screenshot(&gate.journal.masker.visible_forms()).await,
+                    before_cleanup => before_cleanup,
+                };
                 *screenshot = jpeg.and_then(|jpeg| gate.journal.save_screenshot(&jpeg).ok());
             }
         }

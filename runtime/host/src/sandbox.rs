@@ -5,17 +5,24 @@ mod clock;
 mod guest;
 mod invocation;
 mod limits;
+mod macros;
 mod page;
+#[cfg(test)]
+mod reference;
 mod steps;
 mod targets;
 mod values;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use guest::Guest;
-use refrain_flow::{Code, Error, Manifest, Result, shorten};
+use refrain_compiler::Script;
+use refrain_flow::{Code, Error, Manifest, Result, Value, shorten};
 use tokio::sync::mpsc;
+pub(crate) use values::check_value;
 use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Engine, Store};
 
@@ -25,6 +32,8 @@ use crate::store::Inputs;
 
 /// How often a computing guest yields, so that its time limit and Ctrl-C can take effect.
 const EPOCH: Duration = Duration::from_millis(20);
+/// The version under which wasmtime-wasi defines its interfaces.
+const WASI_VERSION: &str = "0.2.12";
 
 mod bindings {
     wasmtime::component::bindgen!({
@@ -35,6 +44,7 @@ mod bindings {
             "refrain:browser/tabs": async | trappable,
             "refrain:browser/files": async | trappable,
             "refrain:browser/invocation": async | trappable,
+            "refrain:browser/macros": async | trappable,
             default: trappable,
         },
         exports: { default: async },
@@ -42,6 +52,7 @@ mod bindings {
             "refrain:browser/errors.error": refrain_flow::Error,
             "refrain:browser/values.value": refrain_flow::Value,
             "refrain:browser/targets.target": refrain_flow::Target,
+            "refrain:browser/targets.elements": super::targets::Elements,
             "refrain:browser/secrets.secret": super::steps::SecretName,
             "refrain:browser/steps.options": refrain_flow::StepOptions,
         },
@@ -54,7 +65,13 @@ pub(crate) struct Sandbox {
 }
 
 /// A macro that is compiled, and whose imports and export are known to fit.
-pub(crate) struct Loaded(bindings::MacroPre<Guest>);
+#[derive(Clone)]
+pub(crate) struct Loaded {
+    linked: bindings::MacroPre<Guest>,
+    manifest: Arc<Manifest>,
+    script: Option<Arc<Script>>,
+    callees: Arc<HashMap<String, Loaded>>,
+}
 
 impl Sandbox {
     pub fn new(cache: PathBuf) -> Result<Self> {
@@ -82,9 +99,10 @@ impl Sandbox {
             Error::new(Code::NotAMacro, format!("the component is no macro: {}", describe(error)))
                 .hint("Compile it again from its source.")
         };
-        let component = cache::compile(&self.engine, &self.cache, code).map_err(unusable)?;
+        let component = cache::compile(&self.engine, &self.cache, code.code()).map_err(unusable)?;
         let mut linker = Linker::new(&self.engine);
         let linked = wasmtime_wasi::p2::add_to_linker_async(&mut linker)
+            .and_then(|()| refuse_sockets(&mut linker))
             .and_then(|()| {
                 bindings::Macro::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)
             })
@@ -99,36 +117,65 @@ impl Sandbox {
                 )
                 .hint("If it was made for a newer Refrain, upgrade.")
             })?;
-        bindings::MacroPre::new(linked).map(Loaded).map_err(unusable)
+        let callees =
+            code.callees.iter().map(|(name, callee)| Ok((name.clone(), self.load(callee)?)));
+        Ok(Loaded {
+            linked: bindings::MacroPre::new(linked).map_err(unusable)?,
+            manifest: code.manifest.clone(),
+            script: code.script.clone(),
+            callees: Arc::new(callees.collect::<Result<_>>()?),
+        })
     }
 }
 
 impl Loaded {
     /// The guest stands still while its call is answered, and is dropped where it stands if that fails.
-    pub async fn run(
-        &self,
-        manifest: &Manifest,
-        inputs: &Inputs,
-        answerer: &mut dyn Answerer,
-    ) -> Result<()> {
+    pub async fn run(&self, inputs: &Inputs, answerer: &mut dyn Answerer) -> Result<()> {
         let (calls, mut made) = mpsc::channel(1);
-        let mut store = Store::new(self.0.engine(), Guest::new(manifest, inputs, calls));
-        limits::apply(&mut store);
-        let running = async {
-            let result = self.0.instantiate_async(&mut store).await?.call_run(&mut store).await?;
-            wasmtime::Result::<_>::Ok(match result {
-                Ok(()) => Ok(()),
-                Err(error) => Err(store.data().table.get(&error)?.clone()),
-            })
-        };
+        let running = execute(Guest::new(self, inputs, calls));
         tokio::pin!(running);
         loop {
             let (call, reply) = tokio::select! {
-                ended = &mut running => return ended.unwrap_or_else(|trap| Err(limits::cause_of(trap))),
+                ended = &mut running => return ended.map(drop),
                 Some(call) = made.recv() => call,
                 () = tokio::time::sleep(limits::THINKING_TIME) => return Err(limits::out_of_time()),
             };
             let _ = reply.send(answerer.answer(call).await?);
         }
     }
+}
+
+/// Runs a guest to its end. If it is a callee, this gives its outputs.
+async fn execute(guest: Guest) -> Result<Value> {
+    let linked = guest.code.linked.clone();
+    let mut store = Store::new(linked.engine(), guest);
+    limits::apply(&mut store);
+    let running = async {
+        match linked.instantiate_async(&mut store).await?.call_run(&mut store).await? {
+            Ok(()) => wasmtime::Result::<_>::Ok(()),
+            Err(error) => Err(store.data().table.get(&error)?.clone().into()),
+        }
+    };
+    match (running.await, store.into_data()) {
+        (Err(trap), guest) if !guest.is_skipped => Err(limits::cause_of(trap)),
+        (_, guest) => Ok(guest.outputs.into()),
+    }
+}
+
+/// WASI would only answer that access is denied. No language needs a socket to start, so asking for
+/// one can end the run.
+fn refuse_sockets(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    linker.allow_shadowing(true);
+    for protocol in ["tcp", "udp"] {
+        let mut interface =
+            linker.instance(&format!("wasi:sockets/{protocol}-create-socket@{WASI_VERSION}"))?;
+        interface.func_new(&format!("create-{protocol}-socket"), |_, _, _, _| {
+            Err(Error::new(
+                Code::Sandbox,
+                "the macro tried to open a socket, and may reach sites only through the browser",
+            )
+            .into())
+        })?;
+    }
+    Ok(())
 }

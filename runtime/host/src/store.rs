@@ -2,6 +2,7 @@
 
 mod checkpoints;
 mod journal;
+mod library;
 mod questions;
 mod runs;
 mod trust;
@@ -16,6 +17,7 @@ use std::time::Duration;
 pub(crate) use checkpoints::Moment;
 pub(crate) use journal::{CallRecord, Intent, Journal, WriteKind, WriteRecord};
 pub use journal::{Sent, WriteOutcome};
+pub use library::LibraryEntry;
 use parking_lot::Mutex;
 use refrain_flow::{Code, Error, Result};
 pub(crate) use runs::{Inputs, RunLock};

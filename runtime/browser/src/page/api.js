@@ -93,6 +93,7 @@ const api = {
       isSetByValue: element instanceof HTMLInputElement && SET_BY_VALUE.includes(element.type),
       isRichText: element instanceof HTMLElement && element.isContentEditable,
       isFileInput: element.matches("input[type=file]"),
+      isSelect: element instanceof HTMLSelectElement,
       checked: checkedState(element),
       awaitsListener: performance.now() - loadedAt < 3000 && needsListener(element) ? [...lineage(element)].length + 1 : 0,
       lostInput: lostInputOf(element),
@@ -176,6 +177,15 @@ const api = {
   value: (ref) => valueOf(held(ref)),
   /** @param {Ref} ref */
   table: (ref) => tableOf(held(ref)),
+  /** @param {Ref} ref */
+  html: (ref) => innerMarkup(held(ref)),
+  /** @param {Ref} ref */
+  shownMarkup: (ref) => shownMarkup(held(ref), 0),
+  /** @param {Ref} ref @param {string} name */
+  attribute: (ref, name) => held(ref).getAttribute(name),
+  title: () => normalise(document.title),
+  /** @param {string} slot */
+  picks: (slot) => picksOf(slots.get(slot) ?? [], new Lookup()),
 
   /** @param {Ref} ref */
   scene: (ref) => sceneOf(held(ref)),

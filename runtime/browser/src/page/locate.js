@@ -2,7 +2,7 @@
 
 /**
  * One link of a target. A chain runs from the outermost container to the element itself.
- * @typedef {{kind: string, text?: string | null, nth?: number | null, under?: string | null, partial?: boolean}} Link
+ * @typedef {{kind: string, text?: string | null, nth?: number | null, under?: string | null, partial?: boolean, pick?: Picked | null}} Link
  */
 
 /** Roles that stand for a group of things, and so answer to the whole text of any one of them. */
@@ -45,9 +45,14 @@ class Lookup {
     kept = kept.filter((element) => this.includeHidden || isPresent(element));
     if (typeof last?.under === "string") kept = this.under(kept, last.under);
     kept = prefer(kept, (element) => !isSetAside(element));
-    if (kept.length < 2 || !last?.nth) return kept;
-    const wanted = new Set(kept);
-    return this.ordered().filter((element) => wanted.has(element));
+    if (last?.pick) return pickAgain(kept, last.pick, this);
+    return last?.nth ? this.inOrder(kept) : kept;
+  }
+
+  /** @param {Element[]} elements */
+  inOrder(elements) {
+    const wanted = new Set(elements);
+    return elements.length < 2 ? elements : this.ordered().filter((element) => wanted.has(element));
   }
 
   /** The containers of a chain's last link. @param {Link[]} chain */
@@ -61,7 +66,9 @@ class Lookup {
   /** @param {Element[]} elements @param {Link[]} chain */
   inScope(elements, chain) {
     const scopes = chain.length > 1 ? this.scopesOf(chain) : null;
-    return scopes ? elements.filter((element) => scopes.size && closestWhere(parentOf(element), (at) => scopes.has(at))) : elements;
+    // A text may be the container's own.
+    const start = (/** @type {Element} */ element) => (chain.at(-1)?.kind === "text" ? element : parentOf(element));
+    return scopes ? elements.filter((element) => scopes.size && closestWhere(start(element), (at) => scopes.has(at))) : elements;
   }
 
   /** @param {Link[]} chain @returns {Element[]} */
@@ -90,6 +97,10 @@ class Lookup {
         return withAttribute("placeholder", "aria-placeholder");
       case "text":
         return this.withText(wanted, partial ?? false);
+      case "name": {
+        const withRoles = selectAll("*", this.roots).filter((element) => !/^(|generic|none|presentation)$/.test(roleOf(element)) && mayBeCalled(element, wanted));
+        return innermost(called(wanted, withRoles, (element) => namesOf(element, this.texts)).filter(isPresent));
+      }
       case "label": {
         const labelled = selectAll("input,textarea,select,button,output,meter,progress,[aria-label],[aria-labelledby]", this.roots);
         const loose = selectAll("label:not([for])", this.roots).flatMap((label) => called(wanted, fieldBeside(label), () => [textOf(label, this.texts)]));

@@ -24,10 +24,15 @@ function isMeantForSecrets(element) {
   return element instanceof HTMLInputElement && (element.type === "password" || /\bone-time-code\b/i.test(element.getAttribute("autocomplete") ?? ""));
 }
 
+/** @param {string} text */
+function withoutSecrets(text) {
+  return [...enteredSecrets].reduce((rest, secret) => rest.replaceAll(secret, MASK).replaceAll(encodeURIComponent(secret), MASK), text);
+}
+
 /** Cuts a text short. Secrets go first, as the host would not know the half of one. @param {string} text @param {number} limit */
 function shorten(text, limit) {
   if (text.length <= limit) return text;
-  const masked = [...enteredSecrets].reduce((rest, secret) => rest.replaceAll(secret, MASK).replaceAll(encodeURIComponent(secret), MASK), text);
+  const masked = withoutSecrets(text);
   return masked.length > limit ? `${masked.slice(0, limit)}…` : masked;
 }
 

@@ -27,6 +27,10 @@ impl Performance<'_> {
     pub(super) async fn fill(&mut self, target: &Target, input: &Input) -> Result<(), Setback> {
         let (found, element) = self.find(target, true).await?;
         element.require_enabled()?;
+        // An imported recording does not say which of the two its field is.
+        if let (true, Input::Text(choice)) = (element.is_select, input) {
+            return self.select(target, std::slice::from_ref(choice)).await;
+        }
         if let Some(why) = &element.why_not_editable {
             return Err(element.not_yet(why));
         }

@@ -72,6 +72,7 @@ pub struct Element {
     pub(crate) is_set_by_value: bool,
     pub(crate) is_rich_text: bool,
     pub(crate) is_file_input: bool,
+    pub(crate) is_select: bool,
     pub(crate) checked: Option<bool>,
     /// On a new page, how many nodes could hold the listener without which a press does nothing.
     pub(crate) awaits_listener: usize,

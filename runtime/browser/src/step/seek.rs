@@ -59,17 +59,9 @@ impl Performance<'_> {
     }
 
     pub(super) async fn expect(&mut self, target: &Target) -> Result<(), Setback> {
-        let chain = chain_of(target, true);
-        let found = self.matches(&chain, Search::new("target")).await?.found;
-        for candidate in found.iter().skip(target.nth.map_or(0, |nth| nth as usize - 1)) {
-            // A match inside a secret that the page echoes would give it away letter by letter.
-            let text: String =
-                if target.kind == "text" { candidate.ask("text").await? } else { String::new() };
-            let (masked, wanted) =
-                (self.overseer.mask(&text), target.text.as_deref().unwrap_or_default());
-            if masked == text || masked.contains(wanted.trim()) {
-                return self.clear(None).await;
-            }
+        let found = self.matches(&chain_of(target, true), Search::new("target")).await?.found;
+        if self.shows(target, &found).await? {
+            return self.clear(None).await;
         }
         self.seeker.missing = Some(target.clone());
         Err(Setback::NotYet(Error::new(Code::Expect, format!("{target} did not appear"))))
@@ -118,6 +110,8 @@ impl Performance<'_> {
         Err(Setback::NotYet(match stranger {
             Some(stranger) => Error::new(Code::Stale, format!("{target} now matches {stranger}, which is not the element that was recorded"))
                 .hint("Name the element by its role and text or, if it is the right one, delete the step's fingerprint."),
+            None if target.chain().any(|link| link.pick.is_some()) => Error::new(Code::NotFound, format!("nothing matches {target}"))
+                .hint("An element of a loop is known by its row's text. If that changes, collect the names first, and loop over that list."),
             None if found.is_empty() => Error::new(Code::NotFound, format!("nothing matches {target}")).hint("Texts match whole. If the page has changed, change the target to fit."),
             None => Error::new(Code::NotFound, format!("{target} has only {} to choose from", found.len())),
         }))

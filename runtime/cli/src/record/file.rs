@@ -81,15 +81,10 @@ impl FlowFile {
 
     fn draft(&self) -> std::io::Result<NamedTempFile> {
         use std::os::unix::fs::PermissionsExt;
-        let folder = self
-            .path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
         tempfile::Builder::new()
             .prefix(".refrain-")
             .permissions(PermissionsExt::from_mode(0o666))
-            .tempfile_in(folder)
+            .tempfile_in(crate::files::folder_of(&self.path))
     }
 
     fn unwritable(&self, error: &std::io::Error) -> Error {

@@ -15,7 +15,7 @@ use crate::prompt::{Person, secret_sources};
 /// What only a new run can be given.
 #[derive(Args)]
 pub struct StartFlags {
-    /// A parameter (repeatable)
+    /// A parameter (repeatable); `refrain run MACRO --help` lists them
     #[arg(short, long = "param", value_name = "NAME=VALUE")]
     params: Vec<String>,
     /// Run against another deployment

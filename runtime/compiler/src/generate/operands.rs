@@ -1,5 +1,6 @@
 //! Puts the arguments of a call on the stack, flattened as the canonical ABI has them.
 
+use refrain_flow::target::ELEMENT;
 use refrain_flow::{Error, Escape, Operand, Result, Target, Template};
 
 use super::Generator;
@@ -14,6 +15,12 @@ impl Generator<'_> {
                 self.list(texts, 8, "put-text", |code, text| code.text(text, Escape::Text))
             }
             Operand::Number(number) => self.number(*number),
+            Operand::Fixed(text) => self.fixed_text(text),
+            Operand::Data(_) => {
+                self.call("[static]value.from-nothing")?;
+                self.lend_value();
+                Ok(())
+            }
             Operand::Secret(name) => {
                 self.literal(name);
                 let secret = self.construct("secret")?;
@@ -25,6 +32,14 @@ impl Generator<'_> {
 
     pub(super) fn target(&mut self, target: &Target<Template>) -> Result<()> {
         target.validate()?;
+        if target.kind == ELEMENT {
+            let element =
+                target.text.as_ref().and_then(|name| self.elements.get(name.as_variable()?));
+            self.program.body.get(
+                *element.ok_or_else(|| Error::input(format!("`{target}` is no element here")))?,
+            );
+            return Ok(());
+        }
         self.literal(&target.kind);
         self.optional_text(target.text.as_ref(), target.escape())?;
         let handle = self.construct("target")?;
@@ -53,7 +68,7 @@ impl Generator<'_> {
     }
 
     /// The host joins the data in, so the guest needs no code that escapes.
-    fn text(&mut self, text: &Template, escape: Escape) -> Result<()> {
+    pub(super) fn text(&mut self, text: &Template, escape: Escape) -> Result<()> {
         if let Some(literal) = text.as_literal() {
             return self.fixed_text(literal);
         }
@@ -81,7 +96,7 @@ impl Generator<'_> {
     }
 
     /// Builds a list on the heap. The helper `put` stores what `item` leaves on the stack.
-    fn list<T>(
+    pub(super) fn list<T>(
         &mut self,
         items: &[T],
         item_size: u32,
@@ -96,16 +111,6 @@ impl Generator<'_> {
             self.program.body.helper(put);
         }
         self.number(items.len() as u32)
-    }
-
-    pub(super) fn variable(&mut self, name: &str) -> Result<()> {
-        let variable = self.variables.get(name).ok_or_else(|| {
-            Error::input(format!("the variable `{name}` is not defined here")).hint(format!(
-                "Add it to `params`, or set it in an earlier step with `as: {name}`."
-            ))
-        })?;
-        self.program.body.get(*variable);
-        Ok(())
     }
 
     pub(super) fn fixed_text(&mut self, text: &str) -> Result<()> {

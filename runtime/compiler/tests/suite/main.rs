@@ -1,4 +1,5 @@
 mod arbitrary;
+mod scripts;
 
 use proptest::prelude::*;
 use refrain_compiler::{attach_manifest, compile, read_manifest};
@@ -46,10 +47,9 @@ fn a_step_builds_calls_drops_and_emits() {
 - { read: 'css \"#${who}\"', in: row, as: id }
 - { go: reload, gate: again, writes: ['POST /${who}/${id}'] }";
     let expected = [
-        "param -value",
-        "css +target +target target.within +options options.number read-text -options -target -target -value output",
-        "+options options.number options.gate options.bind reload -options",
-        "-value -value",
+        "param [static]value.from-nothing",
+        "css +target +target target.within +options options.number read-text -value output -options -target -target",
+        "+options options.number options.gate value.require options.bind reload -value -options",
     ];
     assert_eq!(calls(&compile(&flow(steps)).unwrap()), expected.join(" "));
 }
@@ -75,7 +75,7 @@ fn a_target_with_a_variable_loses_its_fingerprint() {
         "params: { who: string }\nsteps: [click: row]\nfingerprints: { row: { id: remembered } }",
     );
     assert!(holds(&compile(&flow).unwrap(), "remembered"));
-    flow.steps[0].action.target_mut().unwrap().text = Some("${who}".parse().unwrap());
+    flow.acts_mut()[0].action.target_mut().unwrap().text = Some("${who}".parse().unwrap());
     assert!(!holds(&compile(&flow).unwrap(), "remembered"));
 }
 

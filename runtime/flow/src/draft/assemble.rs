@@ -70,7 +70,7 @@ pub(super) fn flow(draft: &Draft, name: &str) -> Flow {
         }
         steps.push(step);
     }
-    Flow { header, steps }
+    Flow { header, steps: steps.into_iter().map(Into::into).collect(), cleanup: Vec::new() }
 }
 
 /// Whether it is listed in its step, and not in the header.
@@ -90,7 +90,7 @@ fn header(draft: &Draft, name: &str) -> Manifest {
             true => Param {
                 kind: ParamType::File,
                 help: Some(format!("A file such as {}", value.text)),
-                default: None,
+                ..Param::default()
             },
             false => Param { default: Some(value.text.clone()), ..Param::default() },
         };
@@ -204,6 +204,7 @@ fn action(draft: &Draft, index: usize) -> Action<Template> {
         Action::Read { target, what } => Action::Read { target: on(target), what: *what },
         Action::SwitchTab { position } => Action::SwitchTab { position: *position },
         Action::CloseTab => Action::CloseTab,
+        other => unreachable!("the recorder observes no `{other}`"),
     }
 }
 

@@ -6,7 +6,7 @@ const FILLERS: &[&str] =
     &["a", "an", "the", "this", "your", "my", "enter", "please", "id", "to", "of", "for"];
 
 /// The lower-case words of a text or an identifier such as `fetchRedirect`.
-pub(super) fn words(text: &str) -> Vec<String> {
+pub(crate) fn words(text: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower = false;
     for character in text.chars() {
@@ -23,7 +23,7 @@ pub(super) fn words(text: &str) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn has_word(text: &str, wanted: &[&str]) -> bool {
+pub(crate) fn has_word(text: &str, wanted: &[&str]) -> bool {
     let words = words(text);
     // `sign-in`, `sign_in` and `signin` are one word.
     let joined = words.windows(2).map(<[String]>::concat);
@@ -31,7 +31,7 @@ pub(super) fn has_word(text: &str, wanted: &[&str]) -> bool {
 }
 
 /// A name made of a text's first few words, if it has any that a name can hold.
-pub(super) fn name_from(text: &str, separator: char) -> Option<String> {
+pub(crate) fn name_from(text: &str, separator: char) -> Option<String> {
     let is_usable =
         |word: &String| word.len() <= 16 && word.is_ascii() && !FILLERS.contains(&word.as_str());
     let words = words(text).into_iter().filter(is_usable);
@@ -44,7 +44,7 @@ pub(super) fn name_from(text: &str, separator: char) -> Option<String> {
 
 /// The names that are in use.
 #[derive(Default)]
-pub(super) struct Taken(HashSet<String>);
+pub(crate) struct Taken(HashSet<String>);
 
 impl Taken {
     pub fn has(&self, name: &str) -> bool {

@@ -126,24 +126,9 @@ impl ObservedStep {
 pub(super) fn targets_of<T>(
     action: &mut Action<T>,
 ) -> (Option<&mut Target<T>>, Option<&mut Target<T>>) {
-    use Action::*;
     match action {
-        Drag { target, to } => (Some(target), Some(to)),
-        Press { target, .. } => (target.as_mut(), None),
-        Click { target }
-        | DoubleClick { target }
-        | RightClick { target }
-        | Hover { target }
-        | Scroll { target, .. }
-        | Fill { target, .. }
-        | Type { target, .. }
-        | Select { target, .. }
-        | Check { target }
-        | Uncheck { target }
-        | Upload { target, .. }
-        | Expect { target }
-        | Read { target, .. } => (Some(target), None),
-        Goto { .. } | Back | Forward | Reload | SwitchTab { .. } | CloseTab => (None, None),
+        Action::Drag { target, to } => (Some(target), Some(to)),
+        other => (other.target_mut(), None),
     }
 }
 

@@ -110,7 +110,7 @@ fn texts<T: ToString>(items: impl IntoIterator<Item = T>) -> Vec<String> {
 }
 
 fn actions(flow: &Flow) -> Vec<String> {
-    texts(flow.steps.iter().map(|step| &step.action))
+    texts(flow.acts().into_iter().map(|step| &step.action))
 }
 
 /// Each write of each step, after its gate's name or `-`.
@@ -123,7 +123,7 @@ fn tickets(flow: &Flow) -> Vec<String> {
                 .map(|expected| format!("{gate}: {} x{}", expected.write, expected.max)),
         )
     };
-    flow.steps.iter().flat_map(of_step).collect()
+    flow.acts().into_iter().flat_map(of_step).collect()
 }
 
 fn django() -> Session {
@@ -277,7 +277,7 @@ fn periodic_writes_are_allowed_analytics_dropped_and_messages_gated() {
     let flow = session.flow();
     assert_eq!(texts(&flow.header.allow), ["PUT /api/state/default"]);
     assert_eq!(texts(&flow.header.drop), ["POST https://stats.example.net/g/collect"]);
-    assert_eq!((flow.steps[1].gate.as_deref(), flow.steps[1].writes.len()), (Some("run"), 0));
+    assert_eq!((flow.acts()[1].gate.as_deref(), flow.acts()[1].writes.len()), (Some("run"), 0));
     assert_eq!(
         (flow.header.sites.len(), &flow.header.capabilities[..]),
         (0, &[crate::Capability::Websocket][..])
@@ -303,7 +303,7 @@ fn late_or_confirmed_destruction_is_never_allowed() {
         ]
     );
     assert!(flow.header.allow.is_empty());
-    assert_eq!((flow.steps[1].timeout_ms, flow.steps[2].timeout_ms), (Some(42_000), None));
+    assert_eq!((flow.acts()[1].timeout_ms, flow.acts()[2].timeout_ms), (Some(42_000), None));
 }
 
 #[test]
@@ -368,7 +368,7 @@ fn row_is_named_by_the_typed_value_and_its_fingerprint_forgets_that_row() {
     session.last().spares.push(spare);
     let flow = session.flow();
     assert_eq!(actions(&flow)[2], r#"click link "Edit" in row "${name}""#);
-    let print = flow.steps[2].action.target().unwrap().fingerprint.as_ref().unwrap();
+    let print = flow.acts()[2].action.target().unwrap().fingerprint.as_ref().unwrap();
     assert_eq!(print.properties().collect::<Vec<_>>(), [("words", "Edit")]);
 }
 
@@ -396,7 +396,7 @@ proptest! {
         let mut session = Session::at("/");
         session.fill(&label, &text).step(Action::Click { target: Target::new("link", Some(format!("$ {text} ${{x}}"))) });
         let flow = session.flow();
-        let name = flow.steps[2].action.target().unwrap().text.as_ref().unwrap();
+        let name = flow.acts()[2].action.target().unwrap().text.as_ref().unwrap();
         let rendered = name.render(crate::Escape::Text, |name| flow.header.params[name].default.clone());
         prop_assert_eq!(rendered.unwrap().unwrap(), format!("$ {text} ${{x}}"));
     }

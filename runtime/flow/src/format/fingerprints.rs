@@ -7,12 +7,12 @@ use serde_json::Map;
 
 use super::reader::Reader;
 use super::tree::Node;
-use crate::{Error, Fingerprint, FlowStep, Target, Template, Value};
+use crate::{Error, Fingerprint, Flow, FlowStep, Target, Template, Value};
 
 /// Each step's key in the block, if its target can have a fingerprint.
-pub(super) fn keys(steps: &[FlowStep]) -> Vec<Option<String>> {
+pub(super) fn keys(steps: &[&FlowStep]) -> Vec<Option<String>> {
     let mut counts = HashMap::new();
-    let key = |step: &FlowStep| {
+    let key = |step: &&FlowStep| {
         let line = step.action.target().filter(|target| target.is_repairable())?.to_string();
         Some(match *counts.entry(line.clone()).and_modify(|count| *count += 1).or_insert(1) {
             1 => line,
@@ -23,8 +23,8 @@ pub(super) fn keys(steps: &[FlowStep]) -> Vec<Option<String>> {
 }
 
 /// The block for these steps.
-pub(super) fn block(steps: &[FlowStep]) -> Map<String, Value> {
-    let entry = |(key, step): (Option<String>, &FlowStep)| {
+pub(super) fn block(steps: &[&FlowStep]) -> Map<String, Value> {
+    let entry = |(key, step): (Option<String>, &&FlowStep)| {
         let fingerprint = step.action.target()?.fingerprint.as_ref()?;
         let properties: Map<_, _> =
             fingerprint.properties().map(|(name, value)| (name.into(), value.into())).collect();
@@ -34,13 +34,8 @@ pub(super) fn block(steps: &[FlowStep]) -> Map<String, Value> {
 }
 
 /// Gives the steps their fingerprints. `is_whole` says that no step is missing.
-pub(super) fn attach(
-    reader: &mut Reader<'_>,
-    block: &Node,
-    steps: &mut [FlowStep],
-    is_whole: bool,
-) {
-    let keyed = keys(steps).into_iter().zip(steps);
+pub(super) fn attach(reader: &mut Reader<'_>, block: &Node, flow: &mut Flow, is_whole: bool) {
+    let keyed = keys(&flow.acts()).into_iter().zip(flow.acts_mut());
     let mut targets: HashMap<_, _> =
         keyed.filter_map(|(key, step)| key.zip(step.action.target_mut())).collect();
     for entry in reader.entries(block, "button \"Save\": { tag: button, id: save }") {

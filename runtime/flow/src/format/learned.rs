@@ -26,43 +26,52 @@ impl Learned {
                 flow.header.sites.push(site.clone());
             }
         }
+        let numbers: Vec<_> = flow.numbered_acts().iter().map(|(number, _)| *number).collect();
+        let count = flow.statements().len() as u32;
+        // The action with this number or, for another statement, the last one before it.
+        let index_of = |number: &u32| match (1..=count).contains(number) {
+            true => Ok(numbers.partition_point(|known| known <= number).checked_sub(1)),
+            false => {
+                Err(Error::new(Code::Flow, format!("the flow has no step {number} to update"))
+                    .hint("If it was edited during the run, run it again."))
+            }
+        };
+        let own_index =
+            |number| index_of(number).map(|index| index.filter(|index| numbers[*index] == *number));
+        let in_header: Vec<_> = flow.header.gates.keys().cloned().collect();
+        let mut steps = flow.acts_mut();
         for (number, repair) in &self.repairs {
-            if let Some(target) = repairable_target(&mut flow, *number)? {
+            if let Some(target) = own_index(number)?.and_then(|index| repairable(steps[index])) {
                 target.kind.clone_from(&repair.kind);
                 target.text = repair.text.as_ref().map(Template::literal);
             }
         }
         for (number, fingerprint) in &self.fingerprints {
-            if let Some(target) = repairable_target(&mut flow, *number)? {
+            if let Some(target) = own_index(number)?.and_then(|index| repairable(steps[index])) {
                 target.set_fingerprint(fingerprint.clone());
             }
         }
         for (number, writes) in self.writes.iter().filter(|(_, writes)| !writes.is_empty()) {
-            let seen_at = index_of(&flow, *number)?;
             // A step that only looks causes nothing, so the write came late from the one that acted.
-            if let Some(index) =
-                flow.steps[..=seen_at].iter().rposition(|step| !step.action.is_observation())
-            {
-                add_writes(&mut flow.steps, index, writes);
+            let so_far = &steps[..index_of(number)?.map_or(0, |index| index + 1)];
+            if let Some(index) = so_far.iter().rposition(|step| !step.action.is_observation()) {
+                add_writes(&mut steps, index, writes, &in_header);
             }
         }
         Ok(flow)
     }
 }
 
-fn index_of(flow: &Flow, number: u32) -> Result<usize> {
-    (number as usize).checked_sub(1).filter(|index| *index < flow.steps.len()).ok_or_else(|| {
-        Error::new(Code::Flow, format!("the flow has no step {number} to update"))
-            .hint("If it was edited during the run, run it again.")
-    })
+fn repairable(step: &mut FlowStep) -> Option<&mut Target<Template>> {
+    step.action.target_mut().filter(|target| target.is_repairable())
 }
 
-fn repairable_target(flow: &mut Flow, number: u32) -> Result<Option<&mut Target<Template>>> {
-    let index = index_of(flow, number)?;
-    Ok(flow.steps[index].action.target_mut().filter(|target| target.is_repairable()))
-}
-
-fn add_writes(steps: &mut [FlowStep], index: usize, writes: &[WritePattern]) {
+fn add_writes(
+    steps: &mut [&mut FlowStep],
+    index: usize,
+    writes: &[WritePattern],
+    in_header: &[String],
+) {
     let own = &mut steps[index].writes;
     let known = own.len();
     for write in writes {
@@ -73,8 +82,10 @@ fn add_writes(steps: &mut [FlowStep], index: usize, writes: &[WritePattern]) {
         }
     }
     let step = &steps[index];
-    let uses =
-        |name: &str| steps.iter().filter(|other| other.gate.as_deref() == Some(name)).count();
+    let uses = |name: &str| {
+        let gates = steps.iter().filter_map(|other| other.gate.as_ref()).chain(in_header);
+        gates.filter(|gate| *gate == name).count()
+    };
     let stem = match &step.gate {
         None => gate_stem(step),
         // One name stands for one list of writes.

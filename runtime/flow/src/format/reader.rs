@@ -1,27 +1,45 @@
 //! Reads typed values from the tree. What cannot be read is reported, and reading goes on.
 
 mod checks;
+mod condition;
+mod control;
 mod header;
 mod options;
+mod reading;
 mod step;
 mod target;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::str::FromStr;
 
-use super::limits::{MAX_ITEMS, MAX_STEPS};
+use super::limits::MAX_ITEMS;
 use super::tree::{Content, Entry, Node};
 use super::{Flow, Problems, fingerprints, syntax, tree};
-use crate::template::is_name;
-use crate::{Error, Manifest, Result, Template, closest, shorten};
+use crate::template::{is_name, split_path};
+use crate::{Error, ExpectedWrite, Manifest, Result, Template, closest, shorten};
 
-pub(super) use step::main_target_node;
+pub(super) use control::{CONTROLS, act_nodes};
+pub(super) use header::KEYS as HEADER_KEYS;
+pub(super) use options::OPTIONS;
+pub(super) use step::{VERBS, main_target_node};
+pub(super) use target::NARROWING;
 
 /// The flow, if it has no errors, and all that is wrong with it.
 pub(super) fn read(source: &str) -> (Option<Flow>, Problems) {
     let mut reader = Reader { source, ..Reader::default() };
     let flow = tree::parse(source, &mut reader.problems).and_then(|root| reader.flow(&root));
     (flow.filter(|_| !reader.problems.has_errors()), reader.problems)
+}
+
+pub(super) fn read_header(source: &str) -> Result<Manifest, Problems> {
+    let mut reader = Reader { source, ..Reader::default() };
+    if let Some(root) = tree::parse(source, &mut reader.problems) {
+        reader.header(&root, false);
+        if !reader.problems.has_errors() {
+            reader.check(&root, reader.header.to_json());
+        }
+    }
+    if reader.problems.has_errors() { Err(reader.problems) } else { Ok(reader.header) }
 }
 
 #[derive(Default)]
@@ -33,6 +51,12 @@ pub(super) struct Reader<'a> {
     has_unknown_sites: bool,
     /// The parameters, and what the steps so far have set.
     defined: BTreeSet<String>,
+    /// The variables of the loops over elements that are open.
+    elements: Vec<String>,
+    /// The writes of each gate that a step has named.
+    gates: HashMap<String, Vec<ExpectedWrite>>,
+    step_count: usize,
+    is_cleaning_up: bool,
     used_variables: HashSet<String>,
     used_secrets: HashSet<String>,
 }
@@ -46,29 +70,22 @@ impl Reader<'_> {
                 error.hint("A flow starts with `refrain: 1`, and has a `name` and `steps`."),
             );
         }
-        self.header(root)?;
+        self.header(root, true)?;
         let list = self.required(root, "steps", "the flow", "steps: [goto: /]")?;
-        if list.items().is_empty() {
-            let error = Error::input("`steps` needs a list with at least one step");
-            return self.fail(list, error.hint("Start each step with a dash, as in `- goto: /`."));
-        }
-        if let Some(extra) = list.items().get(MAX_STEPS) {
-            let error = Error::input(format!("the flow has more than {MAX_STEPS} steps"));
-            return self.fail(extra, error.hint("Split it into several flows."));
-        }
-        let (nodes, mut steps): (Vec<_>, Vec<_>) =
-            list.items().iter().filter_map(|node| Some((node, self.step(node)?))).unzip();
-        self.check_gates(&nodes, &steps);
+        let steps = self.block(list, "steps")?;
+        self.is_cleaning_up = true;
+        let cleanup = root.get("cleanup").and_then(|list| self.block(list, "cleanup"));
         self.check_outputs(root);
         // A step that could not be read may be the one that uses a name or a fingerprint.
         let is_whole = !self.problems.has_errors();
         if is_whole {
             self.check_unused(root);
         }
+        let mut flow =
+            Flow { header: self.header.clone(), steps, cleanup: cleanup.unwrap_or_default() };
         if let Some(block) = root.get("fingerprints") {
-            fingerprints::attach(self, block, &mut steps, is_whole);
+            fingerprints::attach(self, block, &mut flow, is_whole);
         }
-        let flow = Flow { header: self.header.clone(), steps };
         if is_whole {
             self.check(root, flow.manifest().to_json())?;
         }
@@ -145,6 +162,11 @@ impl Reader<'_> {
         }
     }
 
+    fn flag(&mut self, map: &Node, key: &str) -> bool {
+        let flags = [("true", true), ("false", false)];
+        map.get(key).and_then(|node| self.choice(node, "boolean", &flags)).unwrap_or_default()
+    }
+
     fn template(&mut self, node: &Node) -> Option<Template> {
         let template: Template = self.parsed(node)?;
         self.use_variables(node, template.names());
@@ -155,8 +177,9 @@ impl Reader<'_> {
     }
 
     fn use_variables<'n>(&mut self, node: &Node, names: impl IntoIterator<Item = &'n String>) {
-        for name in names {
-            self.used_variables.insert(name.clone());
+        for path in names {
+            let name = split_path(path).0;
+            self.used_variables.insert(name.to_owned());
             if self.defined.contains(name) || self.problems.is_full(false) {
                 continue;
             }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::json;
 
 use super::edit::Editor;
-use super::reader::main_target_node;
+use super::reader::{act_nodes, main_target_node};
 use super::tree::{self, Node};
 use super::writer::expected_write;
 use super::{Flow, FlowStep, Learned, Problems, fingerprints};
@@ -47,10 +47,11 @@ pub fn update(source: &str, learned: &Learned) -> Result<String> {
 /// fingerprint must leave out what belongs to this run's.
 fn without_run_data(learned: &Learned, flow: &Flow) -> Learned {
     let varies = |text: &Option<Template>| text.iter().any(|text| !text.names().is_empty());
-    let mut learned = learned.clone();
+    let (mut learned, steps) = (learned.clone(), HashMap::<_, _>::from_iter(flow.numbered_acts()));
     learned.fingerprints.retain(|number, print| {
-        let step = (*number as usize).checked_sub(1).and_then(|index| flow.steps.get(index));
-        let Some(target) = step.and_then(|step| step.action.target()) else { return true };
+        let Some(target) = steps.get(number).and_then(|step| step.action.target()) else {
+            return true;
+        };
         if !target.chain().any(|link| varies(&link.text) || varies(&link.under)) {
             return true;
         }
@@ -82,11 +83,7 @@ impl Change<'_> {
         &self,
         root: &'n Node,
     ) -> impl Iterator<Item = (&'n Node, (&FlowStep, &FlowStep))> {
-        root.get("steps")
-            .map(Node::items)
-            .unwrap_or_default()
-            .iter()
-            .zip(self.old.steps.iter().zip(&self.new.steps))
+        act_nodes(root, self.old).into_iter().zip(self.old.acts().into_iter().zip(self.new.acts()))
     }
 
     /// Repaired targets, and gates.
@@ -119,8 +116,8 @@ impl Change<'_> {
 
     /// The lists of writes and sites that are not there yet, still empty.
     fn add_keys(&self, editor: &mut Editor<'_>, root: &Node) {
-        for (node, (_, new)) in self.steps(root) {
-            if !new.writes.is_empty() && node.get("writes").is_none() {
+        for (node, (old, new)) in self.steps(root) {
+            if new.writes != old.writes && node.get("writes").is_none() {
                 editor.insert_empty(node, "writes", &json!([]));
             }
         }
@@ -139,7 +136,12 @@ impl Change<'_> {
             }
         };
         for (node, (old, new)) in self.steps(root) {
-            grow(node, "writes", new.writes.iter().map(expected_write).collect(), old.writes.len());
+            // Those of a gate in the header are not written in the step yet.
+            let is_listed = node
+                .get("writes")
+                .is_some_and(|list| list.text().is_some() || !list.items().is_empty());
+            let known = if is_listed { old.writes.len() } else { 0 };
+            grow(node, "writes", new.writes.iter().map(expected_write).collect(), known);
         }
         grow(
             root,
@@ -151,7 +153,7 @@ impl Change<'_> {
 
     /// The steps' positions by the keys that their fingerprints had.
     fn old_positions(&self) -> HashMap<String, usize> {
-        fingerprints::keys(&self.old.steps)
+        fingerprints::keys(&self.old.acts())
             .into_iter()
             .enumerate()
             .filter_map(|(index, key)| Some((key?, index)))
@@ -163,16 +165,16 @@ impl Change<'_> {
         let positions = self.old_positions();
         match root.get("fingerprints") {
             Some(block) => editor.retain(block, |entry| positions.contains_key(entry.name())),
-            None if fingerprints::block(&self.new.steps).is_empty() => {}
+            None if fingerprints::block(&self.new.acts()).is_empty() => {}
             None => editor.insert_empty(root, "fingerprints", &json!({})),
         }
     }
 
     fn replace_fingerprints(&self, editor: &mut Editor<'_>, root: &Node) {
         let Some(block) = root.get("fingerprints") else { return };
-        let (positions, keys) = (self.old_positions(), fingerprints::keys(&self.new.steps));
+        let (positions, keys) = (self.old_positions(), fingerprints::keys(&self.new.acts()));
         let (old, new) =
-            (fingerprints::block(&self.old.steps), fingerprints::block(&self.new.steps));
+            (fingerprints::block(&self.old.acts()), fingerprints::block(&self.new.acts()));
         for entry in block.entries() {
             let Some(key) = positions.get(entry.name()).and_then(|index| keys[*index].as_ref())
             else {
@@ -189,7 +191,7 @@ impl Change<'_> {
 
     fn add_fingerprints(&self, editor: &mut Editor<'_>, root: &Node) {
         let Some(entry) = root.entry("fingerprints") else { return };
-        let mut missing = fingerprints::block(&self.new.steps);
+        let mut missing = fingerprints::block(&self.new.acts());
         let present: HashSet<_> = entry.value.entries().iter().map(|known| known.name()).collect();
         missing.retain(|key, _| !present.contains(key.as_str()));
         if !editor.append(root, entry, &missing.clone().into()) {

@@ -1,11 +1,15 @@
 //! Writes a flow as a person would.
 
+mod control;
+
+use indexmap::IndexMap;
 use serde_json::json;
 
 use super::notation::Notation;
 use super::{Flow, FlowStep, fingerprints};
 use crate::{
-    Action, Dialog, ExpectedWrite, Input, Reading, SecretRequest, Target, Template, Value,
+    Action, Condition, Dialog, ExpectedWrite, Input, Param, ParamType, Reading, SecretRequest,
+    Target, Template, Value,
 };
 
 type Entries = Vec<(&'static str, Value)>;
@@ -20,38 +24,43 @@ impl Flow {
             ("description", json!(header.description)),
             ("base", json!(header.base.as_ref().map(base))),
             ("sites", json!(header.sites)),
-            ("params", json!(header.params)),
+            (
+                "params",
+                header.params.iter().map(|(name, declared)| (name, param(declared))).collect(),
+            ),
             ("secrets", header.secrets.iter().map(secret).collect()),
             ("capabilities", json!(header.capabilities)),
             ("graphql", json!(header.graphql)),
             ("allow", json!(header.allow)),
             ("drop", json!(header.drop)),
+            ("gates", named_writes(&header.gates)),
+            ("passes", named_writes(&header.passes)),
+            ("files", json!(header.files)),
+            ("responses", json!(header.responses)),
+            ("macros", json!(header.macros)),
         ];
         let bottom = [
             ("outputs", json!(header.outputs)),
-            ("fingerprints", fingerprints::block(&self.steps).into()),
+            ("fingerprints", fingerprints::block(&self.acts()).into()),
         ];
 
         let mut lines: Vec<_> =
             top.iter().filter(|(_, value)| !is_empty(value)).flat_map(lines_of).collect();
-        lines.push("steps:".to_owned());
-        for step in &self.steps {
-            let own = step_entries(step).iter().flat_map(lines_of).collect::<Vec<_>>();
-            lines.extend(
-                own.iter().enumerate().map(|(index, line)| {
-                    format!("  {} {line}", if index == 0 { '-' } else { ' ' })
-                }),
-            );
-        }
+        lines.extend(control::block("steps", &self.steps));
+        lines.extend(control::block("cleanup", &self.cleanup));
         lines.extend(bottom.iter().filter(|(_, value)| !is_empty(value)).flat_map(lines_of));
         lines.join("\n") + "\n"
+    }
+
+    pub(crate) fn steps_as_yaml(&self) -> String {
+        control::block("steps", &self.steps).join("\n")
     }
 }
 
 /// Maps, patterns and lists of maps take a line for each item. All else fits in one.
 fn lines_of((key, value): &(&str, Value)) -> Vec<String> {
     let items: Vec<_> = match value {
-        Value::Object(map) => {
+        Value::Object(map) if !map.is_empty() => {
             map.iter().map(|(key, value)| Notation::Block.entry(key, value)).collect()
         }
         Value::Array(items)
@@ -79,6 +88,35 @@ fn base(url: &url::Url) -> &str {
     if is_origin { url.as_str().trim_end_matches('/') } else { url.as_str() }
 }
 
+fn param(param: &Param) -> Value {
+    let mut written = json!(param);
+    let items = param
+        .default
+        .as_ref()
+        .filter(|_| param.kind == ParamType::List)
+        .and_then(|default| serde_json::from_str::<Vec<String>>(default).ok());
+    if let Some(items) =
+        items.map(Value::from).filter(|items| param.default == Some(items.to_string()))
+    {
+        written["default"] = items;
+    }
+    written
+}
+
+fn named_writes(lists: &IndexMap<String, Vec<ExpectedWrite>>) -> Value {
+    lists
+        .iter()
+        .map(|(name, writes)| (name, writes.iter().map(expected_write).collect::<Value>()))
+        .collect()
+}
+
+fn time(milliseconds: u32) -> String {
+    match milliseconds.is_multiple_of(1000) {
+        true => format!("{}s", milliseconds / 1000),
+        false => format!("{milliseconds}ms"),
+    }
+}
+
 fn secret(secret: &SecretRequest) -> Value {
     match json!(secret) {
         Value::Object(map) if *secret != SecretRequest::named(&secret.name) => {
@@ -102,12 +140,11 @@ fn step_entries(step: &FlowStep) -> Entries {
         Some(Dialog::Accept(answer)) => (Some("accept"), answer.as_ref()),
         Some(Dialog::Dismiss) => (Some("dismiss"), None),
     };
-    let time = |ms: u32| {
-        if ms.is_multiple_of(1000) { format!("{}s", ms / 1000) } else { format!("{ms}ms") }
-    };
+    let is_screenshot = step.action == Action::Screenshot;
     let options = [
-        ("as", json!(step.store_as)),
+        (if is_screenshot { "screenshot" } else { "as" }, json!(step.store_as)),
         ("timeout", json!(step.timeout_ms.map(time))),
+        ("optional", json!(step.is_optional)),
         ("dialog", json!(dialog)),
         ("answer", json!(answer)),
         ("opens", json!(step.opens_tab.then_some("tab"))),
@@ -117,6 +154,7 @@ fn step_entries(step: &FlowStep) -> Entries {
         ("writes", step.writes.iter().map(expected_write).collect()),
     ];
     let mut entries = action_entries(&step.action);
+    entries.extend(step.with.as_ref().map(|with| ("with", control::expression(with))));
     entries.extend(options.into_iter().filter(|(_, value)| !is_empty(value)));
     entries
 }
@@ -157,6 +195,25 @@ fn action_entries(action: &Action<Template>) -> Entries {
         Action::Read { target, what } => with("read", target, ("what", json!(what))),
         Action::SwitchTab { position } => vec![("tab", json!(position))],
         Action::CloseTab => vec![("tab", json!("close"))],
+        Action::Resize { width, height } => vec![("viewport", json!(format!("{width}x{height}")))],
+        Action::Pause { milliseconds } => vec![("wait", json!(time(*milliseconds)))],
+        Action::ExpectGone { target } => vec![("expect", json!(format!("not {target}")))],
+        Action::ExpectUrl { pattern } => {
+            vec![("expect", json!(Condition::At(pattern.clone()).to_string()))]
+        }
+        Action::ReadAttribute { target, name } => with("read", target, ("attribute", json!(name))),
+        Action::ReadTitle => vec![("read", json!("title"))],
+        Action::ReadUrl => vec![("read", json!("url"))],
+        Action::ReadUrlParts => vec![("read", json!("url")), ("what", json!("parts"))],
+        Action::ReadResponse { pattern } => {
+            vec![("read", json!("response")), ("from", json!(pattern))]
+        }
+        Action::Evaluate { script, .. } => vec![("eval", json!(script))],
+        // A screenshot's verb holds its variable, and a flow makes the others from `if` and `each`.
+        Action::Screenshot
+        | Action::IsVisible { .. }
+        | Action::IsAt { .. }
+        | Action::FindAll { .. } => Vec::new(),
     }
 }
 

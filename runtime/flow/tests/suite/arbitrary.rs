@@ -101,6 +101,15 @@ fn action() -> BoxedStrategy<Action<Template>> {
                 Action::Read { target: on(), what: Reading::Table },
                 Action::SwitchTab { position: 2 },
                 Action::CloseTab,
+                Action::Resize { width: 800, height: 600 },
+                Action::Pause { milliseconds: 1500 },
+                Action::ExpectUrl { pattern: "/users/${who}/*".parse().unwrap() },
+                Action::ReadAttribute { target: on(), name: text.clone() },
+                Action::Read { target: on(), what: Reading::Markdown },
+                Action::Read { target: on(), what: Reading::Count },
+                Action::ReadUrlParts,
+                Action::ReadResponse { pattern: "GET /api/${who}".into() },
+                Action::Screenshot,
             ])
         };
     (target(), target(), template(), option::of(fingerprint())).prop_flat_map(build).boxed()
@@ -134,7 +143,9 @@ fn step() -> BoxedStrategy<FlowStep> {
     )| {
         let mut step = FlowStep::new(action);
         (step.timeout_ms, step.dialog, step.opens_tab) = (timeout, dialog, opens_tab);
-        step.store_as = matches!(step.action, Action::Read { .. }).then(|| "seen".into());
+        step.store_as = (step.action.call().0.starts_with("read")
+            || step.action == Action::Screenshot)
+            .then(|| "seen".into());
         if !step.action.is_observation() {
             (step.writes, step.gate, step.show) =
                 (writes, gated.then(String::new), show.filter(|_| gated));
@@ -163,7 +174,7 @@ outputs: [seen, who]";
         (flow.header.description, flow.header.params["who"].help) = (description, help);
         for (index, mut step) in steps.into_iter().enumerate() {
             step.gate = step.gate.map(|_| format!("gate{index}"));
-            flow.steps.push(step);
+            flow.steps.push(step.into());
         }
         flow
     };

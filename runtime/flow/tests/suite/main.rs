@@ -1,7 +1,10 @@
 mod arbitrary;
+mod control;
+mod import;
 mod lint;
 mod parse;
 mod patterns;
+mod schema;
 mod texts;
 mod update;
 mod values;

@@ -42,7 +42,7 @@ fn a_flow_is_written_as_a_person_would() {
     assert_eq!(flow.to_yaml(), READABLE);
     assert_eq!(lint(READABLE).items, []);
     let has_fingerprint =
-        |index: usize| flow.steps[index].action.target().unwrap().fingerprint.is_some();
+        |index: usize| flow.acts()[index].action.target().unwrap().fingerprint.is_some();
     assert_eq!([1, 2, 3, 4].map(has_fingerprint), [true, false, false, true]);
 }
 
@@ -92,7 +92,7 @@ fn scalars_stay_as_typed() {
         "a@example.com",
     ] {
         let flow = parse(&format!("{HEAD}steps:\n- {{ fill: label \"A\", value: {typed} }}"));
-        let Action::Fill { input, .. } = &flow.steps[0].action else { panic!("no fill") };
+        let Action::Fill { input, .. } = &flow.acts()[0].action else { panic!("no fill") };
         assert_eq!(*input, Input::Text(Template::literal(typed)));
     }
 }
@@ -100,7 +100,7 @@ fn scalars_stay_as_typed() {
 #[test]
 fn keys_maps_and_aliases_say_what_one_line_does() {
     let target = |step: &str| {
-        parse(&format!("{HEAD}steps:\n- {step}")).steps[0].action.target().unwrap().to_string()
+        parse(&format!("{HEAD}steps:\n- {step}")).acts()[0].action.target().unwrap().to_string()
     };
     let line = "button nth 2 at 1,2 in row \"a\" under heading \"H\" in table";
     assert_eq!(target(&format!("click: {line}")), line);

@@ -103,7 +103,7 @@ fn other_layouts_are_edited_too() {
     ] {
         let updated = update(&format!("{HEAD}{rest}"), &lesson())
             .unwrap_or_else(|error| panic!("{error}\n{rest}"));
-        assert_eq!(parse(&updated).steps[1].gate.as_deref(), Some("pay-now"));
+        assert_eq!(parse(&updated).acts()[1].gate.as_deref(), Some("pay-now"));
         assert_eq!(updated.matches('#').count(), rest.matches('#').count());
     }
 }
@@ -130,7 +130,7 @@ fn fingerprint_in_a_container_named_by_a_variable_keeps_nothing_of_one_run() {
     let stored = |target: &str| {
         let source = format!("{HEAD}params: {{ a: string }}\nsteps:\n- click: {target}\n");
         let flow = parse(&update(&source, &learned).unwrap());
-        flow.steps[0].action.target().unwrap().fingerprint.clone()
+        flow.acts()[0].action.target().unwrap().fingerprint.clone()
     };
     let mut lasting = tagged("input");
     lasting.words = "Pick".into();
@@ -148,7 +148,7 @@ fn gates_get_names_of_their_own() {
             &Learned { writes: lesson().writes, ..Learned::default() },
         );
         parse(&updated.unwrap())
-            .steps
+            .acts()
             .iter()
             .map(|step| step.gate.clone().unwrap_or_default())
             .collect::<Vec<_>>()
@@ -182,7 +182,7 @@ proptest! {
             ..lesson()
         };
         let updated = update(&flow.to_yaml(), &learned).unwrap();
-        prop_assert_eq!(parse(&updated).steps[0].action.target().unwrap().fingerprint.clone(), Some(fingerprint));
+        prop_assert_eq!(parse(&updated).acts()[0].action.target().unwrap().fingerprint.clone(), Some(fingerprint));
         prop_assert_eq!(update(&updated, &learned).unwrap(), updated);
     }
 }

@@ -150,7 +150,7 @@ impl Gate {
         Ok(Question {
             id: new_id(),
             run: self.journal.run.clone(),
-            macro_name: self.rules.manifest.name.clone(),
+            macro_name: self.rules.code.manifest.name.clone(),
             step: state.step.number,
             page: masker.mask(&state.step.page),
             subject,

@@ -5,7 +5,8 @@ use parking_lot::Mutex;
 use refrain_browser::{Aim, Clearance, Context, Deadline, Overseer};
 use refrain_flow::{Code, Error, ExpectedWrite, Params, Result, Step, Ticket};
 
-use super::{Gate, Line};
+use super::ceiling::Ceiling;
+use super::{Gate, Line, Roles};
 use crate::Subject;
 use crate::store::{Intent, WriteKind};
 
@@ -15,6 +16,7 @@ const MAX_QUESTIONS: u32 = 4;
 pub(crate) struct StepGate<'a> {
     gate: &'a Gate,
     context: &'a Context,
+    roles: &'a Roles,
     step: &'a Step,
     writes: &'a [ExpectedWrite],
     deadline: &'a Deadline,
@@ -33,11 +35,12 @@ impl<'a> StepGate<'a> {
     pub fn new(
         gate: &'a Gate,
         context: &'a Context,
+        roles: &'a Roles,
         step: &'a Step,
         writes: &'a [ExpectedWrite],
         deadline: &'a Deadline,
     ) -> Self {
-        Self { gate, context, step, writes, deadline, progress: Mutex::default() }
+        Self { gate, context, roles, step, writes, deadline, progress: Mutex::default() }
     }
 
     /// A parameter's value is the person's, so the macro cannot rebind it.
@@ -47,7 +50,7 @@ impl<'a> StepGate<'a> {
             .bindings
             .clone()
             .into_iter()
-            .chain(self.gate.rules.inputs.params.clone())
+            .chain(self.roles.own.params.clone())
             .collect()
     }
 
@@ -139,8 +142,16 @@ impl<'a> StepGate<'a> {
             let input = self.gate.journal.intend(&intent)?;
             self.gate.update(|state| state.step.input = Some(input));
         }
-        let variables = self.variables();
+        let (variables, callers) = (self.variables(), &self.roles.callers);
         self.gate.update(|state| {
+            if let Some(ticket) =
+                self.step.options.ticket.as_ref().filter(|_| state.step.ceilings.is_empty())
+            {
+                state.step.ceilings = callers
+                    .iter()
+                    .map(|caller| Ceiling::new(&self.gate.rules, caller, ticket))
+                    .collect();
+            }
             let used = |index: usize| state.step.ticket.get(index).map_or(0, |line| line.used);
             state.step.ticket = self
                 .writes
@@ -162,8 +173,11 @@ impl Overseer for StepGate<'_> {
             return self.gate.check().map(|()| Clearance::LookAgain);
         }
         self.gate.check()?;
+        if aim.element.is_some() {
+            self.roles.check_page(&self.context.frame_urls())?;
+        }
         if let (Some(name), Some(field)) = (self.step.action.secret(), aim.element) {
-            self.gate.vault.check_field(name, field, self.gate.rules.base())?;
+            self.roles.all().try_for_each(|role| self.gate.vault.check_field(name, field, role))?;
         }
         if let Some(element) = aim
             .element
@@ -202,6 +216,6 @@ impl Overseer for StepGate<'_> {
     }
 
     fn wants_fingerprints(&self) -> bool {
-        self.gate.rules.is_learning
+        self.gate.rules.is_learning()
     }
 }

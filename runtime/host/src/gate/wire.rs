@@ -3,9 +3,7 @@
 use async_trait::async_trait;
 use refrain_browser::{Outcome, Paused, Purpose, Release, Verdict, Warden};
 use refrain_flow::fields::FieldValue;
-use refrain_flow::{
-    Capability, Code, Error, Match, Request, SitePattern, graphql, pattern, shorten,
-};
+use refrain_flow::{Capability, Code, Error, Match, Request, SitePattern, pattern, shorten};
 
 use super::flight::Flight;
 use super::{Continuation, Gate, Unsettled};
@@ -20,7 +18,7 @@ const MAX_BODY_SHOWN: usize = 16 << 10;
 impl Warden for Gate {
     async fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
         let is_listed = self.rules.lists_address(host, port);
-        let is_granted = !is_websocket || self.rules.manifest.can(Capability::Websocket);
+        let is_granted = !is_websocket || self.rules.roles().can(Capability::Websocket);
         if is_websocket && !(is_listed && is_granted) {
             self.note_blocked(format!("a WebSocket to {host}:{port}"));
         }
@@ -39,7 +37,7 @@ impl Warden for Gate {
                 self.turn_away(&paused, WriteKind::Refused)
             };
         }
-        if graphql::is_query(request, &self.rules.manifest.graphql) {
+        if self.rules.is_query(request) {
             return self.release(&paused, None);
         }
         if let Some(flight) = self.use_ticket(&paused) {
@@ -67,7 +65,10 @@ impl Warden for Gate {
             Some(gate) => format!(
                 "it belongs to the gate “{gate}”, and this step has no approval left for it"
             ),
-            None if !self.rules.allows(request) => "the macro does not declare it".to_owned(),
+            None if !self.rules.allows(request) => match self.rules.roles().callers.is_empty() {
+                true => "the macro does not declare it".to_owned(),
+                false => "a callee sends only what both it and its caller declare".to_owned(),
+            },
             None if self.state.borrow().step.is_unvouched => {
                 "the step's target was repaired".to_owned()
             }
@@ -95,7 +96,8 @@ impl Gate {
             self.note_blocked(origin);
             return false;
         }
-        if let Some(site) = SitePattern::of(&paused.request.url).filter(|_| self.rules.is_learning)
+        if let Some(site) =
+            SitePattern::of(&paused.request.url).filter(|_| self.rules.is_learning())
         {
             let _unsettled = self.update(|state| self.unsettled(state));
             if let Ok(Some(Answer::Yes(_))) =
@@ -147,7 +149,13 @@ impl Gate {
                     (continuation.line, continuation.pattern, Some(continuation.record))
                 }
                 None => {
-                    let scope = self.rules.scope(&step.variables);
+                    let leaves = step
+                        .ceilings
+                        .iter()
+                        .map(|ceiling| ceiling.leave_for(request))
+                        .collect::<Option<Vec<_>>>()?;
+                    let own = self.rules.roles().own;
+                    let scope = pattern::Scope { variables: &step.variables, ..own.scope() };
                     let fitting = step.ticket.iter_mut().enumerate().filter(|(_, line)| {
                         line.used < line.expected.max
                             && line.expected.write.matches(request, scope) == Match::Yes
@@ -156,6 +164,10 @@ impl Gate {
                     let (index, line) =
                         fitting.min_by_key(|(_, line)| line.used >= line.expected.min)?;
                     line.used += 1;
+                    step.ceilings
+                        .iter_mut()
+                        .zip(&leaves)
+                        .for_each(|(ceiling, leave)| ceiling.spend(leave));
                     (Some(index), Some(line.expected.write.clone()), None)
                 }
             };
@@ -191,7 +203,7 @@ impl Gate {
         // A write that is declared somewhere has nothing to teach the flow.
         let is_new =
             self.rules.gate_for(&paused.request).is_none() && !self.rules.allows(&paused.request);
-        if let Some(base) = self.rules.base().filter(|_| self.rules.is_learning && is_new) {
+        if let Some(base) = self.rules.base().filter(|_| self.rules.is_learning() && is_new) {
             let learned = pattern::generalize(&paused.request, base, None, None);
             if self.journal.masker.mask(&learned.to_string()) == learned.to_string() {
                 self.learned.lock().writes.entry(step).or_default().push(learned);
@@ -227,6 +239,7 @@ impl Gate {
             .map(|_| self.state.borrow().step.patience);
         release.watchers.extend(flight.map(|flight| Box::new(flight) as _));
         release.watchers.extend(self.har.watcher(&paused.request));
+        release.watchers.extend(self.response_keeper(&paused.request));
         Verdict::Send(release)
     }
 
@@ -249,6 +262,9 @@ impl Gate {
                 return Verdict::Refuse;
             }
             flight.settled(&Outcome::Answered(response.clone()));
+        }
+        if let Some(keeper) = self.response_keeper(request) {
+            keeper.settled(&Outcome::Answered(response.clone()));
         }
         Verdict::Answer(response)
     }

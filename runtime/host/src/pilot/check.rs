@@ -7,13 +7,18 @@ use refrain_flow::{
 };
 use url::Url;
 
-use crate::gate::Rules;
+use crate::gate::{Role, Roles, Rules};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
 /// Gives the step with its URL and paths made absolute, and the writes of its ticket.
-pub(super) fn check<'a>(rules: &'a Rules, step: &Step) -> Result<(Step, &'a [ExpectedWrite])> {
-    let require = |capability: Capability| match rules.manifest.can(capability) {
+pub(super) fn check<'a>(
+    rules: &Rules,
+    roles: &'a Roles,
+    step: &Step,
+) -> Result<(Step, &'a [ExpectedWrite])> {
+    let own = &roles.own;
+    let require = |capability: Capability| match roles.can(capability) {
         true => Ok(()),
         false => Err(broken(format!(
             "the manifest does not list the capability `{}`",
@@ -22,11 +27,22 @@ pub(super) fn check<'a>(rules: &'a Rules, step: &Step) -> Result<(Step, &'a [Exp
     };
     let mut step = step.clone();
     match &mut step.action {
-        Action::Goto { url } => *url = resolve_url(rules, url)?.into(),
+        Action::Goto { url } => *url = resolve_url(own, url)?.into(),
         Action::Upload { files, .. } => {
             require(Capability::Upload)?;
-            *files = files.iter().map(|file| resolve_file(rules, file)).collect::<Result<_>>()?;
+            *files =
+                files.iter().map(|file| resolve_file(rules, roles, file)).collect::<Result<_>>()?;
         }
+        Action::Evaluate { .. } => require(Capability::Eval)?,
+        Action::ReadResponse { pattern }
+            if !own.manifest.responses.iter().any(|listed| listed.to_string() == *pattern) =>
+        {
+            return Err(broken(format!(
+                "the manifest does not list `{}` under `responses`",
+                shorten(pattern, 200)
+            )));
+        }
+        Action::Pause { milliseconds } => step.options.timeout_ms = Some(*milliseconds),
         _ => {}
     }
     if step.options.downloads {
@@ -46,12 +62,14 @@ pub(super) fn check<'a>(rules: &'a Rules, step: &Step) -> Result<(Step, &'a [Exp
                 "a step that only looks at the page cannot have a gate or writes".into(),
             ));
         }
-        Some(ticket @ (Ticket::Gate(name) | Ticket::Pass(name))) => rules
-            .manifest
-            .writes(ticket)
-            .ok_or_else(|| {
-            broken(format!("the manifest does not list the gate or pass `{}`", shorten(name, 64)))
-        })?,
+        Some(ticket @ (Ticket::Gate(name) | Ticket::Pass(name))) => {
+            own.manifest.writes(ticket).ok_or_else(|| {
+                broken(format!(
+                    "the manifest does not list the gate or pass `{}`",
+                    shorten(name, 64)
+                ))
+            })?
+        }
     };
     Ok((step, writes))
 }
@@ -61,16 +79,18 @@ fn broken(rule: String) -> Error {
 }
 
 /// Whether its site is listed is decided on the wire, where redirects are seen too.
-fn resolve_url(rules: &Rules, text: &str) -> Result<Url> {
-    let url = Url::options().base_url(rules.base()).parse(text).map_err(|error| match error {
-        url::ParseError::RelativeUrlWithoutBase => {
-            Error::input(format!("`{}` is relative, and there is no base", shorten(text, 80)))
-                .hint("Pass --base, or add `base:` to the flow.")
-        }
-        other => {
-            Error::new(Code::Navigation, format!("`{}` is no address: {other}", shorten(text, 80)))
-        }
-    })?;
+fn resolve_url(role: &Role, text: &str) -> Result<Url> {
+    let url =
+        Url::options().base_url(role.base.as_ref()).parse(text).map_err(|error| match error {
+            url::ParseError::RelativeUrlWithoutBase => {
+                Error::input(format!("`{}` is relative, and there is no base", shorten(text, 80)))
+                    .hint("Pass --base, or add `base:` to the flow.")
+            }
+            other => Error::new(
+                Code::Navigation,
+                format!("`{}` is no address: {other}", shorten(text, 80)),
+            ),
+        })?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err(broken(format!(
             "a macro may open only http and https addresses, not `{}:`",
@@ -84,12 +104,14 @@ fn resolve_url(rules: &Rules, text: &str) -> Result<Url> {
     Ok(url)
 }
 
-fn resolve_file(rules: &Rules, path: &str) -> Result<String> {
-    let mut file_params =
-        rules.manifest.params.iter().filter(|(_, param)| param.kind == ParamType::File);
-    let is_given = file_params
-        .any(|(name, _)| rules.inputs.params.get(name).is_some_and(|value| value == path));
-    if !is_given && !rules.manifest.files.iter().any(|listed| listed == path) {
+fn resolve_file(rules: &Rules, roles: &Roles, path: &str) -> Result<String> {
+    let may_read = |role: &Role| {
+        let mut file_params =
+            role.manifest.params.iter().filter(|(_, param)| param.kind == ParamType::File);
+        file_params.any(|(name, _)| role.params.get(name).is_some_and(|value| value == path))
+            || role.manifest.files.iter().any(|listed| listed == path)
+    };
+    if !roles.all().all(may_read) {
         return Err(broken(format!(
             "`{}` is neither a file parameter nor a file that the manifest lists",
             shorten(path, 200)

@@ -1,13 +1,17 @@
 //! Keeps a downloaded file, under a name that can neither leave its folder nor replace a file.
 
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use refrain_flow::{Code, Error, Result};
 
-pub(super) fn keep(temporary: &Path, suggested: &str, folder: &Path) -> Result<PathBuf> {
+pub(super) fn keep(
+    content: std::io::Result<impl Read>,
+    suggested: &str,
+    folder: &Path,
+) -> Result<PathBuf> {
     let safe: String = suggested
         .chars()
         .map(|character| {
@@ -41,7 +45,7 @@ pub(super) fn keep(temporary: &Path, suggested: &str, folder: &Path) -> Result<P
                     ));
                 }
                 file => {
-                    std::io::copy(&mut File::open(temporary)?, &mut file?)?;
+                    std::io::copy(&mut content?, &mut file?)?;
                     break;
                 }
             }

@@ -41,14 +41,10 @@ impl Host {
         let mut journal = Journalled {
             calls: self.live_calls(run)?.into(),
             tally: Tally::default(),
-            is_whole: summary.status == RunStatus::Done,
+            is_whole: matches!(summary.status, RunStatus::Done | RunStatus::Skipped),
             has_ended: false,
         };
-        let result = self
-            .sandbox
-            .load(code)?
-            .run(code.manifest(), &reveal(&vault, inputs)?, &mut journal)
-            .await;
+        let result = self.sandbox.load(code)?.run(&reveal(&vault, inputs)?, &mut journal).await;
         let divergence = match (result, journal.calls.front()) {
             (Err(error), _) if error.code == Code::Diverged => Some(error),
             (_, Some(next)) => {

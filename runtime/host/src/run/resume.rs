@@ -29,7 +29,7 @@ impl Host {
         let lock = self.store.lock_run(run)?;
         let summary = self.store.run(run)?;
         let refusal = match summary.status {
-            RunStatus::Done => Some("is done"),
+            RunStatus::Done | RunStatus::Skipped => Some("is done"),
             RunStatus::DryRun => Some("was a dry run"),
             _ if summary.is_simulated => Some("ran against saved responses"),
             _ if summary.is_superseded => Some("has been run again since"),
@@ -69,7 +69,7 @@ impl Host {
             masker: vault.masker.clone(),
         };
         let gate = Gate::new(
-            Rules::new(code.manifest(), &inputs, options),
+            Rules::new(&code, &inputs, options),
             journal,
             vault,
             Asker::new(options, self.config.approval_expiry),

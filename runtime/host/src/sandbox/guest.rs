@@ -1,92 +1,164 @@
 //! What the host keeps for a running guest: its handles, its WASI and its line to the outside.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rand::SeedableRng;
 use rand::rngs::ChaCha20Rng;
-use refrain_flow::{Code, Error, Manifest, Params, Value};
+use refrain_flow::{Code, Error, Params, Value};
 use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 use wasmtime::Result;
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
+use super::Loaded;
 use super::clock::Clock;
 use super::limits::{self, Growth, exceeded};
 use crate::call::{Call, Reply};
 use crate::store::Inputs;
 
+/// The outer error ends the run, and the inner one is the macro's to handle.
+pub(super) type Outcome<T = ()> = Result<Result<T, Resource<Error>>>;
+
 pub(super) struct Guest {
-    pub manifest: Manifest,
+    pub code: Loaded,
     pub params: Params,
     pub table: ResourceTable,
     pub growth: Growth,
     pub last_download: Option<Value>,
-    pub logs: u32,
+    /// Those of a callee, which go to its caller and not across the wall.
+    pub outputs: Option<serde_json::Map<String, Value>>,
+    pub is_skipped: bool,
     wasi: WasiCtx,
-    clock: Clock,
-    line: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
+    /// Seeds its callees.
+    random: ChaCha20Rng,
+    run: Arc<Run>,
     /// The bytes behind each handle, and their sum.
     sizes: HashMap<u32, usize>,
     held_bytes: usize,
+}
+
+/// What a macro shares with its callees, so that calling one gains it nothing.
+struct Run {
+    clock: Clock,
+    line: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
+    spent: Mutex<Spent>,
+}
+
+#[derive(Default)]
+struct Spent {
     calls: u32,
-    called_bytes: usize,
+    logs: u32,
+    bytes: usize,
 }
 
 impl Guest {
     pub fn new(
-        manifest: &Manifest,
+        code: &Loaded,
         inputs: &Inputs,
         line: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
     ) -> Self {
-        let clock = Clock::default();
-        clock.advance_to(inputs.started_ms);
-        let mut random = ChaCha20Rng::from_seed(inputs.seed);
+        let run = Run { clock: Clock::default(), line, spent: Mutex::default() };
+        run.clock.advance_to(inputs.started_ms);
+        Self::within(
+            Arc::new(run),
+            code,
+            inputs.params.clone(),
+            ChaCha20Rng::from_seed(inputs.seed),
+        )
+    }
+
+    pub fn callee(&mut self, code: &Loaded, params: Params) -> Self {
+        let random = ChaCha20Rng::from_rng(&mut self.random);
+        Self {
+            outputs: Some(serde_json::Map::new()),
+            ..Self::within(self.run.clone(), code, params, random)
+        }
+    }
+
+    fn within(run: Arc<Run>, code: &Loaded, params: Params, mut random: ChaCha20Rng) -> Self {
         let mut wasi = WasiCtx::builder();
         wasi.allow_tcp(false)
             .allow_udp(false)
             .allow_ip_name_lookup(false)
-            .wall_clock(clock.clone())
-            .monotonic_clock(clock.clone());
+            .wall_clock(run.clock.clone())
+            .monotonic_clock(run.clock.clone());
         wasi.insecure_random_seed(rand::RngExt::random(&mut random))
             .insecure_random(ChaCha20Rng::from_rng(&mut random))
-            .secure_random(random);
+            .secure_random(ChaCha20Rng::from_rng(&mut random));
         let mut table = ResourceTable::new();
         table.set_max_capacity(limits::HANDLES);
         Self {
-            manifest: manifest.clone(),
-            params: inputs.params.clone(),
+            code: code.clone(),
+            params,
             table,
             growth: Growth::default(),
             last_download: None,
-            logs: 0,
+            outputs: None,
+            is_skipped: false,
             wasi: wasi.max_random_size(1 << 20).build(),
-            clock,
-            line,
+            random,
+            run,
             sizes: HashMap::new(),
             held_bytes: 0,
-            calls: 0,
-            called_bytes: 0,
         }
     }
 
     /// Sends a call across the wall, and waits for what the macro may know of its result.
     pub async fn call(&mut self, call: Call) -> Result<Result<Value, Error>> {
-        (self.calls, self.called_bytes) = (self.calls + 1, self.called_bytes + size_of_json(&call));
-        if self.calls > limits::CALLS || self.called_bytes > limits::TOTAL_BYTES {
+        self.spend(&call)?;
+        let (reply, replied) = oneshot::channel();
+        self.run.line.send((call, reply)).await?;
+        let Reply { result, at_ms } = replied.await?;
+        self.run.clock.advance_to(at_ms);
+        self.run.spent.lock().bytes += result.as_ref().map_or(0, size_of_json);
+        Ok(result)
+    }
+
+    /// Counts a call against the run's limits.
+    pub fn spend(&self, call: &Call) -> Result<(), Error> {
+        let mut spent = self.run.spent.lock();
+        spent.calls += 1;
+        spent.logs += u32::from(matches!(call, Call::Log(_)));
+        spent.bytes += size_of_json(call);
+        if spent.logs > limits::LOGS {
+            return Err(exceeded(format_args!("{} log lines", limits::LOGS)));
+        }
+        if spent.calls > limits::CALLS || spent.bytes > limits::TOTAL_BYTES {
             return Err(exceeded(format_args!(
                 "{} calls, with {} MB in all",
                 limits::CALLS,
                 limits::TOTAL_BYTES >> 20
-            ))
-            .into());
+            )));
         }
-        let (reply, replied) = oneshot::channel();
-        self.line.send((call, reply)).await?;
-        let Reply { result, at_ms } = replied.await?;
-        self.clock.advance_to(at_ms);
-        self.called_bytes += result.as_ref().map_or(0, size_of_json);
-        Ok(result)
+        Ok(())
+    }
+
+    /// Gives the guest a handle to a result, or to its error.
+    pub fn hand_back<T: Serialize + Send + 'static>(
+        &mut self,
+        result: Result<T, Error>,
+    ) -> Outcome<Resource<T>> {
+        match result {
+            Ok(item) => self.hold(item).map(Ok),
+            Err(error) => self.hold(error).map(Err),
+        }
+    }
+
+    /// Gives the guest a result that needs no handle, or a handle to its error.
+    pub fn tell<T>(&mut self, result: Result<T, Error>) -> Outcome<T> {
+        match result {
+            Ok(plain) => Ok(Ok(plain)),
+            Err(error) => self.hold(error).map(Err),
+        }
+    }
+
+    /// Counts what is added to the thing behind a handle, without measuring all of that again.
+    pub fn grow<T: 'static>(&mut self, handle: &Resource<T>, added: &impl Serialize) -> Result<()> {
+        let size = self.sizes.get(&handle.rep()).copied().unwrap_or(0) + size_of_json(added);
+        self.charge(handle.rep(), size)
     }
 
     /// Gives the guest a handle.
@@ -120,7 +192,9 @@ impl Guest {
         &self,
         handles: impl IntoIterator<Item = &'a Resource<T>>,
     ) -> Result<()> {
-        check_size(handles.into_iter().filter_map(|handle| self.sizes.get(&handle.rep())).sum())
+        Ok(check_size(
+            handles.into_iter().filter_map(|handle| self.sizes.get(&handle.rep())).sum(),
+        )?)
     }
 
     fn charge(&mut self, handle: u32, size: usize) -> Result<()> {
@@ -132,13 +206,13 @@ impl Guest {
             ))
             .into());
         }
-        check_size(size)
+        Ok(check_size(size)?)
     }
 }
 
-fn check_size(size: usize) -> Result<()> {
+pub(super) fn check_size(size: usize) -> Result<(), Error> {
     if size > limits::CALL_BYTES {
-        Err(exceeded(format_args!("{} MB in one value", limits::CALL_BYTES >> 20)).into())
+        Err(exceeded(format_args!("{} MB in one value", limits::CALL_BYTES >> 20)))
     } else {
         Ok(())
     }
@@ -150,7 +224,7 @@ pub(super) fn misuse(error: Error) -> Error {
 }
 
 /// About what a thing takes in memory: its JSON, and a node for each of its items.
-fn size_of_json(item: &impl Serialize) -> usize {
+pub(super) fn size_of_json(item: &impl Serialize) -> usize {
     struct Counter(usize);
     impl std::io::Write for Counter {
         fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {

@@ -6,7 +6,6 @@ use wasmtime::component::Resource;
 
 use super::bindings::refrain::browser::{errors, invocation};
 use super::guest::Guest;
-use super::limits::{LOGS, exceeded};
 use crate::call::Call;
 
 /// A longer log line or error message is cut.
@@ -26,19 +25,36 @@ impl invocation::Host for Guest {
     }
 
     async fn output(&mut self, name: String, data: Resource<Value>) -> Result<()> {
-        if !self.manifest.outputs.contains(&name) {
+        if !self.code.manifest.outputs.contains(&name) {
             return Err(unlisted("output", &name).into());
         }
         let value = self.table.get(&data)?.clone();
-        self.call(Call::Output { name, value }).await.map(drop)
+        match &mut self.outputs {
+            Some(outputs) => {
+                outputs.insert(name.clone(), value.clone());
+                Ok(self.spend(&Call::Output { name, value })?)
+            }
+            None => self.call(Call::Output { name, value }).await.map(drop),
+        }
     }
 
     async fn log(&mut self, message: String) -> Result<()> {
-        self.logs += 1;
-        if self.logs > LOGS {
-            return Err(exceeded(format_args!("{LOGS} log lines")).into());
-        }
         self.call(Call::Log(shorten(&message, MAX_MESSAGE))).await.map(drop)
+    }
+
+    async fn skip(&mut self, reason: String) -> Result<()> {
+        self.call(Call::Skip(shorten(&reason, MAX_MESSAGE))).await.map(drop)?;
+        self.is_skipped = true;
+        Err(wasmtime::format_err!("the macro has ended"))
+    }
+
+    async fn fail(&mut self, cause: Resource<Error>) -> Result<()> {
+        Err(self.table.get(&cause)?.clone().into())
+    }
+
+    async fn failing(&mut self, cause: Resource<Error>) -> Result<()> {
+        let cause = self.table.get(&cause)?.clone();
+        self.call(Call::Failing(cause)).await.map(drop)
     }
 }
 
@@ -50,6 +66,23 @@ impl errors::HostError for Guest {
             Code::Macro,
             format!("the macro says: {}", shorten(&message, MAX_MESSAGE)),
         ))
+    }
+
+    fn unmet(&mut self, message: String) -> Result<Resource<Error>> {
+        self.hold(Error::new(
+            Code::Expect,
+            format!("the macro says: {}", shorten(&message, MAX_MESSAGE)),
+        ))
+    }
+
+    fn locate(&mut self, error: Resource<Error>, place: String) -> Result<()> {
+        self.change(&error, |error| {
+            error.message = shorten(
+                &format!("{} (at {})", error.message, shorten(&place, 200)),
+                2 * MAX_MESSAGE,
+            );
+            Ok(())
+        })
     }
 
     fn code(&mut self, error: Resource<Error>) -> Result<String> {

@@ -5,14 +5,14 @@ use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::bindings::refrain::browser::{files, page, tabs};
-use super::guest::Guest;
+use super::guest::{Guest, Outcome};
 use super::steps::SecretName;
+use super::targets::Elements;
 use crate::call::Call;
 
 type On = Resource<Target>;
 type How = Resource<StepOptions>;
-/// The outer error ends the run, and the inner one is the macro's to handle.
-type Outcome<T = ()> = Result<Result<T, Resource<Error>>>;
+type Read = Outcome<Resource<Value>>;
 
 impl page::Host for Guest {
     async fn goto(&mut self, url: String, how: How) -> Outcome {
@@ -95,16 +95,90 @@ impl page::Host for Guest {
         self.act(Action::Expect { target: self.target(&on)? }, how).await
     }
 
-    async fn read_text(&mut self, on: On, how: How) -> Outcome<Resource<Value>> {
+    async fn read_text(&mut self, on: On, how: How) -> Read {
         self.read(on, Reading::Text, how).await
     }
 
-    async fn read_value(&mut self, on: On, how: How) -> Outcome<Resource<Value>> {
+    async fn read_value(&mut self, on: On, how: How) -> Read {
         self.read(on, Reading::Value, how).await
     }
 
-    async fn read_table(&mut self, on: On, how: How) -> Outcome<Resource<Value>> {
+    async fn read_table(&mut self, on: On, how: How) -> Read {
         self.read(on, Reading::Table, how).await
+    }
+
+    async fn resize(&mut self, width: u32, height: u32, how: How) -> Outcome {
+        self.act(Action::Resize { width, height }, how).await
+    }
+
+    async fn pause(&mut self, milliseconds: u32, how: How) -> Outcome {
+        self.act(Action::Pause { milliseconds }, how).await
+    }
+
+    async fn expect_gone(&mut self, on: On, how: How) -> Outcome {
+        self.act(Action::ExpectGone { target: self.target(&on)? }, how).await
+    }
+
+    async fn expect_url(&mut self, pattern: String, how: How) -> Outcome {
+        self.act(Action::ExpectUrl { pattern }, how).await
+    }
+
+    async fn is_visible(&mut self, on: On, how: How) -> Outcome<bool> {
+        self.test(Action::IsVisible { target: self.target(&on)? }, how).await
+    }
+
+    async fn is_at(&mut self, pattern: String, how: How) -> Outcome<bool> {
+        self.test(Action::IsAt { pattern }, how).await
+    }
+
+    async fn find_all(&mut self, on: On, how: How) -> Outcome<Resource<Elements>> {
+        let target = self.target(&on)?;
+        let elements = match self.step(Action::FindAll { target: target.clone() }, how).await? {
+            Ok(found) => Ok(Elements::new(target, found)?),
+            Err(error) => Err(error),
+        };
+        self.hand_back(elements)
+    }
+
+    async fn read_count(&mut self, on: On, how: How) -> Read {
+        self.read(on, Reading::Count, how).await
+    }
+
+    async fn read_html(&mut self, on: On, how: How) -> Read {
+        self.read(on, Reading::Html, how).await
+    }
+
+    async fn read_markdown(&mut self, on: On, how: How) -> Read {
+        self.read(on, Reading::Markdown, how).await
+    }
+
+    async fn read_attribute(&mut self, on: On, name: String, how: How) -> Read {
+        self.ask(Action::ReadAttribute { target: self.target(&on)?, name }, how).await
+    }
+
+    async fn read_title(&mut self, how: How) -> Read {
+        self.ask(Action::ReadTitle, how).await
+    }
+
+    async fn read_url(&mut self, how: How) -> Read {
+        self.ask(Action::ReadUrl, how).await
+    }
+
+    async fn read_url_parts(&mut self, how: How) -> Read {
+        self.ask(Action::ReadUrlParts, how).await
+    }
+
+    async fn screenshot(&mut self, how: How) -> Read {
+        self.ask(Action::Screenshot, how).await
+    }
+
+    async fn read_response(&mut self, pattern: String, how: How) -> Read {
+        self.ask(Action::ReadResponse { pattern }, how).await
+    }
+
+    async fn evaluate(&mut self, script: String, argument: Resource<Value>, how: How) -> Read {
+        let argument = self.table.get(&argument)?.clone();
+        self.ask(Action::Evaluate { script, argument }, how).await
     }
 }
 
@@ -123,7 +197,7 @@ impl files::Host for Guest {
         self.act(Action::Upload { target: self.target(&on)?, files }, how).await
     }
 
-    async fn last_download(&mut self) -> Outcome<Resource<Value>> {
+    async fn last_download(&mut self) -> Read {
         self.hand_back(
             self.last_download
                 .clone()
@@ -152,21 +226,21 @@ impl Guest {
     }
 
     async fn act(&mut self, action: Action, how: How) -> Outcome {
-        match self.step(action, how).await? {
-            Ok(_) => Ok(Ok(())),
-            Err(error) => self.hold(error).map(Err),
-        }
+        let result = self.step(action, how).await?;
+        self.tell(result.map(drop))
     }
 
-    async fn read(&mut self, on: On, what: Reading, how: How) -> Outcome<Resource<Value>> {
-        let result = self.step(Action::Read { target: self.target(&on)?, what }, how).await?;
+    async fn test(&mut self, action: Action, how: How) -> Outcome<bool> {
+        let result = self.step(action, how).await?;
+        self.tell(result.map(|answer| answer == true))
+    }
+
+    async fn ask(&mut self, action: Action, how: How) -> Read {
+        let result = self.step(action, how).await?;
         self.hand_back(result)
     }
 
-    fn hand_back(&mut self, result: Result<Value, Error>) -> Outcome<Resource<Value>> {
-        match result {
-            Ok(value) => self.hold(value).map(Ok),
-            Err(error) => self.hold(error).map(Err),
-        }
+    async fn read(&mut self, on: On, what: Reading, how: How) -> Read {
+        self.ask(Action::Read { target: self.target(&on)?, what }, how).await
     }
 }

@@ -19,7 +19,7 @@ impl secrets::Host for Guest {}
 
 impl secrets::HostSecret for Guest {
     fn new(&mut self, name: String) -> Result<Resource<SecretName>> {
-        self.manifest.secret(&name).ok_or_else(|| unlisted("secret", &name))?;
+        self.code.manifest.secret(&name).ok_or_else(|| unlisted("secret", &name))?;
         self.hold(SecretName(name))
     }
 
@@ -41,6 +41,10 @@ impl steps::HostOptions for Guest {
 
     fn timeout(&mut self, options: Handle, milliseconds: u32) -> Result<()> {
         self.set(&options, |options| options.timeout_ms = Some(milliseconds))
+    }
+
+    fn optional(&mut self, options: Handle) -> Result<()> {
+        self.set(&options, |options| options.is_optional = true)
     }
 
     fn gate(&mut self, options: Handle, name: String) -> Result<()> {

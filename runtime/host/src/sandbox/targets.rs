@@ -1,6 +1,8 @@
 //! The `targets` interface.
 
-use refrain_flow::Target;
+use refrain_flow::target::ELEMENT;
+use refrain_flow::{Error, Pick, Target, Value};
+use serde::{Deserialize, Serialize};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
@@ -9,10 +11,57 @@ use super::guest::{Guest, misuse};
 
 type Handle = Resource<Target>;
 
+#[derive(Serialize)]
+pub struct Elements {
+    target: Target,
+    matches: Vec<Match>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Match {
+    text: String,
+    pick: Pick,
+}
+
+impl Elements {
+    /// `found` is the answer to a `find-all` of `target`.
+    pub(super) fn new(mut target: Target, found: Value) -> Result<Self> {
+        (target.nth, target.fingerprint) = (None, None);
+        Ok(Self { target, matches: serde_json::from_value(found)? })
+    }
+}
+
 impl targets::Host for Guest {}
+
+impl targets::HostElements for Guest {
+    fn item(&mut self, elements: Resource<Elements>, index: u32) -> Result<Option<Handle>> {
+        let Elements { target, matches } = self.table.get(&elements)?;
+        let Some(found) = matches.get(index as usize) else { return Ok(None) };
+        let mut target = target.clone();
+        target.pick = Some(found.pick.clone());
+        self.hold(target).map(Some)
+    }
+
+    fn text(
+        &mut self,
+        elements: Resource<Elements>,
+        index: u32,
+    ) -> Result<Option<Resource<Value>>> {
+        let text =
+            self.table.get(&elements)?.matches.get(index as usize).map(|found| found.text.clone());
+        text.map(|text| self.hold(text.into())).transpose()
+    }
+
+    fn drop(&mut self, elements: Resource<Elements>) -> Result<()> {
+        self.release(elements)
+    }
+}
 
 impl targets::HostTarget for Guest {
     fn new(&mut self, kind: String, text: Option<String>) -> Result<Handle> {
+        if kind == ELEMENT {
+            return Err(misuse(Error::input(format!("`{ELEMENT}` is no kind of target"))).into());
+        }
         let target = Target::new(kind, text);
         target.validate().map_err(misuse)?;
         self.hold(target)

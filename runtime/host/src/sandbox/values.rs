@@ -1,12 +1,12 @@
 //! The `values` and `templates` interfaces.
 
 use refrain_flow::template::text_of;
-use refrain_flow::{Error, Escape, Value};
+use refrain_flow::{Code, Error, Escape, Value, shorten, value};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::bindings::refrain::browser::{templates, values};
-use super::guest::Guest;
+use super::guest::{Guest, Outcome, check_size, size_of_json};
 use super::limits::{VALUE_DEPTH, exceeded};
 
 type Handle = Resource<Value>;
@@ -14,6 +14,10 @@ type Handle = Resource<Value>;
 impl values::Host for Guest {}
 
 impl values::HostValue for Guest {
+    fn from_nothing(&mut self) -> Result<Handle> {
+        self.hold(Value::Null)
+    }
+
     fn from_text(&mut self, text: String) -> Result<Handle> {
         self.hold(text.into())
     }
@@ -74,6 +78,49 @@ impl values::HostValue for Guest {
         self.table.get(&value)?.get(key).cloned().map(|field| self.hold(field)).transpose()
     }
 
+    fn find(&mut self, whole: Handle, path: String) -> Result<Handle> {
+        let part = value::find(self.table.get(&whole)?, &path).clone();
+        self.hold(part)
+    }
+
+    fn require(&mut self, whole: Handle, path: String, name: String) -> Outcome<Handle> {
+        let part = Some(value::find(self.table.get(&whole)?, &path))
+            .filter(|part| !part.is_null())
+            .cloned();
+        self.hand_back(part.ok_or_else(|| {
+            Error::new(Code::Macro, format!("`{}` has no value", shorten(&name, 100)))
+                .hint("The step that sets it did not run, or the data lacks that part. Test it first with `if`.")
+        }))
+    }
+
+    fn require_list(&mut self, whole: Handle, path: String, name: String) -> Outcome<Handle> {
+        let part = Some(value::find(self.table.get(&whole)?, &path))
+            .filter(|part| part.is_array())
+            .cloned();
+        self.hand_back(part.ok_or_else(|| {
+            Error::new(Code::Macro, format!("`{}` is no list", shorten(&name, 100)))
+        }))
+    }
+
+    fn push(&mut self, list: Handle, item: Handle) -> Outcome {
+        let item = self.nested(&item)?;
+        self.append(&list, vec![item].into())
+    }
+
+    fn extend(&mut self, list: Handle, items: Handle) -> Outcome {
+        let items = self.table.get(&items)?.clone();
+        self.append(&list, items)
+    }
+
+    fn is_true(&mut self, value: Handle) -> Result<bool> {
+        Ok(value::is_true(self.table.get(&value)?))
+    }
+
+    fn compare(&mut self, left: Handle, operator: String, right: Handle) -> Outcome<bool> {
+        let holds = value::compare(self.table.get(&left)?, &operator, self.table.get(&right)?);
+        self.tell(holds)
+    }
+
     fn drop(&mut self, value: Handle) -> Result<()> {
         self.release(value)
     }
@@ -98,14 +145,23 @@ impl templates::Host for Guest {
 }
 
 impl Guest {
+    fn append(&mut self, list: &Handle, items: Value) -> Outcome {
+        self.grow(list, &items)?;
+        let appended = match (self.table.get_mut(list)?, items) {
+            (Value::Array(list), Value::Array(mut items)) => {
+                list.append(&mut items);
+                Ok(())
+            }
+            (Value::Array(_), _) => Err(Error::new(Code::Macro, "only a list has items to append")),
+            _ => Err(Error::new(Code::Macro, "only a list can be appended to")),
+        };
+        self.tell(appended)
+    }
+
     /// A copy of a value that is to go inside another.
     fn nested(&self, handle: &Handle) -> Result<Value> {
         let value = self.table.get(handle)?;
-        if depth(value) >= VALUE_DEPTH {
-            Err(exceeded(format_args!("{VALUE_DEPTH} levels in a value")).into())
-        } else {
-            Ok(value.clone())
-        }
+        if depth(value) >= VALUE_DEPTH { Err(too_deep().into()) } else { Ok(value.clone()) }
     }
 
     fn join(&self, escape: Escape, literals: &[String], data: &[Handle]) -> Result<String> {
@@ -116,6 +172,15 @@ impl Guest {
             .collect::<Result<Vec<_>>>()?;
         escape.join(literals, &data).map_err(|error: Error| error.into())
     }
+}
+
+/// Holds what a step has read to the limits of a value.
+pub(crate) fn check_value(value: &Value) -> Result<(), Error> {
+    if depth(value) > VALUE_DEPTH { Err(too_deep()) } else { check_size(size_of_json(value)) }
+}
+
+fn too_deep() -> Error {
+    exceeded(format_args!("{VALUE_DEPTH} levels in a value"))
 }
 
 fn depth(value: &Value) -> usize {

@@ -12,6 +12,7 @@ use secrecy::ExposeSecret;
 use totp_rs::Totp;
 use url::Url;
 
+use crate::gate::Role;
 use crate::{Masker, Secret, SecretSource, Store};
 
 /// A code that is about to expire would be stale by the time that it is submitted.
@@ -62,13 +63,18 @@ impl Vault {
     }
 
     /// Refuses a field that is on another site, or of another kind, than the secret is for.
-    pub fn check_field(&self, name: &str, field: &Element, base: Option<&Url>) -> Result<()> {
-        let secret = self.bound(name)?;
-        if !field.origin.parse().is_ok_and(|origin| secret.may_go_to(&origin, base)) {
+    pub fn check_field(&self, name: &str, field: &Element, role: &Role) -> Result<()> {
+        let (secret, request) =
+            (self.bound(name)?, role.manifest.secret(name).ok_or_else(|| unlisted(name))?);
+        if !field
+            .origin
+            .parse()
+            .is_ok_and(|origin| secret.may_go_to(&origin, request, role.base.as_ref()))
+        {
             return Err(Error::new(Code::SiteDenied, format!("the secret `{name}` is not for {}, where {} is", field.origin, field.description))
                 .hint("If it belongs there, add that site to the secret's `sites`, and to its `--site` if it is stored."));
         }
-        if !field.is_meant_for_secrets && !secret.request.into.contains(&SecretUse::Field) {
+        if !field.is_meant_for_secrets && !request.into.contains(&SecretUse::Field) {
             return Err(Error::new(Code::Sandbox, format!("{} is no password or one-time-code field, so the secret `{name}` does not go into it", field.description))
                 .hint(format!("If it belongs there, declare `{{ name: {name}, into: [field] }}`.")));
         }
@@ -90,11 +96,9 @@ impl Vault {
     /// The `Authorization` header for a request, if a secret is its site's HTTP Basic password.
     pub fn authorization(&self, url: &Url, base: Option<&Url>) -> Option<(String, String)> {
         self.secrets.values().find_map(|secret| {
-            let user = secret
-                .request
-                .basic
-                .as_ref()
-                .filter(|_| secret.totp.is_none() && secret.may_go_to(url, base))?;
+            let user = secret.request.basic.as_ref().filter(|_| {
+                secret.totp.is_none() && secret.may_go_to(url, &secret.request, base)
+            })?;
             Some((
                 "Authorization".to_owned(),
                 format!("Basic {}", basic_token(user, &secret.value)),
@@ -103,19 +107,21 @@ impl Vault {
     }
 
     fn bound(&self, name: &str) -> Result<&Bound> {
-        self.secrets.get(name).ok_or_else(|| {
-            Error::new(Code::Sandbox, format!("the manifest does not list the secret `{name}`"))
-        })
+        self.secrets.get(name).ok_or_else(|| unlisted(name))
     }
 }
 
+fn unlisted(name: &str) -> Error {
+    Error::new(Code::Sandbox, format!("the manifest does not list the secret `{name}`"))
+}
+
 impl Bound {
-    fn may_go_to(&self, url: &Url, base: Option<&Url>) -> bool {
+    fn may_go_to(&self, url: &Url, request: &SecretRequest, base: Option<&Url>) -> bool {
         let is_among = |sites: &[SitePattern]| sites.iter().any(|site| site.matches(url));
-        let is_requested = if self.request.sites.is_empty() {
+        let is_requested = if request.sites.is_empty() {
             base.is_some_and(|base| base.origin() == url.origin())
         } else {
-            is_among(&self.request.sites)
+            is_among(&request.sites)
         };
         is_requested && (self.own_sites.is_empty() || is_among(&self.own_sites))
     }

@@ -18,7 +18,7 @@ use crate::{Macro, new_id, now_ms};
 /// Worked out, not stored, so that it holds the moment that the other run's intent does.
 const IS_SUPERSEDED: &str = "(
     EXISTS (SELECT 1 FROM writes WHERE run = runs.replaced_by AND kind IN ('ticket', 'input') AND outcome != 'not-sent')
-    OR EXISTS (SELECT 1 FROM runs AS again WHERE again.id = runs.replaced_by AND again.status = 'done'))";
+    OR EXISTS (SELECT 1 FROM runs AS again WHERE again.id = runs.replaced_by AND again.status IN ('done', 'skipped')))";
 
 /// All that re-executing a run needs, besides its macro and its calls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub(crate) struct Inputs {
 pub enum RunStatus {
     Running,
     Done,
+    /// The macro ended early, as it had nothing to do.
+    Skipped,
     DryRun,
     Failed,
     /// Its process died.
@@ -250,12 +252,25 @@ impl Store {
                 .query("SELECT 1 FROM runs WHERE digest = ? LIMIT 1", [&run.digest], |_| Ok(()))?
                 .is_empty()
             {
-                let _ = std::fs::remove_file(self.macro_path(&run.digest));
-                let _ = std::fs::remove_dir_all(self.home.join("cache").join(&run.digest));
+                let path = self.macro_path(&run.digest);
+                std::fs::read(&path)
+                    .into_iter()
+                    .flat_map(Macro::from_component)
+                    .for_each(|code| self.uncache(&code));
+                let _ = std::fs::remove_file(path);
             }
             removed += 1;
         }
         Ok((removed, kept))
+    }
+
+    /// The engine of scripts stays, as they all share it.
+    fn uncache(&self, code: &Macro) {
+        code.callees.values().for_each(|callee| self.uncache(callee));
+        if code.script.is_none() {
+            let _ =
+                std::fs::remove_dir_all(self.home.join("cache").join(crate::sha256(code.code())));
+        }
     }
 
     pub(crate) fn lock_run(&self, run: &str) -> Result<RunLock> {

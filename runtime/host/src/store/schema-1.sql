@@ -9,12 +9,13 @@ CREATE TABLE runs (
     is_simulated INTEGER NOT NULL,
     started_ms INTEGER NOT NULL,
     ended_ms INTEGER,
-    status TEXT NOT NULL,        -- running, done, dry-run or failed
+    status TEXT NOT NULL,        -- running, done, skipped, dry-run or failed
     error TEXT,                  -- JSON
     screenshot TEXT,
     replaced_by TEXT             -- the run that --again began in its place
 ) STRICT;
 CREATE INDEX runs_by_job ON runs (job);
+CREATE INDEX runs_by_macro ON runs (digest);
 
 CREATE TABLE calls (
     id INTEGER PRIMARY KEY,
@@ -73,7 +74,19 @@ CREATE TABLE notes (
 ) STRICT;
 CREATE INDEX notes_by_run ON notes (run);
 
-CREATE TABLE grants (digest TEXT PRIMARY KEY, name TEXT NOT NULL, granted_ms INTEGER NOT NULL) STRICT;
+CREATE TABLE grants (
+    digest TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    manifest TEXT NOT NULL,      -- JSON, to show what a later version newly wants
+    granted_ms INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE library (
+    name TEXT PRIMARY KEY,
+    digest TEXT NOT NULL,        -- of the macro, which lies in library/
+    origin TEXT NOT NULL,        -- the absolute path or the URL that it was added from
+    added_ms INTEGER NOT NULL
+) STRICT;
 
 -- Where each secret is kept and where it may go, never its value.
 CREATE TABLE secrets (variable TEXT PRIMARY KEY, entry TEXT NOT NULL) STRICT;

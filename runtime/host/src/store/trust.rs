@@ -1,7 +1,7 @@
 //! What a person has entrusted: grants of macros, and where their secrets are kept.
 
 use refrain_flow::manifest::secret_variable;
-use refrain_flow::{Result, SitePattern};
+use refrain_flow::{Manifest, Result, SitePattern};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
@@ -30,17 +30,36 @@ impl Store {
     /// Grants this very component what its manifest asks for.
     pub fn grant(&self, code: &Macro) -> Result<()> {
         self.execute(
-            "INSERT OR IGNORE INTO grants VALUES (?, ?, ?)",
-            params![code.digest(), code.manifest().name, now_ms()],
+            "INSERT OR IGNORE INTO grants VALUES (?, ?, ?, ?)",
+            params![code.digest(), code.manifest().name, to_json(code.manifest()), now_ms()],
         )
         .map(drop)
     }
 
-    pub fn is_granted(&self, code: &Macro) -> Result<bool> {
-        Ok(code.is_own
-            || !self
-                .query("SELECT 1 FROM grants WHERE digest = ?", [code.digest()], |_| Ok(()))?
-                .is_empty())
+    /// The macros that need a grant before this one runs. A grant covers a macro's callees, as
+    /// they get no more than it does. One's own source does not vouch for the strangers it calls.
+    pub fn ungranted<'a>(&self, code: &'a Macro) -> Result<Vec<&'a Macro>> {
+        if !self
+            .query("SELECT 1 FROM grants WHERE digest = ?", [code.digest()], |_| Ok(()))?
+            .is_empty()
+        {
+            return Ok(Vec::new());
+        }
+        match code.is_own {
+            true => Ok(code
+                .callees
+                .values()
+                .map(|callee| self.ungranted(callee))
+                .collect::<Result<Vec<_>>>()?
+                .concat()),
+            false => Ok(vec![code]),
+        }
+    }
+
+    /// The manifest of the macro of this name that was granted last.
+    pub fn last_granted(&self, name: &str) -> Result<Option<Manifest>> {
+        let sql = "SELECT manifest FROM grants WHERE name = ? ORDER BY rowid DESC LIMIT 1";
+        Ok(self.query(sql, [name], |row| from_json(row, "manifest"))?.pop())
     }
 
     pub fn add_secret(&self, entry: &SecretEntry) -> Result<()> {

@@ -1,7 +1,5 @@
 //! Checks of one part of a flow against another.
 
-use std::collections::HashMap;
-
 use url::{ParseError, Url};
 
 use super::{Reader, items_of};
@@ -110,20 +108,24 @@ impl Reader<'_> {
         Some(path)
     }
 
-    pub(super) fn check_gates(&mut self, nodes: &[&Node], steps: &[FlowStep]) {
-        let mut first_writes = HashMap::new();
-        for (node, step) in nodes.iter().zip(steps) {
-            if let Some((gate, place)) = step.gate.as_ref().zip(node.get("gate"))
-                && *first_writes.entry(gate).or_insert(&step.writes) != &step.writes
-            {
-                let error =
-                    Error::input(format!("the gate `{gate}` has other writes in an earlier step"));
-                self.error(
-                    place,
-                    error
-                        .hint("Give this gate a name of its own, or list the same writes in both."),
-                );
-            }
+    /// One name stands for one list of writes. A step may leave out those that the header lists.
+    pub(super) fn check_gate(&mut self, node: &Node, step: &mut FlowStep) {
+        let Some((gate, place)) = step.gate.as_ref().zip(node.get("gate")) else { return };
+        let in_header = self.header.gates.get(gate);
+        if let Some(writes) = in_header.filter(|_| node.get("writes").is_none()) {
+            step.writes.clone_from(writes);
+        }
+        let known = self
+            .gates
+            .entry(gate.clone())
+            .or_insert_with(|| in_header.unwrap_or(&step.writes).clone());
+        if *known != step.writes {
+            let other = if in_header.is_some() { "the header" } else { "an earlier step" };
+            let error = Error::input(format!("the gate `{gate}` has other writes in {other}"));
+            self.error(
+                place,
+                error.hint("Give this gate a name of its own, or list the same writes in both."),
+            );
         }
     }
 
@@ -158,7 +160,9 @@ impl Reader<'_> {
         for node in root.get("secrets").map(items_of).unwrap_or_default() {
             let place = node.get("name").unwrap_or(node);
             let name = place.text().unwrap_or_default();
-            if !self.used_secrets.contains(name) && node.get("basic").is_none() {
+            let may_be_a_callees = !self.header.macros.is_empty();
+            if !self.used_secrets.contains(name) && node.get("basic").is_none() && !may_be_a_callees
+            {
                 let warning = Error::input(format!("the secret `{name}` is never used"));
                 self.warn(
                     place,

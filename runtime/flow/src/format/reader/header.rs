@@ -2,24 +2,27 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
+
 use super::{Reader, items_of, too_many};
 use crate::format::limits::MAX_ITEMS;
-use crate::format::tree::Node;
+use crate::format::tree::{Content, Node};
 use crate::manifest::{FORMAT, secret_variable};
 use crate::site::parse_base;
 use crate::{
-    Capability, Error, Manifest, Param, ParamType, SecretRequest, SecretUse, WritePattern, shorten,
+    Capability, Error, ExpectedWrite, Manifest, Param, ParamType, SecretRequest, SecretUse, Value,
+    WritePattern, shorten,
 };
 
 #[rustfmt::skip]
-const KEYS: &[&str] = &[
+pub(in crate::format) const KEYS: &[&str] = &[
     "refrain", "name", "description", "base", "sites", "params", "secrets", "capabilities", "graphql", "allow", "drop",
-    "steps", "outputs", "fingerprints",
+    "gates", "passes", "files", "responses", "macros", "outputs",
 ];
 
 impl Reader<'_> {
     /// Gives `None` for a format of which nothing more can be read.
-    pub(super) fn header(&mut self, root: &Node) -> Option<()> {
+    pub(super) fn header(&mut self, root: &Node, is_flow: bool) -> Option<()> {
         if let Some(node) = root.get("refrain")
             && let Some(version) = self.text(node).filter(|version| *version != FORMAT.to_string())
         {
@@ -32,14 +35,22 @@ impl Reader<'_> {
                 Error::input(message).hint(format!("Write `refrain: {FORMAT}`, or upgrade.")),
             );
         }
-        self.only_keys(root, "a flow", "refrain: 1", KEYS);
-        self.required(root, "refrain", "the flow", "refrain: 1");
-        self.header = Manifest::new(self.flow_name(root).unwrap_or_default());
+        if is_flow {
+            let keys = [KEYS, &["steps", "cleanup", "fingerprints"]].concat();
+            self.only_keys(root, "a flow", "refrain: 1", &keys);
+            self.required(root, "refrain", "the flow", "refrain: 1");
+        } else {
+            self.only_keys(root, "a manifest", "name: delete-user", KEYS);
+        }
+        let owner = if is_flow { "the flow" } else { "the manifest" };
+        self.header = Manifest::new(self.flow_name(root, owner).unwrap_or_default());
         self.header.description = self.optional_text(root, "description");
         self.addresses(root);
-        if let Some(params) = root.get("params") {
-            self.params(params);
-        }
+        self.header.params =
+            self.named(root.get("params"), "user: { type: string }", |reader, node| {
+                Some(reader.param(node))
+            });
+        self.defined.extend(self.header.params.keys().cloned());
         let mut variables = HashSet::new();
         self.header.secrets = self.each(root.get("secrets"), |reader, node| {
             let secret = reader.secret_request(node)?;
@@ -61,17 +72,53 @@ impl Reader<'_> {
         self.header.graphql = self.each(root.get("graphql"), Self::graphql_path);
         self.header.allow = self.each(root.get("allow"), Self::standing_pattern);
         self.header.drop = self.each(root.get("drop"), Self::standing_pattern);
+        self.header.responses = self.each(root.get("responses"), Self::standing_pattern);
+        self.header.files = self.each(root.get("files"), Self::owned_text);
         self.header.outputs = self.each(root.get("outputs"), Self::name);
+        self.header.gates = self.named(root.get("gates"), "pay: [POST /pay]", Self::listed_writes);
+        self.header.passes =
+            self.named(root.get("passes"), "save: [POST /draft]", Self::listed_writes);
+        self.header.macros =
+            self.named(root.get("macros"), "login: ./login.yaml", Self::owned_text);
         Some(())
     }
 
-    fn flow_name<'n>(&mut self, root: &'n Node) -> Option<&'n str> {
-        let node = self.required(root, "name", "the flow", "name: delete-user")?;
+    /// A map whose keys are names.
+    pub(super) fn named<T>(
+        &mut self,
+        node: Option<&Node>,
+        example: &str,
+        mut read: impl FnMut(&mut Self, &Node) -> Option<T>,
+    ) -> IndexMap<String, T> {
+        let Some(node) = node else { return IndexMap::new() };
+        if node.entries().len() > MAX_ITEMS {
+            self.error(node, too_many());
+            return IndexMap::new();
+        }
+        let entries = self.entries(node, example).into_iter();
+        entries.filter_map(|entry| self.name(&entry.key).zip(read(self, &entry.value))).collect()
+    }
+
+    /// Their variables are bound by the step that uses them.
+    fn listed_writes(&mut self, node: &Node) -> Option<Vec<ExpectedWrite>> {
+        let writes =
+            self.each(Some(node), |reader, node| reader.expected_write(node, Self::parsed));
+        self.used_variables
+            .extend(writes.iter().flat_map(|expected| expected.write.variables()).cloned());
+        Some(writes)
+    }
+
+    fn owned_text(&mut self, node: &Node) -> Option<String> {
+        self.text(node).map(str::to_owned)
+    }
+
+    fn flow_name<'n>(&mut self, root: &'n Node, owner: &str) -> Option<&'n str> {
+        let node = self.required(root, "name", owner, "name: delete-user")?;
         let name = self.text(node)?;
         if name.trim().is_empty() || name.len() > 200 {
             self.error(
                 node,
-                Error::input("a flow's name has 1 to 200 bytes")
+                Error::input("a macro's name has 1 to 200 bytes")
                     .hint("Say the rest in `description`."),
             );
         }
@@ -79,7 +126,7 @@ impl Reader<'_> {
     }
 
     fn optional_text(&mut self, map: &Node, key: &str) -> Option<String> {
-        self.text(map.get(key)?).map(str::to_owned)
+        self.owned_text(map.get(key)?)
     }
 
     fn addresses(&mut self, root: &Node) {
@@ -95,34 +142,37 @@ impl Reader<'_> {
             self.header.sites.len() != root.get("sites").map_or(0, |node| items_of(node).len());
     }
 
-    fn params(&mut self, node: &Node) {
-        if node.entries().len() > MAX_ITEMS {
-            return self.error(node, too_many());
-        }
-        for entry in self.entries(node, "user: { type: string }") {
-            let param = self.param(&entry.value);
-            if let Some(name) = self.name(&entry.key) {
-                self.defined.insert(name.clone());
-                self.header.params.insert(name, param);
-            }
-        }
-    }
-
     fn param(&mut self, node: &Node) -> Param {
-        let kinds = [ParamType::String, ParamType::Number, ParamType::Boolean, ParamType::File];
+        let kinds: Vec<_> = ParamType::ALL.iter().map(|kind| (kind.as_str(), *kind)).collect();
         let kind = if node.text().is_some() {
             Some(node)
         } else {
-            self.only_keys(node, "a parameter", "{ type: string }", &["type", "help", "default"]);
+            self.only_keys(
+                node,
+                "a parameter",
+                "{ type: string }",
+                &["type", "help", "default", "values"],
+            );
             node.get("type")
         };
-        let kind = kind
-            .and_then(|kind| self.choice(kind, "type", &kinds.map(|kind| (kind.as_str(), kind))));
-        let (help, default) =
-            (self.optional_text(node, "help"), self.optional_text(node, "default"));
-        let param = Param { kind: kind.unwrap_or_default(), help, default };
+        let kind = kind.and_then(|kind| self.choice(kind, "type", &kinds)).unwrap_or_default();
+        let default = node.get("default").and_then(|default| match &default.content {
+            Content::List(_) if kind == ParamType::List => {
+                Some(Value::from(self.each(Some(default), Self::owned_text)).to_string())
+            }
+            _ => self.owned_text(default),
+        });
+        let values = self.each(node.get("values"), Self::owned_text);
+        if kind != ParamType::List && (kind == ParamType::Enum) == values.is_empty() {
+            let error = Error::input("an enum needs `values`, which only it and a list can have");
+            self.error(
+                node,
+                error.hint("Write it as in `{ type: enum, values: [small, large] }`."),
+            );
+        }
+        let param = Param { kind, help: self.optional_text(node, "help"), default, values };
         if let Some((place, default)) = node.get("default").zip(param.default.as_ref())
-            && let Err(wanted) = param.kind.parse(default)
+            && let Err(wanted) = param.parse(default)
         {
             let error = Error::input(format!(
                 "the default `{}` is no {}",
@@ -144,15 +194,11 @@ impl Reader<'_> {
         self.problems.hidden.extend(strays.map(|entry| entry.value.span.clone()));
         self.only_keys(node, "a secret", "{ name: token, into: [field] }", KEYS);
         let uses = [("password", SecretUse::Password), ("field", SecretUse::Field)];
-        let flags = [("true", true), ("false", false)];
         let sites = self.each(node.get("sites"), Self::parsed);
         let into = self.each(node.get("into"), |reader, node| {
             reader.choice(node, "place for a secret", &uses)
         });
-        let totp = node
-            .get("totp")
-            .and_then(|node| self.choice(node, "boolean", &flags))
-            .unwrap_or_default();
+        let totp = self.flag(node, "totp");
         let basic = self.optional_text(node, "basic");
         let name = self.required(node, "name", "a secret", "name: token")?;
         Some(SecretRequest { name: self.name(name)?, sites, into, totp, basic })
@@ -169,14 +215,14 @@ impl Reader<'_> {
         Some(path.to_owned())
     }
 
-    /// A pattern of `allow` or `drop`, which holds before any step has set a variable.
-    fn standing_pattern(&mut self, node: &Node) -> Option<WritePattern> {
+    /// A pattern that holds before any step has set a variable.
+    pub(super) fn standing_pattern(&mut self, node: &Node) -> Option<WritePattern> {
         let pattern: WritePattern = self.parsed(node)?;
         for name in pattern.variables() {
             self.used_variables.insert(name.clone());
             if !self.header.params.contains_key(name) {
                 let error = Error::input(format!(
-                    "`{name}` is no parameter, and `allow` and `drop` can use no other variable"
+                    "`{name}` is no parameter, and this pattern can use no other variable"
                 ));
                 self.error(
                     node,

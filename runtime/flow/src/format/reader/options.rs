@@ -3,16 +3,22 @@
 use super::Reader;
 use crate::format::limits::MAX_TIMEOUT_MS;
 use crate::format::tree::{Content, Node};
-use crate::{Capability, Dialog, Error, ExpectedWrite, FlowStep, Template, WritePattern, shorten};
+use crate::{
+    Action, Capability, Dialog, Error, ExpectedWrite, FlowStep, Template, WritePattern, shorten,
+};
 
-pub(super) const OPTIONS: &[&str] =
-    &["timeout", "gate", "writes", "show", "dialog", "answer", "opens", "download"];
+pub(in crate::format) const OPTIONS: &[&str] =
+    &["timeout", "optional", "gate", "writes", "show", "dialog", "answer", "opens", "download"];
 
 impl Reader<'_> {
     pub(super) fn options(&mut self, node: &Node, step: &mut FlowStep) {
-        step.timeout_ms = node.get("timeout").and_then(|node| self.timeout(node));
+        step.timeout_ms = self.timeout(node);
+        step.is_optional = self.flag(node, "optional");
         step.gate = node.get("gate").and_then(|node| self.name(node));
-        step.writes = self.each(node.get("writes"), Self::expected_write);
+        step.writes = self.each(node.get("writes"), |reader, node| {
+            reader.expected_write(node, Self::write_pattern)
+        });
+        self.check_gate(node, step);
         step.show = node.get("show").and_then(|node| self.target(node));
         step.dialog = self.dialog(node);
         step.opens_tab = node
@@ -29,6 +35,12 @@ impl Reader<'_> {
             let error = Error::input("`show` adds to a gate's question, and this step has no gate");
             self.error(&show.key, error.hint("Add `gate: NAME`, or remove `show`."));
         }
+        if let Some(optional) =
+            node.entry("optional").filter(|_| step.is_optional && !can_be_optional(&step.action))
+        {
+            let error = Error::input("only a step that needs an element can be `optional`");
+            self.error(&optional.key, error.hint("Remove it, or put the step inside an `if`."));
+        }
         if step.action.is_observation() {
             for entry in ["gate", "writes", "download"].iter().filter_map(|key| node.entry(key)) {
                 let error = Error::input(format!(
@@ -40,25 +52,34 @@ impl Reader<'_> {
         }
     }
 
-    fn define(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn define(&mut self, node: &Node) -> Option<String> {
         let name = self.name(node)?;
         if self.header.params.contains_key(&name) {
             let error =
                 Error::input(format!("`{name}` is a parameter, whose value cannot be replaced"));
             self.error(node, error.hint("Choose another name."));
         }
+        if self.elements.contains(&name) {
+            let error =
+                Error::input(format!("`{name}` is the element of an `each` around this step"));
+            self.error(node, error.hint("Choose another name."));
+        }
         self.defined.insert(name.clone());
         Some(name)
     }
 
-    fn timeout(&mut self, node: &Node) -> Option<u32> {
+    pub(super) fn timeout(&mut self, step: &Node) -> Option<u32> {
+        self.duration(step.get("timeout")?, "timeout")
+    }
+
+    pub(super) fn duration(&mut self, node: &Node, what: &str) -> Option<u32> {
         let text = self.text(node)?;
         let milliseconds = humantime::parse_duration(text)
             .ok()
             .and_then(|time| u32::try_from(time.as_millis()).ok());
         milliseconds.filter(|milliseconds| (1..=MAX_TIMEOUT_MS).contains(milliseconds)).or_else(
             || {
-                let error = Error::input(format!("`{}` is no timeout", shorten(text, 40)));
+                let error = Error::input(format!("`{}` is no {what}", shorten(text, 40)));
                 self.fail(
                     node,
                     error.hint(
@@ -81,14 +102,18 @@ impl Reader<'_> {
         Some(Dialog::Accept(self.template(&answer.value)))
     }
 
-    fn expected_write(&mut self, node: &Node) -> Option<ExpectedWrite> {
+    pub(super) fn expected_write(
+        &mut self,
+        node: &Node,
+        pattern: fn(&mut Self, &Node) -> Option<WritePattern>,
+    ) -> Option<ExpectedWrite> {
         if !matches!(node.content, Content::Map(_)) {
-            return self.write_pattern(node).map(ExpectedWrite::once);
+            return pattern(self, node).map(ExpectedWrite::once);
         }
         self.only_keys(node, "a write", "", &["write", "times"]);
         let times = node.get("times").map_or(Some((1, 1)), |node| self.times(node));
         let write = self.required(node, "write", "a write", "write: POST /labels")?;
-        let (write, (min, max)) = self.write_pattern(write).zip(times)?;
+        let (write, (min, max)) = pattern(self, write).zip(times)?;
         Some(ExpectedWrite { write, min, max })
     }
 
@@ -110,4 +135,8 @@ impl Reader<'_> {
             )
         })
     }
+}
+
+fn can_be_optional(action: &Action<Template>) -> bool {
+    action.target().is_some() && !action.is_probe() && !matches!(action, Action::ExpectGone { .. })
 }

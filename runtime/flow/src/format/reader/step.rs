@@ -1,15 +1,19 @@
 //! A step's verb, and the keys that belong to it.
 
+use super::control::CONTROLS;
 use super::options::OPTIONS;
+use super::reading::WHOLES;
 use super::target::NARROWING;
 use super::{Reader, unknown};
 use crate::format::syntax::names_password;
 use crate::format::tree::{Content, Entry, Node};
 use crate::key::Chord;
-use crate::{Action, Capability, Error, FlowStep, Input, Reading, Target, Template, closest};
+use crate::{
+    Action, Capability, Error, FlowStep, Input, Statement, Target, Template, Value, closest,
+};
 
 /// Each verb with its own keys.
-const VERBS: &[(&str, &[&str])] = &[
+pub(in crate::format) const VERBS: &[(&str, &[&str])] = &[
     ("goto", &[]),
     ("click", &[]),
     ("dblclick", &[]),
@@ -25,9 +29,13 @@ const VERBS: &[(&str, &[&str])] = &[
     ("upload", &["file"]),
     ("scroll", &["value"]),
     ("expect", &[]),
-    ("read", &["as", "what"]),
+    ("read", &["as", "what", "attribute", "from"]),
     ("go", &[]),
     ("tab", &[]),
+    ("wait", &[]),
+    ("viewport", &[]),
+    ("screenshot", &[]),
+    ("eval", &["with", "as"]),
 ];
 
 /// The one line that holds the kind and the text of the step's main target, after the map that it is in.
@@ -39,7 +47,8 @@ pub(in crate::format) fn main_target_node(step: &Node) -> Option<(&Node, &Node)>
 
 fn outer_target_node<'n>(step: &'n Node, verb: &'n Entry) -> Option<&'n Node> {
     match verb.name() {
-        "goto" | "go" | "tab" => None,
+        "goto" | "go" | "tab" | "wait" | "viewport" | "screenshot" | "eval" => None,
+        "read" if verb.value.text().is_some_and(|word| WHOLES.contains(&word)) => None,
         "press" => step.get("on"),
         _ => Some(&verb.value),
     }
@@ -48,11 +57,19 @@ fn outer_target_node<'n>(step: &'n Node, verb: &'n Entry) -> Option<&'n Node> {
 fn verbs_in(step: &Node) -> impl Iterator<Item = (&Entry, &'static [&'static str])> {
     step.entries()
         .iter()
-        .filter_map(|entry| Some((entry, VERBS.iter().find(|(verb, _)| *verb == entry.name())?.1)))
+        .filter_map(|entry| Some((entry, all_verbs().find(|(verb, _)| *verb == entry.name())?.1)))
+}
+
+fn all_verbs() -> impl Iterator<Item = &'static (&'static str, &'static [&'static str])> + Clone {
+    VERBS.iter().chain(CONTROLS)
+}
+
+fn is_control(verb: &Entry) -> bool {
+    CONTROLS.iter().any(|(known, _)| *known == verb.name())
 }
 
 impl Reader<'_> {
-    pub(super) fn step(&mut self, node: &Node) -> Option<FlowStep> {
+    pub(super) fn statement(&mut self, node: &Node) -> Option<Statement> {
         let is_password = node.entries().iter().any(|entry| {
             entry.name() != "value"
                 && entry
@@ -65,12 +82,26 @@ impl Reader<'_> {
         if let Some(value) = node.get("value").filter(|_| is_password) {
             self.problems.hidden.push(value.span.clone());
         }
-        let action = self.verb(node).and_then(|verb| self.action(node, verb, is_password));
+        let verb = self.verb(node);
+        let action = match verb {
+            Some(verb) if is_control(verb) => return self.control(node, verb),
+            Some(verb) if verb.name() == "expect" => match self.expectation(node, verb) {
+                Some(Ok(action)) => Some(action),
+                Some(Err(condition)) => return self.check_once(node, condition),
+                None => None,
+            },
+            verb => verb.and_then(|verb| self.action(node, verb, is_password)),
+        };
         // The options are read whatever became of the action, for their errors and their variables.
         let is_readable = action.is_some();
-        let mut step = FlowStep::new(action.unwrap_or(Action::Reload));
+        let mut step =
+            FlowStep::new(action.unwrap_or(Action::Hover { target: Target::new("main", None) }));
+        step.with = node.get("with").and_then(|node| self.expression(node));
         self.options(node, &mut step);
-        is_readable.then_some(step)
+        if let Some(name) = node.get("screenshot") {
+            step.store_as = self.define(name);
+        }
+        is_readable.then(|| step.into())
     }
 
     /// Finds the step's one verb, and checks its other keys.
@@ -86,10 +117,15 @@ impl Reader<'_> {
                 verb.name(),
                 second.name()
             ));
-            return self.fail(&second.key, error.hint("Put `- ` before each verb."));
+            let hint = match [verb, second].map(Entry::name).contains(&"if") {
+                true => "List the steps of an `if` under its `then`.",
+                false => "Put `- ` before each verb.",
+            };
+            return self.fail(&second.key, error.hint(hint));
         }
         let narrowing = if outer_target_node(step, verb).is_some() { NARROWING } else { &[] };
-        let known = [&[verb.name()], own_keys, narrowing, OPTIONS].concat();
+        let shared = if is_control(verb) { Vec::new() } else { [narrowing, OPTIONS].concat() };
+        let known = [&[verb.name()], own_keys, &shared].concat();
         self.only_keys(step, &format!("this `{}` step", verb.name()), "", &known);
         Some(verb)
     }
@@ -98,7 +134,7 @@ impl Reader<'_> {
         let is_other_key = |key: &str| {
             OPTIONS.contains(&key)
                 || NARROWING.contains(&key)
-                || VERBS.iter().any(|(_, keys)| keys.contains(&key))
+                || all_verbs().any(|(_, keys)| keys.contains(&key))
         };
         let no_verb = Error::input("a step needs a verb");
         match (
@@ -107,7 +143,7 @@ impl Reader<'_> {
         ) {
             (Some(stray), _) => self.error(
                 &stray.key,
-                unknown(stray.name(), "verb", VERBS.iter().map(|(verb, _)| *verb)),
+                unknown(stray.name(), "verb", all_verbs().map(|(verb, _)| *verb)),
             ),
             (_, Some(first)) => self.error(
                 &first.key,
@@ -161,14 +197,13 @@ impl Reader<'_> {
                 let to = self.required(step, "value", &owner, "value: end")?;
                 Action::Scroll { to: self.scroll_position(to)?, target: target? }
             }
-            "expect" => Action::Expect { target: target? },
-            "read" => {
-                self.required(step, "as", &owner, "as: message");
-                let readings =
-                    [("text", Reading::Text), ("value", Reading::Value), ("table", Reading::Table)];
-                let what =
-                    step.get("what").and_then(|node| self.choice(node, "thing to read", &readings));
-                Action::Read { what: what.unwrap_or_default(), target: target? }
+            "read" => self.reading(step, argument, target)?,
+            "wait" => Action::Pause { milliseconds: self.duration(argument, "time to wait")? },
+            "viewport" => self.viewport(argument)?,
+            "screenshot" => Action::Screenshot,
+            "eval" => {
+                self.need(Capability::Eval, &verb.key);
+                Action::Evaluate { script: self.text(argument)?.to_owned(), argument: Value::Null }
             }
             "go" => {
                 let ways = [
@@ -191,6 +226,18 @@ impl Reader<'_> {
                 }
             },
         })
+    }
+
+    fn viewport(&mut self, node: &Node) -> Option<Action<Template>> {
+        let pixels =
+            |text: &str| text.trim().parse().ok().filter(|size| (1..=10_000).contains(size));
+        let size = self
+            .text(node)?
+            .split_once('x')
+            .and_then(|(width, height)| pixels(width).zip(pixels(height)));
+        let error = Error::input("this is no size")
+            .hint("Write the width and height, as in `1280x720`, up to 10000 each.");
+        self.check(node, size.ok_or(error)).map(|(width, height)| Action::Resize { width, height })
     }
 
     /// One value or a list of them, where a missing value is not taken for an empty list.

@@ -2,11 +2,11 @@
 
 use super::Reader;
 use crate::format::tree::{Content, Node};
-use crate::target::parse_point;
+use crate::target::{ELEMENT, parse_point};
 use crate::{Error, Target, Template};
 
 /// The keys that narrow a target.
-pub(super) const NARROWING: &[&str] = &["in", "under", "nth", "at"];
+pub(in crate::format) const NARROWING: &[&str] = &["in", "under", "nth", "at"];
 
 impl Reader<'_> {
     /// Reads a one-line target, or a map with `target` and the keys that narrow it.
@@ -21,17 +21,49 @@ impl Reader<'_> {
             let line = self.required(node, "target", "a target", "target: row \"bob\"")?;
             return self.narrowed_target(line, node);
         }
-        let target: Target = self.parsed(node)?;
+        let line = self.text(node)?;
+        self.target_in(node, line)
+    }
+
+    /// Reads a one-line target that is all or part of the text of `node`.
+    pub(super) fn target_in(&mut self, node: &Node, line: &str) -> Option<Target<Template>> {
+        let target: Target = self.check(node, line.parse())?;
         let target: Target<Template> =
             self.check(node, target.try_map(&mut |text, _| text.parse()))?;
         let texts = target.chain().flat_map(|link| link.text.iter().chain(&link.under));
         self.use_variables(node, texts.flat_map(Template::names));
+        let element =
+            target.chain().filter(|link| link.kind == ELEMENT).find_map(|link| link.text.as_ref());
+        if let Some(element) = element.filter(|element| !self.is_element(element)) {
+            let error = Error::input(format!(
+                "`{element}` is not the element of an `each` around this step"
+            ));
+            return self.fail(
+                node,
+                error.hint(format!(
+                    "A variable is text inside a target, as in `link \"{element}\"`."
+                )),
+            );
+        }
         Some(target)
+    }
+
+    pub(super) fn is_element(&self, text: &Template) -> bool {
+        self.elements.iter().any(|name| text.as_variable() == Some(name))
     }
 
     /// Reads the target in `line`, narrowed by the keys of `map`.
     pub(super) fn narrowed_target(&mut self, line: &Node, map: &Node) -> Option<Target<Template>> {
         let target = self.target(line);
+        self.narrowed(target, line, map)
+    }
+
+    pub(super) fn narrowed(
+        &mut self,
+        target: Option<Target<Template>>,
+        line: &Node,
+        map: &Node,
+    ) -> Option<Target<Template>> {
         let within = map.get("in").and_then(|node| self.target(node)).map(Box::new);
         let under = map.get("under").and_then(|node| self.heading(node));
         let nth = map.get("nth").and_then(|node| self.position(node));

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use async_trait::async_trait;
 use refrain_browser::{Checkpoint, Deadline};
-use refrain_flow::{Action, Code, Result, Step, Value};
+use refrain_flow::{Action, Code, Result, Step, Value, value};
 
 use super::{RESTORE_TIMEOUT, not_enough};
 use crate::call::{Answerer, Call, Reply};
@@ -39,10 +39,16 @@ impl Plan {
             .collect();
         writes.retain(|write| write.position == last);
         // What was seen right after the write may have been a message that shows only once.
-        let is_seen = |call: &CallRecord| {
-            call.is_observation && call.reply.as_ref().is_some_and(|reply| reply.result.is_ok())
-        };
-        let kept = calls.iter().take_while(|call| call.position <= last || is_seen(call)).count();
+        let is_ok =
+            |call: &CallRecord| call.reply.as_ref().is_some_and(|reply| reply.result.is_ok());
+        // After a step that failed, the macro took a way that it will not take now.
+        let has_succeeded = calls.iter().any(|call| call.position == last && is_ok(call));
+        let kept = calls
+            .iter()
+            .take_while(|call| {
+                call.position <= last || (has_succeeded && call.is_observation && is_ok(call))
+            })
+            .count();
         calls.truncate(kept);
         let mut checkpoint = journal
             .checkpoint(last, Moment::After)
@@ -62,7 +68,6 @@ impl Plan {
         let had_more_tabs = self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.tabs > 1);
         loaded
             .run(
-                &rules.manifest,
                 &rules.inputs,
                 &mut Resumed {
                     plan: self,
@@ -113,6 +118,11 @@ impl Answerer for Resumed<'_, '_> {
         if let Some(record) = self.plan.calls.pop_front() {
             replay::compare(&record, &call)?;
             self.pilot.tally.count(&call);
+            // The restored page is the work of whichever macro acted last.
+            if !call.is_observation() {
+                let rules = &self.pilot.gate.rules;
+                rules.act_as(rules.roles_in(self.pilot.tally.callees()));
+            }
             return self.journalled_reply(record, &call);
         }
         let Call::Step(step) = &call else { return self.pilot.answer(call).await };
@@ -126,7 +136,8 @@ impl Answerer for Resumed<'_, '_> {
             _ => self.has_acted |= !step.action.is_observation(),
         }
         let is_goto = matches!(step.action, Action::Goto { .. });
-        let proves = is_goto || step.options.ticket.is_some();
+        let probe = step.action.is_probe().then(|| step.action.to_string());
+        let ticketed = self.pilot.gate.ticketed();
         if !std::mem::replace(&mut self.is_restored, true) {
             self.restore(is_goto).await?;
         }
@@ -142,8 +153,18 @@ impl Answerer for Resumed<'_, '_> {
             {
                 Err(not_enough(&format!("on the restored page, {error}")))
             }
+            // A message that showed only once would send the macro down the wrong branch.
+            Ok(answer)
+                if !self.is_proven
+                    && !value::is_true(answer)
+                    && let Some(probe) = probe =>
+            {
+                Err(not_enough(&format!(
+                    "`{probe}` finds nothing on the restored page, and may have on the real one"
+                )))
+            }
             _ => {
-                self.is_proven |= proves;
+                self.is_proven |= self.pilot.gate.ticketed() > ticketed;
                 Ok(reply)
             }
         }
@@ -167,11 +188,12 @@ impl Resumed<'_, '_> {
 
     /// A step that was cut short counts as done only if all that it was for has happened.
     fn check_finished(&self, step: &Step) -> Result<()> {
+        let role = self.pilot.gate.rules.roles_in(self.pilot.tally.callees()).own;
         let expected = step
             .options
             .ticket
             .as_ref()
-            .and_then(|ticket| self.pilot.gate.rules.manifest.writes(ticket))
+            .and_then(|ticket| role.manifest.writes(ticket))
             .unwrap_or_default();
         let count = |line: usize| {
             self.plan.last_writes.iter().filter(|write| write.line == Some(line)).count()
@@ -187,7 +209,8 @@ impl Resumed<'_, '_> {
             )));
         }
         // A write that a person approved can come from the background, while its step is still waiting.
-        if step.options.ticket.is_none() || step.options.downloads || step.options.opens_tab {
+        let gives_value = step.options.downloads || matches!(step.action, Action::Evaluate { .. });
+        if step.options.ticket.is_none() || gives_value || step.options.opens_tab {
             return Err(not_enough(&format!(
                 "`{}` made a write, and stopped before it had finished",
                 step.action

@@ -1,0 +1,3 @@
+// What `import … from "refrain"` gives.
+
+export { expect } from "refrain:expect";

@@ -1,0 +1,192 @@
+//! `macro`: keeps macros by name.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use refrain_flow::template::is_name;
+use refrain_flow::{Error, Result, shorten};
+use refrain_host::{LibraryEntry, Macro, Store, timestamp};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use url::{Host, Url};
+
+use crate::output::Output;
+use crate::source::Loader;
+use crate::{files, trust};
+
+const FETCH_TIMEOUT: Duration = Duration::from_secs(300);
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Keep a copy of a macro, which `run` then takes by its name
+    Add(Add),
+    /// List the macros that are kept, and how their runs went
+    List,
+    /// Remove a macro from the library
+    Remove { name: String },
+}
+
+#[derive(Args)]
+pub struct Add {
+    /// A macro or its source, as a path or an https:// address
+    #[arg(value_name = "FILE|URL")]
+    origin: String,
+    /// [default: the name in its manifest]
+    #[arg(long)]
+    name: Option<String>,
+    /// Refuse the file unless this is its SHA-256
+    #[arg(long, value_name = "DIGEST")]
+    sha256: Option<String>,
+    /// Replace another macro of that name
+    #[arg(long)]
+    force: bool,
+}
+
+impl Command {
+    pub fn execute(self, output: Output) -> Result<ExitCode> {
+        let store = crate::open_host()?.store;
+        match self {
+            Self::Add(add) => add.execute(&store, output),
+            Self::List => {
+                let entries = store.library()?;
+                Ok(output.succeed(json!({ "macros": entries }), table(&entries)))
+            }
+            Self::Remove { name } => {
+                store.remove_from_library(&name)?;
+                Ok(output.succeed(json!({ "name": name }), [format!("Removed {name}.")]))
+            }
+        }
+    }
+}
+
+impl Add {
+    fn execute(self, store: &Store, output: Output) -> Result<ExitCode> {
+        let (origin, code) = self.read(output)?;
+        let name = self.name.unwrap_or_else(|| code.manifest().name.trim().replace(' ', "-"));
+        if !is_name(&name) {
+            return Err(Error::input(format!(
+                "`{}` cannot name a macro in the library",
+                shorten(&name, 64)
+            ))
+            .hint("Give --name, with up to 64 letters, digits, `_` and `-`."));
+        }
+        if let Some(kept) = store
+            .library()?
+            .into_iter()
+            .find(|kept| kept.name == name && kept.digest != code.digest() && !self.force)
+        {
+            return Err(Error::input(format!(
+                "`{name}` is pinned to sha256:{}, and this is sha256:{}",
+                kept.digest,
+                code.digest()
+            ))
+            .hint("Replace it with --force, or keep both with --name."));
+        }
+        let is_granted = trust::grant_if_own(store, &code)?;
+        store.add_to_library(&name, &origin, &code)?;
+        let mut lines = trust::describe(&code);
+        lines.push(format!("Added. Run it with `refrain run {name}`."));
+        lines.extend((!is_granted).then(|| trust::WILL_ASK.into()));
+        Ok(output.succeed(
+            json!({ "name": name, "digest": code.digest(), "granted": is_granted }),
+            lines,
+        ))
+    }
+
+    /// Gives the origin as it is stored, and the macro.
+    fn read(&self, output: Output) -> Result<(String, Macro)> {
+        let Some(mut url) =
+            self.origin.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+        else {
+            let path = Path::new(&self.origin);
+            let code = Loader::local(output).load(path, self.pinned(files::read(path)?)?)?.code;
+            return Ok((
+                std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into_owned(),
+                code,
+            ));
+        };
+        let bytes = self.pinned(fetch(&url, self.sha256.is_some())?)?;
+        // Any of these may be a token.
+        let _ = (
+            url.set_username(""),
+            url.set_password(None),
+            url.set_query(None),
+            url.set_fragment(None),
+        );
+        Ok((url.to_string(), Loader::remote(output).load(Path::new(url.path()), bytes)?.code))
+    }
+
+    fn pinned(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let actual = format!("{:x}", Sha256::digest(&bytes));
+        match &self.sha256 {
+            Some(wanted)
+                if !wanted.trim().trim_start_matches("sha256:").eq_ignore_ascii_case(&actual) =>
+            {
+                Err(Error::input(format!("the file's SHA-256 is {actual}, and not the one given"))
+                    .hint("Nothing was added. Ask its author whether it has changed."))
+            }
+            _ => Ok(bytes),
+        }
+    }
+}
+
+fn fetch(url: &Url, is_pinned: bool) -> Result<Vec<u8>> {
+    let is_loopback = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    if url.scheme() == "http" && !is_pinned && !is_loopback {
+        return Err(Error::input("over plain http, anyone on the way could change the macro")
+            .hint("Use https, or pin it with --sha256."));
+    }
+    let settings = ureq::Agent::config_builder()
+        .https_only(url.scheme() == "https")
+        .timeout_global(Some(FETCH_TIMEOUT));
+    let agent = if is_loopback { settings.proxy(None) } else { settings }.build().new_agent();
+    let body = agent.get(url.as_str()).call().and_then(|mut response| {
+        response.body_mut().with_config().limit(Macro::MAX_BYTES).read_to_vec()
+    });
+    body.map_err(|error| {
+        // The library's own message may quote the address.
+        let cause = error.to_string().replace(url.as_str(), "it");
+        Error::input(format!(
+            "the macro cannot be fetched from {}: {cause}",
+            url.origin().ascii_serialization()
+        ))
+        .hint("Check the address, or download the file and add that.")
+    })
+}
+
+fn table(entries: &[LibraryEntry]) -> Vec<String> {
+    if entries.is_empty() {
+        return vec!["The library is empty. `refrain macro add` adds to it.".into()];
+    }
+    let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or_default().max(4);
+    let row = |cells: [&str; 7]| {
+        let [name, digest, runs, succeeded, mean, last, origin] = cells;
+        format!(
+            "{name:<width$}  {digest:<12.12}  {runs:>4}  {succeeded:>4}  {mean:>7}  {last:<20}  {origin}"
+        )
+    };
+    let rows = entries.iter().map(|entry| {
+        let mean =
+            entry.mean_ms.map_or("-".into(), |mean| format!("{:.1} s", mean as f64 / 1000.0));
+        let last = entry.last_run_ms.map_or("-".into(), timestamp);
+        row([
+            &entry.name,
+            &entry.digest,
+            &entry.runs.to_string(),
+            &entry.succeeded.to_string(),
+            &mean,
+            &last,
+            &entry.origin,
+        ])
+    });
+    [row(["NAME", "SHA-256", "RUNS", "OK", "MEAN", "LAST RUN", "FROM"])]
+        .into_iter()
+        .chain(rows)
+        .collect()
+}

@@ -1,0 +1,126 @@
+//! Shows what a macro asks for, and gets a person's grant.
+
+use refrain_flow::{Code, Error, Manifest, Result};
+use refrain_host::{Macro, Requests, Store, requests};
+
+use crate::output::{Tone, say};
+use crate::prompt;
+
+pub const WILL_ASK: &str =
+    "It holds code that was not compiled from source here, so its first run asks for a grant.";
+
+/// Grants a macro that needs no grant from anyone, so that its compiled form needs none either.
+pub fn grant_if_own(store: &Store, code: &Macro) -> Result<bool> {
+    let is_own = store.ungranted(code)?.is_empty();
+    if is_own {
+        store.grant(code)?;
+    }
+    Ok(is_own)
+}
+
+/// Asks about each stranger in a macro. With no one to ask, it shows them, and the host refuses the run.
+pub async fn obtain_grants(store: &Store, code: &Macro, is_trusted: bool) -> Result<()> {
+    for stranger in store.ungranted(code)? {
+        if !is_trusted {
+            present(store, stranger)?;
+            if !prompt::has_terminal() {
+                return Ok(());
+            }
+            if prompt::confirm("Grant it all of this?", Some(false)).await != Some(true) {
+                return Err(Error::new(
+                    Code::Denied,
+                    "the macro was not granted what it asks for, and did not run",
+                ));
+            }
+        }
+        store.grant(stranger)?;
+    }
+    Ok(())
+}
+
+fn present(store: &Store, code: &Macro) -> Result<()> {
+    let earlier = store.last_granted(&code.manifest().name)?;
+    say(
+        Tone::Strong,
+        match earlier {
+            Some(_) => "This macro is not the one of its name that was granted before.",
+            None => "This macro was not compiled here, and has not run here before.",
+        },
+    );
+    describe(code).iter().for_each(|line| say(Tone::Plain, line));
+    let Some(earlier) = earlier else { return Ok(()) };
+    let news = lines(newly_wanted(code.manifest(), &earlier));
+    say(
+        Tone::Notable,
+        if news.is_empty() {
+            "It asks for nothing new, but its code may do something else."
+        } else {
+            "What it newly wants:"
+        },
+    );
+    news.iter().for_each(|line| say(Tone::Notable, &format!("  {line}")));
+    Ok(())
+}
+
+fn newly_wanted(manifest: &Manifest, earlier: &Manifest) -> Requests {
+    let (mut wanted, granted) = (requests(manifest), requests(earlier));
+    for (heading, entries) in &mut wanted {
+        let known = granted
+            .iter()
+            .find(|(other, _)| other == heading)
+            .map(|(_, known)| &known[..])
+            .unwrap_or_default();
+        entries.retain(|entry| !known.contains(entry));
+    }
+    // A write that loses its gate, or is no longer discarded, may now pass under a wide allowance.
+    for (heading, lost) in
+        [("Asks before", "No longer asks before"), ("Discards", "No longer discards")]
+    {
+        let of = |requests: &Requests| {
+            requests
+                .iter()
+                .filter(|(other, _)| *other == heading)
+                .flat_map(|(_, entries)| entries.clone())
+                .collect::<Vec<_>>()
+        };
+        let kept = of(&requests(manifest));
+        wanted
+            .push((lost, of(&granted).into_iter().filter(|entry| !kept.contains(entry)).collect()));
+    }
+    wanted
+}
+
+/// A macro in plain words.
+pub fn describe(code: &Macro) -> Vec<String> {
+    let title = format!("Macro “{}”, sha256:{}", code.manifest().name, code.digest());
+    [vec![title], usage(code.manifest()), lines(requests(code.manifest()))].concat()
+}
+
+/// What a macro says of itself, takes and gives.
+pub fn usage(manifest: &Manifest) -> Vec<String> {
+    let params = manifest.params.iter().map(|(name, param)| {
+        let values = Some(param.values.join(", "))
+            .filter(|values| !values.is_empty())
+            .map(|values| format!(" of {values}"));
+        let default = param.default.as_ref().map(|default| format!(", by default “{default}”"));
+        let help = param.help.as_ref().map(|help| format!(": {help}"));
+        let [values, default, help] = [values, default, help].map(Option::unwrap_or_default);
+        format!("{name} ({}{values}{default}){help}", param.kind.as_str())
+    });
+    lines(vec![
+        ("It says of itself", manifest.description.iter().cloned().collect()),
+        ("Takes", params.collect()),
+        ("Gives", manifest.outputs.clone()),
+    ])
+}
+
+fn lines(sections: Requests) -> Vec<String> {
+    let filled = sections.into_iter().filter(|(_, entries)| !entries.is_empty());
+    filled
+        .flat_map(|(heading, entries)| {
+            [format!("{heading}:")]
+                .into_iter()
+                .chain(entries.into_iter().map(|entry| format!("  {entry}")))
+        })
+        .collect()
+}

@@ -1,0 +1,90 @@
+//! Keeps the latest answer to each request that the manifest lists under `responses`.
+
+use std::collections::HashMap;
+
+use refrain_browser::{Outcome, Response, Watcher};
+use refrain_flow::{Code, Error, Request, Result, Value, WritePattern};
+use tokio::sync::watch;
+
+use super::{Gate, Roles};
+
+const MAX_BYTES: usize = 8 << 20;
+
+/// By pattern. An answer that is too large is kept without its body.
+pub(crate) type Responses = watch::Sender<HashMap<String, (Request, Response)>>;
+
+struct Keeper {
+    gate: Gate,
+    request: Request,
+    patterns: Vec<String>,
+}
+
+impl Gate {
+    pub(super) fn response_keeper(&self, request: &Request) -> Option<Box<dyn Watcher>> {
+        let roles = self.rules.roles();
+        let fitting = roles.all().flat_map(|role| {
+            role.manifest.responses.iter().filter(|pattern| role.fits(pattern, request))
+        });
+        let patterns: Vec<_> = fitting.map(ToString::to_string).collect();
+        // What is kept would now be out of date.
+        self.responses.send_modify(|kept| kept.retain(|pattern, _| !patterns.contains(pattern)));
+        (!patterns.is_empty()).then(|| {
+            Box::new(Keeper { gate: self.clone(), request: request.clone(), patterns }) as _
+        })
+    }
+
+    /// Waits for an answer that has not been read, and gives its JSON.
+    pub async fn take_response(&self, pattern: &str, roles: &Roles) -> Result<Value> {
+        let parsed: WritePattern = pattern.parse()?;
+        // The same text means another site in a macro with another base.
+        let is_theirs = |(request, _): &(Request, _)| {
+            roles.own.fits(&parsed, request) && !roles.is_closed(&request.url)
+        };
+        let mut changes = self.responses.subscribe();
+        let response = loop {
+            let mut taken = None;
+            self.responses.send_if_modified(|kept| {
+                taken = kept
+                    .get(pattern)
+                    .is_some_and(is_theirs)
+                    .then(|| kept.remove(pattern))
+                    .flatten();
+                false
+            });
+            match taken {
+                Some((_, response)) => break response,
+                None => changes.changed().await.unwrap_or_default(),
+            }
+        };
+        let unusable =
+            |why: String| Error::new(Code::Expect, format!("the answer to {pattern} {why}"));
+        if !parsed.accepts(response.status) {
+            return Err(unusable(format!("has the status {}", response.status)));
+        }
+        // Masked as bytes, since a secret may stand there as a number.
+        let body = self.journal.masker.mask_bytes(&response.body);
+        serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body))
+            .map_err(|_| unusable(format!("is not JSON of at most {} MB", MAX_BYTES >> 20)))
+    }
+}
+
+impl Watcher for Keeper {
+    fn wants_body(&self) -> bool {
+        true
+    }
+
+    fn settled(self: Box<Self>, outcome: &Outcome) {
+        let Outcome::Answered(response) = outcome else { return };
+        let body = if response.body.len() > MAX_BYTES { Vec::new() } else { response.body.clone() };
+        let response = Response { status: response.status, headers: Vec::new(), body };
+        if response.status / 100 != 3 {
+            self.gate.responses.send_modify(|kept| {
+                kept.extend(
+                    self.patterns
+                        .iter()
+                        .map(|pattern| (pattern.clone(), (self.request.clone(), response.clone()))),
+                )
+            });
+        }
+    }
+}

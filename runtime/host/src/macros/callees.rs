@@ -1,0 +1,61 @@
+//! The macros that are packed into a macro, and what their caller must list for them.
+
+use indexmap::IndexMap;
+use refrain_compiler::Parts;
+use refrain_flow::{Code, Error, Manifest, Result};
+
+use super::Macro;
+
+pub(super) fn unpack(caller: &Parts<'_>, depth: usize) -> Result<IndexMap<String, Macro>> {
+    let packed: IndexMap<_, _> = caller.callees.iter().copied().collect();
+    let unpack = |(name, digest): (&String, &String)| {
+        if depth == Macro::MAX_DEPTH {
+            return Err(Error::new(
+                Code::NotAMacro,
+                format!("its macros call each other more than {} deep", Macro::MAX_DEPTH),
+            ));
+        }
+        let callee =
+            packed.get(name.as_str()).map(|bytes| Macro::unpack(bytes, depth + 1)).transpose()?;
+        let callee = callee
+            .filter(|callee| digest.strip_prefix("sha256:") == Some(callee.digest()))
+            .ok_or_else(|| {
+                Error::new(
+                    Code::NotAMacro,
+                    format!("the macro `{name}` that its manifest lists is not packed into it"),
+                )
+                .hint("Compile it again from its source.")
+            })?;
+        match lacking(&caller.manifest, callee.manifest()) {
+            Some((what, fix)) => Err(Error::new(Code::Sandbox, format!("the macro `{name}` needs {what}, which its caller does not list"))
+                .hint(format!("A callee gets only what both list. If it should have this, add `{fix}` to the caller."))),
+            None => Ok((name.clone(), callee)),
+        }
+    };
+    caller.manifest.macros.iter().map(unpack).collect()
+}
+
+/// What the callee would surely be refused, and how to list it. Sites and writes are judged on the wire.
+fn lacking(caller: &Manifest, callee: &Manifest) -> Option<(String, String)> {
+    let capability =
+        callee.capabilities.iter().find(|capability| !caller.can(**capability)).map(|capability| {
+            let name = capability.as_str();
+            (format!("the capability `{name}`"), format!("capabilities: [{name}]"))
+        });
+    let secret =
+        callee.secrets.iter().map(|secret| &secret.name).find(|name| caller.secret(name).is_none());
+    let gate = callee.gates.iter().find(|(name, _)| !caller.gates.contains_key(*name)).map(
+        |(name, writes)| {
+            let writes: Vec<_> =
+                writes.iter().map(|expected| format!("'{}'", expected.write)).collect();
+            (format!("the gate `{name}`"), format!("gates: {{ {name}: [{}] }}", writes.join(", ")))
+        },
+    );
+    let response = callee.responses.iter().find(|pattern| !caller.responses.contains(pattern));
+    capability
+        .or(secret.map(|name| (format!("the secret `{name}`"), format!("secrets: [{name}]"))))
+        .or(gate)
+        .or(response.map(|pattern| {
+            (format!("the answers to {pattern}"), format!("responses: ['{pattern}']"))
+        }))
+}

@@ -1,0 +1,107 @@
+//! What a manifest asks for, in plain words.
+
+use std::collections::HashSet;
+
+use refrain_flow::{Capability, ExpectedWrite, Manifest, ParamType, SecretUse, WritePattern};
+
+/// Headings with their entries.
+pub type Requests = Vec<(&'static str, Vec<String>)>;
+
+/// Everything that a grant would allow.
+pub fn requests(manifest: &Manifest) -> Requests {
+    let base = manifest
+        .base
+        .as_ref()
+        .map_or("the site given as --base".to_owned(), |base| base.origin().ascii_serialization());
+    let write = |expected: &ExpectedWrite| match expected.max {
+        1 => expected.write.to_string(),
+        max => format!("{} (up to {max} times)", expected.write),
+    };
+    let secrets = manifest.secrets.iter().map(|secret| {
+        let sites = if secret.sites.is_empty() {
+            base.clone()
+        } else {
+            secret.sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+        };
+        let fields =
+            if secret.into.contains(&SecretUse::Field) { "any field" } else { "password fields" };
+        let basic = secret
+            .basic
+            .as_ref()
+            .map(|user| format!(", and as the HTTP Basic password of {user}"))
+            .unwrap_or_default();
+        let code = if secret.totp { "a one-time code made from " } else { "" };
+        format!("{code}{}, into {fields} of {sites}{basic}", secret.name)
+    });
+    let gates = manifest.gates.iter().map(|(name, writes)| match &writes[..] {
+        [] => format!("{name}: a step with no declared write"),
+        _ => format!("{name}: {}", writes.iter().map(write).collect::<Vec<_>>().join(", ")),
+    });
+    let unasked = manifest
+        .allow
+        .iter()
+        .map(ToString::to_string)
+        .chain(manifest.passes.values().flatten().map(write));
+    let defaults = manifest
+        .params
+        .values()
+        .filter(|param| param.kind == ParamType::File)
+        .filter_map(|param| param.default.as_ref());
+    let files: std::collections::BTreeSet<_> =
+        manifest.files.iter().chain(defaults).cloned().collect();
+    let capabilities = manifest.capabilities.iter().map(|capability| match capability {
+        Capability::Websocket => "open WebSockets, whose messages the gate cannot see".to_owned(),
+        Capability::Eval => {
+            "run its own scripts in pages, and so read and do all that a page can".to_owned()
+        }
+        other => format!("{} files", other.as_str()),
+    });
+    let ticketed = manifest
+        .gates
+        .values()
+        .chain(manifest.passes.values())
+        .flatten()
+        .map(|expected| &expected.write);
+    let in_writes: HashSet<_> =
+        ticketed.chain(&manifest.allow).flat_map(WritePattern::variables).collect();
+    let fillers =
+        manifest.params.iter().filter(|(name, _)| in_writes.contains(name)).map(|(name, param)| {
+            let values = if param.values.is_empty() {
+                "anything".to_owned()
+            } else {
+                param.values.join(" or ")
+            };
+            let default = param
+                .default
+                .as_ref()
+                .map(|default| format!(", by default “{default}”"))
+                .unwrap_or_default();
+            format!("${{{name}}} is your parameter: {values}{default}")
+        });
+    let all = [
+        (
+            "Reaches",
+            std::iter::once(format!("{base} (its base, where paths start)"))
+                .chain(manifest.sites.iter().map(ToString::to_string))
+                .collect::<Vec<_>>(),
+        ),
+        ("Enters secrets", secrets.collect()),
+        (
+            "Sends without asking",
+            unasked
+                .chain(manifest.graphql.iter().map(|path| format!("GraphQL queries to {path}")))
+                .collect(),
+        ),
+        ("Asks before", gates.collect()),
+        ("In those writes", fillers.collect()),
+        ("Discards", manifest.drop.iter().map(ToString::to_string).collect()),
+        ("May", capabilities.collect()),
+        ("Reads your files", files.into_iter().collect()),
+        ("Reads the answers to", manifest.responses.iter().map(ToString::to_string).collect()),
+        (
+            "Calls, within all of this",
+            manifest.macros.iter().map(|(name, digest)| format!("{name} ({digest})")).collect(),
+        ),
+    ];
+    all.into_iter().filter(|(_, entries)| !entries.is_empty()).collect()
+}

@@ -1,0 +1,102 @@
+//! The steps that the host answers itself, as they need what only it has: secrets to mask, the
+//! base, kept answers or a folder.
+
+use std::time::Duration;
+
+use refrain_browser::Deadline;
+use refrain_flow::address::{self, AddressPattern};
+use refrain_flow::{Action, Code, Error, Result, Step, Value};
+use url::Url;
+
+use super::{Pilot, downloads};
+use crate::Masker;
+use crate::gate::{Role, Roles};
+
+const MAX_SCREENSHOTS: u32 = 100;
+
+impl Pilot<'_> {
+    /// Gives `None` for a step that is the browser's to perform.
+    pub(super) async fn look(
+        &self,
+        step: &Step,
+        roles: &Roles,
+        deadline: &Deadline,
+    ) -> Result<Option<Value>> {
+        let role = &roles.own;
+        Ok(Some(match &step.action {
+            Action::Pause { milliseconds } => {
+                tokio::time::sleep(Duration::from_millis((*milliseconds).into())).await;
+                Value::Null
+            }
+            Action::ReadUrl => self.context.url().into(),
+            Action::ReadUrlParts => {
+                self.masked(&self.context.url()).as_ref().map(address::parts).into()
+            }
+            Action::IsAt { pattern } => {
+                let waits = step.options.timeout_ms.map(|_| deadline);
+                self.is_at(pattern, role, waits).await?.into()
+            }
+            Action::ExpectUrl { pattern } if self.is_at(pattern, role, Some(deadline)).await? => {
+                Value::Null
+            }
+            Action::ExpectUrl { pattern } => {
+                return Err(Error::new(
+                    Code::Expect,
+                    format!("the address {} does not fit {pattern}", self.context.url()),
+                ));
+            }
+            Action::ReadResponse { pattern } => tokio::select! {
+                biased;
+                json = self.gate.take_response(pattern, roles) => json?,
+                () = deadline.passed() => return Err(Error::new(Code::Expect, format!("no new answer came to {pattern}"))),
+            },
+            Action::Screenshot => self.save_screenshot().await?,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// A pattern with wildcards could spell out a secret in the address.
+    fn masked(&self, url: &str) -> Option<Url> {
+        self.gate.journal.masker.mask(url).parse().ok()
+    }
+
+    async fn is_at(&self, pattern: &str, role: &Role, waits: Option<&Deadline>) -> Result<bool> {
+        let pattern: AddressPattern =
+            pattern.parse().map_err(|error| Error { code: Code::Macro, ..error })?;
+        loop {
+            let url = self.context.url();
+            let fits =
+                self.masked(&url).is_some_and(|url| pattern.matches(&url, role.base.as_ref()));
+            let Some(deadline) = waits.filter(|_| !fits) else { return Ok(fits) };
+            tokio::select! {
+                changed = self.context.url_changes(&url) => changed?,
+                () = deadline.passed() => return Ok(false),
+            }
+        }
+    }
+
+    async fn save_screenshot(&self) -> Result<Value> {
+        if self.screenshots > MAX_SCREENSHOTS {
+            return Err(Error::new(
+                Code::Limit,
+                format!("the macro went past its limit of {MAX_SCREENSHOTS} screenshots"),
+            ));
+        }
+        let jpeg = self.context.screenshot(&self.gate.journal.masker.visible_forms()).await;
+        let jpeg = jpeg.ok_or_else(|| {
+            Error::new(Code::Timeout, "the page would not hold still for a screenshot")
+        })?;
+        Ok(downloads::keep(Ok(&jpeg[..]), "screenshot.jpg", &self.downloads)?
+            .to_string_lossy()
+            .into())
+    }
+}
+
+/// Masked first, as Markdown's escapes would hide a secret from the masker.
+pub(super) fn markdown(html: &Value, masker: &Masker) -> Result<Value> {
+    let Some(html) = html.as_str() else { return Ok(Value::Null) };
+    let markdown = htmd::convert(masker.mask(html));
+    markdown.map(Value::from).map_err(|error| {
+        Error::new(Code::Macro, format!("the page cannot be read as Markdown: {error}"))
+    })
+}

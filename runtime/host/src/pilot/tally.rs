@@ -1,0 +1,55 @@
+//! How far a macro has come, which follows from its calls alone.
+
+use refrain_flow::{Error, Value};
+
+use crate::call::{Call, Callee};
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    /// How many calls it has made.
+    pub position: u32,
+    /// The number of its latest step.
+    pub step: Option<u32>,
+    pub outputs: serde_json::Map<String, Value>,
+    /// Why it had nothing to do.
+    pub skipped: Option<String>,
+    /// The failure that it is cleaning up after, and its step.
+    pub failing: Option<(Error, Option<u32>)>,
+    /// The callees that are running, each with its caller's latest step.
+    calls: Vec<(Callee, Option<u32>)>,
+}
+
+impl Tally {
+    /// Takes in a call, and gives its position and, for a step, its number.
+    pub fn count(&mut self, call: &Call) -> (u32, Option<u32>) {
+        self.position += 1;
+        match call {
+            Call::Step(step) => {
+                self.step =
+                    Some(step.options.number.unwrap_or(self.step.unwrap_or(0).saturating_add(1)))
+            }
+            Call::Output { name, value } => drop(self.outputs.insert(name.clone(), value.clone())),
+            Call::Skip(reason) if self.calls.is_empty() => self.skipped = Some(reason.clone()),
+            Call::Failing(error) if self.calls.is_empty() => {
+                self.failing = Some((error.clone(), self.step))
+            }
+            Call::Enter(callee) => self.calls.push((callee.clone(), self.step.take())),
+            Call::Leave => self.step = self.calls.pop().and_then(|(_, step)| step),
+            Call::Log(_) | Call::Skip(_) | Call::Failing(_) => {}
+        }
+        (self.position - 1, self.step.filter(|_| matches!(call, Call::Step(_))))
+    }
+
+    /// The outermost comes first.
+    pub fn callees(&self) -> impl DoubleEndedIterator<Item = &Callee> {
+        self.calls.iter().map(|(callee, _)| callee)
+    }
+
+    /// The step that a run which ends with `error` ended at.
+    pub fn step_of(&self, error: Option<&Error>) -> Option<u32> {
+        match (&self.failing, error) {
+            (Some((failure, step)), Some(error)) if failure.code == error.code => *step,
+            _ => self.step,
+        }
+    }
+}
