@@ -1,22 +1,30 @@
 //! End-to-end tests: the real binary and a real Chromium, judged by what the server received.
 //! They are one binary, so that they link once.
 
+mod callees;
+mod control;
 mod demo;
 mod django;
 mod drift;
 mod gate;
 mod har;
 mod harness;
+mod import;
+mod languages;
+mod library;
 mod lifecycle;
+mod misbehaving;
 mod pages;
 mod proxy;
 mod prying;
+mod readings;
 mod record;
 mod recordings;
 mod replay;
 mod report;
 mod resume;
 mod sandbox;
+mod scripts;
 mod seal;
 mod secrets;
 mod store;

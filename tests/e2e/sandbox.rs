@@ -47,6 +47,46 @@ fn memory_growth() {
 }
 
 #[test]
+fn table_growth() {
+    is_stopped(
+        "(loop $again (drop (table.grow $table (ref.null func) (i32.const 100000))) (br $again))",
+        "E_LIMIT",
+    )
+    .says("table elements");
+}
+
+#[test]
+fn flood_of_logs() {
+    is_stopped(r#"(loop $again (call $log "again") (br $again))"#, "E_LIMIT").says("log lines");
+}
+
+#[test]
+fn flood_of_calls() {
+    let body = r#"(loop $again (call $invocation.output "sum" (local.get $how)) (br $again))"#;
+    let body = format!("(local.set $how (call $number (f64.const 1))) {body}");
+    Case::new("")
+        .run_guest(json!({ "outputs": ["sum"] }), "", &body, &[])
+        .fails(5, "E_LIMIT")
+        .says("100000 calls");
+}
+
+#[test]
+fn socket() {
+    let import =
+        r#"(import "wasi:sockets/tcp-create-socket@0.2.0" "create-tcp-socket" (func $socket))"#;
+    Case::new("")
+        .run_guest(json!({}), import, "(call $socket)", &[])
+        .fails(5, "E_SANDBOX")
+        .says("open a socket");
+}
+
+#[test]
+fn browser_and_script_addresses() {
+    is_stopped(r#"(call $goto "chrome://version")"#, "E_SANDBOX").says("`chrome:`");
+    is_stopped(r#"(call $goto "javascript:send('/pay')")"#, "E_SANDBOX").says("`javascript:`");
+}
+
+#[test]
 fn handles_without_end() {
     is_stopped("(loop $again (drop (call $options)) (br $again))", "E_LIMIT").says("handles");
 }

@@ -15,6 +15,7 @@ const WORLD: &str = "package test:guest;
         import wasi:random/random@0.2.0;
         import wasi:cli/environment@0.2.0;
         import wasi:filesystem/preopens@0.2.0;
+        import wasi:sockets/tcp-create-socket@0.2.0;
         import shell;
     }
     interface shell { open: func(); }
@@ -29,6 +30,7 @@ const WORLD: &str = "package test:guest;
             get-arguments: func() -> list<string>;
         }
     }
+    package wasi:sockets@0.2.0 { interface tcp-create-socket { create-tcp-socket: func(); } }
     package wasi:filesystem@0.2.0 {
         interface types { resource descriptor; }
         interface preopens { use types.{descriptor}; get-directories: func() -> list<tuple<descriptor, string>>; }

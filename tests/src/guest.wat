@@ -12,6 +12,7 @@
 (import "refrain:browser/invocation@0.1.0" "log" (func $log (param i32 i32)))
 
 (memory (export "memory") 1)
+(table $table 1 funcref)
 ;; Zeroes, which read as `ok`.
 (global $success i32 (i32.const 0))
 ;; Where a call leaves its result.

@@ -7,6 +7,7 @@
 //! | run any command | [`Refrain`], [`Running`], [`Outcome`] |
 //! | answer a prompt | [`Refrain::in_terminal`] |
 //! | work in a visible window | [`Desktop`] |
+//! | run a script, or a whole flow | [`Case::run_script`], [`Case::run_yaml`] |
 //! | run a macro written in WAT | [`Case::run_guest`] |
 //! | start a real application | [`real`] |
 //!
@@ -21,6 +22,7 @@ mod desktop;
 mod guest;
 pub mod real;
 mod runner;
+mod script;
 mod site;
 mod soak;
 mod support;

@@ -59,7 +59,8 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-fn installed(name: &str, option: &str) -> PathBuf {
+/// A folder that `scripts/setup` has filled, given that option.
+pub fn installed(name: &str, option: &str) -> PathBuf {
     let cache =
         env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let folder = cache

@@ -1,0 +1,98 @@
+//! Recordings of other tools, run as they are and after `import`.
+
+use refrain_tests::Case;
+use serde_json::{Value, json};
+
+const PASSWORD: &str = "quartz-Heron-58";
+const PAGE: &str = r#"<input placeholder=User id=user><input type=password id=pw aria-label=Password>
+    <select id=size><option>Small<option value=l>Large</select><iframe src=/frame></iframe>
+    <button onclick="send('/login', [user.value, pw.value.length, size.value])"><img alt="Log in"></button><a href=/frame target=_blank>Help</a>"#;
+
+fn site() -> Case {
+    let case = Case::new(PAGE);
+    case.site.page("/frame", r#"<title>Help</title><button onclick="note(window === top ? 'tab' : 'frame')">Hi</button>"#);
+    case.refrain.secret("password", PASSWORD);
+    case
+}
+
+/// The file lies outside the folders that are searched for the password.
+fn saved(case: &Case, ending: &str, file: &Value) -> tempfile::TempPath {
+    let path = tempfile::NamedTempFile::with_suffix(ending).unwrap().into_temp_path();
+    std::fs::write(&path, format!("\u{feff}{}", case.site.fill_in(&file.to_string()))).unwrap();
+    path
+}
+
+fn login_body(case: &Case) -> String {
+    case.site.requests().iter().rfind(|request| request.path == "/login").unwrap().text()
+}
+
+#[test]
+fn chrome_recorder() {
+    let case = site();
+    let file = saved(
+        &case,
+        ".json",
+        &json!({ "title": "Log in", "steps": [
+        { "type": "setViewport", "width": 700, "height": 500 },
+        { "type": "navigate", "url": "{base}/" },
+        { "type": "change", "selectors": [["aria/User"], ["#gone"]], "value": "ann" },
+        { "type": "change", "selectors": [["aria/Password"]], "value": PASSWORD },
+        { "type": "click", "selectors": ["#size"] },
+        { "type": "change", "selectors": ["#size"], "value": "l" },
+        { "type": "click", "selectors": [["aria/Hi"]], "frame": [0] },
+        { "type": "click", "selectors": [["aria/Help"]], "target": "main" },
+        { "type": "click", "selectors": [["text/Hi"]], "target": "{base}/frame" },
+        { "type": "close", "target": "{base}/frame" },
+        { "type": "waitForElement", "selectors": ["input"], "operator": "==", "count": 2, "target": "main" },
+        { "type": "click", "selectors": [["aria/Log in"]], "target": "main" },
+    ] }),
+    );
+    let path = file.to_str().unwrap();
+    case.refrain.run(&[path, "--yes"]).fails(3, "E_APPROVAL_REQUIRED");
+    case.saw(&["frame", "tab"]);
+    case.refrain.call(&["import", path, "-o", "flow.yaml"]).succeeds().says("secrets password");
+    case.refrain.call(&["import", path, "-o", "flow.yaml"]).exits(2).says("exists already");
+    case.refrain.run(&["flow.yaml", "--allow", "POST /login"]).succeeds();
+    assert_eq!(login_body(&case), "ann,15,l");
+}
+
+#[test]
+fn selenium_ide() {
+    let case = site();
+    let project = |commands: &[[&str; 3]]| {
+        let command = |[command, target, value]: &[&str; 3]| json!({ "command": command, "target": target, "value": value, "opensWindow": *target == "linkText=Help", "windowHandleName": "help" });
+        saved(
+            &case,
+            ".side",
+            &json!({ "url": "{base}", "tests": [{ "name": "a", "commands": commands.iter().map(command).collect::<Value>() }] }),
+        )
+    };
+    let file = project(&[
+        ["open", "/", ""],
+        ["storeWindowHandle", "root", ""],
+        ["executeScript", "return 0", "n"],
+        ["while", "${n} * 1 < 2", ""],
+        ["executeScript", "return ${n} + 1", "n"],
+        ["sendKeys", "id=user", "${who}${n}"],
+        ["end", "", ""],
+        ["select", "id=size", "label=Large"],
+        ["assertValue", "id=user", "a1a2"],
+        ["selectFrame", "index=0", ""],
+        ["click", "css=button", ""],
+        ["selectFrame", "relative=top", ""],
+        ["click", "linkText=Help", ""],
+        ["selectWindow", "handle=${help}", ""],
+        ["assertTitle", "Help", ""],
+        ["close", "", ""],
+        ["selectWindow", "handle=${root}", ""],
+        ["click", "xpath=//button[img]", ""],
+    ]);
+    case.refrain.run(&[file.to_str().unwrap(), "-p", "who=a", "--allow", "POST /login"]).succeeds();
+    case.saw(&["frame", "POST /login"]);
+    assert_eq!(login_body(&case), "a1a2,0,l");
+
+    case.site.forget();
+    let file = project(&[["open", "/", ""], ["mouseDownAt", "id=user", "1,1"]]);
+    case.refrain.run(&[file.to_str().unwrap()]).fails(2, "E_FLOW").says("command 2 (mouseDownAt)");
+    assert!(case.site.requests().is_empty());
+}

@@ -1,0 +1,54 @@
+//! Macros for tests that a list of steps cannot say: scripts, and flows with blocks.
+
+use serde_json::{Value, json};
+
+use crate::{Case, Outcome, Refrain};
+
+impl Refrain {
+    /// Shares compiled code with other tests, as an engine takes seconds to compile.
+    pub fn share_compiled_code(&self) -> &Self {
+        let shared = std::env::current_exe().unwrap().with_file_name("compiled-code");
+        std::fs::create_dir_all(&shared).unwrap();
+        // It is there already if this is not the test's first script.
+        let _ = std::os::unix::fs::symlink(shared, self.home().join("cache"));
+        self
+    }
+}
+
+impl Case {
+    /// Writes a script that opens `/` and runs `body`, which starts on its line 3. `manifest` holds
+    /// the keys besides the name and the base.
+    pub fn write_script(&self, file: &str, manifest: Value, body: &str) -> &Self {
+        let mut whole = json!({ "name": "script", "base": "{base}" });
+        whole.as_object_mut().unwrap().extend(manifest.as_object().unwrap().clone());
+        let script = format!(
+            "export const manifest = {whole};
+            export default async function ({{ page, params, secrets, expect, call, output, skip, log }}) {{ await page.goto('/');
+            {body}\n}}"
+        );
+        self.refrain.share_compiled_code().write(file, self.site.fill_in(&script));
+        self
+    }
+
+    #[track_caller]
+    pub fn run_script(&self, manifest: Value, body: &str, options: &[&str]) -> Outcome {
+        self.write_script("script.js", manifest, body)
+            .refrain
+            .run(&[&["script.js"], options].concat())
+    }
+
+    /// Writes a flow whose text, after its name and base, is `rest`.
+    pub fn write_yaml(&self, file: &str, rest: &str) -> &Self {
+        let name = file.trim_end_matches(".yaml");
+        self.refrain.write(
+            file,
+            self.site.fill_in(&format!("refrain: 1\nname: {name}\nbase: {{base}}\n{rest}")),
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn run_yaml(&self, rest: &str, options: &[&str]) -> Outcome {
+        self.write_yaml("main.yaml", rest).refrain.run(&[&["main.yaml"], options].concat())
+    }
+}
