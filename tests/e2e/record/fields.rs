@@ -188,3 +188,21 @@ fn chosen_file_becomes_a_parameter() {
     person.replay(&["-p", "receipt=second.txt"]).succeeds();
     person.site.saw(&["second file"]);
 }
+
+#[test]
+fn field_that_is_emptied_at_each_key_is_typed_into() {
+    let person = Person::at(
+        r#"<input id=line aria-label=Command><script>
+        let command = "";
+        line.onkeydown = ({ key }) => {
+          line.value = "";
+          if (key === "Enter") note(command);
+          else command += key;
+        };
+        </script>"#,
+    );
+    let recording = person.record();
+    let flow = person.fill("#line", "list").press("Return").causes("list").finish(recording);
+    has_lines(&flow, &[r#"type: label "Command""#]);
+    person.replays(&[], &["list"]);
+}

@@ -13,7 +13,8 @@ fn records_and_replays(framework: &str) {
         person.press("Return").sees(todo);
     }
     person.click(".toggle").desktop.double_click(person.hover("Walk the dog"));
-    person.sees(".edit");
+    // AngularJS moves the focus there on a timer.
+    person.sees(".edit:focus");
     person.press("ctrl+a").desktop.type_text("Walk the cat");
     person.hover(".edit");
     person.press("Return").hover("Call Ines");

@@ -36,6 +36,7 @@ function onKeyDown(event) {
   if (editable && isTyping(event, chord, editable)) {
     const edit = beginEdit(editable);
     edit.endsInCharacter = isCharacter(event);
+    edit.hadTextAtKey = Boolean(asField(editable)?.value);
     edit.keys = edit.endsInCharacter ? edit.keys + event.key : chord === "Backspace" ? [...edit.keys].slice(0, -1).join("") : edit.keys;
     return;
   }

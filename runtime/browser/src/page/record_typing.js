@@ -14,6 +14,7 @@ const SECRET_WORDS = /pass(word|wd|code|phrase)|\b(pwd|t?otp|2fa|mfa|pin|cv[cv])
  * @property {string} keys The characters that were struck.
  * @property {boolean} isUnread Input has come since the value was read.
  * @property {boolean} endsInCharacter
+ * @property {boolean} hadTextAtKey The field was not empty when the latest key went down.
  * @property {boolean} eatsKeys The page takes each character out of the field, as a terminal or a list of tags does.
  * @property {number} reshapes
  */
@@ -97,7 +98,7 @@ function beginEdit(element, initial = enteredText(element)) {
     // A click that opened something, such as a list of suggestions, stays a step.
     if (caretStep && caretStep.reshapes !== recorder.reshapes && !element.isContentEditable) caretStep = null;
     const [target, at, { reshapes }] = [nameElement(element), Date.now(), recorder];
-    editing = { element, target, field, step: null, at, initial, value: initial, keys: "", isUnread: false, endsInCharacter: false, eatsKeys: false, reshapes };
+    editing = { element, target, field, step: null, at, initial, value: initial, keys: "", isUnread: false, endsInCharacter: false, hadTextAtKey: false, eatsKeys: false, reshapes };
   }
   editing.isUnread = true;
   // Masks and editors set the value themselves, with no event.
@@ -154,7 +155,10 @@ function onBeforeInput(event) {
   const isSubmitting = element instanceof HTMLInputElement && event.inputType === "insertLineBreak";
   if (!element || isSubmitting || event.inputType.startsWith("format")) return;
   // A key that is on trial as a step of its own is judged by what it does.
-  if (!keyOnTrial) beginEdit(element);
+  if (keyOnTrial) return;
+  const edit = beginEdit(element);
+  // Some pages empty the field as each key goes down, so it is never found empty afterwards.
+  edit.eatsKeys ||= edit.endsInCharacter && edit.hadTextAtKey && asField(element)?.value === "";
 }
 
 /** @param {Event} event */
