@@ -116,3 +116,13 @@ fn a_moved_base_and_a_bare_seed_are_new() {
         "{shown}"
     );
 }
+
+#[test]
+fn plain_http_is_followed_to_another_address_only_with_a_digest() {
+    let case = Case::new("");
+    let digest = publish(&case, VISIT);
+    case.site.reply("/moved.wasm", Reply::redirect(302, &case.site.fill_in("{other}/visit.wasm")));
+    let add = ["macro", "add", &case.site.url("/moved.wasm"), "--json"];
+    case.refrain.call(&add).fails(2, "E_INPUT").says("--sha256");
+    case.refrain.call(&[&add[..], &["--sha256", &digest]].concat()).succeeds();
+}

@@ -145,8 +145,16 @@ fn fetch(url: &Url, is_pinned: bool) -> Result<Vec<u8>> {
     let settings = ureq::Agent::config_builder()
         .https_only(url.scheme() == "https")
         .timeout_global(Some(FETCH_TIMEOUT));
+    // A redirect could lead from loopback to plain http anywhere.
+    let may_move = is_pinned || url.scheme() == "https";
+    let settings = if may_move { settings } else { settings.max_redirects(0) };
     let agent = if is_loopback { settings.proxy(None) } else { settings }.build().new_agent();
-    let body = agent.get(url.as_str()).call().and_then(|mut response| {
+    let response = agent.get(url.as_str()).call();
+    if !may_move && response.as_ref().is_ok_and(|response| response.status().is_redirection()) {
+        return Err(Error::input("the address redirects, which over plain http is not followed")
+            .hint("Give the final address, or pin the macro with --sha256."));
+    }
+    let body = response.and_then(|mut response| {
         response.body_mut().with_config().limit(Macro::MAX_BYTES).read_to_vec()
     });
     body.map_err(|error| {
