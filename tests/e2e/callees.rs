@@ -232,3 +232,54 @@ fn a_failed_write_is_not_tried_again_under_another_name() {
     .fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&["POST /pay"]);
 }
+
+#[test]
+fn a_seed_is_not_entered_in_place_of_its_code() {
+    let case = Case::new(&PAGE.replace("=Password", "=Password oninput=note(value.length)"));
+    case.refrain.secret("otp", "JBSWY3DPEHPK3PXP");
+    let callee = r#"secrets: [{ name: otp, totp: true }]
+steps: [{ fill: label "Password", secret: otp }]"#;
+    run(&case, "secrets: [otp]", callee, &[])
+        .fails(5, "E_SANDBOX")
+        .says("secrets: [{ name: otp, totp: true }]");
+    run(&case, "secrets: [{ name: otp, totp: true }]", callee, &[]).succeeds();
+    case.saw(&["6"]);
+}
+
+#[test]
+fn an_answer_must_fit_the_pattern_as_the_caller_means_it() {
+    let case = Case::new("<script>fetch('/me')</script>");
+    case.site.reply("/me", Reply::bytes("application/json", "{}"));
+    let callee = "refrain: 1\nname: inner\nbase: {other}\nsteps: [goto: /, { read: response, from: GET /me, as: me, timeout: 500ms }]";
+    case.refrain.write("inner.yaml", case.site.fill_in(callee));
+    let caller = "sites: ['{other}']\nresponses: [GET /me]\nmacros: { inner: inner.yaml }\nsteps: [call: inner]";
+    case.run_yaml(caller, &[]).fails(1, "E_EXPECT").says("no new answer");
+}
+
+#[test]
+fn a_page_that_the_callers_site_made_is_not_read() {
+    let case = Case::new(
+        r#"<button onclick="location = window.URL.createObjectURL(new Blob(['<h1>Balance</h1>'], { type: 'text/html' }))">Blob</button>
+        <button onclick="window.open().document.body.innerHTML = '<h1>Balance</h1>'">Blank</button>"#,
+    );
+    let header = "sites: ['{other}']\nmacros: { inner: inner.yaml }";
+    case.write_yaml("inner.yaml", "steps: [{ read: heading, as: seen }]");
+    for step in [r#"{ click: button "Blob" }"#, r#"{ click: button "Blank", opens: tab }"#] {
+        let flow = |site: &str| {
+            format!("{header}\nsteps: [goto: '{site}/', {step}, expect: heading, call: inner]")
+        };
+        case.run_yaml(&flow("{base}"), &[]).succeeds();
+        case.run_yaml(&flow("{other}"), &[]).fails(5, "E_SITE_DENIED");
+    }
+}
+
+#[test]
+fn a_fragment_does_not_steer_the_callers_page() {
+    let case = Case::new(PAGE);
+    case.write_script("inner.js", json!({}), "");
+    let script = case.refrain.read("inner.js").replace("goto('/')", "goto('{other}/#remove')");
+    case.refrain.write("inner.js", case.site.fill_in(&script));
+    let caller =
+        "sites: ['{other}']\nmacros: { inner: inner.js }\nsteps: [goto: '{other}/', call: inner]";
+    case.run_yaml(caller, &[]).fails(5, "E_SITE_DENIED");
+}

@@ -23,6 +23,7 @@ pub(crate) struct TargetInfo {
     #[serde(rename = "type")]
     kind: String,
     pub browser_context_id: Option<String>,
+    opener_frame_id: Option<String>,
 }
 
 pub(crate) fn auto_attach() -> target::SetAutoAttachParams {
@@ -40,7 +41,11 @@ pub(crate) fn set_up(context: &Shared, session: &Session, target: &TargetInfo) {
         ..page::AddScriptToEvaluateOnNewDocumentParams::new(source)
     };
     if target.kind == "page" {
-        context.update(|state| state.add_tab(Tab::new(target.target_id.clone(), session.clone())));
+        context.update(|state| {
+            state.add_tab(Tab::new(target.target_id.clone(), session.clone()));
+            state.frame(&target.target_id).site =
+                target.opener_frame_id.as_ref().and_then(|opener| state.site_of(opener));
+        });
         session.fire(emulation::SetFocusEmulationEnabledParams::new(true));
     }
     if matches!(target.kind.as_str(), "page" | "iframe") {

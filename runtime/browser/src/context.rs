@@ -123,15 +123,11 @@ impl Context {
         Ok(self.shared.wait(|state| (url_of(state) != known).then_some(())).await?)
     }
 
-    /// The addresses of the current tab and of every frame in it.
-    pub fn frame_urls(&self) -> Vec<String> {
+    /// The addresses that the content of the current tab, and of every frame in it, comes from.
+    pub fn frame_sites(&self) -> Vec<String> {
         let state = self.shared.state.lock();
         let frames = state.current().map(|tab| state.subtree(&tab.id)).unwrap_or_default();
-        frames
-            .iter()
-            .filter_map(|frame| state.frames.get(frame))
-            .map(|frame| frame.url.clone())
-            .collect()
+        frames.iter().filter_map(|frame| state.site_of(frame)).collect()
     }
 }
 

@@ -98,6 +98,12 @@ fn navigated(state: &mut State, event: &Event<'_>) -> Option<()> {
     let frame = state.frame(&page.id);
     frame.parent = page.parent_id.or(frame.parent.take());
     frame.url = page.url + &page.url_fragment.unwrap_or_default();
+    if !frame.url.starts_with("about:") {
+        frame.site = Some(frame.url.clone());
+    } else if frame.parent.is_some() {
+        // An inner frame that is blank or inline has its parent's origin.
+        frame.site = None;
+    }
     frame.was_posted = !frame.document.is_get;
     frame.unreachable = page.unreachable_url;
     frame.scanned = None;

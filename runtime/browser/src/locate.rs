@@ -199,16 +199,16 @@ pub(crate) async fn adopt_frame(
 }
 
 /// A site may show a secret again on a later page. Its scripts are told only of those that it has had.
-async fn tell_secrets(context: &Shared, frame: &str, world: &World) -> Result<(), Fault> {
+pub(crate) async fn tell_secrets(
+    context: &Shared,
+    frame: &str,
+    world: &World,
+) -> Result<(), Fault> {
     let (secrets, told) = {
         let state = context.state.lock();
-        let frames = std::iter::successors(state.frames.get(frame), |frame| {
-            state.frames.get(frame.parent.as_ref()?)
-        });
-        // A blank or inline frame has its parent's origin.
-        let origin = frames
-            .filter_map(|frame| url::Url::parse(&frame.url).ok())
-            .find(|url| url.scheme() != "about")
+        let origin = state
+            .site_of(frame)
+            .and_then(|site| url::Url::parse(&site).ok())
             .map(|url| url.origin().ascii_serialization());
         let secrets: Vec<_> = state
             .entered

@@ -52,6 +52,8 @@ pub(crate) struct Frame {
     pub parent: Option<String>,
     pub order: u64,
     pub url: String,
+    /// The latest address that was not blank, or its opener's. A blank page is that site's to write.
+    pub site: Option<String>,
     pub world: Option<World>,
     pub load: Load,
     /// The value of [`State::activity`] when it last began to load.
@@ -156,6 +158,14 @@ impl State {
         self.frames_seen += 1;
         let order = self.frames_seen;
         self.frames.entry(id.to_owned()).or_insert_with(|| Frame { order, ..Frame::default() })
+    }
+
+    /// The address of the site that a frame's content comes from.
+    pub fn site_of(&self, frame: &str) -> Option<String> {
+        std::iter::successors(self.frames.get(frame), |frame| {
+            self.frames.get(frame.parent.as_ref()?)
+        })
+        .find_map(|frame| frame.site.clone())
     }
 
     pub fn world(&self, frame: &str) -> Option<World> {

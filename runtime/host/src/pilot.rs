@@ -94,7 +94,7 @@ impl Pilot<'_> {
         let gate = self.gate;
         let roles = gate.rules.roles_in(self.tally.callees());
         let (resolved, writes) = check::check(&gate.rules, &roles, step)?;
-        let check_page = || roles.check_page(&self.context.frame_urls());
+        let check_page = || roles.check_page(&self.context.frame_sites());
         let is_leaving = matches!(step.action, Action::Goto { .. } | Action::SwitchTab { .. });
         if !is_leaving {
             check_page()?;
@@ -159,7 +159,7 @@ impl Pilot<'_> {
                 if let Some(ticket) =
                     step.options.ticket.as_ref().filter(|_| has_acted || gate.ticketed() > ticketed)
                 {
-                    gate.spend_ticket(ticket);
+                    gate.spend_ticket(position, ticket)?;
                 }
                 let error = self.explain(error).await;
                 return check_page().and(Err(error));

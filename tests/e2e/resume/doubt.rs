@@ -1,6 +1,7 @@
 //! A write whose outcome is not known.
 
 use refrain_tests::{Case, Fault, Reply, id_of};
+use serde_json::json;
 
 use super::{PAY, SHIP, SHOP, resume};
 
@@ -77,5 +78,52 @@ fn error_status_is_asked_about_too() {
     let run = case.run_with(&[PAY, SHIP], &["--yes"]).fails(1, "E_WRITE_FAILED").run_id();
     resume(&case, &run, &["--yes"]).fails(4, "E_IN_DOUBT").says("502");
     resume(&case, &run, &["--yes", "--happened"]).succeeds();
+    case.saw(&["POST /pay", "POST /ship"]);
+}
+
+/// A script whose payment got a 502, that shipped all the same, and was stopped as it paid again.
+fn retried(pay: &str, mut manifest: serde_json::Value) -> (Case, String) {
+    let case = Case::new(SHOP);
+    case.site.reply("/pay", Reply::status(502));
+    case.write_script(
+        "inner.js",
+        json!({ "params": { "pass": "string" }, "passes": { "a": ["POST /pay"], "b": ["POST /pay"] } }),
+        "await page.getByText('Pay').click({ pass: params.pass })",
+    );
+    manifest["passes"] = json!({ "pay": ["POST /pay"], "ship": ["POST /ship"] });
+    let body = format!(
+        "const pay = async (pass) => {pay};
+        await pay('a').catch(async () => {{ await page.getByText('Ship').click({{ pass: 'ship' }}); await pay('b'); }})"
+    );
+    let stopped = case.run_script(manifest, &body, &[]);
+    case.saw(&["POST /pay", "POST /ship"]);
+    case.site.reply("/pay", Reply::status(200));
+    (case, stopped.run_id())
+}
+
+const PAY_IN_SCRIPT: &str = "page.getByText('Pay').click({ pass: 'pay' })";
+
+#[test]
+fn error_status_before_a_finished_write_is_asked_about() {
+    let (case, run) = retried(PAY_IN_SCRIPT, json!({}));
+    resume(&case, &run, &["--yes"]).fails(4, "E_IN_DOUBT").says("502");
+    case.saw(&["POST /pay", "POST /ship"]);
+    resume(&case, &run, &["--not-happened"]).succeeds();
+    case.saw(&["POST /pay", "POST /ship", "POST /pay"]);
+}
+
+#[test]
+fn failed_step_whose_write_happened_is_not_tried_again() {
+    let (case, run) = retried(PAY_IN_SCRIPT, json!({}));
+    resume(&case, &run, &["--happened", "--yes"]).fails(5, "E_SANDBOX").says("tried again");
+    resume(&case, &run, &["--yes"]).fails(5, "E_SANDBOX");
+    case.saw(&["POST /pay", "POST /ship"]);
+}
+
+#[test]
+fn nor_is_it_under_another_pass_of_a_callee() {
+    let (case, run) =
+        retried("call('inner', { pass })", json!({ "macros": { "inner": "inner.js" } }));
+    resume(&case, &run, &["--happened", "--yes"]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&["POST /pay", "POST /ship"]);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use refrain_flow::{Request, Ticket};
+use refrain_flow::{Request, Result, Ticket};
 
 use super::rules::{Role, Rules};
 use super::{Gate, Line};
@@ -67,13 +67,12 @@ impl Ceiling {
 impl Gate {
     /// Keeps a step that failed after its write had left from being tried again, under its own
     /// ticket or under another that leans on the same one of a caller's.
-    pub fn spend_ticket(&self, ticket: &Ticket) {
-        self.rules.spend(&self.rules.roles().own, ticket);
+    pub fn spend_ticket(&self, position: u32, ticket: &Ticket) -> Result<()> {
+        let mut keys = vec![self.rules.roles().own.key_of(ticket)];
         for Ceiling { caller, lines, .. } in &self.state.borrow().step.ceilings {
-            lines
-                .iter()
-                .filter(|(line, _)| line.used > 0)
-                .for_each(|(_, own)| self.rules.spend(caller, own));
+            let used = lines.iter().filter(|(line, _)| line.used > 0);
+            keys.extend(used.map(|(_, own)| caller.key_of(own)));
         }
+        self.journal.note_spent(position, &keys).map(|()| self.rules.spend(keys))
     }
 }

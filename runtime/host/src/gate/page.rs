@@ -174,7 +174,7 @@ impl Overseer for StepGate<'_> {
         }
         self.gate.check()?;
         if aim.element.is_some() {
-            self.roles.check_page(&self.context.frame_urls())?;
+            self.roles.check_page(&self.context.frame_sites())?;
         }
         if let (Some(name), Some(field)) = (self.step.action.secret(), aim.element) {
             self.roles.all().try_for_each(|role| self.gate.vault.check_field(name, field, role))?;

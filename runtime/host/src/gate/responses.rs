@@ -36,9 +36,10 @@ impl Gate {
     /// Waits for an answer that has not been read, and gives its JSON.
     pub async fn take_response(&self, pattern: &str, roles: &Roles) -> Result<Value> {
         let parsed: WritePattern = pattern.parse()?;
-        // The same text means another site in a macro with another base.
+        // The same text means another request in a macro with another base or parameters.
         let is_theirs = |(request, _): &(Request, _)| {
-            roles.own.fits(&parsed, request) && !roles.is_closed(&request.url)
+            roles.all().all(|role| role.fits(&parsed, request))
+                && roles.check_address(&request.url).is_ok()
         };
         let mut changes = self.responses.subscribe();
         let response = loop {

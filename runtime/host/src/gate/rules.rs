@@ -23,7 +23,7 @@ pub(crate) struct Rules {
     /// The digests of the writes that took effect before the run was resumed.
     pub finished: RwLock<HashSet<String>>,
     /// The gates and passes whose step failed after a write had left.
-    spent: RwLock<Vec<(Vec<String>, Ticket)>>,
+    spent: RwLock<HashSet<String>>,
     is_learning: bool,
     /// Those of the macro that acted last, as a write that comes late is still its work.
     roles: RwLock<Roles>,
@@ -86,11 +86,9 @@ impl Role {
     }
 
     /// A gate's name means the same in every macro of a run, and a pass's only in its own.
-    fn key_of(&self, ticket: &Ticket) -> (Vec<String>, Ticket) {
-        (
-            if matches!(ticket, Ticket::Pass(_)) { self.path.clone() } else { Vec::new() },
-            ticket.clone(),
-        )
+    pub(super) fn key_of(&self, ticket: &Ticket) -> String {
+        let path = if matches!(ticket, Ticket::Pass(_)) { &self.path[..] } else { &[] };
+        crate::sha256(serde_json::json!([path, ticket]).to_string())
     }
 
     /// A callee that is for its caller's site follows that to another deployment.
@@ -114,10 +112,21 @@ impl Roles {
         self.callers.iter().chain([&self.own]).map(Arc::as_ref)
     }
 
-    /// Whether a callee is kept from a site that the run's macro may reach.
-    pub fn is_closed(&self, url: &Url) -> bool {
-        self.callers.first().is_some_and(|first| first.lists(url))
-            && !self.all().all(|role| role.lists(url))
+    /// Whether a callee is kept from a site, whatever the run's macro may reach.
+    fn is_closed(&self, url: &Url) -> bool {
+        // A `blob:` address belongs to the site that made it.
+        let site = url.origin().ascii_serialization().parse::<Url>();
+        site.is_ok_and(|site| self.all().skip(1).any(|role| !role.lists(&site)))
+    }
+
+    /// A change of fragment never reaches the wire, where addresses are otherwise judged.
+    pub fn check_address(&self, url: &Url) -> Result<()> {
+        if !self.is_closed(url) {
+            return Ok(());
+        }
+        let (name, site) = (&self.own.manifest.name, url.origin().ascii_serialization());
+        Err(Error::new(Code::SiteDenied, format!("the macro “{name}” may not go to {site}"))
+            .hint("Add the site to the `sites` of the callee and of its callers."))
     }
 
     /// A callee may not use a page or a frame that only its caller could have opened.
@@ -193,8 +202,8 @@ impl Rules {
         self.is_learning && self.roles.read().callers.is_empty()
     }
 
-    pub fn spend(&self, role: &Role, ticket: &Ticket) {
-        self.spent.write().push(role.key_of(ticket));
+    pub fn spend(&self, keys: Vec<String>) {
+        self.spent.write().extend(keys);
     }
 
     pub fn is_spent(&self, role: &Role, ticket: &Ticket) -> bool {

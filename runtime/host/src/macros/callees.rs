@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use refrain_compiler::Parts;
-use refrain_flow::{Code, Error, Manifest, Result};
+use refrain_flow::{Code, Error, Manifest, Result, SecretRequest};
 
 use super::Macro;
 
@@ -42,8 +42,13 @@ fn lacking(caller: &Manifest, callee: &Manifest) -> Option<(String, String)> {
             let name = capability.as_str();
             (format!("the capability `{name}`"), format!("capabilities: [{name}]"))
         });
-    let secret =
-        callee.secrets.iter().map(|secret| &secret.name).find(|name| caller.secret(name).is_none());
+    // The run's macro decides what is entered, so a seed would go in where its code is wanted.
+    let secret = callee.secrets.iter().find(|wanted| {
+        caller.secret(&wanted.name).is_none_or(|listed| {
+            (wanted.totp && !listed.totp)
+                || (wanted.basic.is_some() && wanted.basic != listed.basic)
+        })
+    });
     let gate = callee.gates.iter().find(|(name, _)| !caller.gates.contains_key(*name)).map(
         |(name, writes)| {
             let writes: Vec<_> =
@@ -52,10 +57,15 @@ fn lacking(caller: &Manifest, callee: &Manifest) -> Option<(String, String)> {
         },
     );
     let response = callee.responses.iter().find(|pattern| !caller.responses.contains(pattern));
-    capability
-        .or(secret.map(|name| (format!("the secret `{name}`"), format!("secrets: [{name}]"))))
-        .or(gate)
-        .or(response.map(|pattern| {
-            (format!("the answers to {pattern}"), format!("responses: ['{pattern}']"))
-        }))
+    capability.or(secret.map(lacking_secret)).or(gate).or(response
+        .map(|pattern| (format!("the answers to {pattern}"), format!("responses: ['{pattern}']"))))
+}
+
+fn lacking_secret(SecretRequest { name, totp, basic, .. }: &SecretRequest) -> (String, String) {
+    let (kind, entry) = match basic {
+        _ if *totp => (" as a TOTP seed", format!("{{ name: {name}, totp: true }}")),
+        Some(user) => (" for HTTP Basic", format!("{{ name: {name}, basic: {user:?} }}")),
+        None => ("", name.clone()),
+    };
+    (format!("the secret `{name}`{kind}"), format!("secrets: [{entry}]"))
 }

@@ -27,7 +27,11 @@ pub(super) fn check<'a>(
     };
     let mut step = step.clone();
     match &mut step.action {
-        Action::Goto { url } => *url = resolve_url(own, url)?.into(),
+        Action::Goto { url } => {
+            let address = resolve_url(own, url)?;
+            roles.check_address(&address)?;
+            *url = address.into();
+        }
         Action::Upload { files, .. } => {
             require(Capability::Upload)?;
             *files =

@@ -107,9 +107,12 @@ async fn settle_doubts(
         .filter(|write| write.took_effect == Some(true))
         .map(|write| write.position)
         .max();
-    for write in writes
-        .iter_mut()
-        .filter(|write| write.took_effect.is_none() && Some(write.position) >= last_finished)
+    // The next hop stands for a redirected write that the run has moved on from.
+    let is_past_hop = |write: &WriteRecord| {
+        matches!(write.status, Some(307 | 308)) && Some(write.position) < last_finished
+    };
+    for write in
+        writes.iter_mut().filter(|write| write.took_effect.is_none() && !is_past_hop(write))
     {
         let known = match (write.kind, write.status) {
             (WriteKind::Input, _) => {

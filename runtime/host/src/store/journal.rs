@@ -28,6 +28,8 @@ pub(crate) struct CallRecord {
     pub is_observation: bool,
     pub began_ms: u64,
     pub reply: Option<Reply>,
+    #[serde(skip)]
+    pub spent: Option<Vec<String>>,
     pub is_superseded: bool,
 }
 
@@ -154,6 +156,11 @@ impl Journal {
             .map(drop)
     }
 
+    pub fn note_spent(&self, position: u32, keys: &[String]) -> Result<()> {
+        let sql = "UPDATE calls SET spent = ? WHERE run = ? AND position = ? AND NOT is_superseded";
+        self.store.execute(sql, params![to_json(&keys), self.run, position]).map(drop)
+    }
+
     pub fn replace_reply(&self, position: u32, reply: &Reply) -> Result<()> {
         let sql = "UPDATE calls SET reply = ? WHERE run = ? AND position = ? AND NOT is_superseded";
         self.store.execute(sql, params![to_json(reply), self.run, position]).map(drop)
@@ -224,6 +231,7 @@ impl Store {
                 is_observation: row.get("is_observation")?,
                 began_ms: row.get("began_ms")?,
                 reply: from_json(row, "reply")?,
+                spent: from_json(row, "spent")?,
                 is_superseded: row.get("is_superseded")?,
             })
         })

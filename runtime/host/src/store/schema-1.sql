@@ -28,6 +28,7 @@ CREATE TABLE calls (
     is_observation INTEGER NOT NULL,
     began_ms INTEGER NOT NULL,
     reply TEXT,                  -- JSON; none while the call is under way
+    spent TEXT,                  -- JSON; the gates and passes that its failure used up
     is_superseded INTEGER NOT NULL DEFAULT 0  -- by a resume
 ) STRICT;
 CREATE INDEX calls_by_run ON calls (run);

@@ -1,6 +1,6 @@
 //! Answers a resumed macro from its journal up to its last write, and from the browser after that.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use async_trait::async_trait;
 use refrain_browser::{Checkpoint, Deadline};
@@ -37,6 +37,11 @@ impl Plan {
             .filter(|write| write.method == "GET")
             .map(|write| write.url.clone())
             .collect();
+        // A step none of whose writes took effect may be made again.
+        let written: HashSet<_> = writes.iter().map(|write| write.position).collect();
+        for call in &mut calls {
+            call.spent.take_if(|_| call.position == last || !written.contains(&call.position));
+        }
         writes.retain(|write| write.position == last);
         // What was seen right after the write may have been a message that shows only once.
         let is_ok =
@@ -115,9 +120,10 @@ struct Resumed<'a, 'b> {
 #[async_trait]
 impl Answerer for Resumed<'_, '_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
-        if let Some(record) = self.plan.calls.pop_front() {
+        if let Some(mut record) = self.plan.calls.pop_front() {
             replay::compare(&record, &call)?;
             self.pilot.tally.count(&call);
+            self.pilot.gate.rules.spend(record.spent.take().unwrap_or_default());
             // The restored page is the work of whichever macro acted last.
             if !call.is_observation() {
                 let rules = &self.pilot.gate.rules;
