@@ -89,3 +89,22 @@ fn message_that_is_cut_short_leaves_no_half_of_it() {
         .fails(1, "E_AMBIGUOUS")
         .says("x••••••");
 }
+
+#[test]
+fn failure_reads_the_same_for_a_right_guess_and_a_wrong_one() {
+    let framed = r#"<iframe srcdoc="<input type=password aria-label=Password oninput=&quot;setAttribute('value', value); frameElement.hidden = true&quot;>"></iframe>"#;
+    for (page, probe, right, wrong) in [
+        (framed, r#"css "input[value^='GUESS']""#, "qu", "zz"),
+        (ECHOING, r#"text "GUESS""#, "is qua", "is zzz"),
+        (ECHOING, r#"text "GUESS""#, "uartz-Heron", "zzzzzzzzzzz"),
+    ] {
+        let [right, wrong] = [right, wrong].map(|guess| {
+            let step = format!("expect: {}\ntimeout: 500ms", probe.replace("GUESS", guess));
+            let outcome = login(page).run(&[FILL, &step]).fails(1, "E_EXPECT");
+            let message = outcome.json()["message"].as_str().unwrap().to_owned();
+            message.split_once(guess).unwrap().1.to_owned()
+        });
+        // Only a page that is taken for a login page is named, with its port.
+        assert_eq!(right.split("http").next(), wrong.split("http").next(), "{probe}");
+    }
+}

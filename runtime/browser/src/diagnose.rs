@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::Context;
 use crate::context::Shared;
-use crate::locate::chain_of;
+use crate::locate::{chain_of, tell_secrets};
 use crate::world::World;
 
 const PAGE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -99,13 +99,16 @@ async fn ask_every_frame<T: serde::de::DeserializeOwned>(
     function: &str,
     arguments: impl serde::Serialize + Copy,
 ) -> Vec<T> {
-    let worlds: Vec<World> = {
+    let worlds: Vec<(World, String)> = {
         let state = context.state.lock();
         let frames = state.current().map(|tab| state.subtree(&tab.id)).unwrap_or_default();
-        frames.iter().filter_map(|frame| state.world(frame)).collect()
+        frames.into_iter().filter_map(|frame| Some((state.world(&frame)?, frame))).collect()
     };
-    let calls = worlds
-        .iter()
-        .map(|world| tokio::time::timeout(PAGE_TIMEOUT, world.call(function, arguments)));
+    let calls = worlds.iter().map(|(world, frame)| {
+        tokio::time::timeout(PAGE_TIMEOUT, async move {
+            tell_secrets(context, frame, world).await?;
+            world.call(function, arguments).await
+        })
+    });
     futures_util::future::join_all(calls).await.into_iter().flatten().flatten().collect()
 }

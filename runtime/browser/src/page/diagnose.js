@@ -16,19 +16,21 @@ function looksLikeLogin() {
   return selectAll("input[type=password]:not([autocomplete=new-password])").filter(isVisible).length === 1;
 }
 
-/** Why nothing matches, and what comes closest. @param {Link[]} chain */
+/** Why nothing matches, and what comes closest. The answer must not depend on a secret. @param {Link[]} chain */
 function nearMisses(chain) {
+  const nothing = { missing: 0, isHidden: false, nearest: [] };
+  if (chain.some(probesSecret)) return nothing;
   const lookup = new Lookup();
   const missing = chain.findIndex((_, index) => index === chain.length - 1 || !lookup.containers(chain.slice(0, index + 1)).length);
   const link = chain[missing];
-  if (!link) return { missing: 0, isHidden: false, nearest: [] };
-  const isHidden = new Lookup(true).all(chain.slice(0, missing + 1)).length > 0;
+  if (!link) return nothing;
+  const isHidden = !(link.partial && link.kind === "text" && showsSecret(markupText)) && new Lookup(true).all(chain.slice(0, missing + 1)).length > 0;
   const isRole = !["css", "xpath", "text", "label", "placeholder", "testid"].includes(link.kind);
   const sameKind = isRole ? lookup.all([{ kind: link.kind }]) : [];
   const pool = new Set([...sameKind, ...selectAll(`${CONTROLS},h1,h2,h3${link.kind === "text" ? ",p,li,td" : ""}`, lookup.roots).slice(0, 2000).filter(isVisible)]);
   const wanted = pairsIn(link.text ?? "");
   const scored = [...pool].slice(0, 2000).map((element) => {
-    const own = pairsIn(shorten(nameOf(element) || textOf(element, lookup.texts), 120));
+    const own = pairsIn(shorten(withoutSecrets(nameOf(element) || textOf(element, lookup.texts)), 120));
     const shared = [...own].filter((pair) => wanted.has(pair)).length;
     return { element, score: (2 * shared) / (own.size + wanted.size || 1) + (roleOf(element) === link.kind ? 0.3 : 0) };
   });

@@ -36,10 +36,14 @@ function shorten(text, limit) {
   return masked.length > limit ? `${masked.slice(0, limit)}…` : masked;
 }
 
+/** Every text and attribute value of the page, shown or not. */
+function markupText() {
+  return [...allRoots().map((root) => (root instanceof Document ? root.documentElement : root).textContent), ...selectAll("*").flatMap((element) => [...element.attributes].map(({ value }) => value))].join("\n");
+}
+
 /** Whether a selector tests a part of a text while the markup holds a secret, and so could spell it out. @param {Link} link */
 function probesSecret({ kind, text }) {
   // Quoted text is not skipped, as finding its end would take the browser's own parser.
   const testsPart = kind === "xpath" ? /contains|starts-with|substring|string-length|translate|lang\s*\(|floor|ceiling|round\s*\(|[<>]|mod(?![a-z])/ : /[$^*|~]\s*(\/\*[^]*)?=/;
-  const markup = () => [...allRoots().map((root) => (root instanceof Document ? root.documentElement : root).textContent), ...selectAll("*").flatMap((element) => [...element.attributes].map(({ value }) => value))].join("\n");
-  return (kind === "css" || kind === "xpath") && testsPart.test(text ?? "") && showsSecret(markup);
+  return (kind === "css" || kind === "xpath") && testsPart.test(text ?? "") && showsSecret(markupText);
 }

@@ -14,6 +14,8 @@ use crate::Secret;
 const MAX_SECRET_BYTES: usize = 4096;
 /// How [`Masker::conceal`] marks what it can put back.
 const CONCEALED: &str = "[concealed:";
+/// JSON's backslash, also where that JSON stands in HTML, in a URL or in more JSON.
+const ESCAPE: &str = r"(?:\\|%(?:25)?5[cC]){0,3}";
 
 #[derive(Default)]
 pub struct Masker {
@@ -154,7 +156,7 @@ fn spellings(character: char) -> String {
         _ => "",
     };
     // The plain form comes last, as it is the start of some of the others.
-    format!(r"(?:(?i-u:{percent}|{json}|&#0*{point};|&#x0*{point:x};{entity})|\\?{plain})")
+    format!(r"(?:{ESCAPE}(?:(?i-u:{percent}|{json}|&#0*{point};|&#x0*{point:x};{entity})|{plain}))")
 }
 
 fn map_text(value: Value, includes_keys: bool, change: &impl Fn(&str) -> String) -> Value {
@@ -198,6 +200,9 @@ mod tests {
             "p%25C3%25A4%2520ss%2526%25221%252F",
             r#"p\u00e4 ss&\"1\/"#,
             "pä ss&amp;&quot;1&#x2F;",
+            r"pä ss&amp;\&quot;1\/",
+            r#"p\\u00e4 ss&\\\"1\\/"#,
+            "p%C3%A4%20ss%26%5C%221%2F",
             "cMOkIHNzJiIxLw",
         ] {
             assert_eq!(masker.mask(&format!("<{echo}>")), "<••••••>", "{echo}");
