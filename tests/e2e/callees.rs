@@ -253,7 +253,8 @@ fn an_answer_must_fit_the_pattern_as_the_caller_means_it() {
     let callee = "refrain: 1\nname: inner\nbase: {other}\nsteps: [goto: /, { read: response, from: GET /me, as: me, timeout: 500ms }]";
     case.refrain.write("inner.yaml", case.site.fill_in(callee));
     let caller = "sites: ['{other}']\nresponses: [GET /me]\nmacros: { inner: inner.yaml }\nsteps: [call: inner]";
-    case.run_yaml(caller, &[]).fails(1, "E_EXPECT").says("no new answer");
+    case.run_yaml(caller, &[]).fails(1, "E_EXPECT").says("callers' `responses`");
+    case.run_yaml(&caller.replace("GET /me", "'GET {other}/*'"), &[]).succeeds();
 }
 
 #[test]

@@ -81,10 +81,11 @@ fn error_status_is_asked_about_too() {
     case.saw(&["POST /pay", "POST /ship"]);
 }
 
-/// A script whose payment got a 502, that shipped all the same, and was stopped as it paid again.
-fn retried(pay: &str, mut manifest: serde_json::Value) -> (Case, String) {
+/// A script whose payment got this status, that shipped all the same, and was stopped as it paid again.
+fn retried(status: u16, pay: &str, mut manifest: serde_json::Value) -> (Case, String) {
     let case = Case::new(SHOP);
-    case.site.reply("/pay", Reply::status(502));
+    // Only a 307 makes use of the address, which is on an unlisted site.
+    case.site.reply("/pay", Reply::redirect(status, &case.site.fill_in("{other}/pay")));
     case.write_script(
         "inner.js",
         json!({ "params": { "pass": "string" }, "passes": { "a": ["POST /pay"], "b": ["POST /pay"] } }),
@@ -105,7 +106,7 @@ const PAY_IN_SCRIPT: &str = "page.getByText('Pay').click({ pass: 'pay' })";
 
 #[test]
 fn error_status_before_a_finished_write_is_asked_about() {
-    let (case, run) = retried(PAY_IN_SCRIPT, json!({}));
+    let (case, run) = retried(502, PAY_IN_SCRIPT, json!({}));
     resume(&case, &run, &["--yes"]).fails(4, "E_IN_DOUBT").says("502");
     case.saw(&["POST /pay", "POST /ship"]);
     resume(&case, &run, &["--not-happened"]).succeeds();
@@ -114,7 +115,7 @@ fn error_status_before_a_finished_write_is_asked_about() {
 
 #[test]
 fn failed_step_whose_write_happened_is_not_tried_again() {
-    let (case, run) = retried(PAY_IN_SCRIPT, json!({}));
+    let (case, run) = retried(502, PAY_IN_SCRIPT, json!({}));
     resume(&case, &run, &["--happened", "--yes"]).fails(5, "E_SANDBOX").says("tried again");
     resume(&case, &run, &["--yes"]).fails(5, "E_SANDBOX");
     case.saw(&["POST /pay", "POST /ship"]);
@@ -123,7 +124,27 @@ fn failed_step_whose_write_happened_is_not_tried_again() {
 #[test]
 fn nor_is_it_under_another_pass_of_a_callee() {
     let (case, run) =
-        retried("call('inner', { pass })", json!({ "macros": { "inner": "inner.js" } }));
+        retried(502, "call('inner', { pass })", json!({ "macros": { "inner": "inner.js" } }));
     resume(&case, &run, &["--happened", "--yes"]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&["POST /pay", "POST /ship"]);
+}
+
+#[test]
+fn redirect_that_led_nowhere_is_asked_about() {
+    let (case, run) = retried(307, PAY_IN_SCRIPT, json!({}));
+    resume(&case, &run, &["--yes"]).fails(4, "E_IN_DOUBT").says("307");
+    case.saw(&["POST /pay", "POST /ship"]);
+}
+
+#[test]
+fn step_that_counts_as_done_leaves_its_gate_to_later_resumes() {
+    let case = Case::new(SHOP);
+    case.site.reply("/pay", Reply::status(502));
+    let manifest = json!({ "gates": { "pay": ["POST /pay"], "ship": ["POST /ship"] } });
+    let body = "for (const gate of ['pay', 'ship', 'pay']) await page.getByText(gate == 'pay' ? 'Pay' : 'Ship').click({ gate })";
+    let run = case.run_script(manifest, body, &["--yes"]).fails(1, "E_WRITE_FAILED").run_id();
+    case.site.reply("/pay", Reply::status(200));
+    resume(&case, &run, &["--happened", "--approve", "ship"]).fails(3, "E_APPROVAL_REQUIRED");
+    resume(&case, &run, &["--yes"]).succeeds();
+    case.saw(&["POST /pay", "POST /ship", "POST /pay"]);
 }

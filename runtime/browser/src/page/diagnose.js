@@ -16,7 +16,7 @@ function looksLikeLogin() {
   return selectAll("input[type=password]:not([autocomplete=new-password])").filter(isVisible).length === 1;
 }
 
-/** Why nothing matches, and what comes closest. The answer must not depend on a secret. @param {Link[]} chain */
+/** Why nothing matches, and what comes closest. The answer must not depend on an entered secret. @param {Link[]} chain */
 function nearMisses(chain) {
   const nothing = { missing: 0, isHidden: false, nearest: [] };
   if (chain.some(probesSecret)) return nothing;

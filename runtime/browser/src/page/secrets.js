@@ -26,7 +26,7 @@ function isMeantForSecrets(element) {
 
 /** @param {string} text */
 function withoutSecrets(text) {
-  return [...enteredSecrets].reduce((rest, secret) => rest.replaceAll(secret, MASK).replaceAll(encodeURIComponent(secret), MASK), text);
+  return [...enteredSecrets].reduce((rest, secret) => rest.replaceAll(secret, MASK).replaceAll(normalise(secret) || secret, MASK).replaceAll(encodeURIComponent(secret), MASK), text);
 }
 
 /** Cuts a text short. Secrets go first, as the host would not know the half of one. @param {string} text @param {number} limit */

@@ -38,7 +38,10 @@ impl Gate {
         let parsed: WritePattern = pattern.parse()?;
         // The same text means another request in a macro with another base or parameters.
         let is_theirs = |(request, _): &(Request, _)| {
-            roles.all().all(|role| role.fits(&parsed, request))
+            roles.own.fits(&parsed, request)
+                && roles.callers.iter().all(|caller| {
+                    caller.manifest.responses.iter().any(|listed| caller.fits(listed, request))
+                })
                 && roles.check_address(&request.url).is_ok()
         };
         let mut changes = self.responses.subscribe();

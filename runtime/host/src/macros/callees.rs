@@ -35,7 +35,8 @@ pub(super) fn unpack(caller: &Parts<'_>, depth: usize) -> Result<IndexMap<String
     caller.manifest.macros.iter().map(unpack).collect()
 }
 
-/// What the callee would surely be refused, and how to list it. Sites and writes are judged on the wire.
+/// What the callee would surely be refused, and how to list it. Sites, writes and
+/// answers are judged on the wire.
 fn lacking(caller: &Manifest, callee: &Manifest) -> Option<(String, String)> {
     let capability =
         callee.capabilities.iter().find(|capability| !caller.can(**capability)).map(|capability| {
@@ -56,7 +57,7 @@ fn lacking(caller: &Manifest, callee: &Manifest) -> Option<(String, String)> {
             (format!("the gate `{name}`"), format!("gates: {{ {name}: [{}] }}", writes.join(", ")))
         },
     );
-    let response = callee.responses.iter().find(|pattern| !caller.responses.contains(pattern));
+    let response = callee.responses.first().filter(|_| caller.responses.is_empty());
     capability.or(secret.map(lacking_secret)).or(gate).or(response
         .map(|pattern| (format!("the answers to {pattern}"), format!("responses: ['{pattern}']"))))
 }

@@ -48,7 +48,7 @@ impl Pilot<'_> {
             Action::ReadResponse { pattern } => tokio::select! {
                 biased;
                 json = self.gate.take_response(pattern, roles) => json?,
-                () = deadline.passed() => return Err(Error::new(Code::Expect, format!("no new answer came to {pattern}"))),
+                () = deadline.passed() => return Err(unanswered(pattern, roles)),
             },
             Action::Screenshot => self.save_screenshot().await?,
             _ => return Ok(None),
@@ -89,6 +89,14 @@ impl Pilot<'_> {
         Ok(downloads::keep(Ok(&jpeg[..]), "screenshot.jpg", &self.downloads)?
             .to_string_lossy()
             .into())
+    }
+}
+
+fn unanswered(pattern: &str, roles: &Roles) -> Error {
+    let error = Error::new(Code::Expect, format!("no new answer came to {pattern}"));
+    match roles.callers.is_empty() {
+        true => error,
+        false => error.hint("A callee reads only answers that also fit its callers' `responses`."),
     }
 }
 

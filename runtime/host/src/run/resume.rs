@@ -2,6 +2,7 @@
 
 mod plan;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 pub(super) use plan::Plan;
@@ -108,8 +109,12 @@ async fn settle_doubts(
         .map(|write| write.position)
         .max();
     // The next hop stands for a redirected write that the run has moved on from.
+    let last_of_call: HashMap<_, _> =
+        writes.iter().map(|write| (write.position, write.id)).collect();
     let is_past_hop = |write: &WriteRecord| {
-        matches!(write.status, Some(307 | 308)) && Some(write.position) < last_finished
+        matches!(write.status, Some(307 | 308))
+            && Some(write.position) < last_finished
+            && last_of_call[&write.position] != write.id
     };
     for write in
         writes.iter_mut().filter(|write| write.took_effect.is_none() && !is_past_hop(write))

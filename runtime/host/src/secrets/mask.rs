@@ -14,8 +14,9 @@ use crate::Secret;
 const MAX_SECRET_BYTES: usize = 4096;
 /// How [`Masker::conceal`] marks what it can put back.
 const CONCEALED: &str = "[concealed:";
-/// JSON's backslash, also where that JSON stands in HTML, in a URL or in more JSON.
-const ESCAPE: &str = r"(?:\\|%(?:25)?5[cC]){0,3}";
+/// What starts an escape in JSON and in HTML, which may itself be escaped again.
+const BACKSLASH: &str = r"(?:\\|%(?:25)?5[cC])";
+const AMPERSAND: &str = r"(?:&|\\u0026|%26)(?:amp;)?";
 
 #[derive(Default)]
 pub struct Masker {
@@ -144,19 +145,20 @@ fn spellings(character: char) -> String {
     if character.is_ascii_alphanumeric() {
         return format!("(?:{plain}|(?i-u:{percent}))");
     }
-    let json: String =
-        character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\u{unit:04x}")).collect();
+    let units = character.encode_utf16(&mut [0; 2]).to_vec();
+    let json: String = units.iter().map(|unit| format!("{BACKSLASH}{{1,4}}u{unit:04x}")).collect();
     let point = u32::from(character);
-    let entity = match character {
-        '&' => "|&amp;",
-        '<' => "|&lt;",
-        '>' => "|&gt;",
-        '"' => "|&quot;",
-        '\'' => "|&apos;",
+    let named = match character {
+        '&' => "|amp",
+        '<' => "|lt",
+        '>' => "|gt",
+        '"' => "|quot",
+        '\'' => "|apos",
         _ => "",
     };
-    // The plain form comes last, as it is the start of some of the others.
-    format!(r"(?:{ESCAPE}(?:(?i-u:{percent}|{json}|&#0*{point};|&#x0*{point:x};{entity})|{plain}))")
+    let entity = format!("{AMPERSAND}(?:#0*{point}|#x0*{point:x}{named})(?:;|%3b)");
+    // Longer forms come first, as some start with a shorter one.
+    format!("(?:{BACKSLASH}{{0,3}}(?:(?i-u:{entity}|{percent}|{json})|{plain}))")
 }
 
 fn map_text(value: Value, includes_keys: bool, change: &impl Fn(&str) -> String) -> Value {
@@ -203,11 +205,21 @@ mod tests {
             r"pä ss&amp;\&quot;1\/",
             r#"p\\u00e4 ss&\\\"1\\/"#,
             "p%C3%A4%20ss%26%5C%221%2F",
+            "p%5Cu00e4%20ss%5Cu0026%5C%221%2F",
+            r"pä ss\u0026amp;\u0026quot;1/",
+            "pä ss&amp;amp;&amp;quot;1/",
             "cMOkIHNzJiIxLw",
         ] {
             assert_eq!(masker.mask(&format!("<{echo}>")), "<••••••>", "{echo}");
         }
         assert_eq!(masker.mask("pä ss"), "pä ss");
+        assert_eq!(knowing("pa😀ss").mask(r"pa\\ud83d\\ude00ss"), "••••••");
+    }
+
+    #[test]
+    fn the_longest_secret_can_be_masked() {
+        let secret = format!("k{}", "&".repeat(MAX_SECRET_BYTES - 1));
+        assert_eq!(knowing(&secret).mask(&secret), "••••••");
     }
 
     #[test]

@@ -162,7 +162,7 @@ impl Journal {
     }
 
     pub fn replace_reply(&self, position: u32, reply: &Reply) -> Result<()> {
-        let sql = "UPDATE calls SET reply = ? WHERE run = ? AND position = ? AND NOT is_superseded";
+        let sql = "UPDATE calls SET reply = ?, spent = NULL WHERE run = ? AND position = ? AND NOT is_superseded";
         self.store.execute(sql, params![to_json(reply), self.run, position]).map(drop)
     }
 
