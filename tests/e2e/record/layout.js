@@ -1,5 +1,6 @@
 // Tells the server where this page's elements are on the screen, and which of them the pointer is on.
 // An element is known by `#id`, or else by its words, or else by its first `.class`.
+// The one that has the focus is also known by that name and `:focus`.
 (() => {
   if (navigator.userAgent.includes("Headless")) return;
   const roots = [document];
@@ -29,6 +30,7 @@
       const words = element.type === "submit" ? element.value || element.textContent : element.textContent;
       const name = element.id ? `#${element.id}` : words.trim() || `.${element.className.split(" ")[0]}`;
       places[name] ??= [x, y, width, height, element.matches(":hover")];
+      if (element.matches(":focus")) places[`${name}:focus`] = places[name];
     }
     const json = JSON.stringify(places, (_, value) => (typeof value === "number" ? Math.round(value) : value));
     if (json === reported) return;
