@@ -159,7 +159,7 @@ impl Pilot<'_> {
                 if let Some(ticket) =
                     step.options.ticket.as_ref().filter(|_| has_acted || gate.ticketed() > ticketed)
                 {
-                    gate.spend_ticket(position, ticket)?;
+                    gate.spend_ticket(ticket)?;
                 }
                 let error = self.explain(error).await;
                 return check_page().and(Err(error));

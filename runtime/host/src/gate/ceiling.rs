@@ -67,12 +67,13 @@ impl Ceiling {
 impl Gate {
     /// Keeps a step that failed after its write had left from being tried again, under its own
     /// ticket or under another that leans on the same one of a caller's.
-    pub fn spend_ticket(&self, position: u32, ticket: &Ticket) -> Result<()> {
+    pub fn spend_ticket(&self, ticket: &Ticket) -> Result<()> {
         let mut keys = vec![self.rules.roles().own.key_of(ticket)];
         for Ceiling { caller, lines, .. } in &self.state.borrow().step.ceilings {
             let used = lines.iter().filter(|(line, _)| line.used > 0);
             keys.extend(used.map(|(_, own)| caller.key_of(own)));
         }
+        let position = self.state.borrow().step.position;
         self.journal.note_spent(position, &keys).map(|()| self.rules.spend(keys))
     }
 }

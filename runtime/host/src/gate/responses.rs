@@ -42,7 +42,7 @@ impl Gate {
                 && roles.callers.iter().all(|caller| {
                     caller.manifest.responses.iter().any(|listed| caller.fits(listed, request))
                 })
-                && roles.check_address(&request.url).is_ok()
+                && !roles.is_closed(&request.url)
         };
         let mut changes = self.responses.subscribe();
         let response = loop {

@@ -113,7 +113,7 @@ impl Roles {
     }
 
     /// Whether a callee is kept from a site, whatever the run's macro may reach.
-    fn is_closed(&self, url: &Url) -> bool {
+    pub(super) fn is_closed(&self, url: &Url) -> bool {
         // A `blob:` address belongs to the site that made it.
         let site = url.origin().ascii_serialization().parse::<Url>();
         site.is_ok_and(|site| self.all().skip(1).any(|role| !role.lists(&site)))

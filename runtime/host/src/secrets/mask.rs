@@ -145,8 +145,11 @@ fn spellings(character: char) -> String {
     if character.is_ascii_alphanumeric() {
         return format!("(?:{plain}|(?i-u:{percent}))");
     }
-    let units = character.encode_utf16(&mut [0; 2]).to_vec();
-    let json: String = units.iter().map(|unit| format!("{BACKSLASH}{{1,4}}u{unit:04x}")).collect();
+    let json: String = character
+        .encode_utf16(&mut [0; 2])
+        .iter()
+        .map(|unit| format!("{BACKSLASH}{{1,4}}u{unit:04x}"))
+        .collect();
     let point = u32::from(character);
     let named = match character {
         '&' => "|amp",
