@@ -183,6 +183,11 @@ declare module "refrain" {
     lastDownload(): Promise<string>;
     /** Runs in the page, and needs the `eval` capability. */
     evaluate<R, A extends Value>(script: string | ((argument: A) => R), argument?: A, options?: Options): Promise<Awaited<R>>;
+    /** An HTTP call with the page's cookies, which passes the gate. It needs the `fetch` capability. */
+    fetch(
+      url: string,
+      options?: Options & { method?: string; headers?: Record<string, string>; json?: Value; form?: Record<string, Value>; body?: string },
+    ): Promise<{ status: number; url: string; headers: Record<string, string>; text: string; json: Value }>;
 
     /** A pattern such as `/orders/*`. */
     waitForURL(pattern: string, options?: Wait): Promise<void>;

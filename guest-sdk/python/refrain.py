@@ -248,6 +248,12 @@ class Page(Scope):
         """The JSON of the latest unread answer that fits one of the manifest's `responses`."""
         return _call(host.read_response, pattern, _how(options))
 
+    def fetch(
+        self, url: str, method: str = "GET", data: object = None, **options: Unpack[Options]
+    ) -> Any:
+        """An HTTP call with the page's cookies. `data` has `headers`, `json`, `form` or `body`."""
+        return _call(host.fetch, method, url, _to_host(data), _how(options))
+
 
 page = Page()
 

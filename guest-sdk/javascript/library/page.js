@@ -91,6 +91,11 @@ export class Page extends Scope {
     return step(() => fromHost(host.evaluate(text(String(script), "a script"), toHost(argument), how(options))));
   }
 
+  /** @type {api.Page["fetch"]} */
+  fetch(url, { method = "GET", headers, json, form, body, ...options } = {}) {
+    return step(() => fromHost(host.fetch(text(method, "a method"), text(url, "an address"), toHost({ headers, json, form, body }), how(options))));
+  }
+
   /** @type {api.Page["waitForURL"]} */
   waitForURL(pattern, options) {
     return step(() => host.expectUrl(urlPattern(pattern), how(options)));

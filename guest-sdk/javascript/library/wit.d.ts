@@ -100,6 +100,7 @@ declare module "refrain:browser/page@0.1.0" {
       readResponse(pattern: string, how: HostOptions): HostValue;
       resize(width: number, height: number, how: HostOptions): void;
       pause(milliseconds: number, how: HostOptions): void;
+      fetch(method: string, url: string, data: HostValue, how: HostOptions): HostValue;
       evaluate(script: string, argument: HostValue, how: HostOptions): HostValue;
     };
   export default page;

@@ -38,3 +38,9 @@ pub fn title() -> Result<String> {
 pub fn response(pattern: &str) -> Result<Value> {
     page::read_response(pattern, &Options::new()).map(Value::from_host)
 }
+
+/// An HTTP call with the page's cookies. `data` is nothing, or a record of `headers` and one of
+/// `json`, `form` and `body`.
+pub fn fetch(method: &str, url: &str, data: &Value) -> Result<Value> {
+    page::fetch(method, url, &data.to_host(), &Options::new()).map(Value::from_host)
+}

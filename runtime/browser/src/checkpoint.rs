@@ -55,7 +55,7 @@ impl Context {
         let jar: Jar = self
             .shared
             .browser
-            .send_as(GetCookiesParams { browser_context_id: Some(self.shared.id.clone()) })
+            .send_as(GetCookiesParams { browser_context_id: self.shared.id.clone() })
             .await?;
         // A session cookie is reported with an expiry of -1, which would delete it.
         let keep = |cookie: CookieParam| CookieParam {
@@ -90,7 +90,7 @@ impl Context {
         if !checkpoint.cookies.is_empty() {
             let cookies = SetCookiesParams {
                 cookies: checkpoint.cookies.clone(),
-                browser_context_id: Some(self.shared.id.clone()),
+                browser_context_id: self.shared.id.clone(),
             };
             self.shared.browser.send(cookies).await?;
         }

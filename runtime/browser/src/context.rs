@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
@@ -16,10 +17,11 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::browser::Router;
-use crate::relay::Relay;
+use crate::record::Listener;
+use crate::relay::{Doors, Relay};
 use crate::state::State;
 use crate::transport::{Event, Fault, Session};
-use crate::{Browser, Proxies, Warden};
+use crate::{Browser, LiveOptions, Proxies, Warden};
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -28,12 +30,14 @@ pub struct ContextOptions {
     pub warden: Arc<dyn Warden>,
     pub proxies: Proxies,
     pub allows_downloads: bool,
+    /// Makes it a context that is driven command by command.
+    pub live: Option<LiveOptions>,
     pub(crate) tap: Option<Arc<dyn Tap>>,
 }
 
 impl ContextOptions {
     pub fn new(warden: Arc<dyn Warden>) -> Self {
-        Self { warden, proxies: Proxies::default(), allows_downloads: false, tap: None }
+        Self { warden, proxies: Proxies::default(), allows_downloads: false, live: None, tap: None }
     }
 }
 
@@ -54,11 +58,18 @@ pub struct Context {
 }
 
 pub(crate) struct Shared {
-    pub id: BrowserContextId,
+    /// `None` is the browser's own, which has the saved profile.
+    pub id: Option<BrowserContextId>,
     pub browser: Session,
     pub warden: Arc<dyn Warden>,
     pub relay: Arc<Relay>,
     pub tap: Option<Arc<dyn Tap>>,
+    pub live: Option<LiveOptions>,
+    /// Listens in on a live context while that is recorded.
+    pub recording: Mutex<Option<Arc<Listener>>>,
+    /// Whether its windows may be on a person's screen.
+    pub is_headed: bool,
+    leaves_choosers: AtomicBool,
     pub downloads: PathBuf,
     pub closed: CancellationToken,
     pub state: Mutex<State>,
@@ -68,26 +79,47 @@ pub(crate) struct Shared {
 impl Context {
     pub(crate) async fn open(browser: &Browser, options: ContextOptions) -> Result<Self> {
         let closed = browser.router.closed.child_token();
-        let (relay, proxy) =
-            Relay::open(options.warden.clone(), options.proxies, closed.clone()).await?;
-        let create = CreateBrowserContextParams {
-            proxy_server: Some(proxy),
-            proxy_bypass_list: Some("<-loopback>".into()),
-            ..Default::default()
+        let has_profile = browser.options.profile.is_some();
+        let (doors, id) = if has_profile {
+            let taken = || Error::new(Code::Browser, "a saved profile's browser has one context");
+            (browser.doors.lock().take().ok_or_else(taken)?, None)
+        } else {
+            let doors = Doors::open().await?;
+            let create = CreateBrowserContextParams {
+                proxy_server: Some(doors.proxy()),
+                proxy_bypass_list: Some("<-loopback>".into()),
+                dispose_on_detach: Some(true),
+                ..Default::default()
+            };
+            (doors, Some(browser.session.send(create).await?.browser_context_id))
         };
-        let id = browser.session.send(create).await?.browser_context_id;
+        let is_wary = has_profile || options.tap.is_some() || options.live.is_some();
+        let name = id.as_ref().map_or("profile", |id| id.inner());
         let shared = Arc::new(Shared {
-            downloads: browser.process.folder.join(format!("downloads-{}", id.inner())),
+            downloads: browser.process.folder.join(format!("downloads-{name}")),
             id: id.clone(),
             browser: browser.session.clone(),
+            relay: Relay::open(
+                doors,
+                options.warden.clone(),
+                options.proxies,
+                is_wary,
+                closed.clone(),
+            ),
             warden: options.warden,
-            relay,
             tap: options.tap,
+            live: options.live,
+            recording: Mutex::default(),
+            is_headed: browser.options.headed || browser.options.cdp.is_some(),
+            leaves_choosers: AtomicBool::new(false),
             closed,
             state: Mutex::default(),
             changed: Notify::new(),
         });
-        browser.router.claim(id.inner(), &shared);
+        match &id {
+            Some(id) => browser.router.claim(id.inner(), &shared),
+            None => *browser.router.sole.lock() = Some(shared.clone()),
+        }
         let context = Self { shared: shared.clone(), router: browser.router.clone() };
 
         let downloads = browser.session.send(SetDownloadBehaviorParams {
@@ -96,20 +128,11 @@ impl Context {
             } else {
                 SetDownloadBehaviorBehavior::Deny
             },
-            browser_context_id: Some(id.clone()),
+            browser_context_id: id,
             download_path: Some(shared.downloads.to_string_lossy().into_owned()),
             events_enabled: Some(true),
         });
-        let tab = browser.session.send(CreateTargetParams {
-            browser_context_id: Some(id),
-            ..CreateTargetParams::new("about:blank")
-        });
-        tokio::try_join!(downloads, tab)?;
-        let is_ready =
-            shared.wait(|state| state.current().ok().and_then(|tab| state.world(&tab.id)));
-        tokio::time::timeout(OPEN_TIMEOUT, is_ready)
-            .await
-            .map_err(|_| Error::new(Code::Browser, "the browser did not open a tab"))??;
+        tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
         Ok(context)
     }
 
@@ -144,11 +167,39 @@ impl Drop for Context {
     fn drop(&mut self) {
         self.shared.closed.cancel();
         self.router.forget(&self.shared);
-        self.shared.browser.fire(DisposeBrowserContextParams::new(self.shared.id.clone()));
+        if let Some(id) = &self.shared.id {
+            self.shared.browser.fire(DisposeBrowserContextParams::new(id.clone()));
+        }
     }
 }
 
 impl Shared {
+    /// Opens a blank tab, makes it the current one, and gives its id.
+    pub async fn open_tab(&self) -> Result<String> {
+        // Only a window that a person is to work in may take their keyboard.
+        let stays_behind = (self.is_headed && self.tap.is_none()).then_some(true);
+        let create = CreateTargetParams {
+            browser_context_id: self.id.clone(),
+            new_window: stays_behind,
+            background: stays_behind,
+            ..CreateTargetParams::new("about:blank")
+        };
+        let tab: String = self.browser.send(create).await?.target_id.into();
+        self.wait_at_most(OPEN_TIMEOUT, |state| state.world(&tab))
+            .await?
+            .ok_or_else(|| Error::new(Code::Browser, "the browser did not open a tab"))?;
+        self.update(|state| state.switch_to(tab.clone()));
+        Ok(tab)
+    }
+
+    pub fn intercepts_choosers(&self) -> bool {
+        !self.leaves_choosers.load(Ordering::Relaxed)
+    }
+
+    pub fn leave_choosers_to_person(&self, leaves: bool) {
+        self.leaves_choosers.store(leaves, Ordering::Relaxed);
+    }
+
     pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let result = change(&mut self.state.lock());
         self.changed.notify_waiters();

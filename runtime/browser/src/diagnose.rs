@@ -94,14 +94,15 @@ pub(crate) async fn add_near_misses(context: &Shared, target: &Target, mut error
 }
 
 /// The answers of the frames that give one in time, the main frame's first.
-async fn ask_every_frame<T: serde::de::DeserializeOwned>(
+pub(crate) async fn ask_every_frame<T: serde::de::DeserializeOwned>(
     context: &Shared,
     function: &str,
     arguments: impl serde::Serialize + Copy,
 ) -> Vec<T> {
     let worlds: Vec<(World, String)> = {
         let state = context.state.lock();
-        let frames = state.current().map(|tab| state.subtree(&tab.id)).unwrap_or_default();
+        let tab = state.current().ok().filter(|_| !state.is_stalled());
+        let frames = tab.map(|tab| state.subtree(&tab.id)).unwrap_or_default();
         frames.into_iter().filter_map(|frame| Some((state.world(&frame)?, frame))).collect()
     };
     let calls = worlds.iter().map(|(world, frame)| {

@@ -11,7 +11,7 @@ use refrain_flow::Dialog;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::context::Shared;
+use crate::context::{Shared, Tap};
 use crate::state::{Document, DownloadState, InFlight, Load, State};
 use crate::transport::{Event, Session};
 use crate::world::{self, World};
@@ -24,7 +24,8 @@ pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) {
     let (domain, name) = event.method.split_once('.').unwrap_or_default();
     context.update(|state| match domain {
         "Page" if name == "javascriptDialogOpening" && context.tap.is_none() => {
-            dialog(state, event)
+            // In a live context, a dialog that no step expects waits for its own command.
+            (context.live.is_none() || state.step.dialog.is_some()).then(|| dialog(state, event))?
         }
         "Page" => page(state, name, event),
         "Runtime" => runtime(state, name, event),
@@ -33,7 +34,11 @@ pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) {
         "Input" => event.read().map(|EventDragIntercepted { data }| state.step.drag = Some(data)),
         _ => target(state, name, event),
     });
-    if let Some(tap) = &context.tap {
+    if context.live.is_some() {
+        context.update(|state| crate::live::apply(context, state, event));
+    }
+    let recording = context.recording.lock().clone().map(|listener| listener as Arc<dyn Tap>);
+    if let Some(tap) = context.tap.as_ref().or(recording.as_ref()) {
         tap.event(context, event);
     }
 }

@@ -7,6 +7,9 @@ use std::process::{Child, Command, Stdio};
 
 use command_fds::{CommandFdExt, FdMapping};
 use refrain_flow::{Code, Error, Result, shorten};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+use crate::Profile;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -16,6 +19,10 @@ pub struct LaunchOptions {
     pub executable: Option<PathBuf>,
     /// Base64 SHA-256 hashes of server keys to accept without a valid certificate.
     pub trusted_keys: Vec<String>,
+    /// A saved login. By default the browser gets an empty profile, which ends with it.
+    pub profile: Option<Profile>,
+    /// The DevTools address of a Chrome on this machine, to use in place of starting one.
+    pub cdp: Option<url::Url>,
 }
 
 const SHELLS: &[&str] = &["chromium-headless-shell", "chrome-headless-shell"];
@@ -26,6 +33,19 @@ const FULL_BROWSERS: &[&str] = &[
     "google-chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+];
+
+/// What every browser gets, so that a profile reads the same in each. None marks it as automated.
+pub(crate) const PLAIN_FLAGS: &[&str] = &[
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-search-engine-choice-screen",
+    "--disable-sync",
+    "--hide-crash-restore-bubble",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    "--use-mock-keychain",
 ];
 
 const FLAGS: &[&str] = &[
@@ -40,21 +60,13 @@ const FLAGS: &[&str] = &[
      MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PasswordLeakDetection,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
     // Chromium's own traffic and prompts.
-    "--disable-background-networking",
-    "--disable-component-update",
     "--disable-component-extensions-with-background-pages",
     "--disable-client-side-phishing-detection",
     "--disable-default-apps",
     "--disable-domain-reliability",
     "--disable-extensions",
-    "--disable-sync",
     "--disable-breakpad",
-    "--disable-search-engine-choice-screen",
-    "--no-first-run",
-    "--no-default-browser-check",
     "--no-startup-window",
-    "--password-store=basic",
-    "--use-mock-keychain",
     // A page must behave the same when it is not in front.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -99,11 +111,24 @@ pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf> {
             .hint("Set REFRAIN_BROWSER to the path of Chromium or Chrome, or unset it.")
         });
     }
-    let shells = if options.headed { &[] } else { SHELLS };
-    shells.iter().chain(FULL_BROWSERS).find_map(|name| which::which(name).ok()).ok_or_else(|| {
+    let names = match (options.headed, &options.profile) {
+        (true, _) => [FULL_BROWSERS, &[]],
+        // The shell forgets the cookies that have no date, and many logins are such.
+        (false, Some(_)) => [FULL_BROWSERS, SHELLS],
+        (false, None) => [SHELLS, FULL_BROWSERS],
+    };
+    names.concat().iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
         Error::new(Code::NoBrowser, "no Chromium or Chrome was found")
             .hint("Install one (on Debian, `apt install chromium chromium-headless-shell`), or set REFRAIN_BROWSER to its path.")
     })
+}
+
+/// Keeps the secrets in our environment from a program that we start.
+pub fn without_secrets(command: &mut Command) -> &mut Command {
+    let names = std::env::vars_os().map(|(name, _)| name);
+    names
+        .filter(|name| name.as_encoded_bytes().starts_with(b"REFRAIN_SECRET_"))
+        .fold(command, |command, name| command.env_remove(name))
 }
 
 fn is_shell(path: &Path) -> bool {
@@ -119,10 +144,10 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    /// Starts a browser whose own traffic goes to `dead_end`, and gives our end of its pipe.
-    pub fn start(options: &LaunchOptions, dead_end: u16) -> Result<(Self, UnixStream)> {
+    /// Starts a browser whose own traffic goes to `proxy`, and gives our end of its pipe.
+    pub fn start(options: &LaunchOptions, proxy: &str) -> Result<(Self, UnixStream)> {
         let executable = find_browser(options)?;
-        Self::spawn(&executable, options, dead_end).map_err(|error| {
+        Self::spawn(&executable, options, proxy).map_err(|error| {
             Error::new(
                 Code::NoBrowser,
                 format!("{} cannot be started: {error}", executable.display()),
@@ -131,12 +156,15 @@ impl Process {
         })
     }
 
-    fn spawn(
-        executable: &Path,
-        options: &LaunchOptions,
-        dead_end: u16,
-    ) -> std::io::Result<(Self, UnixStream)> {
-        use std::io::Write;
+    /// Only the folder, for the downloads of a browser that we did not start.
+    pub fn without_browser() -> Result<Self> {
+        Self::with_janitor(Path::new("the DevTools server"), None).map_err(|error| {
+            Error::new(Code::NoBrowser, format!("the temporary folder cannot be written: {error}"))
+        })
+    }
+
+    /// The janitor holds the profile too, so that it is not free before its browser has gone.
+    fn with_janitor(executable: &Path, profile: Option<&Profile>) -> std::io::Result<Self> {
         use std::os::unix::fs::PermissionsExt;
 
         let folder = tempfile::Builder::new()
@@ -152,19 +180,35 @@ impl Process {
             .env_clear()
             .env("PATH", "/usr/bin:/bin")
             .process_group(0);
-        let janitor =
-            janitor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        let mut process = Self {
+        let lock = profile.map(|profile| profile.lock.try_clone()).transpose()?;
+        janitor.stdin(Stdio::piped()).stdout(lock.map_or(Stdio::null(), Stdio::from));
+        let janitor = janitor.stderr(Stdio::null()).spawn()?;
+        Ok(Self {
             browser: None,
             janitor,
             folder: folder.keep(),
             executable: executable.to_owned(),
-        };
+        })
+    }
 
+    fn spawn(
+        executable: &Path,
+        options: &LaunchOptions,
+        proxy: &str,
+    ) -> std::io::Result<(Self, UnixStream)> {
+        use std::io::Write;
+
+        let mut process = Self::with_janitor(executable, options.profile.as_ref())?;
         let (ours, theirs) = UnixStream::pair()?;
         let mut command = Command::new(executable);
-        command.args(FLAGS).arg(format!("--proxy-server=socks5://127.0.0.1:{dead_end}"));
-        command.arg(format!("--user-data-dir={}", process.folder.join("profile").display()));
+        command.args(PLAIN_FLAGS).args(FLAGS).arg(format!("--proxy-server={proxy}"));
+        match &options.profile {
+            Some(profile) => profile.add_to(&mut command),
+            None => {
+                command
+                    .arg(format!("--user-data-dir={}", process.folder.join("profile").display()));
+            }
+        }
         if !options.headed {
             // Without a screen, Chromium says that there is no mouse, and sites hide what hover reveals.
             command.args(["--headless", "--disable-gpu", "--mute-audio", "--hide-scrollbars"]);
@@ -181,11 +225,7 @@ impl Process {
             // `--test-type` hides the bar that repeats this, which would shift a recorded page.
             command.args(["--no-sandbox", "--test-type"]);
         }
-        for (name, _) in std::env::vars_os()
-            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"REFRAIN_SECRET_"))
-        {
-            command.env_remove(name);
-        }
+        without_secrets(&mut command);
         // Chromium puts a socket there, and a socket's path has at most 104 bytes.
         if process.folder.as_os_str().len() < 56 {
             command.env("TMPDIR", &process.folder);
@@ -204,6 +244,16 @@ impl Process {
             writeln!(input, "{group}")?;
         }
         Ok((process, ours))
+    }
+
+    /// Waits for the browser to end. It is not reaped, for the sake of the janitor's kill.
+    pub async fn ended(&self) {
+        let how = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        while let Some(browser) = &self.browser
+            && matches!(waitid(WaitId::Pid(Pid::from_child(browser)), how), Ok(None))
+        {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
     }
 
     /// The error for a browser that never answered, with its last words.

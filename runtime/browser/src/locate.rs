@@ -120,18 +120,7 @@ impl Search<'_> {
         around: Vec<(String, World)>,
     ) -> BoxFuture<'a, Result<Matches, Setback>> {
         Box::pin(async move {
-            let (world, children) = {
-                let state = context.state.lock();
-                (state.world(&frame).ok_or_else(gone)?, state.children(&frame))
-            };
-            let adopting =
-                join_all(children.iter().map(|child| adopt_frame(context, &world, child)));
-            tokio::join!(
-                adopting,
-                scan_for_closed_roots(context, &frame, &world, self.is_thorough)
-            )
-            .1?;
-            tell_secrets(context, &frame, &world).await?;
+            let (world, children) = prepare_frame(context, &frame, self.is_thorough).await?;
             let here: InFrame = world.call("find", (self.slot, &chain, &children, self)).await?;
             match here.refusal.as_deref() {
                 Some("secret") => Err(Error::new(
@@ -174,6 +163,22 @@ impl Search<'_> {
             Ok(matches)
         })
     }
+}
+
+/// Tells a frame's scripts all that only the protocol knows, and gives its world and its child frames.
+pub(crate) async fn prepare_frame(
+    context: &Shared,
+    frame: &str,
+    is_thorough: bool,
+) -> Result<(World, Vec<String>), Fault> {
+    let (world, children) = {
+        let state = context.state.lock();
+        (state.world(frame).ok_or_else(gone)?, state.children(frame))
+    };
+    let adopting = join_all(children.iter().map(|child| adopt_frame(context, &world, child)));
+    tokio::join!(adopting, scan_for_closed_roots(context, frame, &world, is_thorough)).1?;
+    tell_secrets(context, frame, &world).await?;
+    Ok((world, children))
 }
 
 /// Tells a page's scripts which of its elements holds a frame. Only the protocol knows, across sites.

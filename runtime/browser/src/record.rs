@@ -2,6 +2,7 @@
 
 mod binding;
 mod listener;
+mod live;
 mod steps;
 mod tabs;
 mod targets;
@@ -11,9 +12,13 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
-use listener::{Heard, Listener};
+use listener::Heard;
+pub(crate) use listener::{Listener, add_binding, watch_closing};
+pub use live::Recording;
+pub(crate) use live::Take;
 use refrain_flow::draft::{Millis, Observed};
 use refrain_flow::{Action, Result};
+pub(crate) use targets::targets_for;
 use tokio::sync::mpsc;
 use url::Url;
 
@@ -21,6 +26,31 @@ use crate::context::Shared;
 use crate::settle::unreachable;
 use crate::{Browser, ContextOptions, Proxies};
 
+/// The scripts that name an element. They do nothing until they are called.
+macro_rules! naming_scripts {
+    () => {
+        concat!(include_str!("page/record_report.js"), include_str!("page/record_target.js"))
+    };
+}
+pub(crate) use naming_scripts;
+
+/// The scripts that listen to a person, which begin as soon as they run.
+macro_rules! listening_scripts {
+    () => {
+        concat!(
+            include_str!("page/record_hover.js"),
+            include_str!("page/record_pointer.js"),
+            include_str!("page/record_scroll.js"),
+            include_str!("page/record_typing.js"),
+            include_str!("page/record_keys.js"),
+            include_str!("page/record_panel.js"),
+            include_str!("page/record.js"),
+        )
+    };
+}
+pub(crate) use listening_scripts;
+
+const SCRIPTS: &str = concat!(naming_scripts!(), listening_scripts!());
 /// A step is shown once it has stood this long, as a click may yet turn out to be a drag.
 const SHOW_AFTER: Duration = Duration::from_millis(500);
 /// A page that shows a dialog, or is on its way out, answers no call.
@@ -58,10 +88,11 @@ impl Browser {
         report: &mut (dyn FnMut(Progress) + Send),
     ) -> Result<Observed> {
         let (sender, mut heard) = mpsc::unbounded_channel();
-        let listener = Arc::new(Listener::new(sender));
+        let listener = Arc::new(Listener::new(sender, Vec::new()));
         let options = ContextOptions {
             proxies,
             allows_downloads: true,
+            live: None,
             tap: Some(listener.clone()),
             warden: listener,
         };
@@ -72,16 +103,8 @@ impl Browser {
             .lock()
             .current()
             .map(|tab| (tab.id.clone(), tab.session.clone()))?;
-        let mut recorder = Recorder {
-            context: context.shared.clone(),
-            observed: Observed::new(start.clone()),
-            steps: steps::Steps::default(),
-            tabs: tabs::Tabs::new(first_tab.0),
-            names: targets::Names::default(),
-            traffic: traffic::Traffic::default(),
-            panel: binding::Panel::default(),
-            report,
-        };
+        let mut recorder =
+            Recorder::new(context.shared.clone(), start.clone(), first_tab.0, report);
         recorder.add_step(recorder.goto(start), now());
 
         let loading = first_tab.1.send(NavigateParams::new(start.as_str()));
@@ -114,13 +137,32 @@ impl Browser {
     }
 }
 
-impl Recorder<'_> {
+impl<'a> Recorder<'a> {
+    fn new(
+        context: Arc<Shared>,
+        start: Url,
+        first_tab: String,
+        report: &'a mut (dyn FnMut(Progress) + Send),
+    ) -> Self {
+        Self {
+            context,
+            observed: Observed::new(start),
+            steps: steps::Steps::default(),
+            tabs: tabs::Tabs::new(first_tab),
+            names: targets::Names::default(),
+            traffic: traffic::Traffic::default(),
+            panel: binding::Panel::default(),
+            report,
+        }
+    }
+
     async fn hear(&mut self, at: Millis, heard: Heard) {
         match heard {
             Heard::Page(source, message) => self.hear_page(at, &source, message).await,
             Heard::Tab(tab, event) => self.hear_tab(at, tab, event).await,
             Heard::Wire(event) => self.hear_wire(at, event),
             Heard::Dialog(event) => self.hear_dialog(at, event),
+            Heard::Command(commanded) => self.hear_command(at, commanded),
         }
     }
 

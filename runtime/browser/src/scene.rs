@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
     CaptureScreenshotFormat, CaptureScreenshotParams,
 };
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::try_join_all;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -67,32 +67,36 @@ pub(crate) async fn screenshot(
             .frames
             .get(&tab.id)
             .filter(|frame| !matches!(frame.load, Load::Started | Load::Requested(_)))?;
-        (
-            tab.session.clone(),
-            state
-                .subtree(&tab.id)
-                .iter()
-                .filter_map(|frame| state.world(frame))
-                .collect::<Vec<_>>(),
-        )
+        (tab.session.clone(), state.worlds_of_tab())
     };
-    let capture = async {
-        try_join_all(worlds.iter().map(|world| decorate(world, marked, secrets))).await?;
-        session
-            .send(CaptureScreenshotParams {
-                format: Some(CaptureScreenshotFormat::Jpeg),
-                quality: Some(70),
-                ..Default::default()
-            })
-            .await
+    let capture = CaptureScreenshotParams {
+        format: Some(CaptureScreenshotFormat::Jpeg),
+        quality: Some(70),
+        ..Default::default()
     };
-    let image = tokio::time::timeout(SCREENSHOT_TIMEOUT, capture).await;
-    let _ = tokio::time::timeout(
-        Duration::from_secs(1),
-        join_all(worlds.iter().map(|world| world.call::<()>("undecorate", ()))),
-    )
-    .await;
+    let capturing =
+        with_secrets_hidden(&worlds, marked, secrets, async { session.send(capture).await });
+    let image = tokio::time::timeout(SCREENSHOT_TIMEOUT, capturing).await;
     BASE64_STANDARD.decode(String::from(image.ok()?.ok()?.data)).ok()
+}
+
+/// `capture` runs only if every frame has hidden its secrets.
+pub(crate) async fn with_secrets_hidden<T>(
+    worlds: &[World],
+    marked: Option<&Found>,
+    secrets: &[Regex],
+    capture: impl Future<Output = Result<T, Fault>>,
+) -> Result<T, Fault> {
+    /// The page gets its looks back even if the capture is given up.
+    struct Decorated<'a>(&'a [World]);
+    impl Drop for Decorated<'_> {
+        fn drop(&mut self) {
+            self.0.iter().for_each(|world| world.fire("undecorate", ()));
+        }
+    }
+    let _decorated = Decorated(worlds);
+    try_join_all(worlds.iter().map(|world| decorate(world, marked, secrets))).await?;
+    capture.await
 }
 
 async fn decorate(world: &World, marked: Option<&Found>, secrets: &[Regex]) -> Result<(), Fault> {

@@ -39,7 +39,7 @@ impl State {
         let loads = frames
             .iter()
             .filter_map(|id| self.frames.get(id))
-            .filter(|frame| frame.load_began > since)
+            .filter(|frame| frame.load_began > since && frame.holds == 0)
             .map(|frame| match frame.load {
                 Load::Idle => Pending::Nothing,
                 Load::Requested(at) => Pending::Until(at + BEGIN_CAP),
@@ -48,19 +48,21 @@ impl State {
                 Load::Committed(at) => Pending::Until(at + ANSWER_CAP),
             });
         let loads = loads.max().unwrap_or(Pending::Nothing);
-        let overdue = self.requests.extract_if(|_, request| {
-            request.heard + if request.is_answered { STREAM_CAP } else { ANSWER_CAP } <= now
+        let overdue = self.requests.extract_if(|id, request| {
+            let cap = if request.is_answered { STREAM_CAP } else { ANSWER_CAP };
+            request.heard + cap <= now && !self.held.contains(id)
         });
         self.long_polls.extend(
             overdue
                 .filter(|(_, request)| !request.is_answered && request.began > since)
                 .map(|(_, request)| request.address),
         );
-        let requests = self.requests.values().filter(|request| {
+        let requests = self.requests.iter().filter(|(id, request)| {
             request.began > since
+                && !self.held.contains(*id)
                 && request.frame.as_ref().is_none_or(|frame| frames.contains(frame))
         });
-        let requests = requests.map(|request| {
+        let requests = requests.map(|(_, request)| {
             Pending::Until(
                 request.heard + if request.is_answered { STREAM_CAP } else { ANSWER_CAP },
             )

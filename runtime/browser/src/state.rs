@@ -36,6 +36,9 @@ pub(crate) struct State {
     pub entered: Vec<(String, String)>,
     /// A page to answer with nothing, so that its storage can be set before it first runs.
     pub blank_page: Option<Url>,
+    /// The requests that wait for a person, by network id. No step waits for them.
+    pub held: HashSet<String>,
+    pub live: crate::live::Live,
     frames_seen: u64,
 }
 
@@ -69,6 +72,10 @@ pub(crate) struct Frame {
     pub told: Option<(String, usize)>,
     /// How many elements it had when it was last searched for closed shadow roots, and when.
     pub scanned: Option<(usize, Instant)>,
+    /// How many requests for its page wait for a person.
+    pub holds: u32,
+    /// The world that has handed out refs, and the number in their prefix.
+    pub refs: Option<(String, u32)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -141,11 +148,21 @@ impl State {
 
     /// The tab in which steps act. When it closes, the one before it takes over.
     pub fn current(&self) -> Result<&Tab> {
-        match self.visited.iter().rev().find_map(|id| self.tabs.iter().find(|tab| tab.id == *id)) {
+        match self.current_or_crashed() {
             Some(tab) if tab.has_crashed => Err(Error::new(Code::Browser, "the tab crashed")),
             Some(tab) => Ok(tab),
             None => Err(Error::new(Code::Browser, "the tab was closed")),
         }
+    }
+
+    pub fn current_or_crashed(&self) -> Option<&Tab> {
+        self.visited.iter().rev().find_map(|id| self.tabs.iter().find(|tab| tab.id == *id))
+    }
+
+    /// Those of the current tab, its main frame's first.
+    pub fn worlds_of_tab(&self) -> Vec<World> {
+        let frames = self.current().map(|tab| self.subtree(&tab.id)).unwrap_or_default();
+        frames.iter().filter_map(|frame| self.world(frame)).collect()
     }
 
     pub fn switch_to(&mut self, tab: String) {

@@ -2,23 +2,28 @@
 //! sends the input, and waits for the effects.
 
 mod evaluate;
+mod fetch;
 mod fields;
 mod keyboard;
+mod live;
 mod look;
 pub(crate) mod navigate;
 mod overseer;
 mod pointer;
 mod seek;
+mod tabs;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use overseer::{Aim, Clearance, Element, Overseer, Repair};
-use refrain_flow::{Action, Code, Error, Fingerprint, Reading, Result, Step, Value};
+use pointer::Press;
+use refrain_flow::{Action, Code, Error, Fingerprint, Operation, Reading, Result, Step, Value};
 use seek::Seeker;
 
 use crate::context::Shared;
 use crate::locate::Found;
+use crate::record::Take;
 use crate::settle::{settle, too_slow};
 use crate::state::StepEvents;
 use crate::transport::Fault;
@@ -35,6 +40,8 @@ pub struct Done {
     /// What it read.
     pub value: Option<Value>,
     pub download: Option<Download>,
+    /// The picture, PDF or binary answer that an operation gave.
+    pub file: Option<Vec<u8>>,
     /// The element's fingerprint, if the overseer wants it.
     pub fingerprint: Option<Fingerprint>,
     pub repair: Option<Repair>,
@@ -92,6 +99,11 @@ pub(crate) struct Performance<'a> {
     misses: u32,
     /// Set just before input is sent. After that, nothing is tried again unless it is known to have missed.
     acted_in: Option<World>,
+    /// The overseer has said go to the attempt that is under way.
+    is_cleared: bool,
+    /// More keys are to come.
+    is_partway: bool,
+    take: Option<Take>,
     done: Done,
 }
 
@@ -103,6 +115,7 @@ impl Context {
         overseer: &dyn Overseer,
     ) -> Result<Done> {
         let context = &*self.shared;
+        live::check_modals(&context.state.lock(), &step.action)?;
         context.update(|state| {
             state.step = StepEvents {
                 began: state.activity,
@@ -119,9 +132,23 @@ impl Context {
             destination: None,
             misses: 0,
             acted_in: None,
+            is_cleared: false,
+            is_partway: false,
+            take: Take::begin(context, &step.action).await,
             done: Done::default(),
         };
-        let result = performance.run().await;
+        let result = performance.run_until_stalled().await;
+        if let Some(mut take) = performance.take.take() {
+            let has_landed =
+                performance.acted_in.is_some() && !matches!(step.action, Action::Fill { .. });
+            if result.is_err() && !has_landed {
+                take.retract();
+            }
+            take.end(context);
+        }
+        if context.live.is_some() {
+            context.update(|state| state.step.dialog = None);
+        }
         let dialogs = context.state.lock().step.dialogs.clone();
         if let Some((text, _)) = dialogs.iter().find(|(_, is_unexpected)| *is_unexpected) {
             return Err(Error::new(
@@ -140,6 +167,37 @@ impl Context {
 }
 
 impl Performance<'_> {
+    /// A dialog or a held navigation ends a live context's step, as the page then answers no call.
+    async fn run_until_stalled(&mut self) -> Result<()> {
+        let (context, action) = (self.context, &self.step.action);
+        let (stalls, held) = context.update(|state| (state.live.stalls, state.held.len()));
+        let may_await_write = matches!(
+            action,
+            Action::Fetch { .. }
+                | Action::Evaluate { .. }
+                | Action::Operate(Operation::Evaluate { .. })
+        );
+        let stalling = context.wait(|state| {
+            let is_stalled = state.live.stalls > stalls && state.is_stalled();
+            (is_stalled || (may_await_write && state.held.len() > held)).then_some(())
+        });
+        tokio::select! {
+            result = self.run() => return result,
+            Ok(()) = stalling => {}
+        }
+        context.state.lock().worlds_of_tab().iter().for_each(|world| world.fire("disarm", ()));
+        let needs_element = action.subject().is_some() || matches!(action, Action::Press { .. });
+        let has_acted = self.acted_in.is_some() || (self.is_cleared && !needs_element);
+        if has_acted && !self.is_partway && !action.is_observation() {
+            return Ok(());
+        }
+        let error =
+            Error::new(Code::Dialog, "the page stopped to ask something before the step was done");
+        Err(live::check_modals(&context.state.lock(), &Action::Reload)
+            .err()
+            .map_or(error.clone(), |modal| Error { message: error.message, ..modal }))
+    }
+
     async fn run(&mut self) -> Result<()> {
         let deadline = self.deadline;
         loop {
@@ -147,6 +205,7 @@ impl Performance<'_> {
                 attempt = self.attempt() => attempt,
                 () = deadline.reaches(deadline.limit() + GRACE) => return Err(too_slow(deadline)),
             };
+            self.is_cleared &= attempt.is_ok();
             match attempt {
                 Ok(()) => break,
                 Err(Setback::Final(error)) => return Err(error),
@@ -162,7 +221,7 @@ impl Performance<'_> {
                 Err(Setback::LookAgain) => {}
             }
         }
-        if !self.step.action.is_observation() {
+        if !self.step.action.is_observation() && !self.context.state.lock().is_stalled() {
             self.settle().await?;
         }
         self.follow_new_tab().await?;
@@ -177,9 +236,9 @@ impl Performance<'_> {
             Action::Reload => self.reload().await,
             Action::SwitchTab { position } => self.switch_tab(*position).await,
             Action::CloseTab => self.close_tab().await,
-            Action::Click { target } => self.click(target, pointer::Press::Single).await,
-            Action::DoubleClick { target } => self.click(target, pointer::Press::Double).await,
-            Action::RightClick { target } => self.click(target, pointer::Press::Right).await,
+            Action::Click { target } => self.click(target, Press::SINGLE).await,
+            Action::DoubleClick { target } => self.click(target, Press::DOUBLE).await,
+            Action::RightClick { target } => self.click(target, Press::RIGHT).await,
             Action::Hover { target } => self.hover(target).await,
             Action::Drag { target, to } => self.drag(target, to).await,
             Action::Scroll { target, to } => self.scroll(target, to).await,
@@ -200,6 +259,8 @@ impl Performance<'_> {
             Action::ReadTitle => self.read_title().await,
             Action::Resize { width, height } => self.resize(*width, *height).await,
             Action::Evaluate { script, argument } => self.evaluate(script, argument).await,
+            Action::Fetch { method, url, with } => self.fetch(method, url, with).await,
+            Action::Operate(operation) => Box::pin(self.operate(operation)).await,
             other => Err(Error::input(format!("this browser layer cannot {other}")).into()),
         }
     }
@@ -210,6 +271,13 @@ impl Performance<'_> {
         (options.is_optional || action.is_probe())
             && matches!(error.code, Code::NotFound | Code::Expect)
             && self.seeker.missing.as_ref().is_some_and(|missing| Some(missing) == action.target())
+    }
+
+    /// The address of the current tab, if it shows a site.
+    fn page_address(&self) -> Option<url::Url> {
+        let state = self.context.state.lock();
+        let url = &state.frames.get(&state.current().ok()?.id)?.url;
+        url.parse().ok().filter(|_| url.starts_with("http"))
     }
 
     /// Marks the point after which effects are the step's own.

@@ -42,6 +42,8 @@ pub enum Verdict {
     /// Answers in the server's place, sending nothing.
     Answer(Response),
     Send(Release),
+    /// A person has been asked. Steps go on meanwhile, and this is dropped if the page gives up.
+    Later(std::pin::Pin<Box<dyn Future<Output = Verdict> + Send>>),
 }
 
 #[derive(Default)]
@@ -49,6 +51,8 @@ pub enum Verdict {
 pub struct Release {
     /// Headers to add.
     pub headers: Vec<(String, String)>,
+    /// The names of headers to leave out.
+    pub removed_headers: Vec<String>,
     /// Makes this a write that must go out at most once, and says how long to wait for its answer.
     pub once: Option<Duration>,
     pub watchers: Vec<Box<dyn Watcher>>,

@@ -17,8 +17,9 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::browser::Router;
+use crate::browser::{Owner, Router};
 use crate::context::Shared;
+use crate::state::State;
 use crate::transport::{Event, Session};
 use crate::{Outcome, Paused, Purpose, Release, Response, Verdict};
 
@@ -97,9 +98,13 @@ fn refuse(browser: &Session, id: String, is_navigation: bool) {
 }
 
 async fn decide(router: Arc<Router>, browser: Session, mut pause: Pause) {
-    let Some(context) = router.attribute(&pause.frame_id).await else {
-        tracing::debug!("refused a request that belongs to no run");
-        return refuse(&browser, pause.request_id, false);
+    let context = match router.attribute(&pause.frame_id).await {
+        Some(Owner::Context(context)) => context,
+        Some(Owner::Stranger) => return browser.fire(ContinueRequestParams::new(pause.request_id)),
+        None => {
+            tracing::debug!("refused a request that belongs to no run");
+            return refuse(&browser, pause.request_id, false);
+        }
     };
     let purpose = match pause.resource_type.as_str() {
         "Document" if context.state.lock().tabs.iter().any(|tab| tab.id == pause.frame_id) => {
@@ -110,30 +115,40 @@ async fn decide(router: Arc<Router>, browser: Session, mut pause: Pause) {
         _ => Purpose::Other,
     };
     let (id, raw) = (pause.request_id.clone(), &mut pause.request);
-    let verdict = if context.state.lock().blank_page.take_if(|blank| *blank == raw.url).is_some() {
-        Some(Verdict::Answer(Response {
-            status: 200,
-            headers: vec![("content-type".into(), "text/html".into())],
-            body: Vec::new(),
-        }))
-    } else {
-        let body = raw.take_body();
-        let request = Request::new(
-            raw.method.clone(),
-            raw.url.clone(),
-            raw.headers.clone().into_iter().collect(),
-            body,
-        );
-        let paused = Paused {
-            id: id.clone(),
-            request,
-            purpose,
-            redirected_from: pause.redirected_request_id.take(),
+    let mut watcher = None;
+    let mut verdict =
+        if context.state.lock().blank_page.take_if(|blank| *blank == raw.url).is_some() {
+            Some(Verdict::Answer(Response {
+                status: 200,
+                headers: vec![("content-type".into(), "text/html".into())],
+                body: Vec::new(),
+            }))
+        } else {
+            let body = raw.take_body();
+            let request = Request::new(
+                raw.method.clone(),
+                raw.url.clone(),
+                raw.headers.clone().into_iter().collect(),
+                body,
+            );
+            let paused = Paused {
+                id: id.clone(),
+                request,
+                purpose,
+                redirected_from: pause.redirected_request_id.take(),
+            };
+            watcher = context
+                .recording
+                .lock()
+                .as_ref()
+                .and_then(|listener| listener.note(paused.clone()));
+            context.closed.run_until_cancelled(context.warden.judge(paused)).await
         };
-        context.closed.run_until_cancelled(context.warden.judge(paused)).await
-    };
+    if let Some(Verdict::Later(later)) = verdict {
+        verdict = hold(&context, &pause, later).await;
+    }
     match verdict.unwrap_or(Verdict::Refuse) {
-        Verdict::Refuse => refuse(&browser, id, purpose == Purpose::Navigation),
+        Verdict::Refuse | Verdict::Later(_) => refuse(&browser, id, purpose == Purpose::Navigation),
         Verdict::Answer(response) => browser.fire(FulfillRequestParams {
             response_headers: Some(
                 response
@@ -145,8 +160,46 @@ async fn decide(router: Arc<Router>, browser: Session, mut pause: Pause) {
             body: Some(BASE64_STANDARD.encode(response.body).into()),
             ..FulfillRequestParams::new(id, response.status)
         }),
-        Verdict::Send(release) => send(&router.wire, &context, pause, release).await,
+        Verdict::Send(mut release) => {
+            release.watchers.extend(watcher);
+            send(&router.wire, &context, pause, release).await
+        }
     }
+}
+
+/// Waits for a person's verdict, and keeps steps from waiting with it.
+async fn hold(
+    context: &Shared,
+    pause: &Pause,
+    later: impl Future<Output = Verdict>,
+) -> Option<Verdict> {
+    let key = pause.network_id.as_ref().unwrap_or(&pause.request_id);
+    let (holds, (failure, failed)) =
+        (u32::from(pause.resource_type == "Document"), oneshot::channel());
+    context.update(|state| {
+        state.held.insert(key.clone());
+        state.on_failure.insert(key.clone(), failure);
+        state.live.stalls += u64::from(holds);
+        state.frames.get_mut(&pause.frame_id).into_iter().for_each(|frame| frame.holds += holds);
+    });
+    let is_orphaned = |state: &mut State| {
+        (holds > 0 && !state.frames.contains_key(&pause.frame_id)).then_some(())
+    };
+    let verdict = tokio::select! {
+        biased;
+        Ok(()) = failed => None,
+        _ = context.wait(is_orphaned) => None,
+        verdict = later => Some(verdict),
+    };
+    context.update(|state| {
+        state.held.remove(key);
+        state.on_failure.remove(key);
+        state.requests.get_mut(key).into_iter().for_each(|request| request.heard = Instant::now());
+        if let Some(frame) = state.frames.get_mut(&pause.frame_id) {
+            frame.holds = frame.holds.saturating_sub(holds);
+        }
+    });
+    verdict
 }
 
 impl RawRequest {
@@ -193,9 +246,11 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
     }
 
     let mut command = ContinueRequestParams::new(id.clone());
-    if !release.headers.is_empty() {
+    context.relay.expect(url);
+    if !release.headers.is_empty() || !release.removed_headers.is_empty() {
+        let replaced = release.headers.iter().map(|(name, _)| name).chain(&release.removed_headers);
         let is_replaced =
-            |name: &str| release.headers.iter().any(|(added, _)| added.eq_ignore_ascii_case(name));
+            |name: &str| replaced.clone().any(|other| other.eq_ignore_ascii_case(name));
         let own = pause.request.headers.iter().filter(|(name, _)| !is_replaced(name));
         command.headers = Some(
             own.chain(release.headers.iter().map(|(name, value)| (name, value)))

@@ -28,6 +28,7 @@ const SCRIPTS: &str = concat!(
     include_str!("page/diagnose.js"),
     include_str!("page/waits.js"),
     include_str!("page/storage.js"),
+    include_str!("page/call.js"),
     include_str!("page/api.js"),
 );
 
@@ -71,6 +72,11 @@ impl World {
         let result = self.evaluate(function, arguments, None).await?;
         let json = result.value.as_ref().and_then(Value::as_str).ok_or_else(gone)?;
         serde_json::from_str(json).map_err(|error| Fault::Broken(format!("{function}: {error}")))
+    }
+
+    /// Sends a call at once, so that calls keep their order, and waits for no reply.
+    pub fn fire(&self, function: &str, arguments: impl Serialize) {
+        let _ = futures_util::FutureExt::now_or_never(self.evaluate(function, arguments, None));
     }
 
     /// Calls a function that gives a node.

@@ -38,7 +38,7 @@ impl Arguments {
         let mut file = FlowFile::check(&path, self.force)?;
         let Imported { flow, notes, .. } = import(&text, self.test.as_deref())
             .map_err(|error| source::about(&self.file, error))?;
-        file.save(&flow)?;
+        file.save(&flow.to_yaml())?;
         notes.iter().for_each(show);
         // The flow is kept whatever is wrong with it, as it is the quickest thing to mend.
         Flow::parse(&flow.to_yaml())

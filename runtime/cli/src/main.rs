@@ -1,13 +1,16 @@
 //! The `refrain` command.
 
 mod approvals;
+mod browse;
 mod demo;
+mod doctor;
 mod files;
 mod flows;
 mod import;
 mod library;
 mod new;
 mod output;
+mod profile;
 mod prompt;
 mod question;
 mod record;
@@ -19,19 +22,18 @@ mod trust;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::Output;
 use refrain_flow::{Error, Result};
 use refrain_host::{Answer, Host};
 
+const EXIT_STATUSES: &str = "Exit status: 0 done, 1 a step or a browser command failed, 2 bad usage or input, \
+    3 approval missing or refused, 4 outcome unknown, 5 a sandbox rule or limit was broken.";
+
 /// Record a browser task once, and replay it in a sandbox that stops before anything that cannot be undone.
 #[derive(Parser)]
-#[command(
-    version,
-    max_term_width = 100,
-    after_help = "Exit status: 0 done, 1 a step failed, 2 bad usage or input, 3 approval missing or refused, \
-    4 outcome unknown, 5 the macro broke a sandbox rule or limit."
-)]
+#[command(version, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -80,18 +82,31 @@ enum Command {
     /// Keep secrets in the keychain, or fetch them with a command
     #[command(subcommand)]
     Secret(secret::Command),
+    /// Keep logins in profiles, for --profile
+    #[command(subcommand)]
+    Profile(profile::Command),
+    /// Check the whole set-up
+    Doctor,
 }
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    if let Some(status) = browse::main() {
+        return status;
+    }
+    let is_json = std::env::args_os().any(|argument| argument == "--json");
+    let parser = Cli::command().after_help(format!("{}\n{EXIT_STATUSES}", browse::overview()));
+    let cli = match parser.try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error)
-            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+            if error.kind() == ErrorKind::InvalidSubcommand
+                && error.get(ContextKind::SuggestedSubcommand).is_none()
+                && let Some(word) = error.get(ContextKind::InvalidSubcommand)
+                && let Some(slip) = browse::slip(&word.to_string()) =>
         {
-            let text = error.to_string();
-            let message =
-                text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-            return Output::new(true).fail(&Error::input(message).hint("See `refrain --help`."));
+            return Output::new(is_json).fail(&slip);
+        }
+        Err(error) if error.use_stderr() && is_json => {
+            return Output::new(true).fail(&usage_error(&error));
         }
         Err(error)
             if !error.use_stderr()
@@ -103,20 +118,25 @@ fn main() -> ExitCode {
     };
     let output = Output::new(cli.json);
     output::show_warnings();
+    block_on(cli.command.execute(output)).flatten().unwrap_or_else(|error| output.fail(&error))
+}
+
+fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     let runtime =
-        match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
-            Ok(runtime) => runtime,
-            Err(error) => {
-                return output.fail(&Error::new(
-                    refrain_flow::Code::Limit,
-                    format!("no threads can be started: {error}"),
-                ));
-            }
-        };
-    let result = runtime.block_on(cli.command.execute(output));
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime = runtime.map_err(|error| {
+        Error::new(refrain_flow::Code::Limit, format!("no threads can be started: {error}"))
+    })?;
+    let result = runtime.block_on(work);
     // A thread may still be waiting for a line from the terminal.
     runtime.shutdown_background();
-    result.unwrap_or_else(|error| output.fail(&error))
+    Ok(result)
+}
+
+fn usage_error(error: &clap::Error) -> Error {
+    let text = error.to_string();
+    let message = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    Error::input(message).hint("See `refrain --help`.")
 }
 
 /// Answers `run MACRO --help`, if that is what was asked.
@@ -155,6 +175,8 @@ impl Command {
             Self::Resume(arguments) => arguments.execute(output).await,
             Self::Replay(arguments) => arguments.execute(output).await,
             Self::Secret(command) => command.execute(output).await,
+            Self::Profile(command) => command.execute(output).await,
+            Self::Doctor => doctor::execute(output).await,
         }
     }
 }

@@ -57,17 +57,22 @@ impl Output {
     }
 }
 
-fn print_json(mut object: Value, fields: Value) {
+pub fn print_json(mut object: Value, fields: Value) {
     if let (Value::Object(object), Value::Object(fields)) = (&mut object, fields) {
         object.extend(fields);
     }
     // JSON leaves some controls unescaped that a terminal would obey.
-    let escape =
-        |character: char| match printable(character.encode_utf8(&mut [0; 4])).starts_with("\\u") {
-            true => format!("\\u{:04x}", u32::from(character)),
-            false => character.into(),
-        };
-    print(&object.to_string().chars().map(escape).collect::<String>());
+    let mut text = String::new();
+    for character in object.to_string().chars() {
+        if (character.is_ascii() && character != '\x7f')
+            || printable(&character.to_string()).len() == character.len_utf8()
+        {
+            text.push(character);
+        } else {
+            text += &format!("\\u{:04x}", u32::from(character));
+        }
+    }
+    print(&text);
 }
 
 /// A reader that has gone, as `head` does, is no reason to stop a run halfway.

@@ -49,6 +49,10 @@ pub fn lines(question: &Question) -> Vec<String> {
             rows.push(("Known", known.clone()));
             "Look on the site to see whether this write took effect"
         }
+        Subject::Command { command, .. } => {
+            rows.extend([("Page", question.page.clone()), ("Command", command.clone())]);
+            "The policy asks about a browser command"
+        }
         other => {
             rows.push(("Wants", other.summary()));
             "The tab is leaving the listed sites; a yes adds this one to the flow"

@@ -13,7 +13,7 @@ use refrain_flow::draft::Draft;
 use refrain_flow::manifest::secret_variable;
 use refrain_flow::site::parse_base;
 use refrain_flow::template::is_name;
-use refrain_flow::{Error, Flow, Result, shorten};
+use refrain_flow::{Error, Flow, Result, Value, shorten};
 use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -35,6 +35,8 @@ pub struct Arguments {
     /// Accept this server key without a valid certificate
     #[arg(long, value_name = "BASE64_SHA256_OF_SPKI")]
     trust_key: Vec<String>,
+    #[command(flatten)]
+    browser: crate::profile::BrowserFlags,
 }
 
 impl Arguments {
@@ -46,13 +48,14 @@ impl Arguments {
         let stop = stop_signal()?;
         let mut launch = LaunchOptions::default();
         (launch.headed, launch.trusted_keys) = (true, self.trust_key);
+        self.browser.apply(&mut launch)?;
         let browser = Browser::launch(&launch).await?;
         say(
             Tone::Strong,
             "Do the task in the browser, then close its window or press Ctrl-C here.",
         );
         let observed = browser.record(&start, proxies, stop, &mut show).await?;
-        drop(browser);
+        browser.close().await;
 
         let mut draft = Draft::propose(observed);
         for (name, value) in names {
@@ -61,8 +64,8 @@ impl Arguments {
             }
         }
         // The proposals are saved first, so that nothing is lost however the review ends.
-        let mut flow = draft.to_flow(&file.flow_name());
-        file.save(&flow)?;
+        let mut flow = draft.to_flow(&file::flow_name(file.path()));
+        file.save(&flow.to_yaml())?;
         if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
             if !tokio::task::block_in_place(|| review::review(&mut draft)) {
                 say(
@@ -70,14 +73,15 @@ impl Arguments {
                     "The review was left early. The proposals stand for what you did not answer.",
                 );
             }
-            flow = draft.to_flow(&file.flow_name());
-            file.save(&flow)?;
+            flow = draft.to_flow(&file::flow_name(file.path()));
+            file.save(&flow.to_yaml())?;
         }
-        Ok(summarise(&flow, &file.path().display().to_string(), output))
+        let (fields, lines) = summary(&flow, &file.path().display().to_string());
+        Ok(output.succeed(fields, lines))
     }
 }
 
-fn named_values(params: &[String]) -> Result<Vec<(&str, &str)>> {
+pub fn named_values(params: &[String]) -> Result<Vec<(&str, &str)>> {
     let mut named: Vec<(&str, &str)> = Vec::new();
     for param in params {
         let Some((name, value)) = param.split_once('=').filter(|(name, _)| is_name(name)) else {
@@ -118,7 +122,8 @@ fn show(progress: Progress) {
     }
 }
 
-fn summarise(flow: &Flow, path: &str, output: Output) -> ExitCode {
+/// A saved flow as fields for a program, and as lines for a person.
+pub fn summary(flow: &Flow, path: &str) -> (Value, Vec<String>) {
     let (header, count) = (&flow.header, flow.steps.len());
     let lists: [(&str, Vec<String>); 6] = [
         ("gates", flow.acts().iter().filter_map(|step| step.gate.clone()).collect()),
@@ -139,5 +144,5 @@ fn summarise(flow: &Flow, path: &str, output: Output) -> ExitCode {
         Ok(_) => format!("Replay it with `refrain run {path}`."),
         Err(_) => format!("It needs an edit before it runs: see `refrain lint {path}`."),
     });
-    output.succeed(fields, lines)
+    (fields, lines)
 }

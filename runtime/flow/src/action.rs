@@ -8,7 +8,7 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Escape, Target, Value};
+use crate::{Escape, Operation, Target, Value};
 
 /// Something to do in the browser.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,41 +19,114 @@ use crate::{Escape, Target, Value};
     reason = "a flow has few actions, and each takes milliseconds"
 )]
 pub enum Action<T = String> {
-    Goto { url: T },
+    Goto {
+        url: T,
+    },
     Back,
     Forward,
     Reload,
-    Click { target: Target<T> },
-    DoubleClick { target: Target<T> },
-    RightClick { target: Target<T> },
-    Hover { target: Target<T> },
-    Drag { target: Target<T>, to: Target<T> },
-    Scroll { target: Target<T>, to: T },
-    Fill { target: Target<T>, input: Input<T> },
-    Type { target: Target<T>, input: Input<T> },
-    Select { target: Target<T>, choices: Vec<T> },
-    Check { target: Target<T> },
-    Uncheck { target: Target<T> },
-    Press { target: Option<Target<T>>, key: T },
-    Upload { target: Target<T>, files: Vec<T> },
-    Expect { target: Target<T> },
-    Read { target: Target<T>, what: Reading },
-    SwitchTab { position: u32 },
+    Click {
+        target: Target<T>,
+    },
+    DoubleClick {
+        target: Target<T>,
+    },
+    RightClick {
+        target: Target<T>,
+    },
+    Hover {
+        target: Target<T>,
+    },
+    Drag {
+        target: Target<T>,
+        to: Target<T>,
+    },
+    Scroll {
+        target: Target<T>,
+        to: T,
+    },
+    Fill {
+        target: Target<T>,
+        input: Input<T>,
+    },
+    Type {
+        target: Target<T>,
+        input: Input<T>,
+    },
+    Select {
+        target: Target<T>,
+        choices: Vec<T>,
+    },
+    Check {
+        target: Target<T>,
+    },
+    Uncheck {
+        target: Target<T>,
+    },
+    Press {
+        target: Option<Target<T>>,
+        key: T,
+    },
+    Upload {
+        target: Target<T>,
+        files: Vec<T>,
+    },
+    Expect {
+        target: Target<T>,
+    },
+    Read {
+        target: Target<T>,
+        what: Reading,
+    },
+    SwitchTab {
+        position: u32,
+    },
     CloseTab,
-    Resize { width: u32, height: u32 },
-    Pause { milliseconds: u32 },
-    ExpectGone { target: Target<T> },
-    ExpectUrl { pattern: T },
-    IsVisible { target: Target<T> },
-    IsAt { pattern: T },
-    FindAll { target: Target<T> },
-    ReadAttribute { target: Target<T>, name: T },
+    Resize {
+        width: u32,
+        height: u32,
+    },
+    Pause {
+        milliseconds: u32,
+    },
+    ExpectGone {
+        target: Target<T>,
+    },
+    ExpectUrl {
+        pattern: T,
+    },
+    IsVisible {
+        target: Target<T>,
+    },
+    IsAt {
+        pattern: T,
+    },
+    FindAll {
+        target: Target<T>,
+    },
+    ReadAttribute {
+        target: Target<T>,
+        name: T,
+    },
     ReadTitle,
     ReadUrl,
     ReadUrlParts,
-    ReadResponse { pattern: String },
+    ReadResponse {
+        pattern: String,
+    },
     Screenshot,
-    Evaluate { script: String, argument: Value },
+    Evaluate {
+        script: String,
+        argument: Value,
+    },
+    Fetch {
+        method: String,
+        url: T,
+        with: Value,
+    },
+    /// Only a live session makes one, and its journal keeps only the name.
+    #[serde(skip)]
+    Operate(Operation),
 }
 
 /// What is entered into a field.
@@ -150,6 +223,10 @@ impl<T> Action<T> {
             Self::Evaluate { script, argument } => {
                 ("evaluate", vec![Fixed(script), Data(argument)])
             }
+            Self::Fetch { method, url, with } => {
+                ("fetch", vec![Fixed(method), address(url), Data(with)])
+            }
+            Self::Operate(operation) => (operation.name(), vec![]),
         }
     }
 
@@ -198,6 +275,7 @@ impl<T> Action<T> {
     /// Whether this only looks at the page.
     pub fn is_observation(&self) -> bool {
         self.is_probe()
+            || matches!(self, Self::Operate(operation) if operation.is_observation())
             || matches!(
                 self,
                 Self::Expect { .. }
@@ -223,6 +301,23 @@ impl<T> Action<T> {
                 | Self::FindAll { .. }
                 | Self::Read { what: Reading::Count, .. }
         )
+    }
+}
+
+impl Action {
+    /// Like [`target`](Self::target), for an operation too.
+    pub fn subject(&self) -> Option<&Target> {
+        if let Self::Operate(operation) = self { operation.target() } else { self.target() }
+    }
+
+    /// The action without what it enters or sends, which may be a password.
+    pub fn outline(&self) -> String {
+        match (self, self.subject()) {
+            (Self::Goto { url }, _) if url.starts_with("http") => format!("goto {url}"),
+            (Self::Fetch { method, url, .. }, _) => format!("fetch {method} {url}"),
+            (_, Some(target)) => format!("{} {target}", self.call().0),
+            (_, None) => self.call().0.to_owned(),
+        }
     }
 }
 

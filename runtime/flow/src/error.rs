@@ -124,6 +124,10 @@ codes! {
     Sandbox = "E_SANDBOX", 5;
     /// The macro passed a limit of time, memory or size.
     Limit = "E_LIMIT", 5;
+    /// Another browser holds the profile, or every one of the pool.
+    ProfileBusy = "E_PROFILE_BUSY", 2;
+    /// The browser session has not been opened, has ended, or belongs to another version.
+    NotOpen = "E_NOT_OPEN", 1;
 }
 
 impl Code {

@@ -8,7 +8,7 @@ mod notation;
 mod problems;
 mod reader;
 mod schema;
-mod syntax;
+pub(crate) mod syntax;
 mod tree;
 mod update;
 mod writer;
@@ -51,7 +51,7 @@ pub struct FlowStep {
     /// The variable for what the step reads: `as`.
     pub store_as: Option<String>,
     pub is_optional: bool,
-    /// The argument of an `eval`.
+    /// The argument of an `eval`, or what a `fetch` sends.
     pub with: Option<Expression>,
 }
 

@@ -107,10 +107,12 @@ pub enum Capability {
     Upload,
     Download,
     Eval,
+    Fetch,
 }
 
 impl Capability {
-    pub const ALL: &[Self] = &[Self::Websocket, Self::Upload, Self::Download, Self::Eval];
+    pub const ALL: &[Self] =
+        &[Self::Websocket, Self::Upload, Self::Download, Self::Eval, Self::Fetch];
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -118,6 +120,7 @@ impl Capability {
             Self::Upload => "upload",
             Self::Download => "download",
             Self::Eval => "eval",
+            Self::Fetch => "fetch",
         }
     }
 }

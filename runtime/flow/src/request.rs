@@ -52,6 +52,17 @@ impl Request {
             .as_ref()
     }
 
+    /// The values of the fields whose names say that they are passwords.
+    pub fn passwords(&self) -> Vec<String> {
+        let is_password = |name: &str| {
+            crate::format::syntax::names_password(name)
+                || ["pass", "pwd", "pw"].iter().any(|short| name.eq_ignore_ascii_case(short))
+        };
+        let fields = self.fields().into_iter().flat_map(|fields| &fields.0);
+        let values = fields.filter(|field| is_password(&field.name));
+        values.filter_map(|field| field.value.text()).map(str::to_owned).collect()
+    }
+
     /// Whether the method promises to change nothing, and no header asks for another method.
     pub fn has_safe_method(&self) -> bool {
         let is_safe = |method: &str| matches!(method, "GET" | "HEAD" | "OPTIONS");

@@ -77,6 +77,9 @@ pub enum Subject {
     /// Did this write, whose outcome is not known, take effect?
     #[non_exhaustive]
     Outcome { method: String, url: String, body: String, known: String },
+    /// May a live session carry out this command, which its policy asks about?
+    #[non_exhaustive]
+    Command { command: String },
 }
 
 impl Subject {
@@ -91,6 +94,7 @@ impl Subject {
                 format!("{method} {}", shorten(url, 300))
             }
             Self::Site { site } => format!("the site {site}"),
+            Self::Command { command } => format!("the command `{}`", shorten(command, 300)),
         }
     }
 }

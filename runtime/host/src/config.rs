@@ -37,20 +37,15 @@ impl Config {
             }
             other => other.map_err(|error| bad(error.to_string()))?,
         };
-        // The line itself may hold a token, so only its number is given.
-        toml::from_str(&text).map_err(|error: toml::de::Error| {
-            let line = text
-                .bytes()
-                .take(error.span().map_or(0, |span| span.start))
-                .filter(|byte| *byte == b'\n')
-                .count()
-                + 1;
-            bad(format!(
-                "line {line}: {}",
-                error.message().split('"').next().unwrap_or_default().trim()
-            ))
-        })
+        toml::from_str(&text).map_err(|error| bad(describe(&text, &error)))
     }
+}
+
+/// The line itself may hold a token, so only its number is given.
+pub(crate) fn describe(text: &str, error: &toml::de::Error) -> String {
+    let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+    let line = before.filter(|byte| *byte == b'\n').count() + 1;
+    format!("line {line}: {}", error.message().split('"').next().unwrap_or_default().trim())
 }
 
 fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {

@@ -1,13 +1,15 @@
 //! The gate: nothing irreversible leaves a run unapproved, and an approved write leaves once.
 //!
 //! `page` asks before a step's input, `wire` judges each request, and `flight` follows a write to
-//! its answer. They share the state in this file.
+//! its answer. `browsing` judges a live session's requests. They share the state in this file.
 
 mod ask;
+mod browsing;
 mod ceiling;
 mod flight;
 mod page;
 mod responses;
+mod routes;
 mod rules;
 mod wire;
 
@@ -16,6 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use ask::Asker;
+pub(crate) use browsing::{Browsing, held};
 pub(crate) use page::StepGate;
 use refrain_browser::{Deadline, Pause};
 use refrain_flow::format::Learned;
@@ -167,7 +170,10 @@ impl Gate {
 
     /// Waits for the writes that came while no step was running, and fails if one of them did.
     pub async fn between_steps(&self) -> Result<()> {
-        self.end_step(Ok(())).await.map_err(|error| self.stop(error))
+        match self.end_step(Ok(())).await {
+            Err(error) if self.rules.browsing.is_none() => Err(self.stop(error)),
+            _ => self.check(),
+        }
     }
 
     /// Lets nothing more out.
@@ -186,6 +192,11 @@ impl Gate {
     /// Whether the step has been cleared to send input whose effect cannot be seen.
     pub fn has_unseen_input(&self) -> bool {
         self.state.borrow().step.input.is_some()
+    }
+
+    /// Notes the page that a question outside any step is about.
+    pub fn note_page(&self, page: String) {
+        self.update(|state| state.step.page = page);
     }
 
     pub fn ticketed(&self) -> u64 {

@@ -1,14 +1,17 @@
 //! Runs Refrain macros in a sandbox, behind the gate and the journal.
 //!
-//! [`Host::run`] is the way in. An embedder supplies an [`Approver`] and a [`SecretSource`].
+//! [`Host::run`] runs one, and [`Host::open_live`] opens a browser to be driven action by action.
+//! An embedder supplies an [`Approver`] and a [`SecretSource`].
 
 mod approval;
 mod call;
 mod config;
 mod gate;
 mod har;
+mod live;
 mod macros;
 mod pilot;
+mod profiles;
 mod report;
 mod run;
 mod sandbox;
@@ -19,11 +22,17 @@ use std::path::{Path, PathBuf};
 
 pub use approval::{Answer, Approver, Nobody, Question, Subject, Waiting};
 pub use config::Config;
+pub use live::{Live, LiveSettings, Policy, Rule, Writes};
 pub use macros::{Macro, Requests, requests};
-pub use refrain_browser::{LaunchOptions, Proxies, Scene, SceneField};
+pub use profiles::{ProfileEntry, Profiles, check_name};
+pub use refrain_browser::{
+    Browser, LaunchOptions, Modal, Profile, Proxies, Scene, SceneField, TabInfo,
+};
 use refrain_flow::{Code, Error, Result};
 pub use run::{Finished, Progress, Replayed, RunOptions};
-pub use secrets::{Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored};
+pub use secrets::{
+    Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored, missing_secret,
+};
 pub use store::{LibraryEntry, RunStatus, RunSummary, SecretEntry, Sent, Store, WriteOutcome};
 
 /// One home folder: its store, its settings and its cache of compiled code.
@@ -83,11 +92,6 @@ fn new_id() -> String {
 fn user_command(words: &[String]) -> Option<tokio::process::Command> {
     let (program, arguments) = words.split_first()?;
     let mut command = tokio::process::Command::new(program);
-    command.args(arguments);
-    for (name, _) in std::env::vars_os()
-        .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"REFRAIN_SECRET_"))
-    {
-        command.env_remove(name);
-    }
+    refrain_browser::without_secrets(command.args(arguments).as_std_mut());
     Some(command)
 }

@@ -1,7 +1,7 @@
 //! The one path from a call to the browser: check, gate, journal, act, journal.
 
 mod check;
-mod downloads;
+pub(crate) mod downloads;
 mod looking;
 mod tally;
 
@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_browser::{Context, Deadline, Done};
-use refrain_flow::{Action, Code, Error, Reading, Result, Step, Value};
+use refrain_flow::{Action, Code, Error, Operation, Reading, Result, Step, Value};
 pub(crate) use tally::Tally;
 
 use crate::call::{Answerer, Call, Reply};
@@ -33,6 +33,8 @@ pub(crate) struct Pilot<'a> {
     pub screenshots: u32,
     /// The page at the failure that the macro is cleaning up after.
     pub failed_page: Option<Vec<u8>>,
+    /// What the latest operation gave besides its value.
+    pub file: Option<Vec<u8>>,
 }
 
 #[async_trait]
@@ -89,10 +91,26 @@ impl Answerer for Pilot<'_> {
     }
 }
 
-impl Pilot<'_> {
+impl<'a> Pilot<'a> {
+    pub fn new(gate: &'a Gate, context: &'a Context, downloads: PathBuf) -> Self {
+        Self {
+            gate,
+            context,
+            downloads,
+            tally: Tally::default(),
+            screenshots: 0,
+            failed_page: None,
+            file: None,
+        }
+    }
+
     async fn step(&mut self, position: u32, number: u32, step: &Step) -> Result<Value> {
         let gate = self.gate;
-        let roles = gate.rules.roles_in(self.tally.callees());
+        let is_live = gate.rules.browsing.is_some();
+        let roles = match is_live {
+            true => gate.rules.roles_on(&self.context.url()),
+            false => gate.rules.roles_in(self.tally.callees()),
+        };
         let (resolved, writes) = check::check(&gate.rules, &roles, step)?;
         let check_page = || roles.check_page(&self.context.frame_sites());
         let is_leaving = matches!(step.action, Action::Goto { .. } | Action::SwitchTab { .. });
@@ -130,7 +148,7 @@ impl Pilot<'_> {
             number,
             self.context.url(),
             &deadline,
-            timeout.unwrap_or(DEFAULT_PATIENCE),
+            timeout.filter(|_| !is_live).unwrap_or(DEFAULT_PATIENCE),
         );
         let acting = async {
             let overseer = StepGate::new(gate, self.context, &roles, &resolved, writes, &deadline);
@@ -168,6 +186,7 @@ impl Pilot<'_> {
         };
         // The step is done whether or not the page can still be read.
         if (step.options.ticket.is_some() || gate.ticketed() > ticketed)
+            && !is_live
             && let Ok(checkpoint) = self.context.checkpoint().await
         {
             gate.journal.save_checkpoint(position, Moment::After, &checkpoint)?;
@@ -186,20 +205,33 @@ impl Pilot<'_> {
         {
             return error;
         }
+        let lister = if self.gate.rules.browsing.is_some() { "session" } else { "macro" };
         error.and(format!(
-            "Blocked, as the macro does not list them: {}.",
+            "Blocked, as the {lister} does not list them: {}.",
             blocked[..blocked.len().min(5)].join(", ")
         ))
     }
 
     /// Reports and remembers what a step came across, and gives what the macro gets back.
-    fn take_in(&self, number: u32, step: &Step, done: Done) -> Result<Value> {
+    fn take_in(&mut self, number: u32, step: &Step, mut done: Done) -> Result<Value> {
         let (gate, masker) = (self.gate, &self.gate.journal.masker);
+        let is_answer = matches!(step.action, Action::Operate(Operation::ResponseBody { .. }));
+        self.file =
+            done.file.take().map(|bytes| if is_answer { masker.mask_bytes(&bytes) } else { bytes });
+        if let (Action::Fetch { .. }, Some(answer)) = (&step.action, &mut done.value) {
+            // Masked as text first, since a secret may stand there as a number.
+            let text = masker.mask(answer["text"].as_str().unwrap_or_default());
+            answer["json"] = serde_json::from_str(&text).unwrap_or_default();
+        }
         // A callee's step numbers are not those of the run's flow.
         let is_public =
             |text: &str| masker.mask(text) == text && self.tally.callees().next().is_none();
         // Before it is journalled, as a journal that cannot be read back cannot be resumed.
-        done.value.as_ref().map(crate::sandbox::check_value).transpose()?;
+        done.value
+            .as_ref()
+            .filter(|_| !gate.journal.is_live)
+            .map(crate::sandbox::check_value)
+            .transpose()?;
         if done.is_skipped {
             gate.note(&format!("step {number} is optional, and its target is not there"));
         }

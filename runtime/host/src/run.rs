@@ -88,7 +88,12 @@ impl Host {
         }
         let (run, lock) = self.store.begin_run(code, &job, &concealed, har.is_playback())?;
         unfinished.iter().try_for_each(|earlier| self.store.replace_run(&earlier.id, &run))?;
-        let journal = Journal { store: self.store.clone(), run, masker: vault.masker.clone() };
+        let journal = Journal {
+            store: self.store.clone(),
+            run,
+            masker: vault.masker.clone(),
+            is_live: false,
+        };
         let gate = Gate::new(
             Rules::new(code, &inputs, options),
             journal,
@@ -170,7 +175,7 @@ impl Host {
         }
     }
 
-    /// The part of a run that has a browser. When this returns, the browser and its profile are gone.
+    /// The part of a run that has a browser. When this returns, the browser is gone.
     async fn browse(
         &self,
         loaded: &Loaded,
@@ -194,14 +199,7 @@ impl Host {
             .downloads
             .clone()
             .unwrap_or_else(|| self.store.run_folder(&gate.journal.run).join("downloads"));
-        let mut pilot = Pilot {
-            gate,
-            context: &context,
-            downloads,
-            tally: Tally::default(),
-            screenshots: 0,
-            failed_page: None,
-        };
+        let mut pilot = Pilot::new(gate, &context, downloads);
         let running = async {
             match plan {
                 Some(plan) => plan.carry_out(loaded, &mut pilot).await?,
@@ -227,7 +225,8 @@ impl Host {
             }
         }
         gate.shut();
-        drop((context, browser));
+        drop(context);
+        browser.close().await;
         result
     }
 }

@@ -61,7 +61,7 @@ mod bindings {
 
 pub(crate) struct Sandbox {
     engine: Engine,
-    cache: PathBuf,
+    pub cache: PathBuf,
 }
 
 /// A macro that is compiled, and whose imports and export are known to fit.

@@ -1,6 +1,7 @@
 //! Where secrets come from.
 
 mod mask;
+mod passwords;
 mod vault;
 
 use std::process::Stdio;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 pub use mask::Masker;
+pub(crate) use passwords::{hide_passwords_in, without_passwords};
 use refrain_flow::manifest::secret_variable;
 use refrain_flow::{Code, Error, Result};
 use secrecy::ExposeSecret;
@@ -22,6 +24,14 @@ pub type Secret = secrecy::SecretString;
 pub trait SecretSource: Send + Sync {
     /// `None` if this source does not have it.
     async fn get(&self, name: &str) -> Result<Option<Secret>>;
+}
+
+/// The error for a secret that no source has.
+pub fn missing_secret(name: &str) -> Error {
+    Error::new(Code::Secret, format!("the secret `{name}` is missing")).hint(format!(
+        "Set {}, or store it with `refrain secret add {name}`.",
+        secret_variable(name)
+    ))
 }
 
 /// The first of several sources that has a secret.

@@ -20,7 +20,7 @@ pub use journal::{Sent, WriteOutcome};
 pub use library::LibraryEntry;
 use parking_lot::Mutex;
 use refrain_flow::{Code, Error, Result};
-pub(crate) use runs::{Inputs, RunLock};
+pub(crate) use runs::{Inputs, LIVE_JOB, RunLock};
 pub use runs::{RunStatus, RunSummary};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use serde::Serialize;

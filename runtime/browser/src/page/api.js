@@ -94,6 +94,7 @@ const api = {
       isRichText: element instanceof HTMLElement && element.isContentEditable,
       isFileInput: element.matches("input[type=file]"),
       isSelect: element instanceof HTMLSelectElement,
+      isDownloadLink: closestWhere(element, (at) => at.matches("a[download][href]")) !== null,
       checked: checkedState(element),
       awaitsListener: performance.now() - loadedAt < 3000 && needsListener(element) ? [...lineage(element)].length + 1 : 0,
       lostInput: lostInputOf(element),
@@ -183,6 +184,7 @@ const api = {
   shownMarkup: (ref) => shownMarkup(held(ref), 0),
   /** @param {Ref} ref @param {string} name */
   attribute: (ref, name) => held(ref).getAttribute(name),
+  fetch: callServer,
   title: () => normalise(document.title),
   /** @param {string} slot */
   picks: (slot) => picksOf(slots.get(slot) ?? [], new Lookup()),

@@ -89,6 +89,8 @@ class Lookup {
     switch (kind) {
       case "css":
         return selectAll(text ?? "", this.roots);
+      case "ref":
+        return [elementOfRef(text ?? "") ?? []].flat();
       case "xpath":
         return byXpath(text ?? "");
       case "testid":

@@ -35,7 +35,7 @@ const RECORDED_EVENTS = {
 
 /** @param {Event} event */
 function hearEvent(event) {
-  if (!event.isTrusted) return;
+  if (!event.isTrusted || recorder.isMuted) return;
   if (panelTakes(event)) {
     event.preventDefault();
     return event.stopImmediatePropagation();
@@ -83,7 +83,7 @@ function surveySoon() {
 const pageWatcher = new MutationObserver((changes) => {
   // `document.open()` removes every listener.
   if (changes.some(({ target }) => target === document)) listenToPerson();
-  if (document.readyState === "loading") return;
+  if (document.readyState === "loading" || recorder.isMuted) return;
   const own = changes.filter(({ addedNodes, removedNodes }) => !panel.host || (addedNodes[0] ?? removedNodes[0]) !== panel.host);
   for (const { type, target, attributeName, oldValue, addedNodes, removedNodes } of own) {
     recorder.changes += 1;

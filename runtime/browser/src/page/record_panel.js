@@ -83,7 +83,7 @@ function buildPanel() {
 function drawPanel(raises = false) {
   const { mode, steps, message, isWarning, corner } = panel.state;
   // A frame has no bar, and draws only the outline of what is being picked.
-  if (!(document.documentElement instanceof HTMLElement) || document.readyState === "loading" || (window !== top && !isPicking())) return panel.host?.remove();
+  if (!recorder.hasPanel || !(document.documentElement instanceof HTMLElement) || document.readyState === "loading" || (window !== top && !isPicking())) return panel.host?.remove();
   if (panel.host?.ownerDocument !== document) buildPanel();
   if (panel.host && !panel.host.isConnected) document.documentElement.append(panel.host);
   if (raises) panelPart(".layer")?.togglePopover(false);

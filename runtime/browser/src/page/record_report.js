@@ -11,6 +11,9 @@
 const recorder = {
   /** @type {"record" | "pause" | "check" | "read" | "table"} */
   mode: "record",
+  /** A command is at work, or the recording has ended. */
+  isMuted: false,
+  hasPanel: true,
   serial: 0,
   /** @type {Told | null} */
   lastStep: null,

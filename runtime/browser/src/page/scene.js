@@ -61,6 +61,8 @@ function shownText() {
 
 /** @type {HTMLElement | null} */
 let overlay = null;
+/** A picture of the whole page, or a print, may be laid out anew, and the overlay would then miss. @type {Animation[]} */
+let fadings = [];
 
 /** Draws over the page for a screenshot. @param {Element | null} marked @param {string[]} secrets */
 function decorate(marked, secrets) {
@@ -76,6 +78,7 @@ function decorate(marked, secrets) {
     const box = layer.appendChild(document.createElement("refrain-box"));
     box.style.cssText = `all:initial;pointer-events:none;position:fixed;left:${left}px;top:${top}px;width:${width}px;height:${height}px;${style}`;
   };
+  fadings = covered.map((element) => element.animate({ opacity: 0, visibility: holds(element, focusedElement()) ? "visible" : "hidden" }, { fill: "forwards" }));
   for (const element of covered) draw(element, "background:#333");
   if (marked) draw(marked, "outline:3px solid #e5484d;outline-offset:3px;border-radius:4px");
   layer.style.cssText = "all:initial;pointer-events:none;position:fixed";
@@ -86,6 +89,7 @@ function decorate(marked, secrets) {
 }
 
 function undecorate() {
+  for (const fading of fadings.splice(0)) fading.cancel();
   overlay?.remove();
   overlay = null;
 }

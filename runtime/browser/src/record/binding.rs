@@ -109,7 +109,7 @@ pub(super) enum Mode {
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Panel {
-    mode: Mode,
+    pub mode: Mode,
     pub steps: usize,
     message: String,
     is_warning: bool,
@@ -141,7 +141,7 @@ impl Recorder<'_> {
         match message {
             Message::Ready => {
                 self.names.prepare(&self.context, source);
-                show_panel(source.world.clone(), self.panel.clone());
+                source.world.fire("showState", (&self.panel,));
             }
             Message::Scan => {
                 let world = source.world.clone();
@@ -251,14 +251,9 @@ impl Recorder<'_> {
     pub(super) fn update_panels(&self, message: &str, is_warning: bool) {
         for frame in self.context.state.lock().frames.values() {
             let message = if frame.parent.is_none() { message.to_owned() } else { String::new() };
-            if let Some(world) = frame.world.clone() {
-                show_panel(world, Panel { message, is_warning, ..self.panel.clone() });
+            if let Some(world) = &frame.world {
+                world.fire("showState", (Panel { message, is_warning, ..self.panel.clone() },));
             }
         }
     }
-}
-
-/// The call is sent at once, so that a page gets the states in order, and no reply is waited for.
-fn show_panel(world: World, panel: Panel) {
-    let _ = futures_util::FutureExt::now_or_never(world.call::<()>("showState", (panel,)));
 }

@@ -1,48 +1,35 @@
 //! Hears a recorded context's events and requests, and queues them with their times.
 
-use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use chromiumoxide_cdp::cdp::browser_protocol::dom::BackendNodeId;
 use chromiumoxide_cdp::cdp::browser_protocol::page;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::AddBindingParams;
+use refrain_flow::Value;
 use refrain_flow::draft::Millis;
 use serde::Deserialize;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc;
 
 use super::binding::{Message, Source};
-use super::now;
+use super::live::{Commanded, start_in};
 use super::steps::DialogEvent;
 use super::tabs::TabEvent;
 use super::traffic::WireEvent;
+use super::{SCRIPTS, now};
 use crate::context::{Shared, Tap};
 use crate::state::State;
 use crate::transport::{Event, Session};
 use crate::{Outcome, Paused, Release, Verdict, Warden, Watcher, world};
 
 const BINDING: &str = "refrainReport";
-/// A page may connect just before its request is paused. Chromium's own traffic never is.
-const ADMISSION_TIMEOUT: Duration = Duration::from_secs(2);
-
-const SCRIPTS: &str = concat!(
-    include_str!("../page/record_report.js"),
-    include_str!("../page/record_target.js"),
-    include_str!("../page/record_hover.js"),
-    include_str!("../page/record_pointer.js"),
-    include_str!("../page/record_scroll.js"),
-    include_str!("../page/record_typing.js"),
-    include_str!("../page/record_keys.js"),
-    include_str!("../page/record_panel.js"),
-    include_str!("../page/record.js"),
-);
 
 pub(super) enum Heard {
     Page(Source, Message),
     Tab(String, TabEvent),
     Wire(WireEvent),
     Dialog(DialogEvent),
+    Command(Commanded),
 }
 
 #[derive(Clone)]
@@ -55,20 +42,29 @@ impl Queue {
     }
 }
 
-pub(super) struct Listener {
+pub(crate) struct Listener {
     queue: Queue,
-    /// The addresses that pages have made requests to.
-    requested: watch::Sender<HashSet<(String, u16)>>,
     open_tabs: parking_lot::Mutex<Vec<String>>,
 }
 
 impl Listener {
-    pub fn new(sender: mpsc::UnboundedSender<(Millis, Heard)>) -> Self {
-        Self {
-            queue: Queue(sender),
-            requested: watch::Sender::default(),
-            open_tabs: parking_lot::Mutex::default(),
-        }
+    pub(super) fn new(
+        sender: mpsc::UnboundedSender<(Millis, Heard)>,
+        open_tabs: Vec<String>,
+    ) -> Self {
+        Self { queue: Queue(sender), open_tabs: open_tabs.into() }
+    }
+
+    pub(super) fn command(&self, commanded: Commanded) {
+        self.queue.push(Heard::Command(commanded));
+    }
+
+    /// Hears of a request. For a write, it gives what listens for the answer.
+    pub fn note(&self, paused: Paused) -> Option<Box<dyn Watcher>> {
+        let watcher = StatusWatcher { id: paused.id.clone(), queue: self.queue.clone() };
+        let is_write = !paused.request.has_safe_method();
+        self.queue.push(Heard::Wire(WireEvent::Request(Box::new(paused))));
+        is_write.then(|| Box::new(watcher) as _)
     }
 
     fn compare_tabs(&self, state: &State) {
@@ -91,17 +87,8 @@ impl Tap for Listener {
     }
 
     fn set_up(&self, session: &Session) {
-        session.fire(AddBindingParams {
-            execution_context_name: Some(world::NAME.into()),
-            ..AddBindingParams::new(BINDING)
-        });
-        session.fire(page::AddScriptToEvaluateOnNewDocumentParams {
-            run_immediately: Some(true),
-            ..page::AddScriptToEvaluateOnNewDocumentParams::new(include_str!(
-                "../page/record_closing.js"
-            ))
-        });
-        session.fire(page::EnableParams { enable_file_chooser_opened_event: Some(true) });
+        add_binding(session);
+        watch_closing(session);
     }
 
     fn event(&self, context: &Arc<Shared>, event: &Event<'_>) {
@@ -110,7 +97,34 @@ impl Tap for Listener {
         if let Some(heard) = read(&state, event) {
             self.queue.push(heard);
         }
+        if context.live.is_some() && event.method == "Runtime.executionContextCreated" {
+            let created: Value = event.read().unwrap_or_default();
+            let frame = created["context"]["auxData"]["frameId"].as_str().unwrap_or_default();
+            if let Some(world) =
+                state.world(frame).filter(|_| created["context"]["name"] == world::NAME)
+            {
+                tokio::spawn(start_in(world));
+            }
+        }
     }
+}
+
+/// Lets the page scripts report, and the browser tell of a file chooser that is the person's.
+pub(crate) fn add_binding(session: &Session) {
+    session.fire(AddBindingParams {
+        execution_context_name: Some(world::NAME.into()),
+        ..AddBindingParams::new(BINDING)
+    });
+    session.fire(page::EnableParams { enable_file_chooser_opened_event: Some(true) });
+}
+
+pub(crate) fn watch_closing(session: &Session) {
+    session.fire(page::AddScriptToEvaluateOnNewDocumentParams {
+        run_immediately: Some(true),
+        ..page::AddScriptToEvaluateOnNewDocumentParams::new(include_str!(
+            "../page/record_closing.js"
+        ))
+    });
 }
 
 /// The fields of all the events that a recording uses.
@@ -208,30 +222,15 @@ fn read(state: &State, event: &Event<'_>) -> Option<Heard> {
 
 #[async_trait]
 impl Warden for Listener {
-    async fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
-        let (address, mut requested) = ((host.to_owned(), port), self.requested.subscribe());
-        is_websocket
-            || tokio::time::timeout(
-                ADMISSION_TIMEOUT,
-                requested.wait_for(|known| known.contains(&address)),
-            )
-            .await
-            .is_ok()
+    async fn admits(&self, _: &str, _: u16, _: bool) -> bool {
+        true
     }
 
     async fn judge(&self, paused: Paused) -> Verdict {
-        let url = &paused.request.url;
-        if let Some((host, port)) = url.host_str().zip(url.port_or_known_default()) {
-            self.requested.send_if_modified(|known| known.insert((host.to_owned(), port)));
-        }
-        let mut release = Release::default();
-        if !paused.request.has_safe_method() {
-            release
-                .watchers
-                .push(Box::new(StatusWatcher { id: paused.id.clone(), queue: self.queue.clone() }));
-        }
-        self.queue.push(Heard::Wire(WireEvent::Request(Box::new(paused))));
-        Verdict::Send(release)
+        Verdict::Send(Release {
+            watchers: self.note(paused).into_iter().collect(),
+            ..Release::default()
+        })
     }
 }
 

@@ -56,6 +56,8 @@ struct Tab {
     /// Its first navigation is part of the step that opened it.
     is_fresh: bool,
     history_index: i64,
+    /// The entries before this one are from before the recording, so a replay cannot go back to them.
+    first_index: i64,
     requested: Option<String>,
     is_travelling: bool,
     started: Option<(String, String, Millis)>,
@@ -115,6 +117,16 @@ impl Tabs {
 }
 
 impl Recorder<'_> {
+    /// Takes in the tabs that were open before the recording began.
+    pub(super) async fn adopt_tabs(&mut self, tabs: Vec<crate::TabInfo>) {
+        for info in tabs {
+            let index = self.history(&info.id).await.map_or(0, |history| history.current_index);
+            let tab = self.tabs.open.entry(info.id).or_default();
+            tab.url = Url::parse(&info.url).ok().filter(|url| url.scheme().starts_with("http"));
+            (tab.is_fresh, tab.history_index, tab.first_index) = (false, index, index);
+        }
+    }
+
     pub(super) async fn hear_tab(&mut self, at: Millis, id: String, event: TabEvent) {
         match (event, self.tabs.open.get_mut(&id)) {
             (TabEvent::Opened, None) => self.note_new_tab(id).await,
@@ -215,7 +227,7 @@ impl Recorder<'_> {
         }
     }
 
-    async fn history(&self, id: &str) -> Option<History> {
+    async fn history(&mut self, id: &str) -> Option<History> {
         let session =
             self.context.state.lock().tabs.iter().find(|tab| tab.id == id)?.session.clone();
         let asking = async {
@@ -249,6 +261,7 @@ impl Recorder<'_> {
         };
         let entry = history.and_then(|history| history.entries.get(history.current_index as usize));
         let distance = history.map_or(0, |history| history.current_index - tab.history_index);
+        let is_before_start = tab.history_index + distance < tab.first_index;
         let (slot, is_history) =
             (tab.slot, kind.starts_with("history") || kind.starts_with("restore"));
         // Another site's frame can send its tab elsewhere, and that is not announced as a request.
@@ -261,8 +274,11 @@ impl Recorder<'_> {
             return;
         }
         let is_in_step = self.tabs.slot(slot).is_some_and(|slot| slot.shows.as_deref() == Some(id));
+        if self.observed.start.scheme() == "about" {
+            self.observed.start = address.clone();
+        }
         let actions = match distance {
-            ..=-1 if is_history && is_in_step => {
+            ..=-1 if is_history && is_in_step && !is_before_start => {
                 vec![Action::Back; distance.unsigned_abs() as usize]
             }
             1.. if is_history && is_in_step => vec![Action::Forward; distance as usize],

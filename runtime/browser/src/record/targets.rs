@@ -12,8 +12,9 @@ use tokio::time::timeout;
 use super::PAGE_TIMEOUT;
 use super::binding::Source;
 use crate::context::Shared;
-use crate::locate::{Link, Search, adopt_frame};
-use crate::world::World;
+use crate::locate::{Found, Link, Search, adopt_frame};
+use crate::transport::Fault;
+use crate::world::{World, gone};
 
 /// An element as its page names it. Each chain finds it alone within its frame.
 #[derive(Clone, Deserialize)]
@@ -141,4 +142,14 @@ async fn without_inner_twins(context: &Shared, source: &Source, chains: &Chains)
     let named = ranked.len().saturating_sub(1);
     ranked[..named].sort_by_key(|(chain, _)| chain.last().is_some_and(|link| link.nth.is_some()));
     ranked.into_iter().map(|(chain, _)| chain).collect()
+}
+
+/// The targets that find an element alone in its tab, best first.
+pub(crate) async fn targets_for(context: &Shared, found: &Found) -> Result<Vec<Target>, Fault> {
+    let named: Option<Named> = found.ask("nameElement").await?;
+    let source = context.update(|state| {
+        let inner = found.frames.first().map(|(frame, _)| frame);
+        Source::of(state, inner.or(state.current().ok().map(|tab| &tab.id))?)
+    });
+    Ok(Names::default().targets(context, &source.ok_or_else(gone)?, named.as_ref()).await)
 }

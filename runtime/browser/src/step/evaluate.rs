@@ -1,10 +1,13 @@
-//! Steps on the tab as a whole that are no navigation: a script of the macro's, and the page's size.
+//! Steps on the tab as a whole that are no navigation: a script in the page, and the page's size.
 
 use std::time::Duration;
 
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{
+    BackendNodeId, DescribeNodeParams, ResolveNodeParams,
+};
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::EvaluateParams;
-use refrain_flow::{Code, Error, Value, shorten};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
+use refrain_flow::{Code, Error, Target, Value, shorten};
 
 use super::{Performance, Setback};
 use crate::state::State;
@@ -12,26 +15,83 @@ use crate::transport::Fault;
 use crate::world::{World, gone};
 
 impl Performance<'_> {
-    /// The script runs in the page's own world, so it cannot reach ours.
     pub(super) async fn evaluate(&mut self, script: &str, argument: &Value) -> Result<(), Setback> {
         let world = self.begin_on_tab().await?;
-        let (script, argument) =
-            (script.trim().trim_end_matches(';'), Value::from(argument.to_string()));
+        let argument = format!("JSON.parse({})", Value::from(argument.to_string()));
+        let json = self.run_script(&world, None, script, &argument).await?;
+        let value = json.as_deref().map(serde_json::from_str).transpose();
+        self.done.value = value.map_err(|error| failed(&error.to_string()))?;
+        Ok(())
+    }
+
+    /// Gives the result as JSON text.
+    pub(super) async fn evaluate_on(
+        &mut self,
+        script: &str,
+        target: Option<&Target>,
+    ) -> Result<(), Setback> {
+        let json = if let Some(target) = target {
+            let (found, element) = self.find(target, false).await?;
+            self.clear(Some((&found, &element))).await?;
+            let object_id = Some(found.world.node("element", (found.handle,)).await?);
+            let session = &found.world.session;
+            let node: Value =
+                session.send_as(DescribeNodeParams { object_id, ..Default::default() }).await?;
+            let backend_node_id = node["node"]["backendNodeId"].as_i64().map(BackendNodeId::new);
+            let own: Value = session
+                .send_as(ResolveNodeParams { backend_node_id, ..Default::default() })
+                .await?;
+            self.begin_input(&found);
+            self.run_script(&found.world, own["object"]["objectId"].as_str(), script, "this")
+                .await?
+        } else {
+            let world = self.begin_on_tab().await?;
+            self.run_script(&world, None, script, "").await?
+        };
+        self.done.value = Some(json.into());
+        Ok(())
+    }
+
+    /// The script runs in the page's own world, so it cannot reach ours.
+    async fn run_script(
+        &self,
+        world: &World,
+        object: Option<&str>,
+        script: &str,
+        argument: &str,
+    ) -> Result<Option<String>, Setback> {
         let expression = format!(
-            "(async (result) => JSON.stringify(await (typeof result === 'function' ? result(JSON.parse({argument})) : result), \
-             (_, part) => typeof part === 'string' ? part.toWellFormed() : part))((\n{script}\n))"
+            "(async (result) => JSON.stringify(await (typeof result === 'function' ? result({argument}) : result), \
+             (_, part) => typeof part === 'string' ? part.toWellFormed() : part))((\n{}\n))",
+            script.trim().trim_end_matches(';')
         );
-        let evaluate =
-            EvaluateParams { await_promise: Some(true), ..EvaluateParams::new(expression) };
-        let reply: Value = match world.session.send_as(evaluate).await {
+        let await_promise = Some(true);
+        let reply = match object {
+            None => {
+                world
+                    .session
+                    .send_as(EvaluateParams { await_promise, ..EvaluateParams::new(expression) })
+                    .await
+            }
+            Some(object) => {
+                let call =
+                    CallFunctionOnParams::new(format!("function () {{ return {expression} }}"));
+                let object_id = Some(object.to_owned().into());
+                world
+                    .session
+                    .send_as(CallFunctionOnParams { await_promise, object_id, ..call })
+                    .await
+            }
+        };
+        let reply: Value = match reply {
             Err(Fault::Refused(why)) => {
                 let has_left = |state: &mut State| {
-                    let now = state.current().ok().and_then(|tab| state.world(&tab.id));
-                    now.is_none_or(|now| now.unique_id != world.unique_id).then_some(())
+                    let worlds = state.worlds_of_tab();
+                    worlds.iter().all(|now| now.unique_id != world.unique_id).then_some(())
                 };
                 // A script that leads to another page gives no result.
                 let left = self.context.wait_at_most(Duration::from_secs(2), has_left).await?;
-                return Ok(left.ok_or_else(|| failed(&why))?);
+                return Ok(left.map(|()| None).ok_or_else(|| failed(&why))?);
             }
             reply => reply?,
         };
@@ -42,10 +102,7 @@ impl Performance<'_> {
                 failed(thrown.and_then(|text| text.lines().next()).unwrap_or("it threw")).into()
             );
         }
-        let json = reply["result"]["value"].as_str().unwrap_or("null");
-        self.done.value =
-            Some(serde_json::from_str(json).map_err(|error| failed(&error.to_string()))?);
-        Ok(())
+        Ok(reply["result"]["value"].as_str().map(str::to_owned))
     }
 
     pub(super) async fn resize(&mut self, width: u32, height: u32) -> Result<(), Setback> {
@@ -53,15 +110,15 @@ impl Performance<'_> {
             width.clamp(1, 10_000),
             height.clamp(1, 10_000),
             0,
-            false,
+            self.context.live.is_some_and(|live| live.is_mobile),
         );
         self.begin_on_tab().await?.session.send(size).await?;
         Ok(())
     }
 
-    async fn begin_on_tab(&mut self) -> Result<World, Setback> {
-        let world =
-            self.context.update(|state| state.world(&state.current().ok()?.id)).ok_or_else(gone)?;
+    pub(super) async fn begin_on_tab(&mut self) -> Result<World, Setback> {
+        let tab = self.context.state.lock().current()?.id.clone();
+        let world = self.context.state.lock().world(&tab).ok_or_else(gone)?;
         self.clear(None).await?;
         self.acted_in = Some(world.clone());
         self.context.update(|state| state.step.began = state.activity);

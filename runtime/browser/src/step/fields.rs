@@ -8,7 +8,6 @@ use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputF
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 use refrain_flow::{Code, Error, Input, Target, shorten};
 
-use super::keyboard::strike;
 use super::pointer::{Press, acknowledged};
 use super::{Element, Performance, Setback};
 use crate::locate::Found;
@@ -62,7 +61,7 @@ impl Performance<'_> {
         }
         match kept {
             None => Ok(()),
-            Some(_) if is_secret => Err(Error::new(
+            Some(_) if is_secret || element.is_meant_for_secrets => Err(Error::new(
                 Code::Value,
                 format!("{} did not keep the secret as it was entered", element.description),
             )
@@ -91,12 +90,12 @@ impl Performance<'_> {
         let tab = self.tab()?;
         if element.is_rich_text {
             // An editor keeps its own selection, and may have drawn only a part of its text.
-            self.guarded(found, element, "keydown", strike(&tab, &"Control+a".parse()?)).await?;
+            self.guarded(found, element, "keydown", self.strike(&"Control+a".parse()?)?).await?;
             found.world.call::<()>("reacted", (false,)).await?;
         }
         match text {
             "" => {
-                self.guarded(found, element, "keydown", strike(&tab, &"Backspace".parse()?)).await
+                self.guarded(found, element, "keydown", self.strike(&"Backspace".parse()?)?).await
             }
             _ => {
                 self.guarded(found, element, "beforeinput", async {
@@ -151,7 +150,7 @@ impl Performance<'_> {
             Some(checked) if checked == wanted => {
                 return self.clear(Some((&found, &element))).await;
             }
-            Some(_) => self.press_on(target, &found, &element, Press::Single).await?,
+            Some(_) => self.press_on(target, &found, &element, Press::SINGLE).await?,
         }
         self.settle().await?;
         match unless_gone(found.ask::<Element>("inspect").await)? {
@@ -187,7 +186,7 @@ impl Performance<'_> {
                 .await?;
             return Ok(());
         }
-        self.press_on(target, &found, &element, Press::Single).await?;
+        self.press_on(target, &found, &element, Press::SINGLE).await?;
         let patience = self
             .deadline
             .limit()
@@ -203,6 +202,7 @@ impl Performance<'_> {
             .hint("Name the file field, or the button that opens it.")
             .into());
         };
+        self.context.state.lock().live.chooser = None;
         session
             .send(SetFileInputFilesParams {
                 backend_node_id: Some(BackendNodeId::new(field)),

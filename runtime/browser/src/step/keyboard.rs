@@ -32,8 +32,7 @@ impl Performance<'_> {
         if target.is_some() {
             self.focus(&found, &element, "keep").await?;
         }
-        let tab = self.tab()?;
-        self.guarded(&found, &element, "keydown", strike(&tab, &chord)).await
+        self.guarded(&found, &element, "keydown", self.strike(&chord)?).await
     }
 
     pub(super) async fn type_into(
@@ -56,19 +55,13 @@ impl Performance<'_> {
         element: &Element,
         text: &str,
     ) -> Result<(), Setback> {
-        if text.chars().nth(MAX_KEYS).is_some() {
-            return Err(Error::new(
-                Code::Value,
-                format!("at most {MAX_KEYS} characters are typed key by key"),
-            )
-            .hint("Use `fill`.")
-            .into());
-        }
-        let (tab, deadline) = (self.tab()?, self.deadline);
+        check_length(text)?;
+        let (deadline, count) = (self.deadline, text.chars().count());
         // A long text must not run out the step's time, and a hung page still must.
         let _pause = deadline.pause();
         for (index, character) in text.chars().enumerate() {
             let chord = Chord { modifiers: Vec::new(), key: Key::typing(character) };
+            self.is_partway = index + 1 < count;
             let typing = async {
                 if index > 0 && !found.ask::<bool>("followFocus").await? {
                     return Err(Error::new(
@@ -81,7 +74,7 @@ impl Performance<'_> {
                     found,
                     element,
                     if chord.key.code.is_empty() { "beforeinput" } else { "keydown" },
-                    strike(&tab, &chord),
+                    self.strike(&chord)?,
                 )
                 .await
             };
@@ -90,6 +83,19 @@ impl Performance<'_> {
                 .map_err(|_| too_slow(deadline))??;
         }
         Ok(())
+    }
+
+    /// The mask of the modifiers that earlier commands have left down.
+    pub(super) fn held_modifiers(&self) -> i64 {
+        modifier_mask(&self.context.state.lock().live.hand.keys)
+    }
+
+    /// Nothing is sent until the result is awaited.
+    pub(super) fn strike(
+        &self,
+        chord: &Chord,
+    ) -> Result<impl Future<Output = Result<(), Fault>> + use<>, Error> {
+        Ok(strike(self.tab()?, chord.clone(), self.held_modifiers()))
     }
 
     /// `caret` is `all`, `end` or `keep`.
@@ -124,45 +130,52 @@ impl Performance<'_> {
     }
 }
 
-/// Presses and releases a key with its modifiers.
-pub(super) async fn strike(tab: &Session, Chord { modifiers, key }: &Chord) -> Result<(), Fault> {
+pub(super) fn check_length(text: &str) -> Result<(), Error> {
+    match text.chars().nth(MAX_KEYS) {
+        None => Ok(()),
+        Some(_) => Err(Error::new(
+            Code::Value,
+            format!("at most {MAX_KEYS} characters are typed key by key"),
+        )
+        .hint("Use `fill`.")),
+    }
+}
+
+/// Presses and releases a key with its modifiers, on top of those that are `held`.
+async fn strike(tab: Session, Chord { modifiers, key }: Chord, held: i64) -> Result<(), Fault> {
     if let Some(character) = key.text.filter(|_| key.code.is_empty()) {
         return tab.send(InsertTextParams::new(character)).await.map(drop);
     }
-    let bit = |key: &Key| {
-        ["Alt", "Control", "Meta", "Shift"]
-            .iter()
-            .position(|name| *name == key.name)
-            .map_or(0, |index| 1 << index)
+    let event =
+        |key, is_down, count| key_event(key, is_down, held | modifier_mask(&modifiers[..count]));
+    let downs = modifiers.iter().enumerate().map(|(index, key)| event(key, true, index + 1));
+    let ups = modifiers.iter().enumerate().rev().map(|(index, key)| event(key, false, index));
+    let own = [true, false].map(|is_down| event(&key, is_down, modifiers.len()));
+    let sent: Vec<_> = downs.chain(own).chain(ups).map(|event| tab.send(event)).collect();
+    try_join_all(sent).await.map(drop)
+}
+
+pub(super) fn modifier_mask(keys: &[Key]) -> i64 {
+    let bit =
+        |key: &Key| ["Alt", "Control", "Meta", "Shift"].iter().position(|name| *name == key.name);
+    keys.iter().filter_map(bit).fold(0, |mask, index| mask | 1 << index)
+}
+
+pub(super) fn key_event(key: &Key, is_down: bool, modifiers: i64) -> DispatchKeyEventParams {
+    let mask = modifiers | if key.is_shifted { 8 } else { 0 };
+    // With any modifier but Shift, a key is a shortcut and types nothing.
+    let text = key.text.filter(|_| is_down && mask & !8 == 0).map(String::from);
+    let kind = match (is_down, &text) {
+        (false, _) => DispatchKeyEventType::KeyUp,
+        (true, Some(_)) => DispatchKeyEventType::KeyDown,
+        (true, None) => DispatchKeyEventType::RawKeyDown,
     };
-    let event = |key: &Key, is_down: bool, held: &[Key]| {
-        let mask: i64 = held.iter().map(bit).sum::<i64>() | if key.is_shifted { 8 } else { 0 };
-        // With any modifier but Shift, a key is a shortcut and types nothing.
-        let text = key.text.filter(|_| is_down && mask & !8 == 0).map(String::from);
-        let kind = match (is_down, &text) {
-            (false, _) => DispatchKeyEventType::KeyUp,
-            (true, Some(_)) => DispatchKeyEventType::KeyDown,
-            (true, None) => DispatchKeyEventType::RawKeyDown,
-        };
-        DispatchKeyEventParams {
-            modifiers: Some(mask),
-            key: Some(key.name.clone()),
-            code: Some(key.code.clone()),
-            windows_virtual_key_code: Some(key.key_code.into()),
-            text,
-            ..DispatchKeyEventParams::new(kind)
-        }
-    };
-    let downs = modifiers
-        .iter()
-        .enumerate()
-        .map(|(index, modifier)| event(modifier, true, &modifiers[..=index]));
-    let ups = modifiers
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(index, modifier)| event(modifier, false, &modifiers[..index]));
-    let events =
-        downs.chain([event(key, true, modifiers), event(key, false, modifiers)]).chain(ups);
-    try_join_all(events.map(|event| tab.send(event)).collect::<Vec<_>>()).await.map(drop)
+    DispatchKeyEventParams {
+        modifiers: Some(mask),
+        key: Some(key.name.clone()),
+        code: Some(key.code.clone()),
+        windows_virtual_key_code: Some(key.key_code.into()),
+        text,
+        ..DispatchKeyEventParams::new(kind)
+    }
 }

@@ -1,10 +1,9 @@
-//! Steps that move between pages and tabs.
+//! Steps that move between pages.
 
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
-    BringToFrontParams, CloseParams, GetNavigationHistoryParams, NavigateParams,
-    NavigateToHistoryEntryParams, ReloadParams,
+    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
 };
 use refrain_flow::{Code, Error, Result};
 use serde::Deserialize;
@@ -52,6 +51,14 @@ async fn acknowledged(context: &Shared, since: u64) -> Result<()> {
 
 impl Performance<'_> {
     pub(super) async fn goto(&mut self, url: &str) -> Result<(), Setback> {
+        if self.context.live.is_some() {
+            self.replace_lost_tab().await?;
+            self.context.update(|state| {
+                state.live.chooser = None;
+                let tab = state.current().ok()?.id.clone();
+                state.live.traffic.remove(&tab)
+            });
+        }
         self.clear(None).await?;
         Ok(navigate(self.context, url, self.deadline).await?)
     }
@@ -92,45 +99,5 @@ impl Performance<'_> {
         })?;
         tab.fire(NavigateToHistoryEntryParams::new(entry.id));
         Ok(acknowledged(self.context, since).await?)
-    }
-
-    pub(super) async fn switch_tab(&mut self, position: u32) -> Result<(), Setback> {
-        self.clear(None).await?;
-        self.context.update(|state| {
-            let missing = Error::new(
-                Code::NotFound,
-                format!("there is no tab {position}; {} are open", state.tabs.len()),
-            );
-            let tab = (position as usize)
-                .checked_sub(1)
-                .and_then(|index| state.tabs.get(index))
-                .ok_or(Setback::NotYet(missing))?;
-            tab.session.fire(BringToFrontParams::default());
-            state.switch_to(tab.id.clone());
-            Ok(())
-        })
-    }
-
-    pub(super) async fn close_tab(&mut self) -> Result<(), Setback> {
-        self.clear(None).await?;
-        let (tab, _) = begin(self.context)?;
-        if self.context.state.lock().tabs.len() == 1 {
-            return Err(Error::new(Code::Navigation, "the last tab cannot be closed")
-                .hint("Leave the step out: the run closes it.")
-                .into());
-        }
-        tab.fire(CloseParams::default());
-        let has_closed = |state: &mut crate::state::State| {
-            state.tabs.iter().all(|open| open.session.id() != tab.id()).then_some(())
-        };
-        self.context
-            .wait_at_most(self.deadline.limit(), has_closed)
-            .await?
-            .ok_or_else(|| Error::new(Code::Navigation, "the tab did not close"))?;
-        self.context.update(|state| {
-            let next = state.current().ok().or(state.tabs.first()).map(|tab| tab.id.clone());
-            next.into_iter().for_each(|tab| state.switch_to(tab));
-        });
-        Ok(())
     }
 }

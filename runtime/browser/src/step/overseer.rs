@@ -20,6 +20,11 @@ pub trait Overseer: Send + Sync {
     /// The text with every secret in it masked.
     fn mask(&self, text: &str) -> String;
 
+    /// The forms in which a page could show a secret, to be painted over in a picture.
+    fn secret_forms(&self) -> Vec<regex::bytes::Regex> {
+        Vec::new()
+    }
+
     fn wants_fingerprints(&self) -> bool {
         false
     }
@@ -73,6 +78,7 @@ pub struct Element {
     pub(crate) is_rich_text: bool,
     pub(crate) is_file_input: bool,
     pub(crate) is_select: bool,
+    pub(crate) is_download_link: bool,
     pub(crate) checked: Option<bool>,
     /// On a new page, how many nodes could hold the listener without which a press does nothing.
     pub(crate) awaits_listener: usize,
@@ -164,9 +170,13 @@ impl Performance<'_> {
         }
         let aim =
             Aim { element, repair: self.done.repair.as_ref(), scene, context: self.context, found };
-        match self.overseer.before_input(&aim).await? {
-            Clearance::Go => Ok(()),
-            Clearance::LookAgain => Err(Setback::LookAgain),
+        if self.overseer.before_input(&aim).await? == Clearance::LookAgain {
+            return Err(Setback::LookAgain);
         }
+        if let (Some(take), Some(found)) = (&mut self.take, found) {
+            take.tell(&self.step.action, found, self.destination.as_ref(), self.overseer).await?;
+        }
+        self.is_cleared = true;
+        Ok(())
     }
 }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
-    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams,
-    DispatchMouseEventType, MouseButton, SetInterceptDragsParams,
+    DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
+    SetInterceptDragsParams,
 };
 use futures_util::future::{join_all, try_join_all};
+use refrain_flow::operation::Button;
 use refrain_flow::{Action, Code, Error, Target};
 use serde::{Deserialize, Serialize};
 
@@ -20,17 +21,38 @@ const PRESS_EVENTS: &[&str] =
 /// Drag libraries wait for several moves before they believe in a drag.
 const DRAG_MOVES: u32 = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Press {
-    Single,
-    Double,
-    Right,
+pub(super) const DROPPING: &[DispatchDragEventType] = &[
+    DispatchDragEventType::DragEnter,
+    DispatchDragEventType::DragOver,
+    DispatchDragEventType::Drop,
+];
+
+#[derive(Clone, Copy)]
+pub(super) struct Press {
+    pub button: Button,
+    pub count: u8,
+    /// The mask of the modifier keys.
+    pub modifiers: i64,
+}
+
+impl Press {
+    pub const SINGLE: Self = Self { button: Button::Left, count: 1, modifiers: 0 };
+    pub const DOUBLE: Self = Self { count: 2, ..Self::SINGLE };
+    pub const RIGHT: Self = Self { button: Button::Right, ..Self::SINGLE };
+
+    pub fn mask(self) -> i64 {
+        match self.button {
+            Button::Left => 1,
+            Button::Right => 2,
+            Button::Middle => 4,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Point {
-    x: f64,
-    y: f64,
+    pub x: f64,
+    pub y: f64,
 }
 
 #[derive(Deserialize)]
@@ -40,7 +62,7 @@ enum Aimed {
     Not { problem: String },
 }
 
-fn moved(Point { x, y }: Point, is_held: bool) -> DispatchMouseEventParams {
+pub(super) fn moved(Point { x, y }: Point, is_held: bool) -> DispatchMouseEventParams {
     let event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y);
     if is_held {
         DispatchMouseEventParams { button: Some(MouseButton::Left), buttons: Some(1), ..event }
@@ -49,14 +71,17 @@ fn moved(Point { x, y }: Point, is_held: bool) -> DispatchMouseEventParams {
     }
 }
 
-fn button(
+pub(super) fn button_event(
     Point { x, y }: Point,
     press: Press,
     is_down: bool,
     count: i64,
 ) -> DispatchMouseEventParams {
-    let (button, mask) =
-        if press == Press::Right { (MouseButton::Right, 2) } else { (MouseButton::Left, 1) };
+    let button = match press.button {
+        Button::Left => MouseButton::Left,
+        Button::Right => MouseButton::Right,
+        Button::Middle => MouseButton::Middle,
+    };
     let kind = if is_down {
         DispatchMouseEventType::MousePressed
     } else {
@@ -64,7 +89,8 @@ fn button(
     };
     DispatchMouseEventParams {
         button: Some(button),
-        buttons: Some(if is_down { mask } else { 0 }),
+        buttons: Some(if is_down { press.mask() } else { 0 }),
+        modifiers: Some(press.modifiers),
         click_count: Some(count),
         ..DispatchMouseEventParams::new(kind, x, y)
     }
@@ -104,10 +130,12 @@ impl Performance<'_> {
         }
         let point = self.aim(target, found, element).await?;
         self.clear(Some((found, element))).await?;
+        self.context.state.lock().live.is_expecting = element.is_download_link && press.mask() == 1;
         // The reply to a move takes a whole frame, so all of the input goes at once.
         let mut events = vec![moved(point, false)];
-        for count in 1..=if press == Press::Double { 2 } else { 1 } {
-            events.extend([button(point, press, true, count), button(point, press, false, count)]);
+        let press = Press { modifiers: press.modifiers | self.held_modifiers(), ..press };
+        for count in 1..=press.count.into() {
+            events.extend([true, false].map(|is_down| button_event(point, press, is_down, count)));
         }
         let tab = self.tab()?;
         self.guarded(found, element, "pointerdown", async {
@@ -161,7 +189,7 @@ impl Performance<'_> {
     }
 
     /// The point of the window at which the pointer reaches the element, through every frame around it.
-    async fn aim(
+    pub(super) async fn aim(
         &mut self,
         target: &Target,
         found: &Found,
@@ -189,6 +217,7 @@ impl Performance<'_> {
                     }
                 }
             }
+            self.context.state.lock().live.hand.at = (point.x, point.y);
             return Ok(point);
         }
         Err(element.not_yet(&problem))
@@ -234,7 +263,7 @@ impl Performance<'_> {
         self.guarded(&found, &element, "pointerdown", async {
             tokio::try_join!(
                 tab.send(moved(start, false)),
-                tab.send(button(start, Press::Single, true, 1))
+                tab.send(button_event(start, Press::SINGLE, true, 1))
             )
         })
         .await?;
@@ -264,18 +293,9 @@ impl Performance<'_> {
         }
         tab.fire(SetInterceptDragsParams::new(false));
         let Some(data) = data else {
-            return Ok(acknowledged(tab.send(button(end, Press::Single, false, 1)).await)?);
+            return Ok(acknowledged(tab.send(button_event(end, Press::SINGLE, false, 1)).await)?);
         };
-        for kind in [
-            DispatchDragEventType::DragEnter,
-            DispatchDragEventType::DragOver,
-            DispatchDragEventType::Drop,
-        ] {
-            acknowledged(
-                tab.send(DispatchDragEventParams::new(kind, end.x, end.y, data.clone())).await,
-            )?;
-        }
-        Ok(())
+        self.send_drag(DROPPING, end, &data).await
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use refrain_flow::selector::REF;
 use refrain_flow::{Action, Code, Error, Target};
 use tokio::time::Instant;
 
@@ -121,6 +122,9 @@ impl Performance<'_> {
     async fn matches(&mut self, chain: &[Link], search: Search<'_>) -> Result<Matches, Setback> {
         let mut matches = search.run(self.context, chain.to_vec()).await?;
         if matches.found.is_empty() {
+            if let Some(link) = chain.iter().find(|link| link.kind == REF) {
+                self.refuse_stale_ref(link.text.as_deref().unwrap_or_default()).await?;
+            }
             matches =
                 Search { is_thorough: true, ..search }.run(self.context, chain.to_vec()).await?;
         }

@@ -3,13 +3,18 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use refrain_flow::{Error, Flow, Result, shorten};
+use refrain_flow::{Error, Result, shorten};
 use tempfile::NamedTempFile;
 
 pub struct FlowFile {
     path: PathBuf,
     /// The person said so, or the file is the one that this recording saved.
     may_replace: bool,
+}
+
+pub fn flow_name(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    if stem.trim().is_empty() { "recording".to_owned() } else { shorten(stem.trim(), 45) }
 }
 
 impl FlowFile {
@@ -51,15 +56,9 @@ impl FlowFile {
         &self.path
     }
 
-    pub fn flow_name(&self) -> String {
-        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        if stem.trim().is_empty() { "recording".to_owned() } else { shorten(stem.trim(), 45) }
-    }
-
     /// If the file cannot be written after all, the flow goes to standard output.
-    pub fn save(&mut self, flow: &Flow) -> Result<()> {
-        let yaml = flow.to_yaml();
-        self.write(&yaml).map_err(|error| {
+    pub fn save(&mut self, yaml: &str) -> Result<()> {
+        self.write(yaml).map_err(|error| {
             let _ = std::io::stdout().write_all(yaml.as_bytes());
             self.unwritable(&error).hint("The flow has been printed instead. Copy it into a file.")
         })?;

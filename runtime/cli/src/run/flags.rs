@@ -57,6 +57,8 @@ pub struct SharedFlags {
     /// Show the browser's window
     #[arg(long)]
     headed: bool,
+    #[command(flatten)]
+    browser: crate::profile::BrowserFlags,
     /// Where to keep downloads [default: with the run, in Refrain's home folder]
     #[arg(long, value_name = "FOLDER")]
     downloads: Option<PathBuf>,
@@ -101,6 +103,7 @@ impl SharedFlags {
             .collect::<Result<_>>()?;
         (options.launch.headed, options.launch.trusted_keys) =
             (self.headed, self.trust_key.clone());
+        self.browser.apply(&mut options.launch)?;
         (options.downloads, options.save_har) = (self.downloads.clone(), self.save_har.clone());
         options.proxies =
             self.proxy.as_deref().map_or_else(Proxies::from_environment, Proxies::single)?;

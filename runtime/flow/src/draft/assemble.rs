@@ -204,6 +204,10 @@ fn action(draft: &Draft, index: usize) -> Action<Template> {
         Action::Read { target, what } => Action::Read { target: on(target), what: *what },
         Action::SwitchTab { position } => Action::SwitchTab { position: *position },
         Action::CloseTab => Action::CloseTab,
+        Action::ExpectGone { target } => Action::ExpectGone { target: on(target) },
+        Action::ExpectUrl { pattern } => Action::ExpectUrl { pattern: earlier.address(pattern) },
+        Action::Pause { milliseconds } => Action::Pause { milliseconds: *milliseconds },
+        Action::Resize { width, height } => Action::Resize { width: *width, height: *height },
         other => unreachable!("the recorder observes no `{other}`"),
     }
 }

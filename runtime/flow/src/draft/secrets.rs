@@ -73,7 +73,9 @@ impl Secrets {
                     name_from(&step.field.name, '_').unwrap_or("password".to_owned()),
                 );
             }
-            Action::Goto { url } => *url = self.clean_address(url)?,
+            Action::Goto { url } | Action::ExpectUrl { pattern: url } => {
+                *url = self.clean_address(url)?
+            }
             Action::Select { choices, .. } if choices.iter().any(|choice| self.are_in(choice)) => {
                 return None;
             }

@@ -63,6 +63,7 @@ fn property(key: &str) -> Value {
         "what" => {
             json!({ "enum": Reading::ALL.iter().map(|what| what.as_str()).chain(["parts"]).collect::<Value>() })
         }
+        "method" => json!({ "enum": crate::fetch::METHODS }),
         "go" => json!({ "enum": ["back", "forward", "reload"] }),
         "dialog" => json!({ "enum": ["accept", "dismiss"] }),
         "opens" => json!({ "const": "tab" }),

@@ -93,7 +93,7 @@ pub(super) fn password_near(source: &str, offset: usize) -> Option<Range<usize>>
     names_password(&source[step..line.end]).then_some(value..line.end)
 }
 
-pub(super) fn names_password(text: &str) -> bool {
+pub(crate) fn names_password(text: &str) -> bool {
     let text = text.to_lowercase();
     ["password", "passphrase", "passwd"].iter().any(|word| text.contains(word))
 }

@@ -209,11 +209,14 @@ fn action_entries(action: &Action<Template>) -> Entries {
             vec![("read", json!("response")), ("from", json!(pattern))]
         }
         Action::Evaluate { script, .. } => vec![("eval", json!(script))],
+        Action::Fetch { method, url, .. } if method == "GET" => vec![("fetch", json!(url))],
+        Action::Fetch { method, url, .. } => vec![("fetch", json!(url)), ("method", json!(method))],
         // A screenshot's verb holds its variable, and a flow makes the others from `if` and `each`.
         Action::Screenshot
         | Action::IsVisible { .. }
         | Action::IsAt { .. }
-        | Action::FindAll { .. } => Vec::new(),
+        | Action::FindAll { .. }
+        | Action::Operate(_) => Vec::new(),
     }
 }
 

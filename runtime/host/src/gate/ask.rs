@@ -88,34 +88,80 @@ impl Gate {
     ) -> Result<Option<Answer>> {
         let asking = async {
             let _turn = self.asker.turn.lock().await;
-            let expires_ms = now_ms() + self.asker.expiry.as_millis() as u64;
-            let question = self.question(subject, screenshot, expires_ms)?;
-            self.journal.store.add_question(&question, expires_ms)?;
-            let answer = match flag {
-                Some(answer) => Some(answer),
-                None if self.asker.is_dry_run => {
-                    self.update(|state| {
-                        state.preview = state.preview.take().or(Some(question.clone()))
-                    });
-                    Some(Answer::Absent)
-                }
-                None => {
-                    let answer =
-                        tokio::time::timeout(self.asker.expiry, self.asker.approver.ask(&question))
-                            .await
-                            .ok()
-                            .transpose()?;
-                    // The timer stands still while a machine sleeps, and the clock does not.
-                    answer.filter(|_| now_ms() <= expires_ms)
-                }
-            };
-            self.journal.store.close_question(&question.id, answer)
+            let (question, expires_ms) = self.pose(subject, screenshot)?;
+            self.hear(&question, expires_ms, flag).await
         };
         tokio::select! {
             biased;
             error = self.stopped() => Err(error),
             answer = asking => answer,
         }
+    }
+
+    /// Opens a live session's question at once, beside any others. The future ends well only on a
+    /// yes, and dropping it withdraws the question.
+    pub(crate) fn ask_meanwhile(
+        &self,
+        subject: Subject,
+    ) -> Result<(Question, impl Future<Output = Result<()>> + use<>)> {
+        let posed = self
+            .pose(subject, None)
+            .and_then(|posed| self.journal.store.open_question(&posed.0.id).map(|()| posed));
+        let (question, expires_ms) = posed.map_err(|error| self.stop(error))?;
+        if let Some(browsing) = &self.rules.browsing {
+            browsing.questions.send_modify(|open| open.push(question.clone()));
+        }
+        let open = Open { gate: self.clone(), question: question.clone() };
+        let answer = async move {
+            let (gate, what) = (&open.gate, open.question.subject.summary());
+            let answer = tokio::select! {
+                biased;
+                error = gate.stopped() => return Err(error),
+                answer = gate.hear(&open.question, expires_ms, None) => answer,
+            };
+            match answer.map_err(|error| gate.stop(error))? {
+                Some(Answer::Yes(_)) => gate.check(),
+                Some(Answer::No(by)) => {
+                    Err(Error::new(Code::Denied, format!("{what} was denied by {by}")))
+                }
+                _ => Err(Error::new(
+                    Code::ApprovalRequired,
+                    format!("the question about {what} expired"),
+                )),
+            }
+        };
+        Ok((question, answer))
+    }
+
+    /// Journals a question, and gives when it expires.
+    fn pose(&self, subject: Subject, screenshot: Option<Vec<u8>>) -> Result<(Question, u64)> {
+        let expires_ms = now_ms() + self.asker.expiry.as_millis() as u64;
+        let question = self.question(subject, screenshot, expires_ms)?;
+        self.journal.store.add_question(&question, expires_ms).map(|()| (question, expires_ms))
+    }
+
+    async fn hear(
+        &self,
+        question: &Question,
+        expires_ms: u64,
+        flag: Option<Answer>,
+    ) -> Result<Option<Answer>> {
+        let answer = match flag {
+            Some(answer) => Some(answer),
+            None if self.asker.is_dry_run => {
+                self.update(|state| {
+                    state.preview = state.preview.take().or(Some(question.clone()))
+                });
+                Some(Answer::Absent)
+            }
+            None => {
+                let asking =
+                    tokio::time::timeout(self.asker.expiry, self.asker.approver.ask(question));
+                // The timer stands still while a machine sleeps, and the clock does not.
+                asking.await.ok().transpose()?.filter(|_| now_ms() <= expires_ms)
+            }
+        };
+        self.journal.store.close_question(&question.id, answer)
     }
 
     fn question(
@@ -142,7 +188,7 @@ impl Gate {
             Subject::Write { url, body, .. } | Subject::Outcome { url, body, .. } => {
                 vec![url, body]
             }
-            Subject::Site { site } => vec![site],
+            Subject::Site { site: text } | Subject::Command { command: text } => vec![text],
         };
         texts.into_iter().for_each(|text| *text = masker.mask(text));
         let screenshot = screenshot.map(|jpeg| self.journal.save_screenshot(&jpeg)).transpose()?;
@@ -157,5 +203,22 @@ impl Gate {
             screenshot,
             expires_at: timestamp(expires_ms),
         })
+    }
+}
+
+/// A live session's question, which is open for as long as this lives.
+struct Open {
+    gate: Gate,
+    question: Question,
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        let id = &self.question.id;
+        // If this fails, an answer to it only finds that nothing is waiting.
+        let _ = self.gate.journal.store.close_question(id, Some(Answer::Absent));
+        if let Some(browsing) = &self.gate.rules.browsing {
+            browsing.questions.send_modify(|open| open.retain(|other| other.id != *id));
+        }
     }
 }

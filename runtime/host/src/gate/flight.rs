@@ -64,6 +64,10 @@ impl Flight {
 
     fn fail_step(&self, why: String) {
         let error = Error::new(Code::WriteFailed, format!("{} {why}", self.name()));
+        // A live session's write belongs to no step, as the person may answer at any time.
+        if self.gate.rules.browsing.is_some() {
+            return self.gate.note(&error.message);
+        }
         self.gate.update(|state| state.step.failure = state.step.failure.take().or(Some(error)));
     }
 
@@ -147,7 +151,11 @@ impl Watcher for Flight {
             }
             (Outcome::Unknown(why), once) => {
                 if once.is_some() {
-                    self.gate.stop(crate::run::in_doubt(&journal.run, &self.name(), why));
+                    let doubt = crate::run::in_doubt(&journal.run, &self.name(), why);
+                    self.gate.stop(match journal.is_live {
+                        true => doubt.hint("It was not sent again, and the session has stopped. Look on the site, then `open` it anew."),
+                        false => doubt,
+                    });
                 } else if !self.gate.state.borrow().is_shut {
                     self.gate
                         .note(&format!("the allowed write {} got no answer: {why}", self.name()));

@@ -2,8 +2,10 @@
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use refrain_browser::{Aim, Clearance, Context, Deadline, Overseer};
-use refrain_flow::{Code, Error, ExpectedWrite, Params, Result, Step, Ticket};
+use refrain_browser::{Aim, Clearance, Context, Deadline, Element, Overseer};
+use refrain_flow::{
+    Action, Code, Error, ExpectedWrite, Input, Operation, Params, Result, Step, Ticket,
+};
 
 use super::ceiling::Ceiling;
 use super::{Gate, Line, Roles};
@@ -52,6 +54,29 @@ impl<'a> StepGate<'a> {
             .into_iter()
             .chain(self.roles.own.params.clone())
             .collect()
+    }
+
+    /// Holds a secret to its fields, and makes one of a password that a live session is given as text.
+    fn check_entry(&self, field: &Element) -> Result<()> {
+        let (vault, is_live) = (&self.gate.vault, self.gate.rules.browsing.is_some());
+        match (&self.step.action, self.step.action.secret()) {
+            (_, Some(name)) if is_live => {
+                vault.check_lent(name, field, self.roles.own.base.as_ref())
+            }
+            (_, Some(name)) => {
+                self.roles.all().try_for_each(|role| vault.check_field(name, field, role))
+            }
+            (
+                Action::Fill { input: Input::Text(text), .. }
+                | Action::Type { input: Input::Text(text), .. }
+                | Action::Operate(Operation::TypeKeys { text }),
+                _,
+            ) if is_live && field.is_meant_for_secrets => {
+                vault.masker.add_typed_password(text);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// What must be asked before this step acts, if anything.
@@ -176,9 +201,7 @@ impl Overseer for StepGate<'_> {
         if aim.element.is_some() {
             self.roles.check_page(&self.context.frame_sites())?;
         }
-        if let (Some(name), Some(field)) = (self.step.action.secret(), aim.element) {
-            self.roles.all().try_for_each(|role| self.gate.vault.check_field(name, field, role))?;
-        }
+        aim.element.map(|field| self.check_entry(field)).transpose()?;
         if let Some(element) = aim
             .element
             .filter(|element| self.step.options.ticket.is_some() && !element.lost_input.is_empty())
@@ -213,6 +236,10 @@ impl Overseer for StepGate<'_> {
 
     fn mask(&self, text: &str) -> String {
         self.gate.journal.masker.mask(text)
+    }
+
+    fn secret_forms(&self) -> Vec<regex::bytes::Regex> {
+        self.gate.journal.masker.visible_forms()
     }
 
     fn wants_fingerprints(&self) -> bool {

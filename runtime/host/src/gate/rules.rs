@@ -20,6 +20,8 @@ use crate::{Macro, RunOptions};
 pub(crate) struct Rules {
     pub code: Macro,
     pub inputs: Inputs,
+    /// A live session's, which take the place of the manifest's on the wire.
+    pub browsing: Option<Arc<super::Browsing>>,
     /// The digests of the writes that took effect before the run was resumed.
     pub finished: RwLock<HashSet<String>>,
     /// The gates and passes whose step failed after a write had left.
@@ -159,6 +161,7 @@ impl Rules {
         Self {
             code: code.clone(),
             inputs: inputs.clone(),
+            browsing: None,
             finished: RwLock::default(),
             spent: RwLock::default(),
             is_learning: options.learn,
@@ -187,6 +190,15 @@ impl Rules {
             roles.callers.push(std::mem::replace(&mut roles.own, Arc::new(role)));
         }
         roles
+    }
+
+    /// A live session's one role, whose base is the page that it is on.
+    pub fn roles_on(&self, page: &str) -> Roles {
+        let base = page.parse().ok().filter(|url| SitePattern::of(url).is_some());
+        Roles {
+            own: Arc::new(Role { base, ..Role::clone(&self.roles().own) }),
+            callers: Vec::new(),
+        }
     }
 
     pub fn roles(&self) -> Roles {

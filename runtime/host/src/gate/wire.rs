@@ -17,6 +17,9 @@ const MAX_BODY_SHOWN: usize = 16 << 10;
 #[async_trait]
 impl Warden for Gate {
     async fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
+        if let Some(browsing) = &self.rules.browsing {
+            return self.admits_browsing(browsing, host, port, is_websocket);
+        }
         let is_listed = self.rules.lists_address(host, port);
         let is_granted = !is_websocket || self.rules.roles().can(Capability::Websocket);
         if is_websocket && !(is_listed && is_granted) {
@@ -29,6 +32,9 @@ impl Warden for Gate {
         let request = &paused.request;
         if self.is_closed() {
             return Verdict::Refuse;
+        }
+        if let Some(browsing) = &self.rules.browsing {
+            return self.judge_browsing(browsing, paused);
         }
         if !self.rules.lists(&request.url) && !self.accept_site(&paused).await {
             return if request.has_safe_method() {
@@ -118,11 +124,16 @@ impl Gate {
         false
     }
 
-    fn note_blocked(&self, what: String) {
-        if self
+    pub(super) fn note_blocked(&self, what: String) {
+        if !self
             .update(|state| state.blocked.len() < MAX_LOGGED && state.blocked.insert(what.clone()))
-            && let Err(error) = self.journal.note(&format!("blocked {what}"))
         {
+            return;
+        }
+        if let Some(browsing) = &self.rules.browsing {
+            browsing.tell(format!("Blocked {}", self.journal.masker.mask(&what)));
+        }
+        if let Err(error) = self.journal.note(&format!("blocked {what}")) {
             self.stop(error);
         }
     }
@@ -133,7 +144,7 @@ impl Gate {
         !finished.is_empty() && finished.contains(&self.digest(&paused.request))
     }
 
-    fn use_ticket(&self, paused: &Paused) -> Option<Flight> {
+    pub(super) fn use_ticket(&self, paused: &Paused) -> Option<Flight> {
         let request = &paused.request;
         if self.is_finished(paused) {
             return None;
@@ -177,7 +188,7 @@ impl Gate {
         Some(self.ticketed_flight(paused, line, pattern, unsettled).continuing(earlier))
     }
 
-    fn ticketed_flight(
+    pub(super) fn ticketed_flight(
         &self,
         paused: &Paused,
         line: Option<usize>,
@@ -212,7 +223,7 @@ impl Gate {
         self.release(paused, Some(self.ticketed_flight(paused, None, None, unsettled)))
     }
 
-    fn turn_away(&self, paused: &Paused, kind: WriteKind) -> Verdict {
+    pub(super) fn turn_away(&self, paused: &Paused, kind: WriteKind) -> Verdict {
         let is_logged = self.update(|state| {
             if let Some(Continuation { to, .. }) = paused.redirected_from.as_ref().and_then(|id| state.step.continuations.remove(id)) {
                 let error = Error::new(Code::WriteFailed, format!("the write was redirected to {to}, where it may not go"));
@@ -227,7 +238,7 @@ impl Gate {
         Verdict::Refuse
     }
 
-    fn release(&self, paused: &Paused, flight: Option<Flight>) -> Verdict {
+    pub(super) fn release(&self, paused: &Paused, flight: Option<Flight>) -> Verdict {
         if self.har.is_playback() {
             return self.play_back(paused, flight);
         }
@@ -269,7 +280,7 @@ impl Gate {
         Verdict::Answer(response)
     }
 
-    fn intent(&self, paused: &Paused, kind: WriteKind) -> Intent {
+    pub(super) fn intent(&self, paused: &Paused, kind: WriteKind) -> Intent {
         let (request, masker) = (&paused.request, &self.journal.masker);
         let (position, step) = {
             let state = self.state.borrow();

@@ -54,6 +54,9 @@ pub fn requests(manifest: &Manifest) -> Requests {
         Capability::Eval => {
             "run its own scripts in pages, and so read and do all that a page can".to_owned()
         }
+        Capability::Fetch => {
+            "make HTTP calls of its own with the page's cookies, and read the answers".to_owned()
+        }
         other => format!("{} files", other.as_str()),
     });
     let ticketed = manifest

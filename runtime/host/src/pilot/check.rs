@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use refrain_flow::{
-    Action, Capability, Code, Error, ExpectedWrite, ParamType, Result, Step, Ticket, shorten,
+    Action, Capability, Code, Error, ExpectedWrite, Operation, ParamType, Result, Step, Ticket,
+    shorten,
 };
 use url::Url;
 
-use crate::gate::{Role, Roles, Rules};
+use crate::gate::{Browsing, Role, Roles, Rules};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
@@ -26,7 +27,23 @@ pub(super) fn check<'a>(
         ))),
     };
     let mut step = step.clone();
+    if let Some(browsing) = &rules.browsing {
+        check_live(browsing, &mut step.action)?;
+    }
+    let is_live = rules.browsing.is_some();
     match &mut step.action {
+        // Neither is a site, and whatever such a page asks for meets the gate.
+        Action::Goto { url } if is_live && (url == "about:blank" || url.starts_with("data:")) => {}
+        Action::Upload { .. } if is_live => {}
+        Action::Operate(_) if !is_live => {
+            return Err(broken("only a live session can do that".into()));
+        }
+        Action::Fetch { url, .. } => {
+            require(Capability::Fetch)?;
+            let address = resolve_url(own, url)?;
+            roles.check_address(&address)?;
+            *url = address.into();
+        }
         Action::Goto { url } => {
             let address = resolve_url(own, url)?;
             roles.check_address(&address)?;
@@ -78,6 +95,25 @@ pub(super) fn check<'a>(
     Ok((step, writes))
 }
 
+/// The person's own command may name any file. A snippet's have been checked already.
+fn check_live(browsing: &Browsing, action: &mut Action) -> Result<()> {
+    match action {
+        Action::Evaluate { .. }
+        | Action::Operate(Operation::Evaluate { .. } | Operation::AddRoute(_)) => {
+            browsing.admit_script()
+        }
+        Action::Upload { files, .. }
+        | Action::Operate(Operation::ChooseFiles { files } | Operation::Drop { files, .. }) => {
+            files.iter_mut().try_for_each(|file| {
+                let found = crate::run::existing_file(file.as_ref());
+                *file = found.map_err(|error| Error { hint: None, ..error })?;
+                Ok(())
+            })
+        }
+        _ => Ok(()),
+    }
+}
+
 fn broken(rule: String) -> Error {
     Error::new(Code::Sandbox, rule)
 }
@@ -97,7 +133,7 @@ fn resolve_url(role: &Role, text: &str) -> Result<Url> {
         })?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err(broken(format!(
-            "a macro may open only http and https addresses, not `{}:`",
+            "only http and https addresses may be opened, not `{}:`",
             shorten(url.scheme(), 20)
         )));
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use refrain_flow::{Code, Error, Result};
 
-pub(super) fn keep(
+pub(crate) fn keep(
     content: std::io::Result<impl Read>,
     suggested: &str,
     folder: &Path,

@@ -1,11 +1,11 @@
 //! The steps that the host answers itself, as they need what only it has: secrets to mask, the
-//! base, kept answers or a folder.
+//! base, kept answers, routes or a folder.
 
 use std::time::Duration;
 
 use refrain_browser::Deadline;
 use refrain_flow::address::{self, AddressPattern};
-use refrain_flow::{Action, Code, Error, Result, Step, Value};
+use refrain_flow::{Action, Code, Error, Operation, Result, Step, Value};
 use url::Url;
 
 use super::{Pilot, downloads};
@@ -51,6 +51,16 @@ impl Pilot<'_> {
                 () = deadline.passed() => return Err(unanswered(pattern, roles)),
             },
             Action::Screenshot => self.save_screenshot().await?,
+            Action::Operate(Operation::AddRoute(route))
+                if let Some(browsing) = &self.gate.rules.browsing =>
+            {
+                browsing.routes.lock().add(route)?.into()
+            }
+            Action::Operate(Operation::RemoveRoutes { pattern })
+                if let Some(browsing) = &self.gate.rules.browsing =>
+            {
+                browsing.routes.lock().remove(pattern.as_deref()).into()
+            }
             _ => return Ok(None),
         }))
     }

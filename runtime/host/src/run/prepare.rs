@@ -49,6 +49,9 @@ pub(super) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result
             Error::input(format!("the macro has no gate `{}`", shorten(unknown, 64))).hint(hint)
         );
     }
+    if options.launch.cdp.is_some() {
+        return Ok(());
+    }
     refrain_browser::find_browser(&options.launch).map(drop)
 }
 

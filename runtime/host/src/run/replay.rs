@@ -31,6 +31,7 @@ impl Host {
         secrets: &dyn SecretSource,
     ) -> Result<Replayed> {
         let summary = self.store.run(run)?;
+        summary.require_macro()?;
         let (own, inputs) = self.store.inputs_of(&summary)?;
         let vault = if Masker::is_concealed(&inputs) {
             Vault::open(own.manifest(), secrets, &self.store).await?

@@ -26,7 +26,7 @@ pub(crate) fn not_enough(why: &str) -> Error {
 impl Host {
     /// Resumes a run with its own macro, base and parameters. `options` gives the rest.
     pub async fn resume(&self, run: &str, options: &RunOptions) -> Result<Finished> {
-        self.store.run(run)?;
+        self.store.run(run)?.require_macro()?;
         let lock = self.store.lock_run(run)?;
         let summary = self.store.run(run)?;
         let refusal = match summary.status {
@@ -68,6 +68,7 @@ impl Host {
             store: self.store.clone(),
             run: run.to_owned(),
             masker: vault.masker.clone(),
+            is_live: false,
         };
         let gate = Gate::new(
             Rules::new(&code, &inputs, options),

@@ -180,6 +180,17 @@ impl page::Host for Guest {
         let argument = self.table.get(&argument)?.clone();
         self.ask(Action::Evaluate { script, argument }, how).await
     }
+
+    async fn fetch(
+        &mut self,
+        method: String,
+        url: String,
+        data: Resource<Value>,
+        how: How,
+    ) -> Read {
+        let with = self.table.get(&data)?.clone();
+        self.ask(Action::Fetch { method, url, with }, how).await
+    }
 }
 
 impl tabs::Host for Guest {

@@ -76,6 +76,9 @@ impl Masker {
     }
 
     pub fn mask_value(&self, value: Value) -> Value {
+        if self.known.read().is_empty() {
+            return value;
+        }
         map_text(value, true, &|text| self.mask(text))
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::RwLock;
 use refrain_browser::Element;
-use refrain_flow::manifest::secret_variable;
 use refrain_flow::{Code, Error, Manifest, Result, SecretRequest, SecretUse, SitePattern};
 use secrecy::ExposeSecret;
 use totp_rs::Totp;
@@ -20,7 +20,7 @@ const MIN_CODE_LIFE: u64 = 3;
 
 #[derive(Default)]
 pub(crate) struct Vault {
-    secrets: HashMap<String, Bound>,
+    secrets: RwLock<HashMap<String, Arc<Bound>>>,
     pub masker: Arc<Masker>,
 }
 
@@ -39,38 +39,73 @@ impl Vault {
         source: &dyn SecretSource,
         store: &Store,
     ) -> Result<Self> {
-        let mut vault = Self::default();
+        let vault = Self::default();
         for request in &manifest.secrets {
             let name = &request.name;
-            let value = source.get(name).await?.ok_or_else(|| {
-                Error::new(Code::Secret, format!("the secret `{name}` is missing")).hint(format!(
-                    "Set {}, or store it with `refrain secret add {name}`.",
-                    secret_variable(name)
-                ))
-            })?;
-            vault.masker.add(name, value.expose_secret())?;
-            if let Some(user) = &request.basic {
-                vault.masker.add(&format!("{name} as HTTP Basic"), &basic_token(user, &value))?;
-            }
-            let is_seed = request.totp || value.expose_secret().starts_with("otpauth://");
-            let totp = is_seed.then(|| parse_seed(name, value.expose_secret())).transpose()?;
-            let own_sites = store.secret(name)?.map(|entry| entry.sites).unwrap_or_default();
-            vault
-                .secrets
-                .insert(name.clone(), Bound { request: request.clone(), own_sites, value, totp });
+            let value = source.get(name).await?.ok_or_else(|| super::missing_secret(name))?;
+            vault.add(request.clone(), value, store)?;
         }
         Ok(vault)
     }
 
+    /// Adds a secret that a person has named in a command, in place of a manifest's request.
+    pub fn lend(
+        &self,
+        name: &str,
+        value: Secret,
+        into_any_field: bool,
+        store: &Store,
+    ) -> Result<()> {
+        let mut request = SecretRequest::named(name);
+        request.sites = store.secret(name)?.map(|entry| entry.sites).unwrap_or_default();
+        request.into.extend(into_any_field.then_some(SecretUse::Field));
+        self.add(request, value, store)
+    }
+
+    fn add(&self, request: SecretRequest, value: Secret, store: &Store) -> Result<()> {
+        let name = request.name.clone();
+        let is_known =
+            self.bound(&name).is_ok_and(|old| old.value.expose_secret() == value.expose_secret());
+        if !is_known {
+            self.masker.add(&name, value.expose_secret())?;
+        }
+        if let Some(user) = &request.basic {
+            self.masker.add(&format!("{name} as HTTP Basic"), &basic_token(user, &value))?;
+        }
+        let is_seed = request.totp || value.expose_secret().starts_with("otpauth://");
+        let totp = is_seed.then(|| parse_seed(&name, value.expose_secret())).transpose()?;
+        let own_sites = store.secret(&name)?.map(|entry| entry.sites).unwrap_or_default();
+        self.secrets.write().insert(name, Arc::new(Bound { request, own_sites, value, totp }));
+        Ok(())
+    }
+
+    /// Like [`check_field`](Self::check_field), for a secret that was lent on the page `base`.
+    pub fn check_lent(&self, name: &str, field: &Element, base: Option<&Url>) -> Result<()> {
+        self.check(name, field, &self.bound(name)?.request, base).map_err(|error| match error.code {
+            Code::SiteDenied => error.hint(format!("It goes to the sites of `refrain secret add {name} --site` or, with none, to the tab's own.")),
+            _ => error.hint("If it belongs there, add --any-field."),
+        })
+    }
+
     /// Refuses a field that is on another site, or of another kind, than the secret is for.
     pub fn check_field(&self, name: &str, field: &Element, role: &Role) -> Result<()> {
-        let (secret, request) =
-            (self.bound(name)?, role.manifest.secret(name).ok_or_else(|| unlisted(name))?);
-        if !field
-            .origin
-            .parse()
-            .is_ok_and(|origin| secret.may_go_to(&origin, request, role.base.as_ref()))
-        {
+        self.check(
+            name,
+            field,
+            role.manifest.secret(name).ok_or_else(|| unlisted(name))?,
+            role.base.as_ref(),
+        )
+    }
+
+    fn check(
+        &self,
+        name: &str,
+        field: &Element,
+        request: &SecretRequest,
+        base: Option<&Url>,
+    ) -> Result<()> {
+        let secret = self.bound(name)?;
+        if !field.origin.parse().is_ok_and(|origin| secret.may_go_to(&origin, request, base)) {
             return Err(Error::new(Code::SiteDenied, format!("the secret `{name}` is not for {}, where {} is", field.origin, field.description))
                 .hint("If it belongs there, add that site to the secret's `sites`, and to its `--site` if it is stored."));
         }
@@ -95,7 +130,7 @@ impl Vault {
 
     /// The `Authorization` header for a request, if a secret is its site's HTTP Basic password.
     pub fn authorization(&self, url: &Url, base: Option<&Url>) -> Option<(String, String)> {
-        self.secrets.values().find_map(|secret| {
+        self.secrets.read().values().find_map(|secret| {
             let user = secret.request.basic.as_ref().filter(|_| {
                 secret.totp.is_none() && secret.may_go_to(url, &secret.request, base)
             })?;
@@ -106,8 +141,8 @@ impl Vault {
         })
     }
 
-    fn bound(&self, name: &str) -> Result<&Bound> {
-        self.secrets.get(name).ok_or_else(|| unlisted(name))
+    fn bound(&self, name: &str) -> Result<Arc<Bound>> {
+        self.secrets.read().get(name).cloned().ok_or_else(|| unlisted(name))
     }
 }
 

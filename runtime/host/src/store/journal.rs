@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use refrain_flow::{Result, shorten};
+use refrain_flow::{Result, Value, shorten};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,8 @@ pub(crate) struct Journal {
     pub store: Store,
     pub run: String,
     pub masker: Arc<Masker>,
+    /// A live session's passwords are not declared, so nothing that it types, sends or reads is kept.
+    pub is_live: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -130,20 +132,29 @@ impl WriteRecord {
 
 impl Journal {
     pub fn begin_call(&self, position: u32, step: Option<u32>, call: &Call) -> Result<i64> {
-        let json = self.masker.mask_value(serde_json::to_value(call).unwrap_or_default());
-        let summary = shorten(&self.masker.mask(&call.to_string()), 500);
+        let (json, summary, digest) = match call {
+            Call::Step(step) if self.is_live => (Value::Null, step.action.outline(), String::new()),
+            _ if self.is_live => (Value::Null, "log".to_owned(), String::new()),
+            _ => (serde_json::to_value(call).unwrap_or_default(), call.to_string(), call.digest()),
+        };
+        let (json, summary) =
+            (self.masker.mask_value(json), shorten(&self.masker.mask(&summary), 500));
         self.store.insert(
             "INSERT INTO calls (run, position, step, summary, call, digest, is_observation, began_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![self.run, position, step, summary, to_json(&json), call.digest(), call.is_observation(), now_ms()],
+            params![self.run, position, step, summary, to_json(&json), digest, call.is_observation(), now_ms()],
             false,
         )
     }
 
     /// The reply is what the macro gets, and so is masked already.
     pub fn end_call(&self, call: i64, reply: &Reply) -> Result<()> {
-        self.store
-            .execute("UPDATE calls SET reply = ? WHERE id = ?", params![to_json(reply), call])
-            .map(drop)
+        let kept = match reply.result {
+            Ok(_) if self.is_live => {
+                to_json(&Reply { result: Ok(Value::Null), at_ms: reply.at_ms })
+            }
+            _ => to_json(reply),
+        };
+        self.store.execute("UPDATE calls SET reply = ? WHERE id = ?", params![kept, call]).map(drop)
     }
 
     /// Sets aside the calls from `position` on, which a resume makes anew.
@@ -170,6 +181,7 @@ impl Journal {
     pub fn intend(&self, intent: &Intent) -> Result<i64> {
         let Intent { position, step, kind, line, method, url, body, digest, is_navigation } =
             intent;
+        let [body, digest] = [body, digest].map(|text| if self.is_live { "" } else { text });
         let outcome = if matches!(kind, WriteKind::Dropped | WriteKind::Refused) {
             WriteOutcome::NotSent
         } else {

@@ -20,6 +20,9 @@ const IS_SUPERSEDED: &str = "(
     EXISTS (SELECT 1 FROM writes WHERE run = runs.replaced_by AND kind IN ('ticket', 'input') AND outcome != 'not-sent')
     OR EXISTS (SELECT 1 FROM runs AS again WHERE again.id = runs.replaced_by AND again.status IN ('done', 'skipped')))";
 
+/// The job of every live session. A macro's is a digest.
+pub(crate) const LIVE_JOB: &str = "live";
+
 /// All that re-executing a run needs, besides its macro and its calls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Inputs {
@@ -67,11 +70,23 @@ pub struct RunSummary {
     pub screenshot: Option<PathBuf>,
     /// It ran against saved responses, and sent nothing.
     pub is_simulated: bool,
+    /// It is a browser session, which was driven by commands and has no macro to run again.
+    pub is_live: bool,
     /// It stopped after a write had left, and has been neither resumed nor run again.
     pub needs_resume: bool,
     pub writes: Vec<Sent>,
     #[serde(skip)]
     pub(crate) is_superseded: bool,
+}
+
+impl RunSummary {
+    pub(crate) fn require_macro(&self) -> Result<()> {
+        if !self.is_live {
+            return Ok(());
+        }
+        Err(Error::input(format!("the run {} is a browser session, and has no macro", self.id))
+            .hint("To repeat what a session does, record it with `recording-start`."))
+    }
 }
 
 /// Held for as long as a run's process works on it. The system lets go of it if the process dies.
@@ -178,6 +193,7 @@ impl Store {
                     error: from_json(row, "error")?,
                     screenshot: row.get::<_, Option<String>>("screenshot")?.map(PathBuf::from),
                     is_simulated: row.get("is_simulated")?,
+                    is_live: row.get::<_, String>("job")? == LIVE_JOB,
                     is_superseded: row.get("is_superseded")?,
                     needs_resume: false,
                     writes: Vec::new(),
@@ -202,8 +218,10 @@ impl Store {
             if has_stopped && writes.iter().any(|write| write.is_in_doubt()) {
                 run.status = RunStatus::InDoubt;
             }
-            run.needs_resume =
-                has_stopped && !run.is_superseded && writes.iter().any(|write| write.is_once());
+            run.needs_resume = has_stopped
+                && !run.is_superseded
+                && !run.is_live
+                && writes.iter().any(|write| write.is_once());
             run.writes = writes
                 .iter()
                 .filter(|write| write.kind != WriteKind::Input)

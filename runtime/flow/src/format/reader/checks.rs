@@ -60,7 +60,7 @@ impl Reader<'_> {
     fn check_destination(&mut self, node: &Node, url: &Url, is_site_fixed: bool) {
         let Some(site) = SitePattern::of(url) else {
             let error = Error::input(format!(
-                "`goto` opens only http and https, not `{}:`",
+                "a step opens only http and https, not `{}:`",
                 shorten(url.scheme(), 40)
             ));
             return self

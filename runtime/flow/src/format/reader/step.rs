@@ -5,6 +5,7 @@ use super::options::OPTIONS;
 use super::reading::WHOLES;
 use super::target::NARROWING;
 use super::{Reader, unknown};
+use crate::fetch::METHODS;
 use crate::format::syntax::names_password;
 use crate::format::tree::{Content, Entry, Node};
 use crate::key::Chord;
@@ -36,6 +37,7 @@ pub(in crate::format) const VERBS: &[(&str, &[&str])] = &[
     ("viewport", &[]),
     ("screenshot", &[]),
     ("eval", &["with", "as"]),
+    ("fetch", &["method", "with", "as"]),
 ];
 
 /// The one line that holds the kind and the text of the step's main target, after the map that it is in.
@@ -47,7 +49,7 @@ pub(in crate::format) fn main_target_node(step: &Node) -> Option<(&Node, &Node)>
 
 fn outer_target_node<'n>(step: &'n Node, verb: &'n Entry) -> Option<&'n Node> {
     match verb.name() {
-        "goto" | "go" | "tab" | "wait" | "viewport" | "screenshot" | "eval" => None,
+        "goto" | "go" | "tab" | "wait" | "viewport" | "screenshot" | "eval" | "fetch" => None,
         "read" if verb.value.text().is_some_and(|word| WHOLES.contains(&word)) => None,
         "press" => step.get("on"),
         _ => Some(&verb.value),
@@ -204,6 +206,19 @@ impl Reader<'_> {
             "eval" => {
                 self.need(Capability::Eval, &verb.key);
                 Action::Evaluate { script: self.text(argument)?.to_owned(), argument: Value::Null }
+            }
+            "fetch" => {
+                self.need(Capability::Fetch, &verb.key);
+                let methods: Vec<_> = METHODS.iter().map(|method| (*method, *method)).collect();
+                let method = match step.get("method") {
+                    Some(node) => self.choice(node, "HTTP method", &methods)?,
+                    None => "GET",
+                };
+                Action::Fetch {
+                    method: method.into(),
+                    url: self.address(argument)?,
+                    with: Value::Null,
+                }
             }
             "go" => {
                 let ways = [

@@ -215,7 +215,8 @@ impl Resumed<'_, '_> {
             )));
         }
         // A write that a person approved can come from the background, while its step is still waiting.
-        let gives_value = step.options.downloads || matches!(step.action, Action::Evaluate { .. });
+        let gives_value = step.options.downloads
+            || matches!(step.action, Action::Evaluate { .. } | Action::Fetch { .. });
         if step.options.ticket.is_none() || gives_value || step.options.opens_tab {
             return Err(not_enough(&format!(
                 "`{}` made a write, and stopped before it had finished",

@@ -1,0 +1,157 @@
+// The name on a snapshot's line. Unlike `nameOf`, it takes in the values of embedded fields, and knows where its words came from.
+
+/** What an element adds to a name, and the parts that this is made of. @typedef {{element: Element, text: string, parts: Wording[]}} Wording */
+
+const UNNAMED_ROLES = roleSet("caption code definition deletion emphasis insertion mark paragraph strong subscript superscript term time");
+/** Roles whose content counts towards the name of something around them. */
+const SEE_THROUGH_ROLES = new Set([...NAMED_BY_CONTENT, ...UNNAMED_ROLES, "", ...roleSet("generic contentinfo list listitem region rowgroup table")]);
+const RANGE_ROLES = roleSet("meter progressbar scrollbar slider spinbutton");
+
+/** Unlike `normalise`, keeps an icon font's glyphs, which may be all that a line has. @param {string} text */
+function collapseSpaces(text) {
+  return text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+}
+
+/** The elements that an attribute lists by id. @param {Element} element @param {string} attribute */
+function listedIn(element, attribute) {
+  const ids = element.getAttribute(attribute);
+  if (!ids) return [];
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  return [...new Set(ids.split(/\s+/))].flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/** Reading a style is most of a snapshot's cost, so each is read once. */
+const looksOf = briefly((/** @type {Element} */ element) => {
+  const style = getComputedStyle(element);
+  const { display } = style;
+  const isDrawn = display !== "none" && style.visibility === "visible" && (display === "contents" || element.checkVisibility());
+  return { style, display, isDrawn, gap: display === "inline" && element.localName !== "br" ? "" : " ", before: pseudoText(element, "::before"), after: pseudoText(element, "::after") };
+});
+
+/** @param {Element} element @param {string} pseudo */
+function pseudoText(element, pseudo) {
+  if (getComputedStyle(element, pseudo).content === "none") return "";
+  // A line break stays escaped in a computed style.
+  return generatedText(element, pseudo).replaceAll("\\a ", " ");
+}
+
+/** Password fields that a "show" button has made plain. @type {WeakSet<Node>} */
+const unveiledFields = new WeakSet();
+new MutationObserver((changes) => {
+  for (const { target, oldValue } of changes) if (oldValue?.toLowerCase() === "password") unveiledFields.add(target);
+}).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+
+/** `MASK` if the element holds what must not be shown, else `null`. @param {Element} element */
+function maskFor(element) {
+  const field = asField(element);
+  if (field ? isToggleInput(field) : !isEditingHost(element)) return null;
+  return (isMeantForSecrets(element) || unveiledFields.has(element) || holdsSecret(element)) && (field ? field.value : textOf(element)) ? MASK : null;
+}
+
+/** The name, with its spaces as they come. Hiding an element does not change it. @param {Element} element @param {string} role @returns {Wording} */
+function lineNameOf(element, role) {
+  if (role === "iframe" || UNNAMED_ROLES.has(role)) return plainWording(element, "");
+  const referenced = joinedWording(element, listedIn(element, "aria-labelledby"));
+  if (referenced.text.trim()) return referenced;
+  const labels = "labels" in element && !ariaLabelOf(element) && !isButtonInput(element) ? labelsOf(element) : [];
+  if (labels.length) return joinedWording(element, labels);
+  const isNamedByContent = NAMED_BY_CONTENT.has(role) || element.localName === "summary";
+  const wording = givenWording(element, null) ?? (isNamedByContent ? contentWording(element, null) : null);
+  return wording?.text.trim() ? wording : plainWording(element, element.getAttribute("title") ?? "");
+}
+
+/** @param {Element} element @param {string} text @returns {Wording} */
+function plainWording(element, text) {
+  return { element, text, parts: [] };
+}
+
+/** @param {Element} named @param {Element[]} labels @returns {Wording} */
+function joinedWording(named, labels) {
+  const parts = labels.map((label) => (label === named ? (givenWording(label, named) ?? contentWording(label, named)) : innerWording(label, named))).filter(({ text }) => text);
+  return { element: named, text: parts.map(({ text }) => text).join(" "), parts };
+}
+
+/** @param {Element} element */
+function ariaLabelOf(element) {
+  return labelledByHover.has(element) ? "" : (element.getAttribute("aria-label")?.trim() ?? "");
+}
+
+/** The name that the markup gives outright, if it does. @param {Element} element @param {Element | null} named @returns {Wording | null} */
+function givenWording(element, named) {
+  const label = ariaLabelOf(element);
+  if (label) return plainWording(element, label);
+  const title = () => element.getAttribute("title") ?? "";
+  switch (element.localName) {
+    case "input":
+    case "textarea": {
+      const fallback = element.matches("[type=file]") ? "Choose File" : element.matches("[type=image]") ? "Submit" : element.getAttribute("placeholder");
+      return plainWording(element, nativeName(element) || title() || (fallback ?? ""));
+    }
+    case "img":
+    case "area":
+    case "svg":
+      return nativeName(element).trim() ? plainWording(element, nativeName(element)) : null;
+    case "fieldset":
+    case "figure":
+    case "table": {
+      const caption = [...childrenOf(element)].find((child) => child instanceof Element && child.matches("legend,caption,figcaption"));
+      if (caption instanceof Element) return joinedWording(named ?? element, [caption]);
+      return element.hasAttribute("summary") ? plainWording(element, element.getAttribute("summary") ?? "") : null;
+    }
+  }
+  return null;
+}
+
+/** The value that a control shows, or `null` if it is no such control. @param {Element} element @param {string} role */
+function embeddedValue(element, role) {
+  const mask = maskFor(element);
+  if (mask) return mask;
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.text).join(" ");
+  if (RANGE_ROLES.has(role)) return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? element.getAttribute("value") ?? "";
+  if (role === "textbox" || role === "searchbox") return asField(element)?.value ?? element.textContent;
+  if (role === "combobox" || role === "listbox") return asField(element)?.value ?? [...element.querySelectorAll("[role=option][aria-selected=true]")].map((option) => textOf(option)).join(" ");
+  return role === "menu" ? "" : null;
+}
+
+/** A row and its cells ask for the same words, as does every level of a tree. */
+const knownWordings = briefly((/** @type {Document} */ _page) => /** @type {Map<Element, Wording>} */ (new Map()));
+
+/**
+ * What an element adds to the name of another.
+ * @param {Element} element @param {Element | null} named Set within a label, which is read whole and leads to no further label.
+ * @returns {Wording}
+ */
+function innerWording(element, named) {
+  let wording = named ? null : knownWordings(document).get(element);
+  if (wording) return wording;
+  const role = lineRoleOf(element);
+  const value = embeddedValue(element, role);
+  if (value !== null) wording = plainWording(element, value);
+  else if (!named && element.hasAttribute("aria-labelledby")) wording = joinedWording(element, listedIn(element, "aria-labelledby"));
+  if (value === null && !wording?.text) {
+    wording = givenWording(element, named) ?? (named || SEE_THROUGH_ROLES.has(role) ? contentWording(element, named) : null);
+    if (!wording?.text) wording = plainWording(element, element.getAttribute("title") ?? "");
+  }
+  wording ??= plainWording(element, "");
+  if (!named) knownWordings(document).set(element, wording);
+  return wording;
+}
+
+/** @param {Element} element @param {Element | null} named @returns {Wording} */
+function contentWording(element, named) {
+  const looks = looksOf(element);
+  const wording = plainWording(element, maskFor(element) ?? "");
+  if (wording.text || asField(element)) return wording;
+  wording.text = looks.before;
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text) wording.text += child.data;
+    if (!(child instanceof Element)) continue;
+    const { display, isDrawn, gap } = looksOf(child);
+    const isHidden = display === "none" || (looks.isDrawn && !isDrawn) || UNRENDERED.has(child.localName) || child.getAttribute("aria-hidden") === "true";
+    const part = isHidden || child === named ? null : innerWording(child, named);
+    if (part?.text) wording.parts.push(part);
+    wording.text += gap + (part?.text ?? "") + gap;
+  }
+  wording.text += looks.after;
+  return wording;
+}

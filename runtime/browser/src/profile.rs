@@ -1,0 +1,72 @@
+//! A folder in which a browser keeps its logins, and the lock that gives it one holder at a time.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use refrain_flow::{Code, Error, Result};
+use url::Url;
+
+use crate::launch::{PLAIN_FLAGS, without_secrets};
+use crate::{LaunchOptions, find_browser};
+
+/// What a browser that was killed leaves to claim the folder, and the tabs that it would reopen.
+const LEFTOVERS: &[&str] =
+    &["SingletonLock", "SingletonSocket", "SingletonCookie", "Default/Sessions"];
+
+/// It is held until every copy is dropped and its browser has ended. A dead holder frees it.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    folder: PathBuf,
+    pub(crate) lock: Arc<File>,
+    is_ours: bool,
+}
+
+impl Profile {
+    /// Gives `None` if it has a holder. Nothing is tidied in a folder that is not `is_ours`, as
+    /// another program's browser may be using it.
+    pub fn hold(folder: &Path, is_ours: bool) -> std::io::Result<Option<Self>> {
+        let lock = File::open(folder)?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(Self { folder: folder.to_owned(), lock: lock.into(), is_ours })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(crate) fn add_to(&self, command: &mut Command) {
+        command.arg(format!("--user-data-dir={}", self.folder.display()));
+        if self.is_ours {
+            for leftover in LEFTOVERS.iter().map(|name| self.folder.join(name)) {
+                let _ = std::fs::remove_file(&leftover).or(std::fs::remove_dir_all(&leftover));
+            }
+            // With no tabs to restore, this only keeps the cookies that would end with the browser.
+            command.arg("--restore-last-session");
+        }
+    }
+
+    /// Shows a window that nothing controls, and returns when the person has closed it.
+    pub fn open_plainly(&self, start: Option<&Url>) -> Result<()> {
+        let executable = find_browser(&LaunchOptions { headed: true, ..LaunchOptions::default() })?;
+        let mut command = Command::new(&executable);
+        self.add_to(command.args(PLAIN_FLAGS));
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        without_secrets(&mut command).arg(start.map_or("about:blank", Url::as_str));
+        // The window keeps the lock if it outlives us.
+        let ended = self.lock.try_clone().and_then(|lock| {
+            command.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null()).status()
+        });
+        let why = match ended {
+            Ok(status) if status.success() => return Ok(()),
+            Ok(status) => format!("ended with {status}"),
+            Err(error) => format!("cannot be started: {error}"),
+        };
+        Err(Error::new(Code::NoBrowser, format!("{} {why}", executable.display()))
+            .hint("`refrain doctor` checks the set-up."))
+    }
+}

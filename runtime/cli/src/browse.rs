@@ -1,0 +1,177 @@
+//! The commands that drive a live browser. Each is a short-lived client of its session's daemon.
+
+mod client;
+mod commands;
+mod daemon;
+mod folder;
+mod opening;
+mod place;
+mod reply;
+mod session;
+mod sessions;
+mod unsupported;
+mod wire;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::PageCommand;
+pub use commands::policy_names;
+use refrain_flow::{Error, Result};
+use reply::{Reply, Style};
+use sessions::SessionCommand;
+pub use sessions::open_sessions;
+
+use crate::output::Output;
+
+#[derive(Parser)]
+#[command(name = "refrain", max_term_width = 100, disable_help_subcommand = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Session(SessionCommand),
+    #[command(flatten)]
+    Page(PageCommand),
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For every browser command")]
+struct Flags {
+    /// The browser session [default: REFRAIN_SESSION, or `default`]
+    #[arg(short, long, global = true, value_name = "NAME")]
+    session: Option<String>,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// Print only the result
+    #[arg(long, global = true)]
+    raw: bool,
+    /// How long to wait, as in `500ms` or `10s` [default: 5s, 30s for `wait`, and 60s for a page]
+    #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Wait at a question for `refrain approve`, instead of ending with status 3
+    #[arg(long, global = true)]
+    wait: bool,
+    /// Put a longer result in a file; 0 never does [default: 50000, and 0 with --raw or --json]
+    #[arg(long, global = true, value_name = "BYTES")]
+    max_output: Option<usize>,
+}
+
+/// A bare number is milliseconds.
+fn duration(text: &str) -> Result<Duration, String> {
+    let parsed =
+        text.parse().map(Duration::from_millis).or_else(|_| humantime::parse_duration(text));
+    let in_range = parsed.ok().filter(|time| *time <= Duration::from_secs(24 * 3600));
+    in_range.ok_or_else(|| "write a time of up to 24h, as in `500ms` or `10s`".to_owned())
+}
+
+/// Carries out the command line if it is a browser command's.
+pub fn main() -> Option<ExitCode> {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|word| word == daemon::ARGUMENT) {
+        return Some(daemon::main(words.get(2)?.to_str()?));
+    }
+    // `help click` and `--help click` mean `click --help`.
+    if words.len() > 2 && ["help", "--help", "-h"].iter().any(|word| words[1] == *word) {
+        words.remove(1);
+        words.push("--help".into());
+    }
+    let (name, has_session) = command_word(&words)?;
+    let style = Style { is_json: words.iter().any(|word| word == "--json"), is_raw: false };
+    if let Some(error) = unsupported::explain(name, has_session) {
+        return Some(Reply::from(error).print(style));
+    }
+    if !Command::has_subcommand(name) {
+        return None;
+    }
+    let cli = match Cli::try_parse_from(&words) {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && style.is_json => {
+            return Some(Reply::from(crate::usage_error(&error)).print(style));
+        }
+        Err(error) => {
+            let _ = error.print();
+            return Some(ExitCode::from(u8::from(error.use_stderr())));
+        }
+    };
+    let style = Style { is_json: cli.flags.json, is_raw: cli.flags.raw };
+    Some(cli.execute(style).unwrap_or_else(|error| Reply::from(error).print(style)))
+}
+
+/// The first word that is no option, and whether a session is named before it.
+fn command_word(words: &[OsString]) -> Option<(&str, bool)> {
+    let (mut rest, mut has_session) = (words.iter().skip(1), false);
+    loop {
+        let word = rest.next()?.to_str()?;
+        has_session |= word.starts_with("-s") || word.starts_with("--session");
+        if ["-s", "--session", "--timeout", "--max-output"].contains(&word) {
+            rest.next();
+        } else if !word.starts_with('-') {
+            return Some((word, has_session));
+        }
+    }
+}
+
+impl Cli {
+    fn execute(self, style: Style) -> Result<ExitCode> {
+        match self.command {
+            Command::Session(command) => command.execute(&self.flags, Output::new(style.is_json)),
+            Command::Page(command) => Ok(client::carry_out(command, &self.flags)?.print(style)),
+        }
+    }
+}
+
+impl Flags {
+    fn session_name(&self) -> Result<String> {
+        let named = |variable| std::env::var(variable).ok().filter(|name| !name.is_empty());
+        let name =
+            self.session.clone().or(named("REFRAIN_SESSION")).or(named("PLAYWRIGHT_CLI_SESSION"));
+        let name = name.unwrap_or("default".into());
+        refrain_host::check_name(&name, "session").map(|()| name)
+    }
+}
+
+fn names_of<Group: Subcommand>() -> Vec<String> {
+    let group = Group::augment_subcommands(clap::Command::new("group"));
+    group.get_subcommands().map(|command| command.get_name().to_owned()).collect()
+}
+
+/// The browser commands by name alone, for the end of `refrain --help`.
+pub fn overview() -> String {
+    const WIDTH: usize = 84;
+    let mut text = String::from(
+        "Browser commands, as playwright-cli's (`refrain COMMAND --help` explains one):\n",
+    );
+    for (title, names) in
+        [("Sessions", names_of::<SessionCommand>())].into_iter().chain(commands::groups())
+    {
+        let mut lines = vec![String::new()];
+        for name in names {
+            match lines.last_mut() {
+                Some(line) if line.len() + name.len() < WIDTH => *line += &format!(" {name}"),
+                _ => lines.push(format!(" {name}")),
+            }
+        }
+        text += &format!("  {title:<10}{}\n", lines.join("\n            "));
+    }
+    text
+}
+
+/// The error for a word that is a slip for a browser command.
+pub fn slip(word: &str) -> Option<Error> {
+    let cli = Cli::command();
+    let meant = refrain_flow::closest(word, cli.get_subcommands().map(clap::Command::get_name))?;
+    Some(
+        Error::input(format!("there is no command `{word}`"))
+            .hint(format!("Did you mean `{meant}`?")),
+    )
+}

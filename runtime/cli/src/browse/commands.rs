@@ -1,0 +1,162 @@
+//! The commands that a daemon carries out. Each group's file both defines and performs its own.
+
+mod emulation;
+mod hand;
+mod input;
+mod navigation;
+mod network;
+mod reading;
+mod storage;
+mod tools;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use refrain_flow::{Error, Operation, Result, Target, Value, selector, shorten};
+use serde::{Deserialize, Serialize};
+
+use super::names_of;
+use super::session::Turn;
+use crate::record::file::FlowFile;
+
+const MAX_INPUT: u64 = 16 << 20;
+
+#[derive(clap::Subcommand, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum PageCommand {
+    #[command(flatten)]
+    Navigation(navigation::Command),
+    #[command(flatten)]
+    Input(input::Command),
+    #[command(flatten)]
+    Hand(hand::Command),
+    #[command(flatten)]
+    Reading(reading::Command),
+    #[command(flatten)]
+    Storage(storage::Command),
+    #[command(flatten)]
+    Emulation(emulation::Command),
+    #[command(flatten)]
+    Network(network::Command),
+    #[command(flatten)]
+    Tools(tools::Command),
+}
+
+pub fn groups() -> [(&'static str, Vec<String>); 8] {
+    [
+        ("Pages", names_of::<navigation::Command>()),
+        ("Input", names_of::<input::Command>()),
+        ("Raw input", names_of::<hand::Command>()),
+        ("Reading", names_of::<reading::Command>()),
+        ("Storage", names_of::<storage::Command>()),
+        ("Emulation", names_of::<emulation::Command>()),
+        ("Network", names_of::<network::Command>()),
+        ("Tools", names_of::<tools::Command>()),
+    ]
+}
+
+/// The commands that a policy covers.
+pub fn policy_names() -> &'static [String] {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(names_of::<PageCommand>);
+    &NAMES
+}
+
+impl PageCommand {
+    /// `wait`, with nothing named.
+    pub fn wait() -> Self {
+        Self::Tools(tools::Command::Wait(tools::Condition::default()))
+    }
+
+    pub fn only_waits(&self) -> bool {
+        matches!(self, Self::Tools(tools::Command::Wait(_) | tools::Command::Expect(_)))
+    }
+
+    /// The name of the secret that it enters.
+    pub fn secret(&self) -> Option<&str> {
+        if let Self::Input(command) = self { command.entry()?.secret.as_deref() } else { None }
+    }
+
+    /// Reads what only the client can, such as its standard input, and gives the file for a recording.
+    pub fn read_inputs(&mut self) -> Result<Option<FlowFile>> {
+        match self {
+            Self::Input(command) => command.read_inputs().map(|()| None),
+            Self::Storage(command) => command.read_inputs().map(|()| None),
+            Self::Tools(command) => command.read_inputs(),
+            _ => Ok(None),
+        }
+    }
+
+    pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
+        match self {
+            Self::Navigation(command) => command.perform(turn).await,
+            Self::Input(command) => command.perform(turn).await,
+            Self::Hand(command) => command.perform(turn).await,
+            Self::Reading(command) => command.perform(turn).await,
+            Self::Storage(command) => command.perform(turn).await,
+            Self::Emulation(command) => command.perform(turn).await,
+            Self::Network(command) => command.perform(turn).await,
+            Self::Tools(command) => command.perform(turn).await,
+        }
+    }
+}
+
+/// A command as a person is asked about it: with its elements as the page has them, and with no login.
+pub async fn describe(words: &Value, turn: &mut Turn<'_>) -> Result<String> {
+    let name = words["command"].as_str().unwrap_or_default();
+    let (mut shown, mut is_secret) = (name.to_owned(), false);
+    let focus = matches!(name, "type" | "press" | "keydown").then(|| Target::new("focus", None));
+    let is_awaited = matches!(name, "wait" | "expect");
+    let named =
+        ["target", "end"].iter().filter_map(|key| words[key].as_str()).filter(|_| !is_awaited);
+    for target in named.map(selector::parse).chain(focus.map(Ok)) {
+        let element = turn.operate(Operation::Describe { target: target? }).await?;
+        is_secret |= element["is_secret"] == true;
+        shown += &format!(" {}", element["description"].as_str().unwrap_or_default());
+    }
+    for (key, value) in words.as_object().into_iter().flatten() {
+        match (key.as_str(), value) {
+            ("command" | "state", _) | (_, Value::Null | Value::Bool(false)) => {}
+            (_, Value::Array(items)) if items.is_empty() => {}
+            ("text", _) if is_secret => shown += " text=••••••",
+            ("value", _) if name.ends_with("-set") => shown += " value=••••••",
+            _ => shown += &format!(" {key}={value}"),
+        }
+    }
+    // A person cannot approve what they are not shown.
+    match shown.len() > 20_000 {
+        true => Err(Error::input(format!("`{name}` is too long to be shown in a question"))),
+        false => Ok(shown),
+    }
+}
+
+fn optional_target(text: &Option<String>) -> Result<Option<Target>> {
+    text.as_deref().map(selector::parse).transpose()
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let opening = std::fs::File::open(path);
+    read_all(
+        opening
+            .map_err(|error| Error::input(format!("{} cannot be read: {error}", path.display())))?,
+        &path.display().to_string(),
+    )
+}
+
+fn read_all(source: impl std::io::Read, name: &str) -> Result<String> {
+    let text = std::io::read_to_string(source.take(MAX_INPUT + 1)).map_err(|error| {
+        Error::input(format!("{name} cannot be read: {error}")).hint("It must be UTF-8 text.")
+    })?;
+    match text.len() as u64 > MAX_INPUT {
+        true => Err(Error::input(format!("{name} is larger than {} MB", MAX_INPUT >> 20))),
+        false => Ok(text),
+    }
+}
+
+/// Splits `name=value` or `name: value`.
+fn pair(text: &str, mark: char, option: &str) -> Result<(String, String)> {
+    let (name, value) = text.split_once(mark).ok_or_else(|| {
+        Error::input(format!("{option} `{}` has no `{mark}`", shorten(text, 20)))
+            .hint(format!("Write `{option} 'NAME{mark}VALUE'`."))
+    })?;
+    Ok((name.trim().to_owned(), if mark == ':' { value.trim() } else { value }.to_owned()))
+}

@@ -1,0 +1,71 @@
+//! The files that commands leave: where the person names them, or else in `.refrain/`.
+
+use std::fs::{DirBuilder, File};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use refrain_flow::{Error, Result};
+
+const NAME: &str = ".refrain";
+
+/// The client's current folder.
+pub struct Folder<'a>(pub &'a Path);
+
+impl Folder<'_> {
+    pub fn own(&self) -> PathBuf {
+        self.0.join(NAME)
+    }
+
+    /// Gives the file's path as it is shown. `like` is a name such as `page.png`, which gets the time.
+    pub fn save(&self, named: Option<&Path>, like: &str, bytes: &[u8]) -> Result<String> {
+        let Some(path) = named else {
+            return self.save_own(like, bytes).map_err(|error| {
+                Error::input(format!("{} cannot be written: {error}", self.own().display()))
+                    .hint("Run it in a folder of your own, or pass --filename.")
+            });
+        };
+        let whole = self.0.join(path);
+        // To the daemon, these would be its own.
+        if whole.starts_with("/dev") && !whole.starts_with("/dev/shm")
+            || whole.starts_with("/proc")
+            || whole.exists() && !whole.is_file()
+        {
+            return Err(Error::input(format!("{} is no regular file", path.display()))
+                .hint("To print the result alone, use --raw."));
+        }
+        let _ = std::fs::create_dir_all(crate::files::folder_of(&whole));
+        crate::files::write(&whole, bytes, 0o600)?;
+        Ok(if path.parent() == Some(Path::new("")) {
+            format!("./{}", path.display())
+        } else {
+            path.display().to_string()
+        })
+    }
+
+    /// What is saved there may show a login, so it is kept from other users and from version control.
+    pub fn create(&self) -> std::io::Result<()> {
+        match DirBuilder::new().mode(0o700).create(self.own()) {
+            Ok(()) => std::fs::write(self.own().join(".gitignore"), "*\n"),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn save_own(&self, like: &str, bytes: &[u8]) -> std::io::Result<String> {
+        self.create()?;
+        let (stem, ending) = like.split_once('.').unwrap_or((like, "txt"));
+        loop {
+            let time = humantime::format_rfc3339_millis(SystemTime::now())
+                .to_string()
+                .replace([':', '.'], "-");
+            let name = format!("{NAME}/{stem}-{time}.{ending}");
+            match File::options().write(true).create_new(true).mode(0o600).open(self.0.join(&name))
+            {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                file => return file?.write_all(bytes).map(|()| name),
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The options of `open`, checked before any session is touched.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use refrain_flow::{Error, Result, SitePattern};
+use refrain_host::{Host, LaunchOptions, Policy, Profiles, Proxies, Writes};
+use serde::{Deserialize, Serialize};
+use sha2::Digest;
+use url::Url;
+
+use crate::profile::{cdp_address, profile_wanted};
+
+const DEFAULT_IDLE: Duration = Duration::from_secs(3600);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The page to go to
+    url: Option<String>,
+    /// Show a window, which never takes the focus
+    #[arg(long)]
+    headed: bool,
+    /// A saved login: its name, `NAME-*` for a free one of a pool, or a folder's path
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["persistent", "cdp"])]
+    profile: Option<String>,
+    /// Keep this session's login, until `delete-data`
+    #[arg(long, conflicts_with = "cdp")]
+    persistent: bool,
+    /// Use a Chrome that is running with --remote-debugging-port, in a context of its own
+    #[arg(long, value_name = "URL", value_parser = cdp_address)]
+    pub cdp: Option<Url>,
+    /// Reach only this origin, as in `https://*.example.com` (repeatable)
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
+    allow_site: Vec<SitePattern>,
+    /// What becomes of writes: `deny` is read-only browsing
+    #[arg(long, value_name = "RULE", default_value = "allow", value_parser = ["allow", "ask", "deny"])]
+    writes: String,
+    /// A TOML file that allows, denies or asks by command
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Present the browser as a phone
+    #[arg(long)]
+    mobile: bool,
+    /// Close after this long without a command; 0 never does [default: 1h, and never with a window]
+    #[arg(long, value_name = "TIME", value_parser = super::duration)]
+    idle_timeout: Option<Duration>,
+    /// An http:// or socks5:// proxy [default: from HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY]
+    #[arg(long, value_name = "URL")]
+    proxy: Option<String>,
+    /// Accept this server key without a valid certificate: the base64 SHA-256 of its SPKI (repeatable)
+    #[arg(long, value_name = "HASH")]
+    trust_key: Vec<String>,
+    #[command(flatten)]
+    foreign: Foreign,
+}
+
+/// Options of playwright-cli that are taken only to say what to use instead.
+#[derive(clap::Args)]
+struct Foreign {
+    #[arg(long, hide = true)]
+    browser: Option<String>,
+    #[arg(long, hide = true)]
+    device: Option<String>,
+    #[arg(long, hide = true)]
+    config: Option<String>,
+    #[arg(long, hide = true)]
+    endpoint: Option<String>,
+    #[arg(long, hide = true, num_args = 0..=1, default_missing_value = "")]
+    extension: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Opening {
+    pub url: Option<String>,
+    pub setup: Setup,
+    pub rules: Rules,
+}
+
+/// What it takes another browser, and so another daemon, to change.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    executable: Option<PathBuf>,
+    pub headed: bool,
+    pub profile: Option<String>,
+    pub cdp: Option<Url>,
+    trusted_keys: Vec<String>,
+    /// A digest of the variables that name a screen or a proxy.
+    environment: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rules {
+    pub sites: Vec<SitePattern>,
+    pub writes: Writes,
+    pub policy: Policy,
+    pub is_mobile: bool,
+    pub idle_timeout: Option<Duration>,
+    proxy: Option<String>,
+}
+
+/// The name of the profile that `--persistent` gives a session.
+pub fn persistent_profile(session: &str) -> String {
+    format!("session-{}", &session[..session.len().min(56)])
+}
+
+impl Arguments {
+    pub fn check(self, session: &str) -> Result<Opening> {
+        self.foreign.refuse()?;
+        let policy =
+            self.policy.map(|path| Policy::read(&path, super::policy_names())).transpose()?;
+        let rules = Rules {
+            sites: self.allow_site,
+            writes: serde_json::from_value(self.writes.into())
+                .map_err(|error| Error::input(error.to_string()))?,
+            policy: policy.unwrap_or_default(),
+            is_mobile: self.mobile,
+            idle_timeout: self
+                .idle_timeout
+                .or((!self.headed).then_some(DEFAULT_IDLE))
+                .filter(|time| !time.is_zero()),
+            proxy: self.proxy,
+        };
+        rules.proxies()?;
+        let profiles = Profiles::new(&Host::default_home()?);
+        let own = self.persistent.then(|| persistent_profile(session));
+        if let Some(name) = own.as_ref().filter(|name| !profiles.has(name)) {
+            // Another `open` may be making it too.
+            profiles
+                .add(name)
+                .or_else(|error| if profiles.has(name) { Ok(()) } else { Err(error) })?;
+        }
+        let profile = own.or(self.profile.as_deref().map(profile_wanted).transpose()?);
+        profile.as_ref().map(|wanted| profiles.find(wanted)).transpose()?;
+
+        let mut launch = LaunchOptions::default();
+        launch.headed = self.headed;
+        let named = std::env::var_os("REFRAIN_BROWSER").is_some_and(|path| !path.is_empty());
+        let found =
+            self.cdp.is_none().then(|| refrain_browser::find_browser(&launch)).transpose()?;
+        let is_relevant =
+            |name: &str| name.ends_with("DISPLAY") || name.to_ascii_lowercase().ends_with("_proxy");
+        let variables =
+            std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_relevant));
+        let variables: std::collections::BTreeMap<_, _> = variables.collect();
+        let setup = Setup {
+            // The daemon works in another folder.
+            executable: found.filter(|_| named).and_then(|path| std::path::absolute(path).ok()),
+            headed: self.headed,
+            profile,
+            cdp: self.cdp,
+            trusted_keys: self.trust_key,
+            environment: format!("{:x}", sha2::Sha256::digest(format!("{variables:?}"))),
+        };
+        Ok(Opening { url: self.url, setup, rules })
+    }
+}
+
+impl Foreign {
+    fn refuse(&self) -> Result<()> {
+        let is_other = |name: &String| !["chrome", "chromium"].contains(&name.as_str());
+        let given = [
+            (
+                "--browser",
+                self.browser.as_ref().is_some_and(is_other),
+                "Refrain drives Chromium. Set REFRAIN_BROWSER to name a build of it, such as Edge.",
+            ),
+            ("--device", self.device.is_some(), "Use --mobile, and `resize` for another size."),
+            (
+                "--config",
+                self.config.is_some(),
+                "Use the options of `refrain open --help`, and REFRAIN_BROWSER.",
+            ),
+            ("--endpoint", self.endpoint.is_some(), "Use --cdp."),
+            ("--extension", self.extension.is_some(), "Use --cdp, or `refrain profile import`."),
+        ];
+        match given.into_iter().find(|(_, is_given, _)| *is_given) {
+            Some((option, _, instead)) => {
+                Err(Error::input(format!("playwright-cli's {option} is unsupported")).hint(instead))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Setup {
+    /// Takes hold of the profile.
+    pub fn launch_options(&self, profiles: &Profiles) -> Result<LaunchOptions> {
+        let mut launch = LaunchOptions::default();
+        (launch.executable, launch.headed) = (self.executable.clone(), self.headed);
+        (launch.cdp, launch.trusted_keys) = (self.cdp.clone(), self.trusted_keys.clone());
+        launch.profile = self.profile.as_ref().map(|wanted| profiles.hold(wanted)).transpose()?;
+        Ok(launch)
+    }
+}
+
+impl Rules {
+    pub fn proxies(&self) -> Result<Proxies> {
+        self.proxy.as_deref().map_or_else(Proxies::from_environment, Proxies::single)
+    }
+}

@@ -1,0 +1,163 @@
+//! A session's files: its socket, and the lock that its daemon holds for as long as it lives.
+//!
+//! The lock's file is never removed. It holds the session's [`Info`], and so outlives a daemon that
+//! dies with word of what became of it.
+
+use std::fs::{DirBuilder, File, Permissions};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use refrain_flow::{Code, Error, Result};
+use refrain_host::Host;
+use rustix::process::{Pid, Signal, geteuid, kill_process};
+use serde::{Deserialize, Serialize};
+
+pub const POLL: Duration = Duration::from_millis(3);
+/// How long a daemon may take to end in good order.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Place {
+    pub name: String,
+    pub home: PathBuf,
+}
+
+/// Every version reads another's, so fields are only added.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Info {
+    pub pid: i32,
+    pub build: String,
+    pub workspace: PathBuf,
+    pub profile: Option<PathBuf>,
+    pub headed: bool,
+    pub attached: bool,
+    pub run: String,
+    /// Why it ended, if no one closed it.
+    pub ending: Option<(String, String)>,
+}
+
+impl Info {
+    pub fn write(info: Option<&Self>, lock: &File) -> std::io::Result<()> {
+        lock.set_len(0)?;
+        info.map_or(Ok(()), |info| lock.write_all_at(&super::wire::line(info), 0))
+    }
+}
+
+impl Place {
+    pub fn new(name: String) -> Result<Self> {
+        Ok(Self { name, home: Host::default_home()? })
+    }
+
+    pub fn all() -> Result<Vec<Self>> {
+        let folder = Self::new(String::new())?.folder();
+        let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let names = files
+            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".lock")?.to_owned()));
+        names.collect::<std::collections::BTreeSet<_>>().into_iter().map(Self::new).collect()
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.home.join("sessions")
+    }
+
+    pub fn file(&self, ending: &str) -> PathBuf {
+        self.folder().join(format!("{}.{ending}", self.name))
+    }
+
+    /// Makes the sessions' folder the current one, as a socket's path must be short, and gives the
+    /// socket's name there.
+    pub fn enter(&self) -> Result<PathBuf> {
+        let folder = self.folder();
+        let entering = || {
+            DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+            std::env::set_current_dir(&folder)?;
+            let found = Path::new(".").metadata()?;
+            if found.uid() != geteuid().as_raw() {
+                return Err(std::io::Error::other("it belongs to another user"));
+            }
+            if found.mode() & 0o077 != 0 {
+                std::fs::set_permissions(".", Permissions::from_mode(0o700))?;
+            }
+            Ok(format!("{}.sock", self.name).into())
+        };
+        entering().map_err(|error| self.failure(error))
+    }
+
+    /// The lock, unless a daemon has it or someone is looking at it.
+    pub fn claim(&self) -> Result<Option<File>> {
+        let opening = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .mode(0o600)
+            .open(self.file("lock"));
+        let lock = opening.map_err(|error| self.failure(error))?;
+        if lock.try_lock().is_err() {
+            return Ok(None);
+        }
+        Info::write(None, &lock).map_err(|error| self.failure(error))?;
+        Ok(Some(lock))
+    }
+
+    pub fn is_alive(&self) -> bool {
+        File::open(self.file("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err())
+    }
+
+    pub fn info(&self) -> Option<Info> {
+        serde_json::from_slice(&std::fs::read(self.file("lock")).ok()?).ok()
+    }
+
+    /// Ends its daemon, of whatever version, and gives that one's id. A daemon that does not end
+    /// in time is killed.
+    pub fn stop(&self, signal: Signal) -> Result<Option<i32>> {
+        let (began, mut stopped) = (Instant::now(), None);
+        while self.is_alive() {
+            let pid = self.info().and_then(|info| Pid::from_raw(info.pid.max(0)));
+            match (pid, stopped) {
+                // Another `open` has come since.
+                (Some(pid), Some(earlier)) if pid != earlier => break,
+                (Some(pid), _) if began.elapsed() > PATIENCE => {
+                    kill_process(pid, Signal::KILL).unwrap_or_default()
+                }
+                (Some(pid), None) => stopped = kill_process(pid, signal).ok().map(|()| pid),
+                _ => {}
+            }
+            if began.elapsed() > 2 * PATIENCE {
+                return Err(self.failure("its daemon does not end"));
+            }
+            std::thread::sleep(POLL);
+        }
+        if self.file("lock").exists()
+            && let Some(_lock) = self.claim()?
+        {
+            let _ = std::fs::remove_file(self.file("sock"));
+        }
+        Ok(stopped.map(Pid::as_raw_pid))
+    }
+
+    /// The error for a command that finds no daemon.
+    pub fn not_open(&self) -> Error {
+        let name = &self.name;
+        let named = if name == "default" { String::new() } else { format!(" -s={name}") };
+        let (code, why) = match self.info().map(|info| info.ending) {
+            None => (Code::NotOpen, String::new()),
+            Some(None) => (Code::NotOpen, ". Its daemon was killed, or crashed".to_owned()),
+            Some(Some((code, why))) => {
+                let code = Code::ALL.iter().find(|known| known.as_str() == code);
+                (code.copied().unwrap_or(Code::NotOpen), format!(". It ended because {why}"))
+            }
+        };
+        Error::new(code, format!("The browser '{name}' is not open, please run open first{why}"))
+            .hint(format!("refrain{named} open [URL]"))
+    }
+
+    pub fn failure(&self, cause: impl std::fmt::Display) -> Error {
+        let folder = self.folder();
+        Error::new(
+            Code::Store,
+            format!("the session `{}` in {} cannot be used: {cause}", self.name, folder.display()),
+        )
+        .hint("Check that folder's permissions, or set REFRAIN_HOME to another.")
+    }
+}

@@ -1,0 +1,166 @@
+//! The commands that begin, list and end sessions.
+
+use std::process::ExitCode;
+
+use refrain_flow::{Error, Result};
+use refrain_host::Profiles;
+use rustix::process::Signal;
+use serde_json::json;
+
+use super::opening::{self, persistent_profile};
+use super::place::{Info, Place};
+use super::reply::Style;
+use super::wire::{self, Order};
+use super::{Flags, client};
+use crate::output::{Output, Tone, say};
+
+#[derive(clap::Subcommand)]
+pub enum SessionCommand {
+    /// Open the browser, in place of any that the session has
+    Open(opening::Arguments),
+    /// Open a context of its own in a running Chrome, as `open --cdp` does
+    Attach(opening::Arguments),
+    /// Close the browser
+    Close,
+    /// Close the session's context in a running Chrome, and leave that running
+    Detach,
+    /// List the open sessions
+    List {
+        /// Has no effect, as sessions belong to no workspace
+        #[arg(long)]
+        all: bool,
+    },
+    /// Close every session
+    CloseAll,
+    /// Kill every session's daemon, and with it its browser
+    KillAll,
+    /// Close the browser, and delete the login that --persistent has kept
+    DeleteData,
+}
+
+impl SessionCommand {
+    pub(super) fn execute(self, flags: &Flags, output: Output) -> Result<ExitCode> {
+        let place = Place::new(flags.session_name()?)?;
+        let name = &place.name;
+        let ending = |was_open: bool, [done, undone]: [&str; 2]| {
+            let status = if was_open { done.to_owned() } else { format!("not-{undone}") };
+            let line = if was_open {
+                format!("Browser '{name}' {done}")
+            } else {
+                format!("Browser '{name}' is not {undone}.")
+            };
+            output.succeed(json!({ "session": name, "status": status }), [line])
+        };
+        Ok(match self {
+            Self::Attach(arguments) if arguments.cdp.is_none() => {
+                return Err(Error::input("attaching by name is unsupported")
+                    .hint("Pass --cdp with the address of a running Chrome."));
+            }
+            Self::Open(arguments) | Self::Attach(arguments) => open(arguments, &place, flags)?,
+            Self::Close => ending(place.stop(Signal::TERM)?.is_some(), ["closed", "open"]),
+            Self::Detach if place.is_alive() && place.info().is_some_and(|info| !info.attached) => {
+                return Err(Error::input(format!("session '{name}' was not attached"))
+                    .hint("Use `close` to stop it."));
+            }
+            Self::Detach => ending(place.stop(Signal::TERM)?.is_some(), ["detached", "attached"]),
+            Self::List { .. } => list(output)?,
+            Self::CloseAll => {
+                let closed: Vec<_> =
+                    stop_all(Signal::TERM)?.into_iter().map(|(name, _)| name).collect();
+                output.succeed(json!({ "closed": closed }), [])
+            }
+            Self::KillAll => {
+                let pids: Vec<_> =
+                    stop_all(Signal::KILL)?.into_iter().map(|(_, pid)| pid).collect();
+                let total = match pids.len() {
+                    0 => "No daemon processes found.".to_owned(),
+                    count => format!(
+                        "Killed {count} daemon process{}.",
+                        if count == 1 { "" } else { "es" }
+                    ),
+                };
+                let lines =
+                    pids.iter().map(|pid| format!("Killed daemon process {pid}")).chain([total]);
+                output.succeed(json!({ "killed": pids.len(), "pids": pids }), lines)
+            }
+            Self::DeleteData => {
+                place.stop(Signal::TERM)?;
+                let (profiles, profile) = (Profiles::new(&place.home), persistent_profile(name));
+                let deleted = profiles
+                    .has(&profile)
+                    .then(|| profiles.remove(&profile))
+                    .transpose()?
+                    .is_some();
+                let line = format!(
+                    "{} for browser '{name}'.",
+                    if deleted { "Deleted user data" } else { "No user data found" }
+                );
+                output.succeed(json!({ "session": name, "deleted": deleted }), [line])
+            }
+        })
+    }
+}
+
+fn open(arguments: opening::Arguments, place: &Place, flags: &Flags) -> Result<ExitCode> {
+    let opening = arguments.check(&place.name)?;
+    let is_ours = opening.setup.cdp.is_none();
+    let mut request = client::request(Order::Open(opening.into()), flags)?;
+    let reply = client::ask_until_answered(place, &mut request, flags)?;
+    if is_ours && reply.pid.is_some() && rustix::process::geteuid().is_root() {
+        say(Tone::Faint, "running as root, so Chromium's own sandbox is off");
+    }
+    Ok(reply.print_opened(&place.name, Style { is_json: flags.json, is_raw: flags.raw }))
+}
+
+fn stop_all(signal: Signal) -> Result<Vec<(String, i32)>> {
+    let stop = |place: Place| Ok(place.stop(signal)?.map(|pid| (place.name, pid)));
+    Place::all()?.into_iter().map(stop).filter_map(Result::transpose).collect()
+}
+
+/// Each with whether this version opened it.
+pub fn open_sessions() -> Result<Vec<(String, Info, bool)>> {
+    let open = Place::all()?
+        .into_iter()
+        .filter(Place::is_alive)
+        .filter_map(|place| Some((place.info()?, place.name)));
+    Ok(open
+        .map(|(info, name)| (info.build == wire::build(), name, info))
+        .map(|(is_ours, name, info)| (name, info, is_ours))
+        .collect())
+}
+
+fn list(output: Output) -> Result<ExitCode> {
+    let sessions = open_sessions()?;
+    let mut lines =
+        vec![if sessions.is_empty() { "  (no browsers)" } else { "### Browsers" }.to_owned()];
+    let mut browsers = Vec::new();
+    for (name, info, is_compatible) in sessions {
+        let version = info.build.split(' ').next().unwrap_or_default();
+        lines.extend([format!("- {name}:"), "  - status: open".to_owned()]);
+        lines.extend(
+            (!is_compatible)
+                .then(|| format!("  - version: v{version} [incompatible please re-open]")),
+        );
+        lines.push(format!(
+            "  - browser-type: chromium{}",
+            if info.attached { " (attached)" } else { "" }
+        ));
+        if !info.attached {
+            let folder = info
+                .profile
+                .as_ref()
+                .map_or("<in-memory>".into(), |folder| folder.to_string_lossy());
+            lines.extend([
+                format!("  - user-data-dir: {folder}"),
+                format!("  - headed: {}", info.headed),
+            ]);
+        }
+        browsers.push(json!({
+            "name": name, "workspace": info.workspace, "status": "open", "browserType": "chromium",
+            "userDataDir": info.profile, "headed": info.headed, "persistent": info.profile.is_some(),
+            "attached": info.attached, "compatible": is_compatible, "version": version,
+            "pid": info.pid, "run": info.run,
+        }));
+    }
+    Ok(output.succeed(json!({ "browsers": browsers }), lines))
+}

@@ -1,0 +1,26 @@
+//! The commands of playwright-cli that Refrain does not have, each with what to use instead.
+
+use refrain_flow::Error;
+
+const TRACING: &str =
+    "`refrain runs` lists each session, and `refrain report RUN` shows its commands and writes.";
+const VIDEO: &str = "Take pictures with `screenshot`, or watch with `open --headed`.";
+const DEBUGGING: &str = "There is no test runner to step through. `refrain run --dry-run` goes as far as a macro's first gate.";
+const WEB_MCP: &str = "Use `snapshot` and `click` on the page, or `eval`.";
+const INSTALLING: &str =
+    "Refrain uses the machine's Chromium or Chrome. `refrain doctor` checks the set-up.";
+
+/// `resume` is also Refrain's own command, which takes no session.
+pub fn explain(command: &str, has_session: bool) -> Option<Error> {
+    let instead = match command {
+        "tracing-start" | "tracing-stop" => TRACING,
+        "video-start" | "video-stop" | "video-chapter" | "video-show-actions"
+        | "video-hide-actions" | "show" => VIDEO,
+        "pause-at" | "step-over" => DEBUGGING,
+        "resume" if has_session => DEBUGGING,
+        "webmcp-list" | "webmcp-call" => WEB_MCP,
+        "install" | "install-browser" => INSTALLING,
+        _ => return None,
+    };
+    Some(Error::input(format!("playwright-cli's `{command}` is unsupported")).hint(instead))
+}

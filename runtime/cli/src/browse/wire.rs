@@ -1,0 +1,60 @@
+//! What a client and a daemon say to each other, as one line of JSON each.
+//!
+//! The daemon greets a client when its turn has come. Until then nothing has been asked of it, so
+//! a client that is hung up on can safely try again.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::commands::PageCommand;
+use super::opening::Opening;
+use super::reply::Reply;
+
+pub const MAX_REQUEST: u64 = 64 << 20;
+
+/// The one message that every version must read.
+#[derive(Serialize, Deserialize)]
+pub struct Greeting {
+    pub build: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub order: Order,
+    /// The client's current folder.
+    pub here: PathBuf,
+    pub timeout: Option<Duration>,
+    pub wants_json: bool,
+    pub max_output: Option<usize>,
+    /// The value of the secret that the command names.
+    pub secret: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Order {
+    Open(Box<Opening>),
+    Page(PageCommand),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Response {
+    Done(Box<Reply>),
+    /// This daemon is ending, as its browser does not suit the `open`. A new one will.
+    StartAnew,
+}
+
+/// Tells this program from one that it has replaced, even within a version.
+pub fn build() -> String {
+    let file = std::env::current_exe().and_then(|path| path.metadata());
+    let stamp = file.map(|file| (file.len(), file.mtime(), file.mtime_nsec())).unwrap_or_default();
+    format!("{} {stamp:?}", env!("CARGO_PKG_VERSION"))
+}
+
+pub fn line(message: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(message).unwrap_or_default();
+    line.push(b'\n');
+    line
+}

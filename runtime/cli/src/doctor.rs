@@ -1,0 +1,151 @@
+//! `doctor`: checks the whole set-up, down to a write that the gate must stop.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::routing::{get, post};
+use refrain_flow::{Code, Error, Flow, Result};
+use refrain_host::{Host, Keychain, LaunchOptions, Macro, Policy, Profiles, Proxies, RunOptions};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::browse;
+use crate::output::Output;
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    /// `ok`, `note` for what only some commands need, or `fail`.
+    status: &'static str,
+    detail: String,
+    hint: Option<String>,
+}
+
+pub async fn execute(output: Output) -> Result<ExitCode> {
+    let home = Host::default_home()?;
+    let mut window = LaunchOptions::default();
+    window.headed = true;
+    let path_of = |launch: &LaunchOptions| {
+        refrain_browser::find_browser(launch).map(|path| path.display().to_string())
+    };
+    let policy = Policy::of_home(&home, browse::policy_names());
+    let needed = [
+        ("store", Host::open(&home).map(|_| home.display().to_string())),
+        (
+            "policy",
+            policy.map(|policy| {
+                if policy == Policy::default() {
+                    "allows every command"
+                } else {
+                    "policy.toml applies"
+                }
+                .into()
+            }),
+        ),
+        (
+            "proxy",
+            Proxies::from_environment().map(|_| "the environment's settings can be used".into()),
+        ),
+        ("browser", path_of(&LaunchOptions::default())),
+        ("gate", try_gate().await),
+    ];
+    let wanted = [
+        ("sandbox", sandbox()),
+        ("window", path_of(&window)),
+        (
+            "keychain",
+            Keychain::get("doctor").await.map(|_| "it answers".into()).map_err(|error| {
+                error.hint("Secrets can still come from the environment, or from a command.")
+            }),
+        ),
+        ("sessions", sessions()),
+        (
+            "profiles",
+            Profiles::new(&home).list().map(|all| {
+                format!(
+                    "{} saved, {} in use",
+                    all.len(),
+                    all.iter().filter(|entry| entry.in_use).count()
+                )
+            }),
+        ),
+    ];
+    let failure = needed.iter().find_map(|(_, result)| result.clone().err());
+    let check = |(name, result): (_, Result<String>), otherwise| match result {
+        Ok(detail) => Check { name, status: "ok", detail, hint: None },
+        Err(error) => Check { name, status: otherwise, detail: error.message, hint: error.hint },
+    };
+    let checks: Vec<_> = needed
+        .map(|one| check(one, "fail"))
+        .into_iter()
+        .chain(wanted.map(|one| check(one, "note")))
+        .collect();
+    let lines = checks.iter().flat_map(|Check { name, status, detail, hint }| {
+        [format!("{status:<5} {name:<9} {detail}")]
+            .into_iter()
+            .chain(hint.iter().map(|hint| format!("{:16}{hint}", "")))
+    });
+    let fields = json!({ "checks": checks });
+    Ok(match failure {
+        Some(error) if output.is_json => output.fail_with(&error, fields),
+        Some(error) => {
+            output.succeed(fields, lines);
+            ExitCode::from(error.code.exit_status())
+        }
+        None => output.succeed(fields, lines),
+    })
+}
+
+fn sandbox() -> Result<String> {
+    match rustix::process::geteuid().is_root() {
+        true => Err(Error::input("as root, Chromium's own sandbox is off")
+            .hint("Run Refrain as another user.")),
+        false => Ok("Chromium's own is on".into()),
+    }
+}
+
+fn sessions() -> Result<String> {
+    let open = browse::open_sessions()?;
+    match open.iter().find(|(.., is_ours)| !is_ours) {
+        Some((name, ..)) => Err(Error::input(format!("`{name}` was opened by another version"))
+            .hint("`open` it anew, or `close` it.")),
+        None => Ok(format!("{} open", open.len())),
+    }
+}
+
+/// Runs a macro against a server of its own, in a home of its own.
+async fn try_gate() -> Result<String> {
+    let failed = |why: String| Error::new(Code::Browser, why);
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0")
+        .await
+        .map_err(|error| failed(format!("nothing can listen on loopback: {error}")))?;
+    let address = listener.local_addr().map_err(|error| failed(error.to_string()))?;
+    let writes = Arc::new(AtomicUsize::new(0));
+    let counter = writes.clone();
+    let page = axum::response::Html("<form method=post action=/pay><button>Pay</button></form>");
+    let count = async move || format!("{}", counter.fetch_add(1, Ordering::SeqCst));
+    let site = axum::Router::new().route("/", get(async move || page)).route("/pay", post(count));
+    let _server = tokio_util::task::AbortOnDropHandle::new(tokio::spawn(
+        axum::serve(listener, site).into_future(),
+    ));
+
+    let home = tempfile::tempdir()
+        .map_err(|error| failed(format!("the temporary folder cannot be written: {error}")))?;
+    let source = format!(
+        "refrain: 1\nname: doctor\nbase: http://{address}\nsteps: [goto: /, click: button \"Pay\"]"
+    );
+    let flow =
+        Flow::parse(&source).map_err(|problems| failed(problems.render("doctor.yaml", &source)))?;
+    let finished =
+        Host::open(home.path())?.run(&Macro::from_own_flow(&flow)?, &RunOptions::default()).await?;
+    match (finished.error, writes.load(Ordering::SeqCst)) {
+        (Some(error), 0) if error.code == Code::ApprovalRequired => {
+            Ok("a macro ran in the browser, and its write was stopped".into())
+        }
+        (Some(error), 0) => Err(error),
+        _ => Err(failed("a write was not stopped".into()).hint(
+            "Do not trust this browser with macros. Set REFRAIN_BROWSER to a current Chromium.",
+        )),
+    }
+}

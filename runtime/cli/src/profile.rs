@@ -1,0 +1,188 @@
+//! `profile`: saved logins, and the options by which other commands use one.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use refrain_flow::site::parse_base;
+use refrain_flow::storage::StorageState;
+use refrain_flow::{Action, Error, Operation, Result, Step, StepOptions};
+use refrain_host::{Browser, Host, LaunchOptions, LiveSettings, Profiles, Writes};
+use serde_json::json;
+use url::Url;
+
+use crate::files;
+use crate::output::{Output, Tone, say};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make an empty profile
+    Add { name: String },
+    /// Sign in by hand in a plain window, making the profile if it is new
+    Login {
+        name: String,
+        /// The page to start at
+        url: Option<String>,
+    },
+    /// Copy a profile's login
+    Clone {
+        original: String,
+        name: String,
+        /// Make a pool of this many, NAME-1 and on, for `--profile 'NAME-*'`
+        #[arg(long, value_parser = clap::value_parser!(u8).range(1..=100))]
+        count: Option<u8>,
+    },
+    /// Make a profile from a storage state file, or from a Chrome's profile folder
+    Import { name: String, path: PathBuf },
+    /// List the profiles, and say which are in use
+    List,
+    /// Delete a profile with its login
+    Remove { name: String },
+}
+
+/// The browser that a macro runs or is recorded in.
+#[derive(clap::Args)]
+pub struct BrowserFlags {
+    /// A saved login: its name, `NAME-*` for a free one of a pool, or a folder's path
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// Use a Chrome that is running with --remote-debugging-port, in a context of its own
+    #[arg(long, value_name = "URL", value_parser = cdp_address, conflicts_with = "profile")]
+    cdp: Option<Url>,
+}
+
+impl BrowserFlags {
+    /// Takes hold of the profile.
+    pub fn apply(&self, launch: &mut LaunchOptions) -> Result<()> {
+        launch.cdp.clone_from(&self.cdp);
+        if let Some(wanted) = &self.profile {
+            launch.profile =
+                Some(Profiles::new(&Host::default_home()?).hold(&profile_wanted(wanted)?)?);
+        }
+        Ok(())
+    }
+}
+
+/// A port alone is one on this machine.
+pub fn cdp_address(text: &str) -> Result<Url, &'static str> {
+    let whole =
+        text.parse::<u16>().map_or(text.to_owned(), |port| format!("http://127.0.0.1:{port}"));
+    Url::parse(&whole)
+        .ok()
+        .filter(Url::has_host)
+        .ok_or("write an address such as http://127.0.0.1:9222")
+}
+
+/// Makes a folder's path absolute, and leaves a name as it is.
+pub fn profile_wanted(text: &str) -> Result<String> {
+    match text.contains('/') {
+        true => Ok(std::path::absolute(text)
+            .map_err(|error| Error::input(format!("--profile cannot be used: {error}")))?
+            .display()
+            .to_string()),
+        false => Ok(text.to_owned()),
+    }
+}
+
+pub fn parse_state(path: &Path, text: &str) -> Result<StorageState> {
+    StorageState::parse(text).map_err(|error| Error {
+        message: format!("{} cannot be loaded, as {error}", path.display()),
+        ..error
+    })
+}
+
+impl Command {
+    pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let profiles = Profiles::new(&Host::default_home()?);
+        let done = |name: &str, line: String| output.succeed(json!({ "name": name }), [line]);
+        let made = |name: &str| {
+            done(name, format!("Made the profile {name}. Use it with `--profile {name}`."))
+        };
+        Ok(match self {
+            Self::Add { name } => {
+                profiles.add(&name)?;
+                done(
+                    &name,
+                    format!(
+                        "Made the profile {name}. Sign in with `refrain profile login {name} URL`."
+                    ),
+                )
+            }
+            Self::Login { name, url } => {
+                let start = url.as_deref().map(parse_base).transpose()?;
+                let mut launch = LaunchOptions::default();
+                launch.headed = true;
+                refrain_browser::find_browser(&launch)?;
+                if !profiles.has(&name) {
+                    profiles.add(&name)?;
+                }
+                let profile = profiles.hold(&name)?;
+                say(Tone::Strong, "Sign in, then close the window. No gate watches it.");
+                profile.open_plainly(start.as_ref())?;
+                done(&name, format!("Saved the profile {name}. Use it with `--profile {name}`."))
+            }
+            Self::Clone { original, name, count: None } => {
+                profiles.copy(&original, &name).map(|()| made(&name))?
+            }
+            Self::Clone { original, name, count: Some(count) } => {
+                let names: Vec<_> = (1..=count).map(|number| format!("{name}-{number}")).collect();
+                // The one that exists gives its error before any is made.
+                let in_order = names.iter().filter(|name| profiles.has(name)).chain(&names);
+                in_order.into_iter().try_for_each(|name| profiles.copy(&original, name))?;
+                let line = format!(
+                    "Made {}. `--profile '{name}-*'` takes one that is free.",
+                    names.join(", ")
+                );
+                output.succeed(json!({ "names": names }), [line])
+            }
+            Self::Import { name, path } if path.is_dir() => {
+                profiles.import(&name, &path).map(|()| made(&name))?
+            }
+            Self::Import { name, path } => {
+                let unread = |error: Error| {
+                    error.hint("Give a storage state file, or a Chrome's profile folder.")
+                };
+                let state = parse_state(
+                    &path,
+                    &files::text_of(&path, files::read(&path).map_err(unread)?)?,
+                )?;
+                profiles.add(&name)?;
+                if let Err(error) = load_state(&profiles, &name, state).await {
+                    return profiles.remove(&name).and(Err(error));
+                }
+                made(&name)
+            }
+            Self::List => {
+                let entries = profiles.list()?;
+                let lines = entries.iter().map(|entry| {
+                    format!("{}{}", entry.name, if entry.in_use { " (in use)" } else { "" })
+                });
+                let none = entries.is_empty().then(|| {
+                    "There are no profiles. `refrain profile login NAME URL` makes one.".to_owned()
+                });
+                output.succeed(json!({ "profiles": entries }), lines.chain(none))
+            }
+            Self::Remove { name } => {
+                profiles.remove(&name).map(|()| done(&name, format!("Removed {name}.")))?
+            }
+        })
+    }
+}
+
+/// Only a browser can write a profile's cookies. It reaches no site for this.
+async fn load_state(profiles: &Profiles, name: &str, state: StorageState) -> Result<()> {
+    let (mut launch, mut settings) = (LaunchOptions::default(), LiveSettings::default());
+    (launch.profile, settings.name, settings.writes) =
+        (Some(profiles.hold(name)?), format!("for the profile {name}"), Writes::Deny);
+    let browser = Browser::launch(&launch).await?;
+    let mut live = crate::open_host()?.open_live(&browser, &settings).await?;
+    let loaded = live
+        .act(Step {
+            action: Action::Operate(Operation::LoadState(state)),
+            options: StepOptions::default(),
+        })
+        .await;
+    let failure = live.close(loaded.err()).await;
+    browser.close().await;
+    failure.map_or(Ok(()), Err)
+}

@@ -1,0 +1,431 @@
+//! A browser session that is driven action by action, along the same path as a macro's steps.
+
+mod policy;
+mod script;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use policy::{Policy, Rule};
+use refrain_browser::{
+    Browser, Context, ContextOptions, Happening, LiveOptions, Modal, Recording, TabInfo,
+};
+use refrain_flow::draft::{Draft, Observed};
+use refrain_flow::operation::{Exchange, Route};
+use refrain_flow::selector::REF;
+use refrain_flow::{
+    Action, Capability, Code, Error, Manifest, Operation, Result, SitePattern, Step, StepOptions,
+    Value, shorten,
+};
+use serde::{Deserialize, Serialize};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::call::{Answerer, Call};
+use crate::gate::{Asker, Browsing, Gate, Rules, held};
+use crate::har::Har;
+use crate::pilot::{Pilot, Tally, downloads};
+use crate::secrets::Vault;
+use crate::store::{Inputs, Journal, LIVE_JOB, RunLock};
+use crate::{
+    Host, Macro, Progress, Proxies, Question, RunOptions, RunStatus, Secret, Subject, Waiting,
+    now_ms,
+};
+
+/// A component with nothing in it, to carry a session's manifest in the store.
+const NO_CODE: &[u8] = b"\0asm\x0d\0\x01\0";
+/// When a session closes, a write that is on its way gets this long to be answered.
+const LAST_ANSWER: Duration = Duration::from_secs(3);
+const ERRORS_SHOWN: usize = 5;
+
+/// What becomes of a live session's writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Writes {
+    #[default]
+    Allow,
+    /// Each is held until a person answers.
+    Ask,
+    Deny,
+}
+
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct LiveSettings {
+    pub name: String,
+    /// With none, it may reach any.
+    pub sites: Vec<SitePattern>,
+    pub writes: Writes,
+    pub is_mobile: bool,
+    pub proxies: Proxies,
+}
+
+/// All that it gives has its secrets masked. Text from the page is as it came.
+pub struct Live {
+    /// Where downloads and the pictures of scripts are kept.
+    pub folder: PathBuf,
+    gate: Gate,
+    context: Context,
+    tally: Tally,
+    file: Option<Vec<u8>>,
+    recording: Option<Recording>,
+    asked: Option<Asked>,
+    cache: PathBuf,
+    _lock: RunLock,
+}
+
+/// A command that waits for a person's yes.
+struct Asked {
+    /// A digest of the command and its page.
+    key: String,
+    question: Question,
+    answer: AbortOnDropHandle<Result<()>>,
+}
+
+impl Host {
+    /// The session is a run in the store, whose journal holds nothing that was typed, sent or read.
+    pub async fn open_live(&self, browser: &Browser, settings: &LiveSettings) -> Result<Live> {
+        let mut manifest = Manifest::new(format!("browser {}", settings.name));
+        (manifest.sites, manifest.capabilities) = (settings.sites.clone(), Capability::ALL.into());
+        let code =
+            Macro::from_component(refrain_compiler::attach_manifest(NO_CODE.into(), &manifest)?)?;
+        let inputs = Inputs {
+            base: None,
+            params: Default::default(),
+            files_from: PathBuf::new(),
+            seed: [0; 32],
+            started_ms: now_ms(),
+        };
+        let (run, lock) =
+            self.store.begin_run(&code, LIVE_JOB, &serde_json::json!(inputs), false)?;
+        let (vault, browsing) = (Vault::default(), Arc::new(Browsing::new(settings)));
+        let listener = browsing.clone();
+        let options = RunOptions {
+            approver: Arc::new(Waiting::new(self)),
+            progress: Arc::new(move |progress| match progress {
+                Progress::Sent { write, status } => {
+                    listener.tell(format!("Sent {write} -> {status}"))
+                }
+                Progress::Note(text) => listener.tell(format!("Note: {text}")),
+                Progress::Log(text) => listener.tell(format!("The script says: {text}")),
+                _ => {}
+            }),
+            ..RunOptions::default()
+        };
+        let mut rules = Rules::new(&code, &inputs, &options);
+        rules.browsing = Some(browsing);
+        let folder = self.store.run_folder(&run).join("downloads");
+        let journal =
+            Journal { store: self.store.clone(), run, masker: vault.masker.clone(), is_live: true };
+        let asker = Asker::new(&options, self.config.approval_expiry);
+        let gate = Gate::new(rules, journal, vault, asker, Har::Off);
+        let (mut opening, mut look) =
+            (ContextOptions::new(Arc::new(gate.clone())), LiveOptions::default());
+        look.is_mobile = settings.is_mobile;
+        (opening.proxies, opening.allows_downloads, opening.live) =
+            (settings.proxies.clone(), true, Some(look));
+        Ok(Live {
+            context: browser.open(opening).await?,
+            folder,
+            gate,
+            tally: Tally::default(),
+            file: None,
+            recording: None,
+            asked: None,
+            cache: self.sandbox.cache.clone(),
+            _lock: lock,
+        })
+    }
+}
+
+impl Live {
+    /// The id of its run.
+    pub fn run(&self) -> &str {
+        &self.gate.journal.run
+    }
+
+    fn browsing(&self) -> &Browsing {
+        self.gate.rules.browsing.as_deref().expect("a live session's gate has its rules")
+    }
+
+    /// Checks, gates, journals and performs one step. It fails if the gate stopped what it set off.
+    pub async fn act(&mut self, step: Step) -> Result<Value> {
+        let recorded = self.as_recorded(&step).await;
+        let (is_observation, is_passage) = (
+            step.action.is_observation(),
+            matches!(
+                step.action,
+                Action::Goto { .. } | Action::Back | Action::Forward | Action::Reload
+            ),
+        );
+        self.browsing().take_refusal();
+        if !is_observation {
+            self.browsing().take_denial();
+        }
+        let result = self.pass_on(Call::Step(Box::new(step))).await;
+        self.gate.check()?;
+        match self.browsing().take_refusal() {
+            // A page that writes as it loads has still been loaded.
+            Some(refusal) if !is_observation && (refusal.is_navigation || !is_passage) => {
+                return Err(self.gate.journal.masker.mask_error(refusal.error));
+            }
+            _ => {}
+        }
+        if let (Ok(_), Some(recording), Some(action)) = (&result, &self.recording, recorded) {
+            recording.add(action);
+        }
+        result
+    }
+
+    async fn pass_on(&mut self, call: Call) -> Result<Value> {
+        let mut pilot = Pilot::new(&self.gate, &self.context, self.folder.clone());
+        pilot.tally = std::mem::take(&mut self.tally);
+        let reply = pilot.answer(call).await;
+        (self.tally, self.file) = (pilot.tally, pilot.file);
+        reply?.result
+    }
+
+    /// The step that a recording gets for this one, if the browser does not tell it one itself.
+    async fn as_recorded(&mut self, step: &Step) -> Option<Action> {
+        use Action::{Expect, ExpectGone, ExpectUrl, Pause, Resize};
+        let mut action = step.action.clone();
+        self.recording.as_ref()?;
+        match &mut action {
+            Expect { target } | ExpectGone { target }
+                if target.chain().any(|link| link.kind == REF) =>
+            {
+                let action = Action::Operate(Operation::Name { target: target.clone() });
+                let naming = Step { action, options: step.options.clone() };
+                let mut names = self.pass_on(Call::Step(Box::new(naming))).await.ok()?;
+                *target = serde_json::from_value(names.get_mut(0)?.take()).ok()?;
+            }
+            Expect { .. } | ExpectGone { .. } | ExpectUrl { .. } | Pause { .. } | Resize { .. } => {
+            }
+            _ => return None,
+        }
+        Some(action)
+    }
+
+    /// The picture, PDF or binary answer that the latest step gave.
+    pub fn take_file(&mut self) -> Option<Vec<u8>> {
+        self.file.take()
+    }
+
+    /// The current tab's requests. A password in a body is masked, whoever typed it.
+    pub async fn requests(&mut self, clears: bool) -> Result<Vec<Exchange>> {
+        let action = Action::Operate(Operation::Requests { clears });
+        let listed = self.act(Step { action, options: StepOptions::default() }).await?;
+        let mut exchanges: Vec<Exchange> = serde_json::from_value(listed).unwrap_or_default();
+        exchanges.iter_mut().for_each(crate::secrets::hide_passwords_in);
+        Ok(exchanges)
+    }
+
+    /// Lets later steps enter a secret on the sites that it is stored for or, with none, on the tab's own.
+    pub fn lend_secret(&self, name: &str, value: Secret, into_any_field: bool) -> Result<()> {
+        self.browsing().admit_secret()?;
+        self.gate.vault.lend(name, value, into_any_field, &self.gate.journal.store)
+    }
+
+    pub fn routes(&self) -> Vec<Route> {
+        self.browsing().routes()
+    }
+
+    /// The questions that wait for a person, oldest first.
+    pub fn questions(&self) -> Vec<Question> {
+        self.browsing().questions.borrow().clone()
+    }
+
+    /// Lets a command through once, if a person has said yes to this very one on this page. Otherwise
+    /// it asks. `identity` is all of the command, and `shown` what may be shown and stored of it.
+    pub async fn require_yes(&mut self, identity: &str, shown: String) -> Result<()> {
+        let key =
+            crate::sha256(serde_json::json!([identity, shown, self.context.url()]).to_string());
+        let asked = match self.asked.take().filter(|asked| asked.key == key) {
+            Some(asked) => asked,
+            None => {
+                self.gate.note_page(self.context.url());
+                let (question, answer) =
+                    self.gate.ask_meanwhile(Subject::Command { command: shown })?;
+                Asked { key, question, answer: AbortOnDropHandle::new(tokio::spawn(answer)) }
+            }
+        };
+        let (id, store) = (&asked.question.id, &self.gate.journal.store);
+        if crate::timestamp(now_ms()) > asked.question.expires_at {
+            return Err(Error::new(
+                Code::ApprovalRequired,
+                format!("the question {id} has expired"),
+            )
+            .hint("Give the command again to ask anew."));
+        }
+        if store.answer_to(id)?.is_some() {
+            let lost = Error::new(Code::ApprovalRequired, "the answer was lost");
+            return asked.answer.await.unwrap_or(Err(lost));
+        }
+        let error =
+            Error::new(Code::ApprovalRequired, "the policy asks a person about this command")
+                .hint(format!("After `refrain approve {id}`, give the same command again."));
+        self.asked = Some(asked);
+        Err(error)
+    }
+
+    /// Carries out the answers that held writes have had.
+    pub async fn catch_up(&mut self) -> Result<()> {
+        let mut questions = self.browsing().questions.subscribe();
+        for Question { id, .. } in self.questions() {
+            if self.gate.journal.store.answer_to(&id)?.is_some() {
+                let _ = questions.wait_for(|open| open.iter().all(|other| other.id != id)).await;
+            }
+        }
+        if self.browsing().take_answered() {
+            // Whatever the page made of it is for the next command to find.
+            let _ = self.settle().await;
+        }
+        self.gate.check()
+    }
+
+    /// Waits for an answer to every held write, and then for the page. It fails if one was not sent.
+    pub async fn come_to_rest(&mut self, limit: Duration) -> Result<()> {
+        let is_write = |question: &Question| matches!(question.subject, Subject::Write { .. });
+        let mut questions = self.browsing().questions.subscribe();
+        let waiting = questions.wait_for(|open| !open.iter().any(is_write));
+        let _ = tokio::time::timeout(limit, async { waiting.await.map(drop) }).await;
+        let settled = self.settle().await;
+        let still_held = self.questions().into_iter().find(is_write).as_ref().map(held);
+        self.gate.check()?;
+        self.browsing().take_denial().or(still_held).map_or(settled, Err)
+    }
+
+    async fn settle(&mut self) -> Result<()> {
+        let settling =
+            Step { action: Action::Operate(Operation::Settle), options: StepOptions::default() };
+        self.pass_on(Call::Step(Box::new(settling))).await.map(drop)
+    }
+
+    pub fn modals(&self) -> Vec<Modal> {
+        let mut modals = self.context.modals();
+        for modal in &mut modals {
+            if let Modal::Dialog { message, .. } = modal {
+                *message = self.mask(message);
+            }
+        }
+        modals
+    }
+
+    pub async fn tabs(&self, with_titles: bool) -> Vec<TabInfo> {
+        let mut tabs = self.context.tabs();
+        if with_titles {
+            self.context.add_titles(&mut tabs).await;
+        }
+        tabs.iter_mut()
+            .for_each(|tab| (tab.url, tab.title) = (self.mask(&tab.url), self.mask(&tab.title)));
+        tabs
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.gate.journal.masker.mask(text)
+    }
+
+    /// What has happened since this was last asked, a line for each. Downloads are moved to
+    /// [`folder`](Self::folder), and named by their paths from `here`.
+    pub async fn events(&mut self, here: &Path) -> Vec<String> {
+        let happenings = self.context.happenings().await;
+        let (mut events, mut errors) = (self.browsing().take_events(), 0);
+        let short = |text: &str| shorten(&self.mask(text), 300);
+        for happening in happenings {
+            events.push(match happening {
+                Happening::Dialog { kind, message } => {
+                    format!("Dialog ({kind}): {}", short(&message))
+                }
+                Happening::Popup(id) => {
+                    let tabs = self.context.tabs();
+                    match tabs.iter().position(|tab| tab.id == id) {
+                        Some(index) => {
+                            format!("Popup opened as tab {index}: {}", short(&tabs[index].url))
+                        }
+                        None => "Popup opened and closed".to_owned(),
+                    }
+                }
+                Happening::Downloading { name } => format!("Downloading file {} ...", short(&name)),
+                Happening::Downloaded { name, path: None } => {
+                    format!("Download of {} failed", short(&name))
+                }
+                Happening::Downloaded { name, path: Some(path) } => {
+                    let name = short(&name);
+                    match downloads::keep(std::fs::File::open(&path), &name, &self.folder) {
+                        Ok(kept) => {
+                            let _ = std::fs::remove_file(path);
+                            let kept = kept.strip_prefix(here).unwrap_or(&kept).display();
+                            format!("Downloaded file {name} to \"{kept}\"")
+                        }
+                        Err(error) => {
+                            format!("Download of {name} is still at {}: {error}", path.display())
+                        }
+                    }
+                }
+                Happening::ConsoleError(text) => {
+                    errors += 1;
+                    if errors > ERRORS_SHOWN {
+                        continue;
+                    }
+                    format!(
+                        "Console error: {}",
+                        short(self.mask(&text).lines().next().unwrap_or_default())
+                    )
+                }
+                _ => "A tab crashed".to_owned(),
+            });
+        }
+        events.extend(
+            (errors > ERRORS_SHOWN).then(|| "More console errors: see `console error`".into()),
+        );
+        let notices = self.recording.iter().flat_map(Recording::notices);
+        events.extend(notices.map(|notice| format!("Recording: {}", self.mask(&notice))));
+        events
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.recording.is_some()
+    }
+
+    pub async fn start_recording(&mut self) -> Result<()> {
+        if self.is_recording() {
+            return Err(
+                Error::input("a recording is under way").hint("End it with `recording-stop`.")
+            );
+        }
+        self.recording = Some(self.context.start_recording().await?);
+        Ok(())
+    }
+
+    /// Gives the draft of a flow, whose text must still pass [`mask`](Self::mask).
+    pub async fn stop_recording(&mut self) -> Result<Draft> {
+        let recording = self.recording.take().ok_or_else(|| {
+            Error::input("nothing is being recorded").hint("Begin with `recording-start`.")
+        })?;
+        let (observed, notices): (Observed, _) = recording.finish().await?;
+        notices
+            .iter()
+            .for_each(|notice| self.browsing().tell(format!("Recording: {}", self.mask(notice))));
+        if observed.steps.is_empty() || !observed.start.scheme().starts_with("http") {
+            return Err(Error::input("the recording has ended with no step on any site"));
+        }
+        Ok(Draft::propose(observed))
+    }
+
+    /// Waits until the browser has gone.
+    pub async fn lost(&self) {
+        self.context.closed().await;
+    }
+
+    /// Ends the session's run, as failed if there is a `cause`, and gives what it failed with.
+    pub async fn close(self, cause: Option<Error>) -> Option<Error> {
+        self.gate.shut();
+        let _ = tokio::time::timeout(LAST_ANSWER, self.gate.settled()).await;
+        drop(self.context);
+        let _ = tokio::time::timeout(LAST_ANSWER, self.gate.settled()).await;
+        let error = self.gate.check().err().or(cause);
+        let status = if error.is_some() { RunStatus::Failed } else { RunStatus::Done };
+        let Journal { store, run, .. } = &self.gate.journal;
+        store.end_run(run, status, error.as_ref(), None).err().or(error)
+    }
+}
