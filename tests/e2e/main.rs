@@ -1,11 +1,13 @@
 //! End-to-end tests: the real binary and a real Chromium, judged by what the server received.
 //! They are one binary, so that they link once.
 
+mod browse;
 mod callees;
 mod control;
 mod demo;
 mod django;
 mod drift;
+mod fetch;
 mod gate;
 mod har;
 mod harness;

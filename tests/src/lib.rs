@@ -5,6 +5,8 @@
 //! | run a few steps on one page | [`Case`], and [`on_both_browsers!`] |
 //! | serve pages, and see what was received | [`Site`], [`Reply`], [`Fault`] |
 //! | run any command | [`Refrain`], [`Running`], [`Outcome`] |
+//! | drive a browser session | [`Case::open`], [`Case::ok`], [`Case::sh`] |
+//! | compare with another tool | [`peers`] |
 //! | answer a prompt | [`Refrain::in_terminal`] |
 //! | work in a visible window | [`Desktop`] |
 //! | run a script, or a whole flow | [`Case::run_script`], [`Case::run_yaml`] |
@@ -20,9 +22,11 @@
 mod case;
 mod desktop;
 mod guest;
+pub mod peers;
 pub mod real;
 mod runner;
 mod script;
+mod shell;
 mod site;
 mod soak;
 mod support;
@@ -31,6 +35,7 @@ mod terminal;
 pub use case::Case;
 pub use desktop::{Desktop, Point};
 pub use runner::{Browser, Outcome, Refrain, Running, binary, files_under, id_of};
+pub use shell::ref_in;
 pub use site::{Fault, Protocol, Reply, Request, Site};
 pub use soak::{Tally, soak};
 pub use support::{Process, checkout, output_of, program, recording, wait_for, wait_until};

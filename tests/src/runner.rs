@@ -69,7 +69,7 @@ impl Refrain {
         // Nothing of the developer's may be reached: settings, proxy, screen or keychain.
         for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
             let is_own = name.starts_with("REFRAIN_") && name != "REFRAIN_LOG";
-            if is_own || name.to_lowercase().ends_with("_proxy") || name.ends_with("DISPLAY") {
+            if is_own || name.starts_with("PLAYWRIGHT_") || name.to_lowercase().ends_with("_proxy") || name.ends_with("DISPLAY") {
                 refrain.unset(&name);
             }
         }
@@ -215,13 +215,18 @@ impl Refrain {
 
     /// The command lines of the live processes that work in its folders or name them.
     pub fn processes(&self) -> Vec<String> {
+        self.processes_with_ids().into_iter().map(|(_, line)| line).collect()
+    }
+
+    pub fn processes_with_ids(&self) -> Vec<(i32, String)> {
         let root = self.root.path();
         let processes = fs::read_dir("/proc").unwrap().flatten().filter_map(|process| {
             let line = String::from_utf8_lossy(&fs::read(process.path().join("cmdline")).ok()?)
                 .replace('\0', " ");
             let works_here = fs::read_link(process.path().join("cwd"))
                 .is_ok_and(|folder| folder.starts_with(root));
-            (works_here || line.contains(root.to_str()?)).then_some(line)
+            let id = process.file_name().to_str()?.parse().ok()?;
+            (works_here || line.contains(root.to_str()?)).then_some((id, line))
         });
         processes.collect()
     }
@@ -279,6 +284,9 @@ impl Refrain {
 
 impl Drop for Refrain {
     fn drop(&mut self) {
+        if self.home().join("sessions").exists() {
+            self.command(binary()).arg("close-all").output().ok();
+        }
         if std::thread::panicking() {
             return self.print_transcript();
         }

@@ -103,11 +103,19 @@ impl Browser {
 
     /// Ends it like dropping does, but first lets it write its saved profile.
     pub async fn close(self) {
-        if self.options.profile.is_some() {
-            self.router.sole.lock().iter().for_each(|context| context.closed.cancel());
+        let Some(profile) = &self.options.profile else { return };
+        self.router.sole.lock().iter().for_each(|context| context.closed.cancel());
+        let closing = async {
+            if self.process.is_shell()
+                && let Ok(cookies) = crate::checkpoint::cookies_of(&self.session, None).await
+                && let Err(error) = profile.keep_session_cookies(cookies)
+            {
+                tracing::warn!("the profile's session cookies cannot be saved: {error}");
+            }
             self.session.fire(browser::CloseParams::default());
-            let _ = tokio::time::timeout(CLOSE_TIMEOUT, self.process.ended()).await;
-        }
+            self.process.ended().await;
+        };
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, closing).await;
     }
 }
 

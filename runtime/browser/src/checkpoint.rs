@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
+use chromiumoxide_cdp::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
 use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
 use refrain_flow::Result;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::context::Shared;
 use crate::step::navigate;
+use crate::transport::{Fault, Session};
 use crate::world::{World, gone};
 use crate::{Context, Deadline};
 
@@ -48,20 +51,7 @@ impl Checkpoint {
 
 impl Context {
     pub async fn checkpoint(&self) -> Result<Checkpoint> {
-        #[derive(Deserialize)]
-        struct Jar {
-            cookies: Vec<CookieParam>,
-        }
-        let jar: Jar = self
-            .shared
-            .browser
-            .send_as(GetCookiesParams { browser_context_id: self.shared.id.clone() })
-            .await?;
-        // A session cookie is reported with an expiry of -1, which would delete it.
-        let keep = |cookie: CookieParam| CookieParam {
-            expires: cookie.expires.filter(|time| *time.inner() > 0.0),
-            ..cookie
-        };
+        let cookies = cookies_of(&self.shared.browser, self.shared.id.clone()).await?;
         let origin = Url::parse(&self.url())
             .map(|url| url.origin().ascii_serialization())
             .unwrap_or_default();
@@ -78,7 +68,7 @@ impl Context {
             url: tab.last_get.as_ref().and_then(|url| url.parse().ok()),
             was_posted: state.frames.get(&tab.id).is_some_and(|frame| frame.was_posted),
             tabs: state.tabs.len(),
-            cookies: jar.cookies.into_iter().map(keep).collect(),
+            cookies,
             origin,
             page: page.unwrap_or_default(),
         })
@@ -86,14 +76,7 @@ impl Context {
 
     /// Restores the cookies and the storage, and loads the checkpoint's page if it has one.
     pub async fn restore(&self, checkpoint: &Checkpoint, deadline: &Deadline) -> Result<()> {
-        // An empty list would be left out of the command, which the browser then refuses.
-        if !checkpoint.cookies.is_empty() {
-            let cookies = SetCookiesParams {
-                cookies: checkpoint.cookies.clone(),
-                browser_context_id: self.shared.id.clone(),
-            };
-            self.shared.browser.send(cookies).await?;
-        }
+        self.shared.set_cookies(checkpoint.cookies.clone()).await?;
         let PageState { local, session, edited } = &checkpoint.page;
         if let Some(blank) = Url::parse(&format!("{}/.refrain", checkpoint.origin))
             .ok()
@@ -111,5 +94,32 @@ impl Context {
     fn main_world(&self) -> Result<World> {
         let state = self.shared.state.lock();
         Ok(state.world(&state.current()?.id).ok_or_else(gone)?)
+    }
+}
+
+/// A context's cookies, in the form in which they can be set again.
+pub(crate) async fn cookies_of(
+    browser: &Session,
+    browser_context_id: Option<BrowserContextId>,
+) -> Result<Vec<CookieParam>, Fault> {
+    #[derive(Deserialize)]
+    struct Jar {
+        cookies: Vec<CookieParam>,
+    }
+    let mut jar: Jar = browser.send_as(GetCookiesParams { browser_context_id }).await?;
+    // A session cookie is reported with an expiry of -1, which would delete it.
+    for cookie in &mut jar.cookies {
+        cookie.expires.take_if(|time| *time.inner() <= 0.0);
+    }
+    Ok(jar.cookies)
+}
+
+impl Shared {
+    pub async fn set_cookies(&self, cookies: Vec<CookieParam>) -> Result<(), Fault> {
+        // An empty list would be left out of the command, which the browser then refuses.
+        if cookies.is_empty() {
+            return Ok(());
+        }
+        self.browser.send(SetCookiesParams { cookies, browser_context_id: self.id.clone() }).await.map(drop)
     }
 }

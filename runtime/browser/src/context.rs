@@ -132,6 +132,9 @@ impl Context {
             download_path: Some(shared.downloads.to_string_lossy().into_owned()),
             events_enabled: Some(true),
         });
+        if let Some(profile) = &browser.options.profile {
+            shared.set_cookies(profile.take_session_cookies()).await?;
+        }
         tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
         Ok(context)
     }

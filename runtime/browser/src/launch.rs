@@ -113,7 +113,7 @@ pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf> {
     }
     let names = match (options.headed, &options.profile) {
         (true, _) => [FULL_BROWSERS, &[]],
-        // The shell forgets the cookies that have no date, and many logins are such.
+        // The shell drops the cookies without a date that a window has left, and many logins are such.
         (false, Some(_)) => [FULL_BROWSERS, SHELLS],
         (false, None) => [SHELLS, FULL_BROWSERS],
     };
@@ -244,6 +244,10 @@ impl Process {
             writeln!(input, "{group}")?;
         }
         Ok((process, ours))
+    }
+
+    pub fn is_shell(&self) -> bool {
+        is_shell(&self.executable)
     }
 
     /// Waits for the browser to end. It is not reaped, for the sake of the janitor's kill.

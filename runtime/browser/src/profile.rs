@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
 use refrain_flow::{Code, Error, Result};
 use url::Url;
 
@@ -14,6 +15,9 @@ use crate::{LaunchOptions, find_browser};
 /// What a browser that was killed leaves to claim the folder, and the tabs that it would reopen.
 const LEFTOVERS: &[&str] =
     &["SingletonLock", "SingletonSocket", "SingletonCookie", "Default/Sessions"];
+
+/// Where the cookies that have no date wait, as the headless shell does not write them itself.
+const SESSION_COOKIES: &str = "Default/Session Cookies.json";
 
 /// It is held until every copy is dropped and its browser has ended. A dead holder frees it.
 #[derive(Clone, Debug)]
@@ -50,9 +54,29 @@ impl Profile {
         }
     }
 
+    /// Gives what [`keep_session_cookies`](Self::keep_session_cookies) kept, once.
+    pub(crate) fn take_session_cookies(&self) -> Vec<CookieParam> {
+        let path = self.folder.join(SESSION_COOKIES);
+        let kept = std::fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let _ = std::fs::remove_file(path);
+        kept.unwrap_or_default()
+    }
+
+    pub(crate) fn keep_session_cookies(&self, mut cookies: Vec<CookieParam>) -> std::io::Result<()> {
+        cookies.retain(|cookie| cookie.expires.is_none());
+        if !self.is_ours || cookies.is_empty() {
+            return Ok(());
+        }
+        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        serde_json::to_writer(&mut file, &cookies)?;
+        file.persist(self.folder.join(SESSION_COOKIES)).map(drop).map_err(|failure| failure.error)
+    }
+
     /// Shows a window that nothing controls, and returns when the person has closed it.
     pub fn open_plainly(&self, start: Option<&Url>) -> Result<()> {
         let executable = find_browser(&LaunchOptions { headed: true, ..LaunchOptions::default() })?;
+        // They would replace those of the sign-in that follows.
+        self.take_session_cookies();
         let mut command = Command::new(&executable);
         self.add_to(command.args(PLAIN_FLAGS));
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use refrain_flow::{Error, Value, printable};
+use refrain_flow::{Error, Value, printable, printable_json};
 use serde_json::json;
 
 #[derive(Clone, Copy)]
@@ -61,18 +61,7 @@ pub fn print_json(mut object: Value, fields: Value) {
     if let (Value::Object(object), Value::Object(fields)) = (&mut object, fields) {
         object.extend(fields);
     }
-    // JSON leaves some controls unescaped that a terminal would obey.
-    let mut text = String::new();
-    for character in object.to_string().chars() {
-        if (character.is_ascii() && character != '\x7f')
-            || printable(&character.to_string()).len() == character.len_utf8()
-        {
-            text.push(character);
-        } else {
-            text += &format!("\\u{:04x}", u32::from(character));
-        }
-    }
-    print(&text);
+    print(&printable_json(&object));
 }
 
 /// A reader that has gone, as `head` does, is no reason to stop a run halfway.

@@ -7,7 +7,7 @@ use std::fmt::Write;
 pub use lines::{changes, search};
 use serde::{Deserialize, Serialize};
 
-use crate::{Value, printable};
+use crate::{Value, printable, printable_json};
 
 /// The roles that take input.
 #[rustfmt::skip]
@@ -60,7 +60,7 @@ impl Node {
     fn key(&self) -> String {
         let mut key = self.role.clone();
         if let Some(name) = self.name.as_ref().filter(|name| name.chars().count() <= LONGEST_NAME) {
-            let _ = write!(key, " {}", Value::from(name.as_str()));
+            let _ = write!(key, " {}", printable_json(&name.as_str().into()));
         }
         for (state, value) in &self.states {
             let state = if state == "ariaHidden" { "aria-hidden" } else { state };
@@ -74,7 +74,6 @@ impl Node {
         key.extend(
             self.area.map(|[x, y, width, height]| format!(" [box={x},{y},{width},{height}]")),
         );
-        let key = printable(&key);
         if needs_quotes(&key) { format!("'{}'", key.replace('\'', "''")) } else { key }
     }
 
@@ -152,11 +151,7 @@ fn scalar(text: &str) -> String {
     if !needs_quotes(text) && printable(text) == text {
         return text.to_owned();
     }
-    let escape = |character: char| match printable(character.encode_utf8(&mut [0; 4])) {
-        shown if shown.starts_with("\\u") => format!("\\u{:04x}", u32::from(character)),
-        shown => shown,
-    };
-    Value::from(text).to_string().chars().map(escape).collect()
+    printable_json(&text.into())
 }
 
 /// Whether YAML would read the bare text as something else.

@@ -59,7 +59,12 @@ impl Django {
 
     /// All user names, sorted.
     pub fn users(&self) -> Vec<String> {
-        column(&self.database(), "SELECT username FROM auth_user ORDER BY username")
+        self.rows("SELECT username FROM auth_user ORDER BY username")
+    }
+
+    /// The first column of a query's rows.
+    pub fn rows(&self, query: &str) -> Vec<String> {
+        column(&self.database(), query)
     }
 
     pub fn database(&self) -> PathBuf {

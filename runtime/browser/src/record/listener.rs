@@ -45,6 +45,8 @@ impl Queue {
 pub(crate) struct Listener {
     queue: Queue,
     open_tabs: parking_lot::Mutex<Vec<String>>,
+    /// In a live context, what has yet to be said about the recording.
+    pub(super) notices: parking_lot::Mutex<Vec<String>>,
 }
 
 impl Listener {
@@ -52,7 +54,7 @@ impl Listener {
         sender: mpsc::UnboundedSender<(Millis, Heard)>,
         open_tabs: Vec<String>,
     ) -> Self {
-        Self { queue: Queue(sender), open_tabs: open_tabs.into() }
+        Self { queue: Queue(sender), open_tabs: open_tabs.into(), notices: Default::default() }
     }
 
     pub(super) fn command(&self, commanded: Commanded) {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
 use futures_util::future::join_all;
-use parking_lot::Mutex;
 use refrain_flow::draft::Observed;
 use refrain_flow::{Action, Code, Error, Input, Operation, Result};
 use serde_json::json;
@@ -24,7 +23,6 @@ use crate::{Context, Overseer};
 pub struct Recording {
     context: Arc<Shared>,
     listener: Arc<Listener>,
-    notices: Arc<Mutex<Vec<String>>>,
     task: JoinHandle<Observed>,
 }
 
@@ -76,13 +74,12 @@ impl Context {
             Arc::new(Listener::new(sender, tabs.iter().map(|tab| tab.id.clone()).collect()));
         let first = context.state.lock().current()?.id.clone();
         let start = Url::parse(&self.url()).ok().filter(|url| url.scheme().starts_with("http"));
-        let notices = Arc::new(Mutex::new(Vec::new()));
         let (shared, kept, (ready, is_ready)) =
-            (context.clone(), notices.clone(), tokio::sync::oneshot::channel());
+            (context.clone(), listener.clone(), tokio::sync::oneshot::channel());
         let task = tokio::spawn(async move {
             let mut report = |progress| {
                 if let Progress::Notice(text) = progress {
-                    kept.lock().push(text);
+                    kept.notices.lock().push(text);
                 }
             };
             let blank = Url::parse("about:blank").expect("it is an address");
@@ -105,7 +102,7 @@ impl Context {
         tell_pages(&context, "startRecorder", ()).await;
         tell_pages(&context, "muteRecorder", (false,)).await;
         set_commanded(&context, false);
-        Ok(Recording { context, listener, notices, task })
+        Ok(Recording { context, listener, task })
     }
 }
 
@@ -119,7 +116,7 @@ impl Recording {
 
     /// What could not be recorded, since this was last asked.
     pub fn notices(&self) -> Vec<String> {
-        std::mem::take(&mut self.notices.lock())
+        std::mem::take(&mut self.listener.notices.lock())
     }
 
     /// Gives what was seen, and the last notices.
@@ -130,7 +127,7 @@ impl Recording {
         self.listener.command(Commanded::End);
         let observed =
             self.task.await.map_err(|_| Error::new(Code::Browser, "the recorder crashed"))?;
-        Ok((observed, std::mem::take(&mut self.notices.lock())))
+        Ok((observed, std::mem::take(&mut self.listener.notices.lock())))
     }
 }
 
@@ -160,6 +157,10 @@ impl Take {
     pub async fn begin(context: &Shared, action: &Action) -> Option<Self> {
         let (listener, way) = (context.recording.lock().clone()?, way_of(action));
         if way == Way::LeftOut {
+            if !action.is_observation() {
+                let name = action.call().0;
+                listener.notices.lock().push(format!("A flow cannot repeat `{name}`, so that is left out."));
+            }
             listener.command(Commanded::Unrecorded(true));
         }
         if way != Way::Heard {

@@ -1,4 +1,5 @@
 mod arbitrary;
+mod browsing;
 mod control;
 mod import;
 mod lint;

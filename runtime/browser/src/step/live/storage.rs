@@ -4,7 +4,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::{
     CookieParam, CookiePartitionKey, SetBypassServiceWorkerParams, TimeSinceEpoch,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::storage::{
-    ClearCookiesParams, GetCookiesParams, SetCookiesParams,
+    ClearCookiesParams, GetCookiesParams,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
 use refrain_flow::operation::Area;
@@ -49,12 +49,7 @@ impl Performance<'_> {
                 ..CookieParam::new(&cookie.name, &cookie.value)
             })
             .collect();
-        // An empty list would be left out of the command, which the browser then refuses.
-        if cookies.is_empty() {
-            return Ok(());
-        }
-        let set = SetCookiesParams { cookies, browser_context_id: self.context.id.clone() };
-        self.context.browser.send(set).await.map(drop).map_err(|fault| match fault {
+        self.context.set_cookies(cookies).await.map_err(|fault| match fault {
             Fault::Refused(_) => Error::new(Code::Value, "the browser does not take such a cookie")
                 .hint(
                     "A name or a value has no `;` and no control character, and both fit in 4 KB.",
