@@ -22,7 +22,7 @@ declare module "refrain" {
     params?: Record<string, ParamType | Param>;
     outputs?: readonly string[];
     secrets?: readonly (string | { name: string; sites?: readonly string[]; into?: readonly "field"[]; totp?: boolean; basic?: string })[];
-    capabilities?: readonly ("eval" | "websocket" | "upload" | "download")[];
+    capabilities?: readonly ("eval" | "fetch" | "websocket" | "upload" | "download")[];
     allow?: readonly string[];
     drop?: readonly string[];
     gates?: Record<string, Writes>;

@@ -29,10 +29,17 @@ impl Default for Playwright {
 
 impl Playwright {
     pub fn sh(&self, line: &str) -> Outcome {
-        let script = installed("playwright-cli", "--tests").join("node_modules/@playwright/cli/playwright-cli.js");
+        let script = installed("playwright-cli", "--tests")
+            .join("node_modules/@playwright/cli/playwright-cli.js");
         let mut command = self.folders.command(program("node"));
-        let output = command.arg(script).args(shlex::split(line).unwrap()).stdin(Stdio::null()).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let output = command
+            .arg(script)
+            .args(shlex::split(line).unwrap())
+            .stdin(Stdio::null())
+            .output()
+            .unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Outcome { status: output.status.code(), stdout, stderr }
     }
 }
@@ -55,7 +62,9 @@ impl Default for AgentBrowser {
         let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
         let name = format!("node_modules/agent-browser/bin/agent-browser-{system}-{processor}");
         let folders = Refrain::default();
-        folders.env("HOME", folders.home()).env("AGENT_BROWSER_EXECUTABLE_PATH", Browser::Shell.path());
+        folders
+            .env("HOME", folders.home())
+            .env("AGENT_BROWSER_EXECUTABLE_PATH", Browser::Shell.path());
         Self { binary: installed("agent-browser", "--slow-sites").join(name), folders }
     }
 }

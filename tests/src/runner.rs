@@ -69,7 +69,11 @@ impl Refrain {
         // Nothing of the developer's may be reached: settings, proxy, screen or keychain.
         for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
             let is_own = name.starts_with("REFRAIN_") && name != "REFRAIN_LOG";
-            if is_own || name.starts_with("PLAYWRIGHT_") || name.to_lowercase().ends_with("_proxy") || name.ends_with("DISPLAY") {
+            if is_own
+                || name.starts_with("PLAYWRIGHT_")
+                || name.to_lowercase().ends_with("_proxy")
+                || name.ends_with("DISPLAY")
+            {
                 refrain.unset(&name);
             }
         }

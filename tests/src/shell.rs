@@ -27,7 +27,8 @@ impl Refrain {
     #[track_caller]
     pub fn pipe(&self, input: &str, line: &str) {
         let mut command = self.command(binary());
-        let mut child = command.args(shlex::split(line).unwrap()).stdin(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.args(shlex::split(line).unwrap()).stdin(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         assert!(child.wait().unwrap().success(), "{line} failed");
     }
@@ -55,14 +56,17 @@ impl Refrain {
     #[track_caller]
     pub fn kill(&self, pids: Vec<i32>) {
         assert!(!pids.is_empty(), "there is nothing to kill");
-        pids.into_iter().for_each(|pid| kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL).unwrap_or_default());
+        pids.into_iter().for_each(|pid| {
+            kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL).unwrap_or_default()
+        });
     }
 }
 
 /// The ref on the one line of a snapshot that holds this text.
 #[track_caller]
 pub fn ref_in(snapshot: &str, text: &str) -> String {
-    let lines: Vec<_> = snapshot.lines().filter(|line| line.contains(text) && line.contains("[ref=")).collect();
+    let lines: Vec<_> =
+        snapshot.lines().filter(|line| line.contains(text) && line.contains("[ref=")).collect();
     let [line] = lines[..] else { panic!("{} lines hold {text:?} in:\n{snapshot}", lines.len()) };
     line.split("[ref=").nth(1).unwrap().split(']').next().unwrap().to_owned()
 }

@@ -51,7 +51,13 @@ impl Checkpoint {
 
 impl Context {
     pub async fn checkpoint(&self) -> Result<Checkpoint> {
-        let cookies = cookies_of(&self.shared.browser, self.shared.id.clone()).await?;
+        let mut cookies = cookies_of(&self.shared.browser, self.shared.id.clone()).await?;
+        // A saved profile also has the logins of sites that are none of this run's business.
+        if self.shared.id.is_none() {
+            cookies.retain(|cookie| {
+                cookie.domain.as_ref().is_some_and(|domain| self.shared.relay.has_reached(domain))
+            });
+        }
         let origin = Url::parse(&self.url())
             .map(|url| url.origin().ascii_serialization())
             .unwrap_or_default();
@@ -120,6 +126,9 @@ impl Shared {
         if cookies.is_empty() {
             return Ok(());
         }
-        self.browser.send(SetCookiesParams { cookies, browser_context_id: self.id.clone() }).await.map(drop)
+        self.browser
+            .send(SetCookiesParams { cookies, browser_context_id: self.id.clone() })
+            .await
+            .map(drop)
     }
 }

@@ -62,7 +62,10 @@ impl Profile {
         kept.unwrap_or_default()
     }
 
-    pub(crate) fn keep_session_cookies(&self, mut cookies: Vec<CookieParam>) -> std::io::Result<()> {
+    pub(crate) fn keep_session_cookies(
+        &self,
+        mut cookies: Vec<CookieParam>,
+    ) -> std::io::Result<()> {
         cookies.retain(|cookie| cookie.expires.is_none());
         if !self.is_ours || cookies.is_empty() {
             return Ok(());

@@ -120,6 +120,15 @@ impl Relay {
         )
     }
 
+    /// Whether a request has left for a host that a cookie of this domain would go to.
+    pub fn has_reached(&self, domain: &str) -> bool {
+        let fits = |host: &str| {
+            host == domain.trim_start_matches('.')
+                || (domain.starts_with('.') && host.ends_with(domain))
+        };
+        self.sites.lock().keys().any(|(host, _)| fits(host))
+    }
+
     fn site(&self, host: &str, port: u16) -> Arc<Site> {
         self.sites.lock().entry((host.to_owned(), port)).or_default().clone()
     }

@@ -6,6 +6,7 @@ mod daemon;
 mod folder;
 mod opening;
 mod place;
+mod policy;
 mod reply;
 mod session;
 mod sessions;

@@ -29,7 +29,7 @@ pub async fn execute(output: Output) -> Result<ExitCode> {
     let path_of = |launch: &LaunchOptions| {
         refrain_browser::find_browser(launch).map(|path| path.display().to_string())
     };
-    let policy = Policy::of_home(&home, browse::policy_names());
+    let policy = Policy::of_home(&home, browse::policy_names);
     let needed = [
         ("store", Host::open(&home).map(|_| home.display().to_string())),
         (

@@ -49,8 +49,9 @@ pub fn lines(question: &Question) -> Vec<String> {
             rows.push(("Known", known.clone()));
             "Look on the site to see whether this write took effect"
         }
-        Subject::Command { command, .. } => {
+        Subject::Command { command, scene, .. } => {
             rows.extend([("Page", question.page.clone()), ("Command", command.clone())]);
+            rows.extend(scene.iter().flat_map(scene_rows));
             "The policy asks about a browser command"
         }
         other => {

@@ -8,6 +8,7 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
+use crate::address::without_credentials;
 use crate::{Escape, Operation, Target, Value};
 
 /// Something to do in the browser.
@@ -313,8 +314,12 @@ impl Action {
     /// The action without what it enters or sends, which may be a password.
     pub fn outline(&self) -> String {
         match (self, self.subject()) {
-            (Self::Goto { url }, _) if url.starts_with("http") => format!("goto {url}"),
-            (Self::Fetch { method, url, .. }, _) => format!("fetch {method} {url}"),
+            (Self::Goto { url }, _) if !url.starts_with("data:") => {
+                format!("goto {}", without_credentials(url))
+            }
+            (Self::Fetch { method, url, .. }, _) => {
+                format!("fetch {method} {}", without_credentials(url))
+            }
             (_, Some(target)) => format!("{} {target}", self.call().0),
             (_, None) => self.call().0.to_owned(),
         }

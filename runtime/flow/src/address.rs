@@ -34,6 +34,13 @@ impl AddressPattern {
     }
 }
 
+/// The address without the user name and the password that it may hold.
+pub fn without_credentials(address: &str) -> String {
+    let Ok(mut url) = Url::parse(address) else { return address.to_owned() };
+    let _ = (url.set_username(""), url.set_password(None));
+    url.into()
+}
+
 pub fn parts(url: &Url) -> Value {
     let segments = url.path().split('/').filter(|segment| !segment.is_empty()).map(decoded);
     json!({

@@ -33,6 +33,12 @@ pub enum FieldValue {
     Json(String),
 }
 
+/// Whether a field of this name is taken to hold a password.
+pub fn is_password_name(name: &str) -> bool {
+    crate::format::syntax::names_password(name)
+        || ["pass", "pwd", "pw"].iter().any(|short| name.eq_ignore_ascii_case(short))
+}
+
 impl FieldValue {
     pub fn text(&self) -> Option<&str> {
         match self {

@@ -13,7 +13,7 @@ pub enum Operation {
         target: Option<Target>,
         has_boxes: bool,
     },
-    /// Gives the element's `description`, and whether it `is_secret`.
+    /// Gives the `scene` around the element, and whether it `is_secret`.
     Describe {
         target: Target,
     },

@@ -52,20 +52,8 @@ impl Request {
             .as_ref()
     }
 
-    /// The values of the fields whose names say that they are passwords.
-    pub fn passwords(&self) -> Vec<String> {
-        let is_password = |name: &str| {
-            crate::format::syntax::names_password(name)
-                || ["pass", "pwd", "pw"].iter().any(|short| name.eq_ignore_ascii_case(short))
-        };
-        let fields = self.fields().into_iter().flat_map(|fields| &fields.0);
-        let values = fields.filter(|field| is_password(&field.name));
-        values.filter_map(|field| field.value.text()).map(str::to_owned).collect()
-    }
-
     /// Whether the method promises to change nothing, and no header asks for another method.
     pub fn has_safe_method(&self) -> bool {
-        let is_safe = |method: &str| matches!(method, "GET" | "HEAD" | "OPTIONS");
         is_safe(&self.method)
             && self.method_override().is_none_or(|method| is_safe(&method.to_ascii_uppercase()))
     }
@@ -85,10 +73,16 @@ impl Request {
             && (in_query || in_body.into_iter().any(|value| value.eq_ignore_ascii_case(method)))
     }
 
-    /// The method that a header asks the server to act on instead.
+    /// The method that a header asks the server to act on instead. Of several, it is one that writes.
     pub fn method_override(&self) -> Option<&str> {
-        ["x-http-method-override", "x-http-method", "x-method-override"]
-            .iter()
-            .find_map(|name| self.header(name))
+        const NAMES: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
+        let asks = |name: &str| NAMES.iter().any(|known| name.eq_ignore_ascii_case(known));
+        let methods =
+            self.headers.iter().filter(|(name, _)| asks(name)).map(|(_, method)| &**method);
+        methods.min_by_key(|method| is_safe(&method.to_ascii_uppercase()))
     }
+}
+
+fn is_safe(method: &str) -> bool {
+    matches!(method, "GET" | "HEAD" | "OPTIONS")
 }

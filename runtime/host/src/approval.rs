@@ -79,7 +79,7 @@ pub enum Subject {
     Outcome { method: String, url: String, body: String, known: String },
     /// May a live session carry out this command, which its policy asks about?
     #[non_exhaustive]
-    Command { command: String },
+    Command { command: String, scene: Option<Scene> },
 }
 
 impl Subject {
@@ -94,7 +94,7 @@ impl Subject {
                 format!("{method} {}", shorten(url, 300))
             }
             Self::Site { site } => format!("the site {site}"),
-            Self::Command { command } => format!("the command `{}`", shorten(command, 300)),
+            Self::Command { command, .. } => format!("the command `{}`", shorten(command, 300)),
         }
     }
 }

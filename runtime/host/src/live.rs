@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub use policy::{Policy, Rule};
 use refrain_browser::{
-    Browser, Context, ContextOptions, Happening, LiveOptions, Modal, Recording, TabInfo,
+    Browser, Context, ContextOptions, Happening, LiveOptions, Modal, Recording, Scene, TabInfo,
 };
 use refrain_flow::draft::{Draft, Observed};
 use refrain_flow::operation::{Exchange, Route};
@@ -25,7 +25,7 @@ use crate::call::{Answerer, Call};
 use crate::gate::{Asker, Browsing, Gate, Rules, held};
 use crate::har::Har;
 use crate::pilot::{Pilot, Tally, downloads};
-use crate::secrets::Vault;
+use crate::secrets::{Layout, Vault};
 use crate::store::{Inputs, Journal, LIVE_JOB, RunLock};
 use crate::{
     Host, Macro, Progress, Proxies, Question, RunOptions, RunStatus, Secret, Subject, Waiting,
@@ -161,15 +161,20 @@ impl Live {
         self.browsing().take_refusal();
         if !is_observation {
             self.browsing().take_denial();
+            // It may change what the command that was asked about would do.
+            self.asked = None;
         }
         let result = self.pass_on(Call::Step(Box::new(step))).await;
         self.gate.check()?;
         match self.browsing().take_refusal() {
             // A page that writes as it loads has still been loaded.
-            Some(refusal) if !is_observation && (refusal.is_navigation || !is_passage) => {
+            Some(refusal) if is_observation || (is_passage && !refusal.is_navigation) => {}
+            // A yes to the write would not make up for a step that has failed.
+            Some(refusal) if result.is_err() && refusal.error.code == Code::ApprovalRequired => {}
+            Some(refusal) => {
                 return Err(self.gate.journal.masker.mask_error(refusal.error));
             }
-            _ => {}
+            None => {}
         }
         if let (Ok(_), Some(recording), Some(action)) = (&result, &self.recording, recorded) {
             recording.add(action);
@@ -216,7 +221,9 @@ impl Live {
         let action = Action::Operate(Operation::Requests { clears });
         let listed = self.act(Step { action, options: StepOptions::default() }).await?;
         let mut exchanges: Vec<Exchange> = serde_json::from_value(listed).unwrap_or_default();
-        exchanges.iter_mut().for_each(crate::secrets::hide_passwords_in);
+        for body in exchanges.iter_mut().filter_map(|exchange| exchange.request_body.as_mut()) {
+            *body = self.mask_body(body);
+        }
         Ok(exchanges)
     }
 
@@ -235,17 +242,24 @@ impl Live {
         self.browsing().questions.borrow().clone()
     }
 
-    /// Lets a command through once, if a person has said yes to this very one on this page. Otherwise
-    /// it asks. `identity` is all of the command, and `shown` what may be shown and stored of it.
-    pub async fn require_yes(&mut self, identity: &str, shown: String) -> Result<()> {
-        let key =
-            crate::sha256(serde_json::json!([identity, shown, self.context.url()]).to_string());
+    /// Lets a command through once, if a person has said yes to this very one, nothing has acted
+    /// since, and the page still shows the same. Otherwise it asks. `identity` is all of the command,
+    /// `shown` what may be shown and stored of it, and `scene` what is around its element.
+    pub async fn require_yes(
+        &mut self,
+        identity: &str,
+        shown: String,
+        scene: Option<Scene>,
+    ) -> Result<()> {
+        let subject = Subject::Command { command: shown, scene };
+        let tab =
+            self.context.tabs().into_iter().find(|tab| tab.is_current).map(|tab| (tab.id, tab.url));
+        let key = crate::sha256(serde_json::json!([identity, subject, tab]).to_string());
         let asked = match self.asked.take().filter(|asked| asked.key == key) {
             Some(asked) => asked,
             None => {
                 self.gate.note_page(self.context.url());
-                let (question, answer) =
-                    self.gate.ask_meanwhile(Subject::Command { command: shown })?;
+                let (question, answer) = self.gate.ask_meanwhile(subject)?;
                 Asked { key, question, answer: AbortOnDropHandle::new(tokio::spawn(answer)) }
             }
         };
@@ -319,6 +333,11 @@ impl Live {
         tabs.iter_mut()
             .for_each(|tab| (tab.url, tab.title) = (self.mask(&tab.url), self.mask(&tab.title)));
         tabs
+    }
+
+    /// Also masks the fields of a form or of JSON that hold passwords.
+    pub fn mask_body(&self, body: &str) -> String {
+        self.gate.journal.masker.mask_fields(&self.mask(body), Layout::Sent).0
     }
 
     pub fn mask(&self, text: &str) -> String {

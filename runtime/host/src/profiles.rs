@@ -10,8 +10,15 @@ use serde::Serialize;
 use crate::store::create_folder;
 
 /// The parts of a browser's profile that hold a login. Extensions, history and passwords stay behind.
-const LOGIN_PARTS: &[&str] =
-    &["Cookies", "Cookies-journal", "Session Cookies.json", "Network", "Local Storage", "IndexedDB", "WebStorage"];
+const LOGIN_PARTS: &[&str] = &[
+    "Cookies",
+    "Cookies-journal",
+    "Session Cookies.json",
+    "Network",
+    "Local Storage",
+    "IndexedDB",
+    "WebStorage",
+];
 /// A holder that has just died, or a listing, keeps a profile for a moment.
 const PATIENCE: Duration = Duration::from_secs(2);
 

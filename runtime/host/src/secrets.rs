@@ -8,8 +8,9 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+pub(crate) use mask::MASK;
 pub use mask::Masker;
-pub(crate) use passwords::{hide_passwords_in, without_passwords};
+pub(crate) use passwords::Layout;
 use refrain_flow::manifest::secret_variable;
 use refrain_flow::{Code, Error, Result};
 use secrecy::ExposeSecret;

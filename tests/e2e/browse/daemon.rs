@@ -13,17 +13,31 @@ const PAGE: &str = r#"<button onclick="note('clicked ' + location.search)">Go</b
 #[track_caller]
 fn leaves_nothing(case: &Case) {
     case.refrain.wait_for_browser_to_end();
-    let files = |folder| std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
-    assert_eq!(files(case.refrain.home().join("sessions")).find(|name| !name.ends_with(".lock")), None);
+    let files = |folder| {
+        std::fs::read_dir(folder)
+            .unwrap()
+            .map(|file| file.unwrap().file_name().into_string().unwrap())
+    };
+    assert_eq!(
+        files(case.refrain.home().join("sessions")).find(|name| !name.ends_with(".lock")),
+        None
+    );
     assert_eq!(files(case.refrain.temporary()).next(), None);
 }
 
 #[test]
 fn twenty_racing_first_commands_share_one_browser() {
     let case = Case::new(PAGE);
-    let racing: Vec<_> = (0..20).map(|_| case.refrain.spawn(&["open", case.site.base(), "--json"])).collect();
-    let pids: std::collections::HashSet<_> = racing.into_iter().map(|open| open.wait().succeeds().json()["pid"].as_i64().unwrap()).collect();
-    assert_eq!(case.refrain.pids(DAEMON), pids.into_iter().map(|pid| pid as i32).collect::<Vec<_>>());
+    let racing: Vec<_> =
+        (0..20).map(|_| case.refrain.spawn(&["open", case.site.base(), "--json"])).collect();
+    let pids: std::collections::HashSet<_> = racing
+        .into_iter()
+        .map(|open| open.wait().succeeds().json()["pid"].as_i64().unwrap())
+        .collect();
+    assert_eq!(
+        case.refrain.pids(DAEMON),
+        pids.into_iter().map(|pid| pid as i32).collect::<Vec<_>>()
+    );
     assert_eq!(case.refrain.pids("rm -rf").len(), 1, "each browser has one janitor");
     let clicks: Vec<_> = (0..20).map(|_| case.refrain.spawn(&["click", "button"])).collect();
     clicks.into_iter().for_each(|click| drop(click.wait().succeeds()));
@@ -36,7 +50,8 @@ fn eight_sessions_work_at_once_and_apart() {
     let case = Case::new("<button onclick=note(document.cookie)>Go</button>");
     std::thread::scope(|scope| {
         for number in 0..8 {
-            let lines = ["open {base}/", "cookie-set c{n} 1", "click button --timeout 60s"].map(|line| format!("-s=s{{n}} {line}\n"));
+            let lines = ["open {base}/", "cookie-set c{n} 1", "click button --timeout 60s"]
+                .map(|line| format!("-s=s{{n}} {line}\n"));
             let case = &case;
             scope.spawn(move || case.ok(&lines.concat().replace("{n}", &number.to_string())));
         }
@@ -46,7 +61,10 @@ fn eight_sessions_work_at_once_and_apart() {
     leaves_nothing(&case);
 }
 
-on_both_browsers!(a_killed_browser_or_daemon_is_reported_and_blocks_nothing, a_crashed_tab_is_reported_and_replaced);
+on_both_browsers!(
+    a_killed_browser_or_daemon_is_reported_and_blocks_nothing,
+    a_crashed_tab_is_reported_and_replaced
+);
 
 fn a_killed_browser_or_daemon_is_reported_and_blocks_nothing(browser: Browser) {
     let case = Case::on(browser, PAGE);
@@ -66,7 +84,11 @@ fn a_killed_browser_or_daemon_is_reported_and_blocks_nothing(browser: Browser) {
 
 fn a_crashed_tab_is_reported_and_replaced(browser: Browser) {
     let case = Case::on(browser, PAGE).open("");
-    let renderers = case.refrain.processes_with_ids().into_iter().filter(|(_, line)| line.contains("--type=renderer"));
+    let renderers = case
+        .refrain
+        .processes_with_ids()
+        .into_iter()
+        .filter(|(_, line)| line.contains("--type=renderer"));
     case.refrain.kill(renderers.map(|(pid, _)| pid).collect());
     wait_until("the crash to be known", || case.ok("tab-list").contains("[crashed]"));
     case.sh("click button").exits(1).says("the tab crashed");
@@ -126,7 +148,8 @@ fn only_its_user_can_reach_the_socket_however_long_its_path() {
     case.ok("open {base}/");
     let mode = |name: &str| home.join(name).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((mode("sessions"), mode("sessions/default.sock")), (0o700, 0o600));
-    let environment = std::fs::read(format!("/proc/{}/environ", case.refrain.pids(DAEMON)[0])).unwrap();
+    let environment =
+        std::fs::read(format!("/proc/{}/environ", case.refrain.pids(DAEMON)[0])).unwrap();
     assert!(!String::from_utf8_lossy(&environment).contains("hunter-22"));
     case.ok("close");
 }
@@ -136,7 +159,12 @@ fn close_ends_a_command_that_waits_and_a_wait_ends_with_its_client() {
     let case = Case::new(PAGE).open("");
     let has_waits = |count| {
         let store = rusqlite::Connection::open(case.refrain.home().join("refrain.db")).unwrap();
-        store.query_row("SELECT count(*) FROM calls WHERE summary LIKE 'expect%'", [], |row| row.get::<_, u32>(0)).unwrap() == count
+        store
+            .query_row("SELECT count(*) FROM calls WHERE summary LIKE 'expect%'", [], |row| {
+                row.get::<_, u32>(0)
+            })
+            .unwrap()
+            == count
     };
     let waiting = case.refrain.spawn(&["wait", "text=Never", "--timeout", "1h"]);
     wait_until("the wait to begin", || has_waits(1));

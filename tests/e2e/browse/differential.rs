@@ -98,21 +98,42 @@ fn compare(name: &str, script: &str, theirs: &[Outcome], ours: &[Outcome]) {
     let interactive = Regex::new(r"^\s*- '?(button|checkbox|combobox|link|listbox|menuitem|option|radio|searchbox|slider|spinbutton|switch|tab|textbox|treeitem)\b").unwrap();
     let varying = Regex::new(r"ref=\w+|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|127\.0\.0\.1:\d+").unwrap();
     let lines = |outcome: &Outcome| -> Vec<String> {
-        let yaml = outcome.stdout.split("```yaml\n").nth(1).unwrap_or_default().split("\n```").next().unwrap();
+        let yaml = outcome
+            .stdout
+            .split("```yaml\n")
+            .nth(1)
+            .unwrap_or_default()
+            .split("\n```")
+            .next()
+            .unwrap();
         yaml.lines().map(|line| varying.replace_all(line, "…").into_owned()).collect()
     };
     let sections = |outcome: &Outcome| -> Vec<String> {
         let titles = ["Error", "Result", "Open tabs", "Modal state", "Snapshot"];
-        outcome.stdout.lines().filter_map(|line| line.strip_prefix("### ")).filter(|title| titles.contains(title)).map(str::to_owned).collect()
+        outcome
+            .stdout
+            .lines()
+            .filter_map(|line| line.strip_prefix("### "))
+            .filter(|title| titles.contains(title))
+            .map(str::to_owned)
+            .collect()
     };
     // For the interactive lines and for all: how many are equal, and of how many.
     let mut counts = [(0, 0); 2];
     for ((line, theirs), ours) in script.trim().lines().zip(theirs).zip(ours) {
-        let shown = format!("{line}\nplaywright-cli:\n{}{}\nRefrain:\n{}", theirs.stdout, theirs.stderr, ours.stdout);
+        let shown = format!(
+            "{line}\nplaywright-cli:\n{}{}\nRefrain:\n{}",
+            theirs.stdout, theirs.stderr, ours.stdout
+        );
         assert_eq!((theirs.status, sections(theirs)), (ours.status, sections(ours)), "{shown}");
         for (index, (equal, total)) in counts.iter_mut().enumerate() {
             let [theirs, ours] = [theirs, ours].map(lines);
-            let [theirs, ours]: [Vec<&str>; 2] = [&theirs, &ours].map(|all| all.iter().map(String::as_str).filter(|line| index == 1 || interactive.is_match(line)).collect());
+            let [theirs, ours]: [Vec<&str>; 2] = [&theirs, &ours].map(|all| {
+                all.iter()
+                    .map(String::as_str)
+                    .filter(|line| index == 1 || interactive.is_match(line))
+                    .collect()
+            });
             *total += theirs.len().max(ours.len());
             for change in TextDiff::from_slices(&theirs, &ours).iter_all_changes() {
                 match change.tag() {
@@ -124,14 +145,17 @@ fn compare(name: &str, script: &str, theirs: &[Outcome], ours: &[Outcome]) {
         }
     }
     let [(equal, total), (all_equal, all)] = counts;
-    println!("{name}: {equal} of {total} interactive lines are equal, and {all_equal} of all {all}");
+    println!(
+        "{name}: {equal} of {total} interactive lines are equal, and {all_equal} of all {all}"
+    );
     assert!(total > 25 && equal * 100 >= total * 98);
 }
 
 #[test]
 fn django_admin_takes_the_same_script() {
     let (playwright, refrain) = (Playwright::default(), Refrain::default());
-    let tools: [&dyn Fn(&str) -> Outcome; 2] = [&|line| playwright.sh(line), &|line| refrain.sh(line)];
+    let tools: [&dyn Fn(&str) -> Outcome; 2] =
+        [&|line| playwright.sh(line), &|line| refrain.sh(line)];
     let [(theirs, their_rows), (ours, our_rows)] = tools.map(|tool| {
         let django = Django::start("4.2");
         django.add_users(&["bob", "alice.bob"]);
@@ -152,33 +176,50 @@ fn django_admin_takes_the_same_script() {
 #[test]
 fn todomvc_takes_the_same_script() {
     let (playwright, refrain) = (Playwright::default(), Refrain::default());
-    let tools: [&dyn Fn(&str) -> Outcome; 2] = [&|line| playwright.sh(line), &|line| refrain.sh(line)];
+    let tools: [&dyn Fn(&str) -> Outcome; 2] =
+        [&|line| playwright.sh(line), &|line| refrain.sh(line)];
     let [(theirs, their_effects), (ours, our_effects)] = tools.map(|tool| {
         let (site, mut stored) = (real::todomvc(), String::new());
         let script = TODOMVC.replace("{base}", site.base()).replace("{framework}", "angularjs");
         let outcomes = perform(&script, tool, || stored = tool("localstorage-list").stdout);
-        let requests = site.requests().into_iter().map(|request| format!("{} {}", request.method, request.path));
+        let requests = site
+            .requests()
+            .into_iter()
+            .map(|request| format!("{} {}", request.method, request.path));
         (outcomes, (requests.collect::<BTreeSet<_>>(), stored))
     });
     assert_eq!(our_effects, their_effects);
-    super::has(&our_effects.1, &[r#"{"title":"Buy milk","completed":true},{"title":"Walk the cat","completed":false}]"#]);
+    super::has(
+        &our_effects.1,
+        &[r#"{"title":"Buy milk","completed":true},{"title":"Walk the cat","completed":false}]"#],
+    );
     compare("TodoMVC", TODOMVC, &theirs, &ours);
 }
 
 #[test]
 fn each_loads_the_state_that_the_other_saved() {
-    let (playwright, refrain, site) = (Playwright::default(), Refrain::default(), refrain_tests::Site::start());
-    site.page("/", "<script>note(`${localStorage.who} ${document.cookie}`)</script>").page("/quiet", "");
-    let tools: [(&str, &dyn Fn(&str) -> Outcome); 2] = [("theirs", &|line| playwright.sh(line)), ("ours", &|line| refrain.sh(line))];
+    let (playwright, refrain, site) =
+        (Playwright::default(), Refrain::default(), refrain_tests::Site::start());
+    site.page("/", "<script>note(`${localStorage.who} ${document.cookie}`)</script>")
+        .page("/quiet", "");
+    let tools: [(&str, &dyn Fn(&str) -> Outcome); 2] =
+        [("theirs", &|line| playwright.sh(line)), ("ours", &|line| refrain.sh(line))];
     let folders = [playwright.folders.path(""), refrain.path("")];
     for (name, tool) in tools {
-        for line in ["open {base}/quiet", "cookie-set a {name}", "cookie-set b {name} --httpOnly --expires 4000000000", "localstorage-set who {name}", "state-save {name}.json"] {
+        for line in [
+            "open {base}/quiet",
+            "cookie-set a {name}",
+            "cookie-set b {name} --httpOnly --expires 4000000000",
+            "localstorage-set who {name}",
+            "state-save {name}.json",
+        ] {
             tool(&site.fill_in(&line.replace("{name}", name))).succeeds();
         }
     }
     for (own, other) in [(0, 1), (1, 0)] {
         let ((_, tool), (name, _)) = (tools[own], tools[other]);
-        std::fs::copy(folders[other].join(format!("{name}.json")), folders[own].join("given.json")).unwrap();
+        std::fs::copy(folders[other].join(format!("{name}.json")), folders[own].join("given.json"))
+            .unwrap();
         for line in ["open", "state-load given.json", "goto {base}/"] {
             tool(&site.fill_in(line)).succeeds();
         }
@@ -190,14 +231,22 @@ fn each_loads_the_state_that_the_other_saved() {
 #[test]
 fn each_of_its_commands_is_there_or_says_what_to_use() {
     let (help, refrain) = (Playwright::default().sh("--help").stdout, Refrain::default());
-    let manual = std::fs::read_to_string(refrain_tests::checkout().join("docs/browsing.md")).unwrap();
-    let names: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|name| !name.starts_with('-')).collect();
+    let manual =
+        std::fs::read_to_string(refrain_tests::checkout().join("docs/browsing.md")).unwrap();
+    let names: Vec<_> = help
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !name.starts_with('-'))
+        .collect();
     assert!(names.len() > 90, "{help}");
     for name in names {
         let outcome = refrain.sh(&format!("-s=a {name} --help"));
         if outcome.status != Some(0) {
             outcome.exits(1).says("is unsupported");
         }
-        assert!(manual.contains(&format!("`{name}`")) || manual.contains(&format!("`{name} ")), "{name} is not in the manual");
+        assert!(
+            manual.contains(&format!("`{name}`")) || manual.contains(&format!("`{name} ")),
+            "{name} is not in the manual"
+        );
     }
 }

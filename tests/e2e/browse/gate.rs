@@ -17,7 +17,14 @@ fn deny_lets_no_write_out(browser: Browser) {
     let case = Case::on(browser, &format!("{page}{PAY_FORM}"));
     case.site.page("/frame", "<button onclick=\"send('/framed')\">Framed</button>");
     has(&case.ok("open {base}/ --writes deny"), &["Refused write: POST", "/onload"]);
-    for line in ["click text=Pay", "click text=Like", "click text=Framed", "fetch /call --body x", "eval 'send(\"/eval\").catch(() => 0)'"] {
+    for line in [
+        "click text=Pay",
+        "click text=Like",
+        "click text=Framed",
+        "fetch /call --body x",
+        "fetch /read -H 'X-HTTP-Method-Override: GET' -H 'X-HTTP-Method: DELETE'",
+        "eval 'send(\"/eval\").catch(() => 0)'",
+    ] {
         case.sh(&format!("{line} --json")).fails(3, "E_DENIED").says("was not sent");
     }
     case.ok("route '**/read' --header 'X-HTTP-Method-Override: DELETE'");
@@ -44,7 +51,10 @@ fn ask_holds_each_write_until_it_is_answered(browser: Browser) {
     case.sh("click text=Pay").exits(3).says("### Modal state\n- [Held write POST");
     case.sh("snapshot --json").fails(3, "E_APPROVAL_REQUIRED");
     case.sh("wait --timeout 100 --json").fails(3, "E_APPROVAL_REQUIRED");
-    assert_eq!((case.site.seen().len(), &case.refrain.approvals()[0]["body"]), (0, &"amount=7".into()));
+    assert_eq!(
+        (case.site.seen().len(), &case.refrain.approvals()[0]["body"]),
+        (0, &"amount=7".into())
+    );
     case.ok(&format!("approve {}", case.refrain.only_question()));
     has(&case.ok("snapshot"), &["Paid", "Sent POST"]);
     case.sh("reload --json").fails(3, "E_APPROVAL_REQUIRED");
@@ -77,7 +87,10 @@ fn by_default_writes_pass_and_are_journalled_without_their_bodies() {
     case.ok("click text=Like\nfill label=Amount 4242-4242 --submit");
     case.closes_having_seen(&["POST /beacon", "WEBSOCKET /socket", "POST /like", "POST /pay"]);
     assert_eq!(case.refrain.runs()[0]["writes"].as_array().unwrap().len(), 3);
-    let stored: Vec<u8> = refrain_tests::files_under(&case.refrain.home()).iter().flat_map(|file| std::fs::read(file).unwrap()).collect();
+    let stored: Vec<u8> = refrain_tests::files_under(&case.refrain.home())
+        .iter()
+        .flat_map(|file| std::fs::read(file).unwrap())
+        .collect();
     lacks(&String::from_utf8_lossy(&stored), &["4242-4242"]);
 }
 
@@ -109,7 +122,10 @@ fn an_approved_write_with_no_answer_is_not_resent_and_stops_the_session() {
 
 #[test]
 fn a_question_expires_and_a_flood_of_writes_is_cut_off() {
-    let case = Case::new("<button onclick=\"for (let n = 0; n < 30; n++) send('/many/' + n)\">Many</button>").open("--writes ask");
+    let case = Case::new(
+        "<button onclick=\"for (let n = 0; n < 30; n++) send('/many/' + n)\">Many</button>",
+    )
+    .open("--writes ask");
     case.sh("click button").exits(3);
     wait_until("the questions to open", || case.refrain.approvals().len() == 20);
     std::fs::write(case.refrain.home().join("config.toml"), "approval_expiry = '200ms'").unwrap();
@@ -123,9 +139,40 @@ fn a_question_expires_and_a_flood_of_writes_is_cut_off() {
 fn a_journal_that_fails_stops_the_session() {
     let case = Case::new(PAY_FORM).open("");
     let store = rusqlite::Connection::open(case.refrain.home().join("refrain.db")).unwrap();
-    store.execute_batch("CREATE TRIGGER broken BEFORE INSERT ON writes BEGIN SELECT RAISE(FAIL, 'full'); END").unwrap();
+    store
+        .execute_batch(
+            "CREATE TRIGGER broken BEFORE INSERT ON writes BEGIN SELECT RAISE(FAIL, 'full'); END",
+        )
+        .unwrap();
     for line in ["click text=Pay", "snapshot"] {
         case.sh(&format!("{line} --json")).fails(1, "E_STORE");
     }
     case.closes_having_seen(&[]);
+}
+
+#[test]
+fn a_held_write_never_makes_a_success_of_half_a_command() {
+    let case = Case::new(
+        "<form action=/note><input name=text aria-label=Text oninput=\"send('/draft')\"></form>",
+    )
+    .open("--writes ask");
+    let mut filling = case.refrain.spawn(&["fill", "label=Text", "sent", "--submit", "--wait"]);
+    case.site.wait_for("sent");
+    wait_until("it to end", || {
+        filling.has_ended()
+            || (
+                case.refrain.approvals().iter().for_each(|open| {
+                    drop(case.sh(&format!("deny {}", refrain_tests::id_of(&open["id"]))))
+                }),
+                false,
+            )
+                .1
+    });
+    case.refrain.share_compiled_code().ok(&format!("goto {}", case.site.base()));
+    let snippet = "async page => { await page.getByLabel('Text').fill('x'); await page.goto('/note?text=rest') }";
+    case.refrain
+        .call(&["run-code", snippet, "--wait"])
+        .exits(3)
+        .says("rest of the snippet was not run");
+    case.closes_having_seen(&["sent"]);
 }

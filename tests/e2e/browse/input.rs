@@ -4,12 +4,22 @@ use refrain_tests::{Browser, Case, Reply, on_both_browsers};
 
 use super::has;
 
-on_both_browsers!(a_dialog_waits_for_its_own_command, files_go_in_and_come_out, tabs_and_popups_are_listed_and_switched);
+on_both_browsers!(
+    a_dialog_waits_for_its_own_command,
+    files_go_in_and_come_out,
+    tabs_and_popups_are_listed_and_switched
+);
 
 fn a_dialog_waits_for_its_own_command(browser: Browser) {
     let page = r#"<button onclick="note(`${confirm('Sure?')} ${prompt('Who?', 'me')}`)">Ask</button><input aria-label=Name oninput="alert('Typed')">"#;
     let case = Case::on(browser, page).open("");
-    has(&case.ok("click text=Ask"), &["### Modal state\n- [\"confirm\" dialog with message \"Sure?\"]: can be handled by dialog-accept or dialog-dismiss", "### Events\n- Dialog"]);
+    has(
+        &case.ok("click text=Ask"),
+        &[
+            "### Modal state\n- [\"confirm\" dialog with message \"Sure?\"]: can be handled by dialog-accept or dialog-dismiss",
+            "### Events\n- Dialog",
+        ],
+    );
     case.sh("click text=Ask --json").fails(1, "E_DIALOG");
     has(&case.ok("dialog-dismiss"), &["\"prompt\" dialog"]);
     case.ok("dialog-accept Ada\nclick text=Ask\ndialog-accept\ndialog-accept");
@@ -27,7 +37,11 @@ fn files_go_in_and_come_out(browser: Browser) {
     let page = r#"<input type=file aria-label=File onchange="files[0].text().then(note)"><a href=/report>Report</a><a href=/plain download=../named.txt>Named</a>
         <div ondragover="event.preventDefault()" ondrop="event.preventDefault(); note(`${event.dataTransfer.files[0]?.name} ${event.dataTransfer.getData('text/plain')}`)">Zone</div>"#;
     let case = Case::on(browser, page).open("");
-    case.site.reply("/report", Reply::bytes("text/csv", "a,b").with_header("content-disposition", "attachment; filename=report.csv"));
+    case.site.reply(
+        "/report",
+        Reply::bytes("text/csv", "a,b")
+            .with_header("content-disposition", "attachment; filename=report.csv"),
+    );
     case.site.reply("/plain", Reply::bytes("text/plain", "plain"));
     case.refrain.write("in.txt", "content");
     case.sh("upload in.txt").exits(1).says("no file chooser");
@@ -44,7 +58,10 @@ fn files_go_in_and_come_out(browser: Browser) {
 fn tabs_and_popups_are_listed_and_switched(browser: Browser) {
     let case = Case::on(browser, "<title>One</title><a href=/two target=_blank>Pop</a>").open("");
     case.site.page("/two", "<title>Two</title><button onclick=note('two')>Go</button>");
-    has(&case.ok("click text=Pop"), &["### Open tabs\n- 0: (current) [One]", "- 1: [Two]", "Popup opened as tab 1"]);
+    has(
+        &case.ok("click text=Pop"),
+        &["### Open tabs\n- 0: (current) [One]", "- 1: [Two]", "Popup opened as tab 1"],
+    );
     has(&case.ok("tab-select 1\nclick button\ntab-new {base}/"), &["- 2: (current) [One]"]);
     case.sh("tab-select 3").exits(1);
     has(&case.ok("tab-close 0\ntab-close"), &["- 0: (current) [Two]"]);
@@ -62,7 +79,16 @@ fn keys_and_buttons_stay_down_between_commands() {
     case.ok("mousemove 10 10\nmousedown\nmouseup\ndblclick text=Pad");
     case.ok("fill label=Name -5\ntype 'é x'\npress Backspace\nkeydown KeyB\nkeyup KeyB\npress Tab\nmousewheel 0 200");
     case.site.wait_for("scrolled 200");
-    case.closes_having_seen(&["0 true false 1", "1 false true 1", "2 false false 1", "0 false false 1", "0 false false 1", "0 false false 2", "-5é b", "scrolled 200"]);
+    case.closes_having_seen(&[
+        "0 true false 1",
+        "1 false true 1",
+        "2 false false 1",
+        "0 false false 1",
+        "0 false false 1",
+        "0 false false 2",
+        "-5é b",
+        "scrolled 200",
+    ]);
 }
 
 #[test]
@@ -78,11 +104,20 @@ fn a_drag_works_whole_and_move_by_move() {
 fn a_snippet_runs_in_the_sandbox_on_the_sessions_page() {
     let case = Case::new("<input aria-label=Name><input type=file aria-label=File><button onclick=\"confirm('?') && note(one('input').value)\">Go</button>").open("");
     case.refrain.share_compiled_code().write("code.js", "async (page) => {\n  await page.getByLabel('Name').fill('Ada');\n  await page.getByText('Go').click({ dialog: 'accept' });\n  console.log('hi');\n  return { at: page.url() };\n};\n");
-    has(&case.ok("run-code --filename code.js"), &[&format!("{{\"at\":\"{}/\"}}", case.site.base()), "The script says: hi"]);
-    assert_eq!(case.ok("--raw run-code '() => [typeof process, typeof require, typeof fetch]'"), r#"["undefined","undefined","undefined"]"#);
+    has(
+        &case.ok("run-code --filename code.js"),
+        &[&format!("{{\"at\":\"{}/\"}}", case.site.base()), "The script says: hi"],
+    );
+    assert_eq!(
+        case.ok("--raw run-code '() => [typeof process, typeof require, typeof fetch]'"),
+        r#"["undefined","undefined","undefined"]"#
+    );
     case.sh("run-code '() => {' --json").fails(1, "E_FLOW");
     case.sh("run-code '() => { throw Error(\"mine\") }' --json").fails(1, "E_MACRO").says("mine");
-    case.sh("run-code 'page => page.getByLabel(\"File\").setInputFiles(\"../home/refrain.db\")' --json").fails(5, "E_SANDBOX");
+    case.sh(
+        "run-code 'page => page.getByLabel(\"File\").setInputFiles(\"../home/refrain.db\")' --json",
+    )
+    .fails(5, "E_SANDBOX");
     case.ok("run-code 'page => page.getByLabel(\"File\").setInputFiles(\"code.js\")'");
     case.closes_having_seen(&["Ada"]);
 }

@@ -6,16 +6,29 @@ use super::{has, lacks};
 
 #[test]
 fn requests_are_listed_with_their_parts() {
-    let case = Case::new("<img src=/dot.png><button onclick=\"send('/save', 'a=1')\">Save</button>");
-    case.site.reply("/dot.png", Reply::bytes("application/zip", [0xff, 0, 0xfe])).reply("POST /save", Reply::bytes("application/json", "{\"id\":7}").with_header("x-mark", "yes"));
+    let case =
+        Case::new("<img src=/dot.png><button onclick=\"send('/save', 'a=1')\">Save</button>");
+    case.site.reply("/dot.png", Reply::bytes("application/zip", [0xff, 0, 0xfe])).reply(
+        "POST /save",
+        Reply::bytes("application/json", "{\"id\":7}").with_header("x-mark", "yes"),
+    );
     let listed = case.ok("open {base}/\nclick button\nrequests");
-    has(&listed, &[&format!("3. [POST] {} => [200]", case.site.url("/save")), "2 static requests not shown"]);
+    has(
+        &listed,
+        &[&format!("3. [POST] {} => [200]", case.site.url("/save")), "2 static requests not shown"],
+    );
     lacks(&case.ok("requests --static --filter save"), &["dot.png"]);
     has(&case.ok("request 3"), &["type:      fetch", "x-mark: yes", "Run `request-body 3`"]);
-    assert_eq!(["request-body 3", "response-body 3"].map(|line| case.ok(line)), ["a=1", "{\"id\":7}"]);
+    assert_eq!(
+        ["request-body 3", "response-body 3"].map(|line| case.ok(line)),
+        ["a=1", "{\"id\":7}"]
+    );
     has(&case.ok("request-headers 3"), &["content-type: text/plain"]);
     case.ok("fetch /dot.png");
-    assert_eq!(std::fs::read(case.refrain.path(&case.ok("response-body 4"))).unwrap(), [0xff, 0, 0xfe]);
+    assert_eq!(
+        std::fs::read(case.refrain.path(&case.ok("response-body 4"))).unwrap(),
+        [0xff, 0, 0xfe]
+    );
     case.ok("requests --clear");
     case.sh("request 3").exits(1);
 }
@@ -51,12 +64,22 @@ fn a_call_has_the_pages_cookies() {
     let case = Case::new("").open("");
     case.site.route("/echo", |request| {
         let kind = request.header("content-type").unwrap_or_default();
-        Reply::bytes("text/plain", format!("{} {:?} {kind} {}", request.method, request.cookie("sid"), request.text())).with_status(418)
+        Reply::bytes(
+            "text/plain",
+            format!("{} {:?} {kind} {}", request.method, request.cookie("sid"), request.text()),
+        )
+        .with_status(418)
     });
     case.ok("cookie-set sid 7 --httpOnly");
-    assert_eq!(case.ok("--raw fetch /echo --form a=1 --form 'a=b c'"), "POST Some(\"7\") application/x-www-form-urlencoded a=1&a=b+c");
+    assert_eq!(
+        case.ok("--raw fetch /echo --form a=1 --form 'a=b c'"),
+        "POST Some(\"7\") application/x-www-form-urlencoded a=1&a=b+c"
+    );
     let answer = case.sh("fetch /echo -X put --body-json '{\"n\": 1}' --json").succeeds().json();
-    assert_eq!((&answer["response"]["status"], &answer["result"]), (&418.into(), &"PUT Some(\"7\") application/json {\"n\":1}".into()));
+    assert_eq!(
+        (&answer["response"]["status"], &answer["result"]),
+        (&418.into(), &"PUT Some(\"7\") application/json {\"n\":1}".into())
+    );
     case.sh("fetch /echo -H 'Range: bytes=0-1'").exits(5);
     case.sh("fetch /echo -X GET --body x").exits(1).says("has no body");
     case.ok("open");

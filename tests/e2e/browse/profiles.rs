@@ -10,13 +10,25 @@ const SIGNED_IN: &str = "session=1; lasting=2|kept";
 
 /// `/` tells what the browser remembers of `/in`.
 fn site_with_login(browser: Browser) -> Case {
-    let case = Case::on(browser, &format!("<script>note(`${{document.cookie.split('; ').sort().reverse().join('; ')}}|${{localStorage.token}}`)</script>{PAY_FORM}"));
+    let case = Case::on(
+        browser,
+        &format!(
+            "<script>note(`${{document.cookie.split('; ').sort().reverse().join('; ')}}|${{localStorage.token}}`)</script>{PAY_FORM}"
+        ),
+    );
     let page = Reply::page("<title>Signed in</title><script>localStorage.token = 'kept'</script>");
-    case.site.reply("/in", page.with_header("set-cookie", "session=1").with_header("set-cookie", "lasting=2; Max-Age=9999"));
+    case.site.reply(
+        "/in",
+        page.with_header("set-cookie", "session=1")
+            .with_header("set-cookie", "lasting=2; Max-Age=9999"),
+    );
     case
 }
 
-on_both_browsers!(a_login_lasts_through_sessions_runs_and_copies, a_profile_is_behind_the_same_gate);
+on_both_browsers!(
+    a_login_lasts_through_sessions_runs_and_copies,
+    a_profile_is_behind_the_same_gate
+);
 
 fn a_login_lasts_through_sessions_runs_and_copies(browser: Browser) {
     let case = site_with_login(browser);
@@ -39,7 +51,8 @@ fn a_profile_is_behind_the_same_gate(browser: Browser) {
     case.ok("open {base}/ --profile ./folder --writes ask --allow-site {base}");
     case.sh("click text=Like").exits(3);
     case.ok("close");
-    case.run_with(&["click: text \"Pay\""], &["--profile", "./folder"]).fails(3, "E_APPROVAL_REQUIRED");
+    case.run_with(&["click: text \"Pay\""], &["--profile", "./folder"])
+        .fails(3, "E_APPROVAL_REQUIRED");
     let mut waiting = case.spawn(&["click: text \"Pay\""], &["--profile", "./folder", "--wait"]);
     waiting.question();
     waiting.kill();
@@ -76,7 +89,11 @@ fn login_opens_a_window_that_nothing_controls() {
     case.site.page("/form", "<title>Form</title><script>note(`webdriver ${navigator.webdriver}`); location = '/in'</script>");
     // A plain window has no relay, so this keeps Chromium's own traffic in.
     let wrapper = case.refrain.path("chromium");
-    let script = format!("#!/bin/sh\necho \"$@\" > {}.arguments\nexec {} --no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \"$@\"\n", wrapper.display(), Browser::Full.path().display());
+    let script = format!(
+        "#!/bin/sh\necho \"$@\" > {}.arguments\nexec {} --no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \"$@\"\n",
+        wrapper.display(),
+        Browser::Full.path().display()
+    );
     case.refrain.write("script", script);
     refrain_tests::output_of(case.refrain.command("install").args(["script", "chromium"]));
     case.refrain.env("DISPLAY", desktop.display()).env("REFRAIN_BROWSER", &wrapper);
@@ -85,7 +102,10 @@ fn login_opens_a_window_that_nothing_controls() {
     assert_eq!(case.ok("profile list"), "shop (in use)");
     wait_until("the window to close", || login.has_ended() || (desktop.close_window(), false).1);
     login.wait().succeeds();
-    lacks(&case.refrain.read("chromium.arguments"), &["remote-debugging", "automation", "headless", "test-type", "proxy"]);
+    lacks(
+        &case.refrain.read("chromium.arguments"),
+        &["remote-debugging", "automation", "headless", "test-type", "proxy"],
+    );
     case.refrain.env("REFRAIN_BROWSER", Browser::Full.path());
     case.ok("open {base}/ --profile shop");
     case.closes_having_seen(&["webdriver false", SIGNED_IN]);
@@ -93,17 +113,44 @@ fn login_opens_a_window_that_nothing_controls() {
 
 #[test]
 fn a_visible_window_never_takes_the_focus() {
-    let (case, desktop) = (Case::on(Browser::Full, "<title>Mine</title><input aria-label=Name onchange=note(value)><a href=/ target=_blank>Pop</a>"), Desktop::start());
+    let (case, desktop) = (
+        Case::on(
+            Browser::Full,
+            "<title>Mine</title><input aria-label=Name onchange=note(value)><a href=/ target=_blank>Pop</a>",
+        ),
+        Desktop::start(),
+    );
     case.refrain.env("DISPLAY", desktop.display());
     let own = refrain_tests::Site::start();
     own.page("/", "<title>The person's</title>");
     let _theirs = Process::start(&mut case.refrain.bare_browser(Browser::Full, &own));
     desktop.focus_window("The person's");
     let focused = desktop.xdotool(&["getwindowfocus"]);
-    for line in ["open {base}/ --headed", "fill label=Name one --submit", "tab-new {base}/", "fill label=Name two --submit", "tab-select 0", "screenshot", "tab-close 1"] {
+    for line in [
+        "open {base}/ --headed",
+        "fill label=Name one --submit",
+        "tab-new {base}/",
+        "fill label=Name two --submit",
+        "tab-select 0",
+        "screenshot",
+        "tab-close 1",
+    ] {
         case.ok(line);
         assert_eq!(desktop.xdotool(&["getwindowfocus"]), focused, "after {line}");
     }
     desktop.xdotool(&["search", "--onlyvisible", "--name", "Mine"]);
     case.closes_having_seen(&["one", "two"]);
+}
+
+#[test]
+fn a_checkpoint_takes_only_the_runs_own_cookies_from_a_profile() {
+    let case = Case::new(PAY_FORM);
+    case.ok("profile add shop\nopen {base}/ --profile shop\ncookie-set own shop-login\ncookie-set far bank-login --domain bank.test\nclose");
+    let steps =
+        ["click: text \"Like\", writes: [POST /like]", "expect: text \"Never\", timeout: 100ms"];
+    case.run_with(&steps, &["--profile", "shop"]).fails(1, "E_EXPECT");
+    let files = refrain_tests::files_under(&case.refrain.home().join("checkpoints"));
+    let saved: String = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    has(&saved, &["shop-login"]);
+    lacks(&saved, &["bank-login"]);
 }

@@ -23,9 +23,17 @@ fn wait_and_expect_hold_or_fail() {
 
 #[test]
 fn eval_and_console_give_what_the_page_has() {
-    let case = Case::new("<iframe src='{other}/frame'></iframe><script>console.debug('quiet'); console.warn({ a: 1 }, [2]); nothing()</script>");
+    let case = Case::new(
+        "<iframe src='{other}/frame'></iframe><script>console.debug('quiet'); console.warn({ a: 1 }, [2]); nothing()</script>",
+    );
     case.site.page("/frame", "<b id=inner>Bold</b><script>console.log('framed')</script>");
-    has(&case.ok("open {base}/"), &["- Console: 1 errors, 1 warnings", "Console error: ReferenceError: nothing is not defined"]);
+    has(
+        &case.ok("open {base}/"),
+        &[
+            "- Console: 1 errors, 1 warnings",
+            "Console error: ReferenceError: nothing is not defined",
+        ],
+    );
     assert_eq!(case.ok("--raw eval 'async element => element.id' text=Bold"), "\"inner\"");
     assert_eq!(case.ok("--raw eval '() => {}'"), "undefined");
     let console = case.ok("console");
@@ -39,25 +47,38 @@ fn eval_and_console_give_what_the_page_has() {
 fn pictures_have_the_size_of_what_they_show() {
     let case = Case::new("<body style='margin:0;height:2000px'><button style='margin-top:1500px;width:120px;height:40px'>Far</button>").open("");
     case.ok("screenshot --filename view.png\nscreenshot --full-page --filename all.png\nscreenshot --filename a.jpg\npdf --filename a.pdf\nscreenshot button --filename part.png");
-    assert_eq!(["view.png", "all.png", "part.png"].map(|name| size_of(&case, name)), [[1280, 720], [1280, 2000], [120, 40]]);
+    assert_eq!(
+        ["view.png", "all.png", "part.png"].map(|name| size_of(&case, name)),
+        [[1280, 720], [1280, 2000], [120, 40]]
+    );
     let read = |name| std::fs::read(case.refrain.path(name)).unwrap();
     assert!(read("a.jpg").starts_with(b"\xff\xd8") && read("a.pdf").starts_with(b"%PDF"));
     let picture = |lines: &str| (case.ok(&format!("{lines} --filename now.png")), read("now.png"));
-    let ((_, plain), (legend, annotated)) = (picture("screenshot"), picture("screenshot --annotate"));
+    let ((_, plain), (legend, annotated)) =
+        (picture("screenshot"), picture("screenshot --annotate"));
     has(&legend, &["button \"Far\" [ref=e2]"]);
     assert!(annotated != plain && picture("highlight button\nscreenshot").1 != plain);
     assert!(picture("highlight --hide\nscreenshot").1 == plain);
     case.ok("resize 500 400\nscreenshot --filename view.png\nopen {base}/ --mobile\nscreenshot --filename phone.png --hires");
-    assert_eq!((size_of(&case, "view.png"), size_of(&case, "phone.png")[0] / 10), ([500, 400], 108));
+    assert_eq!(
+        (size_of(&case, "view.png"), size_of(&case, "phone.png")[0] / 10),
+        ([500, 400], 108)
+    );
     has(case.site.requests().last().unwrap().header("user-agent").unwrap(), &["Mobile"]);
 }
 
 #[test]
 fn emulation_reaches_every_tab_until_it_is_cleared() {
     let case = Case::new("").open("");
-    let features = [("color-scheme", "dark", "(prefers-color-scheme: dark)"), ("reduced-motion", "reduce", "(prefers-reduced-motion)"),
-        ("forced-colors", "active", "(forced-colors: active)"), ("contrast", "more", "(prefers-contrast: more)"), ("media", "print", "print")];
-    let matches = |query: &str| case.ok(&format!("--raw eval 'matchMedia(\"{query}\").matches'")) == "true";
+    let features = [
+        ("color-scheme", "dark", "(prefers-color-scheme: dark)"),
+        ("reduced-motion", "reduce", "(prefers-reduced-motion)"),
+        ("forced-colors", "active", "(forced-colors: active)"),
+        ("contrast", "more", "(prefers-contrast: more)"),
+        ("media", "print", "print"),
+    ];
+    let matches =
+        |query: &str| case.ok(&format!("--raw eval 'matchMedia(\"{query}\").matches'")) == "true";
     for (name, value, query) in features {
         case.ok(&format!("set-{name} {value}"));
         assert!(matches(query), "{name}");

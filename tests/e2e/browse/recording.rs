@@ -22,8 +22,21 @@ fn a_django_task_is_explored_recorded_compiled_and_replayed_with_a_new_parameter
     ] {
         refrain.ok(&line.replace("REF", &refrain.ref_of(element)));
     }
-    has(&refrain.ok("expect --text 'was deleted successfully'\nrecording-stop -o delete.yaml -p user=bob"), &["gates    delete"]);
-    has(&refrain.read("delete.yaml"), &["secret: admin_password", "link \"${user}\"", "POST /admin/auth/user/*/delete/", "expect: text"]);
+    has(
+        &refrain.ok(
+            "expect --text 'was deleted successfully'\nrecording-stop -o delete.yaml -p user=bob",
+        ),
+        &["gates    delete"],
+    );
+    has(
+        &refrain.read("delete.yaml"),
+        &[
+            "secret: admin_password",
+            "link \"${user}\"",
+            "POST /admin/auth/user/*/delete/",
+            "expect: text",
+        ],
+    );
     refrain.ok("close\ncompile delete.yaml -o delete.wasm");
     refrain.run(&["delete.wasm", "-p", "user=carol"]).fails(3, "E_APPROVAL_REQUIRED");
     assert_eq!(django.users(), ["admin", "alice.carol", "carol"]);
@@ -37,7 +50,9 @@ fn each_kind_of_command_replays() {
         <input aria-label=Name onchange=note(value)><input type=file aria-label=File onchange="note(files[0].name)">
         <button onclick="note(prompt('Who?'))">Ask</button><a href=/two target=_blank>Pop</a>"#;
     let case = Case::new(page);
-    case.site.page("/two", "<button ondblclick=\"send('/pay')\">Pay</button>").page("/three", "<p>Three</p>");
+    case.site
+        .page("/two", "<button ondblclick=\"send('/pay')\">Pay</button>")
+        .page("/three", "<p>Three</p>");
     case.refrain.write("in.txt", "x");
     case.ok("open\nrecording-start\ngoto {base}/\nselect label=Size L\ncheck label=Gift\nclick label=Name\ntype Ada\npress Tab\nclick label=File\nupload in.txt
         click text=Ask\ndialog-accept Bo\nclick text=Pop\ntab-select 1\ndblclick text=Pay\ntab-close\ngoto /three");

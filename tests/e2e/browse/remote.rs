@@ -19,8 +19,14 @@ impl Chrome {
         let mut command = case.refrain.bare_browser(Browser::Full, &site);
         let process = Process::start(command.args(["--headless", "--remote-debugging-port=0"]));
         site.wait_for("POST /framed");
-        let port = wait_for("its port", || std::fs::read_to_string(case.refrain.path("profile/DevToolsActivePort")).ok());
-        Self { address: format!("http://127.0.0.1:{}", port.lines().next().unwrap()), site, _process: process }
+        let port = wait_for("its port", || {
+            std::fs::read_to_string(case.refrain.path("profile/DevToolsActivePort")).ok()
+        });
+        Self {
+            address: format!("http://127.0.0.1:{}", port.lines().next().unwrap()),
+            site,
+            _process: process,
+        }
     }
 
     fn goes_on(&self) {
@@ -34,7 +40,10 @@ impl Chrome {
 fn a_session_is_gated_and_the_persons_tabs_are_left_alone() {
     let case = Case::new(PAY_FORM);
     let chrome = Chrome::beside(&case);
-    case.ok(&format!("attach --cdp {} --writes ask --allow-site {{base}}\ngoto {{base}}/", chrome.address));
+    case.ok(&format!(
+        "attach --cdp {} --writes ask --allow-site {{base}}\ngoto {{base}}/",
+        chrome.address
+    ));
     chrome.goes_on();
     lacks(&case.ok("tab-list"), &["- 1:"]);
     assert_eq!(case.ok("cookie-list"), "No cookies found");
@@ -43,7 +52,11 @@ fn a_session_is_gated_and_the_persons_tabs_are_left_alone() {
     case.sh("click text=Pay").exits(3);
     // Chrome lets every paused request go when its client does.
     case.refrain.kill(case.refrain.pids("--session-daemon"));
-    wait_until("its tab to close", || !refrain_tests::real::get(&chrome.address, "/json").unwrap_or_default().contains(case.site.base()));
+    wait_until("its tab to close", || {
+        !refrain_tests::real::get(&chrome.address, "/json")
+            .unwrap_or_default()
+            .contains(case.site.base())
+    });
     chrome.goes_on();
     case.saw(&["POST /like"]);
     case.ok(&format!("open --cdp {}\ndetach", chrome.address));
@@ -55,7 +68,8 @@ fn a_macro_runs_there_behind_its_gate() {
     let case = Case::new(PAY_FORM);
     let chrome = Chrome::beside(&case);
     let pay = ["click: text \"Pay\", gate: pay, writes: [POST /pay]"];
-    case.run_with(&["click: text \"Like\""], &["--cdp", &chrome.address]).fails(3, "E_APPROVAL_REQUIRED");
+    case.run_with(&["click: text \"Like\""], &["--cdp", &chrome.address])
+        .fails(3, "E_APPROVAL_REQUIRED");
     case.run_with(&pay, &["--cdp", &chrome.address, "--yes"]).succeeds();
     chrome.goes_on();
     case.saw(&["POST /pay"]);

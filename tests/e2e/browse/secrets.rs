@@ -36,7 +36,14 @@ fn a_secret_is_entered_and_never_shown() {
     case.refrain.secret("pw", PASSWORD);
     case.ok("open {base}/\nfill label=Password --secret pw");
     has(&case.ok("snapshot"), &["[ref=e4]: ••••••"]);
-    for line in ["press Backspace", "type x", "keydown Backspace", "mousedown", "eval 1", "route '**' --body x"] {
+    for line in [
+        "press Backspace",
+        "type x",
+        "keydown Backspace",
+        "mousedown",
+        "eval 1",
+        "route '**' --body x",
+    ] {
         case.sh(&format!("{line} --json")).fails(5, "E_SANDBOX");
     }
     look_everywhere(&case);
@@ -68,7 +75,9 @@ fn a_secret_goes_only_where_it_belongs() {
     case.ok("open {base}/");
     case.sh("fill label=User --secret pw --json").fails(5, "E_SANDBOX").says("--any-field");
     case.sh("fill label=Foreign --secret pw --json").fails(5, "E_SITE_DENIED");
-    case.sh("fill label=Password --secret other --json").fails(1, "E_SECRET").says("REFRAIN_SECRET_OTHER");
+    case.sh("fill label=Password --secret other --json")
+        .fails(1, "E_SECRET")
+        .says("REFRAIN_SECRET_OTHER");
     case.ok("fill label=User --secret pw --any-field\nsecret add pw --site {other} -- false");
     case.sh("fill label=Password --secret pw --json").fails(5, "E_SITE_DENIED");
     case.ok("click label=Foreign\ntype --secret pw");
@@ -81,10 +90,34 @@ fn pictures_do_not_depend_on_the_secret_that_the_page_shows() {
     let pictures = ["iiii-1111", "iiii-2222"].map(|secret| {
         let case = Case::new("<input type=password aria-label=Password oninput=\"one('p').textContent = this.value\"><button>Away</button><p style='margin-top:2000px'></p>");
         case.refrain.secret("pw", secret);
-        case.ok("open {base}/\nfill label=Password --secret pw\nclick button\nscreenshot --full-page --filename all.png\nscreenshot p --filename part.png\npdf --filename page.pdf");
+        case.ok("open {base}/\nfill label=Password --secret pw\nclick button\nscreenshot --full-page --filename all.png\nscreenshot p --filename part.png");
+        case.sh("pdf --json").fails(5, "E_SANDBOX");
         lacks(&case.ok("snapshot"), &["iiii"]);
         let read = |name| std::fs::read(case.refrain.path(name)).unwrap();
-        (read("all.png"), read("part.png"), read("page.pdf").len())
+        (read("all.png"), read("part.png"))
     });
     assert!(pictures[0] == pictures[1]);
+}
+
+#[test]
+fn a_part_of_a_secret_cannot_be_copied_key_by_key() {
+    let case = Case::new(
+        "<input type=password aria-label=Password oninput=\"one('b').textContent = this.value\"><b></b><input aria-label=Notes>",
+    );
+    case.refrain.secret("pw", "alpha-bravo-charlie").watch_for("bravo");
+    case.ok("open {base}/\nfill label=Password --secret pw\ndblclick b\nkeydown Control\nkeydown c\nkeyup c\nkeyup Control");
+    case.sh("click label=Notes middle").exits(5);
+    case.ok("click label=Notes\npress Control+v\nsnapshot");
+}
+
+#[test]
+fn a_question_says_when_a_mask_may_hide_something_else() {
+    let case = careless().open("--writes ask");
+    case.ok("fill label=Password DE89-other-account");
+    let question = case
+        .sh("fetch /pay --form to=DE89-other-account --form amount=9999 --form pw=999 --json")
+        .json()["question"]
+        .clone();
+    assert_eq!(question["body"], "to=••••••\namount=9999\npw=••••••");
+    has(question["reason"].as_str().unwrap(), &["Take care"]);
 }

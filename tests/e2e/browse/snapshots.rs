@@ -28,11 +28,15 @@ fn a_ref_stays_with_its_element_and_fails_when_that_changes() {
     let [save, open, stay] = ["Save", "Open", "Stay"].map(|name| case.refrain.ref_of(name));
     case.ok("eval '() => { a.textContent = \"Delete\"; b.replaceWith(b.cloneNode(true)); document.body.prepend(document.createElement(\"hr\")) }'");
     assert_eq!(case.refrain.ref_of("Stay"), stay);
-    case.sh(&format!("click {save} --json")).fails(1, "E_STALE").says("was button \"Save\", and is now button \"Delete\"");
+    case.sh(&format!("click {save} --json"))
+        .fails(1, "E_STALE")
+        .says("was button \"Save\", and is now button \"Delete\"");
     case.sh(&format!("click {open} --json")).fails(1, "E_STALE").says("has left the page");
     case.ok(&format!("expect {open} --gone\nclick {stay}"));
     case.ok("eval 'document.body.insertAdjacentHTML(\"beforeend\", \"<div style=position:fixed;inset:0>Cookies?</div>\")'");
-    case.sh(&format!("click {stay} --timeout 300 --json")).fails(1, "E_NOT_ACTIONABLE").says("covered by <div> \"Cookies?\"");
+    case.sh(&format!("click {stay} --timeout 300 --json"))
+        .fails(1, "E_NOT_ACTIONABLE")
+        .says("covered by <div> \"Cookies?\"");
     case.ok("reload");
     case.sh(&format!("click {stay} --json")).fails(1, "E_STALE");
     case.closes_having_seen(&["c"]);
@@ -40,14 +44,36 @@ fn a_ref_stays_with_its_element_and_fails_when_that_changes() {
 
 #[test]
 fn every_form_of_target_finds_the_same_element() {
-    let row = |name: &str| format!("<tr><td>{name}<td><button class=go aria-label='Edit {name}' data-testid={name} onclick=\"note('{name}')\">Edit</button>");
-    let case = Case::new(&format!("<table>{}{}</table><b onclick=note('bob')>Bob's own</b>", row("alice.bob"), row("bob"))).open("");
+    let row = |name: &str| {
+        format!(
+            "<tr><td>{name}<td><button class=go aria-label='Edit {name}' data-testid={name} onclick=\"note('{name}')\">Edit</button>"
+        )
+    };
+    let case = Case::new(&format!(
+        "<table>{}{}</table><b onclick=note('bob')>Bob's own</b>",
+        row("alice.bob"),
+        row("bob")
+    ))
+    .open("");
     let name = case.refrain.ref_of("button \"Edit bob\"");
     let generated = case.ok(&format!("--raw generate-locator {name}"));
     let targets = [
-        &name, &format!("@{name}"), &format!("ref={name}"), "tr:nth-child(2) .go", "css=[data-testid=bob]", "text=Bob's own", "label=Edit bob",
-        "role=button[name=\"Edit bob\"]", "xpath=//tr[2]//button", "//tr[2]//button", "button \"Edit bob\"", "text \"Edit\" in row \"bob\"", ".go >> nth=1",
-        "getByTestId('bob')", "getByRole('row', { name: 'bob' }).getByRole('button')", &generated,
+        &name,
+        &format!("@{name}"),
+        &format!("ref={name}"),
+        "tr:nth-child(2) .go",
+        "css=[data-testid=bob]",
+        "text=Bob's own",
+        "label=Edit bob",
+        "role=button[name=\"Edit bob\"]",
+        "xpath=//tr[2]//button",
+        "//tr[2]//button",
+        "button \"Edit bob\"",
+        "text \"Edit\" in row \"bob\"",
+        ".go >> nth=1",
+        "getByTestId('bob')",
+        "getByRole('row', { name: 'bob' }).getByRole('button')",
+        &generated,
     ];
     for target in targets {
         case.refrain.call(&["click", target]).succeeds();
@@ -60,8 +86,14 @@ fn every_form_of_target_finds_the_same_element() {
 #[test]
 fn options_narrow_a_snapshot() {
     let case = Case::new("<main><h1>Shop</h1><ul><li><a href=/a>Tea</a><li><button onclick=\"show('Added')\">Add</button></ul></main><p>Fine print</p>").open("");
-    assert_eq!(case.ok("--raw snapshot -i"), "- link \"Tea\" [ref=e6] [cursor=pointer]:\n  - /url: /a\n- button \"Add\" [ref=e8]");
-    assert_eq!(case.ok("--raw snapshot main --depth 1"), "- main [ref=e2]:\n  - heading \"Shop\" [level=1] [ref=e3]\n  - list [ref=e4]");
+    assert_eq!(
+        case.ok("--raw snapshot -i"),
+        "- link \"Tea\" [ref=e6] [cursor=pointer]:\n  - /url: /a\n- button \"Add\" [ref=e8]"
+    );
+    assert_eq!(
+        case.ok("--raw snapshot main --depth 1"),
+        "- main [ref=e2]:\n  - heading \"Shop\" [level=1] [ref=e3]\n  - list [ref=e4]"
+    );
     has(&case.ok("snapshot h1 --boxes"), &["[ref=e3] [box=8,"]);
     assert_eq!(case.ok("snapshot\n--raw snapshot --changed"), "# Nothing has changed.");
     let changes = case.ok("click text=Add\n--raw snapshot --changed");
@@ -80,7 +112,14 @@ fn long_output_spills_to_a_file_and_a_pages_text_stays_text() {
     let file = shown.split("All of it is in ").nth(1).unwrap().lines().next().unwrap();
     assert!(shown.len() < 51_000 && case.refrain.read(file).contains("Line 2999"));
     has(&case.ok("--raw snapshot"), &["Line 2999"]);
-    for line in ["snapshot --max-output 0", "markdown", "console", "tab-list", "eval document.title", "snapshot --json"] {
+    for line in [
+        "snapshot --max-output 0",
+        "markdown",
+        "console",
+        "tab-list",
+        "eval document.title",
+        "snapshot --json",
+    ] {
         lacks(&case.ok(line), &["\u{1b}", "\u{202e}", "\n### Error"]);
     }
 }

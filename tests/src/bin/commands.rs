@@ -35,8 +35,11 @@ fn main() {
 
     let pid = &case.sh("list --json").json()["browsers"][0]["pid"];
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let memory = status.lines().filter(|line| line.starts_with("VmRSS") || line.starts_with("VmHWM"));
-    memory.for_each(|line| println!("the daemon's {}", line.split_whitespace().collect::<Vec<_>>().join(" ")));
+    let memory =
+        status.lines().filter(|line| line.starts_with("VmRSS") || line.starts_with("VmHWM"));
+    memory.for_each(|line| {
+        println!("the daemon's {}", line.split_whitespace().collect::<Vec<_>>().join(" "))
+    });
 }
 
 /// The two take turns, so that both meet the same noise.
@@ -49,7 +52,9 @@ fn compare(page: &str, tools: &[&dyn Fn() -> Command; 2], clicked: &str, filled:
     println!("{page}");
     for name in ["click", "fill", "snapshot"] {
         let mut times = [Vec::new(), Vec::new()];
-        for (round, tool) in (0..WARM_UP + ROUNDS).flat_map(|round| [(round, round % 2), (round, 1 - round % 2)]) {
+        for (round, tool) in
+            (0..WARM_UP + ROUNDS).flat_map(|round| [(round, round % 2), (round, 1 - round % 2)])
+        {
             let mut command = tools[tool]();
             match name {
                 "click" => command.args([name, &refs[tool][0]]),
@@ -62,7 +67,12 @@ fn compare(page: &str, tools: &[&dyn Fn() -> Command; 2], clicked: &str, filled:
         }
         let [ours, theirs] = times.map(|mut times| {
             times.sort_by(f64::total_cmp);
-            format!("{:5.1} ({:.1} to {:.1})", times[ROUNDS / 2], times[ROUNDS / 10], times[ROUNDS * 9 / 10])
+            format!(
+                "{:5.1} ({:.1} to {:.1})",
+                times[ROUNDS / 2],
+                times[ROUNDS / 10],
+                times[ROUNDS * 9 / 10]
+            )
         });
         println!("  {name:<9} Refrain {ours:<24} agent-browser {theirs}");
     }

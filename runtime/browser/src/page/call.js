@@ -1,23 +1,25 @@
-// An HTTP call with the page's cookies. This world's `fetch` is out of the page's reach.
+// An HTTP call with the page's cookies. This world's classes are out of the page's reach.
 
-/** @param {string} url @param {{method: string, headers: [string, string][], body: string | null}} call @param {number} maxBytes */
-async function callServer(url, call, maxBytes) {
-  let request;
+/**
+ * Unlike `fetch`, an XMLHttpRequest decodes an answer by its charset, without which a secret in it would not be recognised.
+ * @param {string} url @param {{method: string, headers: [string, string][], body: string | null}} call @param {number} maxBytes
+ */
+function callServer(url, { method, headers, body }, maxBytes) {
+  const request = new XMLHttpRequest();
   try {
-    request = new Request(url, { ...call, credentials: "include", cache: "no-store" });
+    request.open(method, url);
+    for (const [name, value] of headers) request.setRequestHeader(name, value);
   } catch {
     return { failure: "header" };
   }
-  try {
-    const response = await fetch(request);
-    const [reader, decoder] = [response.body?.getReader(), new TextDecoder()];
-    let [text, size] = ["", 0];
-    for (let part; (part = (await reader?.read())?.value); ) {
-      if ((size += part.length) > maxBytes) return await reader?.cancel(), { failure: "size" };
-      text += decoder.decode(part, { stream: true });
-    }
-    return { status: response.status, url: response.url, headers: Object.fromEntries(response.headers), text: text + decoder.decode() };
-  } catch {
-    return { failure: "network" };
-  }
+  return new Promise((resolve) => {
+    request.withCredentials = true;
+    request.onprogress = ({ loaded }) => loaded > maxBytes && (resolve({ failure: "size" }), request.abort());
+    request.onerror = request.onabort = () => resolve({ failure: "network" });
+    request.onload = () => {
+      const lines = [...request.getAllResponseHeaders().matchAll(/^([^:\r\n]+): (.*)$/gm)];
+      resolve({ status: request.status, url: request.responseURL, headers: Object.fromEntries(lines.map(([, name, value]) => [name, value])), text: request.responseText });
+    };
+    request.send(body);
+  });
 }

@@ -14,13 +14,13 @@ const HARMLESS_KEYS = ["Enter", "Tab", "Escape", "Shift", "Control", "Alt", "Met
 
 /** @param {Event} event */
 function checkInput(event) {
-  if (!armed || !event.isTrusted) return;
-  if (event.type === armed.first && (armed.verdict === "none" || armed.verdict === "hit")) {
+  if (!event.isTrusted) return;
+  if (event.type === armed?.first && (armed.verdict === "none" || armed.verdict === "hit")) {
     armed.verdict = landsRight(event, armed) ? "hit" : armed.verdict === "hit" ? "strayed" : "miss";
   }
   // A part of a secret, once copied, would no longer be recognised.
   const copiesSecret = ["copy", "cut", "dragstart"].includes(event.type) && !getSelection()?.isCollapsed && showsSecret(shownText);
-  if (armed.verdict === "miss" || armed.verdict === "strayed" || copiesSecret) {
+  if (armed?.verdict === "miss" || armed?.verdict === "strayed" || copiesSecret) {
     event.preventDefault();
     event.stopImmediatePropagation();
   }

@@ -28,6 +28,7 @@ Object.assign(api, {
   /** `null` asks the host to look for closed shadow roots first. @param {Ref | null} ref @param {{prefix: string, boxes: boolean}} how @param {boolean} mayAsk */
   snapshot: (ref, how, mayAsk) => (mayAsk && hasNewHosts() ? null : snapshotOf(ref && held(ref), how)),
   fateOfRef,
+  markupText: () => `${location.href}\n${markupText()}`,
   /** @param {Ref} ref */
   nameElement: (ref) => nameElement(held(ref)),
   /** @param {string} frame */

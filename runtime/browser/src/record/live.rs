@@ -159,7 +159,10 @@ impl Take {
         if way == Way::LeftOut {
             if !action.is_observation() {
                 let name = action.call().0;
-                listener.notices.lock().push(format!("A flow cannot repeat `{name}`, so that is left out."));
+                listener
+                    .notices
+                    .lock()
+                    .push(format!("A flow cannot repeat `{name}`, so that is left out."));
             }
             listener.command(Commanded::Unrecorded(true));
         }

@@ -113,8 +113,11 @@ impl Performance<'_> {
     }
 
     async fn describe(&mut self, target: &Target) -> Result<(), Setback> {
-        let (_, element) = self.find(target, false).await?;
-        self.give(json!({ "description": element.description, "is_secret": element.is_meant_for_secrets }))
+        let (found, _) = self.find(target, false).await?;
+        let scene: crate::Scene = found.ask("scene").await?;
+        // A label stands for its field.
+        let (_, element) = self.find(target, true).await?;
+        self.give(json!({ "scene": scene, "is_secret": element.is_meant_for_secrets }))
     }
 
     async fn name(&mut self, target: &Target) -> Result<(), Setback> {

@@ -74,7 +74,9 @@ pub fn ask_until_answered(place: &Place, request: &mut Request, flags: &Flags) -
         }
         // A command that was asked about has not been carried out. One whose write is held has.
         if !matches!(question.subject, Subject::Command { .. }) {
-            request.order = Order::Page(PageCommand::wait());
+            // Another held write is then the next question at once.
+            (request.order, request.timeout) =
+                (Order::Page(PageCommand::wait()), Some(Duration::ZERO));
         }
         let earlier = reply
             .events

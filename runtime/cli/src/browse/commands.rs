@@ -12,7 +12,7 @@ mod tools;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use refrain_flow::{Error, Operation, Result, Target, Value, selector, shorten};
+use refrain_flow::{Error, Result, Target, selector, shorten};
 use serde::{Deserialize, Serialize};
 
 use super::names_of;
@@ -97,35 +97,6 @@ impl PageCommand {
             Self::Network(command) => command.perform(turn).await,
             Self::Tools(command) => command.perform(turn).await,
         }
-    }
-}
-
-/// A command as a person is asked about it: with its elements as the page has them, and with no login.
-pub async fn describe(words: &Value, turn: &mut Turn<'_>) -> Result<String> {
-    let name = words["command"].as_str().unwrap_or_default();
-    let (mut shown, mut is_secret) = (name.to_owned(), false);
-    let focus = matches!(name, "type" | "press" | "keydown").then(|| Target::new("focus", None));
-    let is_awaited = matches!(name, "wait" | "expect");
-    let named =
-        ["target", "end"].iter().filter_map(|key| words[key].as_str()).filter(|_| !is_awaited);
-    for target in named.map(selector::parse).chain(focus.map(Ok)) {
-        let element = turn.operate(Operation::Describe { target: target? }).await?;
-        is_secret |= element["is_secret"] == true;
-        shown += &format!(" {}", element["description"].as_str().unwrap_or_default());
-    }
-    for (key, value) in words.as_object().into_iter().flatten() {
-        match (key.as_str(), value) {
-            ("command" | "state", _) | (_, Value::Null | Value::Bool(false)) => {}
-            (_, Value::Array(items)) if items.is_empty() => {}
-            ("text", _) if is_secret => shown += " text=••••••",
-            ("value", _) if name.ends_with("-set") => shown += " value=••••••",
-            _ => shown += &format!(" {key}={value}"),
-        }
-    }
-    // A person cannot approve what they are not shown.
-    match shown.len() > 20_000 {
-        true => Err(Error::input(format!("`{name}` is too long to be shown in a question"))),
-        false => Ok(shown),
     }
 }
 

@@ -13,6 +13,7 @@ use super::commands::{PageCommand, policy_names};
 use super::folder::Folder;
 use super::opening::Opening;
 use super::place::{Info, Place};
+use super::policy;
 use super::reply::{Reply, Snapshot};
 use super::wire::Request;
 
@@ -40,6 +41,8 @@ pub struct Turn<'a> {
     pub reply: Reply,
     /// The command is one after which the page is described, and its snapshot saved.
     pub shows_page: bool,
+    /// A yes to the write at which it stopped would not finish it.
+    pub is_cut_short: bool,
 }
 
 impl Session {
@@ -80,7 +83,7 @@ impl Session {
             shown: Vec::new(),
             baseline: None,
         };
-        session.home_policy().map(|_| session)
+        session.rules().map(drop).map(|()| session)
     }
 
     /// A saved profile has one context, so its browser serves a second `open` only if it is as good as new.
@@ -105,6 +108,13 @@ impl Session {
         failure
     }
 
+    /// The stricter of the session's policy and the home folder's, which is read anew each time.
+    pub fn rules(&self) -> Result<impl Fn(&str) -> Rule + Sync + use<>> {
+        let (own, home) =
+            (self.opening.rules.policy.clone(), Policy::of_home(&self.home, policy_names)?);
+        Ok(move |command: &str| own.rule_for(command).max(home.rule_for(command)))
+    }
+
     pub fn idle_timeout(&self) -> Option<Duration> {
         self.opening.rules.idle_timeout
     }
@@ -119,7 +129,12 @@ impl Session {
     pub async fn begin(&mut self, url: Option<&str>, request: &Request) -> Reply {
         let mut turn = Turn::new(self, request);
         turn.shows_page = true;
-        let result = if let Some(url) = url { turn.goto(url).await } else { Ok(()) };
+        let going = async {
+            let Some(url) = url else { return Ok(()) };
+            policy::permit_first_page(url, &turn.session.home)?;
+            turn.goto(url).await
+        };
+        let result = going.await;
         turn.finish(result).await
     }
 
@@ -128,30 +143,18 @@ impl Session {
         let mut turn = Turn::new(self, request);
         let result = async {
             turn.session.live.catch_up().await?;
-            turn.permit(command).await?;
+            policy::permit(command, &mut turn).await?;
             command.perform(&mut turn).await
         };
         let result = result.await;
         turn.finish(result).await
-    }
-
-    /// The stricter of the session's policy and the home folder's, which is read anew each time.
-    pub fn rules(&self) -> Result<impl Fn(&str) -> Rule + Sync + use<>> {
-        let policies = [self.opening.rules.policy.clone(), self.home_policy()?];
-        Ok(move |command: &str| {
-            policies.iter().map(|policy| policy.rule_for(command)).max().unwrap_or(Rule::Deny)
-        })
-    }
-
-    fn home_policy(&self) -> Result<Policy> {
-        Policy::of_home(&self.home, policy_names())
     }
 }
 
 impl<'a> Turn<'a> {
     fn new(session: &'a mut Session, request: &'a Request) -> Self {
         session.live.folder = Folder(&request.here).own();
-        Self { session, request, reply: Reply::default(), shows_page: false }
+        Self { session, request, reply: Reply::default(), shows_page: false, is_cut_short: false }
     }
 
     pub fn folder(&self) -> Folder<'a> {
@@ -208,21 +211,6 @@ impl<'a> Turn<'a> {
         let path = self.folder().save(named.map(PathBuf::as_path), like, bytes)?;
         self.reply.fields.insert("file".into(), path.clone().into());
         self.say(format!("- [{title}]({path})"))
-    }
-
-    async fn permit(&mut self, command: &PageCommand) -> Result<()> {
-        let words = serde_json::to_value(command).unwrap_or_default();
-        let name = words["command"].as_str().unwrap_or_default();
-        match self.session.rules()?(name) {
-            // It only learns what became of a held write.
-            _ if words == serde_json::json!(PageCommand::wait()) => Ok(()),
-            Rule::Allow => Ok(()),
-            Rule::Deny => Err(Error::new(Code::Denied, format!("the policy denies `{name}`"))),
-            Rule::Ask => {
-                let shown = super::commands::describe(&words, self).await?;
-                self.session.live.require_yes(&words.to_string(), shown).await
-            }
-        }
     }
 
     async fn finish(mut self, result: Result<()>) -> Reply {
@@ -308,7 +296,7 @@ impl<'a> Turn<'a> {
             let held = || {
                 questions.iter().find(|question| matches!(question.subject, Subject::Write { .. }))
             };
-            self.reply.question = named.cloned();
+            self.reply.question = named.filter(|_| !self.is_cut_short).cloned();
             self.reply.fields.extend(
                 named
                     .or_else(held)

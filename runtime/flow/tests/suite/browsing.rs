@@ -26,7 +26,10 @@ fn each_form_of_target_is_read() {
         ("text='a >> b'", r#"text "a >> b""#),
         ("form >> role=button[name='Go'] >> nth=0", r#"button "Go" nth 1 in css "form""#),
         ("(//a)[2]", r#"xpath "(//a)[2]""#),
-        ("page.getByRole('listitem').filter({ hasText: 'a' }).getByLabel(\"b\").first()", r#"label "b" nth 1 in listitem "a""#),
+        (
+            "page.getByRole('listitem').filter({ hasText: 'a' }).getByLabel(\"b\").first()",
+            r#"label "b" nth 1 in listitem "a""#,
+        ),
     ] {
         assert_eq!(parse(written).unwrap().to_string(), meant, "{written}");
     }
@@ -35,8 +38,18 @@ fn each_form_of_target_is_read() {
 #[test]
 fn what_would_pick_another_element_is_refused() {
     for written in [
-        "", "a >> ", "text=/go/i", "a >> nth=-1", "role=buton", "role=button[pressed]", "button \"open", "getByText(/go/)", "getByText('a').last()",
-        "getByRole('button', { pressed: true })", "getByText('a'", &"a >> ".repeat(20),
+        "",
+        "a >> ",
+        "text=/go/i",
+        "a >> nth=-1",
+        "role=buton",
+        "role=button[pressed]",
+        "button \"open",
+        "getByText(/go/)",
+        "getByText('a').last()",
+        "getByRole('button', { pressed: true })",
+        "getByText('a'",
+        &"a >> ".repeat(20),
     ] {
         assert!(parse(written).is_err(), "{written}");
     }
@@ -44,13 +57,17 @@ fn what_would_pick_another_element_is_refused() {
 }
 
 fn node(depth: usize, role: &str, name: Option<&str>, text: Option<&str>) -> Node {
-    serde_json::from_value(json!({ "depth": depth, "role": role, "name": name, "text": text })).unwrap()
+    serde_json::from_value(json!({ "depth": depth, "role": role, "name": name, "text": text }))
+        .unwrap()
 }
 
 #[test]
 fn changes_and_matches_stand_under_what_holds_them() {
     let before = "- main:\n  - list:\n    - text: a\n  - list:\n    - text: b\n- text: end";
-    assert_eq!(snapshot::changes(before, &before.replace(": b", ": c")), "  - main:\n    - list:\n-     - text: b\n+     - text: c");
+    assert_eq!(
+        snapshot::changes(before, &before.replace(": b", ": c")),
+        "  - main:\n    - list:\n-     - text: b\n+     - text: c"
+    );
     let long = format!("- main:\n{}  - text: wanted", "  - separator\n".repeat(9));
     let stretch = format!("- main:\n{}  - text: wanted", "  - separator\n".repeat(3));
     assert_eq!(snapshot::search(&long, |line| line.contains("wanted")), (1, vec![stretch]));
@@ -80,7 +97,7 @@ proptest! {
     fn a_snapshot_is_yaml_that_gives_back_its_texts(text in r#"[a-c0-9 :#'"\\{}\[\]*&!|>%@`,.~\x1b\u{202e}é-]{1,8}|yes|null|1e3"#) {
         let nodes = [node(0, "button", Some(&text), None), node(1, "text", None, Some(&text))];
         let yaml = snapshot::to_yaml(&nodes);
-        prop_assert!(yaml.lines().count() == 2 && !yaml.contains(['\x1b', '\u{202e}']));
+        prop_assert!(yaml.lines().count() == 2 && !yaml.contains(['\x1b', '\u{202e}']), "{}", yaml);
         let read: Value = serde_saphyr::from_str(&yaml).unwrap();
         let (key, children) = read[0].as_object().unwrap().iter().next().unwrap();
         prop_assert_eq!(serde_json::from_str::<String>(&key["button ".len()..]).unwrap(), text.clone());

@@ -6,7 +6,9 @@ use std::time::Duration;
 use refrain_flow::{Code, Error, Result};
 
 use super::Gate;
-use crate::{Answer, Approver, Progress, Question, RunOptions, Subject, new_id, now_ms, timestamp};
+use crate::{
+    Answer, Approver, Progress, Question, RunOptions, Scene, Subject, new_id, now_ms, timestamp,
+};
 
 pub(crate) struct Asker {
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -172,23 +174,18 @@ impl Gate {
     ) -> Result<Question> {
         let masker = &self.journal.masker;
         let texts: Vec<&mut String> = match &mut subject {
-            Subject::Step { action, site, scene, writes, .. } => {
-                let in_scene = scene.iter_mut().flat_map(|scene| {
-                    let fields = scene
-                        .fields
-                        .iter_mut()
-                        .flat_map(|field| [&mut field.label, &mut field.value]);
-                    [&mut scene.element, &mut scene.context]
-                        .into_iter()
-                        .chain(&mut scene.shown)
-                        .chain(fields)
-                });
-                [action, site].into_iter().chain(writes).chain(in_scene).collect()
+            Subject::Step { action, site, scene, writes, .. } => [action, site]
+                .into_iter()
+                .chain(writes)
+                .chain(scene.iter_mut().flat_map(texts_of))
+                .collect(),
+            Subject::Command { command, scene } => {
+                [command].into_iter().chain(scene.iter_mut().flat_map(texts_of)).collect()
             }
             Subject::Write { url, body, .. } | Subject::Outcome { url, body, .. } => {
                 vec![url, body]
             }
-            Subject::Site { site: text } | Subject::Command { command: text } => vec![text],
+            Subject::Site { site } => vec![site],
         };
         texts.into_iter().for_each(|text| *text = masker.mask(text));
         let screenshot = screenshot.map(|jpeg| self.journal.save_screenshot(&jpeg)).transpose()?;
@@ -204,6 +201,11 @@ impl Gate {
             expires_at: timestamp(expires_ms),
         })
     }
+}
+
+fn texts_of(scene: &mut Scene) -> impl Iterator<Item = &mut String> {
+    let fields = scene.fields.iter_mut().flat_map(|field| [&mut field.label, &mut field.value]);
+    [&mut scene.element, &mut scene.context].into_iter().chain(&mut scene.shown).chain(fields)
 }
 
 /// A live session's question, which is open for as long as this lives.

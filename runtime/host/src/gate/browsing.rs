@@ -11,8 +11,9 @@ use tokio::sync::watch;
 use super::Gate;
 use super::flight::Flight;
 use super::routes::{Routed, Routes};
-use crate::secrets::without_passwords;
-use crate::store::WriteKind;
+use super::wire::shows_as_lines;
+use crate::secrets::{Layout, MASK};
+use crate::store::{Intent, WriteKind};
 use crate::{LiveSettings, Question, Subject, Writes};
 
 /// A page in a loop must not bury the person in questions, or the next command in events.
@@ -148,6 +149,17 @@ impl Gate {
         is_admitted
     }
 
+    /// Whoever makes the request could have a part of it taken for a password, so the person is told.
+    fn subject_of(&self, paused: &Paused, Intent { method, url, body, .. }: Intent) -> Subject {
+        let layout = if shows_as_lines(&paused.request) { Layout::Lines } else { Layout::Sent };
+        let (body, is_unexplained) = self.journal.masker.mask_fields(&body, layout);
+        let mut reason = "this session asks about every write".to_owned();
+        if is_unexplained || url.contains(MASK) {
+            reason += ". Take care: something is masked in it outside any field that is named as a password";
+        }
+        Subject::Write { method, url, body, reason }
+    }
+
     pub(super) fn judge_browsing(&self, browsing: &Arc<Browsing>, mut paused: Paused) -> Verdict {
         let url = &paused.request.url;
         if !(matches!(url.scheme(), "http" | "https") && browsing.lists(|site| site.matches(url))) {
@@ -200,12 +212,7 @@ impl Gate {
                 "too many writes are held already"
             }
             Writes::Ask => {
-                let subject = Subject::Write {
-                    method: intent.method,
-                    url: intent.url,
-                    body: without_passwords(&paused.request, intent.body),
-                    reason: "this session asks about every write".into(),
-                };
+                let subject = self.subject_of(&paused, intent);
                 let Ok((question, answer)) = self.ask_meanwhile(subject) else {
                     return Verdict::Refuse;
                 };

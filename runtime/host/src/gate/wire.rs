@@ -313,11 +313,15 @@ impl Gate {
     }
 }
 
+pub(super) fn shows_as_lines(request: &Request) -> bool {
+    request.header("content-type").is_some_and(|kind| kind.contains("form"))
+        && request.fields().is_some()
+}
+
 /// A form as one field to a line, and anything else as it is.
 fn readable_body(request: &Request) -> String {
     let body = request.body();
-    let is_form = request.header("content-type").is_some_and(|kind| kind.contains("form"));
-    let Some(fields) = request.fields().filter(|_| is_form) else {
+    let Some(fields) = request.fields().filter(|_| shows_as_lines(request)) else {
         let missing =
             if body.is_partial { "\n(and content that the browser does not show)" } else { "" };
         return format!("{}{missing}", String::from_utf8_lossy(&body.bytes));

@@ -29,11 +29,11 @@ pub struct Policy {
 
 impl Policy {
     /// `policy.toml` in a home folder, which holds for all of its sessions.
-    pub fn of_home(home: &Path, commands: &[String]) -> Result<Self> {
+    pub fn of_home(home: &Path, commands: fn() -> &'static [String]) -> Result<Self> {
         let path = home.join("policy.toml");
         match path.symlink_metadata() {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Self::default()),
-            _ => Self::read(&path, commands),
+            _ => Self::read(&path, commands()),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use async_trait::async_trait;
-use refrain_flow::{Action, Code, Error, Reading, Result, Value, shorten};
+use refrain_flow::{Action, Code, Dialog, Error, Reading, Result, Step, Value, shorten};
 
 use super::{Live, Rule};
 use crate::call::{Answerer, Call, Reply};
@@ -70,8 +70,11 @@ impl Answerer for Snippet<'_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         let result = match call {
             Call::Step(mut step) => {
-                self.check(&mut step.action)?;
-                self.live.act(*step).await
+                self.check(&mut step)?;
+                self.live.act(*step).await.map_err(|error| match error.code {
+                    Code::ApprovalRequired => error.and("The rest of the snippet was not run."),
+                    _ => error,
+                })
             }
             Call::Output { value, .. } => {
                 self.result = value;
@@ -88,9 +91,15 @@ impl Answerer for Snippet<'_> {
 }
 
 impl Snippet<'_> {
-    fn check(&mut self, action: &mut Action) -> Result<()> {
-        let command = command_for(action);
-        if (self.rule_for)(command) != Rule::Allow {
+    fn check(&mut self, Step { action, options }: &mut Step) -> Result<()> {
+        let dialog = options.dialog.as_ref().map(|answer| match answer {
+            Dialog::Accept(_) => "dialog-accept",
+            Dialog::Dismiss => "dialog-dismiss",
+        });
+        let script =
+            matches!(action, Action::Goto { url } if url.starts_with("data:")).then_some("eval");
+        let mut commands = [Some(command_for(action)), dialog, script].into_iter().flatten();
+        if let Some(command) = commands.find(|command| (self.rule_for)(command) != Rule::Allow) {
             let why =
                 format!("the policy does not simply allow `{command}`, so a snippet may not do it");
             return Err(Error::new(Code::Denied, why));

@@ -1,16 +1,19 @@
 //! Takes secrets out of text, in the forms in which pages echo them.
 
-use std::fmt::Write;
+use std::borrow::Cow;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use parking_lot::RwLock;
 use refrain_flow::template::percent_encode;
 use refrain_flow::{Code, Error, Result, Value};
-use regex::bytes::{NoExpand, Regex};
+use regex::bytes::Regex;
 use secrecy::ExposeSecret;
 
 use crate::Secret;
 
+/// It has no letters, so no secret can be read from what is masked inside it.
+pub(crate) const MASK: &str = "••••••";
+const MAX_TYPED: usize = 50;
 const MAX_SECRET_BYTES: usize = 4096;
 /// How [`Masker::conceal`] marks what it can put back.
 const CONCEALED: &str = "[concealed:";
@@ -20,8 +23,11 @@ const AMPERSAND: &str = r"(?:&|\\u0026|%26)(?:amp;)?";
 
 #[derive(Default)]
 pub struct Masker {
-    /// The longest first, so that one inside another leaves nothing behind.
+    /// The longest first, so that concealing one inside another leaves nothing behind.
     known: RwLock<Vec<Known>>,
+    /// The passwords that a live session was given as text, with the forms of those that are masked
+    /// everywhere. They are looked for last, or typing one would test a guess at a part of a secret.
+    typed: RwLock<Vec<(Secret, Option<Regex>)>>,
 }
 
 struct Known {
@@ -32,36 +38,33 @@ struct Known {
 
 impl Masker {
     pub fn add(&self, name: &str, secret: &str) -> Result<()> {
-        let unusable = || {
-            Error::new(
-                Code::Secret,
-                format!(
-                    "the secret `{name}` must have 1 to {MAX_SECRET_BYTES} bytes, and not only spaces"
-                ),
-            )
-        };
-        if secret.trim().is_empty() || secret.len() > MAX_SECRET_BYTES {
-            return Err(unusable());
-        }
-        // Pages trim and collapse spaces as they show text.
-        let words: Vec<String> =
-            secret.split_whitespace().map(|word| word.chars().map(spellings).collect()).collect();
-        let mut pattern = words.join(r"(?:\s|\+|%(?:25)?(?:20|0[9aAdD])|\\[tnr]|&nbsp;)+");
-        if secret.len() >= 6 {
-            let _ = write!(
-                pattern,
-                "|{}",
-                BASE64_STANDARD_NO_PAD.encode(secret).chars().map(spellings).collect::<String>()
-            );
-        }
-        let forms = regex::bytes::RegexBuilder::new(&pattern)
-            .size_limit(64 << 20)
-            .build()
-            .map_err(|_| unusable())?;
+        let forms = forms_of(secret).ok_or_else(|| {
+            let why = format!("must have 1 to {MAX_SECRET_BYTES} bytes, and not only spaces");
+            Error::new(Code::Secret, format!("the secret `{name}` {why}"))
+        })?;
         let mut known = self.known.write();
         known.push(Known { name: name.to_owned(), secret: secret.into(), forms });
         known.sort_by_key(|known| std::cmp::Reverse(known.secret.expose_secret().len()));
         Ok(())
+    }
+
+    /// One that is short, or may be a word, would blot out too much of a page. So it is hidden only
+    /// where it is a field's whole value.
+    pub(crate) fn add_typed_password(&self, password: &str) {
+        if password.is_empty() || self.was_typed(password) {
+            return;
+        }
+        let may_be_word =
+            password.len() <= 8 && password.bytes().all(|byte| byte.is_ascii_lowercase());
+        let forms = (password.len() >= 6 && !may_be_word).then(|| forms_of(password)).flatten();
+        let mut typed = self.typed.write();
+        // The first is the likeliest to be a login, so it is a later one that makes room.
+        typed.truncate(MAX_TYPED - 1);
+        typed.push((password.into(), forms));
+    }
+
+    pub(super) fn was_typed(&self, text: &str) -> bool {
+        self.typed.read().iter().any(|(password, _)| password.expose_secret() == text)
     }
 
     pub fn mask(&self, text: &str) -> String {
@@ -69,14 +72,13 @@ impl Masker {
     }
 
     pub fn mask_bytes(&self, bytes: &[u8]) -> Vec<u8> {
-        // The mark has no letters, so no secret can be read from what is masked inside it.
-        self.known.read().iter().fold(bytes.to_vec(), |bytes, known| {
-            known.forms.replace_all(&bytes, NoExpand("••••••".as_bytes())).into_owned()
-        })
+        let masked = blot_out(bytes, self.known.read().iter().map(|known| &known.forms));
+        blot_out(&masked, self.typed.read().iter().filter_map(|(_, forms)| forms.as_ref()))
+            .into_owned()
     }
 
     pub fn mask_value(&self, value: Value) -> Value {
-        if self.known.read().is_empty() {
+        if self.known.read().is_empty() && self.typed.read().is_empty() {
             return value;
         }
         map_text(value, true, &|text| self.mask(text))
@@ -136,8 +138,46 @@ impl Masker {
 
     /// The forms that a page could show, for painting over in a screenshot.
     pub(crate) fn visible_forms(&self) -> Vec<Regex> {
-        self.known.read().iter().map(|known| known.forms.clone()).collect()
+        let (known, typed) = (self.known.read(), self.typed.read());
+        let typed = typed.iter().filter_map(|(_, forms)| forms.as_ref());
+        known.iter().map(|known| &known.forms).chain(typed).cloned().collect()
     }
+}
+
+/// Matches that overlap are masked as one, so that neither leaves a part of the other behind.
+fn blot_out<'a, 'r>(bytes: &'a [u8], patterns: impl Iterator<Item = &'r Regex>) -> Cow<'a, [u8]> {
+    let mut spans: Vec<_> = patterns
+        .flat_map(|forms| forms.find_iter(bytes))
+        .map(|found| (found.start(), found.end()))
+        .collect();
+    if spans.is_empty() {
+        return bytes.into();
+    }
+    spans.sort_unstable();
+    let (mut masked, mut done) = (Vec::new(), 0);
+    for (start, end) in spans {
+        if start >= done {
+            masked.extend([&bytes[done..start], MASK.as_bytes()].concat());
+        }
+        done = done.max(end);
+    }
+    masked.extend(&bytes[done..]);
+    masked.into()
+}
+
+fn forms_of(secret: &str) -> Option<Regex> {
+    if secret.trim().is_empty() || secret.len() > MAX_SECRET_BYTES {
+        return None;
+    }
+    // Pages trim and collapse spaces as they show text.
+    let words: Vec<String> =
+        secret.split_whitespace().map(|word| word.chars().map(spellings).collect()).collect();
+    let mut pattern = words.join(r"(?:\s|\+|%(?:25)?(?:20|0[9aAdD])|\\[tnr]|&nbsp;)+");
+    if secret.len() >= 6 {
+        pattern.push('|');
+        pattern.extend(BASE64_STANDARD_NO_PAD.encode(secret).chars().map(spellings));
+    }
+    regex::bytes::RegexBuilder::new(&pattern).size_limit(64 << 20).build().ok()
 }
 
 /// A pattern for one character: plain, percent-encoded once or twice, or escaped for JSON or HTML.
@@ -233,6 +273,15 @@ mod tests {
         let masker = knowing("horse");
         masker.add("long", "correct-horse-battery").unwrap();
         assert_eq!(masker.mask("correct-horse-battery horse"), "•••••• ••••••");
+    }
+
+    #[test]
+    fn what_overlaps_a_secret_neither_uncovers_nor_tests_it() {
+        let masker = knowing("alpha-bravo");
+        masker.add_typed_password("Your key is: a");
+        assert_eq!(masker.mask("Your key is: alpha-bravo"), "Your key is: ••••••");
+        masker.add("other", "bravo-charlie-delta").unwrap();
+        assert_eq!(masker.mask("alpha-bravo-charlie-delta."), "••••••.");
     }
 
     #[test]

@@ -1,38 +1,95 @@
-//! Passwords in a live session that were typed as plain text, and never declared as secrets.
+//! Hides the passwords in a request's body field by field, as a live session's are not declared.
 
-use refrain_flow::operation::Exchange;
-use refrain_flow::{Body, Request};
+use std::sync::LazyLock;
+
+use percent_encoding::percent_decode_str;
+use refrain_flow::fields::is_password_name;
+use regex::{Captures, Regex};
 
 use super::Masker;
+use super::mask::MASK;
+
+/// How a body's fields are written.
+#[derive(Clone, Copy)]
+pub(crate) enum Layout {
+    /// As it is sent: a form, JSON or multipart.
+    Sent,
+    /// As a question shows a form, with a field to a line.
+    Lines,
+}
+
+/// Each alternative has a field's name and then its value.
+static SENT: LazyLock<Regex> = LazyLock::new(|| {
+    let json = r#""([^"\\]*)"\s*:\s*"((?:[^"\\]|\\.)*)"#;
+    let part = r#"; name="([^"]*)"\r\n\r\n([^\r]*)"#;
+    let pair = r#"(?:^|&)([^=&\s"{\[][^=&\s"]*)=([^&]*)"#;
+    Regex::new(&[json, part, pair].join("|")).expect("it is a pattern")
+});
+static LINES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^([^=\n]*)=(.*)$").expect("it is a pattern"));
 
 impl Masker {
-    /// One that is short, or may be a word, would blot out too much of a page. Its field still hides it.
-    pub(crate) fn add_typed_password(&self, password: &str) {
-        let may_be_word =
-            password.len() <= 8 && password.bytes().all(|byte| byte.is_ascii_lowercase());
-        if password.len() >= 6 && !may_be_word && self.mask(password) != "••••••" {
-            // One that is too long to be masked is no password.
-            let _ = self.add("a typed password", password);
-        }
+    /// Masks a field that is named as a password, or holds just what was typed as one. It also says
+    /// whether anything is masked outside the fields that are so named.
+    pub(crate) fn mask_fields(&self, body: &str, layout: Layout) -> (String, bool) {
+        let mut explained = 0;
+        let hide = |found: &Captures<'_>| {
+            let mut groups = found.iter().flatten();
+            let (Some(whole), Some(name), Some(value)) =
+                (groups.next(), groups.next(), groups.next())
+            else {
+                return found[0].to_owned();
+            };
+            let spaced = value.as_str().replace('+', " ");
+            let forms = [value.as_str().into(), percent_decode_str(&spaced).decode_utf8_lossy()];
+            let is_named = is_password_name(name.as_str());
+            if value.is_empty() || !(is_named || forms.iter().any(|form| self.was_typed(form))) {
+                return found[0].to_owned();
+            }
+            explained += usize::from(is_named);
+            format!(
+                "{}{MASK}{}",
+                &body[whole.start()..value.start()],
+                &body[value.end()..whole.end()]
+            )
+        };
+        let pattern = match layout {
+            Layout::Sent => &SENT,
+            Layout::Lines => &LINES,
+        };
+        let masked = pattern.replace_all(body, hide).into_owned();
+        let is_unexplained = masked.matches(MASK).count() > explained;
+        (masked, is_unexplained)
     }
 }
 
-/// A request's body as `text`, with the values of its password fields masked.
-pub(crate) fn without_passwords(request: &Request, text: String) -> String {
-    let masker = Masker::default();
-    // Whatever is past the first few is no login.
-    request
-        .passwords()
-        .iter()
-        .take(8)
-        .for_each(|password| drop(masker.add("a password", password)));
-    masker.mask(&text)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-pub(crate) fn hide_passwords_in(exchange: &mut Exchange) {
-    if let (Some(text), Ok(url)) = (exchange.request_body.take(), exchange.url.parse()) {
-        let body = Body { bytes: text.clone().into(), is_partial: false };
-        let request = Request::new(&exchange.method, url, exchange.request_headers.clone(), body);
-        exchange.request_body = Some(without_passwords(&request, text));
+    #[test]
+    fn only_a_passwords_own_field_is_hidden() {
+        let masker = Masker::default();
+        masker.add_typed_password("48 21");
+        for (body, layout, shown, is_unexplained) in [
+            ("amount=9999&pw=999", Layout::Sent, "amount=9999&pw=••••••", false),
+            ("pin=48+21&n=48+210", Layout::Sent, "pin=••••••&n=48+210", true),
+            (
+                r#"{"a":"b", "newPassword": "x\"y","n":1}"#,
+                Layout::Sent,
+                r#"{"a":"b", "newPassword": "••••••","n":1}"#,
+                false,
+            ),
+            (r#"{"password":"cut sho"#, Layout::Sent, r#"{"password":"••••••"#, false),
+            (
+                "; name=\"password\"\r\n\r\na&b=c\r\n--",
+                Layout::Sent,
+                "; name=\"password\"\r\n\r\n••••••\r\n--",
+                false,
+            ),
+            ("password=a&b\nto=••••••", Layout::Lines, "password=••••••\nto=••••••", true),
+        ] {
+            assert_eq!(masker.mask_fields(body, layout), (shown.to_owned(), is_unexplained));
+        }
     }
 }

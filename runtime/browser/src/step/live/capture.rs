@@ -66,8 +66,19 @@ impl Performance<'_> {
 
     pub(super) async fn pdf(&mut self) -> Result<(), Setback> {
         let (tab, worlds) = (self.tab()?, self.context.state.lock().worlds_of_tab());
+        // A PDF also holds the title and the links' addresses, which cannot be painted over.
+        let secrets = self.overseer.secret_forms();
+        for world in worlds.iter().filter(|_| !secrets.is_empty()) {
+            let markup: String = world.call("markupText", ()).await?;
+            if secrets.iter().any(|secret| secret.is_match(markup.as_bytes())) {
+                let why = "the page holds a secret or a password, which a PDF would give away";
+                return Err(Error::new(Code::Sandbox, why)
+                    .hint("Use `screenshot --full-page`.")
+                    .into());
+            }
+        }
         let printing = async { tab.send(PrintToPdfParams::default()).await };
-        let pdf = with_secrets_hidden(&worlds, None, &self.overseer.secret_forms(), printing).await;
+        let pdf = with_secrets_hidden(&worlds, None, &secrets, printing).await;
         self.keep_file(pdf.map(|pdf| pdf.data.into()))
     }
 

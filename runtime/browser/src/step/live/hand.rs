@@ -29,6 +29,9 @@ impl Performance<'_> {
     ) -> Result<(), Setback> {
         let keys = modifiers.iter().map(|name| Ok(name.parse::<Chord>()?.key));
         let modifiers = modifier_mask(&keys.collect::<Result<Vec<_>, Error>>()?);
+        if button == Button::Middle {
+            self.refuse_near_secret().await?;
+        }
         self.click(target, Press { button, count, modifiers }).await
     }
 
@@ -107,10 +110,8 @@ impl Performance<'_> {
         button: Button,
         is_down: bool,
     ) -> Result<(), Setback> {
-        // A press with no target could select a part of a secret, and drag it elsewhere.
-        if is_down && ask_every_frame(self.context, "showsAnySecret", ()).await.contains(&true) {
-            let why = "the page holds a secret, so the mouse presses only on a target";
-            return Err(Error::new(Code::Sandbox, why).hint("Use `click`.").into());
+        if is_down {
+            self.refuse_near_secret().await?;
         }
         self.begin_on_tab().await?;
         let (press, mut drag) = (Press { button, ..Press::SINGLE }, None);
@@ -165,6 +166,17 @@ impl Performance<'_> {
         let data =
             DragData { items: items.chain(filler).collect(), files, drag_operations_mask: 1 };
         self.send_drag(crate::step::pointer::DROPPING, point, &data).await
+    }
+
+    /// A press with no target could drag a part of a secret elsewhere, and the middle button paste one.
+    async fn refuse_near_secret(&self) -> Result<(), Error> {
+        match ask_every_frame(self.context, "showsAnySecret", ()).await.contains(&true) {
+            true => Err(Error::new(
+                Code::Sandbox,
+                "the page holds a secret, so it takes only a plain `click`",
+            )),
+            false => Ok(()),
+        }
     }
 
     fn change_hand(&self, change: impl FnOnce(&mut Hand)) -> Hand {

@@ -3,9 +3,7 @@
 use chromiumoxide_cdp::cdp::browser_protocol::network::{
     CookieParam, CookiePartitionKey, SetBypassServiceWorkerParams, TimeSinceEpoch,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::storage::{
-    ClearCookiesParams, GetCookiesParams,
-};
+use chromiumoxide_cdp::cdp::browser_protocol::storage::{ClearCookiesParams, GetCookiesParams};
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
 use refrain_flow::operation::Area;
 use refrain_flow::storage::{Cookie, Item, OriginState, StorageState};

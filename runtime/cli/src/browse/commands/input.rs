@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use refrain_flow::operation::Button;
 use refrain_flow::selector::parse;
-use refrain_flow::{Action, Dialog, Error, Input, Operation, Result, Target};
+use refrain_flow::{Action, Code, Dialog, Error, Input, Operation, Result, Target};
 use serde::{Deserialize, Serialize};
 
 use super::hand::{BUTTONS, button_named};
@@ -173,11 +173,14 @@ impl Command {
             }
             Self::DialogDismiss => Action::Operate(Operation::AnswerDialog(Dialog::Dismiss)),
         };
-        turn.act(action).await?;
-        let submits = self.entry().is_some_and(|entry| entry.submit);
-        if submits {
+        let (acted, submits) =
+            (turn.act(action).await, self.entry().is_some_and(|entry| entry.submit));
+        // A field that saves itself has been filled, even while that write is held.
+        if submits && acted.as_ref().err().is_none_or(|error| error.code == Code::ApprovalRequired)
+        {
             turn.act(Action::Press { target: None, key: "Enter".into() }).await?;
         }
+        acted?;
         turn.shows_page = match self {
             Self::Fill { .. } | Self::Type(_) => submits,
             Self::Press { key } => key.eq_ignore_ascii_case("Enter"),

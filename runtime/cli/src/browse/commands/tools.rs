@@ -148,6 +148,7 @@ impl Command {
             }
             Self::RunCode { code, .. } => {
                 let (code, rules) = (code.as_deref().unwrap_or_default(), turn.session.rules()?);
+                turn.is_cut_short = true;
                 match turn.session.live.run_code(code, &turn.request.here, &rules).await? {
                     Value::Null => Ok(()),
                     value => turn.say(value.to_string()),
