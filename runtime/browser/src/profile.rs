@@ -1,6 +1,7 @@
 //! A folder in which a browser keeps its logins, and the lock that gives it one holder at a time.
 
 use std::fs::{File, TryLockError};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -18,6 +19,8 @@ const LEFTOVERS: &[&str] =
 
 /// Where the cookies that have no date wait, as the headless shell does not write them itself.
 const SESSION_COOKIES: &str = "Default/Session Cookies.json";
+
+const PREFERENCES: &str = r#"{"session":{"restore_on_startup":1}}"#;
 
 /// It is held until every copy is dropped and its browser has ended. A dead holder frees it.
 #[derive(Clone, Debug)]
@@ -49,7 +52,10 @@ impl Profile {
             for leftover in LEFTOVERS.iter().map(|name| self.folder.join(name)) {
                 let _ = std::fs::remove_file(&leftover).or(std::fs::remove_dir_all(&leftover));
             }
-            // With no tabs to restore, this only keeps the cookies that would end with the browser.
+            // With no tabs to restore, these only keep the cookies that would end with the browser.
+            // The flag does that at the start, and the preference when the last window closes.
+            let preferences = File::create_new(self.folder.join("Default/Preferences"));
+            let _ = preferences.and_then(|mut file| file.write_all(PREFERENCES.as_bytes()));
             command.arg("--restore-last-session");
         }
     }

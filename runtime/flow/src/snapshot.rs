@@ -31,6 +31,9 @@ pub struct Node {
     pub role: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// The name, if it is left out because the lines below show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spelled_name: Option<String>,
     /// Such as `checked` or `level`, in the order in which they are printed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub states: Vec<(String, Value)>,
@@ -92,6 +95,15 @@ impl Node {
     }
 }
 
+/// Keeps this many levels below the first.
+pub fn to_depth(mut nodes: Vec<Node>, depth: usize) -> Vec<Node> {
+    nodes.retain(|node| node.depth <= depth);
+    for node in nodes.iter_mut().filter(|node| node.depth == depth) {
+        node.name = node.name.take().or(node.spelled_name.take());
+    }
+    nodes
+}
+
 /// Keeps what takes input, as a flat list. A select keeps its options below it.
 pub fn interactive(nodes: Vec<Node>) -> Vec<Node> {
     let (mut kept, mut open) = (Vec::<Node>::new(), Vec::<(usize, usize)>::new());
@@ -100,6 +112,7 @@ pub fn interactive(nodes: Vec<Node>) -> Vec<Node> {
         if node.is_interactive() {
             let depth = std::mem::replace(&mut node.depth, open.len());
             open.push((depth, kept.len()));
+            node.name = node.name.take().or(node.spelled_name.take());
             kept.push(node);
         } else if let Some(owner) = open.last().map(|(_, index)| &mut kept[*index])
             && owner.name.is_none()

@@ -50,7 +50,7 @@ const DJANGO: &str = r#"
 const TODOMVC: &str = r#"
     open {base}/examples/{framework}/
     snapshot
-    fill <textbox "What needs"> 'Buy milk' --submit
+    fill <textbox "What needs> 'Buy milk' --submit
     type 'Walk the dog'
     press Enter
     type 'Call Ines' --submit

@@ -83,7 +83,7 @@ fn a_persons_own_actions_are_recorded_between_commands() {
     wait_until("the typing to arrive", || case.ok("snapshot").contains(": Ada"));
     let flow = case.ok("click text=Pay\n--raw recording-stop");
     case.closes_having_seen(&["Oslo", "Ada", "POST /pay"]);
-    assert_eq!(flow.matches("  - ").count(), 4, "{flow}");
+    assert_eq!(flow.matches("\n  - ").count(), 4, "{flow}");
     case.site.forget();
     case.refrain.write("task.yaml", flow).run(&["task.yaml", "--yes", "-p", "name=Bo"]).succeeds();
     case.saw(&["Oslo", "Bo", "POST /pay"]);

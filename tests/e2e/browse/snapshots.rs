@@ -79,7 +79,7 @@ fn every_form_of_target_finds_the_same_element() {
         case.refrain.call(&["click", target]).succeeds();
     }
     case.sh("click .go --timeout 200 --json").fails(1, "E_AMBIGUOUS");
-    case.sh("click text=Bob --timeout 200 --json").fails(1, "E_NOT_FOUND").says("Bob's own");
+    case.sh("click text=Bob --timeout 200 --json").fails(1, "E_NOT_FOUND").says("Nearest");
     case.closes_having_seen(&vec!["bob"; targets.len()]);
 }
 

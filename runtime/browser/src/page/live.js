@@ -56,7 +56,7 @@ Object.assign(api, {
     const page = { x: -scrollX, y: -scrollY, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) };
     const { x, y, width, height } = inView ?? (isFullPage ? page : { x: 0, y: 0, width: innerWidth, height: innerHeight });
     const isInView = x >= 0 && y >= 0 && x + width <= innerWidth && y + height <= innerHeight;
-    return { area: { x: x + scrollX, y: y + scrollY, width, height }, isInView, pixelRatio: devicePixelRatio };
+    return { area: { x: x + scrollX, y: y + scrollY, width, height }, isInView, pixelRatio: devicePixelRatio, zoom: visualViewport?.scale ?? 1 };
   },
 
   /** @param {"localStorage" | "sessionStorage"} area */

@@ -1,7 +1,7 @@
 // Aria snapshots: the page as an outline of roles and names, line for line as agents know it from Playwright.
 
 /**
- * @typedef {{depth: number, role: string, name?: string, states?: [string, unknown][], ref?: string, cursor?: "pointer", url?: string,
+ * @typedef {{depth: number, role: string, name?: string, spelledName?: string, states?: [string, unknown][], ref?: string, cursor?: "pointer", url?: string,
  *   placeholder?: string, box?: number[], text?: string, frame?: string}} SnapshotNode
  */
 
@@ -37,6 +37,7 @@ function nodeOf(line, depth, withBox, frame) {
   /** @type {SnapshotNode} */
   const node = { depth, role };
   if (name) node.name = name;
+  if (line.spelledName) node.spelledName = line.spelledName;
   const states = Object.entries({ ...line.states, ...(line.isAriaHidden && { ariaHidden: true }) });
   if (states.length) node.states = states;
   if (ref) node.ref = ref;

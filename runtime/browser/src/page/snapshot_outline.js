@@ -7,6 +7,7 @@
  * @property {number} order Its place among all lines, in document order.
  * @property {string} role
  * @property {string} name
+ * @property {string} [spelledName] The name, if it is left out because the lines below show it.
  * @property {Wording} wording
  * @property {string} ref Empty if there is nothing to point at.
  * @property {States} states
@@ -86,7 +87,7 @@ class Outline {
     line.mayVanish = line.role === "generic" && line.order === this.lines.size - 1;
     line.children = withTextsJoined(line.children);
     if (soleTextOf(line) === line.name) line.children = [];
-    if (line.name && line.ref && this.isSpelledOut(line)) line.name = "";
+    if (line.name && line.ref && this.isSpelledOut(line)) [line.spelledName, line.name] = [line.name, ""];
     const [first, second] = line.children;
     const isEmpty = !line.name && !first && !line.startsPointer;
     if (line.role !== "generic") return line.role === "img" && isEmpty ? [] : [line];

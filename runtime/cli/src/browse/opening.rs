@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long, value_name = "URL", value_parser = cdp_address)]
     pub cdp: Option<Url>,
     /// Reach only this origin, as in `https://*.example.com` (repeatable)
-    #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',', value_parser = site)]
     allow_site: Vec<SitePattern>,
     /// What becomes of writes: `deny` is read-only browsing
     #[arg(long, value_name = "RULE", default_value = "allow", value_parser = ["allow", "ask", "deny"])]
@@ -96,6 +96,11 @@ pub struct Rules {
     pub is_mobile: bool,
     pub idle_timeout: Option<Duration>,
     proxy: Option<String>,
+}
+
+fn site(text: &str) -> Result<SitePattern, String> {
+    text.parse()
+        .map_err(|error: Error| format!("{error}. {}", error.hint.as_deref().unwrap_or_default()))
 }
 
 /// The name of the profile that `--persistent` gives a session.

@@ -251,9 +251,7 @@ impl<'a> Turn<'a> {
             return;
         }
         let tabs = self.session.live.tabs(true).await;
-        if tabs.len() > 1
-            && self.reply.result.as_ref().is_none_or(|result| !result.starts_with("- 0:"))
-        {
+        if tabs.len() > 1 && (self.shows_page || self.reply.result.is_none()) {
             self.reply.tabs = tab_lines(&tabs);
         }
         let Some(tab) = tabs.iter().find(|tab| tab.is_current) else { return };

@@ -28,6 +28,8 @@ struct Clip {
     area: Area,
     is_in_view: bool,
     pixel_ratio: f64,
+    /// A phone shrinks a page that was made for a desktop.
+    zoom: f64,
 }
 
 impl Performance<'_> {
@@ -44,7 +46,7 @@ impl Performance<'_> {
         let top = worlds.first().ok_or_else(gone)?;
         let clip: Clip = top.call("clipFor", (area, picture.is_full_page)).await?;
         let Area { x, y, width, height } = clip.area;
-        let scale = if picture.is_sharp { 1.0 } else { 1.0 / clip.pixel_ratio };
+        let scale = if picture.is_sharp { clip.zoom } else { clip.zoom / clip.pixel_ratio };
         let capture = CaptureScreenshotParams {
             format: picture.format.parse().ok(),
             quality: (picture.format != "png").then_some(90),

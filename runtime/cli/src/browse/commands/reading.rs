@@ -135,7 +135,9 @@ impl Command {
 impl Outline {
     async fn show(&self, turn: &mut Turn<'_>) -> Result<()> {
         let mut nodes = turn.outline(optional_target(&self.target)?, self.boxes).await?;
-        nodes.retain(|node| self.depth.is_none_or(|depth| depth == 0 || node.depth <= depth));
+        if let Some(depth @ 1..) = self.depth {
+            nodes = snapshot::to_depth(nodes, depth);
+        }
         if self.interactive {
             nodes = snapshot::interactive(nodes);
         }
