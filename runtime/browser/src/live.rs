@@ -115,6 +115,8 @@ pub(crate) struct Live {
     pub hand: Hand,
     /// A page has asked for a tab or a download that has not begun yet.
     pub is_expecting: bool,
+    /// The current tab's, if the latest step was a snapshot, which reads it at no cost.
+    pub title: Option<String>,
     /// How many documents have handed out refs.
     pub documents: u32,
     happenings: VecDeque<Happening>,
@@ -221,7 +223,12 @@ impl Context {
 
     /// A page that does not answer at once gets no title.
     pub async fn add_titles(&self, tabs: &mut [TabInfo]) {
+        let known = self.shared.state.lock().live.title.take();
         let add_title = async |tab: &mut TabInfo| {
+            if let Some(title) = known.as_ref().filter(|_| tab.is_current) {
+                tab.title.clone_from(title);
+                return None;
+            }
             let world =
                 self.shared.update(|state| state.world(&tab.id).filter(|_| !state.is_stalled()))?;
             let title = tokio::time::timeout(TITLE_TIMEOUT, world.call("title", ())).await;

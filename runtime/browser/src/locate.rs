@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use crate::context::Shared;
-use crate::step::Setback;
+use crate::step::{Element, Setback};
 use crate::transport::Fault;
 use crate::world::{World, gone};
 
@@ -62,6 +62,8 @@ pub(crate) struct Found {
     pub chain: Vec<Link>,
     pub handle: (&'static str, usize),
     pub listed: Option<String>,
+    /// What the search saw of it, if it was asked to look.
+    pub element: Option<Element>,
 }
 
 impl Found {
@@ -80,6 +82,8 @@ pub(crate) struct Search<'a> {
     pub repair: bool,
     /// Finds hidden file fields too.
     pub hidden: bool,
+    /// Saves a call: a frame's only match is inspected at once, as `element` or as its `control`.
+    pub inspects: Option<&'static str>,
     /// Reads the whole page for closed shadow roots first.
     #[serde(skip)]
     pub is_thorough: bool,
@@ -97,6 +101,7 @@ pub(crate) struct Matches {
 struct InFrame {
     refusal: Option<String>,
     count: usize,
+    element: Option<Element>,
     stranger: Option<String>,
     listed: Vec<String>,
     frames: Vec<Option<Vec<Link>>>,
@@ -104,7 +109,7 @@ struct InFrame {
 
 impl Search<'_> {
     pub fn new(slot: &'static str) -> Self {
-        Self { slot, print: None, repair: false, hidden: false, is_thorough: false }
+        Self { slot, print: None, repair: false, hidden: false, inspects: None, is_thorough: false }
     }
 
     pub async fn run(self, context: &Shared, chain: Vec<Link>) -> Result<Matches, Setback> {
@@ -140,6 +145,7 @@ impl Search<'_> {
                 chain: chain.clone(),
                 handle: (self.slot, index),
                 listed: here.listed.get(index).cloned(),
+                element: here.element.clone(),
             };
             let mut matches =
                 Matches { found: (0..here.count).map(found).collect(), stranger: here.stranger };

@@ -4,6 +4,7 @@
 mod evaluate;
 mod fetch;
 mod fields;
+mod guard;
 mod keyboard;
 mod live;
 mod look;
@@ -104,7 +105,16 @@ pub(crate) struct Performance<'a> {
     /// More keys are to come.
     is_partway: bool,
     take: Option<Take>,
+    /// Set once the page has reacted to the latest input.
+    rest: Option<Rest>,
     done: Done,
+}
+
+struct Rest {
+    /// The context's count of requests and navigations. Any more, and the rest is over.
+    activity: u64,
+    /// What the step's field then held.
+    value: Option<String>,
 }
 
 impl Context {
@@ -117,6 +127,7 @@ impl Context {
         let context = &*self.shared;
         live::check_modals(&context.state.lock(), &step.action)?;
         context.update(|state| {
+            state.live.title = None;
             state.step = StepEvents {
                 began: state.activity,
                 dialog: step.options.dialog.clone(),
@@ -134,6 +145,7 @@ impl Context {
             acted_in: None,
             is_cleared: false,
             is_partway: false,
+            rest: None,
             take: Take::begin(context, &step.action).await,
             done: Done::default(),
         };
@@ -282,13 +294,19 @@ impl Performance<'_> {
 
     /// Marks the point after which effects are the step's own.
     fn begin_input(&mut self, found: &Found) {
+        self.rest = None;
         if self.acted_in.replace(found.world.clone()).is_none() {
             self.context.update(|state| state.step.began = state.activity);
         }
     }
 
-    async fn settle(&self) -> Result<()> {
-        settle(self.context, self.acted_in.as_ref(), self.deadline).await
+    async fn settle(&mut self) -> Result<()> {
+        let activity = || self.context.state.lock().activity;
+        if self.rest.as_ref().is_none_or(|rest| rest.activity != activity()) {
+            settle(self.context, self.acted_in.as_ref(), self.deadline).await?;
+            self.rest = Some(Rest { activity: activity(), value: None });
+        }
+        Ok(())
     }
 
     /// Waits for the page to change. Styles and other frames change unannounced, hence the cap.
@@ -323,7 +341,7 @@ impl Performance<'_> {
                 state.frames.get(&tab).is_none_or(|frame| frame.load_began > 0).then_some(())
             })
             .await?;
-        self.acted_in = None;
+        (self.acted_in, self.rest) = (None, None);
         self.settle().await
     }
 

@@ -17,7 +17,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 use commands::PageCommand;
 pub use commands::policy_names;
 use refrain_flow::{Error, Result};
@@ -27,8 +27,14 @@ pub use sessions::open_sessions;
 
 use crate::output::Output;
 
+/// Some of the commands. Only one group's parser is built, as all would take a third of a command's time.
+struct Group {
+    title: &'static str,
+    has: fn(&str) -> bool,
+    add_to: fn(clap::Command) -> clap::Command,
+}
+
 #[derive(Parser)]
-#[command(name = "refrain", max_term_width = 100, disable_help_subcommand = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -44,7 +50,7 @@ enum Command {
     Page(PageCommand),
 }
 
-#[derive(clap::Args)]
+#[derive(Args)]
 #[command(next_help_heading = "For every browser command")]
 struct Flags {
     /// The browser session [default: REFRAIN_SESSION, or `default`]
@@ -62,6 +68,9 @@ struct Flags {
     /// Wait at a question for `refrain approve`, instead of ending with status 3
     #[arg(long, global = true)]
     wait: bool,
+    /// Save no snapshot after an action, which on a large page is most of its time
+    #[arg(long, global = true)]
+    no_snapshot: bool,
     /// Put a longer result in a file; 0 never does [default: 50000, and 0 with --raw or --json]
     #[arg(long, global = true, value_name = "BYTES")]
     max_output: Option<usize>,
@@ -91,19 +100,21 @@ pub fn main() -> Option<ExitCode> {
     if let Some(error) = unsupported::explain(name, has_session) {
         return Some(Reply::from(error).print(style));
     }
-    if !Command::has_subcommand(name) {
-        return None;
-    }
-    let cli = match Cli::try_parse_from(&words) {
-        Ok(cli) => cli,
-        Err(error) if error.use_stderr() && style.is_json => {
-            return Some(Reply::from(crate::usage_error(&error)).print(style));
-        }
-        Err(error) => {
-            let _ = error.print();
-            return Some(ExitCode::from(u8::from(error.use_stderr())));
-        }
-    };
+    let group = groups().find(|group| (group.has)(name))?;
+    let parser =
+        (group.add_to)(Flags::augment_args(clap::Command::new("refrain")).next_help_heading(None));
+    let parser = parser.max_term_width(100).disable_help_subcommand(true);
+    let cli =
+        match parser.try_get_matches_from(&words).and_then(|found| Cli::from_arg_matches(&found)) {
+            Ok(cli) => cli,
+            Err(error) if error.use_stderr() && style.is_json => {
+                return Some(Reply::from(crate::usage_error(&error)).print(style));
+            }
+            Err(error) => {
+                let _ = error.print();
+                return Some(ExitCode::from(u8::from(error.use_stderr())));
+            }
+        };
     let style = Style { is_json: cli.flags.json, is_raw: cli.flags.raw };
     Some(cli.execute(style).unwrap_or_else(|error| Reply::from(error).print(style)))
 }
@@ -141,9 +152,19 @@ impl Flags {
     }
 }
 
-fn names_of<Group: Subcommand>() -> Vec<String> {
-    let group = Group::augment_subcommands(clap::Command::new("group"));
-    group.get_subcommands().map(|command| command.get_name().to_owned()).collect()
+impl Group {
+    const fn of<Commands: Subcommand>(title: &'static str) -> Self {
+        Self { title, has: Commands::has_subcommand, add_to: Commands::augment_subcommands }
+    }
+
+    fn names(&self) -> Vec<String> {
+        let parser = (self.add_to)(clap::Command::new("group"));
+        parser.get_subcommands().map(|command| command.get_name().to_owned()).collect()
+    }
+}
+
+fn groups() -> impl Iterator<Item = Group> {
+    [Group::of::<SessionCommand>("Sessions")].into_iter().chain(commands::GROUPS)
 }
 
 /// The browser commands by name alone, for the end of `refrain --help`.
@@ -152,25 +173,23 @@ pub fn overview() -> String {
     let mut text = String::from(
         "Browser commands, as playwright-cli's (`refrain COMMAND --help` explains one):\n",
     );
-    for (title, names) in
-        [("Sessions", names_of::<SessionCommand>())].into_iter().chain(commands::groups())
-    {
+    for group in groups() {
         let mut lines = vec![String::new()];
-        for name in names {
+        for name in group.names() {
             match lines.last_mut() {
                 Some(line) if line.len() + name.len() < WIDTH => *line += &format!(" {name}"),
                 _ => lines.push(format!(" {name}")),
             }
         }
-        text += &format!("  {title:<10}{}\n", lines.join("\n            "));
+        text += &format!("  {:<10}{}\n", group.title, lines.join("\n            "));
     }
     text
 }
 
 /// The error for a word that is a slip for a browser command.
 pub fn slip(word: &str) -> Option<Error> {
-    let cli = Cli::command();
-    let meant = refrain_flow::closest(word, cli.get_subcommands().map(clap::Command::get_name))?;
+    let names: Vec<_> = groups().flat_map(|group| group.names()).collect();
+    let meant = refrain_flow::closest(word, names.iter().map(String::as_str))?;
     Some(
         Error::input(format!("there is no command `{word}`"))
             .hint(format!("Did you mean `{meant}`?")),

@@ -9,6 +9,8 @@ use refrain_tests::{Case, binary, output_of, ref_in};
 
 const WARM_UP: usize = 10;
 const ROUNDS: usize = 201;
+/// Like playwright-cli, Refrain saves a snapshot after a click. agent-browser takes none.
+const BARE_CLICK: &str = "click, no snapshot";
 const FORM: &str = r#"<title>Form</title><h1>Order</h1><label>Name <input></label>
     <button onclick="this.nextElementSibling.textContent++">Add</button><output>0</output>"#;
 
@@ -24,7 +26,7 @@ fn main() {
     compare("a small form", &tools, "button \"Add\"", "textbox \"Name");
     for tool in 0..2 {
         // Each click added one.
-        assert!(run(tool, &["snapshot"]).contains(&(WARM_UP + ROUNDS).to_string()));
+        assert!(run(tool, &["snapshot"]).contains(&(2 * (WARM_UP + ROUNDS)).to_string()));
         run(tool, &[["goto", "open"][tool], &format!("{}/admin/auth/user/", django.base)]);
         run(tool, &["fill", "#id_username", "admin"]);
         run(tool, &["fill", "#id_password", Django::PASSWORD]);
@@ -50,7 +52,7 @@ fn compare(page: &str, tools: &[&dyn Fn() -> Command; 2], clicked: &str, filled:
         [clicked, filled].map(|text| format!("@{}", ref_in(&snapshot, text)))
     });
     println!("{page}");
-    for name in ["click", "fill", "snapshot"] {
+    for name in ["click", BARE_CLICK, "fill", "snapshot"] {
         let mut times = [Vec::new(), Vec::new()];
         for (round, tool) in
             (0..WARM_UP + ROUNDS).flat_map(|round| [(round, round % 2), (round, 1 - round % 2)])
@@ -58,6 +60,9 @@ fn compare(page: &str, tools: &[&dyn Fn() -> Command; 2], clicked: &str, filled:
             let mut command = tools[tool]();
             match name {
                 "click" => command.args([name, &refs[tool][0]]),
+                BARE_CLICK => command
+                    .args(["click", &refs[tool][0]])
+                    .args((tool == 0).then_some("--no-snapshot")),
                 "fill" => command.args([name, &refs[tool][1], &format!("text {round}")]),
                 _ => command.arg(name),
             };
@@ -74,6 +79,6 @@ fn compare(page: &str, tools: &[&dyn Fn() -> Command; 2], clicked: &str, filled:
                 times[ROUNDS * 9 / 10]
             )
         });
-        println!("  {name:<9} Refrain {ours:<24} agent-browser {theirs}");
+        println!("  {name:<19} Refrain {ours:<24} agent-browser {theirs}");
     }
 }

@@ -29,9 +29,9 @@ function ownerOf(frame) {
 const api = {
   /**
    * @param {string} slot @param {Link[]} chain @param {string[]} frames
-   * @param {{print: Print | null, repair: boolean, hidden: boolean}} how
+   * @param {{print: Print | null, repair: boolean, hidden: boolean, inspects: "element" | "control" | null}} how
    */
-  find(slot, chain, frames, { print, repair, hidden }) {
+  find(slot, chain, frames, { print, repair, hidden, inspects }) {
     if (!document.documentElement) throw new Gone();
     if (chain.some(probesSecret)) return { refusal: "secret" };
     const lookup = new Lookup();
@@ -51,10 +51,14 @@ const api = {
     const [only] = found;
     const stranger = print && !repair && !chain.at(-1)?.nth && only && found.length === 1 && contradicts(print, only, chain, lookup) ? describe(only) : null;
     slots.set(slot, found);
+    const listed = found.length > 1 || frames.length || window !== top ? found.slice(0, 5).map((element) => describeInPlace(element, lookup)) : [];
+    const isInspected = inspects && found.length === 1 && !stranger;
+    if (isInspected && inspects === "control") api.useControl([slot, 0]);
     return {
+      element: isInspected ? /** @type {object} */ (api.inspect([slot, 0])) : null,
       count: stranger ? 0 : found.length,
       stranger,
-      listed: found.length > 1 || frames.length || window !== top ? found.slice(0, 5).map((element) => describeInPlace(element, lookup)) : [],
+      listed,
       frames: frames.map((frame) => {
         const owner = frameOwners.get(frame);
         return !owner || (focused && owner !== focused) ? null : lookup.insideFrame(owner, chain);
@@ -118,6 +122,8 @@ const api = {
   drawn: async () => void (canListen() && (await nextFrame(), await nextFrame())),
   /** @param {Ref | null} ref @param {string} first @param {boolean} mayEditSecret */
   arm: (ref, first, mayEditSecret) => arm(ref && held(ref), first, mayEditSecret),
+  /** Waits like `reacted`, and then gives the field's value. @param {Ref} ref */
+  valueAtRest: async (ref) => (await reacted(false), valueOf(held(ref))),
   disarm,
   watchDocument,
 
@@ -218,7 +224,9 @@ async function refrain(name, ...args) {
   try {
     const result = await /** @type {(...args: unknown[]) => unknown} */ (api[name])(...args);
     if (result instanceof Node) return result;
-    return JSON.stringify(result ?? null, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+    // A replacer is slow, and only a lone surrogate is written as an escape that starts so.
+    const json = JSON.stringify(result ?? null);
+    return json.includes("\\ud") ? JSON.stringify(result, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)) : json;
   } catch (error) {
     if (error instanceof Gone) return undefined;
     throw error;

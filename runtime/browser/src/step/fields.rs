@@ -8,6 +8,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputF
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 use refrain_flow::{Code, Error, Input, Target, shorten};
 
+use super::guard::Guard;
 use super::pointer::{Press, acknowledged};
 use super::{Element, Performance, Setback};
 use crate::locate::Found;
@@ -36,7 +37,10 @@ impl Performance<'_> {
         let is_secret = matches!(input, Input::Secret(_));
         element.refuse_if(element.took_secret && !is_secret, "edit")?;
         self.clear(Some((&found, &element))).await?;
-        self.focus(&found, &element, "all").await?;
+        // Plain text takes the focus as it is sent.
+        if is_secret || element.is_set_by_value || element.is_rich_text {
+            self.focus(&found, &element, "all").await?;
+        }
         let text = self.text_for(&found, &element, input).await?;
         if element.is_set_by_value {
             self.begin_input(&found);
@@ -90,27 +94,27 @@ impl Performance<'_> {
         let tab = self.tab()?;
         if element.is_rich_text {
             // An editor keeps its own selection, and may have drawn only a part of its text.
-            self.guarded(found, element, "keydown", self.strike(&"Control+a".parse()?)?).await?;
+            let select_all = self.strike(&"Control+a".parse()?)?;
+            self.guarded(found, element, Guard::on("keydown"), select_all).await?;
             found.world.call::<()>("reacted", (false,)).await?;
         }
-        match text {
-            "" => {
-                self.guarded(found, element, "keydown", self.strike(&"Backspace".parse()?)?).await
-            }
-            _ => {
-                self.guarded(found, element, "beforeinput", async {
-                    tab.send(InsertTextParams::new(text)).await
-                })
-                .await
-            }
+        let guard = |event| Guard { selects_all: !element.is_rich_text, ..Guard::last(event) };
+        if text.is_empty() {
+            let erase = self.strike(&"Backspace".parse()?)?;
+            return self.guarded(found, element, guard("keydown"), erase).await;
         }
+        let insert = async { tab.send(InsertTextParams::new(text)).await };
+        self.guarded(found, element, guard("beforeinput"), insert).await
     }
 
     /// What the field holds once the page has reacted, if that is not `text`.
-    async fn wrong_value(&self, found: &Found, text: &str) -> Result<Option<String>, Error> {
+    async fn wrong_value(&mut self, found: &Found, text: &str) -> Result<Option<String>, Error> {
         self.settle().await?;
-        Ok(unless_gone(found.ask::<String>("value").await)?
-            .filter(|kept| !read_back::is_kept(text, kept)))
+        let kept = match self.rest.as_mut().and_then(|rest| rest.value.take()) {
+            None => unless_gone(found.ask::<String>("value").await)?,
+            read_at_rest => read_at_rest,
+        };
+        Ok(kept.filter(|kept| !read_back::is_kept(text, kept)))
     }
 
     pub(super) async fn select(

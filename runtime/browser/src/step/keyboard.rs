@@ -7,6 +7,7 @@ use futures_util::future::try_join_all;
 use refrain_flow::key::{Chord, Key};
 use refrain_flow::{Code, Error, Input, Target};
 
+use super::guard::Guard;
 use super::{Element, Performance, Setback};
 use crate::locate::Found;
 use crate::settle::too_slow;
@@ -32,7 +33,7 @@ impl Performance<'_> {
         if target.is_some() {
             self.focus(&found, &element, "keep").await?;
         }
-        self.guarded(&found, &element, "keydown", self.strike(&chord)?).await
+        self.guarded(&found, &element, Guard::last("keydown"), self.strike(&chord)?).await
     }
 
     pub(super) async fn type_into(
@@ -73,7 +74,7 @@ impl Performance<'_> {
                 self.guarded(
                     found,
                     element,
-                    if chord.key.code.is_empty() { "beforeinput" } else { "keydown" },
+                    Guard::on(if chord.key.code.is_empty() { "beforeinput" } else { "keydown" }),
                     self.strike(&chord)?,
                 )
                 .await

@@ -7,11 +7,12 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
     SetInterceptDragsParams,
 };
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::try_join_all;
 use refrain_flow::operation::Button;
-use refrain_flow::{Action, Code, Error, Target};
+use refrain_flow::{Code, Error, Target};
 use serde::{Deserialize, Serialize};
 
+use super::guard::Guard;
 use super::{Element, Performance, Setback};
 use crate::locate::{Found, Search};
 use crate::transport::{Fault, Session};
@@ -138,54 +139,10 @@ impl Performance<'_> {
             events.extend([true, false].map(|is_down| button_event(point, press, is_down, count)));
         }
         let tab = self.tab()?;
-        self.guarded(found, element, "pointerdown", async {
+        self.guarded(found, element, Guard::last("pointerdown"), async {
             try_join_all(events.into_iter().map(|event| tab.send(event))).await
         })
         .await
-    }
-
-    /// Sends input that the page scripts check on arrival, and swallow if it would miss.
-    pub(super) async fn guarded<T>(
-        &mut self,
-        found: &Found,
-        element: &Element,
-        first_event: &str,
-        input: impl Future<Output = Result<T, Fault>>,
-    ) -> Result<(), Setback> {
-        let worlds =
-            || std::iter::once(&found.world).chain(found.frames.iter().map(|(_, world)| world));
-        // A fill replaces all that a field holds, which gives nothing away.
-        let may_edit_secret =
-            self.step.action.secret().is_some() || matches!(self.step.action, Action::Fill { .. });
-        let arming = worlds().enumerate().map(|(height, world)| {
-            world.call::<()>(
-                "arm",
-                ((height == 0).then_some(found.handle), first_event, may_edit_secret),
-            )
-        });
-        let armed = join_all(arming).await.into_iter().collect::<Result<Vec<()>, _>>();
-        let earlier = self.acted_in.clone();
-        if armed.is_ok() {
-            self.begin_input(found);
-            acknowledged(input.await)?;
-        }
-        // A page that has gone took its verdict with it, and only a hit makes a page go.
-        let verdicts = join_all(worlds().map(|world| world.call::<String>("disarm", ()))).await;
-        armed?;
-        let is_judged = |verdict: &str| verdicts.iter().flatten().any(|given| given == verdict);
-        if is_judged("strayed") || (is_judged("hit") && is_judged("miss")) {
-            return Err(element.not_yet("took a part of the input, and the rest was withheld, as something else had taken its place"));
-        }
-        if is_judged("lost") && !is_judged("miss") {
-            return Err(element.not_yet(
-                "did not report the press, which was not repeated, as it may have landed",
-            ));
-        }
-        if is_judged("miss") {
-            (self.acted_in, self.misses) = (earlier, self.misses + 1);
-            return Err(element.not_yet("did not get the input, as something else was in the way"));
-        }
-        Ok(())
     }
 
     /// The point of the window at which the pointer reaches the element, through every frame around it.
@@ -260,7 +217,7 @@ impl Performance<'_> {
         let tab = self.tab()?;
         // A native drag would otherwise be handed to the desktop, where we cannot steer it.
         tab.send(SetInterceptDragsParams::new(true)).await?;
-        self.guarded(&found, &element, "pointerdown", async {
+        self.guarded(&found, &element, Guard::on("pointerdown"), async {
             tokio::try_join!(
                 tab.send(moved(start, false)),
                 tab.send(button_event(start, Press::SINGLE, true, 1))

@@ -39,16 +39,22 @@ impl Performance<'_> {
     ) -> Result<(Found, Element), Setback> {
         self.done.repair = None;
         let hidden = matches!(self.step.action, Action::Upload { .. });
-        let found = self
-            .seek(
-                target,
-                Search { print: target.fingerprint.as_ref(), hidden, ..Search::new("target") },
-            )
-            .await?;
-        if self.overseer.wants_fingerprints()
+        let is_printed = self.overseer.wants_fingerprints()
             && !self.step.action.is_observation()
-            && target.kind != "focus"
-        {
+            && target.kind != "focus";
+        // A fingerprint is that of the match itself, so its control must not take its place first.
+        let inspects = (!is_printed && target.nth.is_none()).then_some(if wants_control {
+            "control"
+        } else {
+            "element"
+        });
+        let print = target.fingerprint.as_ref();
+        let mut found =
+            self.seek(target, Search { print, hidden, inspects, ..Search::new("target") }).await?;
+        if let Some(element) = found.element.take() {
+            return Ok((found, element));
+        }
+        if is_printed {
             self.done.fingerprint =
                 Some(found.world.call("fingerprint", (found.handle, &found.chain)).await?);
         }
@@ -94,8 +100,10 @@ impl Performance<'_> {
         // Where the target's own words fit a stranger, only a person can say which is meant.
         let may_repair = stranger.is_none() || matches!(target.kind.as_str(), "css" | "xpath");
         if search.print.is_some() && may_repair && target.nth.is_none() && self.is_quiet() {
-            let successors =
-                Search { repair: true, ..search }.run(self.context, chain).await?.found;
+            let successors = Search { repair: true, inspects: None, ..search }
+                .run(self.context, chain)
+                .await?
+                .found;
             if let [successor] = &successors[..] {
                 let renamed: Option<Link> =
                     successor.world.call("renamed", (successor.handle, &successor.chain)).await?;

@@ -49,6 +49,7 @@ pub fn request(order: Order, flags: &Flags) -> Result<Request> {
         here,
         timeout: flags.timeout,
         wants_json: flags.json,
+        wants_snapshot: !flags.no_snapshot,
         max_output: flags.max_output.or(for_reading).filter(|bytes| *bytes > 0),
         secret: None,
     })

@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 use refrain_flow::{Error, Result, Target, selector, shorten};
 use serde::{Deserialize, Serialize};
 
-use super::names_of;
+use super::Group;
 use super::session::Turn;
 use crate::record::file::FlowFile;
 
@@ -42,22 +42,21 @@ pub enum PageCommand {
     Tools(tools::Command),
 }
 
-pub fn groups() -> [(&'static str, Vec<String>); 8] {
-    [
-        ("Pages", names_of::<navigation::Command>()),
-        ("Input", names_of::<input::Command>()),
-        ("Raw input", names_of::<hand::Command>()),
-        ("Reading", names_of::<reading::Command>()),
-        ("Storage", names_of::<storage::Command>()),
-        ("Emulation", names_of::<emulation::Command>()),
-        ("Network", names_of::<network::Command>()),
-        ("Tools", names_of::<tools::Command>()),
-    ]
-}
+pub const GROUPS: [Group; 8] = [
+    Group::of::<navigation::Command>("Pages"),
+    Group::of::<input::Command>("Input"),
+    Group::of::<hand::Command>("Raw input"),
+    Group::of::<reading::Command>("Reading"),
+    Group::of::<storage::Command>("Storage"),
+    Group::of::<emulation::Command>("Emulation"),
+    Group::of::<network::Command>("Network"),
+    Group::of::<tools::Command>("Tools"),
+];
 
 /// The commands that a policy covers.
 pub fn policy_names() -> &'static [String] {
-    static NAMES: LazyLock<Vec<String>> = LazyLock::new(names_of::<PageCommand>);
+    static NAMES: LazyLock<Vec<String>> =
+        LazyLock::new(|| GROUPS.iter().flat_map(Group::names).collect());
     &NAMES
 }
 

@@ -214,12 +214,13 @@ impl<'a> Turn<'a> {
     }
 
     async fn finish(mut self, result: Result<()>) -> Reply {
+        self.shows_page &= self.request.wants_snapshot && result.is_ok();
         self.reply.error = result.err();
         let is_stalled =
             self.session.live.modals().iter().any(|modal| *modal != Modal::FileChooser);
         let may_look =
             || self.session.rules().is_ok_and(|rule_for| rule_for("snapshot") == Rule::Allow);
-        if self.shows_page && self.reply.error.is_none() && !is_stalled && may_look() {
+        if self.shows_page && !is_stalled && may_look() {
             self.save_snapshot().await;
         }
         self.reply.events.extend(self.session.live.events(&self.request.here).await);
@@ -244,10 +245,7 @@ impl<'a> Turn<'a> {
     async fn show_tabs(&mut self) {
         let tabs = self.session.live.tabs(false).await;
         let has_changed = std::mem::replace(&mut self.session.shown, tabs) != self.session.shown;
-        if !(has_changed
-            || self.reply.snapshot.is_some()
-            || self.shows_page && self.reply.error.is_none())
-        {
+        if !(has_changed || self.reply.snapshot.is_some() || self.shows_page) {
             return;
         }
         let tabs = self.session.live.tabs(true).await;

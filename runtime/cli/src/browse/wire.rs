@@ -28,6 +28,8 @@ pub struct Request {
     pub here: PathBuf,
     pub timeout: Option<Duration>,
     pub wants_json: bool,
+    /// Whether an action is followed by a snapshot.
+    pub wants_snapshot: bool,
     pub max_output: Option<usize>,
     /// The value of the secret that the command names.
     pub secret: Option<String>,

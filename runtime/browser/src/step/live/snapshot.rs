@@ -31,8 +31,11 @@ impl Performance<'_> {
             Some((frame, _)) => frame.clone(),
             None => self.context.state.lock().current()?.id.clone(),
         };
-        let nodes = outline(self.context, frame, root, has_boxes).await?;
-        self.give(json!(nodes))
+        let top = self.context.state.lock().worlds_of_tab().into_iter().next();
+        let title = async { top?.call("title", ()).await.ok() };
+        let (nodes, title) = tokio::join!(outline(self.context, frame, root, has_boxes), title);
+        self.context.state.lock().live.title = title;
+        self.give(json!(nodes?))
     }
 
     /// A ref that has gone or changed its name never comes back, so it is not waited for.
