@@ -133,7 +133,11 @@ impl Context {
             events_enabled: Some(true),
         });
         if let Some(profile) = &browser.options.profile {
-            shared.set_cookies(profile.take_session_cookies()).await?;
+            shared.set_cookies(profile.session_cookies()).await?;
+            // Any other browser keeps them itself from here on.
+            if !browser.process.is_shell() {
+                let _ = profile.keep_session_cookies(Vec::new());
+            }
         }
         tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
         Ok(context)

@@ -8,7 +8,7 @@ pub(crate) mod traffic;
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
 pub(crate) use events::apply;
@@ -115,8 +115,8 @@ pub(crate) struct Live {
     pub hand: Hand,
     /// A page has asked for a tab or a download that has not begun yet.
     pub is_expecting: bool,
-    /// The current tab's, if the latest step was a snapshot, which reads it at no cost.
-    pub title: Option<String>,
+    /// The current tab's and when it was read, if the latest step was a snapshot, which does that at no cost.
+    pub title: Option<(String, Instant)>,
     /// How many documents have handed out refs.
     pub documents: u32,
     happenings: VecDeque<Happening>,
@@ -224,6 +224,8 @@ impl Context {
     /// A page that does not answer at once gets no title.
     pub async fn add_titles(&self, tabs: &mut [TabInfo]) {
         let known = self.shared.state.lock().live.title.take();
+        let known =
+            known.filter(|(_, read)| read.elapsed() < TITLE_TIMEOUT / 10).map(|(title, _)| title);
         let add_title = async |tab: &mut TabInfo| {
             if let Some(title) = known.as_ref().filter(|_| tab.is_current) {
                 tab.title.clone_from(title);

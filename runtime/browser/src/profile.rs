@@ -60,20 +60,19 @@ impl Profile {
         }
     }
 
-    /// Gives what [`keep_session_cookies`](Self::keep_session_cookies) kept, once.
-    pub(crate) fn take_session_cookies(&self) -> Vec<CookieParam> {
-        let path = self.folder.join(SESSION_COOKIES);
-        let kept = std::fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let _ = std::fs::remove_file(path);
-        kept.unwrap_or_default()
+    pub(crate) fn session_cookies(&self) -> Vec<CookieParam> {
+        let kept = std::fs::read(self.folder.join(SESSION_COOKIES)).ok();
+        kept.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
     }
 
+    /// Replaces those that were kept.
     pub(crate) fn keep_session_cookies(
         &self,
         mut cookies: Vec<CookieParam>,
     ) -> std::io::Result<()> {
         cookies.retain(|cookie| cookie.expires.is_none());
         if !self.is_ours || cookies.is_empty() {
+            let _ = std::fs::remove_file(self.folder.join(SESSION_COOKIES));
             return Ok(());
         }
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
@@ -85,7 +84,7 @@ impl Profile {
     pub fn open_plainly(&self, start: Option<&Url>) -> Result<()> {
         let executable = find_browser(&LaunchOptions { headed: true, ..LaunchOptions::default() })?;
         // They would replace those of the sign-in that follows.
-        self.take_session_cookies();
+        let _ = self.keep_session_cookies(Vec::new());
         let mut command = Command::new(&executable);
         self.add_to(command.args(PLAIN_FLAGS));
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));

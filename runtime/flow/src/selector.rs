@@ -44,10 +44,30 @@ fn narrow(mut target: Option<Target>, selector: &str) -> Result<Option<Target>> 
     for part in parts(selector) {
         target = Some(match (part.strip_prefix("nth="), target) {
             (Some(index), Some(target)) => at_index(target, index)?,
-            (_, outer) => inside(single(part)?, outer)?,
+            // Only what is visible ever matches.
+            (_, Some(target)) if part == "visible=true" => target,
+            (_, outer) => match single(part)? {
+                Target { kind, text: Some(css), .. } if kind == "css" => extended_css(&css, outer)?,
+                own => inside(own, outer)?,
+            },
         });
     }
     Ok(target)
+}
+
+/// Takes Playwright's `:visible`, and one test of the text, at the end of a CSS selector.
+fn extended_css(css: &str, outer: Option<Target>) -> Result<Target> {
+    let of = |kind, text: &str| Target::new(kind, Some(text.to_owned()));
+    let css = css.strip_suffix(":visible").unwrap_or(css);
+    let split = [":has-text(", ":text(", ":text-is("].iter().find_map(|mark| css.split_once(mark));
+    let Some((element, rest)) = split else { return inside(of("css", css), outer) };
+    let Some((text, ")")) = unquote(rest)? else {
+        return Err(Error::input("a test of the text can only end a selector")
+            .hint("Write a row's button as `button \"Go\" in row \"bob\"`."));
+    };
+    let element = element.strip_suffix(":visible").unwrap_or(element).trim();
+    let around = if element.is_empty() { outer } else { Some(inside(of("css", element), outer)?) };
+    inside(of("text", &text), around)
 }
 
 fn parts(selector: &str) -> Vec<&str> {
@@ -96,10 +116,10 @@ fn single(selector: &str) -> Result<Target> {
         ("css", rest) => of("css", rest),
         ("xpath", rest) => of("xpath", rest),
         (kind @ ("text" | "label" | "placeholder"), rest) => of(kind, &words(rest)?),
-        ("testid" | "data-testid" | "data-test-id" | "data-test", rest) => {
-            of("testid", &words(rest)?)
+        ("testid", rest) => of("testid", &words(rest)?),
+        (name @ ("id" | "data-testid" | "data-test-id" | "data-test"), rest) => {
+            of("css", &format!("[{name}={}]", crate::target::quote(&words(rest)?)))
         }
-        ("id", rest) => of("css", &format!("[id={}]", crate::target::quote(&words(rest)?))),
         ("role", rest) => role(rest),
         _ if selector.is_empty() => Err(Error::input("a part of the selector is empty")),
         _ if selector.trim_start_matches('(').starts_with("//") => of("xpath", selector),

@@ -1,42 +1,37 @@
 //! A browser session that is driven action by action, along the same path as a macro's steps.
 
+mod asking;
+mod events;
 mod policy;
 mod script;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use policy::{Policy, Rule};
-use refrain_browser::{
-    Browser, Context, ContextOptions, Happening, LiveOptions, Modal, Recording, Scene, TabInfo,
-};
+use refrain_browser::{Browser, Context, ContextOptions, LiveOptions, Modal, Recording, TabInfo};
 use refrain_flow::draft::{Draft, Observed};
 use refrain_flow::operation::{Exchange, Route};
 use refrain_flow::selector::REF;
 use refrain_flow::{
     Action, Capability, Code, Error, Manifest, Operation, Result, SitePattern, Step, StepOptions,
-    Value, shorten,
+    Value,
 };
 use serde::{Deserialize, Serialize};
-use tokio_util::task::AbortOnDropHandle;
 
 use crate::call::{Answerer, Call};
-use crate::gate::{Asker, Browsing, Gate, Rules, held};
+use crate::gate::{Asker, Browsing, Gate, Rules};
 use crate::har::Har;
-use crate::pilot::{Pilot, Tally, downloads};
+use crate::pilot::{Pilot, Tally};
 use crate::secrets::{Layout, Vault};
 use crate::store::{Inputs, Journal, LIVE_JOB, RunLock};
-use crate::{
-    Host, Macro, Progress, Proxies, Question, RunOptions, RunStatus, Secret, Subject, Waiting,
-    now_ms,
-};
+use crate::{Host, Macro, Progress, Proxies, RunOptions, RunStatus, Secret, Waiting, now_ms};
 
 /// A component with nothing in it, to carry a session's manifest in the store.
 const NO_CODE: &[u8] = b"\0asm\x0d\0\x01\0";
 /// When a session closes, a write that is on its way gets this long to be answered.
 const LAST_ANSWER: Duration = Duration::from_secs(3);
-const ERRORS_SHOWN: usize = 5;
 
 /// What becomes of a live session's writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,17 +64,9 @@ pub struct Live {
     tally: Tally,
     file: Option<Vec<u8>>,
     recording: Option<Recording>,
-    asked: Option<Asked>,
+    asked: Option<asking::Asked>,
     cache: PathBuf,
     _lock: RunLock,
-}
-
-/// A command that waits for a person's yes.
-struct Asked {
-    /// A digest of the command and its page.
-    key: String,
-    question: Question,
-    answer: AbortOnDropHandle<Result<()>>,
 }
 
 impl Host {
@@ -160,7 +147,6 @@ impl Live {
         );
         self.browsing().take_refusal();
         if !is_observation {
-            self.browsing().take_denial();
             // It may change what the command that was asked about would do.
             self.asked = None;
         }
@@ -172,6 +158,10 @@ impl Live {
             // A yes to the write would not make up for a step that has failed.
             Some(refusal) if result.is_err() && refusal.error.code == Code::ApprovalRequired => {}
             Some(refusal) => {
+                if self.is_recording() && result.is_ok() && refusal.error.code != Code::SiteDenied {
+                    self.browsing()
+                        .tell("Recording: the step is kept with its write, sent or not".into());
+                }
                 return Err(self.gate.journal.masker.mask_error(refusal.error));
             }
             None => {}
@@ -237,84 +227,6 @@ impl Live {
         self.browsing().routes()
     }
 
-    /// The questions that wait for a person, oldest first.
-    pub fn questions(&self) -> Vec<Question> {
-        self.browsing().questions.borrow().clone()
-    }
-
-    /// Lets a command through once, if a person has said yes to this very one, nothing has acted
-    /// since, and the page still shows the same. Otherwise it asks. `identity` is all of the command,
-    /// `shown` what may be shown and stored of it, and `scene` what is around its element.
-    pub async fn require_yes(
-        &mut self,
-        identity: &str,
-        shown: String,
-        scene: Option<Scene>,
-    ) -> Result<()> {
-        let subject = Subject::Command { command: shown, scene };
-        let tab =
-            self.context.tabs().into_iter().find(|tab| tab.is_current).map(|tab| (tab.id, tab.url));
-        let key = crate::sha256(serde_json::json!([identity, subject, tab]).to_string());
-        let asked = match self.asked.take().filter(|asked| asked.key == key) {
-            Some(asked) => asked,
-            None => {
-                self.gate.note_page(self.context.url());
-                let (question, answer) = self.gate.ask_meanwhile(subject)?;
-                Asked { key, question, answer: AbortOnDropHandle::new(tokio::spawn(answer)) }
-            }
-        };
-        let (id, store) = (&asked.question.id, &self.gate.journal.store);
-        if crate::timestamp(now_ms()) > asked.question.expires_at {
-            return Err(Error::new(
-                Code::ApprovalRequired,
-                format!("the question {id} has expired"),
-            )
-            .hint("Give the command again to ask anew."));
-        }
-        if store.answer_to(id)?.is_some() {
-            let lost = Error::new(Code::ApprovalRequired, "the answer was lost");
-            return asked.answer.await.unwrap_or(Err(lost));
-        }
-        let error =
-            Error::new(Code::ApprovalRequired, "the policy asks a person about this command")
-                .hint(format!("After `refrain approve {id}`, give the same command again."));
-        self.asked = Some(asked);
-        Err(error)
-    }
-
-    /// Carries out the answers that held writes have had.
-    pub async fn catch_up(&mut self) -> Result<()> {
-        let mut questions = self.browsing().questions.subscribe();
-        for Question { id, .. } in self.questions() {
-            if self.gate.journal.store.answer_to(&id)?.is_some() {
-                let _ = questions.wait_for(|open| open.iter().all(|other| other.id != id)).await;
-            }
-        }
-        if self.browsing().take_answered() {
-            // Whatever the page made of it is for the next command to find.
-            let _ = self.settle().await;
-        }
-        self.gate.check()
-    }
-
-    /// Waits for an answer to every held write, and then for the page. It fails if one was not sent.
-    pub async fn come_to_rest(&mut self, limit: Duration) -> Result<()> {
-        let is_write = |question: &Question| matches!(question.subject, Subject::Write { .. });
-        let mut questions = self.browsing().questions.subscribe();
-        let waiting = questions.wait_for(|open| !open.iter().any(is_write));
-        let _ = tokio::time::timeout(limit, async { waiting.await.map(drop) }).await;
-        let settled = self.settle().await;
-        let still_held = self.questions().into_iter().find(is_write).as_ref().map(held);
-        self.gate.check()?;
-        self.browsing().take_denial().or(still_held).map_or(settled, Err)
-    }
-
-    async fn settle(&mut self) -> Result<()> {
-        let settling =
-            Step { action: Action::Operate(Operation::Settle), options: StepOptions::default() };
-        self.pass_on(Call::Step(Box::new(settling))).await.map(drop)
-    }
-
     pub fn modals(&self) -> Vec<Modal> {
         let mut modals = self.context.modals();
         for modal in &mut modals {
@@ -342,64 +254,6 @@ impl Live {
 
     pub fn mask(&self, text: &str) -> String {
         self.gate.journal.masker.mask(text)
-    }
-
-    /// What has happened since this was last asked, a line for each. Downloads are moved to
-    /// [`folder`](Self::folder), and named by their paths from `here`.
-    pub async fn events(&mut self, here: &Path) -> Vec<String> {
-        let happenings = self.context.happenings().await;
-        let (mut events, mut errors) = (self.browsing().take_events(), 0);
-        let short = |text: &str| shorten(&self.mask(text), 300);
-        for happening in happenings {
-            events.push(match happening {
-                Happening::Dialog { kind, message } => {
-                    format!("Dialog ({kind}): {}", short(&message))
-                }
-                Happening::Popup(id) => {
-                    let tabs = self.context.tabs();
-                    match tabs.iter().position(|tab| tab.id == id) {
-                        Some(index) => {
-                            format!("Popup opened as tab {index}: {}", short(&tabs[index].url))
-                        }
-                        None => "Popup opened and closed".to_owned(),
-                    }
-                }
-                Happening::Downloading { name } => format!("Downloading file {} ...", short(&name)),
-                Happening::Downloaded { name, path: None } => {
-                    format!("Download of {} failed", short(&name))
-                }
-                Happening::Downloaded { name, path: Some(path) } => {
-                    let name = short(&name);
-                    match downloads::keep(std::fs::File::open(&path), &name, &self.folder) {
-                        Ok(kept) => {
-                            let _ = std::fs::remove_file(path);
-                            let kept = kept.strip_prefix(here).unwrap_or(&kept).display();
-                            format!("Downloaded file {name} to \"{kept}\"")
-                        }
-                        Err(error) => {
-                            format!("Download of {name} is still at {}: {error}", path.display())
-                        }
-                    }
-                }
-                Happening::ConsoleError(text) => {
-                    errors += 1;
-                    if errors > ERRORS_SHOWN {
-                        continue;
-                    }
-                    format!(
-                        "Console error: {}",
-                        short(self.mask(&text).lines().next().unwrap_or_default())
-                    )
-                }
-                _ => "A tab crashed".to_owned(),
-            });
-        }
-        events.extend(
-            (errors > ERRORS_SHOWN).then(|| "More console errors: see `console error`".into()),
-        );
-        let notices = self.recording.iter().flat_map(Recording::notices);
-        events.extend(notices.map(|notice| format!("Recording: {}", self.mask(&notice))));
-        events
     }
 
     pub fn is_recording(&self) -> bool {

@@ -108,14 +108,26 @@ fn a_daemon_that_is_killed_sends_no_held_write() {
 }
 
 #[test]
-fn a_command_that_loses_its_daemon_has_an_unknown_outcome() {
-    let case = Case::new(super::PAY_FORM).open("");
-    case.site.reply("POST /pay", Reply::fault(refrain_tests::Fault::Silence));
-    let paying = case.refrain.spawn(&["click", "text=Pay", "--timeout", "100s", "--json"]);
-    case.site.wait_for("POST /pay");
-    case.refrain.kill(case.refrain.pids(DAEMON));
-    paying.wait().fails(4, "E_IN_DOUBT");
-    case.saw(&["POST /pay"]);
+fn a_command_that_loses_its_session_has_an_unknown_outcome() {
+    for ending in ["close", "kill-all"] {
+        let case = Case::new(super::PAY_FORM).open("");
+        case.site.reply("POST /pay", Reply::fault(refrain_tests::Fault::Silence));
+        let paying = case.refrain.spawn(&["click", "text=Pay", "--timeout", "100s", "--json"]);
+        case.site.wait_for("POST /pay");
+        case.ok(ending);
+        paying.wait().fails(4, "E_IN_DOUBT");
+        assert_eq!(case.site.seen(), ["POST /pay"]);
+    }
+}
+
+#[test]
+fn a_daemon_keeps_none_of_its_callers_files_open() {
+    let case = Case::new(PAGE);
+    let script = "\"$0\" open 3>lock >/dev/null";
+    output_of(case.refrain.command("sh").args(["-c", script]).arg(binary()));
+    let files = std::fs::read_dir(format!("/proc/{}/fd", case.refrain.pids(DAEMON)[0])).unwrap();
+    let mut paths = files.flat_map(|file| std::fs::read_link(file.unwrap().path()));
+    assert!(!paths.any(|path| path == case.refrain.path("lock")));
 }
 
 #[test]

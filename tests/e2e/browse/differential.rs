@@ -8,6 +8,8 @@ use refrain_tests::{Outcome, Refrain, ref_in};
 use regex::Regex;
 use similar::{ChangeTag, TextDiff};
 
+type Tool<'a> = &'a dyn Fn(&str) -> Outcome;
+
 /// `<text>` stands for the ref on the line that holds it, in the tool's own latest snapshot.
 const DJANGO: &str = r#"
     open {base}/admin/
@@ -69,7 +71,7 @@ const TODOMVC: &str = r#"
     close"#;
 
 /// Gives what each line did. `at_end` is called before the browser closes.
-fn perform(script: &str, tool: &dyn Fn(&str) -> Outcome, mut at_end: impl FnMut()) -> Vec<Outcome> {
+fn perform(script: &str, tool: Tool<'_>, mut at_end: impl FnMut()) -> Vec<Outcome> {
     let (placeholder, mut snapshot) = (Regex::new("<([^>]+)>").unwrap(), String::new());
     let perform_line = |line: &str| {
         let mut line = line.to_owned();
@@ -154,8 +156,7 @@ fn compare(name: &str, script: &str, theirs: &[Outcome], ours: &[Outcome]) {
 #[test]
 fn django_admin_takes_the_same_script() {
     let (playwright, refrain) = (Playwright::default(), Refrain::default());
-    let tools: [&dyn Fn(&str) -> Outcome; 2] =
-        [&|line| playwright.sh(line), &|line| refrain.sh(line)];
+    let tools: [Tool<'_>; 2] = [&|line| playwright.sh(line), &|line| refrain.sh(line)];
     let [(theirs, their_rows), (ours, our_rows)] = tools.map(|tool| {
         let django = Django::start("4.2");
         django.add_users(&["bob", "alice.bob"]);
@@ -176,8 +177,7 @@ fn django_admin_takes_the_same_script() {
 #[test]
 fn todomvc_takes_the_same_script() {
     let (playwright, refrain) = (Playwright::default(), Refrain::default());
-    let tools: [&dyn Fn(&str) -> Outcome; 2] =
-        [&|line| playwright.sh(line), &|line| refrain.sh(line)];
+    let tools: [Tool<'_>; 2] = [&|line| playwright.sh(line), &|line| refrain.sh(line)];
     let [(theirs, their_effects), (ours, our_effects)] = tools.map(|tool| {
         let (site, mut stored) = (real::todomvc(), String::new());
         let script = TODOMVC.replace("{base}", site.base()).replace("{framework}", "angularjs");
@@ -202,7 +202,7 @@ fn each_loads_the_state_that_the_other_saved() {
         (Playwright::default(), Refrain::default(), refrain_tests::Site::start());
     site.page("/", "<script>note(`${localStorage.who} ${document.cookie}`)</script>")
         .page("/quiet", "");
-    let tools: [(&str, &dyn Fn(&str) -> Outcome); 2] =
+    let tools: [(&str, Tool<'_>); 2] =
         [("theirs", &|line| playwright.sh(line)), ("ours", &|line| refrain.sh(line))];
     let folders = [playwright.folders.path(""), refrain.path("")];
     for (name, tool) in tools {

@@ -45,6 +45,7 @@ fn ask_holds_each_write_until_it_is_answered(browser: Browser) {
     // The page can still be used.
     case.ok("fill label=Amount 7");
     case.ok(&format!("deny {}", case.refrain.only_question()));
+    case.ok("hover text=Pay");
     case.sh("wait --json").fails(3, "E_DENIED");
     case.ok("expect --text 'Not liked'");
 
@@ -97,6 +98,7 @@ fn by_default_writes_pass_and_are_journalled_without_their_bodies() {
 #[test]
 fn a_command_can_wait_for_its_answer_or_ask_at_the_terminal() {
     let case = Case::new(PAY_FORM).open("--writes ask");
+    case.refrain.env("REFRAIN_HOME", "../home");
     let mut liking = case.refrain.spawn(&["click", "text=Like", "--wait"]);
     liking.approve();
     liking.wait().succeeds().says("Sent POST");

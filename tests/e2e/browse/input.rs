@@ -77,7 +77,8 @@ fn keys_and_buttons_stay_down_between_commands() {
     let case = Case::new(page).open("");
     case.ok("keydown Shift\nclick text=Pad\nkeyup Shift\nclick text=Pad middle --modifiers ControlOrMeta\nclick text=Pad right");
     case.ok("mousemove 10 10\nmousedown\nmouseup\ndblclick text=Pad");
-    case.ok("fill label=Name -5\ntype 'é x'\npress Backspace\nkeydown KeyB\nkeyup KeyB\npress Tab\nmousewheel 0 200");
+    case.ok("fill label=Name '- 5'\npress Minus\ntype 'é x'\npress Backspace\nkeydown KeyB\nkeyup KeyB\npress Tab\nmousewheel 0 200");
+    case.sh("fill label=Name --stdn").exits(1).says("no such option");
     case.site.wait_for("scrolled 200");
     case.closes_having_seen(&[
         "0 true false 1",
@@ -86,7 +87,7 @@ fn keys_and_buttons_stay_down_between_commands() {
         "0 false false 1",
         "0 false false 1",
         "0 false false 2",
-        "-5é b",
+        "- 5-é b",
         "scrolled 200",
     ]);
 }

@@ -100,3 +100,15 @@ fn a_file_that_cannot_be_written_loses_no_recording() {
     has(&case.ok("recording-stop"), &["click: button \"Go\""]);
     assert_eq!(case.refrain.read("taken.yaml"), "mine");
 }
+
+#[test]
+fn a_step_can_be_recorded_without_sending_its_write() {
+    let case = Case::new(super::PAY_FORM).open("--writes deny");
+    case.ok("recording-start");
+    case.sh("click text=Pay").exits(3).says("the step is kept");
+    case.ok("recording-stop -o task.yaml");
+    case.closes_having_seen(&[]);
+    case.refrain.run(&["task.yaml"]).fails(3, "E_APPROVAL_REQUIRED");
+    case.refrain.run(&["task.yaml", "--approve", "pay"]).succeeds();
+    case.saw(&["POST /pay"]);
+}

@@ -207,3 +207,13 @@ fn upload_needs_its_capability() {
     case.run(&[r#"upload: label "Papers", file: cv.txt"#]).fails(2, "E_FLOW").says("upload");
     case.saw(&[]);
 }
+
+#[test]
+fn an_upload_through_a_button_ends_with_its_effects() {
+    let page = r#"<input type=file hidden onchange="files[0].text().then(() => setTimeout(() => send('/file'), 50))">
+        <button onclick="one('input').click()">Attach</button>"#;
+    let case = Case::new(page).with("capabilities: [upload]\nallow: [POST /file]");
+    case.refrain.write("in.txt", "x");
+    case.run(&[r#"upload: button "Attach", file: in.txt"#]).succeeds();
+    case.saw(&["POST /file"]);
+}

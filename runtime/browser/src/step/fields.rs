@@ -207,6 +207,7 @@ impl Performance<'_> {
             .into());
         };
         self.context.state.lock().live.chooser = None;
+        self.begin_input(&found);
         session
             .send(SetFileInputFilesParams {
                 backend_node_id: Some(BackendNodeId::new(field)),

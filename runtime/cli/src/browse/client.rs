@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use refrain_flow::{Code, Error, Result};
-use refrain_host::{Answer, Approver, Question, Subject};
+use refrain_host::{Answer, Approver, Question, Store, Subject};
 use rustix::process::Signal;
 use secrecy::ExposeSecret;
 
@@ -70,7 +70,7 @@ fn fetch_secret(name: &str) -> Result<String> {
 pub fn ask_until_answered(place: &Place, request: &mut Request, flags: &Flags) -> Result<Reply> {
     let mut reply = exchange(place, request)?;
     while let Some(question) = reply.question.take().filter(|_| flags.wait || has_terminal()) {
-        if !crate::block_on(await_answer(&question))?? {
+        if !crate::block_on(await_answer(place, &question))?? {
             break;
         }
         // A command that was asked about has not been carried out. One whose write is held has.
@@ -91,8 +91,8 @@ pub fn ask_until_answered(place: &Place, request: &mut Request, flags: &Flags) -
 }
 
 /// Gives whether the question has been closed, here or by another process.
-async fn await_answer(question: &Question) -> Result<bool> {
-    let store = crate::open_host()?.store;
+async fn await_answer(place: &Place, question: &Question) -> Result<bool> {
+    let store = Store::open(&place.home)?;
     let elsewhere = async {
         while store.open_questions()?.iter().any(|open| open.id == question.id) {
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -162,10 +162,7 @@ fn exchange(place: &Place, request: &Request) -> Result<Reply> {
         match lines.next().and_then(|line| serde_json::from_str(&line).ok()) {
             Some(Response::Done(reply)) => return Ok(*reply),
             Some(Response::StartAnew) => {}
-            None => {
-                return Err(Error::new(Code::InDoubt, "the session's daemon ended during the command, which may have been carried out")
-                    .hint("Look on the site before you repeat it. `refrain runs` lists the session, and `report` its writes."));
-            }
+            None => return Err(wire::cut_off("the session's daemon ended")),
         }
     }
     Err(place.failure("its daemon does not answer").hint("End it with `refrain kill-all`."))
@@ -187,5 +184,7 @@ fn start_daemon(place: &Place, socket: &Path, lock: File) -> std::io::Result<()>
         .stdin(OwnedFd::from(listener))
         .stdout(lock)
         .stderr(log.map_or(Stdio::null(), Stdio::from));
+    // A pipe or a lock of the caller's shell would otherwise stay open for as long as the daemon lives.
+    close_fds::set_fds_cloexec(3, &[]);
     command.spawn().map(drop)
 }

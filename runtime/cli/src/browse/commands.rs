@@ -70,6 +70,10 @@ impl PageCommand {
         matches!(self, Self::Tools(tools::Command::Wait(_) | tools::Command::Expect(_)))
     }
 
+    pub fn only_looks(&self) -> bool {
+        self.only_waits() || matches!(self, Self::Reading(_))
+    }
+
     /// The name of the secret that it enters.
     pub fn secret(&self) -> Option<&str> {
         if let Self::Input(command) = self { command.entry()?.secret.as_deref() } else { None }

@@ -10,6 +10,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio_util::sync::CancellationToken;
 
+use super::commands::PageCommand;
 use super::place::{Info, Place};
 use super::reply::Reply;
 use super::session::Session;
@@ -61,7 +62,10 @@ impl Daemon {
         Info::write(Some(&self.info), &self.lock)?;
         let cause = loop {
             let idle = self.session.as_ref().map_or(Some(CLIENT_TIMEOUT), Session::idle_timeout);
-            let lost = async { self.session.as_ref()?.live.lost().await.into() };
+            let lost = async {
+                self.session.as_ref()?.live.lost().await;
+                Some(())
+            };
             let client = tokio::select! {
                 biased;
                 () = self.stop.cancelled() => break None,
@@ -97,16 +101,18 @@ impl Daemon {
         tokio::time::timeout(CLIENT_TIMEOUT, hearing).await.ok()?.ok()?;
         let request: Request = serde_json::from_str(&std::mem::take(&mut line)).ok()?;
         // Input that has begun is carried through, so only a wait ends with its client.
-        let only_waits = matches!(&request.order, Order::Page(command) if command.only_waits());
+        let command = if let Order::Page(command) = &request.order { Some(command) } else { None };
+        let only_waits = command.is_some_and(PageCommand::only_waits);
+        let cut_off = match command.is_none_or(PageCommand::only_looks) {
+            true => Error::new(Code::Interrupted, "the session was closed during the command"),
+            false => wire::cut_off("the session was closed"),
+        };
         let stop = self.stop.clone();
         let response = tokio::select! {
             biased;
             response = self.respond(request) => response,
             _ = reader.read_u8(), if only_waits => return None,
-            () = stop.cancelled() => {
-                let error = Error::new(Code::Interrupted, "the session was closed during the command");
-                Response::Done(Box::new(error.into()))
-            }
+            () = stop.cancelled() => Response::Done(Box::new(cut_off.into())),
         };
         tokio::time::timeout(CLIENT_TIMEOUT, writer.write_all(&wire::line(&response)))
             .await

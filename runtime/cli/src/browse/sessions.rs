@@ -17,9 +17,9 @@ use crate::output::{Output, Tone, say};
 #[derive(clap::Subcommand)]
 pub enum SessionCommand {
     /// Open the browser, in place of any that the session has
-    Open(opening::Arguments),
+    Open(Box<opening::Arguments>),
     /// Open a context of its own in a running Chrome, as `open --cdp` does
-    Attach(opening::Arguments),
+    Attach(Box<opening::Arguments>),
     /// Close the browser
     Close,
     /// Close the session's context in a running Chrome, and leave that running
@@ -56,7 +56,7 @@ impl SessionCommand {
                 return Err(Error::input("attaching by name is unsupported")
                     .hint("Pass --cdp with the address of a running Chrome."));
             }
-            Self::Open(arguments) | Self::Attach(arguments) => open(arguments, &place, flags)?,
+            Self::Open(arguments) | Self::Attach(arguments) => open(*arguments, &place, flags)?,
             Self::Close => ending(place.stop(Signal::TERM)?.is_some(), ["closed", "open"]),
             Self::Detach if place.is_alive() && place.info().is_some_and(|info| !info.attached) => {
                 return Err(Error::input(format!("session '{name}' was not attached"))

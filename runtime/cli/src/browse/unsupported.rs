@@ -19,7 +19,7 @@ pub fn explain(command: &str, has_session: bool) -> Option<Error> {
         "pause-at" | "step-over" => DEBUGGING,
         "resume" if has_session => DEBUGGING,
         "webmcp-list" | "webmcp-call" => WEB_MCP,
-        "install" | "install-browser" => INSTALLING,
+        "install" | "install-browser" | "config-print" | "tray" => INSTALLING,
         _ => return None,
     };
     Some(Error::input(format!("playwright-cli's `{command}` is unsupported")).hint(instead))

@@ -7,6 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use refrain_flow::{Code, Error};
 use serde::{Deserialize, Serialize};
 
 use super::commands::PageCommand;
@@ -59,4 +60,10 @@ pub fn line(message: &impl Serialize) -> Vec<u8> {
     let mut line = serde_json::to_vec(message).unwrap_or_default();
     line.push(b'\n');
     line
+}
+
+/// The error for a command that was under way when its session ended.
+pub fn cut_off(cause: &str) -> Error {
+    Error::new(Code::InDoubt, format!("{cause} during the command, which may have been carried out"))
+        .hint("Look on the site before you repeat it. `refrain runs` lists the session, and `report` its writes.")
 }

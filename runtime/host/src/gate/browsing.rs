@@ -36,7 +36,7 @@ struct State {
     refusal: Option<Refusal>,
     /// A held write has had its answer.
     is_answered: bool,
-    /// Why a held write was not sent in the end.
+    /// Why a held write was not sent in the end, until that is asked or another is held.
     denial: Option<Error>,
     has_script: bool,
     has_secret: bool,
@@ -155,7 +155,7 @@ impl Gate {
         let (body, is_unexplained) = self.journal.masker.mask_fields(&body, layout);
         let mut reason = "this session asks about every write".to_owned();
         if is_unexplained || url.contains(MASK) {
-            reason += ". Take care: something is masked in it outside any field that is named as a password";
+            reason += ". Take care: what is masked in it may be something other than a password";
         }
         Subject::Write { method, url, body, reason }
     }
@@ -220,6 +220,7 @@ impl Gate {
                 browsing.tell(format!(
                     "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"
                 ));
+                browsing.take_denial();
                 browsing.refuse(&paused, held(&question));
                 let (gate, browsing) = (self.clone(), browsing.clone());
                 return Verdict::Later(Box::pin(async move {

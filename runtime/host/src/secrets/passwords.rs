@@ -21,16 +21,17 @@ pub(crate) enum Layout {
 /// Each alternative has a field's name and then its value.
 static SENT: LazyLock<Regex> = LazyLock::new(|| {
     let json = r#""([^"\\]*)"\s*:\s*"((?:[^"\\]|\\.)*)"#;
+    let number = r#""([^"\\]*)"\s*:\s*(\d+)"#;
     let part = r#"; name="([^"]*)"\r\n\r\n([^\r]*)"#;
-    let pair = r#"(?:^|&)([^=&\s"{\[][^=&\s"]*)=([^&]*)"#;
-    Regex::new(&[json, part, pair].join("|")).expect("it is a pattern")
+    let pair = r#"(?:^|&)([^=&\s"{\[][^=&\s"]*)=([^&\r\n]*)"#;
+    Regex::new(&[json, number, part, pair].join("|")).expect("it is a pattern")
 });
 static LINES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^([^=\n]*)=(.*)$").expect("it is a pattern"));
 
 impl Masker {
     /// Masks a field that is named as a password, or holds just what was typed as one. It also says
-    /// whether anything is masked outside the fields that are so named.
+    /// whether anything is masked that is not both.
     pub(crate) fn mask_fields(&self, body: &str, layout: Layout) -> (String, bool) {
         let mut explained = 0;
         let hide = |found: &Captures<'_>| {
@@ -43,10 +44,11 @@ impl Masker {
             let spaced = value.as_str().replace('+', " ");
             let forms = [value.as_str().into(), percent_decode_str(&spaced).decode_utf8_lossy()];
             let is_named = is_password_name(name.as_str());
-            if value.is_empty() || !(is_named || forms.iter().any(|form| self.was_typed(form))) {
+            let was_typed = forms.iter().any(|form| self.was_typed(form));
+            if value.is_empty() || !(is_named || was_typed) {
                 return found[0].to_owned();
             }
-            explained += usize::from(is_named);
+            explained += usize::from(is_named && (was_typed || value.as_str() == MASK));
             format!(
                 "{}{MASK}{}",
                 &body[whole.start()..value.start()],
@@ -72,19 +74,20 @@ mod tests {
         let masker = Masker::default();
         masker.add_typed_password("48 21");
         for (body, layout, shown, is_unexplained) in [
-            ("amount=9999&pw=999", Layout::Sent, "amount=9999&pw=••••••", false),
+            ("amount=9999&pw=48+21", Layout::Sent, "amount=9999&pw=••••••", false),
             ("pin=48+21&n=48+210", Layout::Sent, "pin=••••••&n=48+210", true),
+            ("password=x\nand more", Layout::Sent, "password=••••••\nand more", true),
             (
-                r#"{"a":"b", "newPassword": "x\"y","n":1}"#,
+                r#"{"newPassword": "x\"y","pw":12}"#,
                 Layout::Sent,
-                r#"{"a":"b", "newPassword": "••••••","n":1}"#,
-                false,
+                r#"{"newPassword": "••••••","pw":••••••}"#,
+                true,
             ),
-            (r#"{"password":"cut sho"#, Layout::Sent, r#"{"password":"••••••"#, false),
+            (r#"{"password":"cut sho"#, Layout::Sent, r#"{"password":"••••••"#, true),
             (
-                "; name=\"password\"\r\n\r\na&b=c\r\n--",
+                "; name=\"pw\"\r\n\r\n48 21\r\n--",
                 Layout::Sent,
-                "; name=\"password\"\r\n\r\n••••••\r\n--",
+                "; name=\"pw\"\r\n\r\n••••••\r\n--",
                 false,
             ),
             ("password=a&b\nto=••••••", Layout::Lines, "password=••••••\nto=••••••", true),

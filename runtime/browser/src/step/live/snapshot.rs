@@ -1,6 +1,6 @@
 //! Takes an aria snapshot through every frame, and says what has become of a ref.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::future::{BoxFuture, join_all};
 use refrain_flow::snapshot::Node;
@@ -34,7 +34,7 @@ impl Performance<'_> {
         let top = self.context.state.lock().worlds_of_tab().into_iter().next();
         let title = async { top?.call("title", ()).await.ok() };
         let (nodes, title) = tokio::join!(outline(self.context, frame, root, has_boxes), title);
-        self.context.state.lock().live.title = title;
+        self.context.state.lock().live.title = title.map(|title| (title, Instant::now()));
         self.give(json!(nodes?))
     }
 

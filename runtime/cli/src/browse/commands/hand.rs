@@ -1,10 +1,10 @@
 //! Commands for one movement of a key or the mouse, with no element named.
 
+use refrain_flow::key::Key;
 use refrain_flow::operation::Button;
 use refrain_flow::{Operation, Result};
 use serde::{Deserialize, Serialize};
 
-use super::input::own_key;
 use crate::browse::session::Turn;
 
 pub const BUTTONS: [&str; 3] = ["left", "right", "middle"];
@@ -67,6 +67,25 @@ pub fn button_named(name: &Option<String>) -> Button {
         Some("middle") => Button::Middle,
         _ => Button::Left,
     }
+}
+
+/// Playwright also names a key by its code, and has one name for the platform's command key.
+pub fn own_key(chord: &str) -> String {
+    let own = |name: &str| {
+        let name = name
+            .strip_prefix("Numpad")
+            .filter(|key| key.len() == 1 || *key == "Enter")
+            .unwrap_or(name);
+        let by_code = ('!'..='~').map(Key::typing).find(|key| key.code == name && !key.is_shifted);
+        let unsided =
+            name.strip_suffix("Left").or(name.strip_suffix("Right")).filter(|key| *key != "Arrow");
+        match by_code {
+            Some(key) => key.name,
+            None if !name.eq_ignore_ascii_case("ControlOrMeta") => unsided.unwrap_or(name).into(),
+            None => if cfg!(target_os = "macos") { "Meta" } else { "Control" }.into(),
+        }
+    };
+    chord.split('+').map(own).collect::<Vec<_>>().join("+")
 }
 
 fn pixels(text: &str) -> Result<f64, &'static str> {

@@ -7,7 +7,7 @@ use refrain_flow::selector::parse;
 use refrain_flow::{Action, Code, Dialog, Error, Input, Operation, Result, Target};
 use serde::{Deserialize, Serialize};
 
-use super::hand::{BUTTONS, button_named};
+use super::hand::{BUTTONS, button_named, own_key};
 use super::{pair, read_all};
 use crate::browse::session::Turn;
 
@@ -97,7 +97,7 @@ pub struct Click {
 
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Entry {
-    #[arg(allow_negative_numbers = true, required_unless_present_any = ["stdin", "secret"])]
+    #[arg(allow_hyphen_values = true, value_parser = no_option, required_unless_present_any = ["stdin", "secret"])]
     text: Option<String>,
     /// Take the text from standard input, less its last line break
     #[arg(long, conflicts_with_all = ["text", "secret"])]
@@ -111,6 +111,16 @@ pub struct Entry {
     /// Press Enter afterwards
     #[arg(long)]
     submit: bool,
+}
+
+/// A text may start with a dash, but a misspelt option must not be typed into the page.
+fn no_option(text: &str) -> Result<String, &'static str> {
+    match text.strip_prefix("--") {
+        Some(rest) if rest.starts_with(char::is_alphabetic) && !rest.contains(' ') => {
+            Err("there is no such option; to enter that very text, use --stdin")
+        }
+        _ => Ok(text.to_owned()),
+    }
 }
 
 impl Command {
@@ -192,24 +202,6 @@ impl Command {
         };
         Ok(())
     }
-}
-
-/// Playwright also names a key by its code, and has one name for the platform's command key.
-pub fn own_key(chord: &str) -> String {
-    let own = |name: &str| match name.strip_prefix("Key").or(name.strip_prefix("Digit")) {
-        Some(character) if character.len() == 1 => character.to_lowercase(),
-        _ if name.eq_ignore_ascii_case("ControlOrMeta") => {
-            if cfg!(target_os = "macos") { "Meta" } else { "Control" }.into()
-        }
-        _ => ["Shift", "Control", "Alt", "Meta"]
-            .into_iter()
-            .find(|key| {
-                name.strip_prefix(key).is_some_and(|side| side == "Left" || side == "Right")
-            })
-            .unwrap_or(name)
-            .into(),
-    };
-    chord.split('+').map(own).collect::<Vec<_>>().join("+")
 }
 
 impl Click {

@@ -74,7 +74,7 @@ pub struct NewCookie {
     path: String,
     /// In seconds since 1970 [default: when the browser closes]
     #[arg(long, value_name = "TIME")]
-    expires: Option<i64>,
+    expires: Option<f64>,
     /// Keep it from scripts
     #[arg(long = "httpOnly")]
     http_only: bool,
@@ -154,7 +154,7 @@ impl NewCookie {
         let mut cookie = Cookie::new(&self.name, &self.value);
         (cookie.domain, cookie.path) = (self.domain.clone().unwrap_or_default(), self.path.clone());
         (cookie.http_only, cookie.secure) = (self.http_only, self.secure);
-        cookie.expires = self.expires.map_or(cookie.expires, |time| time as f64);
+        cookie.expires = self.expires.unwrap_or(cookie.expires);
         cookie.same_site = serde_json::from_value(self.same_site.clone().into())
             .map_err(|error| Error::input(error.to_string()))?;
         Ok(cookie)
