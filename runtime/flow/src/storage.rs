@@ -44,12 +44,12 @@ pub struct Cookie {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SameSite {
-    #[serde(alias = "strict")]
+    #[serde(alias = "strict", alias = "STRICT")]
     Strict,
     #[default]
-    #[serde(alias = "lax")]
+    #[serde(alias = "lax", alias = "LAX")]
     Lax,
-    #[serde(alias = "none")]
+    #[serde(alias = "none", alias = "NONE")]
     None,
 }
 

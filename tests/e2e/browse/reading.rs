@@ -22,6 +22,13 @@ fn wait_and_expect_hold_or_fail() {
 }
 
 #[test]
+fn markdown_keeps_the_heading_of_a_row() {
+    let table = "<table><thead><tr><th>Name<th>Role<tbody><tr><th>bob<td>staff</table>";
+    let markdown = Case::new(table).open("").ok("--raw markdown").replace(' ', "");
+    has(&markdown, &["|Name|Role|", "|bob|staff|"]);
+}
+
+#[test]
 fn eval_and_console_give_what_the_page_has() {
     let case = Case::new(
         "<iframe src='{other}/frame'></iframe><script>console.debug('quiet'); console.warn({ a: 1 }, [2]); nothing()</script>",

@@ -40,19 +40,46 @@ function highlight(element, style) {
 /** @type {HTMLElement | null} */
 let labelLayer = null;
 
+const LABEL = { height: 11, letter: 6.5, padding: 4 };
+/** Only this many neighbours in the document are avoided, so that the cost stays linear. */
+const LABEL_NEIGHBOURS = 40;
+
+/** @param {DOMRect} one @param {DOMRect} other */
+function overlap(one, other) {
+  const width = Math.min(one.right, other.right) - Math.max(one.left, other.left);
+  return Math.max(width, 0) * Math.max(Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top), 0);
+}
+
+/** The place by a box where a label hides the least. @param {DOMRect} box @param {string} ref @param {DOMRect[]} boxes @param {DOMRect[]} labels */
+function placeLabel(box, ref, boxes, labels) {
+  const [width, height] = [ref.length * LABEL.letter + LABEL.padding, LABEL.height];
+  const inside = box.width > 6 * width ? [[box.right - width, box.top]] : [];
+  const corners = [...inside, [box.left, box.top - height], [box.right, box.top], [box.left, box.bottom], [box.left - width, box.top]];
+  const places = corners.map(([left, top]) => new DOMRect(left, top, width, height));
+  const hidden = (/** @type {DOMRect} */ place, /** @type {DOMRect[]} */ others) => others.reduce((sum, other) => sum + (other === box ? 0 : overlap(place, other)), 0);
+  const isOff = (/** @type {DOMRect} */ place) => place.top + scrollY < 0 || place.left + scrollX < 0 || place.right > Math.max(innerWidth, box.right);
+  const cost = (/** @type {DOMRect} */ place) => (isOff(place) ? Infinity : hidden(place, boxes) + 4 * hidden(place, labels));
+  return places.reduce((best, place) => (cost(place) < cost(best) ? place : best));
+}
+
 /** Replaces the labels with one for each of these refs that is ours. @param {string[]} refs */
 function drawLabels(refs) {
   labelLayer?.remove();
   const placed = refs.flatMap((ref) => {
     const element = elementOfRef(ref);
-    return element ? [{ ref, style: styleOver(element), isAtTop: element.getBoundingClientRect().top < 12 }] : [];
+    return element ? [{ ref, style: styleOver(element), area: element.getBoundingClientRect() }] : [];
   });
   labelLayer = placed.length ? newLayer() : null;
-  for (const { ref, style, isAtTop } of placed) {
+  /** @type {DOMRect[]} */
+  const labels = [];
+  placed.forEach(({ ref, style, area }, index) => {
+    const near = placed.slice(Math.max(index - LABEL_NEIGHBOURS, 0), index + LABEL_NEIGHBOURS).map((other) => other.area);
+    const place = placeLabel(area, ref, near, labels.slice(-LABEL_NEIGHBOURS));
+    labels.push(place);
     const [box, label] = [document.createElement("refrain-box"), document.createElement("refrain-label")];
     box.style.cssText = `${style}outline:1px solid #d6249f`;
-    label.style.cssText = `all:initial;position:absolute;left:-1px;${isAtTop ? "top" : "bottom"}:100%;padding:0 2px;background:#d6249f;color:#fff;font:bold 10px/11px sans-serif`;
+    label.style.cssText = `all:initial;position:absolute;left:${place.left - area.left}px;top:${place.top - area.top}px;padding:0 2px;background:#d6249f;color:#fff;font:bold 10px/11px sans-serif`;
     label.textContent = ref;
     labelLayer?.appendChild(box).append(label);
-  }
+  });
 }

@@ -35,5 +35,7 @@ function shownMarkup(element, depth) {
   if (element instanceof HTMLAnchorElement && !content.trim()) return "";
   const link = element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) ? ` href="${escapeMarkup(element.href)}"` : "";
   if (element instanceof HTMLImageElement) return element.alt ? `<img alt="${escapeMarkup(element.alt)}" src="${/^https?:/.test(element.src) ? escapeMarkup(element.src) : ""}">` : "";
-  return /^[bh]r$/.test(element.localName) ? `<${element.localName}>` : `<${element.localName}${link}>${content}</${element.localName}>`;
+  // Markdown has no heading for a row, and the converter would drop it.
+  const tag = element.matches("tr:has(> td) > th") ? "td" : element.localName;
+  return /^[bh]r$/.test(tag) ? `<${tag}>` : `<${tag}${link}>${content}</${tag}>`;
 }

@@ -12,8 +12,11 @@ const MAX_BYTES: u64 = 64 << 10;
 #[serde(rename_all = "lowercase")]
 pub enum Rule {
     #[default]
+    #[serde(alias = "Allow", alias = "ALLOW")]
     Allow,
+    #[serde(alias = "Ask", alias = "ASK")]
     Ask,
+    #[serde(alias = "Deny", alias = "DENY")]
     Deny,
 }
 
