@@ -14,18 +14,18 @@ mod secrets;
 mod snapshots;
 mod storage;
 
-const PAY_FORM: &str = r#"<form method=post action=/pay><input name=amount value=5 aria-label=Amount><button>Pay</button></form>
+pub const PAY_FORM: &str = r#"<form method=post action=/pay><input name=amount value=5 aria-label=Amount><button>Pay</button></form>
     <button onclick="send('/like').then(() => show('Liked'), () => show('Not liked'))">Like</button>"#;
 
 #[track_caller]
-fn has(text: &str, parts: &[&str]) {
+pub fn has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
 }
 
 #[track_caller]
-fn lacks(text: &str, parts: &[&str]) {
+pub fn lacks(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(!text.contains(part), "{part:?} is in:\n{text}");
     }

@@ -15,6 +15,7 @@ mod import;
 mod languages;
 mod library;
 mod lifecycle;
+mod mcp;
 mod misbehaving;
 mod pages;
 mod proxy;

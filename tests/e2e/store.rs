@@ -110,6 +110,18 @@ fn store_of_a_newer_version_is_left_alone() {
 }
 
 #[test]
+fn store_of_the_first_schema_opens_whole() {
+    let case = Case::new(SHOP);
+    let stopped = case.run_with(&[PAY, SHIP], &["--approve", "pay"]).exits(3).run_id();
+    let runs = case.refrain.runs();
+    database(&case.refrain).execute_batch("DROP TABLE standing; PRAGMA user_version = 1").unwrap();
+    assert_eq!(case.refrain.runs(), runs);
+    case.sh("always").succeeds().says("No write");
+    case.refrain.call(&["resume", &stopped, "--yes", "--json"]).succeeds();
+    case.saw(&["POST /pay", "POST /ship"]);
+}
+
+#[test]
 fn only_the_owner_can_read_what_is_stored() {
     let case = Case::new(SHOP);
     let home = case.refrain.path("new/home");

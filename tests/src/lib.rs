@@ -6,6 +6,7 @@
 //! | serve pages, and see what was received | [`Site`], [`Reply`], [`Fault`] |
 //! | run any command | [`Refrain`], [`Running`], [`Outcome`] |
 //! | drive a browser session | [`Case::open`], [`Case::ok`], [`Case::sh`] |
+//! | be an agent, or the person at the dashboard | [`mcp`] |
 //! | compare with another tool | [`peers`] |
 //! | answer a prompt | [`Refrain::in_terminal`] |
 //! | work in a visible window | [`Desktop`] |
@@ -22,6 +23,7 @@
 mod case;
 mod desktop;
 mod guest;
+pub mod mcp;
 pub mod peers;
 pub mod real;
 mod runner;

@@ -127,7 +127,9 @@ pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf> {
 pub fn without_secrets(command: &mut Command) -> &mut Command {
     let names = std::env::vars_os().map(|(name, _)| name);
     names
-        .filter(|name| name.as_encoded_bytes().starts_with(b"REFRAIN_SECRET_"))
+        .filter(|name| {
+            name.as_encoded_bytes().starts_with(b"REFRAIN_SECRET_") || name == "REFRAIN_MCP_TOKEN"
+        })
         .fold(command, |command, name| command.env_remove(name))
 }
 

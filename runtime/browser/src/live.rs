@@ -1,6 +1,7 @@
 //! A context that is driven command by command. Dialogs and file choosers wait for their own
 //! command, and what happens in between is kept.
 
+mod cast;
 pub(crate) mod console;
 pub(crate) mod emulation;
 mod events;
@@ -10,6 +11,7 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use cast::Viewer;
 use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
 pub(crate) use events::apply;
 use futures_util::future::join_all;
@@ -120,6 +122,7 @@ pub(crate) struct Live {
     /// How many documents have handed out refs.
     pub documents: u32,
     happenings: VecDeque<Happening>,
+    cast: cast::Cast,
 }
 
 pub(crate) struct OpenDialog {

@@ -3,6 +3,7 @@
 //! Chromium sends every paused request when its DevTools client goes away. The relay lives in
 //! that client, so such requests have nowhere to go.
 
+mod reserved;
 mod seal;
 mod upstream;
 
@@ -17,6 +18,7 @@ use fast_socks5::util::target_addr::TargetAddr;
 use fast_socks5::{ReplyError, Socks5Command};
 use parking_lot::Mutex;
 use refrain_flow::{Code, Error, Result};
+pub use reserved::ReservedPort;
 pub(crate) use seal::Site;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};

@@ -1,5 +1,6 @@
-//! `approvals`, `approve` and `deny`.
+//! `approvals`, `approve`, `deny` and `always`.
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::Args;
@@ -16,6 +17,22 @@ pub struct Arguments {
     id: String,
 }
 
+#[derive(Args)]
+pub struct Approve {
+    #[command(flatten)]
+    question: Arguments,
+    /// Also let browser sessions send writes like this one unasked, by the question's rule of this number
+    #[arg(long, value_name = "RULE", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    always: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+pub struct Always {
+    /// Ask about such writes again
+    #[arg(long, value_name = "ID")]
+    remove: Option<String>,
+}
+
 pub fn list(output: Output) -> Result<ExitCode> {
     let questions = open_host()?.store.open_questions()?;
     let mut lines = Vec::new();
@@ -24,7 +41,9 @@ pub fn list(output: Output) -> Result<ExitCode> {
             "{}  from the run {}, open until {}",
             open.id, open.run, open.expires_at
         ));
-        lines.extend(question::lines(open).into_iter().chain([String::new()]));
+        let offers = (1..).zip(open.subject.offers());
+        let offers = offers.map(|(number, rule)| format!("  --always={number:<5}{}", rule.pattern));
+        lines.extend(question::lines(open).into_iter().chain(offers).chain([String::new()]));
     }
     lines.push(
         if questions.is_empty() {
@@ -46,5 +65,32 @@ impl Arguments {
             json!({ "id": question.id, "run": question.run }),
             [format!("{verb} {}.", question.subject.summary())],
         ))
+    }
+}
+
+impl Approve {
+    pub fn execute(self, output: Output) -> Result<ExitCode> {
+        let Some(number) = self.always else { return self.question.answer(Answer::Yes, output) };
+        let (store, by) = (open_host()?.store, prompt::person("command line"));
+        let (question, rule) = store.approve_always(&self.question.id, number.get() - 1, &by)?;
+        Ok(output.succeed(
+            json!({ "id": question.id, "run": question.run, "always": rule }),
+            [format!("Approved {}, and from now on {}.", question.subject.summary(), rule.pattern)],
+        ))
+    }
+}
+
+impl Always {
+    pub fn execute(self, output: Output) -> Result<ExitCode> {
+        let store = open_host()?.store;
+        self.remove.map(|id| store.remove_standing(&id)).transpose()?;
+        let (entries, mut lines) = (store.standing()?, Vec::new());
+        for entry in &entries {
+            let names = entry.rule.names.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
+            lines.push(format!("{}  {}", entry.id, entry.rule.pattern));
+            lines.push(format!("  with just [{names}], by {}", entry.given_by));
+        }
+        lines.extend(entries.is_empty().then(|| "No write is always allowed.".into()));
+        Ok(output.succeed(json!({ "always": entries }), lines))
     }
 }

@@ -1,5 +1,7 @@
 //! The commands that drive a live browser. Each is a short-lived client of its session's daemon.
 
+mod agent;
+mod cast;
 mod client;
 mod commands;
 mod daemon;
@@ -17,13 +19,18 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::Duration;
 
+pub use agent::{ACTIONS, Driver};
+pub use cast::frame;
 use clap::{Args, FromArgMatches, Parser, Subcommand};
-use commands::PageCommand;
-pub use commands::policy_names;
+pub use commands::{PageCommand, policy_names};
+pub use folder::Folder;
+pub use opening::Options;
 use refrain_flow::{Error, Result};
-use reply::{Reply, Style};
+pub use reply::Reply;
+use reply::Style;
 use sessions::SessionCommand;
 pub use sessions::open_sessions;
+pub use wire::{Lent, Visit};
 
 use crate::output::Output;
 

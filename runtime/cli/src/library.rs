@@ -1,6 +1,6 @@
 //! `macro`: keeps macros by name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use url::{Host, Url};
 
 use crate::output::Output;
 use crate::source::Loader;
-use crate::{files, trust};
+use crate::{files, skill, trust};
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -26,6 +26,16 @@ pub enum Command {
     List,
     /// Remove a macro from the library
     Remove { name: String },
+    /// Write a macro into a folder of its own, with a SKILL.md for agents
+    Export {
+        name: String,
+        /// Where to make that folder
+        #[arg(short, long, value_name = "FOLDER", default_value = ".")]
+        output: PathBuf,
+        /// Replace its files if they exist
+        #[arg(long)]
+        force: bool,
+    },
 }
 
 #[derive(Args)]
@@ -52,6 +62,20 @@ impl Command {
             Self::List => {
                 let entries = store.library()?;
                 Ok(output.succeed(json!({ "macros": entries }), table(&entries)))
+            }
+            Self::Export { name, output: folder, force } => {
+                let code = store.library_macro(&store.library_entry(&name)?)?;
+                let made =
+                    skill::files(&name, &code).map(|(path, bytes)| (folder.join(path), bytes));
+                if let Some((path, _)) = made.iter().find(|(path, _)| path.exists() && !force) {
+                    return Err(Error::input(format!("{} exists already", path.display()))
+                        .hint("Name another folder with -o, or replace it with --force."));
+                }
+                let _ = std::fs::create_dir_all(files::folder_of(&made[0].0));
+                made.iter().try_for_each(|(path, bytes)| files::write(path, bytes, 0o666))?;
+                let paths = made.map(|(path, _)| path.display().to_string());
+                Ok(output
+                    .succeed(json!({ "files": paths }), paths.map(|path| format!("Wrote {path}"))))
             }
             Self::Remove { name } => {
                 store.remove_from_library(&name)?;

@@ -8,6 +8,8 @@ mod files;
 mod flows;
 mod import;
 mod library;
+mod loopback;
+mod mcp;
 mod new;
 mod output;
 mod profile;
@@ -17,10 +19,14 @@ mod record;
 mod run;
 mod runs;
 mod secret;
+mod show;
+mod skill;
 mod source;
 mod trust;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -68,9 +74,17 @@ enum Command {
     /// List the questions that runs are waiting on
     Approvals,
     /// Say yes to a question
-    Approve(approvals::Arguments),
+    Approve(approvals::Approve),
     /// Say no to a question
     Deny(approvals::Arguments),
+    /// List the writes that you have said "always" to, or take one back
+    Always(approvals::Always),
+    /// Serve a dashboard with live sessions, questions, runs and the library
+    Show(show::Arguments),
+    /// Serve an agent over the Model Context Protocol
+    Mcp(Box<mcp::Arguments>),
+    /// Print the SKILL.md that tells an agent how to use Refrain
+    Skill,
     /// List or prune past runs
     Runs(runs::Arguments),
     /// Write an HTML page on a run
@@ -168,7 +182,14 @@ impl Command {
             Self::Compile(arguments) => arguments.execute(output),
             Self::Inspect(arguments) => arguments.execute(output),
             Self::Approvals => approvals::list(output),
-            Self::Approve(arguments) => arguments.answer(Answer::Yes, output),
+            Self::Approve(arguments) => arguments.execute(output),
+            Self::Always(arguments) => arguments.execute(output),
+            Self::Show(arguments) => arguments.execute(output).await,
+            Self::Mcp(arguments) => arguments.execute(output).await,
+            Self::Skill => Ok(output.succeed(
+                serde_json::json!({ "skill": skill::OWN }),
+                skill::OWN.lines().map(str::to_owned),
+            )),
             Self::Deny(arguments) => arguments.answer(Answer::No, output),
             Self::Runs(arguments) => arguments.execute(output),
             Self::Report(arguments) => arguments.execute(output),
@@ -181,6 +202,12 @@ impl Command {
     }
 }
 
+/// Found once, as a relative REFRAIN_HOME would move with the current folder.
+fn home() -> Result<PathBuf> {
+    static HOME: LazyLock<Result<PathBuf>> = LazyLock::new(Host::default_home);
+    HOME.clone()
+}
+
 fn open_host() -> Result<Host> {
-    Host::open(&Host::default_home()?)
+    Host::open(&home()?)
 }

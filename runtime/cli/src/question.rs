@@ -6,6 +6,25 @@ use refrain_host::{Question, Scene, Subject};
 /// The first line is the heading. Each other one starts with our own label, so that text from the
 /// page or the macro cannot pass for ours.
 pub fn lines(question: &Question) -> Vec<String> {
+    let (heading, mut rows) = rows(question);
+    rows.extend(question.screenshot.iter().map(|path| ("Screenshot", path.display().to_string())));
+    let step = Some(question.step).filter(|_| !matches!(question.subject, Subject::Grant { .. }));
+    let step = step.map(|step| format!(" (step {step})")).unwrap_or_default();
+    let rows = rows.into_iter().map(|(label, text)| format!("  {label:<13} {text}"));
+    [format!("{heading}{step}")].into_iter().chain(rows).collect()
+}
+
+/// The words for yes and for no.
+pub fn answers(question: &Question) -> [&'static str; 2] {
+    match question.subject {
+        Subject::Outcome { .. } => ["It happened", "It did not happen"],
+        Subject::Grant { .. } => ["Grant", "Deny"],
+        _ => ["Approve", "Deny"],
+    }
+}
+
+/// Its heading, and its facts with their labels.
+pub fn rows(question: &Question) -> (&'static str, Vec<(&str, String)>) {
     let mut rows: Vec<(&str, String)> = Vec::new();
     let heading = match &question.subject {
         Subject::Step { gate, action, site, scene, writes, is_repaired, is_repeat, .. } => {
@@ -37,9 +56,17 @@ pub fn lines(question: &Question) -> Vec<String> {
                 _ => "About to do something that may not be undone",
             }
         }
-        Subject::Write { method, url, body, reason, .. } => {
+        Subject::Write { method, url, body, reason, scene, .. } => {
             rows.extend([("Page", question.page.clone()), ("Request", format!("{method} {url}"))]);
             rows.extend(body.lines().map(|line| ("Body", line.to_owned())));
+            // It need not be what set the write off.
+            for (label, text) in scene.iter().flat_map(scene_rows) {
+                match label {
+                    "Hidden field" => {}
+                    "Element" => rows.push(("Last input to", text)),
+                    _ => rows.push((label, text)),
+                }
+            }
             rows.push(("Held because", reason.clone()));
             "The page wants to send a write"
         }
@@ -54,20 +81,23 @@ pub fn lines(question: &Question) -> Vec<String> {
             rows.extend(scene.iter().flat_map(scene_rows));
             "The policy asks about a browser command"
         }
+        Subject::Grant { name, digest, requests, .. } => {
+            rows.extend([("Macro's name", shorten(name, 80)), ("SHA-256", digest.clone())]);
+            for (heading, entries) in requests {
+                rows.extend(entries.iter().map(|entry| (heading.as_str(), entry.clone())));
+            }
+            "A macro that is not your own asks for all of this, now and on every later run"
+        }
         other => {
             rows.push(("Wants", other.summary()));
             "The tab is leaving the listed sites; a yes adds this one to the flow"
         }
     };
-    rows.extend(question.screenshot.iter().map(|path| ("Screenshot", path.display().to_string())));
-    let rows = rows
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(label, text)| format!("  {label:<14}{text}"));
-    [format!("{heading} (step {})", question.step)].into_iter().chain(rows).collect()
+    rows.retain(|(_, text)| !text.is_empty());
+    (heading, rows)
 }
 
-fn scene_rows(scene: &Scene) -> Vec<(&'static str, String)> {
+fn scene_rows(scene: &Scene) -> Vec<(&str, String)> {
     let mut rows = vec![("Element", scene.element.clone()), ("Around it", scene.context.clone())];
     rows.extend(
         scene.shown.iter().flat_map(|shown| shown.lines()).map(|line| ("Shown", line.to_owned())),

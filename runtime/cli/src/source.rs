@@ -25,8 +25,9 @@ pub struct Loader {
     output: Output,
     /// How many callers it has above it.
     depth: usize,
-    /// It was fetched, so it is a stranger's and can name nothing on this machine.
+    /// It was fetched or an agent wrote it, so it is a stranger's and can name no file on this machine.
     is_remote: bool,
+    may_call_library: bool,
 }
 
 impl Source {
@@ -37,11 +38,16 @@ impl Source {
 
 impl Loader {
     pub fn local(output: Output) -> Self {
-        Self { output, depth: 0, is_remote: false }
+        Self { output, depth: 0, is_remote: false, may_call_library: false }
     }
 
     pub fn remote(output: Output) -> Self {
         Self { is_remote: true, ..Self::local(output) }
+    }
+
+    /// It prints nothing.
+    pub fn of_agent() -> Self {
+        Self { may_call_library: true, ..Self::remote(Output::new(true)) }
     }
 
     /// A bare name is the library's first, so that a stray file cannot stand in for a macro.
@@ -107,6 +113,10 @@ impl Loader {
     /// Packs in the macros that the manifest of `path` lists.
     pub fn finish(&self, built: Built, path: &Path) -> Result<Macro> {
         Macro::from_built(built, |place| {
+            if self.may_call_library {
+                let store = crate::open_host()?.store;
+                return store.library_macro(&store.library_entry(place)?);
+            }
             if self.is_remote {
                 return Err(Error::input("source that was fetched cannot call other macros")
                     .hint("Ask its author for the compiled .wasm."));

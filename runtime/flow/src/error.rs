@@ -128,6 +128,8 @@ codes! {
     ProfileBusy = "E_PROFILE_BUSY", 2;
     /// The browser session has not been opened, has ended, or belongs to another version.
     NotOpen = "E_NOT_OPEN", 1;
+    /// An agent's last action had an unknown effect, and it has not looked at the page since.
+    ObserveFirst = "E_OBSERVE_FIRST", 1;
 }
 
 impl Code {

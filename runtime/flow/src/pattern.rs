@@ -2,6 +2,7 @@
 
 mod generalize;
 mod matching;
+mod standing;
 
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
@@ -10,6 +11,7 @@ use std::str::FromStr;
 pub use generalize::generalize;
 pub use matching::{Match, Scope};
 use percent_encoding::percent_decode_str;
+pub use standing::Standing;
 
 use crate::target::unquote;
 use crate::{Error, Result, SitePattern, Template, serde_as_text, shorten};

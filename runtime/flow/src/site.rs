@@ -29,6 +29,11 @@ impl SitePattern {
                 .is_some_and(|(host, port)| self.matches_address(host, port))
     }
 
+    /// Whether every origin that `other` matches is one that this does.
+    pub fn covers(&self, other: &Self) -> bool {
+        self == other || (self.matches(&other.origin) && (self.subdomains || !other.subdomains))
+    }
+
     /// Matches where only a connection's address is known. An IPv6 host is in brackets.
     pub fn matches_address(&self, host: &str, port: u16) -> bool {
         let own = self.origin.host_str().unwrap_or_default();

@@ -1,9 +1,11 @@
 //! An aria snapshot: the page as an outline of roles and names, in the YAML that Playwright prints.
 
+mod digest;
 mod lines;
 
 use std::fmt::Write;
 
+pub use digest::{digest, query, tables};
 pub use lines::{changes, search};
 use serde::{Deserialize, Serialize};
 

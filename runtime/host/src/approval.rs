@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_browser::Scene;
+use refrain_flow::pattern::Standing;
 use refrain_flow::{Result, shorten};
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
@@ -70,7 +71,18 @@ pub enum Subject {
     },
     /// May this request leave? It is paused.
     #[non_exhaustive]
-    Write { method: String, url: String, body: String, reason: String },
+    Write {
+        method: String,
+        url: String,
+        body: String,
+        reason: String,
+        /// In a live session, the element that was acted on last.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        scene: Option<Scene>,
+        /// In a live session, the rules that "always" can mean.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        always: Vec<Standing>,
+    },
     /// May the run reach this site, and the flow list it from now on?
     #[non_exhaustive]
     Site { site: String },
@@ -80,9 +92,17 @@ pub enum Subject {
     /// May a live session carry out this command, which its policy asks about?
     #[non_exhaustive]
     Command { command: String, scene: Option<Scene> },
+    /// May this macro have what its manifest asks for, on this run and every later one?
+    #[non_exhaustive]
+    Grant { name: String, digest: String, requests: Vec<(String, Vec<String>)> },
 }
 
 impl Subject {
+    /// The rules that [`Store::approve_always`] chooses from, the widest first.
+    pub fn offers(&self) -> &[Standing] {
+        if let Self::Write { always, .. } = self { always } else { &[] }
+    }
+
     /// What is asked about, in a few words.
     pub fn summary(&self) -> String {
         match self {
@@ -93,6 +113,7 @@ impl Subject {
             Self::Write { method, url, .. } | Self::Outcome { method, url, .. } => {
                 format!("{method} {}", shorten(url, 300))
             }
+            Self::Grant { name, .. } => format!("the grant of the macro “{}”", shorten(name, 60)),
             Self::Site { site } => format!("the site {site}"),
             Self::Command { command, .. } => format!("the command `{}`", shorten(command, 300)),
         }
@@ -113,11 +134,22 @@ impl Approver for Nobody {
 pub struct Waiting {
     store: Store,
     notify: Vec<String>,
+    takes_outcomes: bool,
 }
 
 impl Waiting {
     pub fn new(host: &crate::Host) -> Self {
-        Self { store: host.store.clone(), notify: host.config.notify.clone() }
+        Self {
+            store: host.store.clone(),
+            notify: host.config.notify.clone(),
+            takes_outcomes: false,
+        }
+    }
+
+    /// Also lists the question whether a write took effect, for a resume that no person has begun.
+    #[must_use]
+    pub fn with_outcomes(self) -> Self {
+        Self { takes_outcomes: true, ..self }
     }
 
     /// The question can be answered without this, so a failure is a warning.
@@ -138,7 +170,7 @@ impl Waiting {
 impl Approver for Waiting {
     async fn ask(&self, question: &Question) -> Result<Answer> {
         // Whether a write happened is no approval, and is said with a flag of `resume`.
-        if matches!(question.subject, Subject::Outcome { .. }) {
+        if matches!(question.subject, Subject::Outcome { .. }) && !self.takes_outcomes {
             return Ok(Answer::Absent);
         }
         self.store.open_question(&question.id)?;

@@ -6,6 +6,7 @@
 mod approval;
 mod call;
 mod config;
+mod errand;
 mod gate;
 mod har;
 mod live;
@@ -26,14 +27,18 @@ pub use live::{Live, LiveSettings, Policy, Rule, Writes};
 pub use macros::{Macro, Requests, requests};
 pub use profiles::{ProfileEntry, Profiles, check_name};
 pub use refrain_browser::{
-    Browser, LaunchOptions, Modal, Profile, Proxies, Scene, SceneField, TabInfo,
+    Browser, LaunchOptions, Modal, Profile, Proxies, ReservedPort, Scene, SceneField, TabInfo,
+    Viewer,
 };
 use refrain_flow::{Code, Error, Result};
 pub use run::{Finished, Progress, Replayed, RunOptions};
 pub use secrets::{
     Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored, missing_secret,
 };
-pub use store::{LibraryEntry, RunStatus, RunSummary, SecretEntry, Sent, Store, WriteOutcome};
+pub use store::{
+    LibraryEntry, RunStatus, RunSummary, SecretEntry, Sent, StandingEntry, Store, Watching,
+    WriteOutcome,
+};
 
 /// One home folder: its store, its settings and its cache of compiled code.
 pub struct Host {

@@ -10,28 +10,28 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use policy::{Policy, Rule};
-use refrain_browser::{Browser, Context, ContextOptions, LiveOptions, Modal, Recording, TabInfo};
+use refrain_browser::{
+    Browser, Context, ContextOptions, Deadline, LiveOptions, Modal, Recording, TabInfo,
+};
 use refrain_flow::draft::{Draft, Observed};
 use refrain_flow::operation::{Exchange, Route};
 use refrain_flow::selector::REF;
 use refrain_flow::{
-    Action, Capability, Code, Error, Manifest, Operation, Result, SitePattern, Step, StepOptions,
-    Value,
+    Action, Capability, Code, Error, Manifest, Operation, Result, SecretRequest, SecretUse,
+    SitePattern, Step, StepOptions, Value,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::call::{Answerer, Call};
-use crate::gate::{Asker, Browsing, Gate, Rules};
-use crate::har::Har;
+use crate::gate::{Browsing, Gate};
 use crate::pilot::{Pilot, Tally};
-use crate::secrets::{Layout, Vault};
-use crate::store::{Inputs, Journal, LIVE_JOB, RunLock};
-use crate::{Host, Macro, Progress, Proxies, RunOptions, RunStatus, Secret, Waiting, now_ms};
+use crate::secrets::Layout;
+use crate::store::{Journal, RunLock};
+use crate::{Host, Progress, Proxies, RunOptions, RunStatus, Secret, Viewer, Waiting};
 
-/// A component with nothing in it, to carry a session's manifest in the store.
-const NO_CODE: &[u8] = b"\0asm\x0d\0\x01\0";
 /// When a session closes, a write that is on its way gets this long to be answered.
 const LAST_ANSWER: Duration = Duration::from_secs(3);
+const RESTORE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What becomes of a live session's writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +53,8 @@ pub struct LiveSettings {
     pub writes: Writes,
     pub is_mobile: bool,
     pub proxies: Proxies,
+    /// Its events do not say how a held write is answered, as their reader is not the one to answer.
+    pub hides_questions: bool,
 }
 
 /// All that it gives has its secrets masked. Text from the page is as it came.
@@ -74,18 +76,7 @@ impl Host {
     pub async fn open_live(&self, browser: &Browser, settings: &LiveSettings) -> Result<Live> {
         let mut manifest = Manifest::new(format!("browser {}", settings.name));
         (manifest.sites, manifest.capabilities) = (settings.sites.clone(), Capability::ALL.into());
-        let code =
-            Macro::from_component(refrain_compiler::attach_manifest(NO_CODE.into(), &manifest)?)?;
-        let inputs = Inputs {
-            base: None,
-            params: Default::default(),
-            files_from: PathBuf::new(),
-            seed: [0; 32],
-            started_ms: now_ms(),
-        };
-        let (run, lock) =
-            self.store.begin_run(&code, LIVE_JOB, &serde_json::json!(inputs), false)?;
-        let (vault, browsing) = (Vault::default(), Arc::new(Browsing::new(settings)));
+        let browsing = Arc::new(Browsing::new(settings));
         let listener = browsing.clone();
         let options = RunOptions {
             approver: Arc::new(Waiting::new(self)),
@@ -99,13 +90,8 @@ impl Host {
             }),
             ..RunOptions::default()
         };
-        let mut rules = Rules::new(&code, &inputs, &options);
-        rules.browsing = Some(browsing);
-        let folder = self.store.run_folder(&run).join("downloads");
-        let journal =
-            Journal { store: self.store.clone(), run, masker: vault.masker.clone(), is_live: true };
-        let asker = Asker::new(&options, self.config.approval_expiry);
-        let gate = Gate::new(rules, journal, vault, asker, Har::Off);
+        let (gate, lock) = self.begin_errand(&manifest, &options, Some(browsing))?;
+        let folder = self.store.run_folder(&gate.journal.run).join("downloads");
         let (mut opening, mut look) =
             (ContextOptions::new(Arc::new(gate.clone())), LiveOptions::default());
         look.is_mobile = settings.is_mobile;
@@ -220,7 +206,37 @@ impl Live {
     /// Lets later steps enter a secret on the sites that it is stored for or, with none, on the tab's own.
     pub fn lend_secret(&self, name: &str, value: Secret, into_any_field: bool) -> Result<()> {
         self.browsing().admit_secret()?;
-        self.gate.vault.lend(name, value, into_any_field, &self.gate.journal.store)
+        let store = &self.gate.journal.store;
+        let mut request = SecretRequest::named(name);
+        request.sites = store.secret(name)?.map(|entry| entry.sites).unwrap_or_default();
+        request.into.extend(into_any_field.then_some(SecretUse::Field));
+        self.gate.vault.add(request, value, store)
+    }
+
+    /// Lets later steps enter a secret into the password fields of these sites, and of no other.
+    pub fn lend_secret_to(&self, name: &str, value: Secret, sites: &[SitePattern]) -> Result<()> {
+        if sites.is_empty() {
+            return Err(Error::new(Code::Secret, format!("the secret `{name}` has no site")));
+        }
+        self.browsing().admit_secret()?;
+        let mut request = SecretRequest::named(name);
+        request.sites = sites.into();
+        self.gate.vault.add(request, value, &self.gate.journal.store)
+    }
+
+    /// Whether a write in doubt has stopped it, so that it takes no more steps.
+    pub fn is_in_doubt(&self) -> bool {
+        self.gate.check().is_err_and(|error| error.code == Code::InDoubt)
+    }
+
+    /// Takes over another session's login, and loads the last page that it loaded by GET.
+    pub async fn take_over(&self, earlier: &Self) -> Result<()> {
+        let checkpoint = earlier.context.checkpoint().await?;
+        self.context.restore(&checkpoint, &Deadline::after(RESTORE_TIMEOUT)).await
+    }
+
+    pub fn viewer(&self) -> Viewer {
+        self.context.viewer()
     }
 
     pub fn routes(&self) -> Vec<Route> {

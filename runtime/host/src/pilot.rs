@@ -6,7 +6,7 @@ mod looking;
 mod tally;
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use refrain_browser::{Context, Deadline, Done};
@@ -22,6 +22,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const OPTIONAL_TIMEOUT: Duration = Duration::from_secs(2);
 /// A payment's answer is worth a longer wait than an element is.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
+const PICTURE_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) struct Pilot<'a> {
     pub gate: &'a Gate,
@@ -35,6 +36,7 @@ pub(crate) struct Pilot<'a> {
     pub failed_page: Option<Vec<u8>>,
     /// What the latest operation gave besides its value.
     pub file: Option<Vec<u8>>,
+    pictured: Instant,
 }
 
 #[async_trait]
@@ -56,6 +58,9 @@ impl Answerer for Pilot<'_> {
                 let result = self.step(position, number, step).await;
                 if let (Err(error), Some(_)) = (&result, &self.tally.failing) {
                     self.gate.note(&format!("the clean-up failed too: {error}"));
+                }
+                if result.is_ok() && self.pictured.elapsed() > PICTURE_INTERVAL {
+                    self.picture().await;
                 }
                 result
             }
@@ -101,7 +106,20 @@ impl<'a> Pilot<'a> {
             screenshots: 0,
             failed_page: None,
             file: None,
+            pictured: Instant::now(),
         }
+    }
+
+    /// Keeps the page for a dashboard, if one is open. A live session has its screencast.
+    pub async fn picture(&mut self) {
+        let journal = &self.gate.journal;
+        if !journal.is_live
+            && journal.store.is_watched()
+            && let Some(jpeg) = self.context.screenshot(&journal.masker.visible_forms()).await
+        {
+            let _ = journal.store.save_latest_picture(&journal.run, &jpeg);
+        }
+        self.pictured = Instant::now();
     }
 
     async fn step(&mut self, position: u32, number: u32, step: &Step) -> Result<Value> {

@@ -205,6 +205,7 @@ impl Host {
                 Some(plan) => plan.carry_out(loaded, &mut pilot).await?,
                 None => loaded.run(&gate.rules.inputs, &mut pilot).await?,
             }
+            pilot.picture().await;
             gate.between_steps().await
         };
         let result =

@@ -3,8 +3,10 @@
 mod checkpoints;
 mod journal;
 mod library;
+mod pictures;
 mod questions;
 mod runs;
+mod standing;
 mod trust;
 
 use std::fs::{DirBuilder, File};
@@ -19,16 +21,19 @@ pub(crate) use journal::{CallRecord, Intent, Journal, WriteKind, WriteRecord};
 pub use journal::{Sent, WriteOutcome};
 pub use library::LibraryEntry;
 use parking_lot::Mutex;
+pub use pictures::Watching;
 use refrain_flow::{Code, Error, Result};
 pub(crate) use runs::{Inputs, LIVE_JOB, RunLock};
 pub use runs::{RunStatus, RunSummary};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use standing::StandingEntry;
 pub use trust::SecretEntry;
 
 /// Entry N takes a store from `user_version` N to N + 1. Released ones never change.
-const MIGRATIONS: &[&str] = &[include_str!("store/schema-1.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("store/schema-1.sql"), include_str!("store/schema-2.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]

@@ -67,6 +67,12 @@ impl Django {
         column(&self.database(), query)
     }
 
+    /// How many requests to delete a user the server has logged.
+    pub fn deletions(&self) -> usize {
+        let log = fs::read_to_string(self.project.path().join("server.log")).unwrap();
+        log.lines().filter(|line| line.contains("\"POST ") && line.contains("/delete/")).count()
+    }
+
     pub fn database(&self) -> PathBuf {
         self.project.path().join("db.sqlite3")
     }

@@ -66,6 +66,13 @@ impl<'a> Running<'a> {
         });
     }
 
+    /// Waits for the object that a server prints once it listens.
+    #[track_caller]
+    pub fn first_json(&mut self) -> Value {
+        self.wait_for_text("}\n");
+        Outcome::read(None, &self.output).json()
+    }
+
     /// Under `--wait`, waits for a question that this has not given before.
     #[track_caller]
     pub fn question(&mut self) -> Value {

@@ -47,6 +47,7 @@ pub(crate) fn apply(context: &Shared, state: &mut State, event: &Event<'_>) -> O
             let tab = live.tab_of(&event.session)?;
             live.traffic.entry(tab).or_default().apply(event);
         }
+        "Page.screencastFrame" => super::cast::take_frame(live, event)?,
         "Page.javascriptDialogOpening" => {
             let Fields { kind, message, default_prompt: default_answer, .. } = fields();
             live.tell(Happening::Dialog { kind: kind.clone(), message: message.clone() });

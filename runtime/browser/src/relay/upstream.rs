@@ -72,6 +72,7 @@ impl Proxies {
         port: u16,
         is_secure: bool,
     ) -> io::Result<TcpStream> {
+        super::reserved::refuse(port)?;
         let proxy = if is_secure { &self.https } else { &self.http };
         let connecting = async {
             match proxy.as_ref().filter(|_| !self.is_direct(host, port)) {

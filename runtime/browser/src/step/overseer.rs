@@ -25,6 +25,11 @@ pub trait Overseer: Send + Sync {
         Vec::new()
     }
 
+    /// Whether it is to be shown the scene of a step that has no gate.
+    fn wants_scene(&self) -> bool {
+        false
+    }
+
     fn wants_fingerprints(&self) -> bool {
         false
     }
@@ -43,7 +48,7 @@ pub struct Aim<'a> {
     /// `None` for a step without a target, such as `goto`.
     pub element: Option<&'a Element>,
     pub repair: Option<&'a Repair>,
-    /// For a gated step, and a repaired one.
+    /// For a gated step, a repaired one, and where the overseer wants it.
     pub scene: Option<Scene>,
     context: &'a Shared,
     found: Option<&'a Found>,
@@ -138,7 +143,9 @@ impl Performance<'_> {
         let is_questioned = matches!(options.ticket, Some(refrain_flow::Ticket::Gate(_)))
             || self.done.repair.is_some();
         let mut scene: Option<Scene> = match found {
-            Some(found) if is_questioned => Some(found.ask("scene").await?),
+            Some(found) if is_questioned || self.overseer.wants_scene() => {
+                Some(found.ask("scene").await?)
+            }
             _ => None,
         };
         if let (Some(scene), Some(place)) = (&mut scene, &self.destination) {

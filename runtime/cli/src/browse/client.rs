@@ -52,6 +52,7 @@ pub fn request(order: Order, flags: &Flags) -> Result<Request> {
         wants_snapshot: !flags.no_snapshot,
         max_output: flags.max_output.or(for_reading).filter(|bytes| *bytes > 0),
         secret: None,
+        agent: None,
     })
 }
 
@@ -68,7 +69,7 @@ fn fetch_secret(name: &str) -> Result<String> {
 }
 
 pub fn ask_until_answered(place: &Place, request: &mut Request, flags: &Flags) -> Result<Reply> {
-    let mut reply = exchange(place, request)?;
+    let mut reply = exchange(place, request, &|_| true)?;
     while let Some(question) = reply.question.take().filter(|_| flags.wait || has_terminal()) {
         if !crate::block_on(await_answer(place, &question))?? {
             break;
@@ -84,7 +85,7 @@ pub fn ask_until_answered(place: &Place, request: &mut Request, flags: &Flags) -
             .drain(..)
             .filter(|event| !event.contains(&question.id))
             .collect::<Vec<_>>();
-        reply = exchange(place, request)?;
+        reply = exchange(place, request, &|_| true)?;
         reply.events.splice(..0, earlier);
     }
     Ok(reply)
@@ -123,8 +124,14 @@ async fn await_answer(place: &Place, question: &Question) -> Result<bool> {
     }
 }
 
-fn exchange(place: &Place, request: &Request) -> Result<Reply> {
-    let (socket, is_opening) = (place.enter()?, matches!(request.order, Order::Open(_)));
+/// `may_send` is shown the connection when the request's turn has come.
+pub fn exchange(
+    place: &Place,
+    request: &Request,
+    may_send: &dyn Fn(&UnixStream) -> bool,
+) -> Result<Reply> {
+    let is_opening = matches!(request.order, Order::Open(_)) || request.agent.is_some();
+    let socket = place.enter()?;
     let (mut heard, mut starts) = (Instant::now(), 0);
     while heard.elapsed() < PATIENCE && starts < MAX_STARTS {
         let Ok(stream) = UnixStream::connect(&socket) else {
@@ -154,6 +161,9 @@ fn exchange(place: &Place, request: &Request) -> Result<Reply> {
                 return Err(Error::new(Code::NotOpen, format!("The browser '{}' was opened by another version of Refrain", place.name))
                     .hint("`open` replaces it, and `close` ends it. A profile keeps its login through both."));
             }
+        }
+        if !may_send(&stream) {
+            return Err(Error::new(Code::Interrupted, "the command was withdrawn"));
         }
         if (&stream).write_all(&wire::line(request)).is_err() {
             return Err(Error::input("the session did not take the command")

@@ -5,9 +5,11 @@ use std::os::fd::AsFd;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use refrain_flow::{Code, Error};
+use refrain_flow::{Code, Error, Result};
+use refrain_host::Viewer;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::commands::PageCommand;
@@ -26,6 +28,7 @@ struct Daemon {
     lock: File,
     info: Info,
     session: Option<Session>,
+    viewer: watch::Sender<Option<Viewer>>,
     /// Closing it is what a signal asks for.
     stop: CancellationToken,
 }
@@ -41,7 +44,8 @@ pub fn main(name: &str) -> ExitCode {
         let lock = File::from(std::io::stdout().as_fd().try_clone_to_owned()?);
         let place = Place::new(name.to_owned()).map_err(std::io::Error::other)?;
         let info = Info { pid: std::process::id() as i32, build: wire::build(), ..Info::default() };
-        let daemon = Daemon { place, lock, info, session: None, stop: CancellationToken::new() };
+        let (viewer, stop) = Default::default();
+        let daemon = Daemon { place, lock, info, session: None, viewer, stop };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let ended = runtime.block_on(async { daemon.run(UnixListener::from_std(listener)?).await });
         runtime.shutdown_background();
@@ -60,6 +64,7 @@ impl Daemon {
     async fn run(mut self, listener: UnixListener) -> std::io::Result<()> {
         crate::run::flags::cancel_on_signals(&self.stop);
         Info::write(Some(&self.info), &self.lock)?;
+        super::cast::serve(&self.place, self.viewer.subscribe())?;
         let cause = loop {
             let idle = self.session.as_ref().map_or(Some(CLIENT_TIMEOUT), Session::idle_timeout);
             let lost = async {
@@ -77,7 +82,7 @@ impl Daemon {
             };
             self.serve(client).await;
         };
-        let _ = std::fs::remove_file(self.place.file("sock"));
+        self.place.remove_sockets();
         let ending = match self.session.take() {
             Some(session) => session
                 .close(cause.clone().filter(|cause| cause.code != Code::NotOpen))
@@ -121,44 +126,49 @@ impl Daemon {
     }
 
     async fn respond(&mut self, request: Request) -> Response {
-        let opening = match (&request.order, &mut self.session) {
-            (Order::Page(command), Some(session)) => {
-                return Response::Done(session.carry_out(command, &request).await.into());
+        let opened = match (&request.order, &request.agent, self.session.take()) {
+            (Order::Open(opening), _, Some(session)) if session.suits(opening) => {
+                session.renew(opening).await
             }
-            (Order::Page(_), None) => {
-                let error = Error::new(
-                    Code::NotOpen,
-                    format!("The browser '{}' is not open, please run open first", self.place.name),
-                );
-                return Response::Done(Box::new(error.into()));
+            (Order::Open(opening), _, None) => Session::open(&self.place, opening).await,
+            (Order::Page(_), None, Some(session)) => Ok(session),
+            (Order::Page(_), None, None) => {
+                let why =
+                    format!("The browser '{}' is not open, please run open first", self.place.name);
+                return Response::Done(Box::new(Error::new(Code::NotOpen, why).into()));
             }
-            (Order::Open(opening), _) => opening,
-        };
-        let opened = match self.session.take() {
-            Some(session) if !session.suits(opening) => {
-                self.session = Some(session);
+            (Order::Page(_), Some(visit), None) => Session::open(&self.place, &visit.opening).await,
+            (Order::Page(command), Some(visit), Some(session))
+                if session.serves(&visit.opening, command) =>
+            {
+                session.recover(command).await
+            }
+            (.., session) => {
+                self.session = session;
                 self.stop.cancel();
                 return Response::StartAnew;
             }
-            Some(session) => session.renew(opening).await,
-            None => Session::open(&self.place, opening).await,
         };
-        let reply = match opened {
-            Ok(session) => {
-                let session = self.session.insert(session);
-                self.info.workspace.clone_from(&request.here);
-                session.describe(&mut self.info);
-                let _ = Info::write(Some(&self.info), &self.lock);
-                Reply {
-                    pid: Some(self.info.pid),
-                    ..session.begin(opening.url.as_deref(), &request).await
-                }
+        let pid = Some(self.info.pid);
+        let reply = match (self.keep(opened, &request), &request.order) {
+            (Ok(session), Order::Page(command)) => session.carry_out(command, &request).await,
+            (Ok(session), Order::Open(opening)) => {
+                Reply { pid, ..session.begin(opening.url.as_deref(), &request).await }
             }
-            Err(error) => {
-                self.stop.cancel();
-                error.into()
-            }
+            (Err(error), _) => error.into(),
         };
         Response::Done(reply.into())
+    }
+
+    /// Takes a session in, and makes it known if it is new. Without one, the daemon ends.
+    fn keep(&mut self, opened: Result<Session>, request: &Request) -> Result<&mut Session> {
+        let session = self.session.insert(opened.inspect_err(|_| self.stop.cancel())?);
+        if session.live.run() != self.info.run {
+            self.info.workspace.clone_from(&request.here);
+            session.describe(&mut self.info);
+            self.viewer.send_replace(Some(session.live.viewer()));
+            let _ = Info::write(Some(&self.info), &self.lock);
+        }
+        Ok(session)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use refrain_flow::{Error, Result, SitePattern};
-use refrain_host::{Host, LaunchOptions, Policy, Profiles, Proxies, Writes};
+use refrain_host::{LaunchOptions, Policy, Profiles, Proxies, Writes};
 use serde::{Deserialize, Serialize};
 use sha2::Digest;
 use url::Url;
@@ -16,7 +16,13 @@ const DEFAULT_IDLE: Duration = Duration::from_secs(3600);
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The page to go to
-    url: Option<String>,
+    pub url: Option<String>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
     /// Show a window, which never takes the focus
     #[arg(long)]
     headed: bool,
@@ -95,6 +101,8 @@ pub struct Rules {
     pub policy: Policy,
     pub is_mobile: bool,
     pub idle_timeout: Option<Duration>,
+    /// It takes only the commands that an agent may give.
+    pub is_for_agent: bool,
     proxy: Option<String>,
 }
 
@@ -108,8 +116,8 @@ pub fn persistent_profile(session: &str) -> String {
     format!("session-{}", &session[..session.len().min(56)])
 }
 
-impl Arguments {
-    pub fn check(self, session: &str) -> Result<Opening> {
+impl Options {
+    pub fn check(self, session: &str, url: Option<String>) -> Result<Opening> {
         self.foreign.refuse()?;
         let policy =
             self.policy.map(|path| Policy::read(&path, super::policy_names())).transpose()?;
@@ -123,10 +131,11 @@ impl Arguments {
                 .idle_timeout
                 .or((!self.headed).then_some(DEFAULT_IDLE))
                 .filter(|time| !time.is_zero()),
+            is_for_agent: false,
             proxy: self.proxy,
         };
         rules.proxies()?;
-        let profiles = Profiles::new(&Host::default_home()?);
+        let profiles = Profiles::new(&crate::home()?);
         let own = self.persistent.then(|| persistent_profile(session));
         if let Some(name) = own.as_ref().filter(|name| !profiles.has(name)) {
             // Another `open` may be making it too.
@@ -156,7 +165,7 @@ impl Arguments {
             trusted_keys: self.trust_key,
             environment: format!("{:x}", sha2::Sha256::digest(format!("{variables:?}"))),
         };
-        Ok(Opening { url: self.url, setup, rules })
+        Ok(Opening { url, setup, rules })
     }
 }
 

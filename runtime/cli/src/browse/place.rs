@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use refrain_flow::{Code, Error, Result};
-use refrain_host::Host;
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +45,7 @@ impl Info {
 
 impl Place {
     pub fn new(name: String) -> Result<Self> {
-        Ok(Self { name, home: Host::default_home()? })
+        Ok(Self { name, home: crate::home()? })
     }
 
     pub fn all() -> Result<Vec<Self>> {
@@ -131,9 +130,15 @@ impl Place {
         if self.file("lock").exists()
             && let Some(_lock) = self.claim()?
         {
-            let _ = std::fs::remove_file(self.file("sock"));
+            self.remove_sockets();
         }
         Ok(stopped.map(Pid::as_raw_pid))
+    }
+
+    pub fn remove_sockets(&self) {
+        for ending in ["sock", "cast"] {
+            let _ = std::fs::remove_file(self.file(ending));
+        }
     }
 
     /// The error for a command that finds no daemon.

@@ -3,6 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
+use refrain_flow::snapshot::Node;
 use refrain_flow::{Code, Error, Value, printable};
 use refrain_host::Question;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,18 @@ pub struct Reply {
     pub flow: Option<String>,
     /// The daemon's, after an `open`.
     pub pid: Option<i32>,
+    /// For an agent, all that waits for a person.
+    pub questions: Vec<Question>,
+    /// For an agent, in place of a snapshot.
+    pub outline: Option<Outline>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outline {
+    pub nodes: Vec<Node>,
+    pub url: String,
+    pub title: String,
+    pub status: Option<u16>,
 }
 
 #[derive(Serialize, Deserialize)]

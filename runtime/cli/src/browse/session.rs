@@ -3,7 +3,7 @@
 mod aftermath;
 mod turn;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use aftermath::tab_lines;
@@ -12,11 +12,11 @@ use refrain_host::{Browser, Host, Live, LiveSettings, Policy, Profiles, Rule, Ta
 pub use turn::Turn;
 
 use super::commands::{PageCommand, policy_names};
-use super::opening::Opening;
+use super::opening::{Opening, Rules};
 use super::place::{Info, Place};
-use super::policy;
 use super::reply::Reply;
-use super::wire::Request;
+use super::wire::{Lent, Request};
+use super::{agent, policy};
 
 pub struct Session {
     pub live: Live,
@@ -54,11 +54,7 @@ impl Session {
         profile: Option<PathBuf>,
         opening: &Opening,
     ) -> Result<Self> {
-        let (mut settings, rules) = (LiveSettings::default(), &opening.rules);
-        (settings.name, settings.sites, settings.writes) =
-            (name.clone(), rules.sites.clone(), rules.writes);
-        (settings.is_mobile, settings.proxies) = (rules.is_mobile, rules.proxies()?);
-        let live = Host::open(&home)?.open_live(&browser, &settings).await?;
+        let live = open_live(&browser, &name, &home, &opening.rules).await?;
         let opening = opening.clone();
         let session = Self {
             live,
@@ -78,6 +74,29 @@ impl Session {
     pub fn suits(&self, opening: &Opening) -> bool {
         let is_as_new = self.is_untouched && self.opening.rules == opening.rules;
         self.opening.setup == opening.setup && (self.profile.is_none() || is_as_new)
+    }
+
+    /// Whether an agent's command may run in it. A saved profile's browser cannot be given a second
+    /// context, and so cannot [`recover`](Self::recover).
+    pub fn serves(&self, opening: &Opening, command: &PageCommand) -> bool {
+        let is_stuck = self.profile.is_some() && self.needs_recovery(command);
+        self.opening.setup == opening.setup && self.opening.rules == opening.rules && !is_stuck
+    }
+
+    fn needs_recovery(&self, command: &PageCommand) -> bool {
+        self.live.is_in_doubt() && command.only_looks() && !command.only_waits()
+    }
+
+    /// A write in doubt stops a context for good. An agent that looks gets a new one with the same login.
+    pub async fn recover(mut self, command: &PageCommand) -> Result<Self> {
+        if self.needs_recovery(command) {
+            let live =
+                open_live(&self.browser, &self.name, &self.home, &self.opening.rules).await?;
+            // If the page does not load, the agent sees that.
+            let _ = live.take_over(&self.live).await;
+            std::mem::replace(&mut self.live, live).close(None).await;
+        }
+        Ok(self)
     }
 
     /// Starts over in the same browser.
@@ -100,7 +119,11 @@ impl Session {
     pub fn rules(&self) -> Result<impl Fn(&str) -> Rule + Sync + use<>> {
         let (own, home) =
             (self.opening.rules.policy.clone(), Policy::of_home(&self.home, policy_names)?);
-        Ok(move |command: &str| own.rule_for(command).max(home.rule_for(command)))
+        let is_for_agent = self.opening.rules.is_for_agent;
+        Ok(move |command: &str| match is_for_agent && !agent::may_use(command) {
+            true => Rule::Deny,
+            false => own.rule_for(command).max(home.rule_for(command)),
+        })
     }
 
     pub fn idle_timeout(&self) -> Option<Duration> {
@@ -130,6 +153,10 @@ impl Session {
         self.is_untouched = false;
         let mut turn = Turn::new(self, request);
         let result = async {
+            for Lent { name, value, sites } in request.agent.iter().flat_map(|visit| &visit.secrets)
+            {
+                turn.session.live.lend_secret_to(name, value.as_str().into(), sites)?;
+            }
             turn.session.live.catch_up().await?;
             policy::permit(command, &mut turn).await?;
             command.perform(&mut turn).await
@@ -137,4 +164,13 @@ impl Session {
         let result = result.await;
         turn.finish(result).await
     }
+}
+
+async fn open_live(browser: &Browser, name: &str, home: &Path, rules: &Rules) -> Result<Live> {
+    let mut settings = LiveSettings::default();
+    (settings.name, settings.sites, settings.writes) =
+        (name.into(), rules.sites.clone(), rules.writes);
+    (settings.is_mobile, settings.proxies) = (rules.is_mobile, rules.proxies()?);
+    settings.hides_questions = rules.is_for_agent;
+    Host::open(home)?.open_live(browser, &settings).await
 }

@@ -52,7 +52,7 @@ impl SessionCommand {
             output.succeed(json!({ "session": name, "status": status }), [line])
         };
         Ok(match self {
-            Self::Attach(arguments) if arguments.cdp.is_none() => {
+            Self::Attach(arguments) if arguments.options.cdp.is_none() => {
                 return Err(Error::input("attaching by name is unsupported")
                     .hint("Pass --cdp with the address of a running Chrome."));
             }
@@ -102,7 +102,7 @@ impl SessionCommand {
 }
 
 fn open(arguments: opening::Arguments, place: &Place, flags: &Flags) -> Result<ExitCode> {
-    let opening = arguments.check(&place.name)?;
+    let opening = arguments.options.check(&place.name, arguments.url)?;
     let is_ours = opening.setup.cdp.is_none();
     let mut request = client::request(Order::Open(opening.into()), flags)?;
     let reply = client::ask_until_answered(place, &mut request, flags)?;

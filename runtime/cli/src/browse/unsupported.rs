@@ -4,7 +4,7 @@ use refrain_flow::Error;
 
 const TRACING: &str =
     "`refrain runs` lists each session, and `refrain report RUN` shows its commands and writes.";
-const VIDEO: &str = "Take pictures with `screenshot`, or watch with `open --headed`.";
+const VIDEO: &str = "Take pictures with `screenshot`, or watch with `refrain show`.";
 const DEBUGGING: &str = "There is no test runner to step through. `refrain run --dry-run` goes as far as a macro's first gate.";
 const WEB_MCP: &str = "Use `snapshot` and `click` on the page, or `eval`.";
 const INSTALLING: &str =
@@ -15,7 +15,7 @@ pub fn explain(command: &str, has_session: bool) -> Option<Error> {
     let instead = match command {
         "tracing-start" | "tracing-stop" => TRACING,
         "video-start" | "video-stop" | "video-chapter" | "video-show-actions"
-        | "video-hide-actions" | "show" => VIDEO,
+        | "video-hide-actions" => VIDEO,
         "pause-at" | "step-over" => DEBUGGING,
         "resume" if has_session => DEBUGGING,
         "webmcp-list" | "webmcp-call" => WEB_MCP,

@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::{Code, Error};
+use refrain_flow::{Code, Error, SitePattern};
 use serde::{Deserialize, Serialize};
 
 use super::commands::PageCommand;
@@ -34,6 +34,21 @@ pub struct Request {
     pub max_output: Option<usize>,
     /// The value of the secret that the command names.
     pub secret: Option<String>,
+    pub agent: Option<Box<Visit>>,
+}
+
+/// What comes with each of an agent's commands, so that none runs under other rules than its server's.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Visit {
+    pub opening: Opening,
+    pub secrets: Vec<Lent>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Lent {
+    pub name: String,
+    pub value: String,
+    pub sites: Vec<SitePattern>,
 }
 
 #[derive(Serialize, Deserialize)]

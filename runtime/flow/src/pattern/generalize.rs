@@ -7,7 +7,7 @@ use crate::target::quote;
 use crate::{Params, Request, Template};
 
 /// Query keys that choose an operation. Any other may hold a time, a token or what was typed.
-const OPERATION_KEYS: &[&str] = &[
+pub(super) const OPERATION_KEYS: &[&str] = &[
     "action",
     "act",
     "cmd",
@@ -72,7 +72,7 @@ fn unlistable() -> WritePattern {
     }
 }
 
-fn path(url: &Url) -> String {
+pub(super) fn path(url: &Url) -> String {
     let mut path = String::new();
     for segment in url.path().split('/').skip(1) {
         if path.len() > MAX_PATH {
@@ -108,7 +108,7 @@ fn is_id(text: &str) -> bool {
     is_number || is_hex || text.len() > 200 || (is_token && !text_is_encoded)
 }
 
-fn query(url: &Url) -> String {
+pub(super) fn query(url: &Url) -> String {
     let is_word = |text: &str| {
         (1..=40).contains(&text.len())
             && !is_id(text)
@@ -125,7 +125,7 @@ fn query(url: &Url) -> String {
         .collect()
 }
 
-fn field_rule(request: &Request, name: &str) -> Option<String> {
+pub(super) fn field_rule(request: &Request, name: &str) -> Option<String> {
     if name.contains(|character: char| character.is_whitespace() || matches!(character, '=' | '!'))
     {
         return None;

@@ -105,9 +105,10 @@ impl Gate {
     pub(crate) fn ask_meanwhile(
         &self,
         subject: Subject,
+        screenshot: Option<Vec<u8>>,
     ) -> Result<(Question, impl Future<Output = Result<()>> + use<>)> {
         let posed = self
-            .pose(subject, None)
+            .pose(subject, screenshot)
             .and_then(|posed| self.journal.store.open_question(&posed.0.id).map(|()| posed));
         let (question, expires_ms) = posed.map_err(|error| self.stop(error))?;
         if let Some(browsing) = &self.rules.browsing {
@@ -182,9 +183,11 @@ impl Gate {
             Subject::Command { command, scene } => {
                 [command].into_iter().chain(scene.iter_mut().flat_map(texts_of)).collect()
             }
-            Subject::Write { url, body, .. } | Subject::Outcome { url, body, .. } => {
-                vec![url, body]
+            Subject::Write { url, body, scene, .. } => {
+                [url, body].into_iter().chain(scene.iter_mut().flat_map(texts_of)).collect()
             }
+            Subject::Outcome { url, body, .. } => vec![url, body],
+            Subject::Grant { .. } => Vec::new(),
             Subject::Site { site } => vec![site],
         };
         texts.into_iter().for_each(|text| *text = masker.mask(text));

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use refrain_browser::{Paused, Purpose, Verdict};
+use refrain_flow::fields::is_password_name;
 use refrain_flow::operation::Route;
+use refrain_flow::pattern::Standing;
 use refrain_flow::{Code, Error, Result, SitePattern, shorten};
 use tokio::sync::watch;
 
@@ -14,7 +16,7 @@ use super::routes::{Routed, Routes};
 use super::wire::shows_as_lines;
 use crate::secrets::{Layout, MASK};
 use crate::store::{Intent, WriteKind};
-use crate::{LiveSettings, Question, Subject, Writes};
+use crate::{LiveSettings, Question, Scene, Subject, Writes};
 
 /// A page in a loop must not bury the person in questions, or the next command in events.
 const MAX_QUESTIONS: usize = 20;
@@ -24,6 +26,7 @@ pub(crate) struct Browsing {
     /// With none, it may reach any.
     sites: Vec<SitePattern>,
     writes: Writes,
+    hides_questions: bool,
     /// Those that wait for a person.
     pub questions: watch::Sender<Vec<Question>>,
     pub routes: Mutex<Routes>,
@@ -38,6 +41,9 @@ struct State {
     is_answered: bool,
     /// Why a held write was not sent in the end, until that is asked or another is held.
     denial: Option<Error>,
+    /// What the latest input went to, and a picture from just before. A page whose form is held
+    /// answers no call, so these cannot be had later.
+    aimed_at: (Option<Scene>, Option<Vec<u8>>),
     has_script: bool,
     has_secret: bool,
 }
@@ -53,6 +59,7 @@ impl Browsing {
         Self {
             sites: settings.sites.clone(),
             writes: settings.writes,
+            hides_questions: settings.hides_questions,
             questions: watch::Sender::default(),
             routes: Mutex::default(),
             state: Mutex::default(),
@@ -84,6 +91,14 @@ impl Browsing {
 
     pub fn take_denial(&self) -> Option<Error> {
         self.state.lock().denial.take()
+    }
+
+    pub fn asks(&self) -> bool {
+        self.writes == Writes::Ask
+    }
+
+    pub fn aim_at(&self, scene: Option<Scene>, screenshot: Option<Vec<u8>>) {
+        self.state.lock().aimed_at = (scene, screenshot);
     }
 
     pub fn routes(&self) -> Vec<Route> {
@@ -150,14 +165,37 @@ impl Gate {
     }
 
     /// Whoever makes the request could have a part of it taken for a password, so the person is told.
-    fn subject_of(&self, paused: &Paused, Intent { method, url, body, .. }: Intent) -> Subject {
+    fn subject_of(&self, paused: &Paused, intent: Intent, scene: Option<Scene>) -> Subject {
+        let (Intent { method, url, body, .. }, masker) = (intent, &self.journal.masker);
         let layout = if shows_as_lines(&paused.request) { Layout::Lines } else { Layout::Sent };
-        let (body, is_unexplained) = self.journal.masker.mask_fields(&body, layout);
+        let (body, is_unexplained) = masker.mask_fields(&body, layout);
         let mut reason = "this session asks about every write".to_owned();
         if is_unexplained || url.contains(MASK) {
             reason += ". Take care: what is masked in it may be something other than a password";
         }
-        Subject::Write { method, url, body, reason }
+        let is_public = |text: &str| masker.mask(text) == text && !masker.was_typed(text);
+        let may_show = |name: &str, value: &str| !is_password_name(name) && is_public(value);
+        let mut always = Standing::offers(&paused.request, may_show);
+        always.retain(|rule| {
+            is_public(&rule.pattern.to_string()) && rule.names.iter().all(|name| is_public(name))
+        });
+        Subject::Write { method, url, body, reason, scene, always }
+    }
+
+    /// Whether a person has said "always" to writes like this one. They can take that back at any time.
+    fn is_standing(&self, paused: &Paused) -> bool {
+        let rules = self.journal.store.standing().map_err(|error| self.stop(error));
+        let Some(entry) = rules.iter().flatten().find(|entry| entry.rule.covers(&paused.request))
+        else {
+            return false;
+        };
+        let noted =
+            self.journal.note(&format!("{} always allows {}", entry.given_by, entry.rule.pattern));
+        noted.map_err(|error| self.stop(error)).is_ok()
+    }
+
+    fn approved_flight(&self, paused: &Paused) -> Option<Flight> {
+        Some(self.ticketed_flight(paused, None, None, self.update(|state| self.unsettled(state))))
     }
 
     pub(super) fn judge_browsing(&self, browsing: &Arc<Browsing>, mut paused: Paused) -> Verdict {
@@ -208,18 +246,24 @@ impl Gate {
                 return self.turn_away(&paused, WriteKind::Dropped);
             }
             Writes::Deny => "this session only reads",
+            Writes::Ask if self.is_standing(&paused) => {
+                return release(self, &paused, self.approved_flight(&paused));
+            }
             Writes::Ask if browsing.questions.borrow().len() >= MAX_QUESTIONS => {
                 "too many writes are held already"
             }
             Writes::Ask => {
-                let subject = self.subject_of(&paused, intent);
-                let Ok((question, answer)) = self.ask_meanwhile(subject) else {
+                let (scene, screenshot) = browsing.state.lock().aimed_at.clone();
+                let subject = self.subject_of(&paused, intent, scene);
+                let Ok((question, answer)) = self.ask_meanwhile(subject, screenshot) else {
                     return Verdict::Refuse;
                 };
                 let id = &question.id;
-                browsing.tell(format!(
-                    "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"
-                ));
+                if !browsing.hides_questions {
+                    browsing.tell(format!(
+                        "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"
+                    ));
+                }
                 browsing.take_denial();
                 browsing.refuse(&paused, held(&question));
                 let (gate, browsing) = (self.clone(), browsing.clone());
@@ -231,12 +275,7 @@ impl Gate {
                         browsing.state.lock().denial = Some(error);
                         return gate.turn_away(&paused, WriteKind::Refused);
                     }
-                    let unsettled = gate.update(|state| gate.unsettled(state));
-                    release(
-                        &gate,
-                        &paused,
-                        Some(gate.ticketed_flight(&paused, None, None, unsettled)),
-                    )
+                    release(&gate, &paused, gate.approved_flight(&paused))
                 }));
             }
         };

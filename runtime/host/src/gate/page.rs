@@ -31,6 +31,7 @@ struct Asked {
     approved: Option<(Subject, String)>,
     questions: u32,
     has_ticket: bool,
+    is_pictured: bool,
 }
 
 impl<'a> StepGate<'a> {
@@ -141,6 +142,25 @@ impl<'a> StepGate<'a> {
         Ok(Clearance::LookAgain)
     }
 
+    /// In a session that asks, keeps what a held write's question will show.
+    async fn remember(&self, aim: &Aim<'_>) -> Clearance {
+        let Some(browsing) = self.gate.rules.browsing.as_ref().filter(|own| own.asks()) else {
+            return Clearance::Go;
+        };
+        if self.step.action.is_observation() || self.progress.lock().is_pictured {
+            return Clearance::Go;
+        }
+        if aim.scene.is_none() {
+            browsing.aim_at(None, None);
+            return Clearance::Go;
+        }
+        let _pause = self.deadline.pause();
+        let screenshot = aim.screenshot(&self.gate.journal.masker.visible_forms()).await;
+        browsing.aim_at(aim.scene.clone(), screenshot);
+        self.progress.lock().is_pictured = true;
+        Clearance::LookAgain
+    }
+
     fn issue_ticket(&self, page: String) -> Result<()> {
         if std::mem::replace(&mut self.progress.lock().has_ticket, true) {
             return Ok(());
@@ -226,6 +246,9 @@ impl Overseer for StepGate<'_> {
         {
             return Ok(Clearance::LookAgain);
         }
+        if self.remember(aim).await == Clearance::LookAgain {
+            return Ok(Clearance::LookAgain);
+        }
         self.issue_ticket(page).map(|()| Clearance::Go)
     }
 
@@ -240,6 +263,22 @@ impl Overseer for StepGate<'_> {
 
     fn secret_forms(&self) -> Vec<regex::bytes::Regex> {
         self.gate.journal.masker.visible_forms()
+    }
+
+    /// Text is left out, as the page from before it was entered would mislead.
+    fn wants_scene(&self) -> bool {
+        use Action::{
+            Check, Click, DoubleClick, Drag, Operate, Press, RightClick, Select, Uncheck,
+        };
+        let may_submit = match &self.step.action {
+            Click { .. } | DoubleClick { .. } | RightClick { .. } | Drag { .. } => true,
+            Check { .. } | Uncheck { .. } | Select { .. } | Operate(Operation::Click { .. }) => {
+                true
+            }
+            Press { key, .. } => key.to_lowercase().ends_with("enter"),
+            _ => false,
+        };
+        may_submit && self.gate.rules.browsing.as_ref().is_some_and(|own| own.asks())
     }
 
     fn wants_fingerprints(&self) -> bool {

@@ -208,7 +208,8 @@ impl Gate {
     async fn hold(&self, paused: &Paused, reason: String) -> Verdict {
         let unsettled = self.update(|state| self.unsettled(state));
         let Intent { method, url, body, step, .. } = self.intent(paused, WriteKind::Refused);
-        if self.require_yes(Subject::Write { method, url, body, reason }, None).await.is_err() {
+        let subject = Subject::Write { method, url, body, reason, scene: None, always: Vec::new() };
+        if self.require_yes(subject, None).await.is_err() {
             return self.turn_away(paused, WriteKind::Refused);
         }
         // A write that is declared somewhere has nothing to teach the flow.

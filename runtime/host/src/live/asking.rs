@@ -41,7 +41,7 @@ impl Live {
             Some(asked) => asked,
             None => {
                 self.gate.note_page(self.context.url());
-                let (question, answer) = self.gate.ask_meanwhile(subject)?;
+                let (question, answer) = self.gate.ask_meanwhile(subject, None)?;
                 Asked { key, question, answer: AbortOnDropHandle::new(tokio::spawn(answer)) }
             }
         };

@@ -63,7 +63,7 @@ impl Masker {
         typed.push((password.into(), forms));
     }
 
-    pub(super) fn was_typed(&self, text: &str) -> bool {
+    pub(crate) fn was_typed(&self, text: &str) -> bool {
         self.typed.read().iter().any(|(password, _)| password.expose_secret() == text)
     }
 

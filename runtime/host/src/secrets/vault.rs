@@ -48,21 +48,7 @@ impl Vault {
         Ok(vault)
     }
 
-    /// Adds a secret that a person has named in a command, in place of a manifest's request.
-    pub fn lend(
-        &self,
-        name: &str,
-        value: Secret,
-        into_any_field: bool,
-        store: &Store,
-    ) -> Result<()> {
-        let mut request = SecretRequest::named(name);
-        request.sites = store.secret(name)?.map(|entry| entry.sites).unwrap_or_default();
-        request.into.extend(into_any_field.then_some(SecretUse::Field));
-        self.add(request, value, store)
-    }
-
-    fn add(&self, request: SecretRequest, value: Secret, store: &Store) -> Result<()> {
+    pub fn add(&self, request: SecretRequest, value: Secret, store: &Store) -> Result<()> {
         let name = request.name.clone();
         let is_known =
             self.bound(&name).is_ok_and(|old| old.value.expose_secret() == value.expose_secret());

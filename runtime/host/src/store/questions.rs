@@ -75,7 +75,8 @@ impl Store {
             .map(drop)
     }
 
-    pub(crate) fn answer_to(&self, id: &str) -> Result<Option<Answer>> {
+    /// The yes or no that a question has had.
+    pub fn answer_to(&self, id: &str) -> Result<Option<Answer>> {
         let sql =
             "SELECT answer, answered_by FROM questions WHERE id = ? AND answer IN ('yes', 'no')";
         let answers = self.query(sql, [id], |row| {

@@ -20,7 +20,7 @@ const IS_SUPERSEDED: &str = "(
     EXISTS (SELECT 1 FROM writes WHERE run = runs.replaced_by AND kind IN ('ticket', 'input') AND outcome != 'not-sent')
     OR EXISTS (SELECT 1 FROM runs AS again WHERE again.id = runs.replaced_by AND again.status IN ('done', 'skipped')))";
 
-/// The job of every live session. A macro's is a digest.
+/// The job of every run that has no macro. A macro's is a digest.
 pub(crate) const LIVE_JOB: &str = "live";
 
 /// All that re-executing a run needs, besides its macro and its calls.
@@ -70,7 +70,7 @@ pub struct RunSummary {
     pub screenshot: Option<PathBuf>,
     /// It ran against saved responses, and sent nothing.
     pub is_simulated: bool,
-    /// It is a browser session, which was driven by commands and has no macro to run again.
+    /// It is a browser session or a request for a grant, and has no macro to run again.
     pub is_live: bool,
     /// It stopped after a write had left, and has been neither resumed nor run again.
     pub needs_resume: bool,
@@ -84,8 +84,11 @@ impl RunSummary {
         if !self.is_live {
             return Ok(());
         }
-        Err(Error::input(format!("the run {} is a browser session, and has no macro", self.id))
-            .hint("To repeat what a session does, record it with `recording-start`."))
+        Err(Error::input(format!(
+            "the run {} is a browser session or a grant, and has no macro",
+            self.id
+        ))
+        .hint("To repeat what a session does, record it with `recording-start`."))
     }
 }
 

@@ -221,6 +221,8 @@ impl Click {
 impl Entry {
     fn input(&self, turn: &Turn<'_>) -> Result<Input> {
         match (&self.secret, &turn.request.secret, &self.text) {
+            // An agent's were lent before its command began.
+            (Some(name), ..) if turn.request.agent.is_some() => Ok(Input::Secret(name.clone())),
             (Some(name), Some(value), _) => {
                 turn.session.live.lend_secret(name, value.as_str().into(), self.any_field)?;
                 Ok(Input::Secret(name.clone()))

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use refrain_flow::operation::{ConsoleMessage, Picture};
 use refrain_flow::{Action, Error, Operation, Reading, Result, Target, printable, snapshot};
+use refrain_host::TabInfo;
 use regex::RegexBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::input::TARGET;
 use super::optional_target;
-use crate::browse::reply::Snapshot;
+use crate::browse::reply::{self, Snapshot};
 use crate::browse::session::Turn;
 
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -135,6 +136,13 @@ impl Command {
 impl Outline {
     async fn show(&self, turn: &mut Turn<'_>) -> Result<()> {
         let mut nodes = turn.outline(optional_target(&self.target)?, self.boxes).await?;
+        if turn.request.agent.is_some() {
+            let tabs = turn.session.live.tabs(true).await;
+            let TabInfo { url, title, status, .. } =
+                tabs.into_iter().find(|tab| tab.is_current).unwrap_or_default();
+            turn.reply.outline = Some(reply::Outline { nodes, url, title, status });
+            return Ok(());
+        }
         if let Some(depth @ 1..) = self.depth {
             nodes = snapshot::to_depth(nodes, depth);
         }

@@ -18,7 +18,9 @@ impl Turn<'_> {
             self.save_snapshot().await;
         }
         self.reply.events.extend(self.session.live.events(&self.request.here).await);
-        self.show_tabs().await;
+        if self.request.agent.is_none() {
+            self.show_tabs().await;
+        }
         self.show_modals();
         self.spill();
         self.reply
@@ -70,6 +72,7 @@ impl Turn<'_> {
                     refrain_flow::shorten(&message, 2000)
                 )),
                 Modal::FileChooser => self.reply.modals.push("[File chooser]: can be handled by upload".into()),
+                _ if self.request.agent.is_some() => {}
                 _ => {
                     let writes = questions.iter().filter(|question| matches!(question.subject, Subject::Write { .. }));
                     self.reply.modals.extend(writes.map(|question| {
@@ -78,7 +81,9 @@ impl Turn<'_> {
                 }
             }
         }
-        if let Some(error) =
+        if self.request.agent.is_some() {
+            self.reply.questions = questions;
+        } else if let Some(error) =
             self.reply.error.as_ref().filter(|error| error.code == Code::ApprovalRequired)
         {
             let is_named = |id: &str| error.hint.as_ref().is_some_and(|hint| hint.contains(id));

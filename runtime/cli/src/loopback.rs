@@ -1,0 +1,91 @@
+//! What the dashboard and the MCP server share: a port on loopback that only its token's holder can use.
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use refrain_flow::{Error, Result};
+use refrain_host::ReservedPort;
+use sha2::{Digest, Sha256};
+use tokio::net::{TcpListener, TcpSocket};
+use tokio_util::sync::CancellationToken;
+
+pub struct Loopback {
+    listener: TcpListener,
+    _reserved: ReservedPort,
+    pub port: u16,
+    pub token: String,
+}
+
+impl Loopback {
+    /// Port 0 is any free one. Without a token, it makes one.
+    pub fn open(port: u16, token: Option<String>) -> Result<Self> {
+        let token = token.unwrap_or_else(|| format!("{:032x}", rand::random::<u128>()));
+        let opening = || {
+            let socket = TcpSocket::new_v4()?;
+            socket.set_reuseaddr(true)?;
+            socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
+            let port = socket.local_addr()?.port();
+            // Before it listens, so that no browser's connection can slip in.
+            let reserved = ReservedPort::new(port)?;
+            Ok(Self { listener: socket.listen(128)?, _reserved: reserved, port, token })
+        };
+        opening().map_err(|error: std::io::Error| {
+            Error::input(format!("port {port} cannot be listened at: {error}"))
+                .hint("Name another with --port, or 0 for any free one.")
+        })
+    }
+
+    /// Serves until `stop`. Only `guarded` takes the token, as a bearer. No cookie is used, so
+    /// another site's request never carries it.
+    pub async fn serve(self, open: Router, guarded: Router, stop: CancellationToken) -> Result<()> {
+        let bearer = Arc::new(Sha256::digest(format!("Bearer {}", self.token)).to_vec());
+        let routes = open
+            .merge(guarded.route_layer(from_fn_with_state(bearer, require_token)))
+            .layer(from_fn_with_state(self.port, require_own_origin));
+        let served =
+            stop.run_until_cancelled(axum::serve(self.listener, routes).into_future()).await;
+        served
+            .transpose()
+            .map(drop)
+            .map_err(|error| Error::input(format!("it cannot serve: {error}")))
+    }
+}
+
+/// Digests are compared, so that the time taken says nothing of the token.
+async fn require_token(
+    State(bearer): State<Arc<Vec<u8>>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let given = request.headers().get(header::AUTHORIZATION).map(Sha256::digest);
+    if given.is_some_and(|given| given[..] == bearer[..]) {
+        return next.run(request).await;
+    }
+    let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+    (StatusCode::UNAUTHORIZED, challenge, "The token is missing or wrong.").into_response()
+}
+
+async fn require_own_origin(State(port): State<u16>, request: Request, next: Next) -> Response {
+    match is_own(request.headers(), port) {
+        true => next.run(request).await,
+        false => {
+            (StatusCode::FORBIDDEN, "The request is for, or from, another site.").into_response()
+        }
+    }
+}
+
+/// `Host` gives away a name that was pointed at loopback, and the other two a page of another site.
+fn is_own(headers: &HeaderMap, port: u16) -> bool {
+    let all = |name: &str| headers.get_all(name).iter().map(|value| value.to_str().unwrap_or("?"));
+    let hosts = [format!("127.0.0.1:{port}"), format!("localhost:{port}")];
+    let Some(host) = hosts.iter().find(|own| all("host").eq([own.as_str()])) else { return false };
+    // A link to the dashboard may be followed from anywhere, as that only loads its empty page.
+    let is_followed = all("sec-fetch-dest").eq(["document"]);
+    all("origin").all(|origin| origin.strip_prefix("http://") == Some(host))
+        && all("sec-fetch-site").all(|site| matches!(site, "same-origin" | "none") || is_followed)
+}

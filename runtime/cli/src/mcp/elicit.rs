@@ -1,0 +1,97 @@
+//! Puts a question to the person through their MCP client, beside the dashboard and the shell.
+//!
+//! It is a request of the server's own, answered by the client. The protocol from 2026-07-28 has
+//! only answers that ride in a tool call, so with that one the question stays with the other two.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use refrain_flow::{Value, printable};
+use refrain_host::{Answer, Question, Store, Subject};
+use rmcp::model::{ClientResult, ElicitRequest, ElicitResult, ElicitationAction, ServerRequest};
+use rmcp::service::{ElicitationMode, PeerRequestOptions};
+use rmcp::{Peer, RoleServer};
+use serde_json::json;
+
+use super::Agent;
+use super::server::Call;
+use crate::{prompt, question};
+
+const FIRST_STATELESS: &str = "2026-07-28";
+const POLL: Duration = Duration::from_millis(200);
+
+/// The ids of the questions that have been put.
+#[derive(Default)]
+pub struct Elicitations(Mutex<HashSet<String>>);
+
+impl Agent {
+    pub(super) fn elicit(&self, question: &Question, call: &Call) {
+        let (context, Some(put)) = (&call.context, &self.elicitations) else { return };
+        let is_able =
+            context.protocol_version().is_some_and(|version| version.as_str() < FIRST_STATELESS)
+                && context.peer.supported_elicitation_modes().contains(&ElicitationMode::Form);
+        if is_able && put.0.lock().is_ok_and(|mut put| put.insert(question.id.clone())) {
+            tokio::spawn(ask(context.peer.clone(), self.host.store.clone(), question.clone()));
+        }
+    }
+}
+
+/// Whatever goes wrong, the question simply stays open.
+async fn ask(peer: Peer<RoleServer>, store: Store, question: Question) -> Option<()> {
+    let [yes, no] = question::answers(&question);
+    let always = question
+        .subject
+        .offers()
+        .iter()
+        .map(|rule| printable(&format!("Always: {}", rule.pattern)));
+    // The first is what a hasty Enter would choose.
+    let choices: Vec<_> = [no.to_owned(), yes.to_owned()].into_iter().chain(always).collect();
+    let lines: Vec<_> = question::lines(&question).iter().map(|line| printable(line)).collect();
+    let params = serde_json::from_value(json!({
+        "mode": "form",
+        "message": lines.join("\n"),
+        "requestedSchema": {
+            "type": "object",
+            "properties": { "answer": { "type": "string", "title": "Your answer", "enum": choices } },
+            "required": ["answer"],
+        },
+    }));
+    let request = ServerRequest::ElicitRequest(ElicitRequest::new(params.ok()?));
+    let mut handle =
+        peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await.ok()?;
+    let closed = async {
+        while store
+            .open_questions()
+            .is_ok_and(|open| open.iter().any(|other| other.id == question.id))
+        {
+            tokio::time::sleep(POLL).await;
+        }
+    };
+    let result = tokio::select! {
+        result = &mut handle.rx => result.ok()?.ok()?,
+        () = closed => return handle.cancel(Some("It was answered elsewhere.".into())).await.ok(),
+    };
+    let ClientResult::ElicitResult(ElicitResult { action, content, .. }) = result else {
+        return None;
+    };
+    let chosen = content.as_ref().map_or(&Value::Null, |content| &content["answer"]);
+    let by = prompt::person("MCP client");
+    match (action, choices.iter().position(|choice| chosen == choice)) {
+        (ElicitationAction::Accept, Some(0)) => {
+            store.answer(&question.id, &Answer::No(by)).map(drop)
+        }
+        (ElicitationAction::Accept, Some(1)) => {
+            store.answer(&question.id, &Answer::Yes(by)).map(drop)
+        }
+        (ElicitationAction::Accept, Some(offer)) => {
+            store.approve_always(&question.id, offer - 2, &by).map(drop)
+        }
+        // Declining to say whether a write happened is not saying that it did not.
+        (ElicitationAction::Decline, _) if !matches!(question.subject, Subject::Outcome { .. }) => {
+            store.answer(&question.id, &Answer::No(by)).map(drop)
+        }
+        _ => Ok(()),
+    }
+    .ok()
+}

@@ -1,0 +1,280 @@
+//! An agent's runs. Each goes on between calls, so that a question never keeps a call open.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use refrain_flow::template::text_of;
+use refrain_flow::{Code, Error, Manifest, ParamType, Result, Value, shorten};
+use refrain_host::{
+    Answer, Approver, Finished, Profiles, Progress, Question, RunOptions, Subject, Waiting, Writes,
+};
+use rmcp::model::JsonObject;
+use serde_json::json;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::macros::Runnable;
+use super::said::{Said, for_agent};
+use super::server::Call;
+use super::{Agent, rights, tools, wait};
+
+const MAX_JOBS: usize = 4;
+const MAX_RUNS_KEPT: usize = 200;
+
+/// Those whose outcome the agent has not been given.
+#[derive(Default)]
+pub struct Jobs(Mutex<Vec<Arc<Job>>>);
+
+pub struct Job {
+    pub name: String,
+    /// The same call again joins the job, and does not begin another.
+    key: String,
+    pub cancel: CancellationToken,
+    pub state: watch::Sender<State>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub step: u32,
+    pub question: Option<Question>,
+    /// The agent knows of that question.
+    pub is_told: bool,
+    pub has_ended: bool,
+    pub outcome: Option<Said>,
+}
+
+enum Work {
+    Run(Runnable),
+    Resume(String),
+}
+
+impl Jobs {
+    pub fn all(&self) -> MutexGuard<'_, Vec<Arc<Job>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Lets each end in good order, so that no write is left without its outcome.
+    pub async fn stop_all(&self) {
+        let jobs = self.all().clone();
+        jobs.iter().for_each(|job| job.cancel.cancel());
+        for job in jobs {
+            let mut state = job.state.subscribe();
+            let ending = async { state.wait_for(|state| state.has_ended).await.is_ok() };
+            let _ = tokio::time::timeout(Duration::from_secs(10), ending).await;
+        }
+    }
+}
+
+impl Agent {
+    pub(super) async fn run(
+        self: &Arc<Self>,
+        runnable: Runnable,
+        params: &JsonObject,
+        call: &Call,
+    ) -> Result<Said> {
+        self.check_reach(&runnable)?;
+        let (manifest, mut options) = (runnable.code.manifest(), RunOptions::default());
+        options.params = params
+            .iter()
+            .map(|(name, value)| self.param(manifest, name, value))
+            .collect::<Result<_>>()?;
+        let resolved =
+            refrain_flow::params::resolve(&manifest.params, &options.params).map_err(for_agent)?;
+        options.files_from.clone_from(&runnable.files_from);
+        let key = json!([runnable.code.digest(), resolved]).to_string();
+        self.begin(runnable.name.clone(), key, Work::Run(runnable), options, call).await
+    }
+
+    /// Whether a write in doubt took effect is the person's to say, like any other question.
+    pub(super) async fn resume(self: &Arc<Self>, run: &str, call: &Call) -> Result<Said> {
+        if !self.memo.get().runs.iter().any(|own| own == run) {
+            return Err(Error::input(format!("this agent began no run `{}`", shorten(run, 40)))
+                .hint("The person resumes any other."));
+        }
+        self.begin(run.into(), run.into(), Work::Resume(run.into()), RunOptions::default(), call)
+            .await
+    }
+
+    fn param(&self, manifest: &Manifest, name: &str, value: &Value) -> Result<(String, String)> {
+        let text = match (
+            manifest.params.get(name).map(|param| (param.kind, tools::type_of(param))),
+            value,
+        ) {
+            (Some((ParamType::File, _)), Value::String(file)) => {
+                self.folder.existing(file)?.to_string_lossy().into()
+            }
+            (Some((_, "array")), Value::Array(_)) => value.to_string(),
+            (Some((_, "string")), Value::String(_))
+            | (Some((_, "number")), Value::Number(_))
+            | (Some((_, "boolean")), Value::Bool(_))
+            | (None, _) => text_of(value),
+            (Some((_, wanted)), _) => {
+                return Err(Error::new(
+                    Code::Param,
+                    format!("the parameter `{name}` must be a JSON {wanted}"),
+                ));
+            }
+        };
+        Ok((name.to_owned(), text))
+    }
+
+    async fn begin(
+        self: &Arc<Self>,
+        name: String,
+        key: String,
+        work: Work,
+        options: RunOptions,
+        call: &Call,
+    ) -> Result<Said> {
+        let (job, is_new) = {
+            let mut jobs = self.jobs.all();
+            match jobs.iter().find(|job| job.key == key) {
+                Some(job) => (job.clone(), false),
+                None if jobs.len() >= MAX_JOBS => {
+                    return Err(Error::new(
+                        Code::Limit,
+                        format!("{MAX_JOBS} runs have not been waited for"),
+                    )
+                    .hint("Wait for one of them first."));
+                }
+                None => {
+                    if self.serves_own_tools {
+                        self.memo.require_sure()?;
+                    }
+                    let job = Arc::new(Job {
+                        name,
+                        key,
+                        cancel: options.cancel.clone(),
+                        state: Default::default(),
+                    });
+                    jobs.push(job.clone());
+                    (job, true)
+                }
+            }
+        };
+        if is_new {
+            let (agent, job) = (self.clone(), job.clone());
+            tokio::spawn(async move {
+                let ended = agent.work(&job, work, options).await;
+                let outcome = ended.map_or_else(|error| for_agent(error).into(), report);
+                job.state
+                    .send_modify(|state| (state.has_ended, state.outcome) = (true, Some(outcome)));
+            });
+        }
+        let said = self.follow(&job, wait::USUAL_LIMIT, call).await;
+        // Cancelling the call that began it ends a run. Cancelling a later one only ends the waiting.
+        if is_new && call.context.ct.is_cancelled() {
+            job.cancel.cancel();
+        }
+        Ok(said)
+    }
+
+    async fn work(
+        self: &Arc<Self>,
+        job: &Arc<Job>,
+        work: Work,
+        mut options: RunOptions,
+    ) -> Result<Finished> {
+        let opening = &self.driver.visit.opening;
+        let waiting = Waiting::new(&self.host).with_outcomes();
+        let only_reads = opening.rules.writes == Writes::Deny;
+        options.approver = Arc::new(Asking { job: job.clone(), waiting, only_reads });
+        (options.secrets, options.proxies) =
+            (rights::secret_sources(&self.host), opening.rules.proxies()?);
+        options.downloads = Some(crate::browse::Folder(self.folder.path()).own());
+        let (agent, told) = (self.clone(), job.clone());
+        options.progress = Arc::new(move |progress| match progress {
+            Progress::Step { number, .. } => told.state.send_modify(|state| state.step = number),
+            Progress::Began { run } => {
+                // Without it, only the person can resume the run.
+                let _ = agent.memo.update(|memo| {
+                    memo.runs.insert(0, run);
+                    memo.runs.truncate(MAX_RUNS_KEPT);
+                });
+            }
+            _ => {}
+        });
+        if let Work::Run(runnable) = &work {
+            self.host.request_grants(&runnable.code, &options).await?;
+        }
+        let profiles = Profiles::new(&crate::home()?);
+        options.launch = match opening.setup.launch_options(&profiles) {
+            // A profile has one holder, which may be the agent's own browser.
+            Err(error) if error.code == Code::ProfileBusy && self.driver.is_open() => {
+                let _view = self.view.lock().await;
+                self.driver.close().await?;
+                opening.setup.launch_options(&profiles)?
+            }
+            launch => launch?,
+        };
+        match work {
+            Work::Run(runnable) => self.host.run(&runnable.code, &options).await,
+            Work::Resume(run) => self.host.resume(&run, &options).await,
+        }
+    }
+}
+
+/// Lists a run's question for the person, and lets its job know.
+struct Asking {
+    job: Arc<Job>,
+    waiting: Waiting,
+    only_reads: bool,
+}
+
+#[async_trait]
+impl Approver for Asking {
+    async fn ask(&self, question: &Question) -> Result<Answer> {
+        struct Asked<'a>(&'a Job);
+        impl Drop for Asked<'_> {
+            fn drop(&mut self) {
+                self.0.state.send_modify(|state| state.question = None);
+            }
+        }
+        if self.only_reads && !matches!(question.subject, Subject::Grant { .. }) {
+            return Ok(Answer::No("--writes deny".into()));
+        }
+        let _asked = Asked(&self.job);
+        let telling = async {
+            self.job.state.send_modify(|state| {
+                (state.question, state.is_told) = (Some(question.clone()), false)
+            });
+            std::future::pending().await
+        };
+        // In this order, so that the question is open to an answer before anyone hears of it.
+        tokio::select! {
+            biased;
+            answer = self.waiting.ask(question) => answer,
+            never = telling => never,
+        }
+    }
+}
+
+fn report(finished: Finished) -> Said {
+    let mut said = Said::default();
+    let Some(error) = finished.error else {
+        said.say(if finished.skipped.is_some() { "skipped" } else { "done" });
+        said.quote_all(finished.skipped);
+        said.quote_all(
+            (!finished.outputs.is_empty()).then(|| Value::from(finished.outputs).to_string()),
+        );
+        return said;
+    };
+    let step = finished.step.map(|step| format!(" at step {step}")).unwrap_or_default();
+    let (code, resumable) = (error.code, finished.needs_resume && error.code != Code::Denied);
+    let error = match for_agent(error) {
+        error if resumable => {
+            error.hint("A write has left. `macro` op: resume carries on, and repeats none.")
+        }
+        error if code.is_catchable() => error.hint(
+            "The page is not what the macro expects. Explore it with `act`, and mend the macro.",
+        ),
+        error => error,
+    };
+    said.fail(error, &format!("{step} of run {}", finished.run));
+    said.quote_all(finished.sent.iter().map(|write| {
+        let status = write.status.map_or("unknown".into(), |status| status.to_string());
+        format!("sent: {} {} -> {status}", write.method, shorten(&write.url, 200))
+    }));
+    said
+}

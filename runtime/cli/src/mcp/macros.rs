@@ -1,0 +1,280 @@
+//! The tool `macro`. All that an agent compiles or saves is a stranger's, until a person grants it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use refrain_flow::template::{is_name, text_of};
+use refrain_flow::{Error, Manifest, Result, format, shorten};
+use refrain_host::{Host, LibraryEntry, Macro};
+use rmcp::model::JsonObject;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use url::Url;
+
+use super::folder::Folder;
+use super::said::{Said, for_agent};
+use super::server::Call;
+use super::{Agent, actions};
+use crate::source::{Loader, has_ending};
+use crate::{files, skill};
+
+/// What the library has as the origin of an agent's macro.
+pub const ORIGIN: &str = "an agent, over MCP";
+const MAX_OFFERED: usize = 10;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Arguments {
+    op: Operation,
+    /// In the library
+    name: Option<String>,
+    /// A .yaml flow or a .js or .ts script, in your folder
+    file: Option<String>,
+    source: Option<String>,
+    #[serde(default)]
+    params: JsonObject,
+    /// The id to resume
+    run: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Operation {
+    Record,
+    Stop,
+    Lint,
+    Compile,
+    Save,
+    List,
+    Run,
+    Resume,
+    Export,
+}
+
+#[derive(Clone)]
+pub struct Runnable {
+    pub name: String,
+    pub code: Macro,
+    /// What the manifest's own files are relative to.
+    pub files_from: PathBuf,
+    /// A person put it in the library.
+    pub is_persons: bool,
+}
+
+impl Runnable {
+    pub fn of_library(host: &Host, name: &str, folder: &Folder) -> Result<Self> {
+        let entry = host.store.library_entry(name)?;
+        let origin = Some(Path::new(&entry.origin)).filter(|origin| origin.is_absolute());
+        Ok(Self {
+            code: host.store.library_macro(&entry)?,
+            files_from: origin.map_or(folder.path(), files::folder_of).into(),
+            is_persons: entry.origin != ORIGIN,
+            name: entry.name,
+        })
+    }
+}
+
+fn needed<'a>(value: &'a Option<String>, key: &str) -> Result<&'a str> {
+    value.as_deref().ok_or_else(|| Error::input(format!("this op needs `{key}`")))
+}
+
+impl Agent {
+    pub(super) async fn with_macro(
+        self: &Arc<Self>,
+        arguments: Arguments,
+        call: &Call,
+    ) -> Result<Said> {
+        let Arguments { op, name, file, source, params, run } = &arguments;
+        if let Some(source) = source {
+            self.folder.write(source_name(needed(file, "file")?)?, source.as_bytes())?;
+        }
+        match op {
+            Operation::Record => self.record("recording-start", json!({}), None, call).await,
+            Operation::Stop => {
+                let file = source_name(needed(file, "file")?)?;
+                // A file that cannot be written must not cost the recording.
+                self.folder.check_writable(file)?;
+                let params: Vec<_> = params
+                    .iter()
+                    .map(|(name, value)| format!("{name}={}", text_of(value)))
+                    .collect();
+                crate::record::named_values(&params)?;
+                self.record(
+                    "recording-stop",
+                    json!({ "output": file, "params": params }),
+                    Some(file),
+                    call,
+                )
+                .await
+            }
+            Operation::Lint => self.lint(needed(file, "file")?),
+            Operation::Compile => {
+                let (file, code) = (needed(file, "file")?, self.build(needed(file, "file")?)?.code);
+                let built = Path::new(file).with_extension("wasm").to_string_lossy().into_owned();
+                self.folder.write(&built, code.bytes())?;
+                let mut said = Said::of(format!("compiled {built}, {} bytes", code.bytes().len()));
+                said.quote_all(crate::trust::describe(&code));
+                Ok(said)
+            }
+            Operation::Save => self.save(self.build(needed(file, "file")?)?, name.as_deref()),
+            Operation::List => self.list(),
+            Operation::Run => match (name, file) {
+                (Some(name), None) => self.run(self.of_library(name)?, params, call).await,
+                (None, Some(file)) => self.run(self.build(file)?, params, call).await,
+                _ => Err(Error::input("run needs either `name` or `file`")),
+            },
+            Operation::Resume => self.resume(needed(run, "run")?, call).await,
+            Operation::Export => {
+                let Runnable { name, code, .. } = self.of_library(needed(name, "name")?)?;
+                let files = skill::files(&name, &code);
+                files.iter().try_for_each(|(path, bytes)| self.folder.write(path, bytes))?;
+                Ok(Said::of(format!("exported {}", self.folder.path().join(&files[0].0).display())))
+            }
+        }
+    }
+
+    fn of_library(&self, name: &str) -> Result<Runnable> {
+        let found = Runnable::of_library(&self.host, name, &self.folder);
+        found.map_err(|error| error.hint("`macro` with op: list shows the library."))
+    }
+
+    async fn record(
+        &self,
+        name: &str,
+        keys: serde_json::Value,
+        file: Option<&str>,
+        call: &Call,
+    ) -> Result<Said> {
+        let (mut view, mut said) = (self.view.lock().await, Said::default());
+        let reply =
+            self.command(actions::command(name, keys)?, None, &mut view, &mut said, call).await?;
+        let Some((file, flow)) = file.zip(reply.flow) else {
+            said.lead("recording");
+            return Ok(said);
+        };
+        self.folder.write(file, flow.as_bytes())?;
+        said.lead(format!(
+            "saved {} steps to {file}",
+            reply.fields.get("steps").unwrap_or(&json!(0))
+        ));
+        for title in ["params", "gates", "allow", "drop", "outputs"] {
+            let items = reply
+                .fields
+                .get(title)
+                .and_then(|items| items.as_array())
+                .filter(|items| !items.is_empty());
+            said.quote_all(items.map(|items| {
+                format!("{title}: {}", items.iter().map(text_of).collect::<Vec<_>>().join(", "))
+            }));
+        }
+        Ok(said)
+    }
+
+    fn build(&self, file: &str) -> Result<Runnable> {
+        let bytes = files::read(&self.folder.existing(file)?)?;
+        let code = Loader::of_agent().load(file.as_ref(), bytes).map_err(for_agent)?.code;
+        let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let runnable =
+            Runnable { name, code, files_from: self.folder.path().into(), is_persons: false };
+        self.check_reach(&runnable).map(|()| runnable)
+    }
+
+    fn lint(&self, file: &str) -> Result<Said> {
+        let is_flow = ["yaml", "yml"].iter().any(|ending| has_ending(file.as_ref(), ending));
+        let text = files::text_of(file.as_ref(), files::read(&self.folder.existing(file)?)?)?;
+        let problems = if is_flow { format::lint(&text) } else { format::Problems::default() };
+        let mut said = match problems.has_errors() {
+            true => Error::new(refrain_flow::Code::Flow, format!("{file} has errors")).into(),
+            false => self.build(file).map(|_| Said::of("ok"))?,
+        };
+        said.quote_all(problems.items.iter().map(|problem| {
+            let (kind, hint) =
+                (if problem.is_warning { "warning" } else { "error" }, problem.hint.as_deref());
+            format!(
+                "{}:{} {kind}: {}. {}",
+                problem.line,
+                problem.column,
+                problem.message,
+                hint.unwrap_or_default()
+            )
+        }));
+        Ok(said)
+    }
+
+    fn save(&self, runnable: Runnable, name: Option<&str>) -> Result<Said> {
+        let (store, name) = (&self.host.store, name.unwrap_or(&runnable.name));
+        if !is_name(name) {
+            return Err(Error::input(format!("`{}` cannot name a macro", shorten(name, 64)))
+                .hint("Give `name`, with up to 64 letters, digits, `_` and `-`."));
+        }
+        let is_taken = |entry: &LibraryEntry| entry.name == name && entry.origin != ORIGIN;
+        if store.library()?.iter().any(is_taken) || self.exposed.contains_key(name) {
+            return Err(
+                Error::input(format!("`{name}` is a person's macro")).hint("Give another `name`.")
+            );
+        }
+        store.add_to_library(name, ORIGIN, &runnable.code)?;
+        let is_granted = store.ungranted(&runnable.code)?.is_empty();
+        Ok(Said::of(format!(
+            "saved {name}{}",
+            if is_granted { "" } else { ". Its first run asks for a grant." }
+        )))
+    }
+
+    fn list(&self) -> Result<Said> {
+        let (library, mut said) = (self.library()?, Said::default());
+        said.say(format!("macros: {}", library.len()));
+        for (entry, code) in library {
+            let manifest = code.manifest();
+            let site = manifest
+                .base
+                .as_ref()
+                .map(|base| format!(" on {}", base.origin().ascii_serialization()));
+            said.quote_all([format!("{}{}", offer(&entry, manifest), site.unwrap_or_default())]);
+            said.quote_all(
+                crate::trust::usage(manifest).into_iter().map(|line| format!("  {line}")),
+            );
+        }
+        Ok(said)
+    }
+
+    /// One that cannot be read is left out, and says why when it is run.
+    fn library(&self) -> Result<Vec<(LibraryEntry, Macro)>> {
+        let (store, entries) = (&self.host.store, self.host.store.library()?.into_iter());
+        Ok(entries
+            .filter_map(|entry| Some((entry.clone(), store.library_macro(&entry).ok()?)))
+            .collect())
+    }
+
+    pub(super) fn offer_macros(&self, page: &Url, said: &mut Said) -> Result<()> {
+        let mut library = self.library()?;
+        library.retain(|(_, code)| {
+            code.manifest().base.as_ref().is_some_and(|base| base.origin() == page.origin())
+        });
+        library.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.succeeded));
+        for (entry, code) in library.iter().take(MAX_OFFERED) {
+            said.say(format!("macro for this site: {}", offer(entry, code.manifest())));
+        }
+        if library.len() > MAX_OFFERED {
+            said.say("`macro` with op: list has more");
+        }
+        Ok(())
+    }
+}
+
+/// It holds only names, which have no spaces, so that a macro cannot speak through it.
+fn offer(entry: &LibraryEntry, manifest: &Manifest) -> String {
+    let params = manifest.params.iter().take(20).map(|(name, param)| {
+        format!("{name}{}: {}", if param.default.is_some() { "?" } else { "" }, param.kind.as_str())
+    });
+    let params = params.collect::<Vec<_>>().join(", ");
+    format!("{}({params}), {} of {} runs ok", entry.name, entry.succeeded, entry.runs)
+}
+
+fn source_name(file: &str) -> Result<&str> {
+    match ["yaml", "yml", "js", "ts"].iter().any(|ending| has_ending(file.as_ref(), ending)) {
+        true => Ok(file),
+        false => Err(Error::input("`file` must end in .yaml, .js or .ts")),
+    }
+}

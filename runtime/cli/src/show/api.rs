@@ -1,0 +1,149 @@
+//! What the dashboard's page asks for. Every route takes the token.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{delete, get, post};
+use axum::{Json, Router};
+use refrain_flow::{Code, Error, Value, printable};
+use refrain_host::{Answer, Host, Question, RunSummary};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::mcp::memo::Memo;
+use crate::{browse, prompt, question, trust};
+
+const RUNS_SHOWN: u32 = 24;
+
+type Shared = State<Arc<Host>>;
+type Answered<T> = Result<T, Failure>;
+
+struct Failure(Error);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+enum Choice {
+    Yes,
+    No,
+    /// The index of a rule that the question offers.
+    Always(usize),
+}
+
+pub fn routes(host: Arc<Host>) -> Router {
+    Router::new()
+        .route("/api/state", get(state))
+        .route("/api/questions/{id}", post(answer))
+        .route("/api/questions/{id}/picture", get(question_picture))
+        .route("/api/sessions/{name}/frame/{known}", get(frame))
+        .route("/api/runs/{id}/picture", get(run_picture))
+        .route("/api/runs/{id}/report", get(report))
+        .route("/api/macros/{name}", get(describe))
+        .route("/api/always/{id}", delete(take_back))
+        .with_state(host)
+}
+
+async fn state(State(host): Shared) -> Answered<Json<Value>> {
+    let (store, home) = (&host.store, crate::home()?);
+    let sessions = browse::open_sessions()?.into_iter().map(|(name, info, _)| {
+        let goal = Memo::read(&home, &name).ok().and_then(|memo| memo.goal);
+        json!({ "name": name, "run": info.run, "goal": goal })
+    });
+    let run = |run: &RunSummary| {
+        json!({
+            "id": run.id, "name": run.name, "status": run.status, "started": run.started_ms, "ended": run.ended_ms,
+            "writes": run.writes.len(), "error": run.error.as_ref().map(|error| format!("{}: {error}", error.code)),
+            "pictured": store.latest_picture(run).map(|(taken, _)| taken),
+        })
+    };
+    Ok(Json(as_text(json!({
+        "questions": store.open_questions()?.iter().map(card).collect::<Value>(),
+        "sessions": sessions.collect::<Value>(),
+        "runs": store.runs(RUNS_SHOWN)?.iter().map(run).collect::<Value>(),
+        "macros": store.library()?,
+        "always": store.standing()?,
+    }))))
+}
+
+fn card(asked: &Question) -> Value {
+    let (heading, rows) = question::rows(asked);
+    let offers = asked.subject.offers().iter().map(|rule| rule.pattern.to_string());
+    json!({
+        "id": asked.id, "from": asked.macro_name, "heading": heading, "rows": rows, "expires": asked.expires_at,
+        "answers": question::answers(asked), "always": offers.collect::<Value>(), "pictured": asked.screenshot.is_some(),
+    })
+}
+
+/// A page's text could otherwise turn the direction of what stands beside it.
+fn as_text(value: Value) -> Value {
+    match value {
+        Value::String(text) => printable(&text).into(),
+        Value::Array(items) => items.into_iter().map(as_text).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, own)| (key, as_text(own))).collect(),
+        other => other,
+    }
+}
+
+async fn answer(
+    State(host): Shared,
+    Path(id): Path<String>,
+    Json(choice): Json<Choice>,
+) -> Answered<()> {
+    let (store, by) = (&host.store, prompt::person("dashboard"));
+    Ok(match choice {
+        Choice::Yes => store.answer(&id, &Answer::Yes(by)).map(drop),
+        Choice::No => store.answer(&id, &Answer::No(by)).map(drop),
+        Choice::Always(offer) => store.approve_always(&id, offer, &by).map(drop),
+    }?)
+}
+
+async fn question_picture(State(host): Shared, Path(id): Path<String>) -> Answered<Response> {
+    let asked = host.store.open_questions()?.into_iter().find(|asked| asked.id == id);
+    Ok(picture(asked.and_then(|asked| std::fs::read(asked.screenshot?).ok())))
+}
+
+async fn run_picture(State(host): Shared, Path(id): Path<String>) -> Answered<Response> {
+    let latest = host.store.latest_picture(&host.store.run(&id)?);
+    Ok(picture(latest.and_then(|(_, path)| std::fs::read(path).ok())))
+}
+
+/// It answers at once, as a browser has only six connections for all the sessions.
+async fn frame(Path((name, known)): Path<(String, u64)>) -> Response {
+    let (number, jpeg) = browse::frame(&name, known).await.unzip();
+    ([("frame", number.unwrap_or(known).to_string())], picture(jpeg)).into_response()
+}
+
+fn picture(jpeg: Option<Vec<u8>>) -> Response {
+    let found = |jpeg| ([(header::CONTENT_TYPE, "image/jpeg")], jpeg).into_response();
+    jpeg.map_or(StatusCode::NO_CONTENT.into_response(), found)
+}
+
+async fn report(State(host): Shared, Path(id): Path<String>) -> Answered<String> {
+    Ok(host.report(&id)?)
+}
+
+async fn describe(State(host): Shared, Path(name): Path<String>) -> Answered<Json<Value>> {
+    let code = host.store.library_macro(&host.store.library_entry(&name)?)?;
+    let is_granted = host.store.ungranted(&code)?.is_empty();
+    Ok(Json(as_text(json!({ "lines": trust::describe(&code), "granted": is_granted }))))
+}
+
+async fn take_back(State(host): Shared, Path(id): Path<String>) -> Answered<()> {
+    Ok(host.store.remove_standing(&id)?)
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let is_input = self.0.code == Code::Input;
+        let status =
+            if is_input { StatusCode::CONFLICT } else { StatusCode::INTERNAL_SERVER_ERROR };
+        (status, printable(&self.0.message)).into_response()
+    }
+}

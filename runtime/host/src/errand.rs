@@ -1,0 +1,76 @@
+//! Runs that have a gate and a journal but no macro: browser sessions, and requests for a grant.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use refrain_flow::{Code, Error, Manifest, Result, shorten};
+
+use crate::gate::{Asker, Browsing, Gate, Rules};
+use crate::har::Har;
+use crate::secrets::Vault;
+use crate::store::{Inputs, Journal, LIVE_JOB, RunLock};
+use crate::{Answer, Host, Macro, RunOptions, RunStatus, Subject, now_ms, requests};
+
+/// A component with nothing in it, to carry a manifest in the store.
+const NO_CODE: &[u8] = b"\0asm\x0d\0\x01\0";
+
+impl Host {
+    pub(crate) fn begin_errand(
+        &self,
+        manifest: &Manifest,
+        options: &RunOptions,
+        browsing: Option<Arc<Browsing>>,
+    ) -> Result<(Gate, RunLock)> {
+        let code =
+            Macro::from_component(refrain_compiler::attach_manifest(NO_CODE.into(), manifest)?)?;
+        let inputs = Inputs {
+            base: None,
+            params: Default::default(),
+            files_from: PathBuf::new(),
+            seed: [0; 32],
+            started_ms: now_ms(),
+        };
+        let (run, lock) =
+            self.store.begin_run(&code, LIVE_JOB, &serde_json::json!(inputs), false)?;
+        let (vault, mut rules) = (Vault::default(), Rules::new(&code, &inputs, options));
+        rules.browsing = browsing;
+        let journal =
+            Journal { store: self.store.clone(), run, masker: vault.masker.clone(), is_live: true };
+        let asker = Asker::new(options, self.config.approval_expiry);
+        Ok((Gate::new(rules, journal, vault, asker, Har::Off), lock))
+    }
+
+    /// Asks the approver of `options` for each grant that a macro lacks, and keeps those that are given.
+    /// Nothing of the macro runs, and none of its secrets is fetched.
+    pub async fn request_grants(&self, code: &Macro, options: &RunOptions) -> Result<()> {
+        for stranger in self.store.ungranted(code)? {
+            let manifest = stranger.manifest();
+            let name = Manifest::new(format!("grant of {}", shorten(&manifest.name, 40)));
+            let (gate, _lock) = self.begin_errand(&name, options, None)?;
+            let subject = Subject::Grant {
+                name: manifest.name.clone(),
+                digest: stranger.digest().to_owned(),
+                requests: requests(manifest)
+                    .into_iter()
+                    .map(|(heading, entries)| (heading.to_owned(), entries))
+                    .collect(),
+            };
+            let what = subject.summary();
+            let answer = options.cancel.run_until_cancelled(gate.put(subject, None, None)).await;
+            let result = match answer.transpose()? {
+                Some(Some(Answer::Yes(_))) => self.store.grant(stranger),
+                Some(Some(Answer::No(by))) => {
+                    Err(Error::new(Code::Denied, format!("{what} was denied by {by}")))
+                }
+                Some(_) => {
+                    Err(Error::new(Code::GrantRequired, format!("no one answered about {what}")))
+                }
+                None => Err(Error::new(Code::Interrupted, "the request was withdrawn")),
+            };
+            let status = if result.is_ok() { RunStatus::Done } else { RunStatus::Failed };
+            self.store.end_run(&gate.journal.run, status, result.as_ref().err(), None)?;
+            result?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! The writes that a person has said "always" to, which browser sessions then send unasked.
+
+use refrain_flow::pattern::Standing;
+use refrain_flow::{Error, Result, shorten};
+use rusqlite::params;
+use serde::Serialize;
+
+use super::{Store, from_json, to_json};
+use crate::{Answer, Question, new_id, now_ms};
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct StandingEntry {
+    pub id: String,
+    #[serde(flatten)]
+    pub rule: Standing,
+    pub given_by: String,
+    pub given_ms: u64,
+}
+
+impl Store {
+    /// Says yes to an open question, and keeps the rule that it offers at this index.
+    pub fn approve_always(&self, id: &str, offer: usize, by: &str) -> Result<(Question, Standing)> {
+        let open = self.open_questions()?.into_iter().find(|question| question.id == id);
+        let rule = open.map(|question| {
+            question.subject.offers().get(offer).cloned().ok_or_else(|| {
+                Error::input("that question offers no such rule")
+                    .hint("Only a browser session's write whose fields can be read has one. Approve it once.")
+            })
+        });
+        let rule = rule.transpose()?;
+        let question = self.answer(id, &Answer::Yes(format!("{by}, for always")))?;
+        let rule = rule.ok_or_else(|| self.failure("the question opened while it was answered"))?;
+        self.execute(
+            "INSERT OR IGNORE INTO standing VALUES (?, ?, ?, ?)",
+            params![new_id(), to_json(&rule), by, now_ms()],
+        )?;
+        Ok((question, rule))
+    }
+
+    /// Oldest first.
+    pub fn standing(&self) -> Result<Vec<StandingEntry>> {
+        self.query("SELECT * FROM standing ORDER BY rowid", [], |row| {
+            Ok(StandingEntry {
+                id: row.get("id")?,
+                rule: from_json(row, "rule")?,
+                given_by: row.get("given_by")?,
+                given_ms: row.get("given_ms")?,
+            })
+        })
+    }
+
+    pub fn remove_standing(&self, id: &str) -> Result<()> {
+        match self.execute("DELETE FROM standing WHERE id = ?", [id])? {
+            0 => Err(Error::input(format!("there is no rule `{}`", shorten(id, 40)))
+                .hint("`refrain always` lists them.")),
+            _ => Ok(()),
+        }
+    }
+}

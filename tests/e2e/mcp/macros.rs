@@ -1,0 +1,157 @@
+//! Offered, exposed, exported and resumed macros.
+
+use refrain_tests::mcp::Link;
+use refrain_tests::{Case, Fault, Reply, wait_until};
+use serde_json::json;
+
+use super::{PAY_FORM, answer, arrive, flow, has, lacks, run_source};
+
+const PAY: &str = "{ click: button \"Pay\", gate: pay, writes: [POST /pay] }";
+
+fn with_library() -> Case {
+    let case = Case::new(PAY_FORM);
+    let header = "description: 'Pay: it \"all\".'\noutputs: [paid]\nparams: { amount: { type: number, help: In euros }, how: { type: enum, values: [card, cash], default: card } }";
+    let steps = [
+        "{ fill: label \"Amount\", value: '${amount}' }",
+        "{ read: label \"Amount\", what: value, as: paid }",
+        PAY,
+    ];
+    case.refrain
+        .write("pay.yaml", flow(&case, header, &steps))
+        .ok("macro add pay.yaml --name Pay_now");
+    case
+}
+
+#[test]
+fn a_sites_macros_are_offered_on_arrival() {
+    let case = with_library();
+    case.refrain.run(&["Pay_now", "-p", "amount=1", "--yes"]).succeeds();
+    case.refrain.run(&["Pay_now", "-p", "amount=2"]).exits(3);
+    let mut agent = arrive(&case, Link::STDIO, "");
+    has(
+        &agent.transcript,
+        &["macro for this site: Pay_now(amount: number, how?: enum), 1 of 2 runs ok"],
+    );
+    for url in [case.site.base(), case.site.other()] {
+        lacks(&agent.act(json!([{ "do": "goto", "url": url }])), &["Pay_now"]);
+    }
+    has(&agent.ok("macro", json!({ "op": "list" })), &["Pay_now(", "In euros"]);
+}
+
+#[test]
+fn an_exposed_macro_is_a_typed_tool_and_calling_it_again_waits() {
+    let case = with_library();
+    assert_eq!(
+        case.refrain.agent(Link::STDIO, "--expose Pay_now").tools()["tools"]
+            .as_array()
+            .unwrap()
+            .len(),
+        5
+    );
+    let mut agent = case.refrain.agent(Link::HTTP, "--expose Pay_now --only");
+    let listed = agent.tools();
+    let [tool] = &listed["tools"].as_array().unwrap()[..] else { panic!("{listed}") };
+    let properties = json!({
+        "amount": { "type": "number", "description": "In euros" },
+        "how": { "type": "string", "enum": ["card", "cash"], "default": "card" },
+    });
+    assert_eq!(
+        (&tool["inputSchema"]["properties"], &tool["inputSchema"]["required"]),
+        (&properties, &json!(["amount"]))
+    );
+    has(&agent.call("act", json!({})).0, &["no tool"]);
+    for bad in [
+        json!({}),
+        json!({ "amount": "7" }),
+        json!({ "amount": 7, "how": "gold" }),
+        json!({ "amount": 7, "yes": true }),
+    ] {
+        agent.fails("E_PARAM", "Pay_now", bad);
+    }
+    agent.pends("Pay_now", json!({ "amount": 7 }));
+    answer(&case, "approve");
+    wait_until("the run to end", || case.refrain.runs()[0]["status"] == "done");
+    assert_eq!(
+        agent.ok("Pay_now", json!({ "amount": 7 })),
+        "done\n[untrusted]\n> {\"paid\":\"7\"}"
+    );
+    case.saw(&["POST /pay"]);
+    case.sh("mcp --expose nothing").exits(2).says("no macro");
+}
+
+#[test]
+fn a_macro_is_exported_with_a_skill_whose_commands_work() {
+    let (case, other) = (with_library(), refrain_tests::Refrain::default());
+    case.ok("macro export Pay_now");
+    case.sh("macro export Pay_now").exits(2).says("--force");
+    let skill = case.refrain.read("pay-now/SKILL.md");
+    assert!(
+        skill.starts_with("---\nname: pay-now\ndescription: \"Pay: it \\\"all\\\". Use it"),
+        "{skill}"
+    );
+    other.write("Pay_now.wasm", std::fs::read(case.refrain.path("pay-now/Pay_now.wasm")).unwrap());
+    let commands: Vec<_> =
+        skill.lines().filter_map(|line| line.strip_prefix("    refrain ")).collect();
+    other.ok(commands[0]);
+    other.sh(&commands[1].replace("VALUE", "3")).fails(3, "E_GRANT_REQUIRED");
+    case.refrain
+        .agent(Link::STDIO, "--folder files")
+        .ok("macro", json!({ "op": "export", "name": "Pay_now" }));
+    assert_eq!(case.refrain.read("files/pay-now/SKILL.md"), skill);
+    assert!(case.ok("skill").starts_with("---\nname: refrain\ndescription: "));
+}
+
+#[test]
+fn lint_points_at_the_line() {
+    let case = Case::new("");
+    let mut agent = case.refrain.agent(Link::STDIO, "");
+    let lint = |file: &str, source: &str| json!({ "op": "lint", "file": file, "source": source });
+    has(
+        &agent.fails("E_FLOW", "macro", lint("a.yaml", &flow(&case, "", &["clik: button"]))),
+        &["> 7:5 error", "click"],
+    );
+    let script = "export const manifest = { name: 'a', base: 'https://example.com' };\nexport default async () => {};";
+    assert_eq!(agent.ok("macro", lint("a.ts", script)), "ok");
+    assert!(agent.call("macro", lint("a.ts", "export default (")).1);
+    agent.fails("E_INPUT", "macro", lint("a.sh", "echo"));
+}
+
+#[test]
+fn only_the_person_says_whether_a_write_in_doubt_happened() {
+    let case = Case::new(PAY_FORM);
+    case.site.reply("POST /pay", Reply::fault(Fault::HangUp));
+    let (mut agent, run) =
+        (case.refrain.agent(Link::STDIO, ""), run_source(&flow(&case, "", &[PAY, "goto: /"])));
+    agent.pends("macro", run.clone());
+    answer(&case, "approve");
+    agent.pends("wait", json!({ "seconds": 160 }));
+    answer(&case, "approve");
+    let failure = agent.fails("E_IN_DOUBT", "wait", json!({ "seconds": 160 }));
+    let id = failure.lines().next().unwrap().rsplit(' ').next().unwrap();
+    agent.fails("E_NEEDS_RESUME", "macro", run);
+    has(&agent.pends("macro", json!({ "op": "resume", "run": id })), &["took effect"]);
+    answer(&case, "approve");
+    assert_eq!(agent.wait(), "done");
+    case.saw(&["POST /pay"]);
+    case.refrain.agent(Link::STDIO, "-s another").fails(
+        "E_INPUT",
+        "macro",
+        json!({ "op": "resume", "run": id }),
+    );
+}
+
+#[test]
+fn cancelling_the_call_that_began_a_run_ends_it() {
+    let case = Case::new(PAY_FORM);
+    let steps = ["{ expect: text \"never\", timeout: 10m }", "click: button \"Pay\""];
+    case.refrain
+        .write("slow.yaml", flow(&case, "allow: [POST /pay]", &steps))
+        .ok("macro add slow.yaml");
+    let mut agent = case.refrain.agent(Link::STDIO, "");
+    agent.send(json!({ "name": "macro", "arguments": { "op": "run", "name": "task" } }));
+    while agent.next("progress")["message"] != "step 2" {}
+    agent.send(json!({ "cancel": true }));
+    agent.next("result");
+    agent.fails("E_INTERRUPTED", "wait", json!({}));
+    case.saw(&[]);
+}
