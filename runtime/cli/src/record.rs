@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Where to save the flow
     #[arg(short, long, value_name = "FLOW")]
     output: PathBuf,
-    /// Name the parameter for a value that you will type
+    /// Name the parameter for a value that you will type or click
     #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
     params: Vec<String>,
     /// Replace the file if it exists

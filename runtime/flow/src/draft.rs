@@ -22,7 +22,7 @@ use crate::{Error, Flow, Result, SecretRequest, shorten};
 pub struct Draft {
     /// One for each kind of write, in the order in which they were first seen.
     pub proposals: Vec<Proposal>,
-    /// Each distinct value that was typed.
+    /// Each distinct value that was typed, or named.
     pub values: Vec<TypedValue>,
     observed: Observed,
     secrets: Vec<SecretRequest>,
@@ -72,10 +72,15 @@ impl Draft {
         let is_it = |typed: &TypedValue| {
             typed.text == value || (typed.is_file && value.ends_with(&format!("/{}", typed.text)))
         };
+        if !self.values.iter().any(is_it) {
+            self.values.extend(values::picked_value(&self.observed, value));
+        }
         let Some(index) = self.values.iter().position(is_it) else {
             let name = shorten(name, 64);
-            return Err(Error::input(format!("the value given for `{name}` was never typed"))
-                .hint("Give it exactly as it is typed. A secret cannot be a parameter."));
+            return Err(Error::input(format!(
+                "the value given for `{name}` was never typed, and is no target's text"
+            ))
+            .hint("Give it exactly as it is typed. A secret cannot be a parameter."));
         };
         self.rename(index, name);
         Ok(())

@@ -144,7 +144,11 @@ impl Live {
             // A yes to the write would not make up for a step that has failed.
             Some(refusal) if result.is_err() && refusal.error.code == Code::ApprovalRequired => {}
             Some(refusal) => {
-                if self.is_recording() && result.is_ok() && refusal.error.code != Code::SiteDenied {
+                let is_news = match refusal.error.code {
+                    Code::ApprovalRequired => !self.browsing().hides_questions,
+                    code => code != Code::SiteDenied,
+                };
+                if self.is_recording() && result.is_ok() && is_news {
                     self.browsing()
                         .tell("Recording: the step is kept with its write, sent or not".into());
                 }

@@ -44,7 +44,7 @@ fn each_port_takes_its_own_token_host_and_origin() {
         assert_eq!(status("Origin", Some(case.site.base())), 403);
         assert_eq!(status("Origin", Some("null")), 403);
         assert_eq!(status("Sec-Fetch-Site", Some("same-site")), 403);
-        case.saw(&[]);
+        assert_eq!(case.refrain.approvals().len(), 1);
         assert_eq!(status("", None), 200);
     }
     case.site.wait_for("POST /pay");

@@ -33,7 +33,6 @@ fn the_person_answers_through_their_client() {
             answer(&case, "deny");
             agent.fails("E_DENIED", "wait", json!({}));
         }
-        case.saw(&[]);
         agent.pends(
             "macro",
             run_source(&flow(

@@ -114,7 +114,10 @@ fn with_playwright(steps: &[Step<'_>], only_finds: bool) -> usize {
             Step::Tick(text) => {
                 let before = |page: &str| {
                     ref_on(
-                        page.split_once(text)?.0.lines().rfind(|line| line.contains("checkbox"))?,
+                        page.rsplit_once(text)?
+                            .0
+                            .lines()
+                            .rfind(|line| line.contains("checkbox"))?,
                     )
                 };
                 ("browser_click", json!({ "target": find(text, &before) }))

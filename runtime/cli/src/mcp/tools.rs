@@ -26,7 +26,7 @@ pub fn own() -> [Tool; 4] {
         .annotate(looks()),
         tool::<macros::Arguments>(
             NAMES[2],
-            "Keep a task and replay it in one call: record, act, stop (file, params as name: typed value), \
+            "Keep a task and replay it in one call: record, act, stop (file, params as name: value used), \
              save, run (name, params). `source` is written to `file` first.",
         ),
         tool::<wait::Arguments>(

@@ -20,8 +20,8 @@ pub struct TypedValue {
     /// A file is always one, as the page does not say where it lies.
     pub is_parameter: bool,
     pub is_file: bool,
-    /// The step that first enters it.
-    pub(super) step: usize,
+    /// The step that first enters it. One that was only clicked has none.
+    pub(super) step: Option<usize>,
     /// The site used it as a word before it was typed, as `admin` is in `/admin/`.
     is_site_word: bool,
 }
@@ -51,17 +51,15 @@ pub(super) fn typed_values(observed: &Observed, proposals: &[Proposal]) -> Vec<T
                     .unwrap_or(if is_file { "file" } else { "text" }.to_owned()),
                 is_parameter: true,
                 is_file,
-                step: index,
+                step: Some(index),
                 is_site_word: is_site_word(observed, index, text),
             });
         }
     }
     // The plain name goes to the value that the task is about, and not to the one that signs in.
     let signs_in = |value: &TypedValue| {
-        let next = proposals
-            .iter()
-            .filter(|next| next.step >= Some(value.step))
-            .min_by_key(|next| next.step);
+        let next =
+            proposals.iter().filter(|next| next.step >= value.step).min_by_key(|next| next.step);
         next.is_some_and(|next| next.cause == Cause::SignIn)
     };
     let mut taken = Taken::default();
@@ -74,6 +72,21 @@ pub(super) fn typed_values(observed: &Observed, proposals: &[Proposal]) -> Vec<T
         value.name = taken.claim(&format!("{prefix}{}", value.name), '_');
     }
     values
+}
+
+/// A value that was never typed, but is a target's whole text, such as a name in a list.
+pub(super) fn picked_value(observed: &Observed, text: &str) -> Option<TypedValue> {
+    let has_it = |target| texts_of(target).any(|own| own == text);
+    let index = observed.steps.iter().position(|step| step.action.target().is_some_and(has_it))?;
+    Some(TypedValue {
+        text: text.to_owned(),
+        field: String::new(),
+        name: String::new(),
+        is_parameter: true,
+        is_file: false,
+        step: None,
+        is_site_word: is_site_word(observed, index, text),
+    })
 }
 
 fn is_site_word(observed: &Observed, index: usize, text: &str) -> bool {
@@ -116,7 +129,7 @@ impl<'a> Replacer<'a> {
     pub fn before(values: &'a [TypedValue], step: usize) -> Self {
         let mut known: Vec<_> = values
             .iter()
-            .filter(|value| value.is_parameter && !value.is_file && value.step < step)
+            .filter(|value| value.is_parameter && !value.is_file && value.step < Some(step))
             .collect();
         known.sort_by_key(|value| std::cmp::Reverse(value.text.len()));
         Self(known)

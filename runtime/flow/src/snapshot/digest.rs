@@ -27,7 +27,7 @@ struct Item {
 }
 
 /// What `after` has and `before` had not, in about `budget` bytes, as a line for each role.
-/// On a new page, the links and texts that it shares with the last one are left out.
+/// On a new page, what it shares with the last one is left out, but for its own controls.
 pub fn digest(before: &[Node], after: &[Node], budget: usize) -> Vec<String> {
     let known: HashSet<_> = before.iter().filter_map(|node| node.reference.as_ref()).collect();
     let is_same_page =
@@ -38,12 +38,22 @@ pub fn digest(before: &[Node], after: &[Node], budget: usize) -> Vec<String> {
     };
     let mut unmatched = HashMap::<_, usize>::new();
     old.iter().for_each(|item| *unmatched.entry(key(item)).or_default() += 1);
+    let has_heading =
+        new.iter().any(|item| item.group == "heading" && !unmatched.contains_key(&key(item)));
     let mut is_old = |item: &Item| {
         unmatched.get_mut(&key(item)).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     };
     let kept: HashSet<_> = new.iter().filter_map(|item| item.reference.clone()).collect();
-    let mut news: Vec<_> =
-        new.into_iter().filter(|item| !is_old(item) || (!is_same_page && item.rank < 2)).collect();
+    // A new page's own controls follow its first new heading. Those before it are the site's.
+    let mut is_past_heading = false;
+    let mut is_news = |item: &Item| {
+        let is_new = !is_old(item);
+        is_past_heading |= is_new && item.group == "heading";
+        let is_needed =
+            item.group == "alert" || (item.rank == 1 && (is_past_heading || !has_heading));
+        is_new || (!is_same_page && is_needed)
+    };
+    let mut news: Vec<_> = new.into_iter().filter(|item| is_news(item)).collect();
     let gone = old.into_iter().filter(|item| is_same_page && is_old(item));
     let gone = gone.filter(|item| item.reference.as_ref().is_none_or(|own| !kept.contains(own)));
     news.extend(gone.map(|item| Item { group: "gone".into(), reference: None, rank: 3, ..item }));
@@ -146,7 +156,9 @@ fn items(nodes: &[Node], is_brief: bool) -> Vec<Item> {
                 words.extend(value.map(|value| format!("={}", cut(value, LONGEST_NAME))));
                 let states = node.states.iter().filter(|(state, _)| STATES.contains(&&**state));
                 words.extend(states.map(|(state, _)| format!(" [{state}]")));
-                (role, words, if matches!(role, "link" | "generic") { 2 } else { 1 })
+                let is_plain = matches!(role, "link" | "generic")
+                    || (name.is_none() && outer.holder.is_some());
+                (role, words, if is_plain { 2 } else { 1 })
             }
             "heading" => {
                 let is_first =
@@ -172,6 +184,10 @@ fn items(nodes: &[Node], is_brief: bool) -> Vec<Item> {
         };
         let reference = node.reference.clone().filter(|_| node.is_interactive() || !is_brief);
         let rank = if setting.is_framing && !setting.is_urgent { 4 } else { rank };
+        if is_brief && node.is_interactive() {
+            // Its label says no more than its name does.
+            items.pop_if(|last: &mut Item| last.group == "text" && Some(&last.words) == name);
+        }
         items.push(Item { group: group.to_owned(), reference, words, rank });
     }
     items

@@ -26,7 +26,7 @@ pub(crate) struct Browsing {
     /// With none, it may reach any.
     sites: Vec<SitePattern>,
     writes: Writes,
-    hides_questions: bool,
+    pub hides_questions: bool,
     /// Those that wait for a person.
     pub questions: watch::Sender<Vec<Question>>,
     pub routes: Mutex<Routes>,

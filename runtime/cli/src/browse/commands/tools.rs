@@ -65,7 +65,7 @@ pub enum Command {
         /// Where to save the flow [default: print it]
         #[arg(short, long, value_name = "FLOW")]
         output: Option<PathBuf>,
-        /// Name the parameter for a value that was typed
+        /// Name the parameter for a value that was typed or clicked
         #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
         params: Vec<String>,
         /// Replace the file if it exists
