@@ -39,6 +39,46 @@ impl Request {
             .map(|(_, value)| value.as_str())
     }
 
+    /// The headers that the browser would not have sent by itself, as `name: value`. The value is
+    /// left out if it is a login's, or one of those that change with each request.
+    pub fn own_headers(&self) -> Vec<String> {
+        const USUAL: &[&str] = &[
+            "accept",
+            "cache-control",
+            "content-length",
+            "content-type",
+            "cookie",
+            "origin",
+            "pragma",
+            "priority",
+            "referer",
+            "sec-",
+            "upgrade-insecure-requests",
+            "user-agent",
+        ];
+        const UNTOLD: &[&str] = &[
+            "auth",
+            "baggage",
+            "correlation",
+            "csrf",
+            "key",
+            "nonce",
+            "request-id",
+            "secret",
+            "session",
+            "signature",
+            "token",
+            "trace",
+            "xsrf",
+        ];
+        let line = |(name, value): &(String, String)| {
+            let name = name.to_ascii_lowercase();
+            let value = if UNTOLD.iter().any(|word| name.contains(word)) { "…" } else { value };
+            (!USUAL.iter().any(|start| name.starts_with(start))).then(|| format!("{name}: {value}"))
+        };
+        self.headers.iter().filter_map(line).collect()
+    }
+
     pub fn body(&self) -> &Body {
         &self.body
     }

@@ -76,6 +76,9 @@ pub enum Subject {
         url: String,
         body: String,
         reason: String,
+        /// Those that the browser would not have sent by itself, without the values of logins.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        headers: Vec<String>,
         /// In a live session, the element that was acted on last.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         scene: Option<Scene>,

@@ -120,8 +120,10 @@ fn lint_points_at_the_line() {
 fn only_the_person_says_whether_a_write_in_doubt_happened() {
     let case = Case::new(PAY_FORM);
     case.site.reply("POST /pay", Reply::fault(Fault::HangUp));
-    let (mut agent, run) =
-        (case.refrain.agent(Link::STDIO, ""), run_source(&flow(&case, "", &[PAY, "goto: /"])));
+    let (mut agent, run) = (
+        case.refrain.agent(Link::STDIO, "-s own"),
+        run_source(&flow(&case, "", &[PAY, "goto: /"])),
+    );
     agent.pends("macro", run.clone());
     answer(&case, "approve");
     agent.pends("wait", json!({ "seconds": 160 }));
@@ -129,6 +131,10 @@ fn only_the_person_says_whether_a_write_in_doubt_happened() {
     let failure = agent.fails("E_IN_DOUBT", "wait", json!({ "seconds": 160 }));
     let id = failure.lines().next().unwrap().rsplit(' ').next().unwrap();
     agent.fails("E_NEEDS_RESUME", "macro", run);
+    drop(agent);
+    let resume = json!({ "op": "resume", "run": id });
+    case.refrain.agent(Link::STDIO, "-s own --writes deny").fails("E_DENIED", "macro", resume);
+    let mut agent = case.refrain.agent(Link::STDIO, "-s own");
     has(&agent.pends("macro", json!({ "op": "resume", "run": id })), &["took effect"]);
     answer(&case, "approve");
     assert_eq!(agent.wait(), "done");
@@ -154,4 +160,20 @@ fn cancelling_the_call_that_began_a_run_ends_it() {
     agent.next("result");
     agent.fails("E_INTERRUPTED", "wait", json!({}));
     case.saw(&[]);
+}
+
+#[test]
+fn every_call_that_joins_a_run_gets_its_outcome() {
+    let case = with_library();
+    let mut agent = case.refrain.agent(Link::STDIO, "--expose Pay_now --only");
+    agent.pends("Pay_now", json!({ "amount": 7 }));
+    for _ in 0..2 {
+        agent.send(json!({ "name": "Pay_now", "arguments": { "amount": 7 } }));
+        agent.next("progress");
+    }
+    answer(&case, "approve");
+    for _ in 0..2 {
+        has(agent.next("result")["content"][0]["text"].as_str().unwrap(), &["done"]);
+    }
+    case.saw(&["POST /pay"]);
 }

@@ -1,7 +1,7 @@
 //! Held writes, elicitation and "always".
 
-use refrain_tests::Case;
-use refrain_tests::mcp::Link;
+use refrain_tests::mcp::{Agent, Link};
+use refrain_tests::{Case, Fault, Reply};
 use serde_json::json;
 
 use super::{PAY_FORM, answer, arrive, click, flow, has, run_source};
@@ -126,4 +126,42 @@ fn a_command_that_the_policy_asks_about_is_given_again() {
     has(&agent.wait(), &["Give the same action again"]);
     agent.ok("act", click("button"));
     case.closes_having_seen(&["go"]);
+}
+
+#[test]
+fn an_approved_writes_outcome_is_told_whatever_the_agent_does_next() {
+    let case = Case::new(PAY_FORM);
+    case.site.reply("POST /lost", Reply::fault(Fault::HangUp));
+    let mut agent = arrive(&case, Link::STDIO, "");
+    let goto = json!({ "do": "goto", "url": case.site.base() });
+    let close = json!({ "actions": [{ "do": "close" }] });
+    let send = |agent: &mut Agent<'_>, path: &str| {
+        case.site.forget();
+        agent.pends("act", json!({ "actions": [goto, { "do": "fetch", "url": path, "body": "x", "header": ["X-Op: purge"] }] }));
+        has(&case.ok("approvals"), &["x-op: purge"]);
+        answer(&case, "approve");
+        case.site.wait_for(&format!("POST {path}"));
+    };
+    send(&mut agent, "/pay");
+    has(&agent.ok("act", close.clone()), &["Sent POST /pay"]);
+    for (tool, arguments) in [("observe", json!({ "what": "changes" })), ("act", close)] {
+        send(&mut agent, "/lost");
+        agent.fails("E_IN_DOUBT", tool, arguments);
+        agent.fails("E_OBSERVE_FIRST", "act", json!({ "actions": [{ "do": "close" }, goto] }));
+        agent.observe("changes", None);
+    }
+}
+
+#[test]
+fn twin_writes_are_flagged_and_counted() {
+    let case = Case::new(PAY_FORM);
+    let mut agent = arrive(&case, Link::STDIO, "");
+    agent.pends("act", click("text=Like"));
+    agent.pends("act", click("text=Like"));
+    let questions = case.refrain.approvals();
+    has(questions[1]["reason"].as_str().unwrap(), &["held already"]);
+    case.ok(&format!("deny {}", questions[0]["id"].as_str().unwrap()));
+    answer(&case, "approve");
+    has(&agent.fails("E_DENIED", "wait", json!({})), &["\napproved: 1 of the 2"]);
+    case.closes_having_seen(&["POST /like"]);
 }

@@ -40,6 +40,8 @@ pub struct Reply {
     pub pid: Option<i32>,
     /// For an agent, all that waits for a person.
     pub questions: Vec<Question>,
+    /// For an agent, the session's run.
+    pub run: Option<String>,
     /// For an agent, in place of a snapshot.
     pub outline: Option<Outline>,
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use refrain_flow::snapshot::{self, Node};
 use refrain_flow::{Code, Error, Result, Value, shorten};
-use refrain_host::{Question, Subject};
+use refrain_host::{Question, RunStatus, Subject, WriteOutcome};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -60,8 +60,8 @@ impl Agent {
             return Err(Error::input("there is nothing to do").hint("Give `actions` or `script`."));
         }
         let (mut view, mut said) = (self.view.lock().await, Said::default());
-        if plan.first().is_some_and(|first| ![actions::CLOSE, "tab-close"].contains(&&*first.name))
-        {
+        // A page that hangs cannot be observed until it is closed.
+        if plan.iter().any(|own| ![actions::CLOSE, "tab-close"].contains(&&*own.name)) {
             self.memo.require_sure()?;
         }
         self.recall(&mut view, &mut said);
@@ -88,7 +88,7 @@ impl Agent {
         if left > 0 {
             said.say(format!("not done: the last {left} of the actions"));
         }
-        let is_unsure = (was_unsure && self.driver.is_open()) || call.context.ct.is_cancelled();
+        let is_unsure = was_unsure || call.context.ct.is_cancelled();
         self.memo.update(|memo| {
             memo.must_observe =
                 is_unsure || result.as_ref().is_err_and(|error| is_unknown(error.code))
@@ -139,8 +139,7 @@ impl Agent {
         call: &Call,
     ) -> Result<()> {
         let Some(command) = planned.command else {
-            self.driver.close().await?;
-            *view = View::default();
+            self.close(view, said, call).await?;
             return self.memo.update(|memo| (memo.goal, memo.notes) = Default::default());
         };
         let done = self.command(command, planned.timeout, view, said, call).await;
@@ -164,6 +163,45 @@ impl Agent {
         }
     }
 
+    /// What became of its held writes is told first, as nothing could tell it later.
+    async fn close(&self, view: &mut View, said: &mut Said, call: &Call) -> Result<()> {
+        let mut settled = Ok(());
+        if !view.held.is_empty() && self.driver.is_open() {
+            settled = self
+                .command(PageCommand::wait(), Some(Duration::ZERO), view, said, call)
+                .await
+                .map(drop);
+        }
+        self.driver.close().await?;
+        if !std::mem::take(view).held.is_empty() {
+            said.say("withdrawn: what was still held");
+        }
+        self.move_to(None).and(
+            settled.or_else(|error| if error.code == Code::InDoubt { Err(error) } else { Ok(()) }),
+        )
+    }
+
+    /// Notes which run the browser session now is. It fails, once, if the one before has ended with
+    /// a write in doubt. The journal knows that however it ended.
+    pub(super) fn move_to(&self, run: Option<String>) -> Result<()> {
+        let earlier = self.memo.get().browser_run.filter(|earlier| Some(earlier) != run.as_ref());
+        self.memo.update(|memo| memo.browser_run = run)?;
+        let ended = earlier.and_then(|earlier| self.host.store.run(&earlier).ok());
+        let writes = ended
+            .filter(|run| run.status == RunStatus::InDoubt)
+            .into_iter()
+            .flat_map(|run| run.writes);
+        let Some(write) = writes.into_iter().rfind(|write| write.outcome == WriteOutcome::Unknown)
+        else {
+            return Ok(());
+        };
+        self.memo.update(|memo| memo.must_observe = true)?;
+        Err(Error::new(
+            Code::InDoubt,
+            format!("it is not known whether {} {} took effect", write.method, write.url),
+        ))
+    }
+
     /// Carries a command out, and says what happened meanwhile.
     pub(super) async fn command(
         &self,
@@ -181,13 +219,18 @@ impl Agent {
         let site = origin_of(&view.url).map_or("\0".into(), |origin| format!(" {origin}/"));
         said.quote_all(reply.events.iter().map(|event| event.replace(&site, " /")));
         said.quote_new(std::mem::take(&mut reply.modals));
+        self.move_to(reply.run.take())?;
+        if reply.error.as_ref().is_some_and(|error| error.code == Code::InDoubt) {
+            // This tells it, and so it need not be told again.
+            self.memo.update(|memo| (memo.browser_run, memo.must_observe) = (None, true))?;
+        }
         reply.error.take().map_or(Ok(reply), |error| Err(for_agent(error)))
     }
 
     /// Ends a reply with its outcome and what has changed.
     pub(super) async fn conclude(
         &self,
-        result: Result<()>,
+        mut result: Result<()>,
         place: &str,
         view: &mut View,
         mut said: Said,
@@ -197,8 +240,9 @@ impl Agent {
         let is_stalled =
             result.as_ref().is_err_and(|error| is_held(error) || is_unknown(error.code));
         if !is_stalled && self.driver.is_open() {
-            // The outcome stands even if the page cannot be read.
-            let _ = self.changes(DIGEST, view, &mut said, call).await;
+            // The outcome stands even if the page cannot be read, unless a write is in doubt.
+            let read = self.changes(DIGEST, view, &mut said, call).await;
+            result = read.err().filter(|error| error.code == Code::InDoubt).map_or(result, Err);
         }
         match result {
             Err(error) if error.code != Code::ApprovalRequired || view.held.is_empty() => {

@@ -14,7 +14,7 @@ use serde_json::json;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::macros::Runnable;
+use super::macros::{ORIGIN, Runnable};
 use super::said::{Said, for_agent};
 use super::server::Call;
 use super::{Agent, rights, tools, wait};
@@ -40,7 +40,6 @@ pub struct State {
     pub question: Option<Question>,
     /// The agent knows of that question.
     pub is_told: bool,
-    pub has_ended: bool,
     pub outcome: Option<Said>,
 }
 
@@ -60,7 +59,7 @@ impl Jobs {
         jobs.iter().for_each(|job| job.cancel.cancel());
         for job in jobs {
             let mut state = job.state.subscribe();
-            let ending = async { state.wait_for(|state| state.has_ended).await.is_ok() };
+            let ending = async { state.wait_for(|state| state.outcome.is_some()).await.is_ok() };
             let _ = tokio::time::timeout(Duration::from_secs(10), ending).await;
         }
     }
@@ -73,7 +72,7 @@ impl Agent {
         params: &JsonObject,
         call: &Call,
     ) -> Result<Said> {
-        self.check_reach(&runnable)?;
+        self.check_reach(&runnable.code, runnable.is_persons)?;
         let (manifest, mut options) = (runnable.code.manifest(), RunOptions::default());
         options.params = params
             .iter()
@@ -92,6 +91,10 @@ impl Agent {
             return Err(Error::input(format!("this agent began no run `{}`", shorten(run, 40)))
                 .hint("The person resumes any other."));
         }
+        let (code, library) = (self.host.store.macro_of(run)?, self.host.store.library()?);
+        let is_persons =
+            library.iter().any(|entry| entry.digest == code.digest() && entry.origin != ORIGIN);
+        self.check_reach(&code, is_persons)?;
         self.begin(run.into(), run.into(), Work::Resume(run.into()), RunOptions::default(), call)
             .await
     }
@@ -158,8 +161,7 @@ impl Agent {
             tokio::spawn(async move {
                 let ended = agent.work(&job, work, options).await;
                 let outcome = ended.map_or_else(|error| for_agent(error).into(), report);
-                job.state
-                    .send_modify(|state| (state.has_ended, state.outcome) = (true, Some(outcome)));
+                job.state.send_modify(|state| state.outcome = Some(outcome));
             });
         }
         let said = self.follow(&job, wait::USUAL_LIMIT, call).await;

@@ -177,7 +177,7 @@ impl Agent {
         let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let runnable =
             Runnable { name, code, files_from: self.folder.path().into(), is_persons: false };
-        self.check_reach(&runnable).map(|()| runnable)
+        self.check_reach(&runnable.code, false).map(|()| runnable)
     }
 
     fn lint(&self, file: &str) -> Result<Said> {

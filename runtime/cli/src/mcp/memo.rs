@@ -19,6 +19,8 @@ pub struct Memo {
     pub notes: Vec<String>,
     /// An action's effect is not known, and the agent has not looked since.
     pub must_observe: bool,
+    /// The run that its browser session was, when it was last used.
+    pub browser_run: Option<String>,
     /// The latest runs that it began, which are the only ones that it may resume.
     pub runs: Vec<String>,
 }

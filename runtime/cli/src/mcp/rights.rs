@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use refrain_flow::{Code, Error, Manifest, ParamType, Result, SecretUse, SitePattern, shorten};
-use refrain_host::{Environment, Host, SecretSource, Sources, Stored, Writes, missing_secret};
+use refrain_host::{
+    Environment, Host, Macro, SecretSource, Sources, Stored, Writes, missing_secret,
+};
 use secrecy::ExposeSecret;
 
 use super::Agent;
-use super::macros::Runnable;
 use crate::browse::Lent;
 
 /// With no prompt, as the terminal, if there is one, is the client's.
@@ -52,8 +53,8 @@ impl Agent {
 
     /// Refuses a macro that would reach further than the agent itself may. It comes before the
     /// grant, so that a person is never asked for such a thing.
-    pub(super) fn check_reach(&self, runnable: &Runnable) -> Result<()> {
-        let (manifest, rules) = (runnable.code.manifest(), &self.driver.visit.opening.rules);
+    pub(super) fn check_reach(&self, code: &Macro, is_persons: bool) -> Result<()> {
+        let (manifest, rules) = (code.manifest(), &self.driver.visit.opening.rules);
         let may_write =
             !(manifest.allow.is_empty() && manifest.gates.is_empty() && manifest.passes.is_empty());
         if rules.writes == Writes::Deny
@@ -68,7 +69,7 @@ impl Agent {
                 format!("the macro reaches {site}, and this agent may not"),
             ));
         }
-        if runnable.is_persons { Ok(()) } else { self.check_own(manifest) }
+        if is_persons { Ok(()) } else { self.check_own(manifest) }
     }
 
     /// What the agent wrote, or brought in, has only the agent's secrets and files.

@@ -8,7 +8,7 @@ use super::folder::Folder;
 
 const UNTRUSTED: &str = "[untrusted]";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Said {
     own: Vec<String>,
     untrusted: Vec<String>,

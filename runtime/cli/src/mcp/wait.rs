@@ -82,7 +82,7 @@ impl Agent {
             if call.context.ct.is_cancelled() {
                 return false;
             }
-            news = state.outcome.take();
+            news = state.outcome.clone();
             if let Some(question) = state.question.as_ref().filter(|_| !state.is_told) {
                 self.elicit(question, call);
                 let mut said = self.still(true);
@@ -95,7 +95,7 @@ impl Agent {
             }
             false
         });
-        if news.is_some() && job.state.borrow().has_ended {
+        if news.is_some() && job.state.borrow().outcome.is_some() {
             self.jobs.all().retain(|other| !Arc::ptr_eq(other, job));
         }
         news
@@ -115,6 +115,7 @@ impl Agent {
         let (mut view, mut said) = (self.view.lock().await, Said::default());
         let (held, expectation) = (std::mem::take(&mut view.held), view.expectation.take());
         if !self.driver.is_open() {
+            self.move_to(None)?;
             return match held.is_empty() {
                 true => Ok(Said::of("there is nothing to wait for")),
                 false => {
@@ -138,6 +139,12 @@ impl Agent {
                     format!("{} was not approved", asked.subject.summary()),
                 )),
             };
+        }
+        if held.len() > 1 {
+            let answers = held.iter().map(|asked| self.host.store.answer_to(&asked.id));
+            let approved =
+                answers.filter(|answer| matches!(answer, Ok(Some(Answer::Yes(_))))).count();
+            said.say(format!("approved: {approved} of the {} held writes", held.len()));
         }
         let settled = self
             .command(PageCommand::wait(), Some(Duration::ZERO), &mut view, &mut said, call)

@@ -108,7 +108,7 @@ fn is_id(text: &str) -> bool {
     is_number || is_hex || text.len() > 200 || (is_token && !text_is_encoded)
 }
 
-pub(super) fn query(url: &Url) -> String {
+fn query(url: &Url) -> String {
     let is_word = |text: &str| {
         (1..=40).contains(&text.len())
             && !is_id(text)

@@ -1,11 +1,13 @@
 //! A person's "always": the writes that are like one that they have seen.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::generalize::{OPERATION_KEYS, field_rule, path, query};
+use super::generalize::{OPERATION_KEYS, field_rule, path};
 use super::{Match, Scope, WritePattern};
+use crate::fields::{Field, FieldValue};
 use crate::{Params, Request};
 
 /// Besides the keys that choose an operation in a query, these do in a body.
@@ -23,8 +25,9 @@ const LONGEST_CHOICE: usize = 40;
 pub struct Standing {
     /// It names its site.
     pub pattern: WritePattern,
-    /// The body's fields and, after a `?`, the query's keys. A write must have just these, as sites
-    /// tell a preview from the real thing by one field more or less.
+    /// The body's fields, the query's keys after a `?`, and the page's own headers, each with how
+    /// often it comes. A write must have just these, as sites tell a preview from the real thing by
+    /// one field more, and one item from many by repeating one.
     pub names: BTreeSet<String>,
 }
 
@@ -38,14 +41,16 @@ impl Standing {
 
     fn try_offers(request: &Request, may_show: impl Fn(&str, &str) -> bool) -> Option<Vec<Self>> {
         let (url, fields, names) = (&request.url, request.fields()?, names_of(request)?);
-        let keys = query(url);
-        let operations =
-            url.query_pairs().filter(|(key, _)| OPERATION_KEYS.contains(&&*key.to_lowercase()));
-        if operations.count() != keys.matches('=').count() || request.method_override().is_some() {
-            return None;
-        }
         let mut source =
-            format!("{} {}{}{keys}", request.method, url.origin().ascii_serialization(), path(url));
+            format!("{} {}{}", request.method, url.origin().ascii_serialization(), path(url));
+        let held = url.query_pairs().filter(|(key, value)| is_telling(key) || is_flag(value));
+        for (index, (key, value)) in held.enumerate() {
+            let is_plain = |text: &str| {
+                text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
+            };
+            (is_plain(&key) && is_plain(&value) && may_show(&key, &value)).then_some(())?;
+            source += &format!("{}{key}={value}", if index == 0 { '?' } else { '&' });
+        }
         let mut choices = Vec::new();
         for field in &fields.0 {
             let (name, value) = (&field.name, field.value.text());
@@ -54,10 +59,9 @@ impl Standing {
                 value.filter(|value| !value.contains('*') && may_show(name, value))?;
                 fields.get(name).nth(1).is_none().then(|| field_rule(request, name))?
             };
-            let word = name.rsplit('.').next().unwrap_or_default().to_lowercase();
-            if OPERATION_KEYS.iter().chain(TELLING_FIELDS).any(|key| *key == word) {
+            if is_telling(name) {
                 source += &rule()?;
-            } else if value.is_some_and(|value| FLAGS.contains(&&*value.to_lowercase())) {
+            } else if value.is_some_and(is_flag) {
                 source.extend(rule());
             } else if value.is_some_and(|value| (1..=LONGEST_CHOICE).contains(&value.len())) {
                 choices.extend(rule());
@@ -77,13 +81,30 @@ impl Standing {
     }
 }
 
+fn is_telling(name: &str) -> bool {
+    let word = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+    OPERATION_KEYS.iter().chain(TELLING_FIELDS).any(|key| *key == word)
+}
+
+fn is_flag(value: &str) -> bool {
+    FLAGS.contains(&&*value.to_lowercase())
+}
+
 fn names_of(request: &Request) -> Option<BTreeSet<String>> {
-    let fields = &request.fields()?.0;
+    let field = |field: &Field| match &field.value {
+        FieldValue::Json(json) if let Ok(items) = serde_json::from_str::<Vec<IgnoredAny>>(json) => {
+            format!("{}[{}]", field.name, items.len())
+        }
+        _ => field.name.clone(),
+    };
     let keys = request.url.query_pairs().map(|(key, _)| format!("?{key}"));
-    let names: Vec<_> =
-        fields.iter().map(|field| field.name.clone()).chain(keys).take(MAX_NAMES + 1).collect();
-    let is_small = names.len() <= MAX_NAMES && names.iter().all(|name| name.len() <= 100);
-    is_small.then(|| names.into_iter().collect())
+    let names = request.fields()?.0.iter().map(field).chain(keys).chain(request.own_headers());
+    let mut counts = BTreeMap::<String, usize>::new();
+    names.take(MAX_NAMES + 1).for_each(|name| *counts.entry(name).or_default() += 1);
+    let is_small =
+        counts.values().sum::<usize>() <= MAX_NAMES && counts.keys().all(|name| name.len() <= 200);
+    let counted = |(name, count)| if count == 1 { name } else { format!("{name} ×{count}") };
+    is_small.then(|| counts.into_iter().map(counted).collect())
 }
 
 #[cfg(test)]
@@ -117,6 +138,39 @@ mod tests {
         ] {
             assert_eq!(offers[0].covers(&post(url, body)), is_covered, "{url} {body}");
         }
+    }
+
+    #[test]
+    fn it_holds_the_query_the_number_of_items_and_the_headers() {
+        let url = "https://a.test/del?dry=true&type=one&at=17";
+        let with_header = |value: &str| {
+            let mut request = post(url, "");
+            request.headers.extend(
+                [("SOAPAction", value), ("X-CSRF-Token", value)]
+                    .map(|(name, value)| (name.into(), value.into())),
+            );
+            request
+        };
+        for (seen, same, other) in [
+            (
+                post(url, ""),
+                post(&url.replace("17", "18"), ""),
+                post(&url.replace("true", "false"), ""),
+            ),
+            (post(url, ""), post(url, ""), post(&url.replace("one", "all"), "")),
+            (post(url, "id=17"), post(url, "id=18"), post(url, "id=17&id=18")),
+            (
+                post(url, r#"{"ids":[17]}"#),
+                post(url, r#"{"ids":[18]}"#),
+                post(url, r#"{"ids":[17,18]}"#),
+            ),
+            (with_header("Get"), with_header("Get"), with_header("Delete")),
+            (post(url, ""), post(url, ""), with_header("Delete")),
+        ] {
+            let rule = &Standing::offers(&seen, |_, _| true)[0];
+            assert!(rule.covers(&same) && !rule.covers(&other), "{rule:?} {other:?}");
+        }
+        assert_eq!(with_header("Get").own_headers(), ["soapaction: Get", "x-csrf-token: …"]);
     }
 
     #[test]

@@ -12,6 +12,7 @@ const FRAMING: &[&str] = &["banner", "complementary", "contentinfo", "navigation
 const URGENT: &[&str] = &["alert", "alertdialog", "status"];
 const HOLDERS: &[&str] = &["listitem", "row"];
 const STATES: &[&str] = &["checked", "disabled", "expanded", "invalid", "pressed", "selected"];
+const FRAMING_RANK: u8 = 4;
 const LONGEST_NAME: usize = 40;
 const LONGEST_TEXT: usize = 120;
 
@@ -110,8 +111,9 @@ fn lines(items: Vec<Item>, budget: usize) -> Vec<String> {
     let mut turns: Vec<_> = turns.collect();
     turns.sort_unstable();
     let mut size = 0;
-    let fits = |(.., index): &(u8, usize, usize)| {
-        size += items[*index].entry().len() + 1;
+    let fits = |(rank, _, index): &(u8, usize, usize)| {
+        // What only frames the page gets a third of the room that is left.
+        size += (items[*index].entry().len() + 1) * if *rank == FRAMING_RANK { 3 } else { 1 };
         size <= budget
     };
     let shown: HashSet<_> = turns.into_iter().take_while(fits).map(|(.., index)| index).collect();
@@ -183,7 +185,7 @@ fn items(nodes: &[Node], is_brief: bool) -> Vec<Item> {
             }
         };
         let reference = node.reference.clone().filter(|_| node.is_interactive() || !is_brief);
-        let rank = if setting.is_framing && !setting.is_urgent { 4 } else { rank };
+        let rank = if setting.is_framing && !setting.is_urgent { FRAMING_RANK } else { rank };
         if is_brief && node.is_interactive() {
             // Its label says no more than its name does.
             items.pop_if(|last: &mut Item| last.group == "text" && Some(&last.words) == name);
@@ -204,13 +206,15 @@ struct Setting {
     holder: Option<usize>,
 }
 
+/// The first words of a node or below it. An icon is none.
 fn first_words(nodes: &[Node], index: usize) -> Option<&String> {
     let below =
         nodes[index + 1..].iter().take(20).take_while(|node| node.depth > nodes[index].depth);
-    nodes[index]
-        .text
-        .as_ref()
-        .or(below.filter_map(|node| node.text.as_ref().or(node.name.as_ref())).next())
+    let mut texts = [&nodes[index]]
+        .into_iter()
+        .chain(below)
+        .flat_map(|node| node.text.iter().chain(&node.name));
+    texts.find(|text| text.chars().any(char::is_alphanumeric))
 }
 
 #[cfg(test)]

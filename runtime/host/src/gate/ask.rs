@@ -183,9 +183,11 @@ impl Gate {
             Subject::Command { command, scene } => {
                 [command].into_iter().chain(scene.iter_mut().flat_map(texts_of)).collect()
             }
-            Subject::Write { url, body, scene, .. } => {
-                [url, body].into_iter().chain(scene.iter_mut().flat_map(texts_of)).collect()
-            }
+            Subject::Write { url, body, headers, scene, .. } => [url, body]
+                .into_iter()
+                .chain(headers)
+                .chain(scene.iter_mut().flat_map(texts_of))
+                .collect(),
             Subject::Outcome { url, body, .. } => vec![url, body],
             Subject::Grant { .. } => Vec::new(),
             Subject::Site { site } => vec![site],

@@ -179,7 +179,19 @@ impl Gate {
         always.retain(|rule| {
             is_public(&rule.pattern.to_string()) && rule.names.iter().all(|name| is_public(name))
         });
-        Subject::Write { method, url, body, reason, scene, always }
+        let is_same = |asked: &Question| matches!(&asked.subject, Subject::Write { url: other, body: its, .. } if *other == url && *its == body);
+        if self.rules.browsing.iter().any(|own| own.questions.borrow().iter().any(is_same)) {
+            reason += ". Take care: the same write is held already, and each yes sends one";
+        }
+        Subject::Write {
+            method,
+            url,
+            body,
+            reason,
+            headers: paused.request.own_headers(),
+            scene,
+            always,
+        }
     }
 
     /// Whether a person has said "always" to writes like this one. They can take that back at any time.

@@ -208,7 +208,9 @@ impl Gate {
     async fn hold(&self, paused: &Paused, reason: String) -> Verdict {
         let unsettled = self.update(|state| self.unsettled(state));
         let Intent { method, url, body, step, .. } = self.intent(paused, WriteKind::Refused);
-        let subject = Subject::Write { method, url, body, reason, scene: None, always: Vec::new() };
+        let headers = paused.request.own_headers();
+        let subject =
+            Subject::Write { method, url, body, reason, headers, scene: None, always: Vec::new() };
         if self.require_yes(subject, None).await.is_err() {
             return self.turn_away(paused, WriteKind::Refused);
         }

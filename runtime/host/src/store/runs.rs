@@ -234,6 +234,11 @@ impl Store {
         Ok(runs)
     }
 
+    /// The macro that a stored run ran.
+    pub fn macro_of(&self, run: &str) -> Result<Macro> {
+        Ok(self.inputs_of(&self.run(run)?)?.0)
+    }
+
     /// The run's macro, and its inputs with their secrets still concealed.
     pub(crate) fn inputs_of(&self, run: &RunSummary) -> Result<(Macro, serde_json::Value)> {
         let code = Macro::from_component(

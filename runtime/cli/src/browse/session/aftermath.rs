@@ -82,7 +82,8 @@ impl Turn<'_> {
             }
         }
         if self.request.agent.is_some() {
-            self.reply.questions = questions;
+            (self.reply.questions, self.reply.run) =
+                (questions, Some(self.session.live.run().into()));
         } else if let Some(error) =
             self.reply.error.as_ref().filter(|error| error.code == Code::ApprovalRequired)
         {
