@@ -50,6 +50,8 @@ declare module "refrain" {
     call(name: string, params?: Record<string, Value>): Promise<Record<string, Value>>;
     /** Gives an output now. So does each key of what the macro returns. */
     output(name: string, value: Value): void;
+    /** Says that the steps so far only signed in, so that the rows of a batch share that login. */
+    setUpDone(): void;
     /** Ends the macro well, as having nothing to do. */
     skip(reason: string): never;
     log(...parts: unknown[]): void;

@@ -262,6 +262,11 @@ def log(message: object) -> None:
     invocation.log(str(message))
 
 
+def set_up_done() -> None:
+    """Says that the steps so far only signed in, so that the rows of a batch share that login."""
+    invocation.set_up_done()
+
+
 def skip(reason: str) -> NoReturn:
     """Ends the macro well, as having nothing to do."""
     invocation.skip(reason)

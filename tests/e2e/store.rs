@@ -114,7 +114,7 @@ fn store_of_the_first_schema_opens_whole() {
     let case = Case::new(SHOP);
     let stopped = case.run_with(&[PAY, SHIP], &["--approve", "pay"]).exits(3).run_id();
     let runs = case.refrain.runs();
-    database(&case.refrain).execute_batch("DROP TABLE standing; PRAGMA user_version = 1").unwrap();
+    database(&case.refrain).execute_batch("DROP TABLE standing; DROP TRIGGER finish_batch_row; DROP TABLE batch_rows; PRAGMA user_version = 1").unwrap();
     assert_eq!(case.refrain.runs(), runs);
     case.sh("always").succeeds().says("No write");
     case.refrain.call(&["resume", &stopped, "--yes", "--json"]).succeeds();

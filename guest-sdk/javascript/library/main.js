@@ -29,6 +29,7 @@ function contextFor(manifest) {
     expect,
     call: (/** @type {string} */ name, params = {}) => step(() => fromHost(macros.callMacro(text(name, "a macro's name"), toHost(params)))),
     output,
+    setUpDone: () => now(() => invocation.setUpDone()),
     skip: (/** @type {unknown} */ reason) => now(() => invocation.skip(String(reason).toWellFormed())),
     log,
   };

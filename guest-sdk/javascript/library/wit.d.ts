@@ -121,6 +121,7 @@ declare module "refrain:browser/invocation@0.1.0" {
     param(name: string): HostValue;
     output(name: string, data: HostValue): void;
     log(message: string): void;
+    setUpDone(): void;
     skip(reason: string): never;
     fail(cause: HostError): never;
   };

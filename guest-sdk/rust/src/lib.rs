@@ -59,6 +59,11 @@ pub fn log(message: &str) {
     invocation::log(message);
 }
 
+/// Says that the steps so far only signed in, so that the rows of a batch share that login.
+pub fn set_up_done() {
+    invocation::set_up_done();
+}
+
 /// Ends the macro well, as having nothing to do.
 pub fn skip(reason: &str) -> ! {
     invocation::skip(reason);

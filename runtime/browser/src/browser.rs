@@ -101,6 +101,11 @@ impl Browser {
         Context::open(self, options).await
     }
 
+    /// Whether it has crashed or been closed.
+    pub fn has_ended(&self) -> bool {
+        self.router.closed.is_cancelled()
+    }
+
     /// Ends it like dropping does, but first lets it write its saved profile.
     pub async fn close(self) {
         let Some(profile) = &self.options.profile else { return };

@@ -25,7 +25,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
-        if self.flags.update {
+        if self.flags.job.update {
             return Err(Error::input(
                 "the demo's recording is built in, so --update has no file to write",
             ));
@@ -44,7 +44,7 @@ impl Arguments {
         options.base.get_or_insert(shop.url.clone());
         let finished = host.run(&Macro::from_own_flow(&flow)?, &options).await?;
         let status = crate::run::report(&finished, output);
-        if self.flags.base.is_none() {
+        if self.flags.job.base.is_none() {
             say(
                 Tone::Faint,
                 &format!(

@@ -1,6 +1,7 @@
 //! The `refrain` command.
 
 mod approvals;
+mod batch;
 mod browse;
 mod demo;
 mod doctor;
@@ -60,6 +61,8 @@ enum Command {
     New(new::Arguments),
     /// Run a macro, or its source
     Run(run::Arguments),
+    /// Run a macro for each row of a spreadsheet
+    Batch(Box<batch::Arguments>),
     /// Check a flow or a script, and point at what is wrong
     Lint(flows::Lint),
     /// Compile source to a WebAssembly component, or finish one as a macro
@@ -170,6 +173,7 @@ impl Command {
             Self::Demo(arguments) => arguments.execute(output).await,
             Self::Record(arguments) => arguments.execute(output).await,
             Self::Run(arguments) => arguments.execute(output).await,
+            Self::Batch(arguments) => arguments.execute(output).await,
             Self::Import(arguments) => arguments.execute(output),
             Self::New(arguments) => arguments.execute(output),
             Self::Macro(command) => command.execute(output),

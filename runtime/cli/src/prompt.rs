@@ -69,7 +69,7 @@ impl Approver for Person {
             let answer = if is_outcome {
                 confirm("Did it happen?", None).await
             } else {
-                confirm("Approve?", Some(false)).await
+                confirm(&format!("{}?", question::answers(question)[0]), Some(false)).await
             };
             answer.map(|is_yes| {
                 if is_yes {

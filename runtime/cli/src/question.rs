@@ -1,7 +1,7 @@
 //! A question as a person reads it.
 
-use refrain_flow::shorten;
-use refrain_host::{Question, Scene, Subject};
+use refrain_flow::{Value, shorten};
+use refrain_host::{BatchRows, Question, Scene, Subject};
 
 /// The first line is the heading. Each other one starts with our own label, so that text from the
 /// page or the macro cannot pass for ours.
@@ -19,6 +19,9 @@ pub fn answers(question: &Question) -> [&'static str; 2] {
     match question.subject {
         Subject::Outcome { .. } => ["It happened", "It did not happen"],
         Subject::Grant { .. } => ["Grant", "Deny"],
+        _ if question.batch.as_ref().is_some_and(|batch| batch.rows.len() > 1) => {
+            ["Approve all these rows", "Deny all"]
+        }
         _ => ["Approve", "Deny"],
     }
 }
@@ -94,6 +97,17 @@ pub fn rows(question: &Question) -> (&'static str, Vec<(&str, String)>) {
             "The tab is leaving the listed sites; a yes adds this one to the flow"
         }
     };
+    if let Some(BatchRows { rows: table, .. }) = &question.batch {
+        if let count @ 2.. = table.len() {
+            rows.push(("Your answer", format!("is for this gate in each of these {count} rows. The page above is the first one's.")));
+        }
+        rows.extend(table.iter().map(|(number, params)| {
+            let cells = params
+                .iter()
+                .map(|(name, value)| format!("{name} = {}", Value::from(value.as_str())));
+            ("Row", format!("{number}: {}", cells.collect::<Vec<_>>().join(", ")))
+        }));
+    }
     rows.retain(|(_, text)| !text.is_empty());
     (heading, rows)
 }

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use flags::{SharedFlags, StartFlags};
+use refrain_flow::format::Learned;
 use refrain_flow::template::text_of;
 use refrain_flow::{Code, Error, Result, Value, format};
 use refrain_host::Finished;
@@ -67,20 +68,18 @@ impl Arguments {
 
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let source = Source::read(&self.path, output)?;
-        if self.flags.update && source.text.is_none() {
-            return Err(Error::input("--update writes into a flow, and this is not one")
-                .hint("Run its flow with --update. `refrain import` makes one from a recording."));
-        }
         let host = open_host()?;
-        let mut options = self.flags.options(&host)?;
-        options.files_from = source.folder.clone();
-        trust::obtain_grants(&host.store, &source.code, self.flags.trust).await?;
+        let options = self.flags.job.fit(&source, self.flags.options(&host)?)?;
+        trust::obtain_grants(&host.store, &source.code, self.flags.job.trust).await?;
         let finished = host.run(&source.code, &options).await?;
-        if let Some(text) = source.text.as_ref().filter(|_| self.flags.update)
-            && let Err(error) = update(&source, text, &finished)
-        {
-            // The run's writes have been made, so its own result must still be the one reported.
-            say(Tone::Bad, &format!("The flow was not updated: {error}"));
+        if self.flags.job.update {
+            let mut learned = finished.learned.clone();
+            // A run that failed has not shown that its repairs were right.
+            if finished.error.is_some() {
+                learned.fingerprints.retain(|step, _| !learned.repairs.contains_key(step));
+                learned.repairs.clear();
+            }
+            update(&source, &learned);
         }
         Ok(report(&finished, output))
     }
@@ -101,14 +100,15 @@ impl Resume {
     }
 }
 
-fn update(source: &Source, text: &str, finished: &Finished) -> Result<()> {
-    let mut learned = finished.learned.clone();
-    // A run that failed has not shown that its repairs were right.
-    if finished.error.is_some() {
-        learned.fingerprints.retain(|step, _| !learned.repairs.contains_key(step));
-        learned.repairs.clear();
+/// The writes have been made, so a failure here must not take the place of their result.
+pub fn update(source: &Source, learned: &Learned) {
+    if let Some(Err(error)) = source.text.as_ref().map(|text| rewrite(source, text, learned)) {
+        say(Tone::Bad, &format!("The flow was not updated: {error}"));
     }
-    let updated = format::update(text, &learned)?;
+}
+
+fn rewrite(source: &Source, text: &str, learned: &Learned) -> Result<()> {
+    let updated = format::update(text, learned)?;
     if updated == text {
         return Ok(());
     }

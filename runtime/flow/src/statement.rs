@@ -38,6 +38,8 @@ pub enum Statement {
     Log(Template),
     Skip(Template),
     Fail(Template),
+    /// The steps before it only sign in, and a batch makes them once.
+    SetUpDone,
 }
 
 #[derive(Clone, Debug, PartialEq)]

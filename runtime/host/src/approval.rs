@@ -48,6 +48,9 @@ pub struct Question {
     pub subject: Subject,
     pub screenshot: Option<PathBuf>,
     pub expires_at: String,
+    /// In a batch, the rows that the answer is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<crate::BatchRows>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -17,6 +17,7 @@ pub(crate) enum Call {
     },
     Log(String),
     Skip(String),
+    SetUpDone,
     /// What follows only cleans up after this.
     Failing(Error),
     /// The sandbox's own word that the calls up to the next `Leave` are those of a callee.
@@ -75,6 +76,7 @@ impl Display for Call {
             Self::Skip(reason) => write!(formatter, "skip: {reason}"),
             Self::Failing(error) => write!(formatter, "clean up after {}", error.code),
             Self::Enter(callee) => write!(formatter, "call {}", callee.name),
+            Self::SetUpDone => formatter.write_str("the set-up is done"),
             Self::Leave => formatter.write_str("return to the caller"),
         }
     }

@@ -1,9 +1,11 @@
 //! Runs Refrain macros in a sandbox, behind the gate and the journal.
 //!
-//! [`Host::run`] runs one, and [`Host::open_live`] opens a browser to be driven action by action.
+//! [`Host::run`] runs one, [`Host::prepare_batch`] runs one over many rows, and [`Host::open_live`]
+//! opens a browser to be driven action by action.
 //! An embedder supplies an [`Approver`] and a [`SecretSource`].
 
 mod approval;
+mod batch;
 mod call;
 mod config;
 mod errand;
@@ -22,6 +24,7 @@ mod store;
 use std::path::{Path, PathBuf};
 
 pub use approval::{Answer, Approver, Nobody, Question, Subject, Waiting};
+pub use batch::{Batch, BatchEnd, BatchRows, BatchSettings, Row, RowOutcome, RowStatus};
 pub use config::Config;
 pub use live::{Live, LiveSettings, Policy, Rule, Writes};
 pub use macros::{Macro, Requests, requests};

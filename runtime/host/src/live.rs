@@ -24,14 +24,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::{Answerer, Call};
 use crate::gate::{Browsing, Gate};
-use crate::pilot::{Pilot, Tally};
+use crate::pilot::{Pilot, RESTORE_TIMEOUT, Tally};
 use crate::secrets::Layout;
 use crate::store::{Journal, RunLock};
 use crate::{Host, Progress, Proxies, RunOptions, RunStatus, Secret, Viewer, Waiting};
 
 /// When a session closes, a write that is on its way gets this long to be answered.
 const LAST_ANSWER: Duration = Duration::from_secs(3);
-const RESTORE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What becomes of a live session's writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

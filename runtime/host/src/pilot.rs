@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use refrain_browser::{Context, Deadline, Done};
+use refrain_browser::{Checkpoint, Context, Deadline, Done};
 use refrain_flow::{Action, Code, Error, Operation, Reading, Result, Step, Value};
 pub(crate) use tally::Tally;
 
@@ -22,6 +22,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const OPTIONAL_TIMEOUT: Duration = Duration::from_secs(2);
 /// A payment's answer is worth a longer wait than an element is.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const RESTORE_TIMEOUT: Duration = Duration::from_secs(30);
 const PICTURE_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) struct Pilot<'a> {
@@ -82,7 +83,11 @@ impl Answerer for Pilot<'_> {
                 ));
                 Ok(Value::Null)
             }
-            Call::Output { .. } | Call::Skip(_) | Call::Enter(_) | Call::Leave => Ok(Value::Null),
+            Call::Output { .. }
+            | Call::Skip(_)
+            | Call::Enter(_)
+            | Call::Leave
+            | Call::SetUpDone => Ok(Value::Null),
         };
         let reply = Reply {
             result: result.map_err(|error| journal.masker.mask_error(error)),
@@ -108,6 +113,22 @@ impl<'a> Pilot<'a> {
             file: None,
             pictured: Instant::now(),
         }
+    }
+
+    /// Journals a step with the reply that another run had for it, and leaves the browser alone.
+    pub fn stand_in(&mut self, call: &Call, reply: Reply) -> Result<Reply> {
+        let (journal, (position, number)) = (&self.gate.journal, self.tally.count(call));
+        let reply = Reply { at_ms: now_ms(), ..reply };
+        journal.end_call(journal.begin_call(position, number, call)?, &reply).map(|()| reply)
+    }
+
+    /// Puts a login in place and loads its page, behind the gate like any step.
+    pub async fn restore(&self, checkpoint: &Checkpoint) -> Result<()> {
+        let (gate, deadline) = (self.gate, Deadline::after(RESTORE_TIMEOUT));
+        let (position, step) =
+            (self.tally.position.saturating_sub(1), self.tally.step.unwrap_or_default());
+        gate.begin_step(position, step, String::new(), &deadline, RESTORE_TIMEOUT);
+        gate.end_step(self.context.restore(checkpoint, &deadline).await).await
     }
 
     /// Keeps the page for a dashboard, if one is open. A live session has its screencast.

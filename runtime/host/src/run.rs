@@ -1,7 +1,7 @@
 //! A run from its beginning to its end.
 
 mod options;
-mod prepare;
+pub(crate) mod prepare;
 mod replay;
 mod resume;
 
@@ -13,7 +13,7 @@ pub use options::{Progress, RunOptions};
 pub(crate) use prepare::existing_file;
 use refrain_browser::{Browser, ContextOptions};
 use refrain_flow::format::Learned;
-use refrain_flow::{Capability, Code, Error, Result, Value};
+use refrain_flow::{Capability, Code, Error, Manifest, Result, Value};
 pub use replay::Replayed;
 pub(crate) use resume::not_enough;
 
@@ -57,25 +57,15 @@ impl Host {
     pub async fn run(&self, code: &Macro, options: &RunOptions) -> Result<Finished> {
         let manifest = code.manifest();
         let inputs = prepare::inputs(manifest, options)?;
-        if let Some(stranger) = self.store.ungranted(code)?.first() {
-            return Err(Error::new(
-                Code::GrantRequired,
-                format!(
-                    "no one has granted the macro “{}” what its manifest asks for",
-                    stranger.manifest().name
-                ),
-            )
-            .hint("Read it with `refrain inspect`, then run it in a terminal or pass --trust."));
-        }
-        let loaded = self.sandbox.load(code)?;
-        let vault = Vault::open(manifest, &*options.secrets, &self.store).await?;
+        prepare::check_grants(&self.store, code)?;
+        let (loaded, vault) = self.load(code, options).await?;
         prepare::check_options(manifest, options)?;
         let har = Har::open(options, &vault.masker)?;
         let concealed = vault.masker.conceal(serde_json::to_value(&inputs).unwrap_or_default());
-        // By name, so that mending a flow after a failure does not make it another job.
-        let job = sha256(
-            serde_json::json!([manifest.name, concealed["base"], concealed["params"]]).to_string(),
-        );
+        let job = options
+            .seat
+            .as_ref()
+            .map_or_else(|| job_of(manifest, &concealed), |seat| seat.job().into());
         let unfinished =
             if har.is_playback() { Vec::new() } else { self.store.runs_to_resume(&job)? };
         if let Some(earlier) = unfinished.first().filter(|_| !options.again) {
@@ -86,6 +76,8 @@ impl Host {
             return Err(Error::new(Code::NeedsResume, format!("the run {} of this macro with these parameters stopped after {sent}", earlier.id))
                 .hint(format!("Carry on with `refrain resume {}`, or pass --again to start over and send its writes again.", earlier.id)));
         }
+        // A batch sweeps once, at its end.
+        options.seat.is_none().then(|| self.store.sweep_checkpoints());
         let (run, lock) = self.store.begin_run(code, &job, &concealed, har.is_playback())?;
         unfinished.iter().try_for_each(|earlier| self.store.replace_run(&earlier.id, &run))?;
         let journal = Journal {
@@ -102,6 +94,22 @@ impl Host {
             har,
         );
         Ok(self.drive(&loaded, &gate, options, None, lock).await)
+    }
+
+    /// A macro's code and secrets. A batch has them ready, unless a row resumes an older version.
+    async fn load(&self, code: &Macro, options: &RunOptions) -> Result<(Loaded, Vault)> {
+        match options
+            .seat
+            .as_ref()
+            .map(|seat| &seat.batch)
+            .filter(|batch| batch.digest == code.digest())
+        {
+            Some(batch) => Ok((batch.loaded.clone(), batch.vault.clone())),
+            None => Ok((
+                self.sandbox.load(code)?,
+                Vault::open(code.manifest(), &*options.secrets, &self.store).await?,
+            )),
+        }
     }
 
     async fn drive(
@@ -152,6 +160,7 @@ impl Host {
         };
         let closed = self.store.end_run(&journal.run, status, error.as_ref(), screenshot.as_ref());
         error = error.or(closed.err());
+        options.seat.is_none().then(|| self.store.sweep_checkpoints());
         gate.har.finish().unwrap_or_else(|error| tracing::warn!("{error}"));
         let summary = self.store.run(&journal.run).ok();
         Finished {
@@ -175,7 +184,7 @@ impl Host {
         }
     }
 
-    /// The part of a run that has a browser. When this returns, the browser is gone.
+    /// The part of a run that has a browser. When this returns, its context is gone.
     async fn browse(
         &self,
         loaded: &Loaded,
@@ -187,7 +196,10 @@ impl Host {
     ) -> Result<()> {
         let interrupted = || Error::new(Code::Interrupted, "the run was interrupted");
         let opening = async {
-            let browser = Browser::launch(&options.launch).await?;
+            let browser = match &options.seat {
+                Some(seat) => seat.batch.pool.browser(&options.launch).await?,
+                None => Arc::new(Browser::launch(&options.launch).await?),
+            };
             let mut settings = ContextOptions::new(Arc::new(gate.clone()));
             (settings.proxies, settings.allows_downloads) =
                 (options.proxies.clone(), gate.rules.code.manifest.can(Capability::Download));
@@ -201,9 +213,15 @@ impl Host {
             .unwrap_or_else(|| self.store.run_folder(&gate.journal.run).join("downloads"));
         let mut pilot = Pilot::new(gate, &context, downloads);
         let running = async {
-            match plan {
-                Some(plan) => plan.carry_out(loaded, &mut pilot).await?,
-                None => loaded.run(&gate.rules.inputs, &mut pilot).await?,
+            match (plan, &options.seat) {
+                (Some(plan), seat) => {
+                    if let Some(seat) = seat {
+                        seat.take_turn(gate.rules.base()).await;
+                    }
+                    plan.carry_out(loaded, &mut pilot).await?;
+                }
+                (None, Some(seat)) => seat.carry_out(loaded, &mut pilot).await?,
+                (None, None) => loaded.run(&gate.rules.inputs, &mut pilot).await?,
             }
             pilot.picture().await;
             gate.between_steps().await
@@ -227,9 +245,16 @@ impl Host {
         }
         gate.shut();
         drop(context);
-        browser.close().await;
+        if let Some(own) = Arc::into_inner(browser) {
+            own.close().await;
+        }
         result
     }
+}
+
+/// By name, so that mending a flow after a failure does not make it another job.
+pub(crate) fn job_of(manifest: &Manifest, concealed: &Value) -> String {
+    sha256(serde_json::json!([manifest.name, concealed["base"], concealed["params"]]).to_string())
 }
 
 pub(crate) fn in_doubt(run: &str, write: &str, cause: &str) -> Error {

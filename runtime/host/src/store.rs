@@ -5,6 +5,7 @@ mod journal;
 mod library;
 mod pictures;
 mod questions;
+mod rows;
 mod runs;
 mod standing;
 mod trust;
@@ -32,8 +33,11 @@ pub use standing::StandingEntry;
 pub use trust::SecretEntry;
 
 /// Entry N takes a store from `user_version` N to N + 1. Released ones never change.
-const MIGRATIONS: &[&str] =
-    &[include_str!("store/schema-1.sql"), include_str!("store/schema-2.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("store/schema-1.sql"),
+    include_str!("store/schema-2.sql"),
+    include_str!("store/schema-3.sql"),
+];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]

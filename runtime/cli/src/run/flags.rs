@@ -1,4 +1,4 @@
-//! The options of `run`, which `demo` takes too, and `resume` in part.
+//! The options of `run`, which `demo` takes too, and `batch` and `resume` in part.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,10 +11,24 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::output::{Tone, say};
 use crate::prompt::{Person, secret_sources};
+use crate::source::Source;
 
-/// What only a new run can be given.
+/// What only a single new run can be given.
 #[derive(Args)]
 pub struct StartFlags {
+    #[command(flatten)]
+    pub job: JobFlags,
+    /// Start over although an earlier run with these parameters stopped after a write
+    #[arg(long)]
+    again: bool,
+    /// Answer every request from a saved HAR file, and send nothing
+    #[arg(long, value_name = "FILE", conflicts_with = "save_har")]
+    from_har: Option<PathBuf>,
+}
+
+/// What a new run or a batch can be given.
+#[derive(Args)]
+pub struct JobFlags {
     /// A parameter (repeatable); `refrain run MACRO --help` lists them
     #[arg(short, long = "param", value_name = "NAME=VALUE")]
     params: Vec<String>,
@@ -30,12 +44,6 @@ pub struct StartFlags {
     /// Write what the run learns into the flow: fingerprints, repairs, accepted sites and approved writes
     #[arg(long)]
     pub update: bool,
-    /// Start over although an earlier run with these parameters stopped after a write
-    #[arg(long)]
-    again: bool,
-    /// Answer every request from a saved HAR file, and send nothing
-    #[arg(long, value_name = "FILE", conflicts_with = "save_har")]
-    from_har: Option<PathBuf>,
     #[command(flatten)]
     shared: SharedFlags,
 }
@@ -75,6 +83,24 @@ pub struct SharedFlags {
 
 impl StartFlags {
     pub fn options(&self, host: &Host) -> Result<RunOptions> {
+        let mut options = self.job.options(host)?;
+        (options.again, options.from_har) = (self.again, self.from_har.clone());
+        Ok(options)
+    }
+}
+
+impl JobFlags {
+    /// Checks that the source suits the options, and tells them where its files are.
+    pub fn fit(&self, source: &Source, mut options: RunOptions) -> Result<RunOptions> {
+        if self.update && source.text.is_none() {
+            return Err(Error::input("--update writes into a flow, and this is not one")
+                .hint("Run its flow with --update. `refrain import` makes one from a recording."));
+        }
+        options.files_from.clone_from(&source.folder);
+        Ok(options)
+    }
+
+    pub fn options(&self, host: &Host) -> Result<RunOptions> {
         let pair = |param: &String| match param.split_once('=') {
             Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
             None => Err(Error::new(
@@ -86,8 +112,7 @@ impl StartFlags {
         let mut options = self.shared.options(host)?;
         options.params = self.params.iter().map(pair).collect::<Result<_>>()?;
         options.base = self.base.as_deref().map(parse_base).transpose()?;
-        (options.dry_run, options.again, options.learn) = (self.dry_run, self.again, self.update);
-        options.from_har = self.from_har.clone();
+        (options.dry_run, options.learn) = (self.dry_run, self.update);
         Ok(options)
     }
 }

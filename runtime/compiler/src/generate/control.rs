@@ -69,6 +69,7 @@ impl<'a> Generator<'a> {
                 self.lend_value();
                 self.store("call-macro", store_as.as_deref())?;
             }
+            Statement::SetUpDone => self.call("set-up-done")?,
             Statement::Log(text) => {
                 self.text(text, Escape::Text)?;
                 self.call("log")?;

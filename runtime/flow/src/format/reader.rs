@@ -87,6 +87,7 @@ impl Reader<'_> {
             fingerprints::attach(self, block, &mut flow, is_whole);
         }
         if is_whole {
+            self.check_setup(root, &flow);
             self.check(root, flow.manifest().to_json())?;
         }
         Some(flow)

@@ -6,8 +6,10 @@ use std::time::Duration;
 use refrain_flow::{Code, Error, Result};
 
 use super::Gate;
+use crate::batch::Seat;
 use crate::{
-    Answer, Approver, Progress, Question, RunOptions, Scene, Subject, new_id, now_ms, timestamp,
+    Answer, Approver, BatchRows, Progress, Question, RunOptions, Scene, Subject, new_id, now_ms,
+    timestamp,
 };
 
 pub(crate) struct Asker {
@@ -18,6 +20,7 @@ pub(crate) struct Asker {
     is_dry_run: bool,
     expiry: Duration,
     turn: tokio::sync::Mutex<()>,
+    pub seat: Option<Arc<Seat>>,
 }
 
 impl Asker {
@@ -30,6 +33,7 @@ impl Asker {
             is_dry_run: options.dry_run,
             expiry,
             turn: tokio::sync::Mutex::default(),
+            seat: options.seat.clone(),
         }
     }
 
@@ -90,8 +94,17 @@ impl Gate {
     ) -> Result<Option<Answer>> {
         let asking = async {
             let _turn = self.asker.turn.lock().await;
-            let (question, expires_ms) = self.pose(subject, screenshot)?;
-            self.hear(&question, expires_ms, flag).await
+            let step = self.state.borrow().step.number;
+            let turn = match self.asker.seat.as_ref().filter(|_| flag.is_none()) {
+                Some(seat) => Some(seat.turn(&subject, step).await),
+                None => None,
+            };
+            let flag = flag.or(turn.as_ref().and_then(|turn| turn.answer.clone()));
+            let (question, expires_ms) =
+                self.pose(subject, screenshot, turn.as_ref().map(|turn| turn.rows()))?;
+            let answer = self.hear(&question, expires_ms, flag).await?;
+            turn.into_iter().for_each(|turn| turn.hear(&question, answer.as_ref()));
+            Ok(answer)
         };
         tokio::select! {
             biased;
@@ -108,7 +121,7 @@ impl Gate {
         screenshot: Option<Vec<u8>>,
     ) -> Result<(Question, impl Future<Output = Result<()>> + use<>)> {
         let posed = self
-            .pose(subject, screenshot)
+            .pose(subject, screenshot, None)
             .and_then(|posed| self.journal.store.open_question(&posed.0.id).map(|()| posed));
         let (question, expires_ms) = posed.map_err(|error| self.stop(error))?;
         if let Some(browsing) = &self.rules.browsing {
@@ -137,9 +150,14 @@ impl Gate {
     }
 
     /// Journals a question, and gives when it expires.
-    fn pose(&self, subject: Subject, screenshot: Option<Vec<u8>>) -> Result<(Question, u64)> {
+    fn pose(
+        &self,
+        subject: Subject,
+        screenshot: Option<Vec<u8>>,
+        batch: Option<BatchRows>,
+    ) -> Result<(Question, u64)> {
         let expires_ms = now_ms() + self.asker.expiry.as_millis() as u64;
-        let question = self.question(subject, screenshot, expires_ms)?;
+        let question = Question { batch, ..self.question(subject, screenshot, expires_ms)? };
         self.journal.store.add_question(&question, expires_ms).map(|()| (question, expires_ms))
     }
 
@@ -204,6 +222,7 @@ impl Gate {
             subject,
             screenshot,
             expires_at: timestamp(expires_ms),
+            batch: None,
         })
     }
 }

@@ -136,7 +136,9 @@ impl<'a> StepGate<'a> {
             .update(|state| state.step.ticket.iter_mut().for_each(|line| line.expected.max = 0));
         let _pause = self.deadline.pause();
         let secrets = self.gate.journal.masker.visible_forms();
-        let screenshot = aim.screenshot(&secrets).await;
+        // No one looks at it before a flag's yes, and in a batch it would be much of a row's time.
+        let is_unseen = is_flagged && self.gate.asker.seat.is_some();
+        let screenshot = if is_unseen { None } else { aim.screenshot(&secrets).await };
         self.gate.require_yes(subject, screenshot).await?;
         self.progress.lock().approved = Some(shown);
         Ok(Clearance::LookAgain)

@@ -35,7 +35,7 @@ impl Tally {
             }
             Call::Enter(callee) => self.calls.push((callee.clone(), self.step.take())),
             Call::Leave => self.step = self.calls.pop().and_then(|(_, step)| step),
-            Call::Log(_) | Call::Skip(_) | Call::Failing(_) => {}
+            Call::Log(_) | Call::Skip(_) | Call::Failing(_) | Call::SetUpDone => {}
         }
         (self.position - 1, self.step.filter(|_| matches!(call, Call::Step(_))))
     }

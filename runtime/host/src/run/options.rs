@@ -43,6 +43,8 @@ pub struct RunOptions {
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
     /// Interrupts the run, which then ends in good order.
     pub cancel: CancellationToken,
+    /// Its place in a batch.
+    pub(crate) seat: Option<Arc<crate::batch::Seat>>,
 }
 
 impl Default for RunOptions {
@@ -67,6 +69,7 @@ impl Default for RunOptions {
             secrets: Arc::new(Environment),
             progress: Arc::new(drop),
             cancel: CancellationToken::new(),
+            seat: None,
         }
     }
 }

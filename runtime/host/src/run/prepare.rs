@@ -5,9 +5,9 @@ use std::path::Path;
 use refrain_flow::{Code, Error, Manifest, ParamType, Result, params, shorten};
 
 use crate::store::Inputs;
-use crate::{RunOptions, now_ms};
+use crate::{Macro, RunOptions, Store, now_ms};
 
-pub(super) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs> {
+pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs> {
     let mut params = params::resolve(&manifest.params, &options.params)?;
     let files_from = std::path::absolute(&options.files_from)
         .map_err(|error| Error::input(format!("the current folder cannot be found: {error}")))?;
@@ -37,7 +37,17 @@ pub(super) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
     Ok(Inputs { base, params, files_from, seed: rand::random(), started_ms: now_ms() })
 }
 
-pub(super) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result<()> {
+pub(crate) fn check_grants(store: &Store, code: &Macro) -> Result<()> {
+    let Some(stranger) = store.ungranted(code)?.first().copied() else { return Ok(()) };
+    let why = format!(
+        "no one has granted the macro “{}” what its manifest asks for",
+        stranger.manifest().name
+    );
+    Err(Error::new(Code::GrantRequired, why)
+        .hint("Read it with `refrain inspect`, then run it in a terminal or pass --trust."))
+}
+
+pub(crate) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result<()> {
     if let Some(unknown) = options.approve.iter().find(|gate| !manifest.gates.contains_key(*gate)) {
         let gates: Vec<_> = manifest.gates.keys().map(String::as_str).collect();
         let hint = if gates.is_empty() {

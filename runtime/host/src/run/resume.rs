@@ -3,7 +3,6 @@
 mod plan;
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 pub(super) use plan::Plan;
 use refrain_browser::Deadline;
@@ -12,11 +11,9 @@ use refrain_flow::{Code, Error, Result};
 use super::{Finished, in_doubt, prepare, replay};
 use crate::gate::{Asker, Gate, Rules};
 use crate::har::Har;
-use crate::secrets::Vault;
+use crate::pilot::RESTORE_TIMEOUT;
 use crate::store::{Journal, WriteKind, WriteRecord};
 use crate::{Answer, Host, RunOptions, RunStatus, Subject};
-
-const RESTORE_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) fn not_enough(why: &str) -> Error {
     Error::new(Code::Resume, format!("the checkpoint is not enough to carry on: {why}"))
@@ -55,8 +52,7 @@ impl Host {
         self.store.close_questions(run)?;
         let (code, inputs) = self.store.inputs_of(&summary)?;
         prepare::check_options(code.manifest(), options)?;
-        let loaded = self.sandbox.load(&code)?;
-        let vault = Vault::open(code.manifest(), &*options.secrets, &self.store).await?;
+        let (loaded, vault) = self.load(&code, options).await?;
         let inputs = replay::reveal(&vault, inputs)?;
         let har = Har::open(options, &vault.masker)?;
         if har.is_playback() || options.dry_run {

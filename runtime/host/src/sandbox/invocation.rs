@@ -42,6 +42,14 @@ impl invocation::Host for Guest {
         self.call(Call::Log(shorten(&message, MAX_MESSAGE))).await.map(drop)
     }
 
+    /// A callee's is passed over, as the set-up is its caller's to mark.
+    async fn set_up_done(&mut self) -> Result<()> {
+        match self.outputs {
+            Some(_) => Ok(self.spend(&Call::SetUpDone)?),
+            None => self.call(Call::SetUpDone).await.map(drop),
+        }
+    }
+
     async fn skip(&mut self, reason: String) -> Result<()> {
         self.call(Call::Skip(shorten(&reason, MAX_MESSAGE))).await.map(drop)?;
         self.is_skipped = true;

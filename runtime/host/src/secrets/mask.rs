@@ -38,6 +38,14 @@ struct Known {
 
 impl Masker {
     pub fn add(&self, name: &str, secret: &str) -> Result<()> {
+        if self
+            .known
+            .read()
+            .iter()
+            .any(|known| known.name == name && known.secret.expose_secret() == secret)
+        {
+            return Ok(());
+        }
         let forms = forms_of(secret).ok_or_else(|| {
             let why = format!("must have 1 to {MAX_SECRET_BYTES} bytes, and not only spaces");
             Error::new(Code::Secret, format!("the secret `{name}` {why}"))

@@ -18,9 +18,9 @@ use crate::{Masker, Secret, SecretSource, Store};
 /// A code that is about to expire would be stale by the time that it is submitted.
 const MIN_CODE_LIFE: u64 = 3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Vault {
-    secrets: RwLock<HashMap<String, Arc<Bound>>>,
+    secrets: Arc<RwLock<HashMap<String, Arc<Bound>>>>,
     pub masker: Arc<Masker>,
 }
 
@@ -50,11 +50,7 @@ impl Vault {
 
     pub fn add(&self, request: SecretRequest, value: Secret, store: &Store) -> Result<()> {
         let name = request.name.clone();
-        let is_known =
-            self.bound(&name).is_ok_and(|old| old.value.expose_secret() == value.expose_secret());
-        if !is_known {
-            self.masker.add(&name, value.expose_secret())?;
-        }
+        self.masker.add(&name, value.expose_secret())?;
         if let Some(user) = &request.basic {
             self.masker.add(&format!("{name} as HTTP Basic"), &basic_token(user, &value))?;
         }

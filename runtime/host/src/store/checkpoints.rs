@@ -44,7 +44,7 @@ impl Journal {
 
 impl Store {
     /// Removes the checkpoints of runs that were killed or replaced, and have no use for them.
-    pub(super) fn sweep_checkpoints(&self) {
+    pub(crate) fn sweep_checkpoints(&self) {
         for folder in
             std::fs::read_dir(self.home.join("checkpoints")).into_iter().flatten().flatten()
         {

@@ -123,6 +123,10 @@ impl WriteRecord {
         matches!(self.kind, WriteKind::Ticket | WriteKind::Input)
     }
 
+    pub fn has_left(&self) -> bool {
+        self.outcome != WriteOutcome::NotSent
+    }
+
     pub fn is_in_doubt(&self) -> bool {
         self.kind == WriteKind::Ticket
             && self.outcome == WriteOutcome::Unknown

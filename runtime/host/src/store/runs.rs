@@ -108,7 +108,6 @@ impl Store {
     ) -> Result<(String, RunLock)> {
         let id = new_id();
         let lock = self.lock_run(&id)?;
-        self.sweep_checkpoints();
         // Once for a crash right after the insert, and once for a prune right before it.
         self.keep_macro(code)?;
         self.execute(
@@ -144,7 +143,6 @@ impl Store {
             "UPDATE runs SET status = ?, ended_ms = ?, error = ?, screenshot = ? WHERE id = ?",
             params![to_word(&status), now_ms(), error.map(to_json), screenshot, run],
         )?;
-        self.sweep_checkpoints();
         if self.run(run)?.needs_resume { Ok(()) } else { self.remove_checkpoints(run) }
     }
 

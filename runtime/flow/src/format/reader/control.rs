@@ -3,7 +3,7 @@
 use super::{Reader, unknown};
 use crate::format::limits::{MAX_ROUNDS, MAX_STEPS};
 use crate::format::tree::{Content, Entry, Node};
-use crate::statement::{Each, End, Items, Repeat};
+use crate::statement::{Each, End, Items, Repeat, flatten};
 use crate::{Error, Flow, Statement, Template};
 
 /// Each verb with all of its keys.
@@ -17,18 +17,20 @@ pub(in crate::format) const CONTROLS: &[(&str, &[&str])] = &[
     ("log", &[]),
     ("skip", &[]),
     ("fail", &[]),
+    ("setup", &[]),
 ];
 
 /// The node of each of [`Flow::acts`], in a tree that `flow` was read from.
 pub(in crate::format) fn act_nodes<'n>(root: &'n Node, flow: &Flow) -> Vec<&'n Node> {
-    fn inside(node: &Node) -> Vec<&Node> {
-        let lists = ["then", "else", "steps", "between", "cleanup"]
-            .into_iter()
-            .filter_map(|key| node.get(key));
-        lists.flat_map(Node::items).flat_map(|step| [vec![step], inside(step)].concat()).collect()
-    }
-    let pairs = inside(root).into_iter().zip(flow.statements());
+    let pairs = all_nodes(root).into_iter().zip(flow.statements());
     pairs.filter(|(_, statement)| statement.as_act().is_some()).map(|(node, _)| node).collect()
+}
+
+/// The node of each of [`Flow::statements`].
+fn all_nodes(node: &Node) -> Vec<&Node> {
+    let lists =
+        ["then", "else", "steps", "between", "cleanup"].into_iter().filter_map(|key| node.get(key));
+    lists.flat_map(Node::items).flat_map(|step| [vec![step], all_nodes(step)].concat()).collect()
 }
 
 impl Reader<'_> {
@@ -43,6 +45,32 @@ impl Reader<'_> {
         }
         self.step_count += list.items().len();
         Some(list.items().iter().filter_map(|node| self.statement(node)).collect())
+    }
+
+    /// A set-up is made again by each batch, and by any row whose login has expired.
+    pub(super) fn check_setup(&mut self, root: &Node, flow: &Flow) {
+        let marks = all_nodes(root).into_iter().filter(|node| node.get("setup").is_some());
+        let end = flow.steps.iter().position(|step| *step == Statement::SetUpDone);
+        let own = end.and_then(|end| root.get("steps")?.items().get(end));
+        for stray in marks.filter(|node| own.is_none_or(|own| own.span != node.span)) {
+            let error = Error::input("`setup: done` stands once, among the flow's own steps");
+            self.error(
+                stray,
+                error.hint("Put it after the last step of the sign-in, outside any `if` or loop."),
+            );
+        }
+        let before = flatten(&flow.steps[..end.unwrap_or_default()]);
+        let has_ticket =
+            before.iter().filter_map(|step| step.as_act()).any(|step| step.ticket(0).is_some());
+        if let Some(own) = own.filter(|_| has_ticket) {
+            let error = Error::input(
+                "a step of the set-up has `gate` or `writes`, which must not be repeated",
+            );
+            self.error(
+                own,
+                error.hint("List the sign-in's write under `allow`, or move `setup: done` up."),
+            );
+        }
     }
 
     fn required_block(&mut self, step: &Node, verb: &Entry, key: &str) -> Option<Vec<Statement>> {
@@ -69,6 +97,9 @@ impl Reader<'_> {
             "repeat" => Statement::Repeat(Box::new(self.repeat(step, verb)?)),
             "set" | "append" => self.assignment(step, verb)?,
             "call" => self.call(step, argument)?,
+            "setup" => {
+                self.choice(argument, "word for `setup`", &[("done", Statement::SetUpDone)])?
+            }
             "log" => Statement::Log(self.template(argument)?),
             "skip" if self.is_cleaning_up => {
                 let error = Error::input("a run that has failed cannot end as skipped");

@@ -63,6 +63,7 @@ fn statement_lines(statement: &Statement) -> Vec<String> {
             let with = (!with.is_empty()).then(|| record(with));
             lines(vec![("call", json!(name)), ("with", json!(with)), ("as", json!(store_as))])
         }
+        Statement::SetUpDone => lines(vec![("setup", json!("done"))]),
         Statement::Log(text) => lines(vec![("log", json!(text))]),
         Statement::Skip(text) => lines(vec![("skip", json!(text))]),
         Statement::Fail(text) => lines(vec![("fail", json!(text))]),

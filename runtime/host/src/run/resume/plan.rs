@@ -3,10 +3,10 @@
 use std::collections::{HashSet, VecDeque};
 
 use async_trait::async_trait;
-use refrain_browser::{Checkpoint, Deadline};
+use refrain_browser::Checkpoint;
 use refrain_flow::{Action, Code, Result, Step, Value, value};
 
-use super::{RESTORE_TIMEOUT, not_enough};
+use super::not_enough;
 use crate::call::{Answerer, Call, Reply};
 use crate::pilot::Pilot;
 use crate::run::replay;
@@ -240,15 +240,6 @@ impl Resumed<'_, '_> {
         }
         let page = checkpoint.url.as_ref().map(|url| format!(", on {url}")).unwrap_or_default();
         gate.note(&format!("resuming after step {}{page}", tally.step.unwrap_or_default()));
-        let deadline = Deadline::after(RESTORE_TIMEOUT);
-        gate.begin_step(
-            tally.position.saturating_sub(1),
-            tally.step.unwrap_or_default(),
-            String::new(),
-            &deadline,
-            RESTORE_TIMEOUT,
-        );
-        let restored = self.pilot.context.restore(&checkpoint, &deadline).await;
-        gate.end_step(restored).await
+        self.pilot.restore(&checkpoint).await
     }
 }

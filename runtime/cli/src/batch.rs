@@ -1,0 +1,183 @@
+//! `batch`: runs a macro for each row of a sheet.
+
+mod progress;
+mod results;
+mod rows;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use refrain_flow::{Code, Error, Result};
+use refrain_host::{BatchEnd, BatchSettings, RowOutcome, RowStatus};
+use results::Results;
+use serde_json::json;
+
+use crate::output::{Output, Tone, say};
+use crate::run::flags::{JobFlags, cancel_on_signals};
+use crate::source::Source;
+use crate::{prompt, trust};
+
+const MAX_LISTED: usize = 50;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A macro (.wasm), its name in the library, or its source
+    #[arg(value_name = "MACRO")]
+    path: PathBuf,
+    /// CSV, TSV, xlsx or JSON Lines, with a column for each parameter
+    rows: PathBuf,
+    /// Where to write the results, in any of those formats [default: ROWS, with .results before its ending]
+    #[arg(short, long, value_name = "RESULTS")]
+    output: Option<PathBuf>,
+    /// How many rows run at once
+    #[arg(short, long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: u8,
+    /// Ask at each row's gate, or once with the table of all the rows that are left
+    #[arg(long, value_name = "WHEN", default_value = "each", value_parser = ["each", "once"])]
+    ask: String,
+    /// The most rows that begin on one site, as in `30/m` or `2/s`
+    #[arg(long, value_name = "ROWS/TIME", value_parser = interval)]
+    rate: Option<Duration>,
+    /// Stop after this many rows in a row have failed; 0 never does
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    max_failures: u32,
+    /// Do rows again that were finished before, under a name such as `2027-01`
+    #[arg(long, value_name = "NAME")]
+    round: Option<String>,
+    #[command(flatten)]
+    place: rows::Place,
+    #[command(flatten, next_help_heading = "For every row, as for `run`")]
+    flags: JobFlags,
+}
+
+fn interval(text: &str) -> Result<Duration, &'static str> {
+    let read = |(count, time): (&str, &str)| {
+        let time = time.trim();
+        let time = humantime::parse_duration(time)
+            .or_else(|_| humantime::parse_duration(&format!("1{time}")));
+        time.ok().filter(|time| time.as_secs() <= 86_400)?.checked_div(count.trim().parse().ok()?)
+    };
+    text.split_once('/')
+        .and_then(read)
+        .ok_or("write rows and a time of up to a day, as in `30/m` or `1/5s`")
+}
+
+impl Arguments {
+    pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let (source, host) = (Source::read(&self.path, output)?, crate::open_host()?);
+        let mut options = self.flags.fit(&source, self.flags.options(&host)?)?;
+        if options.save_har.is_some() {
+            return Err(
+                Error::input("a batch has no one HAR file").hint("Save one with `refrain run`.")
+            );
+        }
+        let manifest = source.code.manifest();
+        let (sheet, rows) = rows::read(&self.rows, &self.place, manifest, &options.params)?;
+        let mut results =
+            Results::check(self.output.as_deref(), &self.rows, &self.path, sheet, manifest)?;
+        trust::obtain_grants(&host.store, &source.code, self.flags.trust).await?;
+
+        let mut settings = BatchSettings::default();
+        (settings.jobs, settings.interval) = (self.jobs.into(), self.rate.unwrap_or_default());
+        (settings.max_failures, settings.asks_once) = (self.max_failures, self.ask == "once");
+        settings.round = self.round;
+        let bar = Arc::new(progress::Bar::new(rows.len(), options.approver.clone()));
+        (options.approver, options.progress) = (bar.clone(), Arc::new(drop));
+        let batch = host.prepare_batch(&source.code, rows, &options, settings).await?;
+        results.mask(batch.masker());
+        cancel_on_signals(&options.cancel);
+
+        let (results, is_kept) = (Mutex::new(results), !options.dry_run);
+        let tell = |index: usize, outcome: RowOutcome| {
+            let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
+            bar.tell(results.number(index), &outcome);
+            let is_news = !outcome.is_earlier;
+            results.outcomes[index] = outcome;
+            if is_kept && is_news { results.save_if_due() } else { Ok(()) }
+        };
+        let mut end = batch.run(&tell).await?;
+        bar.clear();
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some(Err(error)) = is_kept.then(|| results.save()) {
+            end.stop = Some(
+                error.and("The rows' outcomes are kept, and the same command writes them anew."),
+            );
+        }
+        if let Some(learned) = end.learned.take().filter(|_| self.flags.update) {
+            crate::run::update(&source, &learned);
+        }
+        Ok(report(&results, end, is_kept, output))
+    }
+}
+
+fn report(results: &Results, end: BatchEnd, is_kept: bool, output: Output) -> ExitCode {
+    use RowStatus::{Done, Failed, InDoubt, NotRun, Skipped};
+    let with =
+        |status| results.outcomes.iter().enumerate().filter(move |(_, own)| own.status == status);
+    let counts = [Done, Skipped, Failed, InDoubt, NotRun]
+        .map(|status| (results::word(status), with(status).count()));
+    let earlier = with(Done).chain(with(Skipped)).filter(|(_, own)| own.is_earlier).count();
+    let listed = |status| {
+        let each = |(index, own): (usize, &RowOutcome)| {
+            let Error { code, message, .. } = own.error.clone()?;
+            Some(
+                json!({ "row": results.number(index), "run": own.run, "code": code, "message": message, "sent": own.sent }),
+            )
+        };
+        with(status).filter_map(each).collect::<Vec<_>>()
+    };
+    let mut fields = json!({
+        "results": is_kept.then(|| results.path.to_string_lossy()),
+        "rows": results.outcomes.len(),
+        "counts": counts.iter().map(|(word, count)| (word.replace(' ', "_"), *count)).collect::<serde_json::Value>(),
+        "earlier": earlier,
+        "in_doubt": listed(InDoubt),
+        "failed": listed(Failed),
+    });
+    let counted = counts
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(word, count)| format!("{count} {word}"));
+    let mut lines = vec![format!("Rows: {}.", counted.collect::<Vec<_>>().join(", "))];
+    lines.extend((earlier > 0).then(|| {
+        format!("{earlier} had been finished before. `--round NAME` does such rows again.")
+    }));
+    lines.extend(is_kept.then(|| format!("The results are in {}.", results.path.display())));
+    if let Some(question) = &end.preview {
+        fields["question"] = json!(question);
+        prompt::show(question);
+        say(Tone::Notable, "The dry run stopped here, before this question.");
+    }
+    let first_error = |status| with(status).find_map(|(_, own)| own.error.clone());
+    let doubt = first_error(InDoubt).map(|_| {
+        Error::new(Code::InDoubt, format!("it is not known whether the writes of {} of the rows took effect", with(InDoubt).count()))
+            .hint("They were not sent again. Look on the site, then run `refrain resume RUN` with --happened or --not-happened.")
+    });
+    let failure = first_error(Failed).map(|error| {
+        Error::new(error.code, format!("{} of the rows failed", with(Failed).count()))
+            .hint("The same command tries them again, and repeats no write.")
+    });
+    let stop = end.stop.map(|stop| Error { message: format!("the batch stopped: {stop}"), ..stop });
+    if let (Some(_), Some(stop)) = (&doubt, &stop) {
+        say(Tone::Bad, &stop.message);
+    }
+    let Some(error) = doubt.or(stop).or(failure) else { return output.succeed(fields, lines) };
+    if !output.is_json {
+        output.succeed(json!({}), lines);
+        for (index, own) in with(InDoubt).take(MAX_LISTED) {
+            let (run, why) =
+                (own.run.as_deref().unwrap_or_default(), own.error.as_ref().map(Error::to_string));
+            say(
+                Tone::Notable,
+                &format!(
+                    "In doubt: row {}, run {run}: {}",
+                    results.number(index),
+                    why.unwrap_or_default()
+                ),
+            );
+        }
+    }
+    output.fail_with(&error, fields)
+}

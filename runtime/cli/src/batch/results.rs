@@ -1,0 +1,204 @@
+//! The results file: the sheet's own rows, each with what came of it.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use refrain_flow::template::text_of;
+use refrain_flow::{Error, Manifest, Result, Value, shorten};
+use refrain_host::{Masker, RowOutcome, RowStatus};
+
+use super::rows::{Format, Sheet, key_of};
+use crate::files;
+
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+/// A cell of a workbook holds 32,767 UTF-16 units, and a character takes up to two.
+const LONGEST_CELL: usize = 16_000;
+
+pub struct Results {
+    pub path: PathBuf,
+    format: Format,
+    sheet: Sheet,
+    outputs: Vec<String>,
+    pub outcomes: Vec<RowOutcome>,
+    due: Instant,
+}
+
+pub fn word(status: RowStatus) -> &'static str {
+    match status {
+        RowStatus::Done => "done",
+        RowStatus::Skipped => "skipped",
+        RowStatus::Failed => "failed",
+        RowStatus::InDoubt => "in doubt",
+        _ => "not run",
+    }
+}
+
+pub fn message(outcome: &RowOutcome) -> String {
+    let Some(error) = &outcome.error else { return outcome.skipped.clone().unwrap_or_default() };
+    let sent = outcome.sent.iter().filter(|write| write.took_effect == Some(true));
+    let error = sent.fold(error.clone(), |error, write| {
+        error.and(format!("{} {} had taken effect.", write.method, write.url))
+    });
+    let error = error.hint.iter().fold(error.clone(), Error::and);
+    format!("{}: {error}", error.code)
+}
+
+impl Results {
+    /// Fails now if saving would fail later.
+    pub fn check(
+        named: Option<&Path>,
+        rows: &Path,
+        source: &Path,
+        sheet: Sheet,
+        manifest: &Manifest,
+    ) -> Result<Self> {
+        let path = named.map_or_else(
+            || rows.with_extension(format!("results.{}", sheet.format.ending())),
+            Path::to_owned,
+        );
+        let format = match Format::of(&path) {
+            // A spreadsheet that saves with semicolons reads only those.
+            Some(Format::Text(b',')) if sheet.format == Format::Text(b';') => sheet.format,
+            Some(format) => format,
+            None => {
+                return Err(Error::input(format!(
+                    "{} has no ending that names a format",
+                    path.display()
+                ))
+                .hint("End it in .csv, .tsv, .xlsx or .jsonl."));
+            }
+        };
+        if files::is_same(&path, rows) || files::is_same(&path, source) {
+            return Err(Error::input("the results would replace the rows or the macro")
+                .hint("Give -o another file."));
+        }
+        if path.is_dir() || tempfile::tempfile_in(files::folder_of(&path)).is_err() {
+            return Err(Error::input(format!("{} cannot be written", path.display()))
+                .hint("Name a file in a folder that exists and is yours."));
+        }
+        let outcomes = vec![RowOutcome::default(); sheet.rows.len()];
+        Ok(Self {
+            path,
+            format,
+            sheet,
+            outputs: manifest.outputs.clone(),
+            outcomes,
+            due: Instant::now(),
+        })
+    }
+
+    pub fn mask(&mut self, masker: &Masker) {
+        self.sheet
+            .rows
+            .iter_mut()
+            .flat_map(|(_, cells)| cells)
+            .for_each(|cell| *cell = masker.mask(cell));
+    }
+
+    pub fn number(&self, index: usize) -> u32 {
+        self.sheet.rows[index].0
+    }
+
+    /// The journal is what a later batch goes by, so the file may lag. Saving takes a twentieth of the time at most.
+    pub fn save_if_due(&mut self) -> Result<()> {
+        if Instant::now() < self.due { Ok(()) } else { self.save() }
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        let began = Instant::now();
+        let bytes = match self.format {
+            Format::Text(separator) => self.text(separator).map_err(|error| error.to_string()),
+            Format::Workbook => self.workbook().map_err(|error| error.to_string()),
+            Format::JsonLines => Ok(self.json_lines()),
+        };
+        let bytes = bytes.map_err(|why| {
+            Error::input(format!("{} cannot be made: {why}", self.path.display()))
+        })?;
+        files::write(&self.path, &bytes, 0o666)?;
+        self.due = Instant::now() + SAVE_INTERVAL.max(20 * began.elapsed());
+        Ok(())
+    }
+
+    /// Our three columns keep their names, and any other that would share one says what it is.
+    fn header(&self) -> Vec<String> {
+        let mut taken: std::collections::HashSet<_> =
+            ["status", "run", "message"].map(str::to_owned).into();
+        let mut apart = |name: &String, what: &str| {
+            let mut name = name.clone();
+            while !taken
+                .insert(Some(key_of(&name)).filter(|key| !key.is_empty()).unwrap_or(name.clone()))
+            {
+                name = format!("{name} ({what} {})", taken.len());
+            }
+            name
+        };
+        let inputs: Vec<_> = self.sheet.header.iter().map(|name| apart(name, "column")).collect();
+        let outputs: Vec<_> = self.outputs.iter().map(|name| apart(name, "output")).collect();
+        [inputs, vec!["status".into()], outputs, vec!["run".into(), "message".into()]].concat()
+    }
+
+    fn lines(&self) -> impl Iterator<Item = Vec<Value>> {
+        self.sheet.rows.iter().zip(&self.outcomes).map(|((_, cells), outcome)| {
+            let outputs = self
+                .outputs
+                .iter()
+                .map(|name| outcome.outputs.get(name).cloned().unwrap_or_default());
+            let cells =
+                cells.iter().map(|cell| cell.as_str().into()).chain([word(outcome.status).into()]);
+            let message = Some(message(outcome)).filter(|text| !text.is_empty());
+            cells.chain(outputs).chain([outcome.run.clone().into(), message.into()]).collect()
+        })
+    }
+
+    fn texts(&self) -> impl Iterator<Item = Vec<String>> {
+        let text = |cell: &Value| if cell.is_null() { String::new() } else { text_of(cell) };
+        [self.header()]
+            .into_iter()
+            .chain(self.lines().map(move |line| line.iter().map(text).collect()))
+    }
+
+    fn text(&self, separator: u8) -> csv::Result<Vec<u8>> {
+        // A spreadsheet may split at another separator than ours, and must not find a formula in a piece.
+        let style = csv::QuoteStyle::NonNumeric;
+        let mut writer = csv::WriterBuilder::new()
+            .delimiter(separator)
+            .quote_style(style)
+            .from_writer(Vec::new());
+        self.texts()
+            .try_for_each(|line| writer.write_record(line.into_iter().map(without_formula)))?;
+        let bytes = writer.into_inner().map_err(|error| error.into_error())?;
+        // Without the mark, Excel takes it for the machine's old code page.
+        Ok(if bytes.is_ascii() { bytes } else { ["\u{feff}".as_bytes(), &bytes].concat() })
+    }
+
+    /// Every cell is text, so none is a formula and `007` stays as it is.
+    fn workbook(&self) -> Result<Vec<u8>, rust_xlsxwriter::XlsxError> {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        let sheet = book.add_worksheet().set_name("Results")?.set_freeze_panes(1, 0)?;
+        sheet.set_row_format(0, &rust_xlsxwriter::Format::new().set_bold())?;
+        for (row, line) in (0..).zip(self.texts()) {
+            sheet.write_row(row, 0, line.iter().map(|cell| shorten(cell, LONGEST_CELL)))?;
+        }
+        sheet.set_autofit_max_width(400).autofit();
+        book.save_to_buffer()
+    }
+
+    fn json_lines(&self) -> Vec<u8> {
+        let header = self.header();
+        let object = |line: Vec<Value>| header.iter().zip(line).collect::<Value>();
+        self.lines()
+            .flat_map(|line| (refrain_flow::printable_json(&object(line)) + "\n").into_bytes())
+            .collect()
+    }
+}
+
+/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+fn without_formula(cell: String) -> String {
+    let starts = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    let is_number = cell
+        .strip_prefix('-')
+        .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
+    let is_formula =
+        cell.starts_with(['\t', '\r']) || (cell.trim_start().starts_with(starts) && !is_number);
+    if is_formula { format!("'{cell}") } else { cell }
+}

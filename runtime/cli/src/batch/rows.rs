@@ -1,0 +1,195 @@
+//! Reads a sheet as people save one, and turns its rows into parameters.
+
+mod header;
+mod json_lines;
+mod text;
+mod workbook;
+
+use std::io::Read;
+use std::path::Path;
+
+pub use header::key_of;
+use header::{Header, Wanted};
+use refrain_flow::{Error, Manifest, ParamType, Result};
+use refrain_host::Row;
+
+use crate::files::folder_of;
+use crate::source::about;
+
+const MAX_BYTES: u64 = 32 << 20;
+const MAX_ROWS: usize = 100_000;
+const MAX_COLUMNS: usize = 500;
+const MAX_CELLS: usize = 5_000_000;
+
+/// Where in the file the rows are, if that is ambiguous.
+#[derive(clap::Args, Default)]
+pub struct Place {
+    /// The workbook's sheet [default: the one that has the parameters' columns]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The row that has the columns' names [default: the one that names the parameters]
+    #[arg(long, value_name = "ROW")]
+    header: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    /// With its separator.
+    Text(u8),
+    Workbook,
+    JsonLines,
+}
+
+/// A row's number in its file, and its cells.
+type Line = (u32, Vec<String>);
+
+/// Every row has as many cells as the header.
+pub struct Sheet {
+    pub format: Format,
+    pub header: Vec<String>,
+    pub rows: Vec<Line>,
+}
+
+/// One way to read a file: a sheet of a workbook, or text at one separator.
+struct Grid {
+    format: Format,
+    name: String,
+    /// None is empty, or ends in an empty cell.
+    lines: Vec<Line>,
+    /// The cells that have no one meaning, by row and column, with why.
+    faults: Vec<(u32, usize, String)>,
+    cells: usize,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "csv" => Self::Text(b','),
+            "tsv" | "tab" => Self::Text(b'\t'),
+            "xlsx" => Self::Workbook,
+            "jsonl" | "ndjson" => Self::JsonLines,
+            _ => return None,
+        })
+    }
+
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::Text(b'\t') => "tsv",
+            Self::Text(_) => "csv",
+            Self::Workbook => "xlsx",
+            Self::JsonLines => "jsonl",
+        }
+    }
+}
+
+impl Grid {
+    fn new(format: Format, name: String) -> Self {
+        Self { format, name, lines: Vec::new(), faults: Vec::new(), cells: 0 }
+    }
+
+    fn push(&mut self, number: u32, mut cells: Vec<String>) -> Result<()> {
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        self.cells += cells.len();
+        if self.lines.len() > MAX_ROWS || cells.len() > MAX_COLUMNS || self.cells > MAX_CELLS {
+            return Err(too_large());
+        }
+        self.lines.extend((!cells.is_empty()).then_some((number, cells)));
+        Ok(())
+    }
+}
+
+fn too_large() -> Error {
+    Error::input(format!(
+        "it has more than {MAX_ROWS} rows, {MAX_COLUMNS} columns, {MAX_CELLS} cells or {} MB",
+        MAX_BYTES >> 20
+    ))
+    .hint("Split it, or save only the columns that the macro takes.")
+}
+
+/// `given` are the parameters of the command line, which hold for every row.
+pub fn read(
+    path: &Path,
+    place: &Place,
+    manifest: &Manifest,
+    given: &[(String, String)],
+) -> Result<(Sheet, Vec<Row>)> {
+    let mut bytes = Vec::new();
+    let reading =
+        std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    reading.map_err(|error| Error::input(format!("{} cannot be read: {error}", path.display())))?;
+    parse(&bytes, path, place, &Wanted::new(manifest, given)?).map_err(|error| about(path, error))
+}
+
+fn parse(
+    bytes: &[u8],
+    path: &Path,
+    place: &Place,
+    wanted: &Wanted<'_>,
+) -> Result<(Sheet, Vec<Row>)> {
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(too_large());
+    }
+    let grid = if bytes.starts_with(b"PK\x03\x04") {
+        workbook::read(bytes, place, wanted)?
+    } else {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        if is_malformed || text.contains('\0') {
+            return Err(Error::input("it is neither UTF-8 text nor an xlsx workbook")
+                .hint("Save it as “CSV UTF-8”, or as .xlsx with no password."));
+        }
+        match Format::of(path) {
+            Some(Format::JsonLines) => json_lines::read(&text)?,
+            None if text.trim_start().starts_with(['{', '[']) => json_lines::read(&text)?,
+            named => text::read(&text, named, place, wanted)?,
+        }
+    };
+    let Header { index, columns } = wanted.find(&grid, place)?;
+    let mut lines = grid.lines.into_iter().skip(index);
+    let (top, mut header) = lines.next().unwrap_or_default();
+    let mut lines: Vec<_> = lines.collect();
+    let is_used = |(row, column, _): &&(u32, usize, String)| {
+        *row > top && columns.iter().any(|own| own.0 == *column)
+    };
+    if let Some((row, column, why)) = grid.faults.iter().find(is_used) {
+        return Err(Error::input(format!("row {row}, column `{}`: {why}", header[*column]))
+            .hint("Make the cell text, just as it should be entered."));
+    }
+    if let Some((row, cells)) = lines
+        .iter()
+        .find(|(_, cells)| cells.len() > header.len() && grid.format != Format::Workbook)
+    {
+        return Err(Error::input(format!(
+            "row {row} has {} cells, and the header in row {top} has {}",
+            cells.len(),
+            header.len()
+        ))
+        .hint(
+            "Put a value that holds the separator in double quotes, or give every column a name.",
+        ));
+    }
+    let width = lines.iter().map(|(_, cells)| cells.len()).fold(header.len(), usize::max);
+    if lines.is_empty() {
+        return Err(Error::input(format!("there is no row below the header in row {top}")));
+    }
+    if width * lines.len() > MAX_CELLS {
+        return Err(too_large());
+    }
+    header.resize(width, String::new());
+    lines.iter_mut().for_each(|(_, cells)| cells.resize(width, String::new()));
+    let row = |(number, cells): &Line| {
+        // An empty cell leaves a parameter to its default, and is an error without one.
+        let filled = columns.iter().filter(|(column, ..)| !cells[*column].is_empty());
+        let params = filled.map(|(column, name, kind)| match kind {
+            ParamType::File => {
+                (name.clone(), folder_of(path).join(&cells[*column]).to_string_lossy().into_owned())
+            }
+            _ => (name.clone(), cells[*column].clone()),
+        });
+        Row { number: *number, params: params.collect() }
+    };
+    let rows = lines.iter().map(row).collect();
+    Ok((Sheet { format: grid.format, header, rows: lines }, rows))
+}
+
+#[cfg(test)]
+mod tests;

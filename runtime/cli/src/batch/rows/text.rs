@@ -1,0 +1,63 @@
+//! CSV and TSV. The separator is the one at which the header names the parameters.
+
+use refrain_flow::{Error, Result};
+
+use super::header::{MAX_TITLES, Wanted};
+use super::{Format, Grid, Place};
+
+/// A line of its own after the text. A quote that is never closed swallows it.
+const END: &str = "\0";
+
+pub fn read(text: &str, named: Option<Format>, place: &Place, wanted: &Wanted<'_>) -> Result<Grid> {
+    let text = format!("{text}\n{END}");
+    let first = if named == Some(Format::Text(b'\t')) { b'\t' } else { b',' };
+    let limit = place.header.map_or(MAX_TITLES, |row| row as usize);
+    let fit = |separator: &u8| {
+        let start = split(&text, *separator, limit).map(|grid| grid.lines).unwrap_or_default();
+        let (named, width, _) = wanted.best(&start, place);
+        std::cmp::Reverse((named, width))
+    };
+    split(
+        &text,
+        [first, b',', b';', b'\t', b'|'].into_iter().min_by_key(fit).unwrap_or(first),
+        usize::MAX,
+    )
+}
+
+/// Rows are numbered as a spreadsheet shows them: an empty line counts, and a line break in a cell does not.
+fn split(text: &str, separator: u8, limit: usize) -> Result<Grid> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let (mut grid, mut record, mut number) =
+        (Grid::new(Format::Text(separator), String::new()), csv::StringRecord::new(), 0);
+    while grid.lines.len() < limit
+        && reader.read_record(&mut record).map_err(|error| Error::input(error.to_string()))?
+    {
+        // The reader stops before a line's `\n`, and passes over empty lines in silence.
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        let gap = &text[start..text.len() - text[start..].trim_start_matches(['\r', '\n']).len()];
+        let gap =
+            if text[..start].ends_with('\r') { gap.strip_prefix('\n').unwrap_or(gap) } else { gap };
+        number += 1 + gap.replace("\r\n", "\n").len() as u32;
+        match record.iter().next_back() {
+            Some(END) => break,
+            Some(last) if last.ends_with(END) => {
+                return Err(Error::input(format!("a quote in row {number} is never closed"))
+                    .hint("In a quoted value, write each quote twice."));
+            }
+            _ => {}
+        }
+        // `a, "b"` has a space before its quote, which makes that an ordinary character.
+        let padded = record
+            .iter()
+            .position(|cell| cell.starts_with(' ') && cell.trim_start().starts_with('"'));
+        grid.faults.extend(
+            padded.map(|column| (number, column, "a space stands before the quote".into())),
+        );
+        grid.push(number, record.iter().map(|cell| cell.trim().replace("\r\n", "\n")).collect())?;
+    }
+    Ok(grid)
+}

@@ -1,0 +1,308 @@
+//! One macro over many rows. Each row is an ordinary run, with a context, a gate and a journal of its own.
+
+mod asking;
+mod pool;
+mod row;
+mod setup;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use asking::BatchRows;
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use refrain_flow::format::Learned;
+use refrain_flow::{Code, Error, Params, Result, Value};
+use serde::Serialize;
+
+use crate::run::{job_of, prepare};
+use crate::sandbox::Loaded;
+use crate::secrets::Vault;
+use crate::{Host, Macro, Masker, Question, RunOptions, Sent, sha256};
+
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    /// What the person knows it by, such as its line.
+    pub number: u32,
+    /// They come on top of those of the run's options.
+    pub params: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BatchSettings {
+    /// How many rows run at once.
+    pub jobs: usize,
+    /// The least time between two rows on one site.
+    pub interval: Duration,
+    /// It stops after this many rows in a row have failed. 0 never does.
+    pub max_failures: u32,
+    /// A gate's question shows the rows that are left, and its answer is for all of them.
+    pub asks_once: bool,
+    /// Rows that were finished in another round are done again.
+    pub round: Option<String>,
+}
+
+impl Default for BatchSettings {
+    fn default() -> Self {
+        Self { jobs: 1, interval: Duration::ZERO, max_failures: 5, asks_once: false, round: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum RowStatus {
+    Done,
+    Skipped,
+    Failed,
+    InDoubt,
+    NotRun,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RowOutcome {
+    pub status: RowStatus,
+    pub run: Option<String>,
+    pub outputs: serde_json::Map<String, Value>,
+    pub skipped: Option<String>,
+    pub error: Option<Error>,
+    /// The writes of an unfinished row that have left, and will not be sent again.
+    pub sent: Vec<Sent>,
+    /// It is as an earlier batch left it, and was not run now.
+    pub is_earlier: bool,
+}
+
+/// How a batch ended. Its rows' outcomes have been told on the way.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct BatchEnd {
+    /// Why it began no more rows.
+    pub stop: Option<Error>,
+    /// What a dry run would have asked.
+    pub preview: Option<Question>,
+    /// What the first row that ended well has learned for the flow.
+    pub learned: Option<Learned>,
+}
+
+/// A batch whose rows have all been checked.
+pub struct Batch<'a> {
+    host: &'a Host,
+    code: &'a Macro,
+    options: RunOptions,
+    shared: Arc<Shared>,
+    _lock: std::fs::File,
+}
+
+/// What all the rows' runs use.
+pub(crate) struct Shared {
+    pub digest: String,
+    pub loaded: Loaded,
+    pub vault: Vault,
+    pub pool: pool::Pool,
+    settings: BatchSettings,
+    entries: Vec<Entry>,
+    asking: asking::Asking,
+    setups: setup::SetUps,
+    tally: Mutex<Tally>,
+}
+
+struct Entry {
+    row: Row,
+    job: String,
+}
+
+#[derive(Default)]
+struct Tally {
+    /// By entry, whether it has no more questions to come.
+    is_settled: Vec<bool>,
+    failures: u32,
+    end: BatchEnd,
+}
+
+/// One attempt at one row.
+pub(crate) struct Seat {
+    pub batch: Arc<Shared>,
+    index: usize,
+    asked: Mutex<asking::Asked>,
+    sharing: Mutex<setup::Sharing>,
+}
+
+impl RowOutcome {
+    pub(crate) fn new(status: RowStatus, run: Option<String>) -> Self {
+        let (outputs, sent) = Default::default();
+        Self { status, run, outputs, skipped: None, error: None, sent, is_earlier: false }
+    }
+}
+
+impl Default for RowOutcome {
+    fn default() -> Self {
+        Self::new(RowStatus::NotRun, None)
+    }
+}
+
+impl Host {
+    /// Checks every row and fetches the secrets. No browser starts.
+    pub async fn prepare_batch<'a>(
+        &'a self,
+        code: &'a Macro,
+        rows: Vec<Row>,
+        options: &RunOptions,
+        settings: BatchSettings,
+    ) -> Result<Batch<'a>> {
+        let manifest = code.manifest();
+        if settings.jobs > 1 && options.launch.profile.is_some() {
+            return Err(Error::input("a saved profile has one browser with one login, so its rows run one at a time")
+                .hint("Leave out --jobs, or sign in within the flow and mark the end of that with `setup: done`."));
+        }
+        let inputs = check_rows(code, &rows, options)?;
+        prepare::check_grants(&self.store, code)?;
+        prepare::check_options(manifest, options)?;
+        let loaded = self.sandbox.load(code)?;
+        let vault = Vault::open(manifest, &*options.secrets, &self.store).await?;
+        let base = serde_json::json!(options.base.as_ref().or(manifest.base.as_ref()));
+        let mut seen = HashMap::<String, u32>::new();
+        let entry = |(row, params): (Row, Params)| {
+            let inputs =
+                vault.masker.conceal(serde_json::json!({ "base": base, "params": params }));
+            let job = job_of(manifest, &inputs);
+            // Two equal rows are two orders. The first is the very job that `run` would make of it.
+            let earlier = *seen.entry(job.clone()).and_modify(|count| *count += 1).or_default();
+            match (earlier, &settings.round) {
+                (0, None) => Entry { row, job },
+                (_, round) => {
+                    Entry { row, job: sha256(serde_json::json!([job, earlier, round]).to_string()) }
+                }
+            }
+        };
+        let entries: Vec<_> = rows.into_iter().zip(inputs).map(entry).collect();
+        let key = sha256(serde_json::json!([manifest.name, base, settings.round]).to_string());
+        let shared = Shared {
+            digest: code.digest().into(),
+            loaded,
+            vault,
+            pool: pool::Pool::new(settings.interval),
+            tally: Mutex::new(Tally { is_settled: vec![false; entries.len()], ..Tally::default() }),
+            setups: setup::SetUps::new(options.launch.profile.is_none()),
+            asking: Default::default(),
+            settings,
+            entries,
+        };
+        let lock = self.store.lock_batch(&key)?;
+        Ok(Batch {
+            host: self,
+            code,
+            options: options.clone(),
+            shared: Arc::new(shared),
+            _lock: lock,
+        })
+    }
+}
+
+/// Gives each row's parameters, or an error that lists the first rows that are wrong.
+fn check_rows(code: &Macro, rows: &[Row], options: &RunOptions) -> Result<Vec<Params>> {
+    const LISTED: usize = 10;
+    let (mut all, mut wrong, mut count) = (Vec::new(), Vec::new(), 0);
+    let mut own = options.clone();
+    for row in rows {
+        own.params = [&options.params[..], &row.params].concat();
+        match prepare::inputs(code.manifest(), &own) {
+            Ok(inputs) => all.push(inputs.params),
+            Err(error) if error.code != Code::Param => return Err(error),
+            Err(error) => {
+                count += 1;
+                // The other hints are about `-p`.
+                let fix = error.hint.as_ref().filter(|hint| !hint.contains("`-p"));
+                let fix = fix.map(|hint| format!(" {hint}")).unwrap_or_default();
+                wrong.extend(
+                    (count <= LISTED).then(|| format!("Row {}: {error}.{fix}", row.number)),
+                );
+            }
+        }
+    }
+    match count {
+        0 => Ok(all),
+        _ => Err(Error::new(
+            Code::Param,
+            format!("{count} of the {} rows cannot be run. {}", rows.len(), wrong.join(" ")),
+        )
+        .hint("No row was run. Mend them, and give the command again.")),
+    }
+}
+
+impl Batch<'_> {
+    /// Hides the macro's secrets, for whatever is written of the rows.
+    pub fn masker(&self) -> &Masker {
+        &self.shared.vault.masker
+    }
+
+    /// Runs what is unfinished. `tell` gets each row's index with its outcome, first for all that
+    /// earlier batches have settled. If it fails, no more rows begin.
+    pub async fn run(
+        &self,
+        tell: &(dyn Fn(usize, RowOutcome) -> Result<()> + Sync),
+    ) -> Result<BatchEnd> {
+        let shared = &self.shared;
+        let mut left = Vec::new();
+        for (index, entry) in shared.entries.iter().enumerate() {
+            match self.plan(&entry.job)? {
+                row::Plan::Settled(outcome) => {
+                    shared.tally.lock().is_settled[index] = true;
+                    tell(index, *outcome)?;
+                }
+                _ => left.push(index),
+            }
+        }
+        left.truncate(if self.options.dry_run { 1 } else { usize::MAX });
+        let each = async |index: usize| {
+            // The first row goes alone until it has shown whether it has a set-up to share.
+            shared.setups.admit().await;
+            if self.options.cancel.is_cancelled() || shared.tally.lock().end.stop.is_some() {
+                return shared.setups.open();
+            }
+            let outcome = self.run_row(index).await;
+            self.count(index, &outcome);
+            shared.setups.open();
+            if let Err(error) = tell(index, outcome) {
+                shared.tally.lock().end.stop.get_or_insert(error);
+            }
+        };
+        futures_util::stream::iter(left)
+            .for_each_concurrent(shared.settings.jobs.max(1), each)
+            .await;
+        shared.pool.close().await;
+        self.host.store.sweep_checkpoints();
+        let mut end = std::mem::take(&mut shared.tally.lock().end);
+        if self.options.cancel.is_cancelled() {
+            end.stop = Some(Error::new(Code::Interrupted, "the batch was interrupted"));
+        }
+        Ok(end)
+    }
+
+    /// Stops the batch at what no later row could get past.
+    fn count(&self, index: usize, outcome: &RowOutcome) {
+        let (mut tally, settings) = (self.shared.tally.lock(), &self.shared.settings);
+        tally.is_settled[index] = true;
+        let Some(error) = &outcome.error else { return tally.failures = 0 };
+        // A person's no to one row is no sign that the site or the flow is broken.
+        tally.failures += u32::from(error.code != Code::Denied);
+        let stop = match error.code {
+            Code::ApprovalRequired | Code::Store | Code::NoBrowser => error.clone(),
+            Code::Denied if self.shared.asking.is_refused() => error.clone(),
+            code if settings.max_failures > 0 && tally.failures >= settings.max_failures => {
+                Error::new(code, format!("{} rows in a row have failed", tally.failures))
+                    .hint("Mend the cause and give the command again, or raise --max-failures.")
+            }
+            _ => return,
+        };
+        tally.end.stop.get_or_insert(stop);
+    }
+}
+
+impl Seat {
+    pub fn job(&self) -> &str {
+        &self.batch.entries[self.index].job
+    }
+}

@@ -1,0 +1,132 @@
+//! One row: what the journal says is left to do, and doing that.
+
+use std::sync::Arc;
+
+use refrain_flow::{Code, Error, Result};
+
+use super::setup::Sharing;
+use super::{Batch, RowOutcome, RowStatus, Seat};
+use crate::run::in_doubt;
+use crate::store::WriteRecord;
+use crate::{Finished, RunSummary};
+
+pub(super) enum Plan {
+    Run,
+    /// A run of it stopped after a write that is known to have taken effect.
+    Resume(String),
+    Settled(Box<RowOutcome>),
+}
+
+impl Batch<'_> {
+    pub(super) fn plan(&self, job: &str) -> Result<Plan> {
+        let store = &self.host.store;
+        if let Some(outcome) = store.finished_row(job)? {
+            return Ok(Plan::Settled(outcome.into()));
+        }
+        if let Some(run) = store.run_under_way(job)? {
+            let error = Error::input(format!("another process is at work on it, as the run {run}"));
+            return Ok(Plan::Settled(failed(Some(run), error).into()));
+        }
+        let Some(RunSummary { id, error, writes: sent, .. }) =
+            store.runs_to_resume(job)?.into_iter().next()
+        else {
+            return Ok(Plan::Run);
+        };
+        let writes = store.writes(&id)?;
+        let is_open = |write: &&WriteRecord| {
+            write.is_once() && write.took_effect.is_none() && write.has_left()
+        };
+        let Some(write) = writes.iter().find(is_open) else { return Ok(Plan::Resume(id)) };
+        let cause = write.detail.as_deref().filter(|_| write.status.is_none());
+        let doubt = in_doubt(
+            &id,
+            &format!("{} {}", write.method, write.url),
+            cause.unwrap_or("its run was cut off"),
+        );
+        // An answer that did not mean success is a failure, but may still hide an effect.
+        let refused = error.filter(|error| error.code == Code::WriteFailed && !write.is_in_doubt());
+        let error = refused.map_or(doubt.clone(), |error| Error { hint: doubt.hint, ..error });
+        Ok(Plan::Settled(RowOutcome { sent, is_earlier: true, ..failed(Some(id), error) }.into()))
+    }
+
+    /// A row is tried once more if its browser crashed, or if the sign-in that it shared may have
+    /// been at fault. The journal decides what that second try may do.
+    pub(super) async fn run_row(&self, index: usize) -> RowOutcome {
+        let (outcome, seat) = self.attempt(index, true).await;
+        let has_followed = seat.sharing.lock().has_followed();
+        let blames_setup = has_followed
+            && outcome.sent.is_empty()
+            && !seat.asked.lock().has_troubled_person
+            && outcome.error.as_ref().is_some_and(|error| error.code.is_catchable());
+        let has_crashed = outcome.error.as_ref().is_some_and(|error| error.code == Code::Browser);
+        if !(blames_setup || has_crashed) || self.options.cancel.is_cancelled() {
+            self.shared.setups.judge(&seat, outcome.error.is_none());
+            return outcome;
+        }
+        let (again, _) = self.attempt(index, !blames_setup).await;
+        if blames_setup && again.error.is_none() {
+            self.shared.setups.discard(&seat);
+        }
+        RowOutcome { is_earlier: false, ..again }
+    }
+
+    async fn attempt(&self, index: usize, may_follow: bool) -> (RowOutcome, Arc<Seat>) {
+        let seat = Arc::new(Seat {
+            batch: self.shared.clone(),
+            index,
+            asked: Default::default(),
+            sharing: Sharing::new(may_follow).into(),
+        });
+        let mut options = self.options.clone();
+        options.params.extend(self.shared.entries[index].row.params.iter().cloned());
+        options.learn &= self.shared.tally.lock().end.learned.is_none();
+        options.seat = Some(seat.clone());
+        let running = async {
+            self.host.store.begin_row(seat.job())?;
+            Ok(match self.plan(seat.job())? {
+                Plan::Settled(outcome) => *outcome,
+                Plan::Run => self.outcome_of(self.host.run(self.code, &options).await?),
+                Plan::Resume(run) if options.dry_run => {
+                    RowOutcome::new(RowStatus::NotRun, Some(run))
+                }
+                Plan::Resume(run) => match self.host.resume(&run, &options).await {
+                    Ok(finished) => self.outcome_of(finished),
+                    Err(error) => RowOutcome {
+                        sent: self.host.store.run(&run)?.writes,
+                        ..failed(Some(run), error)
+                    },
+                },
+            })
+        };
+        (running.await.unwrap_or_else(|error| failed(None, error)), seat)
+    }
+
+    fn outcome_of(&self, finished: Finished) -> RowOutcome {
+        let Finished { run, error, outputs, skipped, sent, preview, needs_resume, learned, .. } =
+            finished;
+        let end = &mut self.shared.tally.lock().end;
+        if preview.is_some() {
+            end.preview = preview;
+            return RowOutcome::new(RowStatus::NotRun, Some(run));
+        }
+        match error {
+            Some(error) if error.code == Code::Interrupted && !needs_resume => {
+                RowOutcome::new(RowStatus::NotRun, Some(run))
+            }
+            Some(error) => RowOutcome {
+                sent: if needs_resume { sent } else { Vec::new() },
+                ..failed(Some(run), error)
+            },
+            None => {
+                end.learned.get_or_insert(learned);
+                let status = if skipped.is_some() { RowStatus::Skipped } else { RowStatus::Done };
+                RowOutcome { outputs, skipped, ..RowOutcome::new(status, Some(run)) }
+            }
+        }
+    }
+}
+
+fn failed(run: Option<String>, error: Error) -> RowOutcome {
+    let status = if error.code == Code::InDoubt { RowStatus::InDoubt } else { RowStatus::Failed };
+    RowOutcome { error: Some(error), ..RowOutcome::new(status, run) }
+}

@@ -1,0 +1,51 @@
+//! The rows' check, and the results in each format.
+
+use super::{Shop, has};
+
+#[test]
+fn every_row_is_checked_before_the_first_runs() {
+    let shop = Shop::with(&[]);
+    let flow = shop
+        .refrain
+        .read("order.yaml")
+        .replace("{ name: string }", "{ name: string, count: number }");
+    shop.refrain.write("order.yaml", flow).write("rows.csv", "name,count\nal,1\n,2\n\ncy,many\n");
+    shop.batch("--yes")
+        .fails(2, "E_PARAM")
+        .says("2 of the 3 rows")
+        .says("Row 3: the parameter `name`")
+        .says("Row 5: `many`");
+    shop.refrain.write("rows.csv", "name,count\nal,1\n");
+    for (output, cause) in
+        [("rows.csv", "would replace"), ("out.txt", ".xlsx"), ("none/out.csv", "cannot be written")]
+    {
+        shop.sh(&format!("batch order.yaml rows.csv --yes -o {output}")).exits(2).says(cause);
+    }
+    assert!(shop.site.requests().is_empty());
+}
+
+#[test]
+fn results_keep_their_text_and_run_no_formula() {
+    let shop = Shop::with(&[]);
+    shop.refrain.write("rows.csv", "Name,Status\n007,new\n=1+1,plum-41-Tuba\n-5,@SUM(A1)\nZoë,\n");
+    shop.ok("batch order.yaml rows.csv --yes");
+    std::fs::remove_file(shop.refrain.path("rows.csv")).unwrap();
+    let csv = shop.refrain.read("rows.results.csv");
+    has(
+        &csv,
+        &[
+            "\u{feff}\"Name\",\"Status (column",
+            "\"status\",\"receipt\",\"run\",\"message\"\n007,",
+            "\n\"'=1+1\",\"••••••\",\"done\",\"'=1+1\"",
+            "\n-5,\"'@SUM(A1)\"",
+        ],
+    );
+    // Each format reads back as the same rows, all of which are finished.
+    shop.rows(&["007", "=1+1", "-5", "Zoë"]).ok("batch order.yaml rows.csv -o out.xlsx\nbatch order.yaml out.xlsx -o out.jsonl\nbatch order.yaml out.jsonl -o out.tsv");
+    assert_eq!(
+        (shop.results("Name"), shop.results("status")),
+        (shop.results("receipt"), vec!["done".to_owned(); 4])
+    );
+    has(&shop.refrain.read("out.tsv"), &["\n\"'=1+1\"\t"]);
+    assert_eq!(shop.orders(), ["-5", "007", "=1+1", "Zoë"]);
+}
