@@ -50,7 +50,7 @@ pub(crate) const PLAIN_FLAGS: &[&str] = &[
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
-    // Ways out that `Fetch` or the relay would not see. The last features only slow the start, or each click.
+    // Ways out that `Fetch` or the relay would not see. The last features only slow the start, each click or each page.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -58,7 +58,8 @@ const FLAGS: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
     "--disable-features=BackgroundFetch,Reporting,NetworkErrorLogging,Prerender2,BackForwardCache,PaintHolding,Translate,\
      MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PasswordLeakDetection,\
-     WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,DeferRendererTasksAfterInput",
+     WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,DeferRendererTasksAfterInput,\
+     RenderDocument",
     // Chromium's own traffic and prompts.
     "--disable-component-extensions-with-background-pages",
     "--disable-client-side-phishing-detection",

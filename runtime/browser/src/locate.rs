@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use crate::context::Shared;
-use crate::step::{Element, Setback};
+use crate::step::{Element, Point, Setback};
 use crate::transport::Fault;
 use crate::world::{World, gone};
 
@@ -64,6 +64,8 @@ pub(crate) struct Found {
     pub listed: Option<String>,
     /// What the search saw of it, if it was asked to look.
     pub element: Option<Element>,
+    /// Where to press it, if the search has aimed. The guard is then armed.
+    pub point: Option<Point>,
 }
 
 impl Found {
@@ -84,6 +86,8 @@ pub(crate) struct Search<'a> {
     pub hidden: bool,
     /// Saves a call: a frame's only match is inspected at once, as `element` or as its `control`.
     pub inspects: Option<&'static str>,
+    /// Saves two more: an inspected element that needs no scrolling is aimed at, on a page without frames.
+    pub presses: bool,
     /// Reads the whole page for closed shadow roots first.
     #[serde(skip)]
     pub is_thorough: bool,
@@ -102,6 +106,7 @@ struct InFrame {
     refusal: Option<String>,
     count: usize,
     element: Option<Element>,
+    point: Option<Point>,
     stranger: Option<String>,
     listed: Vec<String>,
     frames: Vec<Option<Vec<Link>>>,
@@ -109,7 +114,15 @@ struct InFrame {
 
 impl Search<'_> {
     pub fn new(slot: &'static str) -> Self {
-        Self { slot, print: None, repair: false, hidden: false, inspects: None, is_thorough: false }
+        Self {
+            slot,
+            print: None,
+            repair: false,
+            hidden: false,
+            inspects: None,
+            presses: false,
+            is_thorough: false,
+        }
     }
 
     pub async fn run(self, context: &Shared, chain: Vec<Link>) -> Result<Matches, Setback> {
@@ -146,6 +159,7 @@ impl Search<'_> {
                 handle: (self.slot, index),
                 listed: here.listed.get(index).cloned(),
                 element: here.element.clone(),
+                point: here.point,
             };
             let mut matches =
                 Matches { found: (0..here.count).map(found).collect(), stranger: here.stranger };

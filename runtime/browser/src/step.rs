@@ -18,6 +18,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use overseer::{Aim, Clearance, Element, Overseer, Repair};
+pub(crate) use pointer::Point;
 use pointer::Press;
 use refrain_flow::{Action, Code, Error, Fingerprint, Operation, Reading, Result, Step, Value};
 use seek::Seeker;

@@ -82,7 +82,8 @@ impl Arguments {
         let mut settings = BatchSettings::default();
         (settings.jobs, settings.interval) = (self.jobs.into(), self.rate.unwrap_or_default());
         (settings.max_failures, settings.asks_once) = (self.max_failures, self.ask == "once");
-        settings.round = self.round;
+        (settings.round, settings.files_from) =
+            (self.round, crate::files::folder_of(&self.rows).into());
         let bar = Arc::new(progress::Bar::new(rows.len(), options.approver.clone()));
         (options.approver, options.progress) = (bar.clone(), Arc::new(drop));
         let batch = host.prepare_batch(&source.code, rows, &options, settings).await?;
@@ -133,6 +134,7 @@ fn report(results: &Results, end: BatchEnd, is_kept: bool, output: Output) -> Ex
         "rows": results.outcomes.len(),
         "counts": counts.iter().map(|(word, count)| (word.replace(' ', "_"), *count)).collect::<serde_json::Value>(),
         "earlier": earlier,
+        "strays": end.strays,
         "in_doubt": listed(InDoubt),
         "failed": listed(Failed),
     });
@@ -145,6 +147,23 @@ fn report(results: &Results, end: BatchEnd, is_kept: bool, output: Output) -> Ex
         format!("{earlier} had been finished before. `--round NAME` does such rows again.")
     }));
     lines.extend(is_kept.then(|| format!("The results are in {}.", results.path.display())));
+    if let count @ 1.. = results.outcomes.iter().filter(|own| own.was_different).count() {
+        say(
+            Tone::Notable,
+            &format!(
+                "{count} of the rows count as finished by their parameters, though their other cells have changed."
+            ),
+        );
+    }
+    if !end.strays.is_empty() {
+        let runs = refrain_flow::shorten(&end.strays.join(", "), 600);
+        say(
+            Tone::Notable,
+            &format!(
+                "These runs stopped after a write, and their rows are no longer in the sheet: {runs}. See `refrain report RUN`."
+            ),
+        );
+    }
     if let Some(question) = &end.preview {
         fields["question"] = json!(question);
         prompt::show(question);

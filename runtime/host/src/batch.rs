@@ -1,22 +1,24 @@
 //! One macro over many rows. Each row is an ordinary run, with a context, a gate and a journal of its own.
 
 mod asking;
+mod entries;
 mod pool;
 mod row;
 mod setup;
 
-use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use asking::BatchRows;
+use entries::Entry;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use refrain_flow::format::Learned;
-use refrain_flow::{Code, Error, Params, Result, Value};
+use refrain_flow::{Code, Error, Result, Value};
 use serde::Serialize;
 
-use crate::run::{job_of, prepare};
+use crate::run::prepare;
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
 use crate::{Host, Macro, Masker, Question, RunOptions, Sent, sha256};
@@ -27,6 +29,8 @@ pub struct Row {
     pub number: u32,
     /// They come on top of those of the run's options.
     pub params: Vec<(String, String)>,
+    /// Its cells that are no parameter. They do not tell one row from another.
+    pub rest: String,
 }
 
 #[derive(Clone, Debug)]
@@ -42,11 +46,20 @@ pub struct BatchSettings {
     pub asks_once: bool,
     /// Rows that were finished in another round are done again.
     pub round: Option<String>,
+    /// The folder that the rows' files are relative to.
+    pub files_from: PathBuf,
 }
 
 impl Default for BatchSettings {
     fn default() -> Self {
-        Self { jobs: 1, interval: Duration::ZERO, max_failures: 5, asks_once: false, round: None }
+        Self {
+            jobs: 1,
+            interval: Duration::ZERO,
+            max_failures: 5,
+            asks_once: false,
+            round: None,
+            files_from: PathBuf::new(),
+        }
     }
 }
 
@@ -73,6 +86,8 @@ pub struct RowOutcome {
     pub sent: Vec<Sent>,
     /// It is as an earlier batch left it, and was not run now.
     pub is_earlier: bool,
+    /// The finished row that it is taken for had other cells beside its parameters.
+    pub was_different: bool,
 }
 
 /// How a batch ended. Its rows' outcomes have been told on the way.
@@ -85,6 +100,8 @@ pub struct BatchEnd {
     pub preview: Option<Question>,
     /// What the first row that ended well has learned for the flow.
     pub learned: Option<Learned>,
+    /// The runs of this macro's earlier batches that stopped after a write, and whose rows are not among these.
+    pub strays: Vec<String>,
 }
 
 /// A batch whose rows have all been checked.
@@ -109,11 +126,6 @@ pub(crate) struct Shared {
     tally: Mutex<Tally>,
 }
 
-struct Entry {
-    row: Row,
-    job: String,
-}
-
 #[derive(Default)]
 struct Tally {
     /// By entry, whether it has no more questions to come.
@@ -133,7 +145,16 @@ pub(crate) struct Seat {
 impl RowOutcome {
     pub(crate) fn new(status: RowStatus, run: Option<String>) -> Self {
         let (outputs, sent) = Default::default();
-        Self { status, run, outputs, skipped: None, error: None, sent, is_earlier: false }
+        Self {
+            status,
+            run,
+            outputs,
+            skipped: None,
+            error: None,
+            sent,
+            is_earlier: false,
+            was_different: false,
+        }
     }
 }
 
@@ -157,40 +178,31 @@ impl Host {
             return Err(Error::input("a saved profile has one browser with one login, so its rows run one at a time")
                 .hint("Leave out --jobs, or sign in within the flow and mark the end of that with `setup: done`."));
         }
-        let inputs = check_rows(code, &rows, options)?;
+        let checked = entries::check(manifest, rows, options, &settings)?;
         prepare::check_grants(&self.store, code)?;
         prepare::check_options(manifest, options)?;
         let loaded = self.sandbox.load(code)?;
         let vault = Vault::open(manifest, &*options.secrets, &self.store).await?;
         let base = serde_json::json!(options.base.as_ref().or(manifest.base.as_ref()));
-        let mut seen = HashMap::<String, u32>::new();
-        let entry = |(row, params): (Row, Params)| {
-            let inputs =
-                vault.masker.conceal(serde_json::json!({ "base": base, "params": params }));
-            let job = job_of(manifest, &inputs);
-            // Two equal rows are two orders. The first is the very job that `run` would make of it.
-            let earlier = *seen.entry(job.clone()).and_modify(|count| *count += 1).or_default();
-            match (earlier, &settings.round) {
-                (0, None) => Entry { row, job },
-                (_, round) => {
-                    Entry { row, job: sha256(serde_json::json!([job, earlier, round]).to_string()) }
-                }
-            }
-        };
-        let entries: Vec<_> = rows.into_iter().zip(inputs).map(entry).collect();
-        let key = sha256(serde_json::json!([manifest.name, base, settings.round]).to_string());
+        let scope = sha256(serde_json::json!([manifest.name, base]).to_string());
+        let lock = self
+            .store
+            .lock_batch(&sha256(serde_json::json!([scope, settings.round]).to_string()))?;
+        let mut entries = checked.identify(&self.store, &vault.masker, &scope, &base)?;
+        let strays = entries::find_strays(&self.store, &scope, &mut entries)?;
+        self.store.begin_rows(&scope, entries.iter().map(|entry| &entry.keys))?;
+        let end = BatchEnd { strays, ..BatchEnd::default() };
         let shared = Shared {
             digest: code.digest().into(),
             loaded,
             vault,
             pool: pool::Pool::new(settings.interval),
-            tally: Mutex::new(Tally { is_settled: vec![false; entries.len()], ..Tally::default() }),
+            tally: Mutex::new(Tally { is_settled: vec![false; entries.len()], end, failures: 0 }),
             setups: setup::SetUps::new(options.launch.profile.is_none()),
             asking: Default::default(),
             settings,
             entries,
         };
-        let lock = self.store.lock_batch(&key)?;
         Ok(Batch {
             host: self,
             code,
@@ -198,37 +210,6 @@ impl Host {
             shared: Arc::new(shared),
             _lock: lock,
         })
-    }
-}
-
-/// Gives each row's parameters, or an error that lists the first rows that are wrong.
-fn check_rows(code: &Macro, rows: &[Row], options: &RunOptions) -> Result<Vec<Params>> {
-    const LISTED: usize = 10;
-    let (mut all, mut wrong, mut count) = (Vec::new(), Vec::new(), 0);
-    let mut own = options.clone();
-    for row in rows {
-        own.params = [&options.params[..], &row.params].concat();
-        match prepare::inputs(code.manifest(), &own) {
-            Ok(inputs) => all.push(inputs.params),
-            Err(error) if error.code != Code::Param => return Err(error),
-            Err(error) => {
-                count += 1;
-                // The other hints are about `-p`.
-                let fix = error.hint.as_ref().filter(|hint| !hint.contains("`-p"));
-                let fix = fix.map(|hint| format!(" {hint}")).unwrap_or_default();
-                wrong.extend(
-                    (count <= LISTED).then(|| format!("Row {}: {error}.{fix}", row.number)),
-                );
-            }
-        }
-    }
-    match count {
-        0 => Ok(all),
-        _ => Err(Error::new(
-            Code::Param,
-            format!("{count} of the {} rows cannot be run. {}", rows.len(), wrong.join(" ")),
-        )
-        .hint("No row was run. Mend them, and give the command again.")),
     }
 }
 
@@ -247,7 +228,7 @@ impl Batch<'_> {
         let shared = &self.shared;
         let mut left = Vec::new();
         for (index, entry) in shared.entries.iter().enumerate() {
-            match self.plan(&entry.job)? {
+            match self.plan(entry)? {
                 row::Plan::Settled(outcome) => {
                     shared.tally.lock().is_settled[index] = true;
                     tell(index, *outcome)?;
@@ -303,6 +284,6 @@ impl Batch<'_> {
 
 impl Seat {
     pub fn job(&self) -> &str {
-        &self.batch.entries[self.index].job
+        &self.batch.entries[self.index].keys.job
     }
 }

@@ -66,8 +66,11 @@ impl Host {
             .seat
             .as_ref()
             .map_or_else(|| job_of(manifest, &concealed), |seat| seat.job().into());
-        let unfinished =
-            if har.is_playback() { Vec::new() } else { self.store.runs_to_resume(&job)? };
+        let unfinished = match options.seat {
+            _ if har.is_playback() => Vec::new(),
+            Some(_) => self.store.runs_to_resume(&job)?,
+            None => self.store.twins_to_resume(&job)?,
+        };
         if let Some(earlier) = unfinished.first().filter(|_| !options.again) {
             let sent =
                 earlier.writes.last().map_or("an approved step had acted".to_owned(), |write| {
@@ -160,6 +163,9 @@ impl Host {
         };
         let closed = self.store.end_run(&journal.run, status, error.as_ref(), screenshot.as_ref());
         error = error.or(closed.err());
+        if options.dry_run && !writes.iter().any(WriteRecord::is_once) {
+            error = error.or(self.store.reopen_row(&journal.run).err());
+        }
         options.seat.is_none().then(|| self.store.sweep_checkpoints());
         gate.har.finish().unwrap_or_else(|error| tracing::warn!("{error}"));
         let summary = self.store.run(&journal.run).ok();
@@ -225,6 +231,14 @@ impl Host {
             }
             pilot.picture().await;
             gate.between_steps().await
+        };
+        // A question must not stay open for a browser that has gone.
+        let running = async {
+            tokio::select! {
+                biased;
+                result = running => result,
+                () = context.closed() => Err(Error::new(Code::Browser, "the browser crashed or was closed")),
+            }
         };
         let result =
             options.cancel.run_until_cancelled(running).await.unwrap_or_else(|| Err(interrupted()));

@@ -24,6 +24,7 @@ pub use library::LibraryEntry;
 use parking_lot::Mutex;
 pub use pictures::Watching;
 use refrain_flow::{Code, Error, Result};
+pub(crate) use rows::RowKeys;
 pub(crate) use runs::{Inputs, LIVE_JOB, RunLock};
 pub use runs::{RunStatus, RunSummary};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};

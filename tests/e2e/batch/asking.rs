@@ -71,3 +71,16 @@ fn a_terminal_shows_the_table_and_a_no_stops_them_all() {
         assert_eq!(shop.orders().len(), orders);
     }
 }
+
+#[test]
+fn a_page_that_changes_after_the_tables_yes_is_asked_about_again() {
+    let shop = Shop::with(&["al", "bo"]);
+    let page = "<form method=post action=/orders><label>Name<input name=name></label><b>10</b><button>Order</button></form>
+        <script>setInterval(async () => { one('b').textContent = await (await fetch('/price')).text(); note(one('b').textContent) }, 900)</script>";
+    shop.site.page("/", page).reply("/price", Reply::bytes("text/plain", "10"));
+    let mut running = shop.refrain.spawn(&[&WAITING[..], &["--ask", "once"]].concat());
+    let first = running.question();
+    shop.site.reply("/price", Reply::bytes("text/plain", "9999")).wait_for("9999");
+    shop.ok(&format!("approve {}", id_of(&first["id"])));
+    assert_eq!((running.question()["is_repeat"].as_bool(), shop.orders().len()), (Some(true), 0));
+}

@@ -27,7 +27,8 @@ fn every_row_is_checked_before_the_first_runs() {
 #[test]
 fn results_keep_their_text_and_run_no_formula() {
     let shop = Shop::with(&[]);
-    shop.refrain.write("rows.csv", "Name,Status\n007,new\n=1+1,plum-41-Tuba\n-5,@SUM(A1)\nZoë,\n");
+    shop.refrain
+        .write("rows.csv", "Name,Status\n007,new\n=1+1,plum-41-Tuba\n-5,@SUM(A1)\nZoë,x;=2\n");
     shop.ok("batch order.yaml rows.csv --yes");
     std::fs::remove_file(shop.refrain.path("rows.csv")).unwrap();
     let csv = shop.refrain.read("rows.results.csv");
@@ -38,6 +39,7 @@ fn results_keep_their_text_and_run_no_formula() {
             "\"status\",\"receipt\",\"run\",\"message\"\n007,",
             "\n\"'=1+1\",\"••••••\",\"done\",\"'=1+1\"",
             "\n-5,\"'@SUM(A1)\"",
+            "\"x;'=2\"",
         ],
     );
     // Each format reads back as the same rows, all of which are finished.

@@ -92,3 +92,24 @@ fn an_interrupt_leaves_whole_results() {
     assert_eq!(shop.results("status"), ["done", "not run", "not run"]);
     shop.refrain.wait_for_browser_to_end();
 }
+
+#[test]
+fn no_other_way_of_giving_a_row_in_doubt_sends_it_again() {
+    let shop = Shop::with(&["al"]);
+    shop.flow(&STEPS.replace("  - { read", "  - goto: /thanks\n  - { read"));
+    shop.site.reply("POST /orders", Reply::fault(Fault::HangUp));
+    let run = shop.sh("run order.yaml -p name=al --yes --json").exits(4).run_id();
+    shop.batch("--yes --round other").fails(2, "E_NEEDS_RESUME");
+    shop.batch("--yes").exits(4);
+    shop.ok(&format!("resume {run} --happened"));
+    shop.batch("--yes").succeeds();
+    shop.rows(&["bo"]).batch("--yes --round january").exits(4);
+    shop.sh("run order.yaml -p name=bo --yes --json").fails(2, "E_NEEDS_RESUME");
+    assert_eq!(
+        shop.batch("--yes").fails(2, "E_NEEDS_RESUME").json()["strays"].as_array().unwrap().len(),
+        1
+    );
+    shop.ok("runs prune --older-than 0s --force");
+    shop.batch("--yes --round january").fails(4, "E_IN_DOUBT").says("pruned");
+    assert_eq!(shop.orders(), ["al", "bo"]);
+}

@@ -128,3 +128,26 @@ fn django_users_are_added_from_a_sheet() {
     assert_eq!(django.rows("SELECT session_key FROM django_session").len(), 1);
     has(&refrain.read("staff.results.csv"), &["007;1;\"done\""]);
 }
+
+#[test]
+fn a_mended_flow_repeats_no_row_and_a_dry_run_finishes_none() {
+    let shop = Shop::with(&["al"]);
+    shop.flow("\n  - { fill: label \"Word\", secret: word, optional: true, timeout: 1ms }\n  - { read: title, as: receipt }").batch("--dry-run").succeeds();
+    shop.flow(STEPS).batch("--yes").succeeds();
+    let mended = shop
+        .refrain
+        .read("order.yaml")
+        .replace("name: string", "name: string, note: { type: string, default: x }");
+    shop.refrain.write("order.yaml", mended).write("rows.csv", "id,name\n2,al");
+    shop.batch("--yes").succeeds().says("other cells have changed");
+    assert_eq!(shop.orders(), ["al"]);
+}
+
+#[test]
+fn a_row_that_has_written_is_not_tried_again_with_a_new_sign_in() {
+    let shop = Shop::with(&["al", "bo"]);
+    let failing = "  - { click: button \"Order\" }\n  - { expect: text \"al\", timeout: 1s }\n  - { read: title, as: receipt }";
+    shop.flow(&format!("{}{failing}", STEPS.split("  - { click: button \"Order").next().unwrap()));
+    shop.batch("--allow 'POST /orders'").fails(1, "E_EXPECT");
+    assert_eq!(shop.orders(), ["al", "bo"]);
+}

@@ -28,10 +28,20 @@ function isAnimated(element) {
   );
 }
 
+/** Scripts animate through inline styles, so a page without those need not cost a frame. @param {Element} element */
+function isRestyled(element) {
+  return closestWhere(element, (at) => at.matches("[style]") && performance.now() - (restyled.get(at) ?? -Infinity) < 100) !== null;
+}
+
+/** Where to press an element that is still, and in view as it is. It changes nothing. @param {Element} element */
+function readyPoint(element) {
+  const aimed = isDisabled(element) || isAnimated(element) || isRestyled(element) ? null : clearPoint(element, null, [undefined]);
+  return aimed && "point" in aimed ? aimed.point : null;
+}
+
 /** Whether a script is moving the element. @param {Element} element */
 async function isDrifting(element) {
-  // Scripts animate through inline styles, so a page without those need not cost a frame.
-  if (!closestWhere(element, (at) => at.matches("[style]") && performance.now() - (restyled.get(at) ?? -Infinity) < 100)) return false;
+  if (!isRestyled(element)) return false;
   const place = () => JSON.stringify(element.getBoundingClientRect());
   const before = place();
   await nextFrame();
@@ -61,26 +71,34 @@ function pointsOn(element, at) {
 
 const ALIGNMENTS = /** @type {const} */ (["center", "end", "start"]);
 
+/** How to scroll, in turn. Above 0, an attempt scrolls even if the point looks clear. @param {number} attempt */
+function scrollPlan(attempt) {
+  return [attempt > 0 ? ALIGNMENTS[(attempt - 1) % ALIGNMENTS.length] : undefined, ...ALIGNMENTS];
+}
+
 /**
  * Scrolls until a point of the element is clear of whatever is fixed above it.
- * @param {Element} element @param {[number, number] | null} at @param {number} attempt Above 0, scrolls even if the point looks clear.
+ * @param {Element} element @param {[number, number] | null} at @param {ReturnType<typeof scrollPlan>} plan
  * @returns {{point: Point, scrolled: boolean} | {problem: string}}
  */
-function clearPoint(element, at, attempt) {
+function clearPoint(element, at, plan) {
   const surfaces = [element, ...(at ? [] : labelsOf(element))].filter(isVisible);
   /** @type {Element | null} */
   let cover = null;
-  const plan = attempt > 0 ? [ALIGNMENTS[(attempt - 1) % ALIGNMENTS.length], ...ALIGNMENTS] : [undefined, ...ALIGNMENTS];
   for (const block of plan) {
     for (const surface of surfaces) {
       if (block) surface.scrollIntoView({ block, inline: block === "center" ? "nearest" : block, behavior: "instant" });
-      const hits = pointsOn(surface, at).map((point) => ({ point, hit: elementAt(point.x, point.y) }));
-      const clear = hits.filter(({ hit }) => receives(element, hit));
       // The middle of a row may be its Delete button, which is not the row.
       const isInnerControl = (/** @type {Element | null} */ hit) => closestWhere(hit, (at) => at === surface || at.matches("a[href],button,input,select,textarea")) !== surface;
-      const best = clear.find(({ hit }) => !isInnerControl(hit)) ?? clear[0];
-      if (best) return { point: best.point, scrolled: Boolean(block) };
-      cover ??= hits.find(({ hit }) => hit)?.hit ?? null;
+      /** @type {Point | null} */
+      let fallback = null;
+      for (const point of pointsOn(surface, at)) {
+        const hit = elementAt(point.x, point.y);
+        if (!receives(element, hit)) cover ??= hit;
+        else if (isInnerControl(hit)) fallback ??= point;
+        else return { point, scrolled: Boolean(block) };
+      }
+      if (fallback) return { point: fallback, scrolled: Boolean(block) };
     }
   }
   if (!cover) return { problem: "is outside the window" };
@@ -99,9 +117,10 @@ function pointOutside(owner, point) {
   return { problem: hit ? `is covered by ${describe(hit)}` : "is outside the window" };
 }
 
-/** Whether only a script could give a press on this element an effect. @param {Element} element */
+/** Whether only a script that may not have run yet could give a press on this element an effect. @param {Element} element */
 function needsListener(element) {
   const control = closestWhere(element, (at) => at.matches("a,button,input,select,textarea,label,summary,[role=button]"));
+  if (control?.hasAttribute("onclick")) return false;
   if (control instanceof HTMLButtonElement || (control && isButtonInput(control))) {
     return (control.type === "button" || !control.form) && !control.matches("[popovertarget],[commandfor]");
   }

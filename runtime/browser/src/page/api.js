@@ -29,9 +29,9 @@ function ownerOf(frame) {
 const api = {
   /**
    * @param {string} slot @param {Link[]} chain @param {string[]} frames
-   * @param {{print: Print | null, repair: boolean, hidden: boolean, inspects: "element" | "control" | null}} how
+   * @param {{print: Print | null, repair: boolean, hidden: boolean, inspects: "element" | "control" | null, presses: boolean}} how
    */
-  find(slot, chain, frames, { print, repair, hidden, inspects }) {
+  find(slot, chain, frames, { print, repair, hidden, inspects, presses }) {
     if (!document.documentElement) throw new Gone();
     if (chain.some(probesSecret)) return { refusal: "secret" };
     const lookup = new Lookup();
@@ -54,7 +54,10 @@ const api = {
     const listed = found.length > 1 || frames.length || window !== top ? found.slice(0, 5).map((element) => describeInPlace(element, lookup)) : [];
     const isInspected = inspects && found.length === 1 && !stranger;
     if (isInspected && inspects === "control") api.useControl([slot, 0]);
+    const point = isInspected && only && presses && !frames.length && window === top ? readyPoint(only) : null;
+    if (point && only) arm(only, "pointerdown", false);
     return {
+      point,
       element: isInspected ? /** @type {object} */ (api.inspect([slot, 0])) : null,
       count: stranger ? 0 : found.length,
       stranger,
@@ -115,13 +118,15 @@ const api = {
   async aim(ref, at, attempt) {
     const element = held(ref);
     if (isAnimated(element) || (await isDrifting(element))) return { problem: "is still moving" };
-    return clearPoint(element, at, attempt);
+    return clearPoint(element, at, scrollPlan(attempt));
   },
   /** @param {string} frame @param {Point} point */
   aimOutside: (frame, point) => pointOutside(ownerOf(frame), point),
   drawn: async () => void (canListen() && (await nextFrame(), await nextFrame())),
   /** @param {Ref | null} ref @param {string} first @param {boolean} mayEditSecret */
   arm: (ref, first, mayEditSecret) => arm(ref && held(ref), first, mayEditSecret),
+  /** @param {Ref} ref @param {string} first @param {boolean} mayEditSecret */
+  selectAndArm: (ref, first, mayEditSecret) => focusOn(held(ref), "all") && (arm(held(ref), first, mayEditSecret), true),
   /** Waits like `reacted`, and then gives the field's value. @param {Ref} ref */
   valueAtRest: async (ref) => (await reacted(false), valueOf(held(ref))),
   disarm,

@@ -104,15 +104,16 @@ class Lookup {
         return innermost(called(wanted, withRoles, (element) => namesOf(element, this.texts)).filter(isPresent));
       }
       case "label": {
-        const labelled = selectAll("input,textarea,select,button,output,meter,progress,[aria-label],[aria-labelledby]", this.roots);
-        const loose = selectAll("label:not([for])", this.roots).flatMap((label) => called(wanted, fieldBeside(label), () => [textOf(label, this.texts)]));
+        const mayFit = (/** @type {Element} */ element) => hasAriaName(element) || labelsOf(element).some((label) => !saysMore(label, wanted));
+        const labelled = selectAll("input,textarea,select,button,output,meter,progress,[aria-label],[aria-labelledby]", this.roots).filter(mayFit);
+        const loose = selectAll("label:not([for])", this.roots).filter((label) => !label.querySelector("input,textarea,select")).flatMap((label) => called(wanted, fieldBeside(label), () => [textOf(label, this.texts)]));
         return innermost([...called(wanted, labelled, (element) => labelTexts(element)), ...loose]);
       }
     }
     const withRole = this.inScope(selectAll(roleSelector(kind), this.roots), chain).filter((element) => roleOf(element) === kind);
     if (typeof text !== "string") return withRole;
     const holders = isContainer || GROUPING_ROLES.has(kind) ? this.withText(wanted, false).filter(isVisible) : [];
-    const among = (/** @type {Element[]} */ elements) => called(wanted, elements, (element) => namesOf(element, this.texts));
+    const among = (/** @type {Element[]} */ elements) => called(wanted, elements.filter((element) => !isNamedOtherwise(element, kind, wanted)), (element) => namesOf(element, this.texts));
     // Naming thousands is slow, and only a style can give a name to one that is ruled out here.
     const likely = withRole.length > MANY ? withRole.filter((element) => mayBeCalled(element, wanted)) : withRole;
     let named = among(likely);
@@ -186,6 +187,27 @@ class Lookup {
 
 const MANY = 300;
 
+/** @param {Element} element */
+function hasAriaName(element) {
+  return element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+}
+
+/** Whether a text of its own, which any name made of its content would hold, is no part of `wanted`. It reads no style. @param {Element} element @param {string} wanted */
+function saysMore(element, wanted) {
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text && child.data.split("*").some((piece) => !wanted.includes(normalise(piece)))) return true;
+  }
+  return false;
+}
+
+/** Whether it is certain, without working its name out, that this is not it. @param {Element} element @param {string} role @param {string} wanted */
+function isNamedOtherwise(element, role, wanted) {
+  if (hasAriaName(element)) return false;
+  const labels = labelsOf(element);
+  if (labels.length) return labels.some((label) => saysMore(label, wanted));
+  return NAMED_BY_CONTENT.has(role) && !nativeName(element) && saysMore(element, wanted);
+}
+
 /** Whether the markup has anything from which this name could come. @param {Element} element @param {string} wanted */
 function mayBeCalled(element, wanted) {
   const naming = "[aria-label],[aria-labelledby],[title],[alt],[placeholder],input,slot";
@@ -219,7 +241,7 @@ function namesOf(element, texts) {
 /** The field, if any, that a label is not tied to but plainly means: they are alone in one box. @param {Element} label */
 function fieldBeside(label) {
   const box = label.parentElement;
-  if (!box || label.querySelector("input,textarea,select")) return [];
+  if (!box) return [];
   // A list that is live stops at its second item, which keeps a long form's cost linear.
   if (box.getElementsByTagName("label").item(1)) return [];
   const fields = [...box.querySelectorAll("input,textarea,select")].filter((element) => asField(element) && isVisible(element));

@@ -7,8 +7,9 @@ use super::pointer::acknowledged;
 use super::{Element, Performance, Rest, Setback};
 use crate::locate::Found;
 use crate::transport::Fault;
+use crate::world::World;
 
-/// Calls that go to the page together cost little more than one, hence the last two options.
+/// Calls that go to the page together cost little more than one, hence the options.
 #[derive(Clone, Copy)]
 pub(super) struct Guard {
     /// The event that decides whether the input has hit.
@@ -17,11 +18,13 @@ pub(super) struct Guard {
     pub selects_all: bool,
     /// No input follows, so the wait for the page's reaction can begin.
     pub is_last: bool,
+    /// The search that found the element has armed it.
+    pub is_armed: bool,
 }
 
 impl Guard {
     pub fn on(first_event: &'static str) -> Self {
-        Self { first_event, selects_all: false, is_last: false }
+        Self { first_event, selects_all: false, is_last: false, is_armed: false }
     }
 
     pub fn last(first_event: &'static str) -> Self {
@@ -42,15 +45,18 @@ impl Performance<'_> {
         // A fill replaces all that a field holds, which gives nothing away.
         let may_edit_secret =
             self.step.action.secret().is_some() || matches!(self.step.action, Action::Fill { .. });
-        let arming = worlds().enumerate().map(|(height, world)| {
-            let own = (height == 0).then_some(found.handle);
-            world.call::<()>("arm", (own, guard.first_event, may_edit_secret))
-        });
-        let focusing = async {
-            if guard.selects_all { self.focus(found, element, "all").await } else { Ok(()) }
+        let arm = async |(height, world): (usize, &World)| {
+            let arguments =
+                ((height == 0).then_some(found.handle), guard.first_event, may_edit_secret);
+            match height == 0 && guard.selects_all {
+                true if world.call("selectAndArm", arguments).await? => Ok(()),
+                true => Err(element.not_yet("does not take the focus")),
+                false => Ok(world.call::<()>("arm", arguments).await?),
+            }
         };
-        let (focused, armed) = tokio::join!(biased; focusing, join_all(arming));
-        let ready = focused.and(armed.into_iter().try_for_each(|armed| Ok(armed?)));
+        let unarmed = worlds().enumerate().filter(|_| !guard.is_armed);
+        let ready: Result<(), Setback> =
+            join_all(unarmed.map(arm).collect::<Vec<_>>()).await.into_iter().collect();
         let earlier = self.acted_in.clone();
         if ready.is_ok() {
             self.begin_input(found);

@@ -51,7 +51,7 @@ impl Press {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub x: f64,
     pub y: f64,
 }
@@ -112,7 +112,11 @@ impl Performance<'_> {
 
     pub(super) async fn click(&mut self, target: &Target, press: Press) -> Result<(), Setback> {
         let (found, element) = self.find(target, false).await?;
-        self.press_on(target, &found, &element, press).await
+        let pressed = self.press_on(target, &found, &element, press).await;
+        if found.point.is_some() && pressed.is_err() {
+            found.world.fire("disarm", ());
+        }
+        pressed
     }
 
     pub(super) async fn press_on(
@@ -129,7 +133,11 @@ impl Performance<'_> {
         {
             return Err(element.not_yet("does not listen for clicks yet"));
         }
-        let point = self.aim(target, found, element).await?;
+        let point = match found.point {
+            Some(point) => point,
+            None => self.aim(target, found, element).await?,
+        };
+        self.context.state.lock().live.hand.at = (point.x, point.y);
         self.clear(Some((found, element))).await?;
         self.context.state.lock().live.is_expecting = element.is_download_link && press.mask() == 1;
         // The reply to a move takes a whole frame, so all of the input goes at once.
@@ -139,7 +147,8 @@ impl Performance<'_> {
             events.extend([true, false].map(|is_down| button_event(point, press, is_down, count)));
         }
         let tab = self.tab()?;
-        self.guarded(found, element, Guard::last("pointerdown"), async {
+        let guard = Guard { is_armed: found.point.is_some(), ..Guard::last("pointerdown") };
+        self.guarded(found, element, guard, async {
             try_join_all(events.into_iter().map(|event| tab.send(event))).await
         })
         .await

@@ -48,9 +48,18 @@ impl Performance<'_> {
         } else {
             "element"
         });
+        // The guard must not stay armed while a person is asked, who may use the window meanwhile.
+        let presses = matches!(
+            self.step.action,
+            Action::Click { .. } | Action::DoubleClick { .. } | Action::RightClick { .. }
+        ) && target.at.is_none()
+            && self.step.options.ticket.is_none()
+            && self.take.is_none()
+            && !self.overseer.wants_scene();
         let print = target.fingerprint.as_ref();
-        let mut found =
-            self.seek(target, Search { print, hidden, inspects, ..Search::new("target") }).await?;
+        let mut found = self
+            .seek(target, Search { print, hidden, inspects, presses, ..Search::new("target") })
+            .await?;
         if let Some(element) = found.element.take() {
             return Ok((found, element));
         }

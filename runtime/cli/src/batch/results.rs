@@ -34,7 +34,12 @@ pub fn word(status: RowStatus) -> &'static str {
 }
 
 pub fn message(outcome: &RowOutcome) -> String {
-    let Some(error) = &outcome.error else { return outcome.skipped.clone().unwrap_or_default() };
+    let Some(error) = &outcome.error else {
+        let changed = outcome
+            .was_different
+            .then(|| "It was finished before, when its other cells were different.".into());
+        return outcome.skipped.clone().or(changed).unwrap_or_default();
+    };
     let sent = outcome.sent.iter().filter(|write| write.took_effect == Some(true));
     let error = sent.fold(error.clone(), |error, write| {
         error.and(format!("{} {} had taken effect.", write.method, write.url))
@@ -158,7 +163,6 @@ impl Results {
     }
 
     fn text(&self, separator: u8) -> csv::Result<Vec<u8>> {
-        // A spreadsheet may split at another separator than ours, and must not find a formula in a piece.
         let style = csv::QuoteStyle::NonNumeric;
         let mut writer = csv::WriterBuilder::new()
             .delimiter(separator)
@@ -192,13 +196,21 @@ impl Results {
     }
 }
 
-/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. It may
+/// split a line at another separator than ours, so each piece is taken for a cell.
 fn without_formula(cell: String) -> String {
-    let starts = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
-    let is_number = cell
-        .strip_prefix('-')
-        .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
-    let is_formula =
-        cell.starts_with(['\t', '\r']) || (cell.trim_start().starts_with(starts) && !is_number);
-    if is_formula { format!("'{cell}") } else { cell }
+    const SEPARATORS: [char; 5] = [',', ';', '\t', '\r', '\n'];
+    let piece = |piece: &str| {
+        let bare = piece
+            .trim_start_matches([' ', '"'])
+            .trim_end_matches(SEPARATORS)
+            .trim_end_matches([']', '}']);
+        let is_number = bare
+            .strip_prefix('-')
+            .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
+        let is_formula =
+            bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_number;
+        format!("{}{piece}", if is_formula { "'" } else { "" })
+    };
+    cell.split_inclusive(SEPARATORS).map(piece).collect()
 }

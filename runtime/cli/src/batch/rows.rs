@@ -10,10 +10,9 @@ use std::path::Path;
 
 pub use header::key_of;
 use header::{Header, Wanted};
-use refrain_flow::{Error, Manifest, ParamType, Result};
+use refrain_flow::{Error, Manifest, Result};
 use refrain_host::Row;
 
-use crate::files::folder_of;
 use crate::source::about;
 
 const MAX_BYTES: u64 = 32 << 20;
@@ -179,15 +178,18 @@ fn parse(
     let row = |(number, cells): &Line| {
         // An empty cell leaves a parameter to its default, and is an error without one.
         let filled = columns.iter().filter(|(column, ..)| !cells[*column].is_empty());
-        let params = filled.map(|(column, name, kind)| match kind {
-            ParamType::File => {
-                (name.clone(), folder_of(path).join(&cells[*column]).to_string_lossy().into_owned())
-            }
-            _ => (name.clone(), cells[*column].clone()),
-        });
-        Row { number: *number, params: params.collect() }
+        let params = filled.map(|(column, name)| (name.clone(), cells[*column].clone())).collect();
+        let rest = cells
+            .iter()
+            .enumerate()
+            .filter(|(column, _)| columns.iter().all(|own| own.0 != *column));
+        Row { number: *number, params, rest: rest.map(|(_, cell)| format!("{cell}\0")).collect() }
     };
-    let rows = lines.iter().map(row).collect();
+    let rows: Vec<_> = lines.iter().map(row).collect();
+    if let Some(Row { number, .. }) = rows.iter().find(|row| row.params.is_empty()) {
+        return Err(Error::input(format!("row {number} has no value for any parameter"))
+            .hint("If it is a total or a note, remove it."));
+    }
     Ok((Sheet { format: grid.format, header, rows: lines }, rows))
 }
 

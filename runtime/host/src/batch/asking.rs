@@ -81,15 +81,16 @@ impl Seat {
         turn
     }
 
-    /// As with a flag, only a declared gate can be approved ahead, and never a repaired step.
+    /// Only a declared gate can be approved ahead, and neither a repaired step nor a page that has changed.
     fn place_of(&self, subject: &Subject, step: u32) -> Option<Place> {
-        let Subject::Step { gate: Some(gate), site, is_repaired: false, is_repeat, .. } = subject
+        let Subject::Step { gate: Some(gate), site, is_repaired: false, is_repeat: false, .. } =
+            subject
         else {
             return None;
         };
         let mut asked = self.asked.lock();
         let visits = asked.visits.entry((gate.clone(), step)).or_default();
-        *visits += u32::from(!is_repeat);
+        *visits += 1;
         self.batch.settings.asks_once.then(|| (gate.clone(), step, site.clone(), *visits))
     }
 }

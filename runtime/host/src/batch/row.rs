@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use refrain_flow::{Code, Error, Result};
 
+use super::entries::{Entry, params_of};
 use super::setup::Sharing;
 use super::{Batch, RowOutcome, RowStatus, Seat};
 use crate::run::in_doubt;
@@ -18,9 +19,9 @@ pub(super) enum Plan {
 }
 
 impl Batch<'_> {
-    pub(super) fn plan(&self, job: &str) -> Result<Plan> {
-        let store = &self.host.store;
-        if let Some(outcome) = store.finished_row(job)? {
+    pub(super) fn plan(&self, entry: &Entry) -> Result<Plan> {
+        let (store, job) = (&self.host.store, &entry.keys.job);
+        if let Some(outcome) = store.finished_row(&entry.keys)? {
             return Ok(Plan::Settled(outcome.into()));
         }
         if let Some(run) = store.run_under_way(job)? {
@@ -30,7 +31,29 @@ impl Batch<'_> {
         let Some(RunSummary { id, error, writes: sent, .. }) =
             store.runs_to_resume(job)?.into_iter().next()
         else {
-            return Ok(Plan::Run);
+            let (run, error) = match (store.pruned_run(job)?, &entry.blocker) {
+                (None, None) => return Ok(Plan::Run),
+                (Some(run), _) => {
+                    let error = Error::new(
+                        Code::InDoubt,
+                        "a write of it had left, and its run has been pruned",
+                    );
+                    (run, error.hint("Look on the site. If it did not happen, do this row with `refrain run`."))
+                }
+                (_, Some(run)) => {
+                    let error = Error::new(
+                        Code::NeedsResume,
+                        "another run with these parameters stopped after a write",
+                    );
+                    (
+                        run.clone(),
+                        error.hint(format!("Settle it first, with `refrain resume {run}`.")),
+                    )
+                }
+            };
+            return Ok(Plan::Settled(
+                RowOutcome { is_earlier: true, ..failed(Some(run), error) }.into(),
+            ));
         };
         let writes = store.writes(&id)?;
         let is_open = |write: &&WriteRecord| {
@@ -53,14 +76,21 @@ impl Batch<'_> {
     /// been at fault. The journal decides what that second try may do.
     pub(super) async fn run_row(&self, index: usize) -> RowOutcome {
         let (outcome, seat) = self.attempt(index, true).await;
-        let has_followed = seat.sharing.lock().has_followed();
-        let blames_setup = has_followed
-            && outcome.sent.is_empty()
-            && !seat.asked.lock().has_troubled_person
+        let may_be_setup = seat.sharing.lock().has_followed()
             && outcome.error.as_ref().is_some_and(|error| error.code.is_catchable());
+        // Even a write that is safe to repeat, such as filling a basket, may not be safe to double.
+        let has_written = |run: &String| {
+            self.host.store.run(run).map_or(true, |run| !run.writes.is_empty() || run.needs_resume)
+        };
+        let blames_setup = may_be_setup
+            && !seat.asked.lock().has_troubled_person
+            && !outcome.run.as_ref().is_some_and(has_written);
         let has_crashed = outcome.error.as_ref().is_some_and(|error| error.code == Code::Browser);
         if !(blames_setup || has_crashed) || self.options.cancel.is_cancelled() {
             self.shared.setups.judge(&seat, outcome.error.is_none());
+            if may_be_setup {
+                self.shared.setups.discard(&seat);
+            }
             return outcome;
         }
         let (again, _) = self.attempt(index, !blames_setup).await;
@@ -78,12 +108,13 @@ impl Batch<'_> {
             sharing: Sharing::new(may_follow).into(),
         });
         let mut options = self.options.clone();
-        options.params.extend(self.shared.entries[index].row.params.iter().cloned());
+        let entry = &self.shared.entries[index];
+        options.params =
+            params_of(&entry.row, self.code.manifest(), &self.options, &self.shared.settings);
         options.learn &= self.shared.tally.lock().end.learned.is_none();
         options.seat = Some(seat.clone());
         let running = async {
-            self.host.store.begin_row(seat.job())?;
-            Ok(match self.plan(seat.job())? {
+            Ok(match self.plan(entry)? {
                 Plan::Settled(outcome) => *outcome,
                 Plan::Run => self.outcome_of(self.host.run(self.code, &options).await?),
                 Plan::Resume(run) if options.dry_run => {

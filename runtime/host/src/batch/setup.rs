@@ -85,7 +85,7 @@ impl SetUps {
         }
     }
 
-    /// A row has failed with it and succeeded without, as when a login has expired.
+    /// A row has failed with it, as when a login has expired. The next one signs in anew.
     pub fn discard(&self, seat: &Seat) {
         let Some(setup) = seat.sharing.lock().followed.clone() else { return };
         self.kept.lock().retain(|other| !Arc::ptr_eq(other, &setup));

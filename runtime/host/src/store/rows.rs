@@ -3,10 +3,19 @@
 use std::fs::File;
 
 use refrain_flow::{Error, Result, Value};
+use rusqlite::TransactionBehavior;
 use serde::Deserialize;
 
 use super::{Store, create_folder, from_json};
-use crate::{RowOutcome, RowStatus};
+use crate::{RowOutcome, RowStatus, RunSummary};
+
+/// What a row is known by. `schema-3.sql` says what each is.
+pub(crate) struct RowKeys {
+    pub job: String,
+    pub written: String,
+    pub twin: String,
+    pub rest: String,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,14 +36,70 @@ impl Store {
         })
     }
 
-    /// From now on, a run of this job that ends well finishes its row.
-    pub(crate) fn begin_row(&self, job: &str) -> Result<()> {
-        self.execute("INSERT OR IGNORE INTO batch_rows (job) VALUES (?)", [job]).map(drop)
+    /// The job that a row which was written like this has had.
+    pub(crate) fn job_as_written(&self, written: &str) -> Result<Option<String>> {
+        Ok(self
+            .query("SELECT job FROM batch_rows WHERE written = ?", [written], |row| row.get(0))?
+            .pop())
     }
 
-    pub(crate) fn finished_row(&self, job: &str) -> Result<Option<RowOutcome>> {
-        let sql = "SELECT run, ending FROM batch_rows WHERE job = ? AND run IS NOT NULL";
-        let outcomes = self.query(sql, [job], |row| {
+    /// From now on, a run of one of these jobs that ends well finishes its row.
+    pub(crate) fn begin_rows<'a>(
+        &self,
+        scope: &str,
+        keys: impl Iterator<Item = &'a RowKeys>,
+    ) -> Result<()> {
+        let mut database = self.database.lock();
+        let insert = || -> rusqlite::Result<()> {
+            let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            for RowKeys { job, written, twin, rest } in keys {
+                let sql = "INSERT OR IGNORE INTO batch_rows (job, scope, written, twin, rest) VALUES (?, ?, ?, ?, ?)";
+                transaction.prepare_cached(sql)?.execute([job, scope, written, twin, rest])?;
+            }
+            transaction.commit()
+        };
+        insert().map_err(|error| self.failure(error))
+    }
+
+    /// For a dry run that came to its end with nothing done.
+    pub(crate) fn reopen_row(&self, run: &str) -> Result<()> {
+        let sql = "UPDATE batch_rows SET run = NULL WHERE job = (SELECT job FROM runs WHERE id = ?1) AND run = ?1";
+        self.execute(sql, [run]).map(drop)
+    }
+
+    pub(super) fn note_pruned(&self, run: &str) -> Result<()> {
+        self.execute(
+            "UPDATE batch_rows SET pruned = ?1 WHERE job = (SELECT job FROM runs WHERE id = ?1)",
+            [run],
+        )
+        .map(drop)
+    }
+
+    pub(crate) fn pruned_run(&self, job: &str) -> Result<Option<String>> {
+        Ok(self
+            .query("SELECT pruned FROM batch_rows WHERE job = ?", [job], |row| row.get(0))?
+            .pop()
+            .flatten())
+    }
+
+    /// The jobs of a macro's rows that have been begun and not finished, each with its twin.
+    pub(crate) fn begun_rows(&self, scope: &str) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT job, twin FROM batch_rows WHERE scope = ? AND run IS NULL
+            AND EXISTS (SELECT 1 FROM runs WHERE runs.job = batch_rows.job)";
+        self.query(sql, [scope], |row| row.try_into())
+    }
+
+    /// Those of this job, and of the rows in any round that have its parameters.
+    pub(crate) fn twins_to_resume(&self, job: &str) -> Result<Vec<RunSummary>> {
+        let sql = "SELECT job FROM batch_rows WHERE twin = ?1 AND job != ?1 AND run IS NULL";
+        let twins: Vec<String> = self.query(sql, [job], |row| row.get(0))?;
+        let jobs = [job].into_iter().chain(twins.iter().map(String::as_str));
+        Ok(jobs.map(|job| self.runs_to_resume(job)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    pub(crate) fn finished_row(&self, keys: &RowKeys) -> Result<Option<RowOutcome>> {
+        let sql = "SELECT run, ending, rest FROM batch_rows WHERE job = ? AND run IS NOT NULL";
+        let outcomes = self.query(sql, [&keys.job], |row| {
             let mut outcome = RowOutcome::new(RowStatus::Done, row.get("run")?);
             for ending in from_json::<Vec<Ending>>(row, "ending")? {
                 match ending {
@@ -44,7 +109,11 @@ impl Store {
                     }
                 }
             }
-            Ok(RowOutcome { is_earlier: true, ..outcome })
+            Ok(RowOutcome {
+                is_earlier: true,
+                was_different: row.get::<_, String>("rest")? != keys.rest,
+                ..outcome
+            })
         });
         Ok(outcomes?.pop())
     }

@@ -268,6 +268,7 @@ impl Store {
                 kept += 1;
                 continue;
             }
+            run.needs_resume.then(|| self.note_pruned(&run.id)).transpose()?;
             self.remove_checkpoints(&run.id)?;
             self.execute("DELETE FROM runs WHERE id = ?", [&run.id])?;
             std::fs::remove_dir_all(self.run_folder(&run.id))

@@ -1,9 +1,17 @@
 -- The rows of batches. A finished one outlasts its run, so that pruning never lets it run again.
 CREATE TABLE batch_rows (
     job TEXT PRIMARY KEY,        -- that of its runs
+    scope TEXT NOT NULL,         -- a digest of the macro's name and base
+    written TEXT NOT NULL,       -- of its parameters as they were written, which a mended flow leaves alone
+    twin TEXT NOT NULL,          -- the job that `run` makes of the same parameters
+    rest TEXT NOT NULL,          -- a digest of its other cells
     run TEXT,                    -- the one that finished it; none until then
-    ending TEXT                  -- JSON: that run's `output` and `skip` calls
+    ending TEXT,                 -- JSON: that run's `output` and `skip` calls
+    pruned TEXT                  -- a run of it that was pruned after a write had left
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX rows_as_written ON batch_rows (written);
+CREATE INDEX rows_by_twin ON batch_rows (twin);
+CREATE INDEX unfinished_rows ON batch_rows (scope) WHERE run IS NULL;
 
 -- In the same transaction as the run's end, whichever command ends it.
 CREATE TRIGGER finish_batch_row AFTER UPDATE OF status ON runs

@@ -12,6 +12,9 @@ const STOPWATCH: &str = r#"<button id=start onclick="began = performance.now()">
     <button id=stop onclick="one('output').textContent = [performance.now() - began, clicks, [...document.querySelectorAll('input')].filter(own => own.value == 'tea').length].join(' ')">Stop</button>
     <output></output><script>let began, clicks = 0</script>"#;
 
+/// Every other button has its listener from a script.
+const LISTENING: &str = "<script>document.querySelectorAll('.heard').forEach(own => own.addEventListener('click', () => clicks++))</script>";
+
 fn goto(url: String) -> Value {
     json!({ "do": "goto", "url": url })
 }
@@ -49,7 +52,8 @@ fn job(site: &Site, steps: Vec<Value>) -> Job {
 pub fn static_page(site: &Site, pairs: usize, filler: usize) -> Job {
     let pair = |number| {
         format!(
-            "<div style=display:inline-block><button id=b{number} onclick=clicks++>Add {number}</button><label>Field {number}<input id=f{number} size=4></label></div>"
+            "<div style=display:inline-block><button id=b{number} {}>Add {number}</button><label>Field {number}<input id=f{number} size=4></label></div>",
+            ["onclick=clicks++", "class=heard"][number % 2]
         )
     };
     let row = |number| {
@@ -59,7 +63,10 @@ pub fn static_page(site: &Site, pairs: usize, filler: usize) -> Job {
     };
     let (controls, rows): (String, String) =
         ((0..pairs).map(pair).collect(), (0..filler / 10).map(row).collect());
-    site.page("/static", &format!("{STOPWATCH}<div>{controls}</div><table>{rows}</table>"));
+    site.page(
+        "/static",
+        &format!("{STOPWATCH}<div>{controls}</div><table>{rows}</table>{LISTENING}"),
+    );
     let both = |number| {
         [
             click("button", &format!("Add {number}"), &format!("#b{number}")),

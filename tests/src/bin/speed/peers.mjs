@@ -27,7 +27,7 @@ async function playwright(isRouted) {
       for (const step of steps) {
         if (step.do === "goto") await page.goto(step.url);
         if (step.do === "click") await page.getByRole(step.role, { name: step.name, exact: true }).click();
-        if (step.do === "fill") await page.getByLabel(step.name, { exact: true }).fill(textOf(step).replace("${row}", row));
+        if (step.do === "fill") await page.getByRole("textbox", { name: step.name, exact: true }).fill(textOf(step).replace("${row}", row));
         if (step.do === "read") read = await page.locator(step.css).textContent();
       }
       return read;
@@ -72,7 +72,7 @@ async function replay() {
 /** No check and no interception: the least that the browser can be driven with. */
 async function raw() {
   const [profile, began] = [mkdtempSync(`${tmpdir()}/raw`), performance.now()];
-  const flags = ["--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars", "--disable-background-networking", "--window-size=1280,900", "--disable-features=DeferRendererTasksAfterInput,PaintHolding,BackForwardCache"];
+  const flags = ["--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars", "--disable-background-networking", "--window-size=1280,900", "--disable-features=DeferRendererTasksAfterInput,PaintHolding,BackForwardCache,RenderDocument"];
   const child = spawn(job.browser, [...flags, "--remote-debugging-pipe", `--user-data-dir=${profile}`], { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"], detached: true });
   const waiting = new Map();
   let [count, unread, sessionId] = [0, "", undefined];

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use refrain_flow::{Error, Manifest, Param, ParamType, Result, closest, shorten};
+use refrain_flow::{Error, Manifest, Result, closest, shorten};
 
 use super::{Format, Grid, Line, Place};
 
@@ -11,7 +11,7 @@ pub const MAX_TITLES: usize = 30;
 
 pub struct Wanted<'a> {
     /// The parameters by their keys, each with whether the command line gives it.
-    params: HashMap<String, (&'a String, &'a Param, bool)>,
+    params: HashMap<String, (&'a String, bool)>,
     manifest: &'a Manifest,
 }
 
@@ -19,7 +19,7 @@ pub struct Header {
     /// Among the grid's lines.
     pub index: usize,
     /// Each parameter's column.
-    pub columns: Vec<(usize, String, ParamType)>,
+    pub columns: Vec<(usize, String)>,
 }
 
 /// A name without its case, spacing and punctuation, so that `First Name` is `first_name`.
@@ -30,9 +30,9 @@ pub fn key_of(name: &str) -> String {
 impl<'a> Wanted<'a> {
     pub fn new(manifest: &'a Manifest, given: &[(String, String)]) -> Result<Self> {
         let mut params = HashMap::new();
-        for (name, param) in &manifest.params {
+        for name in manifest.params.keys() {
             let is_given = given.iter().any(|(own, _)| own == name);
-            if let Some((other, ..)) = params.insert(key_of(name), (name, param, is_given)) {
+            if let Some((other, ..)) = params.insert(key_of(name), (name, is_given)) {
                 return Err(Error::input(format!(
                     "no column could tell the parameters `{other}` and `{name}` apart"
                 ))
@@ -105,12 +105,12 @@ impl<'a> Wanted<'a> {
         Ok(Header { index, columns: self.columns(cells)? })
     }
 
-    fn columns(&self, header: &[String]) -> Result<Vec<(usize, String, ParamType)>> {
-        let (mut columns, mut others) = (Vec::<(usize, String, ParamType)>::new(), Vec::new());
+    fn columns(&self, header: &[String]) -> Result<Vec<(usize, String)>> {
+        let (mut columns, mut others) = (Vec::<(usize, String)>::new(), Vec::new());
         for (column, title) in header.iter().enumerate() {
             match self.params.get(&key_of(title)) {
                 None => others.push((key_of(title), title)),
-                Some((name, _, true)) => {
+                Some((name, true)) => {
                     return Err(Error::input(format!("`{name}` is both a column and a `-p`"))
                         .hint("Leave one out."));
                 }
@@ -123,12 +123,12 @@ impl<'a> Wanted<'a> {
                     ))
                     .hint("Rename one."));
                 }
-                Some((name, param, _)) => columns.push((column, (*name).clone(), param.kind)),
+                Some((name, _)) => columns.push((column, (*name).clone())),
             }
         }
         for (name, param) in &self.manifest.params {
             let key = key_of(name);
-            if self.params[&key].2 || columns.iter().any(|own| own.1 == *name) {
+            if self.params[&key].1 || columns.iter().any(|own| own.1 == *name) {
                 continue;
             }
             // A slip would otherwise give every row the default, and say nothing.

@@ -88,6 +88,12 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ("a.csv", b"first name,code\nAl, \"1\"", "a space stands before"),
         ("a.csv", b"first name,code\nAl,1\nFirst Name,Code\nBo,2", "row 1 and row 3"),
         ("a.csv", b"first name,code\nZo\xeb,1", "CSV UTF-8"),
+        (
+            "a.csv",
+            b"first name,code\n\"Bo,1\nCy,2\n\"Di,3",
+            "in row 2, text follows a closing quote",
+        ),
+        ("a.csv", b"first name,code,sum\nAl,1,5\n,,5", "row 3 has no value"),
         ("a.jsonl", b"[{\"code\":1}]", "one object on each line"),
         ("a.xlsx", b"PK\x03\x04", "no xlsx workbook"),
     ] {
@@ -129,6 +135,23 @@ fn a_workbooks_cell_is_read_as_it_was_typed() {
         (5550100.0, "000-0000", "its format"),
     ] {
         assert!(number(value, look).contains(cause), "{}", number(value, look));
+    }
+}
+
+#[test]
+fn what_a_workbook_does_not_show_plainly_is_refused() {
+    let hidden = workbook(|sheet| drop(sheet.write(3, 2, 1).unwrap().set_row_hidden(3)));
+    let merged = workbook(|sheet| {
+        drop(sheet.write(4, 1, "Al").unwrap().merge_range(3, 2, 4, 2, "1", &Look::new()))
+    });
+    let uncalculated =
+        workbook(|sheet| drop(sheet.set_formula_result_default("").write_formula(3, 2, "=1+1")));
+    for (book, cause) in [
+        (hidden, "hidden or filtered"),
+        (merged, "row 5, column `CODE`: it is merged"),
+        (uncalculated, "not been calculated"),
+    ] {
+        assert!(rows_of("a.xlsx", &book).contains(cause), "{cause}: {}", rows_of("a.xlsx", &book));
     }
 }
 

@@ -50,6 +50,11 @@ fn split(text: &str, separator: u8, limit: usize) -> Result<Grid> {
             }
             _ => {}
         }
+        let end = reader.position().byte() as usize;
+        if limit == usize::MAX && has_stray_quote(&text.as_bytes()[start..end], separator) {
+            return Err(Error::input(format!("in row {number}, text follows a closing quote"))
+                .hint("Put the whole value in quotes, and write each quote inside it twice."));
+        }
         // `a, "b"` has a space before its quote, which makes that an ordinary character.
         let padded = record
             .iter()
@@ -60,4 +65,21 @@ fn split(text: &str, separator: u8, limit: usize) -> Result<Grid> {
         grid.push(number, record.iter().map(|cell| cell.trim().replace("\r\n", "\n")).collect())?;
     }
     Ok(grid)
+}
+
+/// The reader would drop such quotes, and could join many lines into one value between two of them.
+fn has_stray_quote(record: &[u8], separator: u8) -> bool {
+    let ends_cell = |byte: u8| byte == separator || b"\r\n".contains(&byte);
+    let (mut is_at_start, mut is_quoted, mut is_open) = (true, false, false);
+    for byte in record.iter().copied() {
+        is_quoted |= is_at_start && byte == b'"';
+        is_at_start = !is_open && ends_cell(byte);
+        match byte {
+            _ if is_at_start => is_quoted = false,
+            b'"' if is_quoted => is_open = !is_open,
+            _ if is_quoted && !is_open && byte != b' ' => return true,
+            _ => {}
+        }
+    }
+    false
 }

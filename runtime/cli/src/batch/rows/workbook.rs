@@ -1,6 +1,7 @@
 //! xlsx. A cell is read as it was typed: a date as `2027-01-31`, and a number with its leading zeros.
 
-use std::io::Cursor;
+use std::collections::HashSet;
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use refrain_flow::{Error, Result, shorten};
@@ -19,9 +20,15 @@ fn unreadable(error: impl std::fmt::Display) -> Error {
 }
 
 pub fn read(bytes: &[u8], place: &Place, wanted: &Wanted<'_>) -> Result<Grid> {
-    let parts = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut parts = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     if parts.decompressed_size().is_some_and(|size| size > MAX_UNPACKED.into()) {
         return Err(too_large());
+    }
+    if has_hidden_rows(&mut parts).map_err(unreadable)? {
+        return Err(Error::input(
+            "it has rows that are hidden or filtered out, which may or may not be meant",
+        )
+        .hint("Show them or delete them, or copy the rows that you want to a new workbook."));
     }
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -54,10 +61,53 @@ pub fn read(bytes: &[u8], place: &Place, wanted: &Wanted<'_>) -> Result<Grid> {
     }
 }
 
+/// calamine does not say which rows are hidden.
+fn has_hidden_rows(parts: &mut zip::ZipArchive<Cursor<&[u8]>>) -> zip::result::ZipResult<bool> {
+    let hidden = regex::bytes::Regex::new(r#"^(\w+:)?row\s[^>]*\bhidden=["'](1|true)"#)
+        .expect("it is a pattern");
+    for index in 0..parts.len() {
+        for tag in BufReader::new(parts.by_index(index)?.take(MAX_UNPACKED)).split(b'<') {
+            if hidden.is_match(&tag?) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
 fn read_sheet(book: &mut Book<'_>, name: String) -> Result<Grid> {
+    let (mut grid, blanks) = read_values(book, name)?;
+    let mut formulas = book.worksheet_cells_reader(&grid.name).map_err(unreadable)?;
+    while let Some(cell) = formulas.next_formula().map_err(unreadable)? {
+        let (row, column) = cell.get_position();
+        if !cell.get_value().is_empty() && blanks.contains(&(row, column)) {
+            grid.faults.push((
+                row + 1,
+                column as usize,
+                "its formula has not been calculated".into(),
+            ));
+        }
+    }
+    drop(formulas);
+    for merged in book.merge_cells_by_sheet_name(&grid.name).map_err(unreadable)? {
+        if merged.end.0 > merged.start.0
+            && grid.lines.binary_search_by_key(&(merged.start.0 + 2), |line| line.0).is_ok()
+        {
+            grid.faults.push((
+                merged.start.0 + 2,
+                merged.start.1 as usize,
+                "it is merged with the cell above".into(),
+            ));
+        }
+    }
+    Ok(grid)
+}
+
+/// Also gives the places of the cells that have no value at all.
+fn read_values(book: &mut Book<'_>, name: String) -> Result<(Grid, HashSet<(u32, u32)>)> {
     let mut reader = book.worksheet_cells_reader(&name).map_err(unreadable)?;
     let (mut grid, mut row, mut cells) = (Grid::new(Format::Workbook, name), 0, Vec::new());
-    let mut size = 0;
+    let (mut size, mut blanks) = (0, HashSet::new());
     while let Some((cell, style)) = reader.next_cell_with_style_id().map_err(unreadable)? {
         let (number, column) =
             (cell.get_position().0.saturating_add(1), cell.get_position().1 as usize);
@@ -68,6 +118,7 @@ fn read_sheet(book: &mut Book<'_>, name: String) -> Result<Grid> {
             text
         });
         if text.is_empty() {
+            blanks.extend((*cell.get_value() == DataRef::Empty).then_some(cell.get_position()));
             continue;
         }
         // Any number of cells can share one long text.
@@ -81,7 +132,7 @@ fn read_sheet(book: &mut Book<'_>, name: String) -> Result<Grid> {
         cells.resize(cells.len().max(column + 1), String::new());
         cells[column] = text;
     }
-    grid.push(row, cells).map(|()| grid)
+    grid.push(row, cells).map(|()| (grid, blanks))
 }
 
 /// An `Err` has the best text that there is, and why it may not be what the person means.

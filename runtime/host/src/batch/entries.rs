@@ -1,0 +1,155 @@
+//! Checks the rows, and works out which job of the journal each one is.
+//!
+//! A row is the same as an earlier one if its parameters are, either as they are written or as the
+//! macro reads them. Equal rows are counted, as two of them are two orders.
+
+use std::collections::{HashMap, HashSet};
+
+use refrain_flow::{Code, Error, Manifest, ParamType, Params, Result, Value};
+use serde_json::json;
+
+use super::{BatchSettings, Row};
+use crate::run::{job_of, prepare};
+use crate::store::RowKeys;
+use crate::{Masker, RunOptions, Store, sha256};
+
+const WRONG_ROWS_LISTED: usize = 10;
+
+pub(super) struct Entry {
+    pub row: Row,
+    pub keys: RowKeys,
+    /// A run with the same parameters, of no row of this batch, that stopped after a write.
+    pub blocker: Option<String>,
+}
+
+pub(super) struct Checked<'a> {
+    manifest: &'a Manifest,
+    round: Option<String>,
+    /// Each with its parameters as the macro gets them.
+    rows: Vec<(Row, Params)>,
+    shared: Vec<(String, String)>,
+}
+
+/// All of a row's parameters, as on a command line.
+pub(super) fn params_of(
+    row: &Row,
+    manifest: &Manifest,
+    options: &RunOptions,
+    settings: &BatchSettings,
+) -> Vec<(String, String)> {
+    let own = row.params.iter().map(|(name, value)| {
+        match manifest.params.get(name).map(|param| param.kind) {
+            Some(ParamType::File) => {
+                (name.clone(), settings.files_from.join(value).to_string_lossy().into())
+            }
+            _ => (name.clone(), value.clone()),
+        }
+    });
+    options.params.iter().cloned().chain(own).collect()
+}
+
+/// Its error lists the first rows that are wrong.
+pub(super) fn check<'a>(
+    manifest: &'a Manifest,
+    rows: Vec<Row>,
+    options: &RunOptions,
+    settings: &BatchSettings,
+) -> Result<Checked<'a>> {
+    let (mut checked, mut wrong, total) = (Vec::new(), Vec::new(), rows.len());
+    let mut own = options.clone();
+    for row in rows {
+        own.params = params_of(&row, manifest, options, settings);
+        match prepare::inputs(manifest, &own) {
+            Ok(inputs) => checked.push((row, inputs.params)),
+            Err(error) if error.code != Code::Param => return Err(error),
+            Err(error) if wrong.len() < WRONG_ROWS_LISTED => {
+                // The other hints are about `-p`.
+                let fix = error.hint.as_ref().filter(|hint| hint.starts_with("Give"));
+                wrong.push(format!(
+                    "Row {}: {error}.{}",
+                    row.number,
+                    fix.map(|hint| format!(" {hint}")).unwrap_or_default()
+                ));
+            }
+            Err(_) => {}
+        }
+    }
+    if wrong.is_empty() {
+        return Ok(Checked {
+            manifest,
+            round: settings.round.clone(),
+            rows: checked,
+            shared: options.params.clone(),
+        });
+    }
+    let message =
+        format!("{} of the {total} rows cannot be run. {}", total - checked.len(), wrong.join(" "));
+    Err(Error::new(Code::Param, message)
+        .hint("No row was run. Mend them, and give the command again."))
+}
+
+impl Checked<'_> {
+    pub fn identify(
+        self,
+        store: &Store,
+        masker: &Masker,
+        scope: &str,
+        base: &Value,
+    ) -> Result<Vec<Entry>> {
+        let mut counts = HashMap::<String, u32>::new();
+        let mut count =
+            |key: &str| *counts.entry(key.into()).and_modify(|count| *count += 1).or_default();
+        let mut entries = Vec::new();
+        for (row, params) in self.rows {
+            let mut given = [&self.shared[..], &row.params].concat();
+            given.sort_by(|one, other| one.0.cmp(&other.0));
+            let written = sha256(masker.conceal(json!([scope, self.round, given])).to_string());
+            let written = sha256(format!("{written} {}", count(&written)));
+            let keys = RowKeys {
+                job: store.job_as_written(&written)?.unwrap_or_default(),
+                twin: job_of(
+                    self.manifest,
+                    &masker.conceal(json!({ "base": base, "params": params })),
+                ),
+                rest: sha256(masker.mask(&row.rest)),
+                written,
+            };
+            entries.push(Entry { row: Row { rest: String::new(), ..row }, keys, blocker: None });
+        }
+        let taken: HashSet<_> = entries.iter().map(|entry| entry.keys.job.clone()).collect();
+        for RowKeys { job, twin, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
+            while job.is_empty() {
+                // The first of its kind is the very job that `run` would make of it.
+                let free = match (count(twin), &self.round) {
+                    (0, None) => twin.clone(),
+                    (earlier, round) => sha256(json!([twin, earlier, round]).to_string()),
+                };
+                *job = if taken.contains(&free) { String::new() } else { free };
+            }
+        }
+        Ok(entries)
+    }
+}
+
+/// The runs that stopped after a write and belong to none of these rows. One that has a row's
+/// parameters blocks it, as that row may be the same order under another round or count.
+pub(super) fn find_strays(
+    store: &Store,
+    scope: &str,
+    entries: &mut [Entry],
+) -> Result<Vec<String>> {
+    let own: HashSet<_> = entries.iter().map(|entry| &entry.keys.job).collect();
+    let plain = entries.iter().map(|entry| (entry.keys.twin.clone(), entry.keys.twin.clone()));
+    let others: HashMap<_, _> =
+        plain.chain(store.begun_rows(scope)?).filter(|(job, _)| !own.contains(job)).collect();
+    let (mut strays, mut by_twin) = (Vec::new(), HashMap::new());
+    for (job, twin) in others {
+        for run in store.runs_to_resume(&job)? {
+            by_twin.insert(twin.clone(), run.id.clone());
+            strays.push(run.id);
+        }
+    }
+    entries.iter_mut().for_each(|entry| entry.blocker = by_twin.get(&entry.keys.twin).cloned());
+    strays.sort();
+    Ok(strays)
+}
