@@ -96,7 +96,7 @@ fn an_interrupt_leaves_whole_results() {
 #[test]
 fn no_other_way_of_giving_a_row_in_doubt_sends_it_again() {
     let shop = Shop::with(&["al"]);
-    shop.flow(&STEPS.replace("  - { read", "  - goto: /thanks\n  - { read"));
+    shop.flow(&STEPS.replace("  - { read", "  - goto: /thanks?name=you\n  - { read"));
     shop.site.reply("POST /orders", Reply::fault(Fault::HangUp));
     let run = shop.sh("run order.yaml -p name=al --yes --json").exits(4).run_id();
     shop.batch("--yes --round other").fails(2, "E_NEEDS_RESUME");

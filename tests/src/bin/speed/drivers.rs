@@ -12,6 +12,7 @@ pub const PLAYWRIGHT: &str = "playwright-core";
 pub const ROUTED: &str = "playwright-core, routed";
 pub const PUPPETEER: &str = "@puppeteer/replay";
 pub const RAW: &str = "raw CDP";
+pub const WATCHING: &str = "raw CDP, watching";
 
 #[derive(Default)]
 pub struct Job {

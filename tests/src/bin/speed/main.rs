@@ -8,7 +8,7 @@ mod jobs;
 
 use std::time::Instant;
 
-use drivers::{Job, PLAYWRIGHT, PUPPETEER, RAW, REFRAIN, ROUTED, Times};
+use drivers::{Job, PLAYWRIGHT, PUPPETEER, RAW, REFRAIN, ROUTED, Times, WATCHING};
 use refrain_tests::real::Django;
 use refrain_tests::{Refrain, Site, binary, output_of};
 
@@ -132,7 +132,7 @@ impl Bench {
             ("A page of 100 resources, cold cache", false),
         ] {
             let series =
-                self.series(&jobs::resources(site, is_warm), &[REFRAIN, ROUTED, RAW], self.rounds);
+                self.series(&jobs::resources(site, is_warm), &[REFRAIN, PLAYWRIGHT, ROUTED, WATCHING, RAW], self.rounds);
             self.show(title, &series, |times| times.read.parse().unwrap());
         }
     }

@@ -69,8 +69,8 @@ async function replay() {
   return result;
 }
 
-/** No check and no interception: the least that the browser can be driven with. */
-async function raw() {
+/** No check and no interception: the least that the browser can be driven with. Any real driver also watches requests. */
+async function raw(isWatching) {
   const [profile, began] = [mkdtempSync(`${tmpdir()}/raw`), performance.now()];
   const flags = ["--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars", "--disable-background-networking", "--window-size=1280,900", "--disable-features=DeferRendererTasksAfterInput,PaintHolding,BackForwardCache,RenderDocument"];
   const child = spawn(job.browser, [...flags, "--remote-debugging-pipe", `--user-data-dir=${profile}`], { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"], detached: true });
@@ -87,7 +87,7 @@ async function raw() {
   const { browserContextId } = await send("Target.createBrowserContext");
   const { targetId } = await send("Target.createTarget", { url: "about:blank", browserContextId });
   ({ sessionId } = await send("Target.attachToTarget", { targetId, flatten: true }));
-  await Promise.all([send("Page.enable"), evaluate("0")]);
+  await Promise.all([send("Page.enable"), isWatching && send("Network.enable"), evaluate("0")]);
   const start = performance.now() - began;
   const result = await timed(async () => {
     let read;
@@ -111,5 +111,5 @@ async function raw() {
   return { ...result, start };
 }
 
-const drivers = { "playwright-core": playwright, "playwright-core, routed": () => playwright(true), "@puppeteer/replay": replay, "raw CDP": raw };
+const drivers = { "playwright-core": playwright, "playwright-core, routed": () => playwright(true), "@puppeteer/replay": replay, "raw CDP": raw, "raw CDP, watching": () => raw(true) };
 console.log(JSON.stringify(await drivers[driver]()));

@@ -86,6 +86,7 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ("a.csv", b"first name,code\nSmith, Al,1", "row 2 has 3 cells"),
         ("a.csv", b"first name,code\nAl,\"1\nBo,2\n", "quote in row 2 is never closed"),
         ("a.csv", b"first name,code\nAl, \"1\"", "a space stands before"),
+        ("a.csv", b"first name;code\nAl;1,23457E+11", "has rounded it"),
         ("a.csv", b"first name,code\nAl,1\nFirst Name,Code\nBo,2", "row 1 and row 3"),
         ("a.csv", b"first name,code\nZo\xeb,1", "CSV UTF-8"),
         (

@@ -55,16 +55,21 @@ fn split(text: &str, separator: u8, limit: usize) -> Result<Grid> {
             return Err(Error::input(format!("in row {number}, text follows a closing quote"))
                 .hint("Put the whole value in quotes, and write each quote inside it twice."));
         }
-        // `a, "b"` has a space before its quote, which makes that an ordinary character.
-        let padded = record
-            .iter()
-            .position(|cell| cell.starts_with(' ') && cell.trim_start().starts_with('"'));
-        grid.faults.extend(
-            padded.map(|column| (number, column, "a space stands before the quote".into())),
-        );
+        let fault = |(column, cell)| Some((number, column, fault_of(cell)?.into()));
+        grid.faults.extend(record.iter().enumerate().filter_map(fault));
         grid.push(number, record.iter().map(|cell| cell.trim().replace("\r\n", "\n")).collect())?;
     }
     Ok(grid)
+}
+
+fn fault_of(cell: &str) -> Option<&'static str> {
+    // `a, "b"` has a space before its quote, which makes that an ordinary character.
+    if cell.starts_with(' ') && cell.trim_start().starts_with('"') {
+        return Some("a space stands before the quote");
+    }
+    // A spreadsheet saves a long account or phone number as `1.23457E+11`.
+    let is_rounded = cell.contains("E+") && cell.trim().replace(',', ".").parse::<f64>().is_ok();
+    is_rounded.then_some("a spreadsheet has rounded it, and written it with an exponent")
 }
 
 /// The reader would drop such quotes, and could join many lines into one value between two of them.
