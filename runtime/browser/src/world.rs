@@ -1,6 +1,8 @@
 //! Calls our scripts in a frame's isolated world, which the page cannot see or change.
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, ResolveNodeParams};
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{
+    BackendNodeId, DescribeNodeParams, ResolveNodeParams,
+};
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{
     CallArgument, CallFunctionOnParams, ExecutionContextId, RemoteObjectId,
 };
@@ -86,6 +88,25 @@ impl World {
         arguments: impl Serialize,
     ) -> Result<RemoteObjectId, Fault> {
         self.evaluate(function, arguments, None).await?.object_id.ok_or_else(gone)
+    }
+
+    /// Like `node`, but gives it as the page's own world sees it.
+    pub async fn page_node(
+        &self,
+        function: &str,
+        arguments: impl Serialize,
+    ) -> Result<RemoteObjectId, Fault> {
+        let object_id = Some(self.node(function, arguments).await?);
+        let described: Value = self
+            .session
+            .send_as(DescribeNodeParams { object_id, depth: Some(0), ..Default::default() })
+            .await?;
+        let backend_node_id = described["node"]["backendNodeId"].as_i64().map(BackendNodeId::new);
+        let resolved: Evaluated = self
+            .session
+            .send_as(ResolveNodeParams { backend_node_id, ..Default::default() })
+            .await?;
+        resolved.result.object_id.ok_or_else(gone)
     }
 
     /// Calls a function with a node that only the protocol can reach, as its last argument.

@@ -160,7 +160,7 @@ fn report(results: &Results, end: BatchEnd, is_kept: bool, output: Output) -> Ex
         say(
             Tone::Notable,
             &format!(
-                "These runs stopped after a write, and their rows are no longer in the sheet: {runs}. See `refrain report RUN`."
+                "These runs stopped after a write, and belong to no row of this sheet and round: {runs}. See `refrain report RUN`."
             ),
         );
     }

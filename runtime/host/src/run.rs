@@ -66,12 +66,12 @@ impl Host {
             .seat
             .as_ref()
             .map_or_else(|| job_of(manifest, &concealed), |seat| seat.job().into());
-        let unfinished = match options.seat {
-            _ if har.is_playback() => Vec::new(),
-            Some(_) => self.store.runs_to_resume(&job)?,
-            None => self.store.twins_to_resume(&job)?,
-        };
-        if let Some(earlier) = unfinished.first().filter(|_| !options.again) {
+        let unfinished =
+            if har.is_playback() { Vec::new() } else { self.store.runs_to_resume(&job)? };
+        // `--again` gets past a batch's rows, but leaves them as they are.
+        let is_alone = options.seat.is_none() && !har.is_playback();
+        let twins = if is_alone { self.store.twins_to_resume(&job)? } else { Vec::new() };
+        if let Some(earlier) = unfinished.first().or(twins.first()).filter(|_| !options.again) {
             let sent =
                 earlier.writes.last().map_or("an approved step had acted".to_owned(), |write| {
                     format!("{} {} had left", write.method, write.url)

@@ -110,6 +110,50 @@ fn no_other_way_of_giving_a_row_in_doubt_sends_it_again() {
         1
     );
     shop.ok("runs prune --older-than 0s --force");
-    shop.batch("--yes --round january").fails(4, "E_IN_DOUBT").says("pruned");
+    shop.batch("--yes --round january").fails(4, "E_IN_DOUBT");
+    assert!(shop.results("message")[0].contains("pruned"));
     assert_eq!(shop.orders(), ["al", "bo"]);
+}
+
+#[test]
+fn a_doubt_outlasts_again_and_a_mended_flow() {
+    let shop = Shop::with(&["al"]);
+    shop.site.reply("POST /orders", Reply::fault(Fault::HangUp));
+    shop.batch("--yes --round january").exits(4);
+    shop.site.route("POST /orders", accept);
+    shop.ok("run order.yaml -p name=al --yes --again");
+    shop.batch("--yes --round january").fails(4, "E_IN_DOUBT");
+    let mended = shop
+        .refrain
+        .read("order.yaml")
+        .replace("name: string", "name: string, note: { type: string, default: none }");
+    shop.refrain.write("order.yaml", mended);
+    shop.batch("--yes --round january").fails(4, "E_IN_DOUBT");
+    shop.batch("--yes --round february").fails(2, "E_NEEDS_RESUME");
+    assert_eq!(shop.orders(), ["al", "al"]);
+}
+
+#[test]
+fn a_resumed_row_is_not_covered_by_the_answer_for_its_first_visit() {
+    let shop = Shop::with(&["al", "bo"]);
+    shop.flow(
+        r#"
+  - { goto: /in }
+  - { fill: label "Word", secret: word }
+  - click: button "Sign in"
+  - repeat: 2
+    steps:
+      - goto: /
+      - { fill: label "Name", value: "${name}" }
+      - { click: button "Order", gate: order, writes: [POST /orders -> 3xx] }
+  - { read: css "output", as: receipt }
+"#,
+    );
+    let mut running = shop.refrain.spawn(&[&BATCH[..6], &["--wait", "--ask", "once"]].concat());
+    running.approve();
+    running.question();
+    shop.refrain.kill(shop.refrain.pids("--remote-debugging-pipe"));
+    running.question();
+    assert_eq!(shop.orders(), ["al"]);
+    running.interrupt().exits(1);
 }

@@ -151,3 +151,20 @@ fn a_row_that_has_written_is_not_tried_again_with_a_new_sign_in() {
     shop.batch("--allow 'POST /orders'").fails(1, "E_EXPECT");
     assert_eq!(shop.orders(), ["al", "bo"]);
 }
+
+#[test]
+fn a_file_of_the_same_name_is_the_same_row_only_if_it_is_the_same_file() {
+    let shop = Shop::with(&[]);
+    let flow =
+        shop.refrain.read("order.yaml").replace("name: string", "name: string, invoice: file");
+    shop.refrain.write("order.yaml", flow + "capabilities: [upload]\n");
+    for (folder, invoice, orders) in
+        [("january", "one", 1), ("moved", "one", 1), ("february", "two", 2)]
+    {
+        std::fs::create_dir(shop.refrain.path(folder)).unwrap();
+        shop.refrain.write(&format!("{folder}/rows.csv"), "name,invoice\nal,invoice.pdf\n");
+        shop.refrain.write(&format!("{folder}/invoice.pdf"), invoice);
+        shop.ok(&format!("batch order.yaml {folder}/rows.csv --yes"));
+        assert_eq!(shop.orders().len(), orders, "{folder}");
+    }
+}

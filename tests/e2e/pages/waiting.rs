@@ -73,6 +73,22 @@ fn listener_from_a_timer() {
 }
 
 #[test]
+fn buttons_that_the_page_wires_up_and_lets_go_of() {
+    let buttons: String = (0..40).map(|number| format!("<button>Add {number}</button>")).collect();
+    // Each click leaves enough garbage for a collection, which is when the tab used to crash.
+    let page = format!("{buttons}<button onclick=note(clicks)>Go</button><script>let clicks = 0, junk;
+        document.querySelectorAll('button:not([onclick])').forEach(own => own.addEventListener('click', () => {{ clicks++; for (let n = 0; n < 2000; n++) junk = Array(100).fill(n) }}))</script>");
+    let steps: Vec<_> = (0..40).map(|number| format!(r#"click: button "Add {number}""#)).collect();
+    does(&page, &steps.iter().map(String::as_str).chain([GO]).collect::<Vec<_>>(), &["40"]);
+}
+
+#[test]
+fn field_that_is_replaced_as_it_takes_the_focus() {
+    let page = r#"<input aria-label=Name onfocus="queueMicrotask(() => this.outerHTML = '<input aria-label=Name>')"><button onclick="note(one('input').value)">Go</button>"#;
+    does(page, &[r#"fill: label "Name", value: Ada"#, GO], &["Ada"]);
+}
+
+#[test]
 fn button_that_is_enabled_late() {
     let page = "<button disabled onclick=note('heard')>Go</button>
         <script>setTimeout(() => one('button').disabled = false, 1200)</script>";

@@ -125,8 +125,6 @@ const api = {
   drawn: async () => void (canListen() && (await nextFrame(), await nextFrame())),
   /** @param {Ref | null} ref @param {string} first @param {boolean} mayEditSecret */
   arm: (ref, first, mayEditSecret) => arm(ref && held(ref), first, mayEditSecret),
-  /** @param {Ref} ref @param {string} first @param {boolean} mayEditSecret */
-  selectAndArm: (ref, first, mayEditSecret) => focusOn(held(ref), "all") && (arm(held(ref), first, mayEditSecret), true),
   /** Waits like `reacted`, and then gives the field's value. @param {Ref} ref */
   valueAtRest: async (ref) => (await reacted(false), valueOf(held(ref))),
   disarm,

@@ -2,9 +2,6 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{
-    BackendNodeId, DescribeNodeParams, ResolveNodeParams,
-};
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
 use refrain_flow::{Code, Error, Target, Value, shorten};
@@ -33,17 +30,9 @@ impl Performance<'_> {
         let json = if let Some(target) = target {
             let (found, element) = self.find(target, false).await?;
             self.clear(Some((&found, &element))).await?;
-            let object_id = Some(found.world.node("element", (found.handle,)).await?);
-            let session = &found.world.session;
-            let node: Value =
-                session.send_as(DescribeNodeParams { object_id, ..Default::default() }).await?;
-            let backend_node_id = node["node"]["backendNodeId"].as_i64().map(BackendNodeId::new);
-            let own: Value = session
-                .send_as(ResolveNodeParams { backend_node_id, ..Default::default() })
-                .await?;
+            let own = found.world.page_node("element", (found.handle,)).await?;
             self.begin_input(&found);
-            self.run_script(&found.world, own["object"]["objectId"].as_str(), script, "this")
-                .await?
+            self.run_script(&found.world, Some(own.as_ref()), script, "this").await?
         } else {
             let world = self.begin_on_tab().await?;
             self.run_script(&world, None, script, "").await?

@@ -7,7 +7,6 @@ use super::pointer::acknowledged;
 use super::{Element, Performance, Rest, Setback};
 use crate::locate::Found;
 use crate::transport::Fault;
-use crate::world::World;
 
 /// Calls that go to the page together cost little more than one, hence the options.
 #[derive(Clone, Copy)]
@@ -45,18 +44,16 @@ impl Performance<'_> {
         // A fill replaces all that a field holds, which gives nothing away.
         let may_edit_secret =
             self.step.action.secret().is_some() || matches!(self.step.action, Action::Fill { .. });
-        let arm = async |(height, world): (usize, &World)| {
-            let arguments =
-                ((height == 0).then_some(found.handle), guard.first_event, may_edit_secret);
-            match height == 0 && guard.selects_all {
-                true if world.call("selectAndArm", arguments).await? => Ok(()),
-                true => Err(element.not_yet("does not take the focus")),
-                false => Ok(world.call::<()>("arm", arguments).await?),
-            }
+        let arming = worlds().enumerate().filter(|_| !guard.is_armed).map(|(height, world)| {
+            let own = (height == 0).then_some(found.handle);
+            world.call::<()>("arm", (own, guard.first_event, may_edit_secret))
+        });
+        // A call of its own, so that a page which redraws the field on focus has done so before `arm`.
+        let focusing = async {
+            if guard.selects_all { self.focus(found, element, "all").await } else { Ok(()) }
         };
-        let unarmed = worlds().enumerate().filter(|_| !guard.is_armed);
-        let ready: Result<(), Setback> =
-            join_all(unarmed.map(arm).collect::<Vec<_>>()).await.into_iter().collect();
+        let (focused, armed) = tokio::join!(biased; focusing, join_all(arming.collect::<Vec<_>>()));
+        let ready = focused.and(armed.into_iter().try_for_each(|armed| Ok(armed?)));
         let earlier = self.acted_in.clone();
         if ready.is_ok() {
             self.begin_input(found);

@@ -277,16 +277,10 @@ async fn has_listener(found: &Found, nodes: usize) -> Result<bool, Fault> {
         event: String,
     }
     let listens = async |height: usize| {
-        let node = found.world.node("ancestor", (found.handle, height)).await?;
-        // Without `pierce`, only the listeners of our own world are listed.
-        let all: Listeners = found
-            .world
-            .session
-            .send_as(GetEventListenersParams {
-                pierce: Some(true),
-                ..GetEventListenersParams::new(node)
-            })
-            .await?;
+        // Asked from our own world with `pierce`, Chromium 156 crashes at a later garbage collection.
+        let node = found.world.page_node("ancestor", (found.handle, height)).await?;
+        let all: Listeners =
+            found.world.session.send_as(GetEventListenersParams::new(node)).await?;
         Ok::<_, Fault>(
             all.listeners.iter().any(|listener| PRESS_EVENTS.contains(&listener.event.as_str())),
         )

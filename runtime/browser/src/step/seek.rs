@@ -55,6 +55,7 @@ impl Performance<'_> {
         ) && target.at.is_none()
             && self.step.options.ticket.is_none()
             && self.take.is_none()
+            && self.context.state.lock().held.is_empty()
             && !self.overseer.wants_scene();
         let print = target.fingerprint.as_ref();
         let mut found = self

@@ -44,6 +44,8 @@ type Place = (String, u32, String, u32);
 pub(super) struct Asked {
     visits: HashMap<(String, u32), u32>,
     pub has_troubled_person: bool,
+    /// Its earlier visits are not counted, so no answer for the table fits it.
+    pub is_resumed: bool,
 }
 
 /// One question's way through its batch.
@@ -89,9 +91,10 @@ impl Seat {
             return None;
         };
         let mut asked = self.asked.lock();
+        let asks_once = self.batch.settings.asks_once && !asked.is_resumed;
         let visits = asked.visits.entry((gate.clone(), step)).or_default();
         *visits += 1;
-        self.batch.settings.asks_once.then(|| (gate.clone(), step, site.clone(), *visits))
+        asks_once.then(|| (gate.clone(), step, site.clone(), *visits))
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use refrain_flow::{Code, Error, Manifest, ParamType, Params, Result, Value};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use super::{BatchSettings, Row};
 use crate::run::{job_of, prepare};
@@ -99,24 +100,34 @@ impl Checked<'_> {
         let mut counts = HashMap::<String, u32>::new();
         let mut count =
             |key: &str| *counts.entry(key.into()).and_modify(|count| *count += 1).or_default();
-        let mut entries = Vec::new();
+        let (mut entries, mut taken) = (Vec::new(), HashSet::new());
         for (row, params) in self.rows {
             let mut given = [&self.shared[..], &row.params].concat();
             given.sort_by(|one, other| one.0.cmp(&other.0));
-            let written = sha256(masker.conceal(json!([scope, self.round, given])).to_string());
-            let written = sha256(format!("{written} {}", count(&written)));
+            // The same name in another folder may be another file, or the same one moved.
+            for (name, value) in &mut given {
+                if self.manifest.params.get(name).is_some_and(|param| param.kind == ParamType::File)
+                {
+                    *value += &digest_of(params[name.as_str()].as_str().unwrap_or_default())?;
+                }
+            }
+            let text = sha256(masker.conceal(json!([scope, given])).to_string());
+            let written = sha256(json!([text, self.round, count(&text)]).to_string());
             let keys = RowKeys {
-                job: store.job_as_written(&written)?.unwrap_or_default(),
+                job: store
+                    .job_as_written(&written)?
+                    .filter(|job| taken.insert(job.clone()))
+                    .unwrap_or_default(),
                 twin: job_of(
                     self.manifest,
                     &masker.conceal(json!({ "base": base, "params": params })),
                 ),
                 rest: sha256(masker.mask(&row.rest)),
                 written,
+                text,
             };
             entries.push(Entry { row: Row { rest: String::new(), ..row }, keys, blocker: None });
         }
-        let taken: HashSet<_> = entries.iter().map(|entry| entry.keys.job.clone()).collect();
         for RowKeys { job, twin, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
             while job.is_empty() {
                 // The first of its kind is the very job that `run` would make of it.
@@ -131,6 +142,14 @@ impl Checked<'_> {
     }
 }
 
+fn digest_of(path: &str) -> Result<String> {
+    let mut hasher = Sha256::new();
+    std::fs::File::open(path)
+        .and_then(|mut file| std::io::copy(&mut file, &mut hasher))
+        .map_err(|error| Error::input(format!("{path} cannot be read: {error}")))?;
+    Ok(format!("{:x}", hasher.finalize()))
+}
+
 /// The runs that stopped after a write and belong to none of these rows. One that has a row's
 /// parameters blocks it, as that row may be the same order under another round or count.
 pub(super) fn find_strays(
@@ -140,16 +159,19 @@ pub(super) fn find_strays(
 ) -> Result<Vec<String>> {
     let own: HashSet<_> = entries.iter().map(|entry| &entry.keys.job).collect();
     let plain = entries.iter().map(|entry| (entry.keys.twin.clone(), entry.keys.twin.clone()));
-    let others: HashMap<_, _> =
+    let others: HashSet<_> =
         plain.chain(store.begun_rows(scope)?).filter(|(job, _)| !own.contains(job)).collect();
-    let (mut strays, mut by_twin) = (Vec::new(), HashMap::new());
-    for (job, twin) in others {
+    let (mut strays, mut by_kind) = (Vec::new(), HashMap::new());
+    for (job, kind) in others {
         for run in store.runs_to_resume(&job)? {
-            by_twin.insert(twin.clone(), run.id.clone());
+            by_kind.insert(kind.clone(), run.id.clone());
             strays.push(run.id);
         }
     }
-    entries.iter_mut().for_each(|entry| entry.blocker = by_twin.get(&entry.keys.twin).cloned());
+    for Entry { keys, blocker, .. } in entries {
+        *blocker = by_kind.get(&keys.twin).or(by_kind.get(&keys.text)).cloned();
+    }
     strays.sort();
+    strays.dedup();
     Ok(strays)
 }

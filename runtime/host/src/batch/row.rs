@@ -38,7 +38,7 @@ impl Batch<'_> {
                         Code::InDoubt,
                         "a write of it had left, and its run has been pruned",
                     );
-                    (run, error.hint("Look on the site. If it did not happen, do this row with `refrain run`."))
+                    (run, error.hint("Look on the site, and take the row out of the sheet. If it did not happen, do it with `refrain run`."))
                 }
                 (_, Some(run)) => {
                     let error = Error::new(
@@ -114,7 +114,9 @@ impl Batch<'_> {
         options.learn &= self.shared.tally.lock().end.learned.is_none();
         options.seat = Some(seat.clone());
         let running = async {
-            Ok(match self.plan(entry)? {
+            let plan = self.plan(entry)?;
+            seat.asked.lock().is_resumed = matches!(plan, Plan::Resume(_));
+            Ok(match plan {
                 Plan::Settled(outcome) => *outcome,
                 Plan::Run => self.outcome_of(self.host.run(self.code, &options).await?),
                 Plan::Resume(run) if options.dry_run => {

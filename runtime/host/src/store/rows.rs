@@ -13,7 +13,9 @@ use crate::{RowOutcome, RowStatus, RunSummary};
 pub(crate) struct RowKeys {
     pub job: String,
     pub written: String,
+    /// Its two kinds: the job that `run` would make of it, and its parameters' text.
     pub twin: String,
+    pub text: String,
     pub rest: String,
 }
 
@@ -39,7 +41,9 @@ impl Store {
     /// The job that a row which was written like this has had.
     pub(crate) fn job_as_written(&self, written: &str) -> Result<Option<String>> {
         Ok(self
-            .query("SELECT job FROM batch_rows WHERE written = ?", [written], |row| row.get(0))?
+            .query("SELECT job FROM batch_spellings WHERE written = ?", [written], |row| {
+                row.get(0)
+            })?
             .pop())
     }
 
@@ -52,9 +56,14 @@ impl Store {
         let mut database = self.database.lock();
         let insert = || -> rusqlite::Result<()> {
             let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            for RowKeys { job, written, twin, rest } in keys {
-                let sql = "INSERT OR IGNORE INTO batch_rows (job, scope, written, twin, rest) VALUES (?, ?, ?, ?, ?)";
-                transaction.prepare_cached(sql)?.execute([job, scope, written, twin, rest])?;
+            for RowKeys { job, written, twin, text, rest } in keys {
+                let sql = "INSERT INTO batch_rows (job, scope, rest) VALUES (?, ?, ?)
+                    ON CONFLICT (job) DO UPDATE SET rest = excluded.rest WHERE run IS NULL";
+                transaction.prepare_cached(sql)?.execute([job, scope, rest])?;
+                let sql = "INSERT OR REPLACE INTO batch_spellings VALUES (?, ?)";
+                transaction.prepare_cached(sql)?.execute([written, job])?;
+                let sql = "INSERT OR IGNORE INTO batch_kinds VALUES (?1, ?3), (?2, ?3)";
+                transaction.prepare_cached(sql)?.execute([twin, text, job])?;
             }
             transaction.commit()
         };
@@ -82,19 +91,18 @@ impl Store {
             .flatten())
     }
 
-    /// The jobs of a macro's rows that have been begun and not finished, each with its twin.
+    /// The jobs of a macro's rows that have been begun and not finished, once with each of their kinds.
     pub(crate) fn begun_rows(&self, scope: &str) -> Result<Vec<(String, String)>> {
-        let sql = "SELECT job, twin FROM batch_rows WHERE scope = ? AND run IS NULL
+        let sql = "SELECT job, kind FROM batch_rows JOIN batch_kinds USING (job) WHERE scope = ? AND run IS NULL
             AND EXISTS (SELECT 1 FROM runs WHERE runs.job = batch_rows.job)";
         self.query(sql, [scope], |row| row.try_into())
     }
 
-    /// Those of this job, and of the rows in any round that have its parameters.
+    /// The runs of the other rows, in any round, that have this job's parameters and stopped after a write.
     pub(crate) fn twins_to_resume(&self, job: &str) -> Result<Vec<RunSummary>> {
-        let sql = "SELECT job FROM batch_rows WHERE twin = ?1 AND job != ?1 AND run IS NULL";
+        let sql = "SELECT job FROM batch_kinds JOIN batch_rows USING (job) WHERE kind = ?1 AND job != ?1 AND run IS NULL";
         let twins: Vec<String> = self.query(sql, [job], |row| row.get(0))?;
-        let jobs = [job].into_iter().chain(twins.iter().map(String::as_str));
-        Ok(jobs.map(|job| self.runs_to_resume(job)).collect::<Result<Vec<_>>>()?.concat())
+        Ok(twins.iter().map(|job| self.runs_to_resume(job)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     pub(crate) fn finished_row(&self, keys: &RowKeys) -> Result<Option<RowOutcome>> {

@@ -2,16 +2,25 @@
 CREATE TABLE batch_rows (
     job TEXT PRIMARY KEY,        -- that of its runs
     scope TEXT NOT NULL,         -- a digest of the macro's name and base
-    written TEXT NOT NULL,       -- of its parameters as they were written, which a mended flow leaves alone
-    twin TEXT NOT NULL,          -- the job that `run` makes of the same parameters
     rest TEXT NOT NULL,          -- a digest of its other cells
     run TEXT,                    -- the one that finished it; none until then
     ending TEXT,                 -- JSON: that run's `output` and `skip` calls
     pruned TEXT                  -- a run of it that was pruned after a write had left
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX rows_as_written ON batch_rows (written);
-CREATE INDEX rows_by_twin ON batch_rows (twin);
 CREATE INDEX unfinished_rows ON batch_rows (scope) WHERE run IS NULL;
+
+-- Each way in which a row has been written, which a mended flow leaves alone.
+CREATE TABLE batch_spellings (
+    written TEXT PRIMARY KEY,    -- a digest of its parameters' text, its round and its count among equals
+    job TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- Rows that share a kind have the same parameters, whatever their round and count.
+CREATE TABLE batch_kinds (
+    kind TEXT NOT NULL,          -- the job that `run` makes of those parameters, or a digest of their text
+    job TEXT NOT NULL,
+    PRIMARY KEY (kind, job)
+) STRICT, WITHOUT ROWID;
 
 -- In the same transaction as the run's end, whichever command ends it.
 CREATE TRIGGER finish_batch_row AFTER UPDATE OF status ON runs

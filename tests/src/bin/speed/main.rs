@@ -131,8 +131,11 @@ impl Bench {
             ("A page of 100 resources, warm cache", true),
             ("A page of 100 resources, cold cache", false),
         ] {
-            let series =
-                self.series(&jobs::resources(site, is_warm), &[REFRAIN, PLAYWRIGHT, ROUTED, WATCHING, RAW], self.rounds);
+            let series = self.series(
+                &jobs::resources(site, is_warm),
+                &[REFRAIN, PLAYWRIGHT, ROUTED, WATCHING, RAW],
+                self.rounds,
+            );
             self.show(title, &series, |times| times.read.parse().unwrap());
         }
     }
