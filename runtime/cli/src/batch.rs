@@ -176,7 +176,7 @@ fn report(results: &Results, end: BatchEnd, is_kept: bool, output: Output) -> Ex
     });
     let failure = first_error(Failed).map(|error| {
         Error::new(error.code, format!("{} of the rows failed", with(Failed).count()))
-            .hint("The same command tries them again, and repeats no write.")
+            .hint("The same command tries them again and repeats no write. A row whose write was refused waits for `refrain resume`.")
     });
     let stop = end.stop.map(|stop| Error { message: format!("the batch stopped: {stop}"), ..stop });
     if let (Some(_), Some(stop)) = (&doubt, &stop) {
