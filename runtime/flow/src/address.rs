@@ -53,6 +53,7 @@ pub fn parts(url: &Url) -> Value {
     })
 }
 
-fn decoded(text: &str) -> String {
+/// Undoes percent-encoding. Bytes that are no UTF-8 become U+FFFD.
+pub(crate) fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
 }

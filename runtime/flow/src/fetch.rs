@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::template::text_of;
-use crate::{Code, Error, Result, Value, closest, shorten};
+use crate::text::did_you_mean;
+use crate::{Code, Error, Result, Value, shorten};
 
 pub const METHODS: &[&str] = &["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 const KEYS: &[&str] = &["headers", "json", "form", "body"];
@@ -51,10 +52,8 @@ impl Outgoing {
                 }
                 "body" => (text_of(&value), None),
                 other => {
-                    let hint = closest(other, KEYS.iter().copied()).map_or_else(
-                        || format!("It takes {}.", KEYS.join(", ")),
-                        |meant| format!("Did you mean `{meant}`?"),
-                    );
+                    let hint = did_you_mean(other, KEYS.iter().copied())
+                        .unwrap_or_else(|| format!("It takes {}.", KEYS.join(", ")));
                     return Err(
                         bad(format!("a `fetch` takes no `{}`", shorten(other, 40))).hint(hint)
                     );

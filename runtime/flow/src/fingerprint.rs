@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, closest, shorten};
+use crate::Result;
+use crate::text::unknown;
 
 macro_rules! fingerprint {
     ($($(#[$doc:meta])* $field:ident = $key:literal,)*) => {
@@ -23,7 +24,7 @@ macro_rules! fingerprint {
             pub fn set(&mut self, property: &str, value: String) -> Result<()> {
                 match property {
                     $($key => self.$field = value,)*
-                    _ => return Err(unknown(property, &[$($key),*])),
+                    _ => return Err(unknown(property, "property of a fingerprint", [$($key),*].into_iter())),
                 }
                 Ok(())
             }
@@ -47,12 +48,4 @@ fingerprint! {
     near = "near",
     /// The words of its row or section, without which its words or `name` alone repair nothing.
     place = "place",
-}
-
-fn unknown(property: &str, known: &[&str]) -> Error {
-    let hint = match closest(property, known.iter().copied()) {
-        Some(meant) => format!("Did you mean `{meant}`?"),
-        None => format!("Use {}.", known.join(", ")),
-    };
-    Error::input(format!("`{}` is no property of a fingerprint", shorten(property, 40))).hint(hint)
 }

@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::{Error, Result, closest, shorten};
+use crate::text::did_you_mean;
+use crate::{Error, Result, shorten};
 
 /// A key with the modifiers that are held for it, such as `Control+Enter`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,16 +98,14 @@ impl Key {
                 Ok(Self::special(name, format!("{name}Left"), *key_code))
             }
             _ => {
-                let hint = match closest(
+                let hint = did_you_mean(
                     name,
                     NAMED.iter().chain(MODIFIERS).map(|(known, _)| *known),
-                ) {
-                    Some(meant) => format!("Did you mean `{meant}`?"),
-                    None => {
-                        "Name one as in `Enter`, `ArrowDown` or `Control+s`. For text, use `type`."
-                            .to_owned()
-                    }
-                };
+                )
+                .unwrap_or_else(|| {
+                    "Name one as in `Enter`, `ArrowDown` or `Control+s`. For text, use `type`."
+                        .to_owned()
+                });
                 Err(Error::input(format!("`{}` is no key", shorten(name, 40))).hint(hint))
             }
         }

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::template::text_of;
-use crate::{Code, Error, Result, Value, closest, shorten};
+use crate::text::did_you_mean;
+use crate::{Code, Error, Result, Value, shorten};
 
 /// Values by name.
 pub type Params = std::collections::BTreeMap<String, Value>;
@@ -134,8 +135,8 @@ fn read(name: &str, param: &Param, text: &str) -> Result<Value> {
 
 fn unknown(name: &str, declared: &IndexMap<String, Param>) -> Error {
     let names: Vec<_> = declared.keys().map(String::as_str).collect();
-    let hint = match closest(name, names.iter().copied()) {
-        Some(meant) => format!("Did you mean `{meant}`?"),
+    let hint = match did_you_mean(name, names.iter().copied()) {
+        Some(hint) => hint,
         None if names.is_empty() => "It takes none.".to_owned(),
         None => format!("It takes {}.", names.join(", ")),
     };

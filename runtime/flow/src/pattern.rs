@@ -10,9 +10,9 @@ use std::str::FromStr;
 
 pub use generalize::generalize;
 pub use matching::{Match, Scope};
-use percent_encoding::percent_decode_str;
 pub use standing::Standing;
 
+use crate::address::decoded;
 use crate::target::unquote;
 use crate::{Error, Result, SitePattern, Template, serde_as_text, shorten};
 
@@ -153,7 +153,7 @@ impl FromStr for Place {
             });
         let query = query.split('&').filter(|pair| !pair.is_empty()).map(|pair| {
             let (key, value) = pair.split_once('=').unwrap_or((pair, "*"));
-            Ok((decode(key), Text::with_stars(&value.replace('+', "%20"), true)?))
+            Ok((decoded(key), Text::with_stars(&value.replace('+', "%20"), true)?))
         });
         Ok(Self {
             site,
@@ -170,10 +170,6 @@ impl Text {
             is_percent_encoded,
         })
     }
-}
-
-fn decode(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
 fn next_word<'a>(rest: &mut &'a str) -> &'a str {

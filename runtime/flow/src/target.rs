@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Escape, Fingerprint, Result, closest, shorten};
+use crate::text::did_you_mean;
+use crate::{Error, Escape, Fingerprint, Result, shorten};
 
 /// How many containers a target may be narrowed by.
 pub const MAX_DEPTH: usize = 8;
@@ -88,6 +89,11 @@ impl<T> Target<T> {
         std::iter::successors(Some(self), |target| target.within.as_deref())
     }
 
+    /// Whether its text is CSS or XPath, and not words that a person sees.
+    pub(crate) fn is_selector(&self) -> bool {
+        self.escape() != Escape::Text
+    }
+
     /// How data is joined into this target's text.
     pub fn escape(&self) -> Escape {
         match self.kind.as_str() {
@@ -133,13 +139,13 @@ impl<T> Target<T> {
             }
             let is_other = OTHER_KINDS.contains(&kind.as_str());
             if !is_other && !ROLES.contains(&kind.as_str()) {
-                let hint = match closest(kind, ROLES.iter().chain(OTHER_KINDS).copied()) {
-                    Some(meant) => format!("Did you mean `{meant}`?"),
-                    None => format!(
-                        "Write a role and a name, as in `button \"Save\"`, or use {}.",
-                        OTHER_KINDS.join(", ")
-                    ),
-                };
+                let hint = did_you_mean(kind, ROLES.iter().chain(OTHER_KINDS).copied())
+                    .unwrap_or_else(|| {
+                        format!(
+                            "Write a role and a name, as in `button \"Save\"`, or use {}.",
+                            OTHER_KINDS.join(", ")
+                        )
+                    });
                 return Err(Error::input(format!("`{}` is no kind of target", shorten(kind, 40)))
                     .hint(hint));
             }

@@ -1,3 +1,5 @@
+//! The components that flows compile to. No test here needs a browser.
+
 mod arbitrary;
 mod scripts;
 

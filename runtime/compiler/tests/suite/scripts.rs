@@ -1,3 +1,5 @@
+//! Packing JavaScript and TypeScript macros.
+
 use proptest::prelude::*;
 use refrain_compiler::{attach_manifest, build_script, unpack};
 use refrain_flow::{Code, Result};

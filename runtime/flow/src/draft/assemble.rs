@@ -220,7 +220,7 @@ fn replace_in(target: &Target, replacer: &Replacer<'_>) -> Target<Template> {
     let is_named_by_parameter = has_parameter(&replaced.text);
     let is_placed_by_parameter =
         replaced.chain().any(|link| has_parameter(&link.text) || has_parameter(&link.under));
-    let is_selector = matches!(target.kind.as_str(), "css" | "xpath") || target.nth.is_some();
+    let is_selector = target.is_selector() || target.nth.is_some();
     // A fingerprint must not lead back to the element that one value happened to name.
     if let Some(print) = &mut replaced.fingerprint {
         if is_placed_by_parameter {
@@ -249,7 +249,7 @@ fn replace_in(target: &Target, replacer: &Replacer<'_>) -> Target<Template> {
 /// What the button says or, if that is only "Yes", what the write does.
 fn gate_name(action: &Action<Template>, shape: Option<&Shape>, replacer: &Replacer<'_>) -> String {
     let is_pressed = matches!(action, Action::Click { .. } | Action::DoubleClick { .. });
-    let target = action.target().filter(|target| !matches!(target.kind.as_str(), "css" | "xpath"));
+    let target = action.target().filter(|target| !target.is_selector());
     let label = target
         .and_then(|target| Some(target.text.as_ref()?.literals().join(" ")))
         .unwrap_or_default();

@@ -1,10 +1,9 @@
 //! Keeps what was typed as a secret out of everything that is shown or saved.
 
-use percent_encoding::percent_decode_str;
-
 use super::ObservedStep;
 use super::names::name_from;
 use super::observed::{targets_of, texts_of};
+use crate::address::decoded;
 use crate::{Action, Dialog, Input, Target};
 
 /// Anything shorter is part of too many words to be looked for.
@@ -34,11 +33,10 @@ impl Secrets {
 
     /// Whether a text holds a secret as it is, encoded for a URL, or cut short at the text's end.
     pub fn are_in(&self, text: &str) -> bool {
-        let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let forms = [
             text.to_owned(),
-            decode(text),
-            decode(&text.replace('+', " ")),
+            decoded(text),
+            decoded(&text.replace('+', " ")),
             text.replace('\\', ""),
         ];
         forms.iter().map(|form| folded(form)).any(|form| {

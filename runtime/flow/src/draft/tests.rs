@@ -1,3 +1,5 @@
+//! What a draft proposes for an observed session, and the flow that it becomes.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,10 +1,9 @@
 //! Typed values as parameters, and their replacement in what follows them.
 
-use percent_encoding::percent_decode_str;
-
 use super::names::{Taken, name_from, words};
 use super::observed::texts_of;
 use super::{Cause, Observed, Proposal};
+use crate::address::decoded;
 use crate::{Action, Dialog, Escape, Template};
 
 /// A shorter value is replaced only where it is a whole text.
@@ -104,10 +103,6 @@ fn is_site_word(observed: &Observed, index: usize, text: &str) -> bool {
         || earlier
             .flat_map(texts_of)
             .any(|earlier| earlier != text && word_position(earlier, text).is_some())
-}
-
-fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
 /// Where `word` stands by itself. It does not in `alice.bob`, `bob-2` or `bob@example.com`.

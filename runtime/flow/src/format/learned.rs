@@ -100,8 +100,7 @@ fn add_writes(
 
 /// The first words of the step's target, such as `place-order`, or else its verb.
 fn gate_stem(step: &FlowStep) -> String {
-    let target =
-        step.action.target().filter(|target| !matches!(target.kind.as_str(), "css" | "xpath"));
+    let target = step.action.target().filter(|target| !target.is_selector());
     let text = target
         .and_then(|target| target.text.as_ref())
         .map(|text| text.literals().join(" "))

@@ -16,6 +16,7 @@ use super::limits::MAX_ITEMS;
 use super::tree::{Content, Entry, Node};
 use super::{Flow, Problems, fingerprints, syntax, tree};
 use crate::template::{is_name, split_path};
+use crate::text::{did_you_mean, unknown};
 use crate::{Error, ExpectedWrite, Manifest, Result, Template, closest, shorten};
 
 pub(super) use control::{CONTROLS, act_nodes};
@@ -184,11 +185,11 @@ impl Reader<'_> {
             if self.defined.contains(name) || self.problems.is_full(false) {
                 continue;
             }
-            let hint = match closest(name, self.defined.iter().map(String::as_str)) {
+            let hint = match did_you_mean(name, self.defined.iter().map(String::as_str)) {
                 _ if self.header.secret(name).is_some() => {
                     format!("A secret is never text. Use `secret: {name}`.")
                 }
-                Some(meant) => format!("Did you mean `{meant}`?"),
+                Some(hint) => hint,
                 None => {
                     format!("Add it to `params`, or set it in an earlier step with `as: {name}`.")
                 }
@@ -284,12 +285,4 @@ fn items_of(node: &Node) -> &[Node] {
 fn too_many() -> Error {
     Error::input(format!("there are more than {MAX_ITEMS} items here"))
         .hint("Split the flow into several.")
-}
-
-fn unknown<'a>(word: &str, what: &str, known: impl Iterator<Item = &'a str> + Clone) -> Error {
-    let hint = match closest(word, known.clone()) {
-        Some(meant) => format!("Did you mean `{meant}`?"),
-        None => format!("Use {}.", known.collect::<Vec<_>>().join(", ")),
-    };
-    Error::input(format!("`{}` is no {what}", shorten(word, 40))).hint(hint)
 }

@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::{Match, Scope, WritePattern};
+use crate::address::decoded;
 use crate::target::quote;
 use crate::{Params, Request, Template};
 
@@ -99,7 +100,7 @@ fn is_id(text: &str) -> bool {
     let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
         && text.len() >= if has(text, u8::is_ascii_digit) { 8 } else { 16 };
     // Percent-encoded words are full of digits too.
-    let text_is_encoded = text.contains('%') && !super::decode(text).is_ascii();
+    let text_is_encoded = text.contains('%') && !decoded(text).is_ascii();
     let is_random =
         |run: &str| run.len() >= 12 && run.bytes().filter(u8::is_ascii_digit).count() >= 2;
     let capitals = text.bytes().filter(u8::is_ascii_uppercase).count();

@@ -2,7 +2,8 @@
 
 use url::Url;
 
-use super::{FieldRule, Place, Segment, Text, WritePattern, decode};
+use super::{FieldRule, Place, Segment, Text, WritePattern};
+use crate::address::decoded;
 use crate::template::text_of;
 use crate::{Params, Request};
 
@@ -88,7 +89,7 @@ impl Place {
     }
 
     fn matches_path(&self, path: &str, scope: Scope<'_>) -> Match {
-        let segments: Vec<_> = path.split('/').map(decode).collect();
+        let segments: Vec<_> = path.split('/').map(decoded).collect();
         let climbs =
             segments.iter().any(|segment| segment.split(['/', '\\', ';']).any(|part| part == ".."));
         let exact = walk(self.segments.iter(), &segments, |text, segment| {
@@ -99,8 +100,8 @@ impl Place {
         }
         // Many servers ignore case, doubled and trailing slashes, encoded ones and `;parameters`.
         let loosely = || {
-            let decoded = decode(path);
-            let parts = decoded
+            let path = decoded(path);
+            let parts = path
                 .split('/')
                 .filter_map(|part| part.split(';').next())
                 .filter(|part| !part.is_empty());
@@ -200,7 +201,7 @@ impl Text {
             let mut piece = String::new();
             for (index, literal) in template.literals().iter().enumerate() {
                 piece.push_str(&if self.is_percent_encoded {
-                    decode(literal)
+                    decoded(literal)
                 } else {
                     literal.clone()
                 });

@@ -1,3 +1,5 @@
+//! Conditions, loops, variables and calls: reading, writing and updating them.
+
 use refrain_flow::format::{Learned, lint, update};
 use refrain_flow::{Flow, Target, params, value};
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! Flows made from Chrome Recorder and Selenium IDE files.
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -1,3 +1,5 @@
+//! The problems that are reported for a flow, with their places and fixes.
+
 use refrain_flow::format::lint;
 use refrain_flow::{Code, Flow};
 

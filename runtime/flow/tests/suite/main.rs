@@ -1,3 +1,5 @@
+//! The tests of `refrain-flow`, as one binary. None needs a browser.
+
 mod arbitrary;
 mod browsing;
 mod control;

@@ -1,3 +1,5 @@
+//! Reading a flow, and writing it back.
+
 use proptest::prelude::*;
 use refrain_flow::format::{limits, lint};
 use refrain_flow::{Action, Flow, Input, Template};

@@ -1,3 +1,5 @@
+//! Write patterns, and the requests that they match.
+
 use proptest::prelude::*;
 use refrain_flow::Match::{No, Unsure, Yes};
 use refrain_flow::pattern::{Scope, generalize};

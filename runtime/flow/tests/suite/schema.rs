@@ -1,3 +1,5 @@
+//! The JSON Schema agrees with the reader.
+
 use std::path::Path;
 
 use proptest::prelude::*;

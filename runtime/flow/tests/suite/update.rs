@@ -1,3 +1,5 @@
+//! Writing what a run learned into a flow's text, whatever its layout.
+
 use proptest::prelude::*;
 use refrain_flow::format::{Learned, update};
 use refrain_flow::{Fingerprint, Target};

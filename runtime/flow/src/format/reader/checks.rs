@@ -5,9 +5,8 @@ use url::{ParseError, Url};
 use super::{Reader, items_of};
 use crate::format::tree::Node;
 use crate::template::is_name;
-use crate::{
-    Capability, Error, Escape, FlowStep, ParamType, SitePattern, Template, closest, shorten,
-};
+use crate::text::did_you_mean;
+use crate::{Capability, Error, Escape, FlowStep, ParamType, SitePattern, Template, shorten};
 
 impl Reader<'_> {
     pub(super) fn need(&mut self, capability: Capability, node: &Node) {
@@ -133,10 +132,8 @@ impl Reader<'_> {
         for node in root.get("outputs").map(items_of).unwrap_or_default() {
             let Some(name) = node.text().filter(|name| is_name(name)) else { continue };
             if !self.defined.contains(name) && !self.problems.is_full(false) {
-                let hint = match closest(name, self.defined.iter().map(String::as_str)) {
-                    Some(meant) => format!("Did you mean `{meant}`?"),
-                    None => format!("Add a `read` step with `as: {name}`."),
-                };
+                let hint = did_you_mean(name, self.defined.iter().map(String::as_str))
+                    .unwrap_or_else(|| format!("Add a `read` step with `as: {name}`."));
                 self.error(
                     node,
                     Error::input(format!("the output `{name}` is never set")).hint(hint),

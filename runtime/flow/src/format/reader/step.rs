@@ -9,9 +9,8 @@ use crate::fetch::METHODS;
 use crate::format::syntax::names_password;
 use crate::format::tree::{Content, Entry, Node};
 use crate::key::Chord;
-use crate::{
-    Action, Capability, Error, FlowStep, Input, Statement, Target, Template, Value, closest,
-};
+use crate::text::did_you_mean;
+use crate::{Action, Capability, Error, FlowStep, Input, Statement, Target, Template, Value};
 
 /// Each verb with its own keys.
 pub(in crate::format) const VERBS: &[(&str, &[&str])] = &[
@@ -316,16 +315,13 @@ impl Reader<'_> {
         let name = self.text(node)?;
         if self.header.secret(name).is_none() {
             // What stands here may be the secret in place of its name, so it is not repeated.
-            let hint = match closest(
-                name,
-                self.header.secrets.iter().map(|secret| secret.name.as_str()),
-            ) {
-                Some(meant) => format!("Did you mean `{meant}`?"),
-                None => {
-                    self.problems.hidden.push(node.span.clone());
-                    "Write its name here, and list it as in `secrets: [admin_password]`.".to_owned()
-                }
-            };
+            let hint =
+                did_you_mean(name, self.header.secrets.iter().map(|secret| secret.name.as_str()))
+                    .unwrap_or_else(|| {
+                        self.problems.hidden.push(node.span.clone());
+                        "Write its name here, and list it as in `secrets: [admin_password]`."
+                            .to_owned()
+                    });
             return self.fail(node, Error::input("this secret is not declared").hint(hint));
         }
         self.used_secrets.insert(name.to_owned());
