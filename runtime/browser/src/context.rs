@@ -16,9 +16,9 @@ use refrain_flow::{Code, Error, Result};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use crate::browser::Router;
 use crate::record::Listener;
 use crate::relay::{Doors, Relay};
+use crate::router::Router;
 use crate::state::State;
 use crate::transport::{Event, Fault, Session};
 use crate::{Browser, LiveOptions, Proxies, Warden};
@@ -156,8 +156,7 @@ impl Context {
     /// The addresses that the content of the current tab, and of every frame in it, comes from.
     pub fn frame_sites(&self) -> Vec<String> {
         let state = self.shared.state.lock();
-        let frames = state.current().map(|tab| state.subtree(&tab.id)).unwrap_or_default();
-        frames.iter().filter_map(|frame| state.site_of(frame)).collect()
+        state.frames_of_tab().iter().filter_map(|frame| state.site_of(frame)).collect()
     }
 }
 

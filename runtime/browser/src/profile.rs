@@ -10,8 +10,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
 use refrain_flow::{Code, Error, Result};
 use url::Url;
 
-use crate::launch::{PLAIN_FLAGS, without_secrets};
-use crate::{LaunchOptions, find_browser};
+use crate::process::PLAIN_FLAGS;
+use crate::{LaunchOptions, find_browser, without_secrets};
 
 /// What a browser that was killed leaves to claim the folder, and the tabs that it would reopen.
 const LEFTOVERS: &[&str] =

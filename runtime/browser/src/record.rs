@@ -182,3 +182,8 @@ impl<'a> Recorder<'a> {
 fn now() -> Millis {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as Millis)
 }
+
+/// A replay can open only these, and none of the browser's own pages.
+fn web_address(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| url.scheme().starts_with("http"))
+}

@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use url::{Host, Url};
 
 use crate::attach::{Attached, auto_attach};
-use crate::browser::Router;
+use crate::router::Router;
 use crate::transport::Session;
 
 /// Chrome may ask the person whether to allow the connection.

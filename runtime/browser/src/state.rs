@@ -159,10 +159,19 @@ impl State {
         self.visited.iter().rev().find_map(|id| self.tabs.iter().find(|tab| tab.id == *id))
     }
 
+    /// The ids of the current tab's frames, its main frame's first.
+    pub fn frames_of_tab(&self) -> Vec<String> {
+        self.current().map(|tab| self.subtree(&tab.id)).unwrap_or_default()
+    }
+
+    /// That of the current tab's main frame.
+    pub fn main_world(&self) -> Option<World> {
+        self.world(&self.current().ok()?.id)
+    }
+
     /// Those of the current tab, its main frame's first.
     pub fn worlds_of_tab(&self) -> Vec<World> {
-        let frames = self.current().map(|tab| self.subtree(&tab.id)).unwrap_or_default();
-        frames.iter().filter_map(|frame| self.world(frame)).collect()
+        self.frames_of_tab().iter().filter_map(|frame| self.world(frame)).collect()
     }
 
     pub fn switch_to(&mut self, tab: String) {

@@ -1,6 +1,7 @@
 //! Performs one step: tries until its element is ready, lets the overseer have the last word,
 //! sends the input, and waits for the effects.
 
+mod download;
 mod evaluate;
 mod fetch;
 mod fields;
@@ -14,9 +15,9 @@ mod pointer;
 mod seek;
 mod tabs;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
+pub use download::Download;
 pub use overseer::{Aim, Clearance, Element, Overseer, Repair};
 pub(crate) use pointer::Point;
 use pointer::Press;
@@ -28,9 +29,9 @@ use crate::locate::Found;
 use crate::record::Take;
 use crate::settle::{settle, too_slow};
 use crate::state::StepEvents;
-use crate::transport::Fault;
-use crate::world::World;
-use crate::{Context, Deadline, diagnose};
+use crate::transport::{Fault, Session};
+use crate::world::{World, gone};
+use crate::{Context, Deadline};
 
 /// An attempt that is under way when the deadline passes gets this long to finish.
 const GRACE: Duration = Duration::from_secs(3);
@@ -51,15 +52,6 @@ pub struct Done {
     pub dialogs: Vec<String>,
     /// It was optional, and its target never appeared.
     pub is_skipped: bool,
-}
-
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Download {
-    /// The site's own suggestion, which may be anything.
-    pub name: String,
-    /// Where it lies until the browser closes.
-    pub path: PathBuf,
 }
 
 /// Why an attempt did not end its step.
@@ -286,6 +278,10 @@ impl Performance<'_> {
             && self.seeker.missing.as_ref().is_some_and(|missing| Some(missing) == action.target())
     }
 
+    fn tab(&self) -> Result<Session, Error> {
+        Ok(self.context.state.lock().current()?.session.clone())
+    }
+
     /// The address of the current tab, if it shows a site.
     fn page_address(&self) -> Option<url::Url> {
         let state = self.context.state.lock();
@@ -301,6 +297,16 @@ impl Performance<'_> {
         }
     }
 
+    /// Like [`begin_input`](Self::begin_input), with the clearance, for a step that has no element.
+    async fn begin_on_tab(&mut self) -> Result<World, Setback> {
+        let tab = self.context.state.lock().current()?.id.clone();
+        let world = self.context.state.lock().world(&tab).ok_or_else(gone)?;
+        self.clear(None).await?;
+        self.acted_in = Some(world.clone());
+        self.context.update(|state| state.step.began = state.activity);
+        Ok(world)
+    }
+
     async fn settle(&mut self) -> Result<()> {
         let activity = || self.context.state.lock().activity;
         if self.rest.as_ref().is_none_or(|rest| rest.activity != activity()) {
@@ -313,8 +319,7 @@ impl Performance<'_> {
     /// Waits for the page to change. Styles and other frames change unannounced, hence the cap.
     async fn page_changes(&self) -> Result<()> {
         let cap = Duration::from_millis(100);
-        let main =
-            self.context.wait_at_most(cap, |state| state.world(&state.current().ok()?.id)).await?;
+        let main = self.context.wait_at_most(cap, |state| state.main_world()).await?;
         if let Some(world) = main {
             let _ = tokio::time::timeout(
                 cap * 2,
@@ -324,65 +329,18 @@ impl Performance<'_> {
         }
         Ok(())
     }
+}
 
-    async fn follow_new_tab(&mut self) -> Result<()> {
-        if !self.step.options.opens_tab {
-            return Ok(());
-        }
-        let opened = self.context.wait(|state| state.step.new_tabs.first().cloned());
-        let tab = tokio::select! {
-            biased;
-            tab = opened => tab?,
-            () = self.deadline.passed() => return Err(Error::new(Code::Expect, "no new tab opened").hint("If the page now opens it in place, remove `opens: tab`.")),
-        };
-        self.context.update(|state| state.switch_to(tab.clone()));
-        // A new tab begins blank, and its navigation follows a moment later.
-        self.context
-            .wait_at_most(Duration::from_secs(1), |state| {
-                state.frames.get(&tab).is_none_or(|frame| frame.load_began > 0).then_some(())
-            })
-            .await?;
-        (self.acted_in, self.rest) = (None, None);
-        self.settle().await
-    }
-
-    async fn collect_download(&mut self) -> Result<()> {
-        if !self.step.options.downloads {
-            return Ok(());
-        }
-        tokio::select! {
-            biased;
-            began = self.context.wait(|state| state.step.downloads.first().map(drop)) => began?,
-            () = self.deadline.passed() => return Err(Error::new(Code::Expect, "no download began").hint("If the file is slow to make, give the step a longer `timeout:`.")),
-        }
-        let ended =
-            self.context.wait(|state| {
-                state.step.downloads.first().and_then(|file| {
-                    Some((file.guid.clone(), file.name.clone(), file.is_complete?))
-                })
-            });
-        match tokio::time::timeout(self.deadline.limit().max(Duration::from_secs(300)), ended)
-            .await
-            .ok()
-            .transpose()?
-        {
-            Some((guid, name, true)) => {
-                self.done.download =
-                    Some(Download { name, path: self.context.downloads.join(guid) })
-            }
-            _ => return Err(Error::new(Code::Expect, "the download did not finish")),
-        }
-        Ok(())
+/// A field that the page has removed took its value with it, which is no failure.
+fn unless_gone<T>(reply: Result<T, Fault>) -> Result<Option<T>, Error> {
+    match reply {
+        Ok(value) => Ok(Some(value)),
+        Err(Fault::Refused(_)) => Ok(None),
+        Err(fault) => Err(fault.into()),
     }
 }
 
-impl Seeker {
-    async fn explain(&self, context: &Shared, error: Error) -> Error {
-        match &self.missing {
-            Some(target) if matches!(error.code, Code::NotFound | Code::Expect) => {
-                diagnose::add_near_misses(context, target, error).await
-            }
-            _ => error,
-        }
-    }
+/// Input may close the tab that would have acknowledged it.
+fn acknowledged<T>(reply: Result<T, Fault>) -> Result<(), Error> {
+    unless_gone(reply).map(drop)
 }

@@ -17,8 +17,8 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::browser::{Owner, Router};
 use crate::context::Shared;
+use crate::router::{Owner, Router};
 use crate::state::State;
 use crate::transport::{Event, Session};
 use crate::{Outcome, Paused, Purpose, Release, Response, Verdict};

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::binding::Mode;
 use super::listener::{Heard, Listener, watch_closing};
-use super::{PAGE_TIMEOUT, Progress, Recorder, now};
+use super::{PAGE_TIMEOUT, Progress, Recorder, now, web_address};
 use crate::context::Shared;
 use crate::locate::Found;
 use crate::world::World;
@@ -73,7 +73,7 @@ impl Context {
         let listener =
             Arc::new(Listener::new(sender, tabs.iter().map(|tab| tab.id.clone()).collect()));
         let first = context.state.lock().current()?.id.clone();
-        let start = Url::parse(&self.url()).ok().filter(|url| url.scheme().starts_with("http"));
+        let start = web_address(&self.url());
         let (shared, kept, (ready, is_ready)) =
             (context.clone(), listener.clone(), tokio::sync::oneshot::channel());
         let task = tokio::spawn(async move {

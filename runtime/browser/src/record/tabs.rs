@@ -11,7 +11,7 @@ use refrain_flow::draft::Millis;
 use serde::Deserialize;
 use url::Url;
 
-use super::{PAGE_TIMEOUT, Recorder};
+use super::{PAGE_TIMEOUT, Recorder, web_address};
 
 pub(super) enum TabEvent {
     Opened,
@@ -122,7 +122,7 @@ impl Recorder<'_> {
         for info in tabs {
             let index = self.history(&info.id).await.map_or(0, |history| history.current_index);
             let tab = self.tabs.open.entry(info.id).or_default();
-            tab.url = Url::parse(&info.url).ok().filter(|url| url.scheme().starts_with("http"));
+            tab.url = web_address(&info.url);
             (tab.is_fresh, tab.history_index, tab.first_index) = (false, index, index);
         }
     }
@@ -206,7 +206,7 @@ impl Recorder<'_> {
     }
 
     async fn note_arrival(&mut self, at: Millis, id: &str, url: &str, is_new_page: bool) {
-        let url = Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"));
+        let url = web_address(url);
         if let Some(url) = url.clone().filter(|_| is_new_page) {
             self.observed.pages.push((at, url));
         }
@@ -255,8 +255,7 @@ impl Recorder<'_> {
         {
             return;
         }
-        let Some(address) = Url::parse(&url).ok().filter(|url| url.scheme().starts_with("http"))
-        else {
+        let Some(address) = web_address(&url) else {
             return;
         };
         let entry = history.and_then(|history| history.entries.get(history.current_index as usize));

@@ -9,7 +9,7 @@ use refrain_flow::{Code, Error, Target, Value, shorten};
 use super::{Performance, Setback};
 use crate::state::State;
 use crate::transport::Fault;
-use crate::world::{World, gone};
+use crate::world::World;
 
 impl Performance<'_> {
     pub(super) async fn evaluate(&mut self, script: &str, argument: &Value) -> Result<(), Setback> {
@@ -103,15 +103,6 @@ impl Performance<'_> {
         );
         self.begin_on_tab().await?.session.send(size).await?;
         Ok(())
-    }
-
-    pub(super) async fn begin_on_tab(&mut self) -> Result<World, Setback> {
-        let tab = self.context.state.lock().current()?.id.clone();
-        let world = self.context.state.lock().world(&tab).ok_or_else(gone)?;
-        self.clear(None).await?;
-        self.acted_in = Some(world.clone());
-        self.context.update(|state| state.step.began = state.activity);
-        Ok(world)
     }
 }
 

@@ -9,19 +9,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 use refrain_flow::{Code, Error, Input, Target, shorten};
 
 use super::guard::Guard;
-use super::pointer::{Press, acknowledged};
-use super::{Element, Performance, Setback};
+use super::pointer::Press;
+use super::{Element, Performance, Setback, acknowledged, unless_gone};
 use crate::locate::Found;
-use crate::transport::Fault;
-
-/// A field that the page has removed took its value with it, which is no failure.
-fn unless_gone<T>(reply: Result<T, Fault>) -> Result<Option<T>, Error> {
-    match reply {
-        Ok(value) => Ok(Some(value)),
-        Err(Fault::Refused(_)) => Ok(None),
-        Err(fault) => Err(fault.into()),
-    }
-}
 
 impl Performance<'_> {
     pub(super) async fn fill(&mut self, target: &Target, input: &Input) -> Result<(), Setback> {

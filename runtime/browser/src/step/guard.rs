@@ -3,8 +3,7 @@
 use futures_util::future::join_all;
 use refrain_flow::Action;
 
-use super::pointer::acknowledged;
-use super::{Element, Performance, Rest, Setback};
+use super::{Element, Performance, Rest, Setback, acknowledged};
 use crate::locate::Found;
 use crate::transport::Fault;
 

@@ -15,8 +15,7 @@ use futures_util::future::join_all;
 use refrain_flow::{Action, Code, Dialog, Error, Operation, Result, Target, Value};
 use serde_json::json;
 
-use super::pointer::acknowledged;
-use super::{Performance, Setback};
+use super::{Performance, Setback, acknowledged};
 use crate::Modal;
 use crate::state::State;
 

@@ -42,8 +42,7 @@ impl Performance<'_> {
     }
 
     pub(super) async fn read_title(&mut self) -> Result<(), Setback> {
-        let world =
-            self.context.update(|state| state.world(&state.current().ok()?.id)).ok_or_else(gone)?;
+        let world = self.context.update(|state| state.main_world()).ok_or_else(gone)?;
         self.done.value = Some(world.call("title", ()).await?);
         Ok(())
     }

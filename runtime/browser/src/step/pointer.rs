@@ -13,9 +13,9 @@ use refrain_flow::{Code, Error, Target};
 use serde::{Deserialize, Serialize};
 
 use super::guard::Guard;
-use super::{Element, Performance, Setback};
+use super::{Element, Performance, Setback, acknowledged};
 use crate::locate::{Found, Search};
-use crate::transport::{Fault, Session};
+use crate::transport::Fault;
 
 const PRESS_EVENTS: &[&str] =
     &["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick", "contextmenu"];
@@ -97,19 +97,7 @@ pub(super) fn button_event(
     }
 }
 
-/// Input may close the tab that would have acknowledged it.
-pub(super) fn acknowledged<T>(reply: Result<T, Fault>) -> Result<(), Error> {
-    match reply {
-        Ok(_) | Err(Fault::Refused(_)) => Ok(()),
-        Err(fault) => Err(fault.into()),
-    }
-}
-
 impl Performance<'_> {
-    pub(super) fn tab(&self) -> Result<Session, Error> {
-        Ok(self.context.state.lock().current()?.session.clone())
-    }
-
     pub(super) async fn click(&mut self, target: &Target, press: Press) -> Result<(), Setback> {
         let (found, element) = self.find(target, false).await?;
         let pressed = self.press_on(target, &found, &element, press).await;

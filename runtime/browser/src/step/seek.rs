@@ -8,6 +8,8 @@ use refrain_flow::{Action, Code, Error, Target};
 use tokio::time::Instant;
 
 use super::{Element, Performance, Repair, Setback};
+use crate::context::Shared;
+use crate::diagnose;
 use crate::locate::{Found, Link, Matches, Search, chain_of};
 use crate::settle::Pending;
 
@@ -28,6 +30,17 @@ struct Sweep {
     frames: VecDeque<String>,
     is_at_start: bool,
     began: Instant,
+}
+
+impl Seeker {
+    pub async fn explain(&self, context: &Shared, error: Error) -> Error {
+        match &self.missing {
+            Some(target) if matches!(error.code, Code::NotFound | Code::Expect) => {
+                diagnose::add_near_misses(context, target, error).await
+            }
+            _ => error,
+        }
+    }
 }
 
 impl Performance<'_> {
@@ -174,8 +187,7 @@ impl Performance<'_> {
 
     fn may_sweep(&mut self) -> bool {
         let sweep = self.seeker.sweep.get_or_insert_with(|| {
-            let state = self.context.state.lock();
-            let frames = state.current().map(|tab| state.subtree(&tab.id)).unwrap_or_default();
+            let frames = self.context.state.lock().frames_of_tab();
             Sweep { frames: frames.into(), is_at_start: true, began: Instant::now() }
         });
         !sweep.frames.is_empty() && sweep.began.elapsed() < self.deadline.limit() * SWEEP_ALLOWANCE

@@ -1,8 +1,10 @@
 //! Steps that open, close and switch tabs.
 
+use std::time::Duration;
+
 use chromiumoxide_cdp::cdp::browser_protocol::page::BringToFrontParams;
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
-use refrain_flow::{Code, Error};
+use refrain_flow::{Code, Error, Result};
 
 use super::{Performance, Setback};
 use crate::state::State;
@@ -81,5 +83,26 @@ impl Performance<'_> {
         let index =
             self.context.state.lock().tabs.iter().position(|tab| Some(&tab.id) == crashed.as_ref());
         if index.is_some() { self.close_tab_at(index).await } else { Ok(()) }
+    }
+
+    pub(super) async fn follow_new_tab(&mut self) -> Result<()> {
+        if !self.step.options.opens_tab {
+            return Ok(());
+        }
+        let opened = self.context.wait(|state| state.step.new_tabs.first().cloned());
+        let tab = tokio::select! {
+            biased;
+            tab = opened => tab?,
+            () = self.deadline.passed() => return Err(Error::new(Code::Expect, "no new tab opened").hint("If the page now opens it in place, remove `opens: tab`.")),
+        };
+        self.context.update(|state| state.switch_to(tab.clone()));
+        // A new tab begins blank, and its navigation follows a moment later.
+        self.context
+            .wait_at_most(Duration::from_secs(1), |state| {
+                state.frames.get(&tab).is_none_or(|frame| frame.load_began > 0).then_some(())
+            })
+            .await?;
+        (self.acted_in, self.rest) = (None, None);
+        self.settle().await
     }
 }

@@ -13,8 +13,8 @@ use refrain_flow::{Code, Error, Target};
 use crate::diagnose::ask_every_frame;
 use crate::live::Hand;
 use crate::step::keyboard::{key_event, modifier_mask};
-use crate::step::pointer::{Point, Press, acknowledged, button_event, moved};
-use crate::step::{Performance, Setback};
+use crate::step::pointer::{Point, Press, button_event, moved};
+use crate::step::{Performance, Setback, acknowledged};
 
 /// How long a page may take to turn a move with the button down into a drag.
 const DRAG_START: Duration = Duration::from_millis(30);

@@ -1,6 +1,6 @@
 //! Takes an aria snapshot through every frame, and says what has become of a ref.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use futures_util::future::{BoxFuture, join_all};
 use refrain_flow::snapshot::Node;
@@ -10,12 +10,9 @@ use serde_json::json;
 
 use crate::context::Shared;
 use crate::diagnose::ask_every_frame;
-use crate::locate::{Found, adopt_closed_roots, prepare_frame};
+use crate::locate::{FRAME_TIMEOUT, Found, adopt_closed_roots, prepare_frame};
 use crate::step::{Performance, Setback};
 use crate::transport::Fault;
-
-/// A frame that hangs must not hide the rest of the page.
-const FRAME_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Performance<'_> {
     pub(super) async fn snapshot(

@@ -1,0 +1,160 @@
+//! Tells the page scripts what they cannot find out: frame owners, closed shadow roots and secrets.
+
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{
+    BackendNodeId, DescribeNodeParams, GetFrameOwnerParams,
+};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::RemoteObjectId;
+use futures_util::future::join_all;
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use crate::context::Shared;
+use crate::transport::Fault;
+use crate::world::{World, gone};
+
+/// A larger page is searched for closed shadow roots only when nothing else matches.
+const SMALL_PAGE: usize = 1500;
+const RESCAN_INTERVAL: Duration = Duration::from_secs(1);
+/// Deeper trees are read in parts, as both the browser and serde limit nesting.
+const SCAN_DEPTH: i64 = 24;
+
+/// Tells a frame's scripts all that only the protocol knows, and gives its world and its child frames.
+pub(crate) async fn prepare_frame(
+    context: &Shared,
+    frame: &str,
+    is_thorough: bool,
+) -> Result<(World, Vec<String>), Fault> {
+    let (world, children) = {
+        let state = context.state.lock();
+        (state.world(frame).ok_or_else(gone)?, state.children(frame))
+    };
+    let adopting = join_all(children.iter().map(|child| adopt_frame(context, &world, child)));
+    tokio::join!(adopting, scan_for_closed_roots(context, frame, &world, is_thorough)).1?;
+    tell_secrets(context, frame, &world).await?;
+    Ok((world, children))
+}
+
+/// Tells a page's scripts which of its elements holds a frame. Only the protocol knows, across sites.
+pub(crate) async fn adopt_frame(
+    context: &Shared,
+    parent: &World,
+    frame: &str,
+) -> Result<(), Fault> {
+    if context
+        .state
+        .lock()
+        .frames
+        .get(frame)
+        .is_some_and(|frame| frame.adopted_in.as_ref() == Some(&parent.unique_id))
+    {
+        return Ok(());
+    }
+    let owner = parent.session.send(GetFrameOwnerParams::new(frame.to_owned())).await?;
+    parent.hand_over("adoptFrame", (frame,), owner.backend_node_id).await?;
+    context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.adopted_in =
+        Some(parent.unique_id.clone());
+    Ok(())
+}
+
+/// A site may show a secret again on a later page. Its scripts are told only of those that it has had.
+pub(crate) async fn tell_secrets(
+    context: &Shared,
+    frame: &str,
+    world: &World,
+) -> Result<(), Fault> {
+    let (secrets, told) = {
+        let state = context.state.lock();
+        let origin = state
+            .site_of(frame)
+            .and_then(|site| url::Url::parse(&site).ok())
+            .map(|url| url.origin().ascii_serialization());
+        let secrets: Vec<_> = state
+            .entered
+            .iter()
+            .filter(|(site, _)| Some(site) == origin.as_ref())
+            .map(|(_, secret)| secret.clone())
+            .collect();
+        let told = Some((world.unique_id.clone(), secrets.len()));
+        if secrets.is_empty() || state.frames.get(frame).is_some_and(|frame| frame.told == told) {
+            return Ok(());
+        }
+        (secrets, told)
+    };
+    world.call::<()>("knowSecrets", (secrets,)).await?;
+    context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.told = told;
+    Ok(())
+}
+
+async fn scan_for_closed_roots(
+    context: &Shared,
+    frame: &str,
+    world: &World,
+    is_thorough: bool,
+) -> Result<(), Fault> {
+    let scanned = context.state.lock().frames.get(frame).and_then(|frame| frame.scanned);
+    if scanned.is_some() && !is_thorough {
+        return Ok(());
+    }
+    let size: usize = world.call("size", ()).await?;
+    let is_due = match scanned {
+        // A page that was too large to read at first has a size of 0 here.
+        Some((before, at)) => {
+            (before != size && size <= SMALL_PAGE) || before == 0 || at.elapsed() > RESCAN_INTERVAL
+        }
+        None => is_thorough || size <= SMALL_PAGE,
+    };
+    if is_due {
+        adopt_closed_roots(world, world.node("root", ()).await?).await?;
+    }
+    if let Some(frame) =
+        context.state.lock().frames.get_mut(frame).filter(|_| is_due || scanned.is_none())
+    {
+        frame.scanned = Some((if is_due { size } else { 0 }, Instant::now()));
+    }
+    Ok(())
+}
+
+/// Hands the page scripts every closed shadow root at or below a node.
+pub(crate) async fn adopt_closed_roots(world: &World, below: RemoteObjectId) -> Result<(), Fault> {
+    #[derive(Deserialize)]
+    struct Described {
+        node: Node,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Node {
+        backend_node_id: BackendNodeId,
+        shadow_root_type: Option<String>,
+        child_node_count: Option<usize>,
+        children: Option<Vec<Node>>,
+        shadow_roots: Option<Vec<Node>>,
+    }
+    let deep =
+        DescribeNodeParams { depth: Some(SCAN_DEPTH), pierce: Some(true), ..Default::default() };
+    let mut unread = vec![DescribeNodeParams { object_id: Some(below), ..deep.clone() }];
+    while !unread.is_empty() {
+        let parts = join_all(
+            unread.drain(..).map(|describe| world.session.send_as::<Described, _>(describe)),
+        )
+        .await;
+        let mut nodes: Vec<_> = parts.into_iter().flatten().map(|part| part.node).collect();
+        while let Some(node) = nodes.pop() {
+            match node.shadow_root_type.as_deref() {
+                Some("user-agent") => continue,
+                Some("closed") => world.hand_over("adoptRoot", (), node.backend_node_id).await?,
+                _ => {}
+            }
+            if node.children.is_none() && node.child_node_count > Some(0) {
+                unread.push(DescribeNodeParams {
+                    backend_node_id: Some(node.backend_node_id),
+                    ..deep.clone()
+                });
+            } else {
+                nodes.extend(node.children.into_iter().chain(node.shadow_roots).flatten());
+            }
+        }
+    }
+    Ok(())
+}

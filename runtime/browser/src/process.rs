@@ -1,0 +1,216 @@
+//! Starts Chromium, and sees that neither it nor its temporary folder outlives us.
+
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use command_fds::{CommandFdExt, FdMapping};
+use refrain_flow::{Code, Error, Result, shorten};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+use crate::launch::is_shell;
+use crate::{LaunchOptions, Profile, find_browser, without_secrets};
+
+/// What every browser gets, so that a profile reads the same in each. None marks it as automated.
+pub(crate) const PLAIN_FLAGS: &[&str] = &[
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-search-engine-choice-screen",
+    "--disable-sync",
+    "--hide-crash-restore-bubble",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    "--use-mock-keychain",
+];
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    // Ways out that `Fetch` or the relay would not see. The last features only slow the start, each click or each page.
+    "--disable-quic",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
+    "--disable-features=BackgroundFetch,Reporting,NetworkErrorLogging,Prerender2,BackForwardCache,PaintHolding,Translate,\
+     MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PasswordLeakDetection,\
+     WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,DeferRendererTasksAfterInput,\
+     RenderDocument",
+    // Chromium's own traffic and prompts.
+    "--disable-component-extensions-with-background-pages",
+    "--disable-client-side-phishing-detection",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-extensions",
+    "--disable-breakpad",
+    "--no-startup-window",
+    // A page must behave the same when it is not in front.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-smooth-scrolling",
+    "--allow-pre-commit-input",
+    "--window-size=1280,900",
+];
+
+/// Waits for our end of its input to close, which even SIGKILL does, and then cleans up.
+const JANITOR: &str = r#"read group; read _; [ -z "$group" ] || kill -s KILL -- "-$group"; for try in 1 2 3 4 5; do rm -rf -- "$0" && break; sleep 0.2; done"#;
+
+/// A running browser. Dropping it kills the browser and removes its folder.
+pub(crate) struct Process {
+    browser: Option<Child>,
+    janitor: Child,
+    pub folder: PathBuf,
+    executable: PathBuf,
+}
+
+impl Process {
+    /// Starts a browser whose own traffic goes to `proxy`, and gives our end of its pipe.
+    pub fn start(options: &LaunchOptions, proxy: &str) -> Result<(Self, UnixStream)> {
+        let executable = find_browser(options)?;
+        Self::spawn(&executable, options, proxy).map_err(|error| {
+            Error::new(
+                Code::NoBrowser,
+                format!("{} cannot be started: {error}", executable.display()),
+            )
+            .hint("Check that it runs, and that the temporary folder can be written.")
+        })
+    }
+
+    /// Only the folder, for the downloads of a browser that we did not start.
+    pub fn without_browser() -> Result<Self> {
+        Self::with_janitor(Path::new("the DevTools server"), None).map_err(|error| {
+            Error::new(Code::NoBrowser, format!("the temporary folder cannot be written: {error}"))
+        })
+    }
+
+    /// The janitor holds the profile too, so that it is not free before its browser has gone.
+    fn with_janitor(executable: &Path, profile: Option<&Profile>) -> std::io::Result<Self> {
+        use std::os::unix::fs::PermissionsExt;
+
+        let folder = tempfile::Builder::new()
+            .prefix("refrain-")
+            .permissions(PermissionsExt::from_mode(0o700))
+            .tempdir()?;
+        // Each has a process group of its own, so that Ctrl-C reaches us alone and the relay closes first.
+        let mut janitor = Command::new("/bin/sh");
+        janitor
+            .arg("-c")
+            .arg(JANITOR)
+            .arg(folder.path())
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .process_group(0);
+        let lock = profile.map(|profile| profile.lock.try_clone()).transpose()?;
+        janitor.stdin(Stdio::piped()).stdout(lock.map_or(Stdio::null(), Stdio::from));
+        let janitor = janitor.stderr(Stdio::null()).spawn()?;
+        Ok(Self {
+            browser: None,
+            janitor,
+            folder: folder.keep(),
+            executable: executable.to_owned(),
+        })
+    }
+
+    fn spawn(
+        executable: &Path,
+        options: &LaunchOptions,
+        proxy: &str,
+    ) -> std::io::Result<(Self, UnixStream)> {
+        use std::io::Write;
+
+        let mut process = Self::with_janitor(executable, options.profile.as_ref())?;
+        let (ours, theirs) = UnixStream::pair()?;
+        let mut command = Command::new(executable);
+        command.args(PLAIN_FLAGS).args(FLAGS).arg(format!("--proxy-server={proxy}"));
+        match &options.profile {
+            Some(profile) => profile.add_to(&mut command),
+            None => {
+                command
+                    .arg(format!("--user-data-dir={}", process.folder.join("profile").display()));
+            }
+        }
+        if !options.headed {
+            // Without a screen, Chromium says that there is no mouse, and sites hide what hover reveals.
+            command.args(["--headless", "--disable-gpu", "--mute-audio", "--hide-scrollbars"]);
+            command.arg("--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4");
+        }
+        if !options.trusted_keys.is_empty() {
+            command.arg(format!(
+                "--ignore-certificate-errors-spki-list={}",
+                options.trusted_keys.join(",")
+            ));
+        }
+        if rustix::process::geteuid().is_root() {
+            tracing::warn!("running as root, so Chromium's own sandbox is off");
+            // `--test-type` hides the bar that repeats this, which would shift a recorded page.
+            command.args(["--no-sandbox", "--test-type"]);
+        }
+        without_secrets(&mut command);
+        // Chromium puts a socket there, and a socket's path has at most 104 bytes.
+        if process.folder.as_os_str().len() < 56 {
+            command.env("TMPDIR", &process.folder);
+        }
+        let pipes = vec![
+            FdMapping { parent_fd: theirs.try_clone()?.into(), child_fd: 3 },
+            FdMapping { parent_fd: theirs.into(), child_fd: 4 },
+        ];
+        command.fd_mappings(pipes).map_err(std::io::Error::other)?.process_group(0);
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(std::fs::File::create(process.folder.join("stderr"))?);
+        let group = process.browser.insert(command.spawn()?).id();
+        if let Some(input) = &mut process.janitor.stdin {
+            writeln!(input, "{group}")?;
+        }
+        Ok((process, ours))
+    }
+
+    pub fn is_shell(&self) -> bool {
+        is_shell(&self.executable)
+    }
+
+    /// Waits for the browser to end. It is not reaped, for the sake of the janitor's kill.
+    pub async fn ended(&self) {
+        let how = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        while let Some(browser) = &self.browser
+            && matches!(waitid(WaitId::Pid(Pid::from_child(browser)), how), Ok(None))
+        {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+    }
+
+    /// The error for a browser that never answered, with its last words.
+    pub fn start_failure(&self) -> Error {
+        let log = std::fs::read_to_string(self.folder.join("stderr")).unwrap_or_default();
+        let last = log
+            .lines()
+            .rfind(|line| !line.trim().is_empty())
+            .map(|line| format!(": {}", shorten(line, 300)));
+        Error::new(
+            Code::NoBrowser,
+            format!(
+                "{} did not start as a browser{}",
+                self.executable.display(),
+                last.unwrap_or_default()
+            ),
+        )
+        .hint("Set REFRAIN_BROWSER to a Chromium or Chrome that runs on this machine.")
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // The browser is reaped last, so that its id cannot be reused before the janitor's kill.
+        let _ = self.janitor.wait();
+        if let Some(browser) = &mut self.browser {
+            let _ = browser.kill();
+            let _ = browser.wait();
+        }
+    }
+}

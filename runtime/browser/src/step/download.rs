@@ -1,0 +1,48 @@
+//! Waits for the file that a step says it downloads.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use refrain_flow::{Code, Error, Result};
+
+use super::Performance;
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Download {
+    /// The site's own suggestion, which may be anything.
+    pub name: String,
+    /// Where it lies until the browser closes.
+    pub path: PathBuf,
+}
+
+impl Performance<'_> {
+    pub(super) async fn collect_download(&mut self) -> Result<()> {
+        if !self.step.options.downloads {
+            return Ok(());
+        }
+        tokio::select! {
+            biased;
+            began = self.context.wait(|state| state.step.downloads.first().map(drop)) => began?,
+            () = self.deadline.passed() => return Err(Error::new(Code::Expect, "no download began").hint("If the file is slow to make, give the step a longer `timeout:`.")),
+        }
+        let ended =
+            self.context.wait(|state| {
+                state.step.downloads.first().and_then(|file| {
+                    Some((file.guid.clone(), file.name.clone(), file.is_complete?))
+                })
+            });
+        match tokio::time::timeout(self.deadline.limit().max(Duration::from_secs(300)), ended)
+            .await
+            .ok()
+            .transpose()?
+        {
+            Some((guid, name, true)) => {
+                self.done.download =
+                    Some(Download { name, path: self.context.downloads.join(guid) })
+            }
+            _ => return Err(Error::new(Code::Expect, "the download did not finish")),
+        }
+        Ok(())
+    }
+}
