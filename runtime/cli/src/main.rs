@@ -10,6 +10,7 @@ mod flows;
 mod import;
 mod library;
 mod loopback;
+mod manual;
 mod mcp;
 mod new;
 mod output;
@@ -23,6 +24,7 @@ mod secret;
 mod show;
 mod skill;
 mod source;
+mod team;
 mod trust;
 
 use std::path::PathBuf;
@@ -75,7 +77,7 @@ enum Command {
     /// Print the JSON Schema of a flow, for editors
     Schema,
     /// List the questions that runs are waiting on
-    Approvals,
+    Approvals(approvals::List),
     /// Say yes to a question
     Approve(approvals::Approve),
     /// Say no to a question
@@ -94,6 +96,10 @@ enum Command {
     Report(runs::Report),
     /// Carry a stopped run on after its last finished write
     Resume(run::Resume),
+    /// Take rows from Temporal, and run them on this machine
+    Worker(Box<team::Worker>),
+    /// Say what became of a row that a worker left unfinished after a write
+    Settle(team::Settle),
     /// Re-execute a run from its journal, with no browser
     Replay(runs::Replay),
     /// Keep secrets in the keychain, or fetch them with a command
@@ -104,6 +110,10 @@ enum Command {
     Profile(profile::Command),
     /// Check the whole set-up
     Doctor,
+    /// Print the completion script for a shell
+    Completions(manual::Completions),
+    /// Print the man page
+    Man,
 }
 
 fn main() -> ExitCode {
@@ -185,8 +195,8 @@ impl Command {
             Self::Lint(arguments) => arguments.execute(output),
             Self::Compile(arguments) => arguments.execute(output),
             Self::Inspect(arguments) => arguments.execute(output),
-            Self::Approvals => approvals::list(output),
-            Self::Approve(arguments) => arguments.execute(output),
+            Self::Approvals(arguments) => arguments.execute(output).await,
+            Self::Approve(arguments) => arguments.execute(output).await,
             Self::Always(arguments) => arguments.execute(output),
             Self::Show(arguments) => arguments.execute(output).await,
             Self::Mcp(arguments) => arguments.execute(output).await,
@@ -194,7 +204,9 @@ impl Command {
                 serde_json::json!({ "skill": skill::OWN }),
                 skill::OWN.lines().map(str::to_owned),
             )),
-            Self::Deny(arguments) => arguments.answer(Answer::No, output),
+            Self::Deny(arguments) => arguments.answer(Answer::No, output).await,
+            Self::Worker(arguments) => arguments.execute(output).await,
+            Self::Settle(arguments) => arguments.execute(output).await,
             Self::Runs(arguments) => arguments.execute(output),
             Self::Report(arguments) => arguments.execute(output),
             Self::Resume(arguments) => arguments.execute(output).await,
@@ -202,6 +214,8 @@ impl Command {
             Self::Secret(command) => command.execute(output).await,
             Self::Profile(command) => command.execute(output).await,
             Self::Doctor => doctor::execute(output).await,
+            Self::Completions(arguments) => Ok(arguments.execute(output)),
+            Self::Man => Ok(manual::man(output)),
         }
     }
 }
