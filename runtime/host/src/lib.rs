@@ -1,13 +1,37 @@
-//! Runs Refrain macros in a sandbox, behind the gate and the journal.
+//! Drives a browser and runs Refrain macros from Rust, behind the gate and the journal.
 //!
-//! [`Host::run`] runs one, [`Host::prepare_batch`] runs one over many rows, and [`Host::open_live`]
-//! opens a browser to be driven action by action.
-//! An embedder supplies an [`Approver`] and a [`SecretSource`].
+//! ```no_run
+//! use refrain_host::{Host, PageOptions, Result};
+//!
+//! #[tokio::main]
+//! async fn main() -> Result<()> {
+//!     let mut page = Host::open_default()?.open_page(&PageOptions::default()).await?;
+//!     page.goto("http://127.0.0.1:8000").await?;
+//!     page.command(r#"click: link "About""#).await?;
+//!     println!("{}", page.text("main").await?);
+//!     page.close().await
+//! }
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | act with typed calls or one-line commands | [`Host::open_page`], [`Page`] |
+//! | run a macro | [`Macro`], [`Host::run`], [`RunOptions`], [`Finished`] |
+//! | run one over many rows | [`Host::prepare_batch`] |
+//! | decide on writes yourself | [`Approver`], [`Question`], [`Answer`] |
+//! | keep secrets where you like | [`SecretSource`] |
+//! | work with past runs | [`Host::resume`], [`Host::replay`], [`Host::report`], [`Store`] |
+//! | open several sessions in one browser | [`Browser`], [`Host::open_live`], [`Live`] |
+//!
+//! By default no one is asked, so a write that needs a yes is not sent. Every failure is an
+//! [`Error`] with a stable [`Code`]. It needs Chromium or Chrome, and a Tokio runtime with I/O and
+//! time enabled. The crate's `examples` folder has three whole programs.
 
 mod approval;
 mod batch;
 mod call;
 mod config;
+mod embedding;
 mod errand;
 mod gate;
 mod har;
@@ -24,16 +48,26 @@ mod store;
 use std::path::{Path, PathBuf};
 
 pub use approval::{Answer, Approver, Nobody, Question, Subject, Waiting};
-pub use batch::{Batch, BatchEnd, BatchRows, BatchSettings, Row, RowOutcome, RowStatus};
+pub use async_trait::async_trait;
+pub use batch::{
+    Batch, BatchEnd, BatchRows, BatchSettings, Courier, Delivery, Handover, Row, RowOutcome,
+    RowStatus, Station,
+};
 pub use config::Config;
-pub use live::{Live, LiveSettings, Policy, Rule, Writes};
+pub use gate::Witness;
+pub use live::{Live, LiveSettings, Page, PageOptions, Policy, Rule, Writes};
 pub use macros::{Macro, Requests, requests};
 pub use profiles::{ProfileEntry, Profiles, check_name};
 pub use refrain_browser::{
     Browser, LaunchOptions, Modal, Profile, Proxies, ReservedPort, Scene, SceneField, TabInfo,
     Viewer,
 };
-use refrain_flow::{Code, Error, Result};
+pub use refrain_flow::site::parse_base;
+pub use refrain_flow::target::quote;
+pub use refrain_flow::{
+    self as flow, Action, Code, Dialog, Error, Flow, Input, Manifest, Operation, Reading, Result,
+    SitePattern, Step, StepOptions, Target, Value, WritePattern,
+};
 pub use run::{Finished, Progress, Replayed, RunOptions};
 pub use secrets::{
     Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored, missing_secret,
@@ -42,15 +76,20 @@ pub use store::{
     LibraryEntry, RunStatus, RunSummary, SecretEntry, Sent, StandingEntry, Store, Watching,
     WriteOutcome,
 };
+pub use tokio_util::sync::CancellationToken;
+pub use url::Url;
 
 /// One home folder: its store, its settings and its cache of compiled code.
 pub struct Host {
+    /// Runs, questions, grants and the library. Other processes may use it at the same time.
     pub store: Store,
+    /// What its `config.toml` says.
     pub config: Config,
     sandbox: sandbox::Sandbox,
 }
 
 impl Host {
+    /// Opens a home folder, and makes it if it is new.
     pub fn open(home: &Path) -> Result<Self> {
         let store = Store::open(home)?;
         Ok(Self {

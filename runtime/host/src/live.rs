@@ -2,6 +2,7 @@
 
 mod asking;
 mod events;
+mod page;
 mod policy;
 mod script;
 
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use page::{Page, PageOptions};
 pub use policy::{Policy, Rule};
 use refrain_browser::{
     Browser, Context, ContextOptions, Deadline, LiveOptions, Modal, Recording, TabInfo,
@@ -27,7 +29,7 @@ use crate::gate::{Browsing, Gate};
 use crate::pilot::{Pilot, RESTORE_TIMEOUT, Tally};
 use crate::secrets::Layout;
 use crate::store::{Journal, RunLock};
-use crate::{Host, Progress, Proxies, RunOptions, RunStatus, Secret, Viewer, Waiting};
+use crate::{Approver, Host, Progress, Proxies, RunOptions, RunStatus, Secret, Viewer, Waiting};
 
 /// When a session closes, a write that is on its way gets this long to be answered.
 const LAST_ANSWER: Duration = Duration::from_secs(3);
@@ -36,13 +38,16 @@ const LAST_ANSWER: Duration = Duration::from_secs(3);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Writes {
+    /// Each is journalled and sent.
     #[default]
     Allow,
     /// Each is held until a person answers.
     Ask,
+    /// None is sent.
     Deny,
 }
 
+/// What a [`Live`] session may do.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct LiveSettings {
@@ -56,6 +61,9 @@ pub struct LiveSettings {
     pub hides_questions: bool,
 }
 
+/// A browser context whose held writes are answered through the store, as with `refrain approve`.
+/// A [`Page`] is the simpler way to drive one.
+///
 /// All that it gives has its secrets masked. Text from the page is as it came.
 pub struct Live {
     /// Where downloads and the pictures of scripts are kept.
@@ -73,12 +81,21 @@ pub struct Live {
 impl Host {
     /// The session is a run in the store, whose journal holds nothing that was typed, sent or read.
     pub async fn open_live(&self, browser: &Browser, settings: &LiveSettings) -> Result<Live> {
+        self.open_live_with(browser, settings, Arc::new(Waiting::new(self))).await
+    }
+
+    async fn open_live_with(
+        &self,
+        browser: &Browser,
+        settings: &LiveSettings,
+        approver: Arc<dyn Approver>,
+    ) -> Result<Live> {
         let mut manifest = Manifest::new(format!("browser {}", settings.name));
         (manifest.sites, manifest.capabilities) = (settings.sites.clone(), Capability::ALL.into());
         let browsing = Arc::new(Browsing::new(settings));
         let listener = browsing.clone();
         let options = RunOptions {
-            approver: Arc::new(Waiting::new(self)),
+            approver,
             progress: Arc::new(move |progress| match progress {
                 Progress::Sent { write, status } => {
                     listener.tell(format!("Sent {write} -> {status}"))
@@ -122,6 +139,13 @@ impl Live {
 
     /// Checks, gates, journals and performs one step. It fails if the gate stopped what it set off.
     pub async fn act(&mut self, step: Step) -> Result<Value> {
+        let (result, held) = self.attempt(step).await;
+        // A yes to the write would not make up for a step that has failed.
+        result.and_then(|value| held.map_or(Ok(value), Err))
+    }
+
+    /// Gives the step's own result and, if a write of its making was held, the error that says so.
+    async fn attempt(&mut self, step: Step) -> (Result<Value>, Option<Error>) {
         let recorded = self.as_recorded(&step).await;
         let (is_observation, is_passage) = (
             step.action.is_observation(),
@@ -136,12 +160,12 @@ impl Live {
             self.asked = None;
         }
         let result = self.pass_on(Call::Step(Box::new(step))).await;
-        self.gate.check()?;
+        if let Err(error) = self.gate.check() {
+            return (Err(error), None);
+        }
         match self.browsing().take_refusal() {
             // A page that writes as it loads has still been loaded.
             Some(refusal) if is_observation || (is_passage && !refusal.is_navigation) => {}
-            // A yes to the write would not make up for a step that has failed.
-            Some(refusal) if result.is_err() && refusal.error.code == Code::ApprovalRequired => {}
             Some(refusal) => {
                 let is_news = match refusal.error.code {
                     Code::ApprovalRequired => !self.browsing().hides_questions,
@@ -151,14 +175,18 @@ impl Live {
                     self.browsing()
                         .tell("Recording: the step is kept with its write, sent or not".into());
                 }
-                return Err(self.gate.journal.masker.mask_error(refusal.error));
+                let error = self.gate.journal.masker.mask_error(refusal.error);
+                return match error.code {
+                    Code::ApprovalRequired => (result, Some(error)),
+                    _ => (Err(error), None),
+                };
             }
             None => {}
         }
         if let (Ok(_), Some(recording), Some(action)) = (&result, &self.recording, recorded) {
             recording.add(action);
         }
-        result
+        (result, None)
     }
 
     async fn pass_on(&mut self, call: Call) -> Result<Value> {

@@ -21,6 +21,8 @@ use crate::Store;
 /// A secret's value. It prints as `[REDACTED]`, and is wiped when dropped.
 pub type Secret = secrecy::SecretString;
 
+/// Where a run or a page gets its secrets, by name. The host masks each value in all that it
+/// stores or gives back, so an error from here is the one place that must not quote it.
 #[async_trait]
 pub trait SecretSource: Send + Sync {
     /// `None` if this source does not have it.

@@ -91,7 +91,7 @@ impl Live {
         self.browsing().take_denial().or(still_held).map_or(settled, Err)
     }
 
-    async fn settle(&mut self) -> Result<()> {
+    pub(super) async fn settle(&mut self) -> Result<()> {
         let settling =
             Step { action: Action::Operate(Operation::Settle), options: StepOptions::default() };
         self.pass_on(Call::Step(Box::new(settling))).await.map(drop)

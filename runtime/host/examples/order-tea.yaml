@@ -1,0 +1,1 @@
+../../../recordings/demo-shop.yaml
