@@ -1,13 +1,15 @@
-//! An agent on the official TypeScript client, and the person at the dashboard.
+//! An agent on the official TypeScript client.
+
+mod dashboard;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+pub use dashboard::{Dashboard, exchange};
 use serde_json::{Value, json};
 
-use crate::peers::Playwright;
 use crate::real::installed;
 use crate::{Refrain, Running, binary, checkout, program};
 
@@ -175,74 +177,4 @@ impl Drop for Agent<'_> {
         )
         .ok();
     }
-}
-
-/// `refrain show`. The person's browser is Playwright's, as none that Refrain drives can reach it.
-pub struct Dashboard<'a> {
-    pub url: String,
-    person: std::cell::OnceCell<Playwright>,
-    _server: Running<'a>,
-}
-
-impl Refrain {
-    pub fn dashboard(&self) -> Dashboard<'_> {
-        let mut server = self.spawn(&["show", "--json"]);
-        let url = server.first_json()["url"].as_str().unwrap().to_owned();
-        Dashboard { url, person: Default::default(), _server: server }
-    }
-}
-
-impl Dashboard<'_> {
-    /// Its origin and its token.
-    pub fn parts(&self) -> (&str, &str) {
-        self.url.split_once("/#token=").unwrap()
-    }
-
-    /// Runs the body of a function of Playwright's `page`, and gives what it returns.
-    #[track_caller]
-    pub fn run(&self, body: &str) -> Value {
-        let person = self.person.get_or_init(|| {
-            let person = Playwright::default();
-            person.sh(&format!("open '{}'", self.url)).succeeds();
-            person
-        });
-        person.folders.write(
-            "code.js",
-            format!("async page => {{ page.setDefaultTimeout(120000); {body} }}"),
-        );
-        let printed = person.sh("--raw run-code --filename code.js").succeeds().stdout;
-        serde_json::from_str(&printed).unwrap_or_default()
-    }
-
-    /// Clicks a button of the question that shows this text, and gives all that it showed.
-    #[track_caller]
-    pub fn answer(&self, showing: &str, button: &str) -> String {
-        let [showing, button] = [showing, button].map(Value::from);
-        let shown = self.run(&format!(
-            "const card = page.locator('.question', {{ hasText: {showing} }});
-            const answer = card.getByRole('button', {{ name: {button}, exact: true }});
-            await answer.click({{ trial: true }});
-            const [text, held] = [await card.innerText(), await card.elementHandle()];
-            const hasPicture = await card.locator('img').count() && await card.locator('img[src]').evaluate(async image => (await image.decode(), true));
-            await answer.click();
-            await held.waitForElementState('hidden');
-            return text + (hasPicture ? '(a picture)' : '');"
-        ));
-        shown.as_str().unwrap().to_owned()
-    }
-}
-
-/// The status of a request to `http://HOST:PORT`, with just these headers, and the rest of the answer.
-pub fn exchange(origin: &str, line: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
-    let mut socket = std::net::TcpStream::connect(origin.trim_start_matches("http://")).unwrap();
-    let headers: String =
-        headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-    let length = body.len();
-    write!(
-        socket,
-        "{line} HTTP/1.1\r\n{headers}Connection: close\r\nContent-Length: {length}\r\n\r\n{body}"
-    )
-    .unwrap();
-    let answer = std::io::read_to_string(socket).unwrap();
-    (answer[9..12].parse().unwrap(), answer)
 }

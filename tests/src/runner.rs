@@ -3,6 +3,7 @@
 mod binary;
 mod leaks;
 mod outcome;
+mod processes;
 mod running;
 
 use std::collections::BTreeMap;
@@ -19,7 +20,7 @@ pub use running::Running;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Process, Site, program, wait_until};
+use crate::{Process, Site, program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Browser {
@@ -71,6 +72,7 @@ impl Refrain {
             let is_own = name.starts_with("REFRAIN_") && name != "REFRAIN_LOG";
             if is_own
                 || name.starts_with("PLAYWRIGHT_")
+                || name.starts_with("TEMPORAL_")
                 || name.to_lowercase().ends_with("_proxy")
                 || name.ends_with("DISPLAY")
             {
@@ -217,29 +219,6 @@ impl Refrain {
             .clone()
     }
 
-    /// The command lines of the live processes that work in its folders or name them.
-    pub fn processes(&self) -> Vec<String> {
-        self.processes_with_ids().into_iter().map(|(_, line)| line).collect()
-    }
-
-    pub fn processes_with_ids(&self) -> Vec<(i32, String)> {
-        let root = self.root.path();
-        let processes = fs::read_dir("/proc").unwrap().flatten().filter_map(|process| {
-            let line = String::from_utf8_lossy(&fs::read(process.path().join("cmdline")).ok()?)
-                .replace('\0', " ");
-            let works_here = fs::read_link(process.path().join("cwd"))
-                .is_ok_and(|folder| folder.starts_with(root));
-            let id = process.file_name().to_str()?.parse().ok()?;
-            (works_here || line.contains(root.to_str()?)).then_some((id, line))
-        });
-        processes.collect()
-    }
-
-    #[track_caller]
-    pub fn wait_for_browser_to_end(&self) {
-        wait_until("the browser to end", || self.processes().is_empty());
-    }
-
     /// Notes a command, and gives the path of its output, less the extension.
     pub(crate) fn output_path(&self, arguments: &[&str]) -> PathBuf {
         let mut commands = self.commands.lock();
@@ -257,7 +236,9 @@ impl Refrain {
         let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
         let is_run =
             arguments.first().is_some_and(|command| command == "run" || command == "resume");
-        if !is_run || outcome.status != Some(0) || has("--dry-run") || has("--help") {
+        // With --temporal, the journal is a worker's.
+        let has_no_journal = has("--dry-run") || has("--help") || has("--temporal");
+        if !is_run || outcome.status != Some(0) || has_no_journal {
             return;
         }
         let printed = serde_json::from_str::<Value>(&outcome.stdout).ok();

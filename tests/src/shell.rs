@@ -3,8 +3,6 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
-
 use crate::{Case, Outcome, Refrain, binary, id_of};
 
 impl Refrain {
@@ -44,21 +42,6 @@ impl Refrain {
     pub fn only_question(&self) -> String {
         let [question] = &self.approvals()[..] else { panic!("there is not just one question") };
         id_of(&question["id"])
-    }
-
-    /// The ids of its live processes whose command line holds `text`, less the children of such.
-    pub fn pids(&self, text: &str) -> Vec<i32> {
-        let mut processes = self.processes_with_ids();
-        processes.retain(|(_, line)| line.contains(text) && !line.contains("--type="));
-        processes.into_iter().map(|(pid, _)| pid).collect()
-    }
-
-    #[track_caller]
-    pub fn kill(&self, pids: Vec<i32>) {
-        assert!(!pids.is_empty(), "there is nothing to kill");
-        pids.into_iter().for_each(|pid| {
-            kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL).unwrap_or_default()
-        });
     }
 }
 

@@ -9,10 +9,12 @@ mod jobs;
 mod macros;
 pub mod memo;
 mod observe;
+mod offers;
 mod rights;
 mod said;
 mod server;
 mod tools;
+mod view;
 mod wait;
 
 use std::collections::BTreeMap;
@@ -77,7 +79,7 @@ struct Agent {
     folder: folder::Folder,
     memo: memo::Kept,
     /// One call at a time uses the browser.
-    view: tokio::sync::Mutex<act::View>,
+    view: tokio::sync::Mutex<view::View>,
     jobs: jobs::Jobs,
     exposed: BTreeMap<String, macros::Runnable>,
     serves_own_tools: bool,

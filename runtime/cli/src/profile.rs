@@ -1,15 +1,17 @@
-//! `profile`: saved logins, and the options by which other commands use one.
+//! `profile`: keeps saved logins.
+
+mod flags;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Subcommand;
+pub use flags::{BrowserFlags, cdp_address, profile_wanted};
 use refrain_flow::site::parse_base;
 use refrain_flow::storage::StorageState;
 use refrain_flow::{Action, Error, Operation, Result, Step, StepOptions};
-use refrain_host::{Browser, Host, LaunchOptions, LiveSettings, Profiles, Writes};
+use refrain_host::{Browser, LaunchOptions, LiveSettings, Profiles, Writes};
 use serde_json::json;
-use url::Url;
 
 use crate::files;
 use crate::output::{Output, Tone, say};
@@ -40,50 +42,6 @@ pub enum Command {
     Remove { name: String },
 }
 
-/// The browser that a macro runs or is recorded in.
-#[derive(clap::Args)]
-pub struct BrowserFlags {
-    /// A saved login: its name, `NAME-*` for a free one of a pool, or a folder's path
-    #[arg(long, value_name = "NAME")]
-    profile: Option<String>,
-    /// Use a Chrome that is running with --remote-debugging-port, in a context of its own
-    #[arg(long, value_name = "URL", value_parser = cdp_address, conflicts_with = "profile")]
-    cdp: Option<Url>,
-}
-
-impl BrowserFlags {
-    /// Takes hold of the profile.
-    pub fn apply(&self, launch: &mut LaunchOptions) -> Result<()> {
-        launch.cdp.clone_from(&self.cdp);
-        if let Some(wanted) = &self.profile {
-            launch.profile =
-                Some(Profiles::new(&Host::default_home()?).hold(&profile_wanted(wanted)?)?);
-        }
-        Ok(())
-    }
-}
-
-/// A port alone is one on this machine.
-pub fn cdp_address(text: &str) -> Result<Url, &'static str> {
-    let whole =
-        text.parse::<u16>().map_or(text.to_owned(), |port| format!("http://127.0.0.1:{port}"));
-    Url::parse(&whole)
-        .ok()
-        .filter(Url::has_host)
-        .ok_or("write an address such as http://127.0.0.1:9222")
-}
-
-/// Makes a folder's path absolute, and leaves a name as it is.
-pub fn profile_wanted(text: &str) -> Result<String> {
-    match text.contains('/') {
-        true => Ok(std::path::absolute(text)
-            .map_err(|error| Error::input(format!("--profile cannot be used: {error}")))?
-            .display()
-            .to_string()),
-        false => Ok(text.to_owned()),
-    }
-}
-
 pub fn parse_state(path: &Path, text: &str) -> Result<StorageState> {
     StorageState::parse(text).map_err(|error| Error {
         message: format!("{} cannot be loaded, as {error}", path.display()),
@@ -93,7 +51,7 @@ pub fn parse_state(path: &Path, text: &str) -> Result<StorageState> {
 
 impl Command {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
-        let profiles = Profiles::new(&Host::default_home()?);
+        let profiles = Profiles::new(&crate::home()?);
         let done = |name: &str, line: String| output.succeed(json!({ "name": name }), [line]);
         let made = |name: &str| {
             done(name, format!("Made the profile {name}. Use it with `--profile {name}`."))

@@ -15,7 +15,7 @@ use refrain_flow::site::parse_base;
 use refrain_flow::template::is_name;
 use refrain_flow::{Error, Flow, Result, Value, shorten};
 use serde_json::json;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
 
 use crate::output::{Output, Tone, say};
 
@@ -45,7 +45,9 @@ impl Arguments {
         let names = named_values(&self.params)?;
         let mut file = FlowFile::check(&self.output, self.force)?;
         let proxies = Proxies::from_environment()?;
-        let stop = stop_signal()?;
+        // From now on, so that a signal during the launch is not missed.
+        let stop = CancellationToken::new();
+        crate::run::flags::cancel_on_signals(&stop);
         let mut launch = LaunchOptions::default();
         (launch.headed, launch.trusted_keys) = (true, self.trust_key);
         self.browser.apply(&mut launch)?;
@@ -54,7 +56,7 @@ impl Arguments {
             Tone::Strong,
             "Do the task in the browser, then close its window or press Ctrl-C here.",
         );
-        let observed = browser.record(&start, proxies, stop, &mut show).await?;
+        let observed = browser.record(&start, proxies, stop.cancelled_owned(), &mut show).await?;
         browser.close().await;
 
         let mut draft = Draft::propose(observed);
@@ -96,23 +98,6 @@ pub fn named_values(params: &[String]) -> Result<Vec<(&str, &str)>> {
         named.push((name, value));
     }
     Ok(named)
-}
-
-/// Listens from now on, so that a signal during the launch is not missed.
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let listen = |kind| {
-        signal(kind).map_err(|error| Error::input(format!("signals cannot be caught: {error}")))
-    };
-    let mut interrupt = listen(SignalKind::interrupt())?;
-    let mut terminate = listen(SignalKind::terminate())?;
-    let mut hangup = listen(SignalKind::hangup())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
-        }
-    })
 }
 
 fn show(progress: Progress) {

@@ -3,6 +3,8 @@
 use refrain_flow::{printable, shorten};
 use refrain_host::{Macro, requests};
 
+use crate::trust;
+
 pub const OWN: &str = include_str!("../skill/SKILL.md");
 
 /// Refrain's own, without its front matter.
@@ -40,13 +42,8 @@ fn text(skill: &str, name: &str, code: &Macro) -> String {
     let required = manifest.params.iter().filter(|(_, param)| param.default.is_none());
     let flags: String = required.clone().map(|(name, _)| format!(" -p {name}=VALUE")).collect();
     let params: Vec<_> = required.map(|(name, _)| format!("\"{name}\": …")).collect();
-    let asked = requests(manifest).into_iter().flat_map(|(heading, entries)| {
-        [format!("{heading}:")]
-            .into_iter()
-            .chain(entries.into_iter().map(|entry| format!("  {entry}")))
-    });
     // Indented, so that the macro's words stay a block of text.
-    let facts = crate::trust::usage(manifest).into_iter().chain(asked);
+    let facts = trust::usage(manifest).into_iter().chain(trust::lines(requests(manifest)));
     let facts: String = facts.map(|line| format!("    {}\n", printable(&line))).collect();
     format!(
         "---\nname: {skill}\ndescription: {}\n---\n\n# {name}\n\n\

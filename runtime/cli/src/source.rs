@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use refrain_compiler::{Built, build_flow, build_script, is_script};
 use refrain_flow::template::is_name;
 use refrain_flow::{Code, Error, Flow, Result, Statement, format, import};
-use refrain_host::Macro;
+use refrain_host::{LibraryEntry, Macro};
 
 use crate::files::{folder_of, read, text_of};
 use crate::output::{Output, Tone, say};
@@ -57,9 +57,7 @@ impl Loader {
             let store = crate::open_host()?.store;
             match store.library_entry(name) {
                 Ok(entry) => {
-                    let origin =
-                        Some(Path::new(&entry.origin)).filter(|origin| origin.is_absolute());
-                    let folder = origin.map_or(Path::new("."), folder_of).to_owned();
+                    let folder = origin_folder(&entry).unwrap_or(Path::new(".")).to_owned();
                     return Ok(Source {
                         path,
                         code: store.library_macro(&entry)?,
@@ -157,6 +155,11 @@ fn check_calls(flow: &Flow, code: &Macro) -> Result<()> {
             .hint(format!("Under `with`, it takes [{takes}].")));
     }
     Ok(())
+}
+
+/// The folder that a macro of the library was added from, if it came from a file.
+pub fn origin_folder(entry: &LibraryEntry) -> Option<&Path> {
+    Some(Path::new(&entry.origin)).filter(|origin| origin.is_absolute()).map(folder_of)
 }
 
 pub fn about(path: &Path, error: Error) -> Error {

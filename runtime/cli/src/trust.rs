@@ -1,5 +1,8 @@
-//! Shows what a macro asks for, and gets a person's grant.
+//! Gets a person's grant for a macro that is not their own.
 
+mod description;
+
+pub use description::{describe, lines, usage};
 use refrain_flow::{Code, Error, Manifest, Result};
 use refrain_host::{Macro, Requests, Store, requests};
 
@@ -88,39 +91,4 @@ fn newly_wanted(manifest: &Manifest, earlier: &Manifest) -> Requests {
             .push((lost, of(&granted).into_iter().filter(|entry| !kept.contains(entry)).collect()));
     }
     wanted
-}
-
-/// A macro in plain words.
-pub fn describe(code: &Macro) -> Vec<String> {
-    let title = format!("Macro “{}”, sha256:{}", code.manifest().name, code.digest());
-    [vec![title], usage(code.manifest()), lines(requests(code.manifest()))].concat()
-}
-
-/// What a macro says of itself, takes and gives.
-pub fn usage(manifest: &Manifest) -> Vec<String> {
-    let params = manifest.params.iter().map(|(name, param)| {
-        let values = Some(param.values.join(", "))
-            .filter(|values| !values.is_empty())
-            .map(|values| format!(" of {values}"));
-        let default = param.default.as_ref().map(|default| format!(", by default “{default}”"));
-        let help = param.help.as_ref().map(|help| format!(": {help}"));
-        let [values, default, help] = [values, default, help].map(Option::unwrap_or_default);
-        format!("{name} ({}{values}{default}){help}", param.kind.as_str())
-    });
-    lines(vec![
-        ("It says of itself", manifest.description.iter().cloned().collect()),
-        ("Takes", params.collect()),
-        ("Gives", manifest.outputs.clone()),
-    ])
-}
-
-fn lines(sections: Requests) -> Vec<String> {
-    let filled = sections.into_iter().filter(|(_, entries)| !entries.is_empty());
-    filled
-        .flat_map(|(heading, entries)| {
-            [format!("{heading}:")]
-                .into_iter()
-                .chain(entries.into_iter().map(|entry| format!("  {entry}")))
-        })
-        .collect()
 }

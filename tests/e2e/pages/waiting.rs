@@ -75,7 +75,7 @@ fn listener_from_a_timer() {
 #[test]
 fn buttons_that_the_page_wires_up_and_lets_go_of() {
     let buttons: String = (0..40).map(|number| format!("<button>Add {number}</button>")).collect();
-    // Each click leaves enough garbage for a collection, which is when the tab used to crash.
+    // Each click leaves enough garbage for a collection, which the tab must survive.
     let page = format!("{buttons}<button onclick=note(clicks)>Go</button><script>let clicks = 0, junk;
         document.querySelectorAll('button:not([onclick])').forEach(own => own.addEventListener('click', () => {{ clicks++; for (let n = 0; n < 2000; n++) junk = Array(100).fill(n) }}))</script>");
     let steps: Vec<_> = (0..40).map(|number| format!(r#"click: button "Add {number}""#)).collect();

@@ -22,7 +22,7 @@ fn build() -> PathBuf {
         folder.pop();
     }
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(checkout()).args(["build", "--workspace", "--bins"]);
+    cargo.current_dir(checkout()).args(["build", "--workspace", "--all-features", "--bins"]);
     cargo.args(folder.ends_with("release").then_some("--release"));
     // Cargo sets these for a test. Some build scripts watch them, and would run again.
     for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {

@@ -25,8 +25,7 @@ pub(super) fn serve(place: &Place, viewer: watch::Receiver<Option<Viewer>>) -> s
         while let Ok((mut client, _)) = listener.accept().await {
             let viewer = viewer.borrow().clone();
             let answering = async move {
-                let own = rustix::process::geteuid().as_raw();
-                client.peer_cred().ok().filter(|peer| peer.uid() == own)?;
+                super::wire::is_own_user(&client).then_some(())?;
                 let (number, jpeg) = viewer?.frame(client.read_u64().await.ok()?)?;
                 client.write_all(&[&number.to_be_bytes(), &jpeg[..]].concat()).await.ok()
             };

@@ -95,7 +95,7 @@ impl Daemon {
     }
 
     async fn serve(&mut self, mut client: UnixStream) -> Option<()> {
-        client.peer_cred().ok().filter(|peer| peer.uid() == rustix::process::geteuid().as_raw())?;
+        wire::is_own_user(&client).then_some(())?;
         let (reader, mut writer) = client.split();
         let (mut reader, mut line) =
             (BufReader::new(reader.take(wire::MAX_REQUEST)), String::new());

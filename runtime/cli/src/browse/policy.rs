@@ -9,7 +9,8 @@ use refrain_host::{Modal, Policy, Rule, Scene};
 use super::commands::{PageCommand, policy_names};
 use super::session::Turn;
 
-const HIDDEN: &str = "••••••";
+/// What stands for a secret, as in all that the host has masked.
+pub const HIDDEN: &str = "••••••";
 /// A person cannot approve what they are not shown.
 const LONGEST_SHOWN: usize = 20_000;
 

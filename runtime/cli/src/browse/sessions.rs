@@ -119,14 +119,12 @@ fn stop_all(signal: Signal) -> Result<Vec<(String, i32)>> {
 
 /// Each with whether this version opened it.
 pub fn open_sessions() -> Result<Vec<(String, Info, bool)>> {
-    let open = Place::all()?
-        .into_iter()
-        .filter(Place::is_alive)
-        .filter_map(|place| Some((place.info()?, place.name)));
-    Ok(open
-        .map(|(info, name)| (info.build == wire::build(), name, info))
-        .map(|(is_ours, name, info)| (name, info, is_ours))
-        .collect())
+    let describe = |place: Place| {
+        let info = place.info()?;
+        let is_ours = info.build == wire::build();
+        Some((place.name, info, is_ours))
+    };
+    Ok(Place::all()?.into_iter().filter(Place::is_alive).filter_map(describe).collect())
 }
 
 fn list(output: Output) -> Result<ExitCode> {

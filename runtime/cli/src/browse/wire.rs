@@ -71,6 +71,10 @@ pub fn build() -> String {
     format!("{} {stamp:?}", env!("CARGO_PKG_VERSION"))
 }
 
+pub fn is_own_user(client: &tokio::net::UnixStream) -> bool {
+    client.peer_cred().is_ok_and(|peer| peer.uid() == rustix::process::geteuid().as_raw())
+}
+
 pub fn line(message: &impl Serialize) -> Vec<u8> {
     let mut line = serde_json::to_vec(message).unwrap_or_default();
     line.push(b'\n');

@@ -4,24 +4,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use refrain_flow::template::{is_name, text_of};
-use refrain_flow::{Error, Manifest, Result, format, shorten};
+use refrain_flow::{Error, Result, format, shorten};
 use refrain_host::{Host, LibraryEntry, Macro};
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use url::Url;
 
 use super::folder::Folder;
 use super::said::{Said, for_agent};
 use super::server::Call;
 use super::{Agent, actions};
-use crate::source::{Loader, has_ending};
+use crate::source::{Loader, has_ending, origin_folder};
 use crate::{files, skill};
 
 /// What the library has as the origin of an agent's macro.
 pub const ORIGIN: &str = "an agent, over MCP";
-const MAX_OFFERED: usize = 10;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -65,10 +63,9 @@ pub struct Runnable {
 impl Runnable {
     pub fn of_library(host: &Host, name: &str, folder: &Folder) -> Result<Self> {
         let entry = host.store.library_entry(name)?;
-        let origin = Some(Path::new(&entry.origin)).filter(|origin| origin.is_absolute());
         Ok(Self {
             code: host.store.library_macro(&entry)?,
-            files_from: origin.map_or(folder.path(), files::folder_of).into(),
+            files_from: origin_folder(&entry).unwrap_or(folder.path()).into(),
             is_persons: entry.origin != ORIGIN,
             name: entry.name,
         })
@@ -221,55 +218,6 @@ impl Agent {
             if is_granted { "" } else { ". Its first run asks for a grant." }
         )))
     }
-
-    fn list(&self) -> Result<Said> {
-        let (library, mut said) = (self.library()?, Said::default());
-        said.say(format!("macros: {}", library.len()));
-        for (entry, code) in library {
-            let manifest = code.manifest();
-            let site = manifest
-                .base
-                .as_ref()
-                .map(|base| format!(" on {}", base.origin().ascii_serialization()));
-            said.quote_all([format!("{}{}", offer(&entry, manifest), site.unwrap_or_default())]);
-            said.quote_all(
-                crate::trust::usage(manifest).into_iter().map(|line| format!("  {line}")),
-            );
-        }
-        Ok(said)
-    }
-
-    /// One that cannot be read is left out, and says why when it is run.
-    fn library(&self) -> Result<Vec<(LibraryEntry, Macro)>> {
-        let (store, entries) = (&self.host.store, self.host.store.library()?.into_iter());
-        Ok(entries
-            .filter_map(|entry| Some((entry.clone(), store.library_macro(&entry).ok()?)))
-            .collect())
-    }
-
-    pub(super) fn offer_macros(&self, page: &Url, said: &mut Said) -> Result<()> {
-        let mut library = self.library()?;
-        library.retain(|(_, code)| {
-            code.manifest().base.as_ref().is_some_and(|base| base.origin() == page.origin())
-        });
-        library.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.succeeded));
-        for (entry, code) in library.iter().take(MAX_OFFERED) {
-            said.say(format!("macro for this site: {}", offer(entry, code.manifest())));
-        }
-        if library.len() > MAX_OFFERED {
-            said.say("`macro` with op: list has more");
-        }
-        Ok(())
-    }
-}
-
-/// It holds only names, which have no spaces, so that a macro cannot speak through it.
-fn offer(entry: &LibraryEntry, manifest: &Manifest) -> String {
-    let params = manifest.params.iter().take(20).map(|(name, param)| {
-        format!("{name}{}: {}", if param.default.is_some() { "?" } else { "" }, param.kind.as_str())
-    });
-    let params = params.collect::<Vec<_>>().join(", ");
-    format!("{}({params}), {} of {} runs ok", entry.name, entry.succeeded, entry.runs)
 }
 
 fn source_name(file: &str) -> Result<&str> {

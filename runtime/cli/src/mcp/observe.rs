@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::act::View;
 use super::said::{self, Said};
 use super::server::Call;
+use super::view::{PENDING, View};
 use super::{Agent, actions, help};
 use crate::files;
 
@@ -65,7 +65,7 @@ impl Agent {
         }
         match result {
             Err(error) if error.code == Code::ApprovalRequired && !view.held.is_empty() => {
-                said.lead(super::act::PENDING)
+                said.lead(PENDING)
             }
             Err(error) => said.fail(error, ""),
             Ok(()) if said.is_empty() => said.say("none"),

@@ -10,10 +10,10 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::Agent;
-use super::act::{PENDING, is_unknown};
 use super::jobs::Job;
 use super::said::Said;
 use super::server::Call;
+use super::view::{PENDING, is_unknown};
 use crate::browse::PageCommand;
 
 /// Clients commonly give a call up after a minute.

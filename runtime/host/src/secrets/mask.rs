@@ -1,8 +1,10 @@
 //! Takes secrets out of text, in the forms in which pages echo them.
 
+mod forms;
+
 use std::borrow::Cow;
 
-use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use forms::{MAX_SECRET_BYTES, forms_of};
 use parking_lot::RwLock;
 use refrain_flow::template::percent_encode;
 use refrain_flow::{Code, Error, Result, Value};
@@ -14,12 +16,8 @@ use crate::Secret;
 /// It has no letters, so no secret can be read from what is masked inside it.
 pub(crate) const MASK: &str = "••••••";
 const MAX_TYPED: usize = 50;
-const MAX_SECRET_BYTES: usize = 4096;
 /// How [`Masker::conceal`] marks what it can put back.
 const CONCEALED: &str = "[concealed:";
-/// What starts an escape in JSON and in HTML, which may itself be escaped again.
-const BACKSLASH: &str = r"(?:\\|%(?:25)?5[cC])";
-const AMPERSAND: &str = r"(?:&|\\u0026|%26)(?:amp;)?";
 
 #[derive(Default)]
 pub struct Masker {
@@ -171,48 +169,6 @@ fn blot_out<'a, 'r>(bytes: &'a [u8], patterns: impl Iterator<Item = &'r Regex>) 
     }
     masked.extend(&bytes[done..]);
     masked.into()
-}
-
-fn forms_of(secret: &str) -> Option<Regex> {
-    if secret.trim().is_empty() || secret.len() > MAX_SECRET_BYTES {
-        return None;
-    }
-    // Pages trim and collapse spaces as they show text.
-    let words: Vec<String> =
-        secret.split_whitespace().map(|word| word.chars().map(spellings).collect()).collect();
-    let mut pattern = words.join(r"(?:\s|\+|%(?:25)?(?:20|0[9aAdD])|\\[tnr]|&nbsp;)+");
-    if secret.len() >= 6 {
-        pattern.push('|');
-        pattern.extend(BASE64_STANDARD_NO_PAD.encode(secret).chars().map(spellings));
-    }
-    regex::bytes::RegexBuilder::new(&pattern).size_limit(64 << 20).build().ok()
-}
-
-/// A pattern for one character: plain, percent-encoded once or twice, or escaped for JSON or HTML.
-fn spellings(character: char) -> String {
-    let plain = regex::escape(character.encode_utf8(&mut [0; 4]));
-    let percent: String =
-        character.to_string().bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
-    if character.is_ascii_alphanumeric() {
-        return format!("(?:{plain}|(?i-u:{percent}))");
-    }
-    let json: String = character
-        .encode_utf16(&mut [0; 2])
-        .iter()
-        .map(|unit| format!("{BACKSLASH}{{1,4}}u{unit:04x}"))
-        .collect();
-    let point = u32::from(character);
-    let named = match character {
-        '&' => "|amp",
-        '<' => "|lt",
-        '>' => "|gt",
-        '"' => "|quot",
-        '\'' => "|apos",
-        _ => "",
-    };
-    let entity = format!("{AMPERSAND}(?:#0*{point}|#x0*{point:x}{named})(?:;|%3b)");
-    // Longer forms come first, as some start with a shorter one.
-    format!("(?:{BACKSLASH}{{0,3}}(?:(?i-u:{entity}|{percent}|{json})|{plain}))")
 }
 
 fn map_text(value: Value, includes_keys: bool, change: &impl Fn(&str) -> String) -> Value {

@@ -8,6 +8,7 @@ use refrain_flow::{Error, Operation, Result};
 use serde::{Deserialize, Serialize};
 
 use super::read_text;
+use crate::browse::policy::HIDDEN;
 use crate::browse::session::Turn;
 
 #[derive(clap::Subcommand, Serialize, Deserialize)]
@@ -163,7 +164,7 @@ impl NewCookie {
 
 async fn save_state(turn: &mut Turn<'_>, file: Option<&PathBuf>) -> Result<()> {
     let json = format!("{:#}", turn.operate(Operation::SaveState).await?);
-    if json.contains("••••••") {
+    if json.contains(HIDDEN) {
         turn.reply.events.push("Note: the site keeps a secret in its storage. It is masked in the file, which may then not sign in.".into());
     }
     turn.save("Storage state", file, "storage-state.json", json.as_bytes())

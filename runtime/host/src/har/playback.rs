@@ -1,0 +1,133 @@
+//! Answers a run's requests from a HAR file.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::Mutex;
+use refrain_browser::Response;
+use refrain_flow::{Error, Request, Result, shorten};
+use serde::Deserialize;
+
+use crate::Masker;
+
+const MAX_FILE: u64 = 512 << 20;
+/// They describe the body as it was on the wire, and we keep it decoded.
+const WIRE_HEADERS: &[&str] = &["content-encoding", "content-length", "transfer-encoding"];
+
+pub(crate) struct Playback {
+    masker: Arc<Masker>,
+    /// By method and URL, and again by method and URL without its query.
+    responses: Mutex<HashMap<String, VecDeque<Arc<Response>>>>,
+}
+
+impl Playback {
+    pub fn open(path: &Path, masker: &Arc<Masker>) -> Result<Self> {
+        Ok(Self { masker: masker.clone(), responses: Mutex::new(read(path)?) })
+    }
+
+    /// Responses to one request come in their saved order, and the last one repeats.
+    pub fn answer(&self, request: &Request) -> Option<Response> {
+        let mut responses = self.responses.lock();
+        let key = keys(&request.method, &self.masker.mask(request.url.as_str()))
+            .into_iter()
+            .find(|key| responses.contains_key(key))?;
+        let queue = responses.get_mut(&key)?;
+        let response = if queue.len() > 1 { queue.pop_front() } else { queue.front().cloned() };
+        response.map(Arc::unwrap_or_clone)
+    }
+}
+
+/// Queries often hold a time or a nonce, so the second key does without.
+fn keys(method: &str, url: &str) -> [String; 2] {
+    let url = url.split('#').next().unwrap_or_default();
+    [format!("{method} {url}"), format!("{method} {}?*", url.split('?').next().unwrap_or_default())]
+}
+
+fn read(path: &Path) -> Result<HashMap<String, VecDeque<Arc<Response>>>> {
+    #[derive(Deserialize)]
+    struct File {
+        log: Log,
+    }
+    #[derive(Deserialize)]
+    struct Log {
+        entries: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        request: SavedRequest,
+        response: SavedResponse,
+    }
+    #[derive(Deserialize)]
+    struct SavedRequest {
+        method: String,
+        url: String,
+    }
+    #[derive(Deserialize)]
+    struct SavedResponse {
+        status: i32,
+        #[serde(default)]
+        headers: Vec<Header>,
+        #[serde(default)]
+        content: Content,
+    }
+    #[derive(Deserialize)]
+    struct Header {
+        name: String,
+        value: String,
+    }
+    #[derive(Default, Deserialize)]
+    struct Content {
+        text: Option<String>,
+        encoding: Option<String>,
+    }
+    let bad = |why: String| {
+        Error::input(format!("{} cannot be read as a HAR file: {why}", path.display()))
+            .hint("Save one with `refrain run --save-har`.")
+    };
+    if path.metadata().is_ok_and(|file| file.len() > MAX_FILE) {
+        return Err(bad(format!("it is larger than {} MB", MAX_FILE >> 20)));
+    }
+    let text = std::fs::read_to_string(path).map_err(|error| bad(error.to_string()))?;
+    // HAR 1.2 lets a writer add a byte order mark.
+    let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| bad(shorten(&error.to_string(), 200)))?;
+    let mut responses: HashMap<_, VecDeque<_>> = HashMap::new();
+    for Entry { request, response } in file.log.entries {
+        // Browsers save a request that failed with a status of 0 or -1.
+        let Ok(status @ 100..1000) = u16::try_from(response.status) else { continue };
+        let text = response.content.text.unwrap_or_default();
+        let body = match response.content.encoding.as_deref() {
+            Some("base64") => BASE64_STANDARD
+                .decode(text)
+                .map_err(|error| bad(format!("the body for {}: {error}", request.url)))?,
+            _ => text.into_bytes(),
+        };
+        let headers = response.headers.into_iter().filter(|header| {
+            !header.name.starts_with(':')
+                && !WIRE_HEADERS.contains(&header.name.to_ascii_lowercase().as_str())
+        });
+        // DevTools joins the values of a repeated header with line breaks.
+        let headers: Vec<_> = headers
+            .flat_map(|Header { name, value }| {
+                value.split('\n').map(|line| (name.clone(), line.to_owned())).collect::<Vec<_>>()
+            })
+            .collect();
+        if let Some((name, _)) = headers.iter().find(|(name, value)| !is_header(name, value)) {
+            let (name, url) = (shorten(name, 60), shorten(&request.url, 200));
+            return Err(bad(format!("the header `{name}` for {url} is not valid HTTP")));
+        }
+        let response = Arc::new(Response { status, headers, body });
+        keys(&request.method, &request.url)
+            .into_iter()
+            .for_each(|key| responses.entry(key).or_default().push_back(response.clone()));
+    }
+    Ok(responses)
+}
+
+/// The browser would refuse the whole response, and leave its request waiting.
+fn is_header(name: &str, value: &str) -> bool {
+    let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
+    !name.is_empty() && name.bytes().all(is_token) && !value.contains(['\0', '\r'])
+}
