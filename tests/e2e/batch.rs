@@ -4,6 +4,7 @@ mod asking;
 mod files;
 mod interrupted;
 mod running;
+mod temporal;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};

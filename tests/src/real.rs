@@ -4,6 +4,7 @@ mod django;
 mod gitea;
 mod jupyter;
 pub mod tasks;
+mod temporal;
 
 use std::env;
 use std::fs::{self, File};
@@ -15,6 +16,7 @@ use std::process::Command;
 pub use django::Django;
 pub use gitea::Gitea;
 pub use jupyter::JupyterLab;
+pub use temporal::Temporal;
 
 use crate::{Process, Site, wait_until};
 

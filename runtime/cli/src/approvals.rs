@@ -9,12 +9,22 @@ use refrain_host::Answer;
 use serde_json::json;
 
 use crate::output::Output;
-use crate::{open_host, prompt, question};
+use crate::{open_host, prompt, question, team};
+
+#[derive(Args)]
+pub struct List {
+    /// Those of the rows at this Temporal server, in place of this machine's
+    #[arg(long, value_name = "ADDRESS")]
+    temporal: Option<String>,
+}
 
 #[derive(Args)]
 pub struct Arguments {
     /// The question's id, from `refrain approvals`
     id: String,
+    /// The Temporal server at which its row waits
+    #[arg(long, value_name = "ADDRESS")]
+    temporal: Option<String>,
 }
 
 #[derive(Args)]
@@ -22,7 +32,7 @@ pub struct Approve {
     #[command(flatten)]
     question: Arguments,
     /// Also let browser sessions send writes like this one unasked, by the question's rule of this number
-    #[arg(long, value_name = "RULE", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    #[arg(long, value_name = "RULE", num_args = 0..=1, require_equals = true, default_missing_value = "1", conflicts_with = "temporal")]
     always: Option<NonZeroUsize>,
 }
 
@@ -33,33 +43,40 @@ pub struct Always {
     remove: Option<String>,
 }
 
-pub fn list(output: Output) -> Result<ExitCode> {
-    let questions = open_host()?.store.open_questions()?;
-    let mut lines = Vec::new();
-    for open in &questions {
-        lines.push(format!(
-            "{}  from the run {}, open until {}",
-            open.id, open.run, open.expires_at
-        ));
-        let offers = (1..).zip(open.subject.offers());
-        let offers = offers.map(|(number, rule)| format!("  --always={number:<5}{}", rule.pattern));
-        lines.extend(question::lines(open).into_iter().chain(offers).chain([String::new()]));
-    }
-    lines.push(
-        if questions.is_empty() {
-            "No run is waiting for an answer."
-        } else {
-            "Answer with `refrain approve ID` or `refrain deny ID`."
+impl List {
+    pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let questions = match &self.temporal {
+            Some(address) => team::questions(address).await?,
+            None => open_host()?.store.open_questions()?,
+        };
+        let mut lines = Vec::new();
+        for open in &questions {
+            lines.push(format!(
+                "{}  from the run {}, open until {}",
+                open.id, open.run, open.expires_at
+            ));
+            let offers = (1..).zip(open.subject.offers());
+            let offers =
+                offers.map(|(number, rule)| format!("  --always={number:<5}{}", rule.pattern));
+            lines.extend(question::lines(open).into_iter().chain(offers).chain([String::new()]));
         }
-        .into(),
-    );
-    Ok(output.succeed(json!({ "approvals": questions }), lines))
+        let flag =
+            self.temporal.map(|address| format!(" --temporal {address}")).unwrap_or_default();
+        lines.push(match questions.is_empty() {
+            true => "No run is waiting for an answer.".into(),
+            false => format!("Answer with `refrain approve ID{flag}` or `refrain deny ID{flag}`."),
+        });
+        Ok(output.succeed(json!({ "approvals": questions }), lines))
+    }
 }
 
 impl Arguments {
-    pub fn answer(self, answer: fn(String) -> Answer, output: Output) -> Result<ExitCode> {
+    pub async fn answer(self, answer: fn(String) -> Answer, output: Output) -> Result<ExitCode> {
         let answer = answer(prompt::person("command line"));
-        let question = open_host()?.store.answer(&self.id, &answer)?;
+        let question = match &self.temporal {
+            Some(address) => team::answer(address, &self.id, answer.clone()).await?,
+            None => open_host()?.store.answer(&self.id, &answer)?,
+        };
         let verb = if matches!(answer, Answer::Yes(_)) { "Approved" } else { "Denied" };
         Ok(output.succeed(
             json!({ "id": question.id, "run": question.run }),
@@ -69,8 +86,10 @@ impl Arguments {
 }
 
 impl Approve {
-    pub fn execute(self, output: Output) -> Result<ExitCode> {
-        let Some(number) = self.always else { return self.question.answer(Answer::Yes, output) };
+    pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let Some(number) = self.always else {
+            return self.question.answer(Answer::Yes, output).await;
+        };
         let (store, by) = (open_host()?.store, prompt::person("command line"));
         let (question, rule) = store.approve_always(&self.question.id, number.get() - 1, &by)?;
         Ok(output.succeed(

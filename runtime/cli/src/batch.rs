@@ -1,7 +1,7 @@
 //! `batch`: runs a macro for each row of a sheet.
 
 mod progress;
-mod results;
+pub mod results;
 mod rows;
 
 use std::path::PathBuf;
@@ -17,9 +17,10 @@ use serde_json::json;
 use crate::output::{Output, Tone, say};
 use crate::run::flags::{JobFlags, cancel_on_signals};
 use crate::source::Source;
-use crate::{prompt, trust};
+use crate::{prompt, team, trust};
 
 const MAX_LISTED: usize = 50;
+const MAX_LOCAL_JOBS: u16 = 64;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,9 +32,9 @@ pub struct Arguments {
     /// Where to write the results, in any of those formats [default: ROWS, with .results before its ending]
     #[arg(short, long, value_name = "RESULTS")]
     output: Option<PathBuf>,
-    /// How many rows run at once
-    #[arg(short, long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
-    jobs: u8,
+    /// How many rows run at once: up to 64, or with --temporal up to 10,000 over all workers
+    #[arg(short, long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    jobs: u16,
     /// Ask at each row's gate, or once with the table of all the rows that are left
     #[arg(long, value_name = "WHEN", default_value = "each", value_parser = ["each", "once"])]
     ask: String,
@@ -48,6 +49,8 @@ pub struct Arguments {
     round: Option<String>,
     #[command(flatten)]
     place: rows::Place,
+    #[command(flatten)]
+    submit: team::Submit,
     #[command(flatten, next_help_heading = "For every row, as for `run`")]
     flags: JobFlags,
 }
@@ -73,10 +76,17 @@ impl Arguments {
                 Error::input("a batch has no one HAR file").hint("Save one with `refrain run`.")
             );
         }
+        if self.jobs > MAX_LOCAL_JOBS && self.submit.temporal.is_none() {
+            return Err(Error::input(format!(
+                "one machine runs at most {MAX_LOCAL_JOBS} rows at once"
+            ))
+            .hint("Lower --jobs, or spread the rows over workers with --temporal."));
+        }
         let manifest = source.code.manifest();
         let (sheet, rows) = rows::read(&self.rows, &self.place, manifest, &options.params)?;
         let mut results =
             Results::check(self.output.as_deref(), &self.rows, &self.path, sheet, manifest)?;
+        self.submit.apply(&self.flags, &mut options).await?;
         trust::obtain_grants(&host.store, &source.code, self.flags.trust).await?;
 
         let mut settings = BatchSettings::default();
@@ -109,11 +119,17 @@ impl Arguments {
         if let Some(learned) = end.learned.take().filter(|_| self.flags.update) {
             crate::run::update(&source, &learned);
         }
-        Ok(report(&results, end, is_kept, output))
+        Ok(report(&results, end, is_kept, self.submit.temporal.as_deref(), output))
     }
 }
 
-fn report(results: &Results, end: BatchEnd, is_kept: bool, output: Output) -> ExitCode {
+fn report(
+    results: &Results,
+    end: BatchEnd,
+    is_kept: bool,
+    temporal: Option<&str>,
+    output: Output,
+) -> ExitCode {
     use RowStatus::{Done, Failed, InDoubt, NotRun, Skipped};
     let with =
         |status| results.outcomes.iter().enumerate().filter(move |(_, own)| own.status == status);
@@ -170,13 +186,27 @@ fn report(results: &Results, end: BatchEnd, is_kept: bool, output: Output) -> Ex
         say(Tone::Notable, "The dry run stopped here, before this question.");
     }
     let first_error = |status| with(status).find_map(|(_, own)| own.error.clone());
+    let settling = temporal.map_or("`refrain resume RUN` with --happened".into(), |address| {
+        format!("`refrain settle RUN --temporal {address}` with --done")
+    });
     let doubt = first_error(InDoubt).map(|_| {
-        Error::new(Code::InDoubt, format!("it is not known whether the writes of {} of the rows took effect", with(InDoubt).count()))
-            .hint("They were not sent again. Look on the site, then run `refrain resume RUN` with --happened or --not-happened.")
+        Error::new(
+            Code::InDoubt,
+            format!(
+                "it is not known whether the writes of {} of the rows took effect",
+                with(InDoubt).count()
+            ),
+        )
+        .hint(format!(
+            "They were not sent again. Look on the site, then run {settling} or --not-happened."
+        ))
     });
     let failure = first_error(Failed).map(|error| {
         Error::new(error.code, format!("{} of the rows failed", with(Failed).count()))
-            .hint("The same command tries them again and repeats no write. A row whose write was refused waits for `refrain resume`.")
+            .hint(match temporal {
+                None => "The same command tries them again and repeats no write. A row whose write was refused waits for `refrain resume`.",
+                Some(_) => "The same command tries them again and repeats no write. A row that stopped after a write waits for `refrain settle`.",
+            })
     });
     let stop = end.stop.map(|stop| Error { message: format!("the batch stopped: {stop}"), ..stop });
     if let (Some(_), Some(stop)) = (&doubt, &stop) {

@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::output::{Output, Tone, say};
 use crate::source::Source;
-use crate::{files, open_host, prompt, trust};
+use crate::{files, open_host, prompt, team, trust};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -24,6 +24,8 @@ pub struct Arguments {
     path: PathBuf,
     #[command(flatten)]
     flags: StartFlags,
+    #[command(flatten)]
+    submit: team::Submit,
 }
 
 #[derive(Args)]
@@ -69,8 +71,12 @@ impl Arguments {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let source = Source::read(&self.path, output)?;
         let host = open_host()?;
-        let options = self.flags.job.fit(&source, self.flags.options(&host)?)?;
+        let mut options = self.flags.job.fit(&source, self.flags.options(&host)?)?;
+        self.submit.apply(&self.flags.job, &mut options).await?;
         trust::obtain_grants(&host.store, &source.code, self.flags.job.trust).await?;
+        if options.courier.is_some() {
+            flags::cancel_on_signals(&options.cancel);
+        }
         let finished = host.run(&source.code, &options).await?;
         if self.flags.job.update {
             let mut learned = finished.learned.clone();

@@ -1,22 +1,27 @@
 //! One macro over many rows. Each row is an ordinary run, with a context, a gate and a journal of its own.
 
 mod asking;
+mod courier;
 mod entries;
 mod pool;
 mod row;
 mod setup;
+mod station;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use asking::BatchRows;
+pub(crate) use courier::handed_over;
+pub use courier::{Courier, Delivery, Handover};
 use entries::Entry;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use refrain_flow::format::Learned;
 use refrain_flow::{Code, Error, Result, Value};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+pub use station::Station;
 
 use crate::run::prepare;
 use crate::sandbox::Loaded;
@@ -63,7 +68,7 @@ impl Default for BatchSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum RowStatus {
@@ -74,7 +79,7 @@ pub enum RowStatus {
     NotRun,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RowOutcome {
     pub status: RowStatus,
@@ -82,6 +87,8 @@ pub struct RowOutcome {
     pub outputs: serde_json::Map<String, Value>,
     pub skipped: Option<String>,
     pub error: Option<Error>,
+    /// The step at which it failed.
+    pub step: Option<u32>,
     /// The writes of an unfinished row that have left, and will not be sent again.
     pub sent: Vec<Sent>,
     /// It is as an earlier batch left it, and was not run now.
@@ -110,7 +117,7 @@ pub struct Batch<'a> {
     code: &'a Macro,
     options: RunOptions,
     shared: Arc<Shared>,
-    _lock: std::fs::File,
+    _lock: Option<std::fs::File>,
 }
 
 /// What all the rows' runs use.
@@ -118,11 +125,11 @@ pub(crate) struct Shared {
     pub digest: String,
     pub loaded: Loaded,
     pub vault: Vault,
-    pub pool: pool::Pool,
+    pub pool: Arc<pool::Pool>,
     settings: BatchSettings,
     entries: Vec<Entry>,
     asking: asking::Asking,
-    setups: setup::SetUps,
+    setups: Arc<setup::SetUps>,
     tally: Mutex<Tally>,
 }
 
@@ -151,10 +158,18 @@ impl RowOutcome {
             outputs,
             skipped: None,
             error: None,
+            step: None,
             sent,
             is_earlier: false,
             was_different: false,
         }
+    }
+
+    /// In doubt or failed, as the error says.
+    pub fn failed(run: Option<String>, error: Error) -> Self {
+        let status =
+            if error.code == Code::InDoubt { RowStatus::InDoubt } else { RowStatus::Failed };
+        Self { error: Some(error), ..Self::new(status, run) }
     }
 }
 
@@ -182,7 +197,10 @@ impl Host {
         prepare::check_grants(&self.store, code)?;
         prepare::check_options(manifest, options)?;
         let loaded = self.sandbox.load(code)?;
-        let vault = Vault::open(manifest, &*options.secrets, &self.store).await?;
+        let vault = match options.courier {
+            Some(_) => Vault::default(),
+            None => Vault::open(manifest, &*options.secrets, &self.store).await?,
+        };
         let base = serde_json::json!(options.base.as_ref().or(manifest.base.as_ref()));
         let scope = sha256(serde_json::json!([manifest.name, base]).to_string());
         let lock = self
@@ -196,9 +214,9 @@ impl Host {
             digest: code.digest().into(),
             loaded,
             vault,
-            pool: pool::Pool::new(settings.interval),
+            pool: pool::Pool::new(settings.interval).into(),
             tally: Mutex::new(Tally { is_settled: vec![false; entries.len()], end, failures: 0 }),
-            setups: setup::SetUps::new(options.launch.profile.is_none()),
+            setups: setup::SetUps::new(options.launch.profile.is_none()).into(),
             asking: Default::default(),
             settings,
             entries,
@@ -208,7 +226,7 @@ impl Host {
             code,
             options: options.clone(),
             shared: Arc::new(shared),
-            _lock: lock,
+            _lock: Some(lock),
         })
     }
 }
@@ -237,6 +255,9 @@ impl Batch<'_> {
             }
         }
         left.truncate(if self.options.dry_run { 1 } else { usize::MAX });
+        if self.options.courier.is_some() {
+            shared.setups.open();
+        }
         let each = async |index: usize| {
             // The first row goes alone until it has shown whether it has a set-up to share.
             shared.setups.admit().await;
@@ -285,5 +306,9 @@ impl Batch<'_> {
 impl Seat {
     pub fn job(&self) -> &str {
         &self.batch.entries[self.index].keys.job
+    }
+
+    fn number(&self) -> u32 {
+        self.batch.entries[self.index].row.number
     }
 }

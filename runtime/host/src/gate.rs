@@ -12,6 +12,7 @@ mod responses;
 mod routes;
 mod rules;
 mod wire;
+mod witness;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -25,6 +26,7 @@ use refrain_flow::format::Learned;
 use refrain_flow::{Code, Error, ExpectedWrite, Params, Result, WritePattern};
 pub(crate) use rules::{Role, Roles, Rules};
 use tokio::sync::watch;
+pub use witness::Witness;
 
 use crate::har::Har;
 use crate::secrets::Vault;

@@ -55,6 +55,9 @@ pub struct Finished {
 impl Host {
     /// Runs a macro. An `Err` means that the run never began, so that no browser started.
     pub async fn run(&self, code: &Macro, options: &RunOptions) -> Result<Finished> {
+        if let Some(courier) = &options.courier {
+            return self.run_elsewhere(&**courier, code, options).await;
+        }
         let manifest = code.manifest();
         let inputs = prepare::inputs(manifest, options)?;
         prepare::check_grants(&self.store, code)?;
@@ -66,19 +69,10 @@ impl Host {
             .seat
             .as_ref()
             .map_or_else(|| job_of(manifest, &concealed), |seat| seat.job().into());
-        let unfinished =
-            if har.is_playback() { Vec::new() } else { self.store.runs_to_resume(&job)? };
-        // `--again` gets past a batch's rows, but leaves them as they are.
-        let is_alone = options.seat.is_none() && !har.is_playback();
-        let twins = if is_alone { self.store.twins_to_resume(&job)? } else { Vec::new() };
-        if let Some(earlier) = unfinished.first().or(twins.first()).filter(|_| !options.again) {
-            let sent =
-                earlier.writes.last().map_or("an approved step had acted".to_owned(), |write| {
-                    format!("{} {} had left", write.method, write.url)
-                });
-            return Err(Error::new(Code::NeedsResume, format!("the run {} of this macro with these parameters stopped after {sent}", earlier.id))
-                .hint(format!("Carry on with `refrain resume {}`, or pass --again to start over and send its writes again.", earlier.id)));
-        }
+        let unfinished = match har.is_playback() {
+            true => Vec::new(),
+            false => prepare::check_earlier(&self.store, &job, options)?,
+        };
         // A batch sweeps once, at its end.
         options.seat.is_none().then(|| self.store.sweep_checkpoints());
         let (run, lock) = self.store.begin_run(code, &job, &concealed, har.is_playback())?;

@@ -1,6 +1,7 @@
 //! All stored state: one SQLite file that many processes share, with artefacts beside it.
 
 mod checkpoints;
+mod handovers;
 mod journal;
 mod library;
 mod pictures;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use checkpoints::Moment;
+pub(crate) use handovers::Receipt;
 pub(crate) use journal::{CallRecord, Intent, Journal, WriteKind, WriteRecord};
 pub use journal::{Sent, WriteOutcome};
 pub use library::LibraryEntry;

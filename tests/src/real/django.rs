@@ -69,8 +69,13 @@ impl Django {
 
     /// How many requests to delete a user the server has logged.
     pub fn deletions(&self) -> usize {
+        self.posts("/delete/")
+    }
+
+    /// How many POST requests with this in their path the server has logged.
+    pub fn posts(&self, path: &str) -> usize {
         let log = fs::read_to_string(self.project.path().join("server.log")).unwrap();
-        log.lines().filter(|line| line.contains("\"POST ") && line.contains("/delete/")).count()
+        log.lines().filter(|line| line.contains("\"POST ") && line.contains(path)).count()
     }
 
     pub fn database(&self) -> PathBuf {

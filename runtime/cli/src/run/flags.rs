@@ -45,7 +45,7 @@ pub struct JobFlags {
     #[arg(long)]
     pub update: bool,
     #[command(flatten)]
-    shared: SharedFlags,
+    pub shared: SharedFlags,
 }
 
 #[derive(Args)]
@@ -61,7 +61,17 @@ pub struct SharedFlags {
     allow: Vec<String>,
     /// Wait at a question for `refrain approve`, instead of stopping
     #[arg(long)]
-    wait: bool,
+    pub wait: bool,
+    /// Save every response as a HAR file, without secrets or cookies
+    #[arg(long, value_name = "FILE")]
+    save_har: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+/// What belongs to the machine that has the browser.
+#[derive(Args)]
+pub struct MachineFlags {
     /// Show the browser's window
     #[arg(long)]
     headed: bool,
@@ -70,9 +80,6 @@ pub struct SharedFlags {
     /// Where to keep downloads [default: with the run, in Refrain's home folder]
     #[arg(long, value_name = "FOLDER")]
     downloads: Option<PathBuf>,
-    /// Save every response as a HAR file, without secrets or cookies
-    #[arg(long, value_name = "FILE")]
-    save_har: Option<PathBuf>,
     /// An http:// or socks5:// proxy [default: from HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY]
     #[arg(long, value_name = "URL")]
     proxy: Option<String>,
@@ -126,12 +133,8 @@ impl SharedFlags {
             .iter()
             .map(|pattern| pattern.parse::<WritePattern>())
             .collect::<Result<_>>()?;
-        (options.launch.headed, options.launch.trusted_keys) =
-            (self.headed, self.trust_key.clone());
-        self.browser.apply(&mut options.launch)?;
-        (options.downloads, options.save_har) = (self.downloads.clone(), self.save_har.clone());
-        options.proxies =
-            self.proxy.as_deref().map_or_else(Proxies::from_environment, Proxies::single)?;
+        options.save_har.clone_from(&self.save_har);
+        self.machine.apply(&mut options)?;
         options.approver = Arc::new(Person { waiting: self.wait.then(|| Waiting::new(host)) });
         options.secrets = secret_sources(host);
         let cancel = options.cancel.clone();
@@ -143,6 +146,30 @@ impl SharedFlags {
             show(progress);
         });
         Ok(options)
+    }
+}
+
+impl MachineFlags {
+    pub fn apply(&self, options: &mut RunOptions) -> Result<()> {
+        (options.launch.headed, options.launch.trusted_keys) =
+            (self.headed, self.trust_key.clone());
+        self.browser.apply(&mut options.launch)?;
+        options.downloads.clone_from(&self.downloads);
+        options.proxies =
+            self.proxy.as_deref().map_or_else(Proxies::from_environment, Proxies::single)?;
+        Ok(())
+    }
+
+    pub fn first_given(&self) -> Option<&'static str> {
+        let given = [
+            ("--headed", self.headed),
+            ("--profile", self.browser.profile.is_some()),
+            ("--cdp", self.browser.cdp.is_some()),
+            ("--downloads", self.downloads.is_some()),
+            ("--proxy", self.proxy.is_some()),
+            ("--trust-key", !self.trust_key.is_empty()),
+        ];
+        given.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
     }
 }
 

@@ -9,7 +9,7 @@ use refrain_flow::{Code, Error, Manifest, ParamType, Params, Result, Value};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{BatchSettings, Row};
+use super::{BatchSettings, Row, RowOutcome, handed_over};
 use crate::run::{job_of, prepare};
 use crate::store::RowKeys;
 use crate::{Masker, RunOptions, Store, sha256};
@@ -19,8 +19,8 @@ const WRONG_ROWS_LISTED: usize = 10;
 pub(super) struct Entry {
     pub row: Row,
     pub keys: RowKeys,
-    /// A run with the same parameters, of no row of this batch, that stopped after a write.
-    pub blocker: Option<String>,
+    /// What it is given if a job with the same parameters, of no row of this batch, may have written.
+    pub blocker: Option<Box<RowOutcome>>,
 }
 
 pub(super) struct Checked<'a> {
@@ -164,12 +164,22 @@ pub(super) fn find_strays(
     let (mut strays, mut by_kind) = (Vec::new(), HashMap::new());
     for (job, kind) in others {
         for run in store.runs_to_resume(&job)? {
-            by_kind.insert(kind.clone(), run.id.clone());
+            let error = Error::new(
+                Code::NeedsResume,
+                "another run with these parameters stopped after a write",
+            )
+            .hint(format!("Settle it first, with `refrain resume {}`.", run.id));
+            by_kind.insert(kind.clone(), RowOutcome::failed(Some(run.id.clone()), error));
             strays.push(run.id);
         }
     }
+    for (job, kind, place) in store.jobs_elsewhere()? {
+        if !own.contains(&job) {
+            by_kind.insert(kind, RowOutcome::failed(None, handed_over(&place)));
+        }
+    }
     for Entry { keys, blocker, .. } in entries {
-        *blocker = by_kind.get(&keys.twin).or(by_kind.get(&keys.text)).cloned();
+        *blocker = by_kind.get(&keys.twin).or(by_kind.get(&keys.text)).cloned().map(Box::new);
     }
     strays.sort();
     strays.dedup();

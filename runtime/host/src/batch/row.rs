@@ -6,10 +6,10 @@ use refrain_flow::{Code, Error, Result};
 
 use super::entries::{Entry, params_of};
 use super::setup::Sharing;
-use super::{Batch, RowOutcome, RowStatus, Seat};
+use super::{Batch, RowOutcome, RowStatus, Seat, handed_over};
 use crate::run::in_doubt;
 use crate::store::WriteRecord;
-use crate::{Finished, RunSummary};
+use crate::{Courier, Finished, RunOptions, RunSummary};
 
 pub(super) enum Plan {
     Run,
@@ -26,34 +26,25 @@ impl Batch<'_> {
         }
         if let Some(run) = store.run_under_way(job)? {
             let error = Error::input(format!("another process is at work on it, as the run {run}"));
-            return Ok(Plan::Settled(failed(Some(run), error).into()));
+            return Ok(Plan::Settled(RowOutcome::failed(Some(run), error).into()));
         }
         let Some(RunSummary { id, error, writes: sent, .. }) =
             store.runs_to_resume(job)?.into_iter().next()
         else {
-            let (run, error) = match (store.pruned_run(job)?, &entry.blocker) {
-                (None, None) => return Ok(Plan::Run),
-                (Some(run), _) => {
+            let receipt = store.receipt(job)?.filter(|_| self.options.courier.is_none());
+            let outcome = match (store.pruned_run(job)?, &entry.blocker, receipt) {
+                (None, None, None) => return Ok(Plan::Run),
+                (Some(run), _, _) => {
                     let error = Error::new(
                         Code::InDoubt,
                         "a write of it had left, and its run has been pruned",
                     );
-                    (run, error.hint("Look on the site, and take the row out of the sheet. If it did not happen, do it with `refrain run`."))
+                    RowOutcome::failed(Some(run), error.hint("Look on the site, and take the row out of the sheet. If it did not happen, do it with `refrain run`."))
                 }
-                (_, Some(run)) => {
-                    let error = Error::new(
-                        Code::NeedsResume,
-                        "another run with these parameters stopped after a write",
-                    );
-                    (
-                        run.clone(),
-                        error.hint(format!("Settle it first, with `refrain resume {run}`.")),
-                    )
-                }
+                (_, Some(blocked), _) => (**blocked).clone(),
+                (_, _, Some(receipt)) => RowOutcome::failed(None, handed_over(&receipt.place)),
             };
-            return Ok(Plan::Settled(
-                RowOutcome { is_earlier: true, ..failed(Some(run), error) }.into(),
-            ));
+            return Ok(Plan::Settled(RowOutcome { is_earlier: true, ..outcome }.into()));
         };
         let writes = store.writes(&id)?;
         let is_open = |write: &&WriteRecord| {
@@ -69,13 +60,18 @@ impl Batch<'_> {
         // An answer that did not mean success is a failure, but may still hide an effect.
         let refused = error.filter(|error| error.code == Code::WriteFailed && !write.is_in_doubt());
         let error = refused.map_or(doubt.clone(), |error| Error { hint: doubt.hint, ..error });
-        Ok(Plan::Settled(RowOutcome { sent, is_earlier: true, ..failed(Some(id), error) }.into()))
+        Ok(Plan::Settled(
+            RowOutcome { sent, is_earlier: true, ..RowOutcome::failed(Some(id), error) }.into(),
+        ))
     }
 
     /// A row is tried once more if its browser crashed, or if the sign-in that it shared may have
     /// been at fault. The journal decides what that second try may do.
     pub(super) async fn run_row(&self, index: usize) -> RowOutcome {
         let (outcome, seat) = self.attempt(index, true).await;
+        if self.options.courier.is_some() {
+            return outcome;
+        }
         let may_be_setup = seat.sharing.lock().has_followed()
             && outcome.error.as_ref().is_some_and(|error| error.code.is_catchable());
         // Even a write that is safe to repeat, such as filling a basket, may not be safe to double.
@@ -118,6 +114,15 @@ impl Batch<'_> {
             seat.asked.lock().is_resumed = matches!(plan, Plan::Resume(_));
             Ok(match plan {
                 Plan::Settled(outcome) => *outcome,
+                Plan::Run if let Some(courier) = &options.courier => {
+                    self.send(&**courier, &options, seat.job()).await?
+                }
+                Plan::Resume(run) if options.courier.is_some() => {
+                    let error =
+                        Error::new(Code::NeedsResume, "it stopped on this machine, after a write")
+                            .hint(format!("Finish it here, with `refrain resume {run}`."));
+                    RowOutcome::failed(Some(run), error)
+                }
                 Plan::Run => self.outcome_of(self.host.run(self.code, &options).await?),
                 Plan::Resume(run) if options.dry_run => {
                     RowOutcome::new(RowStatus::NotRun, Some(run))
@@ -126,17 +131,42 @@ impl Batch<'_> {
                     Ok(finished) => self.outcome_of(finished),
                     Err(error) => RowOutcome {
                         sent: self.host.store.run(&run)?.writes,
-                        ..failed(Some(run), error)
+                        ..RowOutcome::failed(Some(run), error)
                     },
                 },
             })
         };
-        (running.await.unwrap_or_else(|error| failed(None, error)), seat)
+        (running.await.unwrap_or_else(|error| RowOutcome::failed(None, error)), seat)
+    }
+
+    async fn send(
+        &self,
+        courier: &dyn Courier,
+        options: &RunOptions,
+        job: &str,
+    ) -> Result<RowOutcome> {
+        if options.cancel.run_until_cancelled(self.shared.pool.take_turn("")).await.is_none() {
+            return Ok(RowOutcome::default());
+        }
+        let delivery = self.host.hand_over(courier, self.code, options, job).await?;
+        let end = &mut self.shared.tally.lock().end;
+        end.preview = end.preview.take().or(delivery.preview);
+        Ok(delivery.outcome)
     }
 
     fn outcome_of(&self, finished: Finished) -> RowOutcome {
-        let Finished { run, error, outputs, skipped, sent, preview, needs_resume, learned, .. } =
-            finished;
+        let Finished {
+            run,
+            error,
+            outputs,
+            skipped,
+            sent,
+            preview,
+            needs_resume,
+            learned,
+            step,
+            ..
+        } = finished;
         let end = &mut self.shared.tally.lock().end;
         if preview.is_some() {
             end.preview = preview;
@@ -148,7 +178,8 @@ impl Batch<'_> {
             }
             Some(error) => RowOutcome {
                 sent: if needs_resume { sent } else { Vec::new() },
-                ..failed(Some(run), error)
+                step,
+                ..RowOutcome::failed(Some(run), error)
             },
             None => {
                 end.learned.get_or_insert(learned);
@@ -157,9 +188,4 @@ impl Batch<'_> {
             }
         }
     }
-}
-
-fn failed(run: Option<String>, error: Error) -> RowOutcome {
-    let status = if error.code == Code::InDoubt { RowStatus::InDoubt } else { RowStatus::Failed };
-    RowOutcome { error: Some(error), ..RowOutcome::new(status, run) }
 }

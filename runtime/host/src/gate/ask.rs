@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use refrain_flow::{Code, Error, Result};
 
-use super::Gate;
+use super::{Gate, Witness};
 use crate::batch::Seat;
 use crate::{
     Answer, Approver, BatchRows, Progress, Question, RunOptions, Scene, Subject, new_id, now_ms,
@@ -21,6 +21,7 @@ pub(crate) struct Asker {
     expiry: Duration,
     turn: tokio::sync::Mutex<()>,
     pub seat: Option<Arc<Seat>>,
+    pub witness: Option<Arc<dyn Witness>>,
 }
 
 impl Asker {
@@ -34,6 +35,7 @@ impl Asker {
             expiry,
             turn: tokio::sync::Mutex::default(),
             seat: options.seat.clone(),
+            witness: options.witness.clone(),
         }
     }
 

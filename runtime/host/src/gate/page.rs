@@ -32,6 +32,7 @@ struct Asked {
     questions: u32,
     has_ticket: bool,
     is_pictured: bool,
+    is_witnessed: bool,
 }
 
 impl<'a> StepGate<'a> {
@@ -163,6 +164,26 @@ impl<'a> StepGate<'a> {
         Clearance::LookAgain
     }
 
+    /// The witness may take long, so the page is looked at once more after it.
+    async fn inform_witness(&self) -> Result<Clearance> {
+        let may_write = self.is_gated() || !self.writes.is_empty();
+        if self.gate.asker.witness.is_none() || !may_write || self.progress.lock().is_witnessed {
+            return Ok(Clearance::Go);
+        }
+        let (_pause, variables) = (self.deadline.pause(), self.variables());
+        let write = match self.writes.first() {
+            Some(expected) => expected.write.display_with(&variables),
+            None => self.step.action.to_string(),
+        };
+        self.gate.tell_witness(&write).await?;
+        self.progress.lock().is_witnessed = true;
+        Ok(Clearance::LookAgain)
+    }
+
+    fn is_gated(&self) -> bool {
+        matches!(self.step.options.ticket, Some(Ticket::Gate(_)))
+    }
+
     fn issue_ticket(&self, page: String) -> Result<()> {
         if std::mem::replace(&mut self.progress.lock().has_ticket, true) {
             return Ok(());
@@ -170,8 +191,7 @@ impl<'a> StepGate<'a> {
         let (position, step, has_input) = self
             .gate
             .update(|state| (state.step.position, state.step.number, state.step.input.is_some()));
-        let is_gated = matches!(self.step.options.ticket, Some(Ticket::Gate(_)));
-        if is_gated && !has_input && self.writes.iter().all(|expected| expected.min == 0) {
+        if self.is_gated() && !has_input && self.writes.iter().all(|expected| expected.min == 0) {
             let mask = |text: &str| self.gate.journal.masker.mask(text);
             let (method, url, body) =
                 ("INPUT".to_owned(), mask(&page), mask(&self.step.action.to_string()));
@@ -248,7 +268,9 @@ impl Overseer for StepGate<'_> {
         {
             return Ok(Clearance::LookAgain);
         }
-        if self.remember(aim).await == Clearance::LookAgain {
+        if self.remember(aim).await == Clearance::LookAgain
+            || self.inform_witness().await? == Clearance::LookAgain
+        {
             return Ok(Clearance::LookAgain);
         }
         self.issue_ticket(page).map(|()| Clearance::Go)

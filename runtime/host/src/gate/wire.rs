@@ -208,10 +208,11 @@ impl Gate {
     async fn hold(&self, paused: &Paused, reason: String) -> Verdict {
         let unsettled = self.update(|state| self.unsettled(state));
         let Intent { method, url, body, step, .. } = self.intent(paused, WriteKind::Refused);
-        let headers = paused.request.own_headers();
+        let (headers, name) = (paused.request.own_headers(), format!("{method} {url}"));
         let subject =
             Subject::Write { method, url, body, reason, headers, scene: None, always: Vec::new() };
-        if self.require_yes(subject, None).await.is_err() {
+        if self.require_yes(subject, None).await.is_err() || self.tell_witness(&name).await.is_err()
+        {
             return self.turn_away(paused, WriteKind::Refused);
         }
         // A write that is declared somewhere has nothing to teach the flow.

@@ -7,7 +7,9 @@ use refrain_flow::WritePattern;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::{Approver, Environment, LaunchOptions, Nobody, Proxies, SecretSource};
+use crate::{
+    Approver, Courier, Environment, LaunchOptions, Nobody, Proxies, SecretSource, Witness,
+};
 
 /// The default asks no one, approves nothing and takes secrets from the environment.
 #[derive(Clone)]
@@ -43,6 +45,9 @@ pub struct RunOptions {
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
     /// Interrupts the run, which then ends in good order.
     pub cancel: CancellationToken,
+    /// Has the run, or a batch's rows, done on other machines, with their browsers and secrets.
+    pub courier: Option<Arc<dyn Courier>>,
+    pub(crate) witness: Option<Arc<dyn Witness>>,
     /// Its place in a batch.
     pub(crate) seat: Option<Arc<crate::batch::Seat>>,
 }
@@ -69,6 +74,8 @@ impl Default for RunOptions {
             secrets: Arc::new(Environment),
             progress: Arc::new(drop),
             cancel: CancellationToken::new(),
+            courier: None,
+            witness: None,
             seat: None,
         }
     }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use refrain_flow::{Code, Error, Manifest, ParamType, Result, params, shorten};
 
+use crate::batch::handed_over;
 use crate::store::Inputs;
-use crate::{Macro, RunOptions, Store, now_ms};
+use crate::{Macro, RunOptions, RunSummary, Store, now_ms};
 
 pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs> {
     let mut params = params::resolve(&manifest.params, &options.params)?;
@@ -59,10 +60,39 @@ pub(crate) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result
             Error::input(format!("the macro has no gate `{}`", shorten(unknown, 64))).hint(hint)
         );
     }
-    if options.launch.cdp.is_some() {
+    if options.launch.cdp.is_some() || options.courier.is_some() {
         return Ok(());
     }
     refrain_browser::find_browser(&options.launch).map(drop)
+}
+
+/// Refuses a job that may have written before. It gives the runs that `--again` gets past.
+pub(crate) fn check_earlier(
+    store: &Store,
+    job: &str,
+    options: &RunOptions,
+) -> Result<Vec<RunSummary>> {
+    let unfinished = store.runs_to_resume(job)?;
+    // `--again` gets past a batch's rows too, but leaves them as they are.
+    if options.again {
+        return Ok(unfinished);
+    }
+    let is_alone = options.seat.is_none();
+    let twins = if is_alone { store.twins_to_resume(job)? } else { Vec::new() };
+    if let Some(earlier) = unfinished.first().or(twins.first()) {
+        let sent = earlier.writes.last().map_or("an approved step had acted".to_owned(), |write| {
+            format!("{} {} had left", write.method, write.url)
+        });
+        return Err(Error::new(Code::NeedsResume, format!("the run {} of this macro with these parameters stopped after {sent}", earlier.id))
+            .hint(format!("Carry on with `refrain resume {}`, or pass --again to start over and send its writes again.", earlier.id)));
+    }
+    // A courier finds out what became of this very job.
+    let is_followed = |other: &String| other == job && options.courier.is_some();
+    let elsewhere = if is_alone { store.jobs_elsewhere()? } else { Vec::new() };
+    match elsewhere.iter().find(|(other, kind, _)| kind == job && !is_followed(other)) {
+        Some((_, _, place)) => Err(handed_over(place)),
+        None => Ok(unfinished),
+    }
 }
 
 /// The absolute path of a plain file that can be read.

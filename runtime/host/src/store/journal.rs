@@ -84,7 +84,7 @@ pub(crate) struct WriteRecord {
 }
 
 /// A write that has left, or may have.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Sent {
     pub step: u32,

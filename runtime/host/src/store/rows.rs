@@ -10,6 +10,7 @@ use super::{Store, create_folder, from_json};
 use crate::{RowOutcome, RowStatus, RunSummary};
 
 /// What a row is known by. `schema-3.sql` says what each is.
+#[derive(Default)]
 pub(crate) struct RowKeys {
     pub job: String,
     pub written: String,
@@ -124,6 +125,10 @@ impl Store {
             })
         });
         Ok(outcomes?.pop())
+    }
+
+    pub(crate) fn runs_of(&self, job: &str) -> Result<Vec<String>> {
+        self.query("SELECT id FROM runs WHERE job = ?", [job], |row| row.get(0))
     }
 
     /// A run of this job that some process is working on.

@@ -22,6 +22,14 @@ CREATE TABLE batch_kinds (
     PRIMARY KEY (kind, job)
 ) STRICT, WITHOUT ROWID;
 
+-- The jobs that have gone to other machines, until they are finished or known to have written nothing.
+CREATE TABLE handovers (
+    job TEXT PRIMARY KEY,
+    key TEXT NOT NULL,           -- what it is known by there
+    place TEXT NOT NULL,         -- for a person to read
+    has_arrived INTEGER NOT NULL -- if so, a place that has no record of it has lost one
+) STRICT, WITHOUT ROWID;
+
 -- In the same transaction as the run's end, whichever command ends it.
 CREATE TRIGGER finish_batch_row AFTER UPDATE OF status ON runs
 WHEN new.status IN ('done', 'skipped') AND NOT new.is_simulated

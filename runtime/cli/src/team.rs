@@ -1,0 +1,138 @@
+//! `worker`, `settle` and `--temporal`. Every build knows them, so that one without Temporal can say so.
+#![cfg_attr(not(feature = "temporal"), allow(dead_code))]
+
+#[cfg_attr(feature = "temporal", path = "team/linked.rs")]
+#[cfg_attr(not(feature = "temporal"), path = "team/absent.rs")]
+mod temporal;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use clap::Args;
+use refrain_flow::{Error, Result};
+use refrain_host::{Answer, Approver, Question, RunOptions};
+use serde_json::json;
+pub use temporal::{answer, questions};
+
+use crate::output::{Output, Tone, say};
+use crate::prompt::Person;
+use crate::run::flags::{JobFlags, MachineFlags};
+
+const QUEUE: &str = "refrain";
+
+/// What `run` and `batch` take.
+#[derive(Args)]
+pub struct Submit {
+    /// Have workers do it, through the Temporal server at HOST:PORT
+    #[arg(long, value_name = "ADDRESS")]
+    pub temporal: Option<String>,
+    /// With --temporal, the workers' task queue
+    #[arg(long, value_name = "NAME", default_value = QUEUE, requires = "temporal")]
+    queue: String,
+}
+
+#[derive(Args)]
+pub struct Worker {
+    /// The Temporal server, as HOST:PORT
+    #[arg(long, value_name = "ADDRESS")]
+    temporal: String,
+    /// The task queue to take rows from
+    #[arg(long, value_name = "NAME", default_value = QUEUE)]
+    queue: String,
+    /// How many rows run at once
+    #[arg(short, long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: u8,
+    /// Grant every macro that is submitted, with any base and this machine's secrets
+    #[arg(long)]
+    trust: bool,
+    /// A deployment that a submitter may choose with --base (repeatable)
+    #[arg(long, value_name = "URL")]
+    base: Vec<String>,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("verdict").required(true))]
+pub struct Settle {
+    /// The row's run, from the results
+    run: String,
+    /// The Temporal server, as HOST:PORT
+    #[arg(long, value_name = "ADDRESS")]
+    temporal: String,
+    /// The row needs nothing more
+    #[arg(long, group = "verdict")]
+    done: bool,
+    /// None of its writes took effect, so it may run again
+    #[arg(long, group = "verdict")]
+    not_happened: bool,
+}
+
+impl Submit {
+    /// With --temporal, gives the options a courier.
+    pub async fn apply(&self, flags: &JobFlags, options: &mut RunOptions) -> Result<()> {
+        let Some(address) = &self.temporal else { return Ok(()) };
+        if let Some(flag) = flags.shared.machine.first_given() {
+            return Err(Error::input(format!(
+                "{flag} is about this machine's browser, which --temporal does not use"
+            ))
+            .hint("Give it to `refrain worker`."));
+        }
+        let local = [
+            ("--update", options.learn),
+            ("--save-har", options.save_har.is_some()),
+            ("--from-har", options.from_har.is_some()),
+        ];
+        if let Some((flag, _)) = local.iter().find(|(_, is_given)| *is_given) {
+            return Err(Error::input(format!("{flag} works only on this machine"))
+                .hint("Leave out --temporal for that run."));
+        }
+        options.courier = Some(temporal::courier(address, &self.queue).await?);
+        options.approver =
+            Arc::new(Relayed { waits_at: flags.shared.wait.then(|| address.clone()) });
+        Ok(())
+    }
+}
+
+/// The person at the terminal. With `--wait`, having none leaves the question open in its workflow.
+struct Relayed {
+    waits_at: Option<String>,
+}
+
+#[async_trait]
+impl Approver for Relayed {
+    async fn ask(&self, question: &Question) -> Result<Answer> {
+        match (Person { waiting: None }.ask(question).await?, &self.waits_at) {
+            (Answer::Absent, Some(address)) => {
+                let Question { id, expires_at, .. } = question;
+                let line = format!(
+                    "Waiting until {expires_at} for `refrain approve {id} --temporal {address}`, or `deny`."
+                );
+                say(Tone::Notable, &line);
+                std::future::pending().await
+            }
+            (answer, _) => Ok(answer),
+        }
+    }
+}
+
+impl Worker {
+    pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        temporal::work(self).await?;
+        Ok(output.succeed(json!({}), ["The worker has ended.".into()]))
+    }
+}
+
+impl Settle {
+    pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        temporal::settle(&self).await?;
+        let line = match self.done {
+            true => {
+                "The row counts as done. Give its command again to bring the results up to date."
+            }
+            false => "The row will run when its command is given again.",
+        };
+        Ok(output.succeed(json!({ "run": self.run, "done": self.done }), [line.into()]))
+    }
+}

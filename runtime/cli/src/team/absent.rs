@@ -1,0 +1,33 @@
+//! What stands in for Temporal in the default build.
+
+use std::sync::Arc;
+
+use refrain_flow::{Error, Result};
+use refrain_host::{Answer, Courier, Question};
+
+use super::{Settle, Worker};
+
+pub async fn courier(_: &str, _: &str) -> Result<Arc<dyn Courier>> {
+    absent()
+}
+
+pub async fn questions(_: &str) -> Result<Vec<Question>> {
+    absent()
+}
+
+pub async fn answer(_: &str, _: &str, _: Answer) -> Result<Question> {
+    absent()
+}
+
+pub async fn settle(_: &Settle) -> Result<()> {
+    absent()
+}
+
+pub async fn work(_: Worker) -> Result<()> {
+    absent()
+}
+
+fn absent<T>() -> Result<T> {
+    Err(Error::input("this `refrain` was built without Temporal")
+        .hint("Install it again with `--features temporal`."))
+}

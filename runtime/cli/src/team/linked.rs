@@ -1,0 +1,57 @@
+//! The commands' way to Temporal, in a build that has it.
+
+use std::sync::Arc;
+
+use refrain_flow::Result;
+use refrain_flow::site::parse_base;
+use refrain_host::{
+    Answer, Courier, Environment, Question, RowOutcome, RunOptions, Sources, Stored,
+};
+use refrain_temporal::{Server, Submitter};
+
+use super::{Settle, Worker};
+use crate::batch::results;
+use crate::output::{Tone, say};
+use crate::run::flags::cancel_on_signals;
+
+pub async fn courier(address: &str, queue: &str) -> Result<Arc<dyn Courier>> {
+    Ok(Arc::new(Submitter::new(Server::connect(address).await?, queue).await?))
+}
+
+pub async fn questions(address: &str) -> Result<Vec<Question>> {
+    Server::connect(address).await?.questions().await
+}
+
+pub async fn answer(address: &str, id: &str, answer: Answer) -> Result<Question> {
+    Server::connect(address).await?.answer(id, answer).await
+}
+
+pub async fn settle(flags: &Settle) -> Result<()> {
+    let by = crate::prompt::person("command line");
+    Server::connect(&flags.temporal).await?.settle(&flags.run, flags.done, by).await
+}
+
+pub async fn work(flags: Worker) -> Result<()> {
+    let (host, mut options) = (crate::open_host()?, RunOptions::default());
+    flags.machine.apply(&mut options)?;
+    // No one is there to type a secret.
+    options.secrets =
+        Arc::new(Sources(vec![Arc::new(Environment), Arc::new(Stored(host.store.clone()))]));
+    let bases = flags.base.iter().map(|base| parse_base(base)).collect::<Result<_>>()?;
+    let server = Server::connect(&flags.temporal).await?;
+    cancel_on_signals(&options.cancel);
+    let mut worker = refrain_temporal::Worker::new(server, &flags.queue, host.into(), options);
+    (worker.jobs, worker.trusts_all, worker.bases) = (flags.jobs.into(), flags.trust, bases);
+    worker.tell = Arc::new(|outcome: &RowOutcome| {
+        let (word, message) = (results::word(outcome.status), results::message(outcome));
+        let run = outcome.run.as_ref().map_or("a row".into(), |run| format!("run {run}"));
+        let tone = if outcome.error.is_some() { Tone::Bad } else { Tone::Plain };
+        say(tone, format!("{run}: {word} {message}").trim_end());
+    });
+    let queue = &flags.queue;
+    worker
+        .run(|name| {
+            say(Tone::Good, &format!("The worker {name} takes rows from the queue “{queue}”."))
+        })
+        .await
+}

@@ -1,0 +1,181 @@
+//! Hands a row, or a single run, to another machine.
+//!
+//! The store notes each one before it goes, so that no command here repeats what may have been done there.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use refrain_flow::{Code, Error, ParamType, Result};
+use serde::{Deserialize, Serialize};
+
+use super::Seat;
+use crate::run::{job_of, prepare};
+use crate::store::Receipt;
+use crate::{
+    Answer, Approver, Finished, Host, Macro, Question, RowOutcome, RowStatus, RunOptions, Store,
+    new_id,
+};
+
+#[async_trait]
+pub trait Courier: Send + Sync {
+    /// Has the row done elsewhere, or finds what became of it there. It is given the same key until
+    /// the row is finished or known to have written nothing. After an error, neither is known.
+    async fn carry(&self, row: &Handover<'_>) -> Result<Delivery>;
+}
+
+/// One row, as a [`Courier`] is given it.
+#[non_exhaustive]
+pub struct Handover<'a> {
+    pub code: &'a Macro,
+    pub options: &'a RunOptions,
+    /// A batch's row has the same one on every machine.
+    pub key: String,
+    /// Its number in its batch.
+    pub row: Option<u32>,
+    /// An earlier command saw it arrive.
+    pub has_arrived: bool,
+    store: &'a Store,
+    job: &'a str,
+}
+
+/// How a row ended on another machine.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Delivery {
+    pub outcome: RowOutcome,
+    /// A write that must not be repeated has left, or may have.
+    pub has_written: bool,
+    /// It was a dry run that wrote nothing, so the row is still to be done.
+    pub is_rehearsal: bool,
+    /// What a dry run would have asked.
+    pub preview: Option<Question>,
+}
+
+impl Delivery {
+    pub fn is_finished(&self) -> bool {
+        matches!(self.outcome.status, RowStatus::Done | RowStatus::Skipped) && !self.is_rehearsal
+    }
+}
+
+impl Handover<'_> {
+    /// To be called before the row is sent to `place`, and again once it has arrived.
+    pub fn note(&self, place: &str, has_arrived: bool) -> Result<()> {
+        let (key, has_arrived) = (self.key.clone(), has_arrived || self.has_arrived);
+        self.store.keep_receipt(self.job, &Receipt { key, place: place.into(), has_arrived })
+    }
+
+    /// The file of each `file` parameter, be it given or a default.
+    pub fn files(&self) -> Result<Vec<(String, PathBuf)>> {
+        let manifest = self.code.manifest();
+        let params = prepare::inputs(manifest, self.options)?.params.into_iter();
+        let files = params.filter(|(name, _)| manifest.params[name].kind == ParamType::File);
+        Ok(files.map(|(name, path)| (name, path.as_str().unwrap_or_default().into())).collect())
+    }
+
+    /// Puts the row's question to the approver here. One that comes with a table of rows gets an id
+    /// of its own, and goes to `elsewhere` too. An answer for a table can serve only if
+    /// `is_in_order`: this command began the row, and has seen to each of its questions so far.
+    pub async fn ask(
+        &self,
+        mut question: Question,
+        is_in_order: bool,
+        elsewhere: &dyn Approver,
+    ) -> Result<Answer> {
+        let Some(seat) = &self.options.seat else {
+            return self.options.approver.ask(&question).await;
+        };
+        seat.asked.lock().is_resumed |= !is_in_order;
+        let turn = seat.turn(&question.subject, question.step).await;
+        if let Some(answer) = turn.answer.clone() {
+            return Ok(answer);
+        }
+        let is_table = question.batch.insert(turn.rows()).rows.len() > 1;
+        if is_table {
+            question.id = new_id();
+        }
+        let answer = tokio::select! {
+            biased;
+            answer = self.options.approver.ask(&question) => answer?,
+            answer = elsewhere.ask(&question), if is_table => answer?,
+        };
+        turn.hear(&question, Some(&answer));
+        Ok(answer)
+    }
+}
+
+impl Host {
+    pub(super) async fn hand_over(
+        &self,
+        courier: &dyn Courier,
+        code: &Macro,
+        options: &RunOptions,
+        job: &str,
+    ) -> Result<Delivery> {
+        let row = options.seat.as_deref().map(Seat::number);
+        // A single run is done anew each time, once the last one is known to have ended.
+        let earlier = self.store.receipt(job)?;
+        let (key, has_arrived) = match earlier.as_ref().filter(|_| !options.again) {
+            Some(receipt) => (receipt.key.clone(), receipt.has_arrived),
+            None => (if row.is_some() { job.into() } else { new_id() + &new_id() }, false),
+        };
+        let handover = Handover { code, options, key, row, has_arrived, store: &self.store, job };
+        let delivery = courier.carry(&handover).await?;
+        if delivery.is_finished() {
+            self.store.finish_row(job, &delivery.outcome)?;
+            self.store.drop_receipt(job)?;
+        } else if !delivery.has_written {
+            match earlier.filter(|_| options.again) {
+                // Starting over has changed nothing, so the earlier try still counts.
+                Some(receipt) => self.store.keep_receipt(job, &receipt)?,
+                None => self.store.drop_receipt(job)?,
+            }
+        }
+        Ok(delivery)
+    }
+
+    pub(crate) async fn run_elsewhere(
+        &self,
+        courier: &dyn Courier,
+        code: &Macro,
+        options: &RunOptions,
+    ) -> Result<Finished> {
+        let inputs = prepare::inputs(code.manifest(), options)?;
+        prepare::check_grants(&self.store, code)?;
+        prepare::check_options(code.manifest(), options)?;
+        let job = job_of(code.manifest(), &serde_json::to_value(&inputs).unwrap_or_default());
+        prepare::check_earlier(&self.store, &job, options)?;
+        let _lock = self.store.lock_batch(&job).map_err(|error| match error.code {
+            Code::Input => {
+                Error::input("another process is waiting for this very run").hint("Let it end.")
+            }
+            _ => error,
+        })?;
+        let Delivery { outcome, preview, .. } =
+            self.hand_over(courier, code, options, &job).await?;
+        let is_interrupted = outcome.status == RowStatus::NotRun && preview.is_none();
+        let interrupted = || Error::new(Code::Interrupted, "the run was interrupted");
+        let error = outcome.error.or(is_interrupted.then(interrupted));
+        let run = match (outcome.run, &error) {
+            (None, Some(error)) => return Err(error.clone()),
+            (run, _) => run.unwrap_or_default(),
+        };
+        Ok(Finished {
+            run,
+            error,
+            outputs: outcome.outputs,
+            skipped: outcome.skipped,
+            step: outcome.step,
+            sent: outcome.sent,
+            preview,
+            screenshot: None,
+            needs_resume: false,
+            learned: Default::default(),
+        })
+    }
+}
+
+pub(crate) fn handed_over(place: &str) -> Error {
+    let why = format!("a job with these parameters was handed to {place}, and may have written");
+    Error::new(Code::NeedsResume, why)
+        .hint("Give the command that sent it there again, to learn how it ended.")
+}

@@ -1,0 +1,131 @@
+//! Runs rows that come from other machines, each as a batch of one, in one warm browser.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use refrain_flow::{Code, Error, Result};
+
+use super::entries::Entry;
+use super::pool::Pool;
+use super::setup::SetUps;
+use super::{Batch, BatchSettings, Delivery, Row, RowOutcome, Shared, Tally};
+use crate::run::prepare;
+use crate::sandbox::Loaded;
+use crate::secrets::Vault;
+use crate::store::{RowKeys, WriteRecord};
+use crate::{Host, Macro, RunOptions, Witness, new_id};
+
+/// The batches whose code, secrets and sign-ins are kept ready.
+const MAX_KITS: usize = 8;
+
+/// The other end of a [`Courier`](crate::Courier).
+pub struct Station {
+    host: Arc<Host>,
+    pool: Arc<Pool>,
+    /// The one that was used last comes last.
+    kits: tokio::sync::Mutex<IndexMap<String, Kit>>,
+}
+
+#[derive(Clone)]
+struct Kit {
+    loaded: Loaded,
+    vault: Vault,
+    setups: Arc<SetUps>,
+}
+
+impl Station {
+    /// Fails if no browser can be started with these options.
+    pub async fn open(host: Arc<Host>, options: &RunOptions) -> Result<Self> {
+        let pool = Arc::new(Pool::new(Duration::ZERO));
+        if options.launch.profile.is_none() {
+            pool.browser(&options.launch).await?;
+        }
+        Ok(Self { host, pool, kits: Default::default() })
+    }
+
+    /// Rows that name the same `batch`, macro and base may share a sign-in.
+    pub async fn run(
+        &self,
+        code: &Macro,
+        batch: &str,
+        number: u32,
+        mut options: RunOptions,
+        witness: Arc<dyn Witness>,
+    ) -> Delivery {
+        options.witness = Some(witness);
+        let kit = match self.kit(code, batch, &options).await {
+            Ok(kit) => kit,
+            Err(error) => {
+                return Delivery { outcome: RowOutcome::failed(None, error), ..Default::default() };
+            }
+        };
+        // Only the sender knows which row this is, so no run in this store is an earlier try at it.
+        let keys = RowKeys { job: new_id() + &new_id(), ..RowKeys::default() };
+        let job = keys.job.clone();
+        let row = Row { number, params: std::mem::take(&mut options.params), rest: String::new() };
+        let shared = Arc::new(Shared {
+            digest: code.digest().into(),
+            loaded: kit.loaded,
+            vault: kit.vault,
+            pool: self.pool.clone(),
+            settings: BatchSettings::default(),
+            entries: vec![Entry { row, keys, blocker: None }],
+            asking: Default::default(),
+            setups: kit.setups.clone(),
+            tally: Tally { is_settled: vec![false], ..Tally::default() }.into(),
+        });
+        let (cancel, is_dry_run) = (options.cancel.clone(), options.dry_run);
+        if cancel.run_until_cancelled(kit.setups.admit()).await.is_none() {
+            kit.setups.open();
+            return Delivery::default();
+        }
+        let batch = Batch { host: &self.host, code, options, shared, _lock: None };
+        let outcome = batch.run_row(0).await;
+        kit.setups.open();
+        // A journal that cannot be read may hold a write.
+        let has_written = self.has_written(&job).unwrap_or(true);
+        let preview = batch.shared.tally.lock().end.preview.take();
+        Delivery { outcome, has_written, is_rehearsal: is_dry_run && !has_written, preview }
+    }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+        self.host.store.sweep_checkpoints();
+    }
+
+    fn has_written(&self, job: &str) -> Result<bool> {
+        let store = &self.host.store;
+        let writes: Result<Vec<_>> =
+            store.runs_of(job)?.iter().map(|run| store.writes(run)).collect();
+        Ok(writes?.iter().flatten().any(|write: &WriteRecord| write.is_once() && write.has_left()))
+    }
+
+    async fn kit(&self, code: &Macro, batch: &str, options: &RunOptions) -> Result<Kit> {
+        prepare::check_grants(&self.host.store, code)?;
+        prepare::check_options(code.manifest(), options)?;
+        let key = serde_json::json!([batch, code.digest(), options.base]).to_string();
+        let mut kits = self.kits.lock().await;
+        let kit = match kits.shift_remove(&key) {
+            Some(kit) => kit,
+            None => {
+                // Compiling can take long enough for the rows that are under way to seem lost.
+                let (host, own) = (self.host.clone(), code.clone());
+                let loaded = tokio::task::spawn_blocking(move || host.sandbox.load(&own)).await;
+                self.host.store.sweep_checkpoints();
+                Kit {
+                    loaded: loaded
+                        .map_err(|error| Error::new(Code::Macro, error.to_string()))??,
+                    vault: Vault::open(code.manifest(), &*options.secrets, &self.host.store)
+                        .await?,
+                    setups: Arc::new(SetUps::new(options.launch.profile.is_none())),
+                }
+            }
+        };
+        if kits.len() == MAX_KITS {
+            kits.shift_remove_index(0);
+        }
+        kits.insert(key, kit.clone());
+        Ok(kit)
+    }
+}

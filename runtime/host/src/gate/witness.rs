@@ -1,0 +1,26 @@
+//! A second record of each intent, for a run whose own journal may be lost with its machine.
+
+use async_trait::async_trait;
+use refrain_flow::{Result, shorten};
+
+use super::Gate;
+
+#[async_trait]
+pub trait Witness: Send + Sync {
+    /// Keeps, durably, that the run is about to be allowed a write which must not be repeated.
+    /// An error stops the run before it is. Secrets are masked in `write`.
+    async fn intend(&self, run: &str, write: &str) -> Result<()>;
+}
+
+impl Gate {
+    /// Comes before every ticket, whether a step's or that of a held write.
+    pub(super) async fn tell_witness(&self, write: &str) -> Result<()> {
+        let Some(witness) = &self.asker.witness else { return Ok(()) };
+        let write = shorten(&self.journal.masker.mask(write), 400);
+        tokio::select! {
+            biased;
+            error = self.stopped() => Err(error),
+            kept = witness.intend(&self.journal.run, &write) => kept.map_err(|error| self.stop(error)),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Which jobs have been handed to other machines, and have no known end yet.
+
+use refrain_flow::{Result, Value};
+use rusqlite::params;
+use serde_json::json;
+
+use super::{Store, to_json};
+use crate::RowOutcome;
+
+/// `schema-3.sql` says what each is.
+pub(crate) struct Receipt {
+    pub key: String,
+    pub place: String,
+    pub has_arrived: bool,
+}
+
+impl Store {
+    pub(crate) fn receipt(&self, job: &str) -> Result<Option<Receipt>> {
+        let sql = "SELECT key, place, has_arrived FROM handovers WHERE job = ?";
+        let receipts = self.query(sql, [job], |row| {
+            Ok(Receipt { key: row.get(0)?, place: row.get(1)?, has_arrived: row.get(2)? })
+        });
+        Ok(receipts?.pop())
+    }
+
+    pub(crate) fn keep_receipt(&self, job: &str, receipt: &Receipt) -> Result<()> {
+        let Receipt { key, place, has_arrived } = receipt;
+        let sql = "INSERT OR REPLACE INTO handovers VALUES (?, ?, ?, ?)";
+        self.execute(sql, params![job, key, place, has_arrived]).map(drop)
+    }
+
+    pub(crate) fn drop_receipt(&self, job: &str) -> Result<()> {
+        self.execute("DELETE FROM handovers WHERE job = ?", [job]).map(drop)
+    }
+
+    /// Each job that is elsewhere, once with each of its kinds, and its place.
+    pub(crate) fn jobs_elsewhere(&self) -> Result<Vec<(String, String, String)>> {
+        let sql = "SELECT job, job, place FROM handovers
+            UNION SELECT job, kind, place FROM batch_kinds JOIN handovers USING (job)";
+        self.query(sql, [], |row| row.try_into())
+    }
+
+    /// Finishes a row as the trigger does for a run on this machine.
+    pub(crate) fn finish_row(&self, job: &str, outcome: &RowOutcome) -> Result<()> {
+        let output = |(name, value)| json!({ "output": { "name": name, "value": value } });
+        let skip = outcome.skipped.iter().map(|reason| json!({ "skip": reason }));
+        let ending: Vec<Value> = outcome.outputs.iter().map(output).chain(skip).collect();
+        let sql = "UPDATE batch_rows SET run = ?, ending = ? WHERE job = ? AND run IS NULL";
+        let run = outcome.run.as_deref().unwrap_or_default();
+        self.execute(sql, params![run, to_json(&ending), job]).map(drop)
+    }
+}

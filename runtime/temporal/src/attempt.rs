@@ -1,0 +1,190 @@
+//! The activity: one attempt at one row, on this machine.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use refrain_flow::{Code, Error, Result, Value};
+use refrain_host::{
+    Answer, Approver, Delivery, Macro, Question, RowOutcome, Station, Subject, Witness,
+};
+use serde::{Deserialize, Serialize};
+use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
+use temporalio_macros::activities;
+use temporalio_sdk::activities::{ActivityContext, ActivityError};
+use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::history::Follower;
+use crate::ledger::{Ledger, Message, delivery, stopped, superseded};
+use crate::order::Order;
+use crate::parcel::Parcel;
+use crate::{Server, Worker, size_of};
+
+pub const HEARTBEAT: Duration = Duration::from_secs(2);
+/// Temporal refuses a payload of 2 MB.
+const MAX_OUTPUT_BYTES: usize = 1 << 20;
+const MAX_MACROS: usize = 8;
+
+#[derive(Serialize, Deserialize)]
+pub struct Task {
+    pub attempt: u32,
+    pub order: Order,
+}
+
+pub struct Attempts {
+    pub worker: Worker,
+    pub station: Arc<Station>,
+    /// The latest that were fetched.
+    pub macros: Mutex<Vec<Macro>>,
+}
+
+/// A run's line to its row's ledger.
+struct Line {
+    server: Server,
+    row: WorkflowExecution,
+    attempt: u32,
+    is_in_batch: bool,
+    follower: Mutex<Follower>,
+}
+
+#[activities]
+impl Attempts {
+    #[activity(name = "refrain-attempt")]
+    pub async fn attempt(
+        self: Arc<Self>,
+        ctx: ActivityContext,
+        task: Task,
+    ) -> Result<(), ActivityError> {
+        let (server, info, cancel) = (&self.worker.server, ctx.info(), CancellationToken::new());
+        let row = WorkflowExecution {
+            workflow_id: info.workflow_id.clone().unwrap_or_default(),
+            run_id: info.workflow_run_id.clone().unwrap_or_default(),
+        };
+        let line = Arc::new(Line {
+            server: server.clone(),
+            follower: Follower::new(row.clone()).into(),
+            row: row.clone(),
+            attempt: task.attempt,
+            is_in_batch: task.order.row.is_some(),
+        });
+        // A task of its own, so that a busy run does not seem lost.
+        let _beating = cancel.clone().drop_guard();
+        tokio::spawn(beat(ctx, cancel.clone()));
+        let mut delivery = (self.run(&task.order, line, &cancel).await)
+            .unwrap_or_else(|error| delivery(RowOutcome::failed(None, error), false));
+        (self.worker.tell)(&delivery.outcome);
+        fit(&mut delivery, &server.identity());
+        // Not the activity's result, which Temporal would refuse once it took this worker for lost.
+        let report = Message::Report {
+            attempt: task.attempt,
+            worker: server.identity(),
+            delivery: delivery.into(),
+        };
+        Ok(server.notify(&row, &report).await?)
+    }
+}
+
+impl Attempts {
+    async fn run(
+        &self,
+        order: &Order,
+        line: Arc<Line>,
+        cancel: &CancellationToken,
+    ) -> Result<Delivery> {
+        let folder = tempfile::tempdir()
+            .map_err(|error| Error::new(Code::Store, format!("no folder can be made: {error}")))?;
+        let preparing = async {
+            let code = self.fetch(&order.code).await?;
+            self.worker.admit(&code, order.base.as_ref())?;
+            let options = self.worker.options.clone();
+            let options =
+                order.unpack(&line.server, code.manifest(), folder.path(), options).await?;
+            Ok::<_, Error>((code, options))
+        };
+        let Some(prepared) = cancel.run_until_cancelled(preparing).await else {
+            return Ok(Delivery::default());
+        };
+        let (code, mut options) = prepared?;
+        (options.approver, options.cancel) = (line.clone(), cancel.clone());
+        Ok(self
+            .station
+            .run(&code, &order.batch, order.row.unwrap_or_default(), options, line)
+            .await)
+    }
+
+    async fn fetch(&self, parcel: &Parcel) -> Result<Macro> {
+        let mut macros = self.macros.lock().await;
+        if let Some(code) = macros.iter().find(|code| code.digest() == parcel.digest) {
+            return Ok(code.clone());
+        }
+        let code = Macro::from_component(parcel.fetch(&self.worker.server).await?)?;
+        macros.insert(0, code.clone());
+        macros.truncate(MAX_MACROS);
+        Ok(code)
+    }
+}
+
+/// Interrupts the run when Temporal has given up on it, or the worker must end.
+async fn beat(ctx: ActivityContext, cancel: CancellationToken) {
+    let beating = async {
+        while tokio::time::timeout(HEARTBEAT, ctx.cancelled()).await.is_err() {
+            let _ = ctx.record_heartbeat(()).await;
+        }
+    };
+    cancel.run_until_cancelled(beating).await;
+    cancel.cancel();
+}
+
+/// Leaves out what is too large for a history, or of use only on this machine.
+fn fit(delivery: &mut Delivery, worker: &str) {
+    delivery.preview.iter_mut().for_each(|question| question.screenshot = None);
+    let RowOutcome { outputs, run, sent, .. } = &mut delivery.outcome;
+    let left = format!(
+        "(too large for Temporal: see `refrain report {}` with the worker {worker})",
+        run.as_deref().unwrap_or_default()
+    );
+    if size_of(outputs) > MAX_OUTPUT_BYTES {
+        let share = MAX_OUTPUT_BYTES / outputs.len();
+        let large = outputs.values_mut().filter(|value| size_of(value) > share);
+        large.for_each(|value| *value = Value::from(left.as_str()));
+    }
+    // Those that are known to have taken effect come first, as settling the row depends on them.
+    if size_of(sent) > MAX_OUTPUT_BYTES / 4 {
+        sent.sort_by_key(|write| write.took_effect != Some(true));
+        sent.truncate(50);
+        sent.iter_mut().for_each(|write| write.url = refrain_flow::shorten(&write.url, 1000));
+    }
+}
+
+#[async_trait]
+impl Witness for Line {
+    async fn intend(&self, run: &str, write: &str) -> Result<()> {
+        let (attempt, worker) = (self.attempt, self.server.identity());
+        let message = Message::Intend { attempt, worker, run: run.into(), write: write.into() };
+        self.server.request(&self.row, &message).await
+    }
+}
+
+#[async_trait]
+impl Approver for Line {
+    async fn ask(&self, question: &Question) -> Result<Answer> {
+        // That is said with `settle`.
+        if matches!(question.subject, Subject::Outcome { .. }) {
+            return Ok(Answer::Absent);
+        }
+        let mut sent = Box::new(question.clone());
+        (sent.screenshot, sent.batch) = (None, sent.batch.take().filter(|_| self.is_in_batch));
+        let (attempt, worker) = (self.attempt, self.server.identity());
+        self.server.request(&self.row, &Message::Ask { attempt, worker, question: sent }).await?;
+        let reply =
+            |ledger: &Ledger| ledger.reply.clone().filter(|own| own.question == question.id);
+        let mut follower = self.follower.lock().await;
+        follower.until(&self.server, |own| own.is_stopped || reply(own).is_some()).await?;
+        match reply(&follower.ledger) {
+            Some(reply) => Ok(reply.answer()),
+            None if follower.ledger.is_stopped => Err(stopped()),
+            None => Err(superseded()),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! What a person can do for rows from any machine: answer their questions, and settle their doubts.
+
+use std::time::Duration;
+
+use refrain_flow::{Error, Result, shorten};
+use refrain_host::{Answer, Question};
+use temporalio_client::Client;
+use temporalio_client::grpc::WorkflowService;
+use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
+use temporalio_common::protos::temporal::api::workflowservice::v1::ListWorkflowExecutionsRequest;
+
+use crate::Server;
+use crate::ledger::{Ledger, Message, Reply};
+use crate::server::{failure, ledger_in};
+use crate::workflow::ROW;
+
+/// Temporal's lists lag behind its histories.
+const LIST_LAG: Duration = Duration::from_secs(3);
+const PATIENCE: Duration = Duration::from_secs(40);
+
+impl Server {
+    /// The questions that rows are waiting on, in every queue.
+    pub async fn questions(&self) -> Result<Vec<Question>> {
+        let rows = in_time(self.open_rows()).await?;
+        Ok(rows
+            .into_iter()
+            .rev()
+            .filter_map(|(_, ledger)| ledger.open_questions().next())
+            .collect())
+    }
+
+    pub async fn answer(&self, id: &str, answer: Answer) -> Result<Question> {
+        let missing =
+            Error::input(format!("no row is waiting on a question `{}`", shorten(id, 40)))
+                .hint("`refrain approvals --temporal ADDRESS` lists those that are.");
+        let pick = |ledger: Ledger| ledger.open_questions().find(|question| question.id == id);
+        in_time(async {
+            let (row, question) = self.find(pick).await?.ok_or(missing)?;
+            self.request(&row, &Message::Answer(Reply::new(id, answer))).await.map(|()| question)
+        })
+        .await
+    }
+
+    /// Says of a row that stopped after a write that it is done, or that nothing of it happened.
+    pub async fn settle(&self, run: &str, is_done: bool, by: String) -> Result<()> {
+        let missing = Error::input(format!(
+            "no row with the run `{}` is waiting to be settled",
+            shorten(run, 40)
+        ))
+        .hint("The command that submitted the rows lists those that are.");
+        let pick = |ledger: Ledger| (ledger.unsettled_run() == Some(run)).then_some(());
+        in_time(async {
+            let (row, ()) = self.find(pick).await?.ok_or(missing)?;
+            self.request(&row, &Message::Settle { is_done, by }).await
+        })
+        .await
+    }
+
+    async fn find<T>(
+        &self,
+        pick: impl Fn(Ledger) -> Option<T>,
+    ) -> Result<Option<(WorkflowExecution, T)>> {
+        let began = std::time::Instant::now();
+        loop {
+            let mut rows = self.open_rows().await?.into_iter();
+            let found = rows.find_map(|(row, ledger)| Some((row, pick(ledger)?)));
+            if found.is_some() || began.elapsed() > LIST_LAG {
+                return Ok(found);
+            }
+            tokio::time::sleep(LIST_LAG / 10).await;
+        }
+    }
+
+    /// The newest first.
+    async fn open_rows(&self) -> Result<Vec<(WorkflowExecution, Ledger)>> {
+        let mut rows = Vec::new();
+        let mut request = ListWorkflowExecutionsRequest {
+            namespace: self.namespace(),
+            query: format!("WorkflowType = '{ROW}' AND ExecutionStatus = 'Running'"),
+            page_size: 100,
+            next_page_token: Vec::new(),
+        };
+        loop {
+            let send =
+                |mut client: Client, own| async move { client.list_workflow_executions(own).await };
+            let page = self.call(request.clone(), send).await?.unwrap_or_default();
+            // One that cannot be read must not hide the others' questions.
+            rows.extend(page.executions.into_iter().filter_map(|found| {
+                Some((found.execution?, ledger_in(found.memo.as_ref()).ok()?))
+            }));
+            if page.next_page_token.is_empty() {
+                return Ok(rows);
+            }
+            request.next_page_token = page.next_page_token;
+        }
+    }
+}
+
+async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let late = || {
+        failure(format!("there was no reply in {} s", PATIENCE.as_secs()))
+            .hint("It takes a running worker to keep an answer. Start one, and try again.")
+    };
+    tokio::time::timeout(PATIENCE, work).await.map_err(|_| late())?
+}

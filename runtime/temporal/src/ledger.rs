@@ -1,0 +1,291 @@
+//! All that is known of one row, and the rules by which it changes. There is no I/O in it.
+//!
+//! Workers replay these rules over histories that older ones wrote, so a released rule must not change.
+
+#[cfg(test)]
+mod tests;
+
+use refrain_flow::{Code, Error, Result};
+use refrain_host::{Answer, Delivery, Question, RowOutcome, RowStatus};
+use serde::{Deserialize, Serialize};
+
+const MAX_ATTEMPTS: u32 = 3;
+/// With their answers, these stay within Temporal's 2,000 updates and 50 MB for one history.
+const MAX_MESSAGES: u32 = 900;
+const MAX_BYTES: usize = 4 << 20;
+const MAX_MESSAGE_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    /// The latest one. Any earlier attempt is refused whatever it asks.
+    pub attempt: u32,
+    pub is_running: bool,
+    pub is_stopped: bool,
+    pub worker: String,
+    /// The latest write that was let go.
+    pub intent: Option<Intent>,
+    pub question: Option<Question>,
+    /// The same question under another id, with the table of rows that its answer would be for.
+    pub table: Option<Question>,
+    /// How many have been asked, in all attempts.
+    pub questions: u32,
+    /// To the latest question.
+    pub reply: Option<Reply>,
+    pub ending: Option<Delivery>,
+    /// The ending is only what a lost worker leaves, and its own word would replace it.
+    is_presumed: bool,
+    messages: u32,
+    bytes: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Intent {
+    pub run: String,
+    pub write: String,
+    /// It is not the row's first.
+    pub has_forerunner: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reply {
+    pub question: String,
+    /// It was given to the question's table.
+    pub is_for_table: bool,
+    pub is_yes: bool,
+    /// `None` if there was no one to ask.
+    pub by: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Message {
+    Intend { attempt: u32, worker: String, run: String, write: String },
+    Ask { attempt: u32, worker: String, question: Box<Question> },
+    Report { attempt: u32, worker: String, delivery: Box<Delivery> },
+    Offer { question: String, table: Box<Question> },
+    Answer(Reply),
+    Settle { is_done: bool, by: String },
+    Stop,
+}
+
+/// What the workflow does now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    Attempt,
+    Wait,
+    Complete,
+    /// Nothing was written, so the row may be submitted again.
+    Fail,
+}
+
+impl Ledger {
+    /// For a row of which Temporal has lost track.
+    pub fn in_doubt(run: String, why: String) -> Self {
+        let outcome = RowOutcome::failed(Some(run), Error::new(Code::InDoubt, why));
+        Self { ending: Some(delivery(outcome, true)), ..Self::default() }
+    }
+
+    /// The ledger with which a row goes on after a workflow that did not complete.
+    pub fn reopened(self) -> Self {
+        match (self.may_have_written(), self.ending, self.intent) {
+            (true, None, Some(intent)) => {
+                let why = format!(
+                    "it is not known whether {} took effect: its workflow was ended by force",
+                    intent.write
+                );
+                let doubt = Self::in_doubt(intent.run.clone(), why);
+                Self { worker: self.worker, intent: Some(intent), is_presumed: true, ..doubt }
+            }
+            (true, ending, intent) => Self {
+                worker: self.worker,
+                ending,
+                intent,
+                is_presumed: self.is_presumed,
+                ..Self::default()
+            },
+            (false, ..) => Self::default(),
+        }
+    }
+
+    pub fn next(&self) -> Next {
+        match &self.ending {
+            None if self.is_running => Next::Wait,
+            None => Next::Attempt,
+            Some(ending) if ending.is_finished() => Next::Complete,
+            Some(ending) if ending.has_written => Next::Wait,
+            Some(_) => Next::Fail,
+        }
+    }
+
+    pub fn may_have_written(&self) -> bool {
+        self.ending.as_ref().map_or(self.intent.is_some(), |ending| ending.has_written)
+    }
+
+    /// The run that a person can settle.
+    pub fn unsettled_run(&self) -> Option<&str> {
+        self.ending.as_ref().filter(|_| self.next() == Next::Wait)?.outcome.run.as_deref()
+    }
+
+    /// The open question as a person is to see it, and then as its row asked it.
+    pub fn open_questions(self) -> impl Iterator<Item = Question> {
+        self.table.filter(|_| self.question.is_some()).into_iter().chain(self.question)
+    }
+
+    pub fn begin(&mut self) -> u32 {
+        (self.attempt, self.is_running) = (self.attempt + 1, true);
+        self.attempt
+    }
+
+    /// The attempt has ended without a report.
+    pub fn lose(&mut self) {
+        if !self.is_running {
+            return;
+        }
+        (self.is_running, self.question) = (false, None);
+        if let Some(Intent { run, write, .. }) = &self.intent {
+            let why = format!(
+                "it is not known whether {write} took effect: the worker {} was lost",
+                self.worker
+            );
+            (self.ending, self.is_presumed) = (Self::in_doubt(run.clone(), why).ending, true);
+        } else if self.attempt >= MAX_ATTEMPTS {
+            let why =
+                format!("{MAX_ATTEMPTS} workers were lost while they ran it, before any write");
+            let error = Error::new(Code::Browser, why).hint("See why, in the workers' output.");
+            self.ending = Some(delivery(RowOutcome::failed(None, error), false));
+        }
+    }
+
+    /// A message that is refused changes nothing.
+    pub fn apply(&mut self, message: Message) -> Result<()> {
+        let size = crate::size_of(&message);
+        match message {
+            Message::Intend { attempt, worker, run, write } => {
+                self.admit(attempt, worker, size)?;
+                self.intent = Some(Intent { run, write, has_forerunner: self.intent.is_some() });
+            }
+            Message::Ask { attempt, worker, question } => {
+                self.admit(attempt, worker, size)?;
+                (self.question, self.table) = (Some(*question), None);
+                self.questions += 1;
+            }
+            Message::Report { attempt, worker, delivery } => {
+                if attempt != self.attempt || !(self.is_running || self.is_presumed) {
+                    return Err(superseded());
+                }
+                self.worker = worker;
+                self.end(*delivery);
+            }
+            Message::Offer { question, table } => {
+                self.question.as_ref().filter(|open| open.id == question).ok_or_else(answered)?;
+                self.admit(self.attempt, self.worker.clone(), size)?;
+                self.table = Some(*table);
+            }
+            Message::Answer(reply) => {
+                let is_for_table = self.table.as_ref().is_some_and(|own| own.id == reply.question);
+                let open = self.question.take_if(|open| is_for_table || open.id == reply.question);
+                let question = open.ok_or_else(answered)?.id;
+                (self.reply, self.table) = (Some(Reply { question, is_for_table, ..reply }), None);
+            }
+            Message::Settle { is_done, by } => self.settle(is_done, &by)?,
+            Message::Stop => {
+                (self.is_stopped, self.question) = (true, None);
+                // No intent can follow, so there is no need to hear from the worker.
+                if self.intent.is_none() && self.ending.is_none() {
+                    self.end(Delivery::default());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn admit(&mut self, attempt: u32, worker: String, size: usize) -> Result<()> {
+        if attempt != self.attempt || !self.is_running {
+            return Err(superseded());
+        }
+        if self.is_stopped {
+            return Err(stopped());
+        }
+        if self.messages == MAX_MESSAGES
+            || size > MAX_MESSAGE_BYTES
+            || self.bytes + size > MAX_BYTES
+        {
+            let why = format!(
+                "a row in Temporal may have {MAX_MESSAGES} writes and questions, of {} KB each and {} MB in all",
+                MAX_MESSAGE_BYTES >> 10,
+                MAX_BYTES >> 20
+            );
+            return Err(Error::new(Code::Limit, why).hint("Split its work over several rows."));
+        }
+        (self.worker, self.messages, self.bytes) = (worker, self.messages + 1, self.bytes + size);
+        Ok(())
+    }
+
+    /// A worker that lives has its own journal, which knows better than an intent what has left.
+    fn end(&mut self, delivery: Delivery) {
+        (self.is_running, self.is_presumed, self.question) = (false, false, None);
+        self.intent.take_if(|_| !delivery.has_written);
+        let was_shut_down = delivery.outcome.status == RowStatus::NotRun
+            && !(delivery.has_written || delivery.is_rehearsal || self.is_stopped);
+        self.ending = Some(delivery).filter(|_| !was_shut_down || self.attempt >= MAX_ATTEMPTS);
+    }
+
+    fn settle(&mut self, is_done: bool, by: &str) -> Result<()> {
+        let (Some(run), Some(ending)) = (self.unsettled_run(), &self.ending) else {
+            return Err(Error::input("that row is not waiting to be settled"));
+        };
+        let is_partly_done = ending.outcome.sent.iter().any(|sent| sent.took_effect == Some(true))
+            || (self.is_presumed && self.intent.as_ref().is_some_and(|own| own.has_forerunner));
+        if is_partly_done && !is_done {
+            return Err(Error::input(
+                "that row got past a write, which running it again would repeat",
+            )
+            .hint("Finish it by hand, or with `refrain resume` on its worker. Then pass --done."));
+        }
+        let mut outcome = RowOutcome::default();
+        outcome.run = Some(run.into());
+        if is_done {
+            outcome.status = RowStatus::Done;
+        } else {
+            outcome.error =
+                Some(Error::new(Code::WriteFailed, format!("{by} says that it did not happen")));
+            outcome.status = RowStatus::Failed;
+        }
+        self.end(delivery(outcome, is_done));
+        Ok(())
+    }
+}
+
+impl Reply {
+    pub fn new(question: &str, answer: Answer) -> Self {
+        let (is_yes, by) = match answer {
+            Answer::Yes(by) => (true, Some(by)),
+            Answer::No(by) => (false, Some(by)),
+            _ => (false, None),
+        };
+        Self { question: question.into(), is_for_table: false, is_yes, by }
+    }
+
+    pub fn answer(self) -> Answer {
+        self.by.map_or(Answer::Absent, if self.is_yes { Answer::Yes } else { Answer::No })
+    }
+}
+
+pub fn delivery(outcome: RowOutcome, has_written: bool) -> Delivery {
+    let mut delivery = Delivery::default();
+    (delivery.outcome, delivery.has_written) = (outcome, has_written);
+    delivery
+}
+
+fn answered() -> Error {
+    Error::input("that question has been answered, or its run has ended")
+}
+
+pub fn superseded() -> Error {
+    Error::new(Code::Interrupted, "Temporal no longer counts on this attempt at the row")
+}
+
+pub fn stopped() -> Error {
+    Error::new(Code::Interrupted, "the command that submitted the row was interrupted")
+}

@@ -1,0 +1,152 @@
+//! What a worker is told of a row: packed by the submitter, and unpacked into a run's options.
+
+use std::path::{Component, Path};
+
+use refrain_flow::{Code, Error, Manifest, ParamType, Result, shorten};
+use refrain_host::{Handover, RunOptions};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::Server;
+use crate::parcel::{self, Outbox, Parcel};
+
+/// A history holds it once for the workflow and once for each attempt.
+const MAX_BYTES: usize = 480 << 10;
+
+/// It names no secret's value, and no path that the worker has.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Order {
+    pub code: Parcel,
+    /// Rows of one submission may share a sign-in.
+    pub batch: String,
+    pub row: Option<u32>,
+    pub base: Option<Url>,
+    params: Vec<(String, String)>,
+    /// By parameter, a file's name and content.
+    param_files: Vec<(String, String, Parcel)>,
+    /// Those that the manifest lists, by their paths there.
+    own_files: Vec<(String, Parcel)>,
+    approve: Vec<String>,
+    approve_all: bool,
+    allow: Vec<String>,
+    dry_run: bool,
+}
+
+impl Order {
+    /// Sends its macro and files ahead.
+    pub async fn pack(
+        row: &Handover<'_>,
+        batch: &str,
+        (server, queue, outbox): (&Server, &str, &Outbox),
+    ) -> Result<Self> {
+        let (manifest, options) = (row.code.manifest(), row.options);
+        check_own_files(manifest)?;
+        let mut order = Self {
+            code: Parcel::of_macro(row.code),
+            batch: batch.into(),
+            row: row.row,
+            base: options.base.clone(),
+            params: options
+                .params
+                .iter()
+                .filter(|(name, _)| !is_file(manifest, name))
+                .cloned()
+                .collect(),
+            approve: options.approve.clone(),
+            approve_all: options.approve_all,
+            allow: options.allow.iter().map(ToString::to_string).collect(),
+            dry_run: options.dry_run,
+            ..Self::default()
+        };
+        if crate::size_of(&order) > MAX_BYTES {
+            let why = format!("a row in Temporal may have {} KB of parameters", MAX_BYTES >> 10);
+            return Err(Error::new(Code::Limit, why).hint("Pass long text as a `file` parameter."));
+        }
+        outbox.send(server, queue, &order.code, row.code.bytes()).await?;
+        for (param, path) in row.files()? {
+            let (parcel, bytes) = read_file(&path)?;
+            outbox.send(server, queue, &parcel, &bytes).await?;
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+            order.param_files.push((param, name, parcel));
+        }
+        // One that is only a parameter's default need not exist.
+        for listed in manifest.files.iter().filter(|own| options.files_from.join(own).exists()) {
+            let (parcel, bytes) = read_file(&options.files_from.join(listed))?;
+            outbox.send(server, queue, &parcel, &bytes).await?;
+            order.own_files.push((listed.clone(), parcel));
+        }
+        Ok(order)
+    }
+
+    /// Every file that the macro may upload is one that came with the order, and lies in `folder`.
+    pub async fn unpack(
+        &self,
+        server: &Server,
+        manifest: &Manifest,
+        folder: &Path,
+        mut options: RunOptions,
+    ) -> Result<RunOptions> {
+        check_own_files(manifest)?;
+        (options.base, options.dry_run) = (self.base.clone(), self.dry_run);
+        (options.approve, options.approve_all) = (self.approve.clone(), self.approve_all);
+        options.allow = self.allow.iter().map(|own| own.parse()).collect::<Result<_>>()?;
+        options.params =
+            self.params.iter().filter(|(name, _)| !is_file(manifest, name)).cloned().collect();
+        options.files_from = folder.join("own");
+        for (index, param) in
+            manifest.params.keys().filter(|own| is_file(manifest, own)).enumerate()
+        {
+            let (_, name, parcel) = (self.param_files.iter().find(|own| own.0 == *param))
+                .ok_or_else(|| Error::new(Code::Param, format!("no file came for `{param}`")))?;
+            let place = folder.join(index.to_string());
+            write_file(&place, name, &parcel.fetch(server).await?)?;
+            options.params.push((param.clone(), place.join(name).to_string_lossy().into()));
+        }
+        for (listed, parcel) in self.own_files.iter().filter(|own| manifest.files.contains(&own.0))
+        {
+            write_file(&options.files_from, listed, &parcel.fetch(server).await?)?;
+        }
+        Ok(options)
+    }
+}
+
+fn is_file(manifest: &Manifest, name: &str) -> bool {
+    manifest.params.get(name).is_some_and(|param| param.kind == ParamType::File)
+}
+
+fn check_own_files(manifest: &Manifest) -> Result<()> {
+    manifest.files.iter().try_for_each(|listed| check_inside(listed))
+}
+
+fn check_inside(path: &str) -> Result<()> {
+    if Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "`{}` lies outside the macro's folder, so no worker takes it",
+        shorten(path, 200)
+    ))
+    .hint("Move it beside the flow, or pass it as a `file` parameter with no default."))
+}
+
+fn read_file(path: &Path) -> Result<(Parcel, Vec<u8>)> {
+    let unreadable = |error| Error::input(format!("{} cannot be read: {error}", path.display()));
+    if path.metadata().map_err(unreadable)?.len() > parcel::MAX_BYTES {
+        let why = format!("{} is over {} MB", path.display(), parcel::MAX_BYTES >> 20);
+        return Err(Error::new(Code::Limit, why).hint("Run this row without --temporal."));
+    }
+    let bytes = std::fs::read(path).map_err(unreadable)?;
+    Ok((Parcel::of(&bytes), bytes))
+}
+
+fn write_file(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    check_inside(name)?;
+    let path = folder.join(name);
+    std::fs::create_dir_all(path.parent().unwrap_or(folder))
+        .and_then(|()| std::fs::write(&path, bytes))
+        .map_err(|error| Error::input(format!("the worker cannot keep a file of the row: {error}")))
+}

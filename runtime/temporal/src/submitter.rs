@@ -1,0 +1,193 @@
+//! Hands rows to Temporal, and follows each to its end.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use refrain_flow::{Code, Error, Result};
+use refrain_host::{Courier, Delivery, Handover, RowOutcome, RowStatus};
+use temporalio_common::protos::temporal::api::enums::v1::WorkflowExecutionStatus as Status;
+use tokio::time::timeout;
+
+use crate::history::Follower;
+use crate::ledger::{Ledger, Message, Next, delivery};
+use crate::order::Order;
+use crate::parcel::Outbox;
+use crate::relay::relay;
+use crate::server::ledger_in;
+use crate::workflow::{ROW, RowWorkflow};
+use crate::{Server, random_id};
+
+/// After Ctrl-C: how long a worker has to take the stop, and a row that has written has to end.
+const STOP_TAKEN: Duration = Duration::from_secs(3);
+const LAST_REPORT: Duration = Duration::from_secs(15);
+
+/// Set it as the `courier` of a run's or a batch's options.
+pub struct Submitter {
+    server: Server,
+    queue: String,
+    batch: String,
+    outbox: Outbox,
+}
+
+/// A row's workflow.
+struct Placed {
+    follower: Follower,
+    /// This command began it.
+    is_ours: bool,
+    /// It had its ending when this command found it.
+    was_over: bool,
+}
+
+impl Submitter {
+    pub async fn new(server: Server, queue: &str) -> Result<Self> {
+        if !server.has_worker(queue).await? {
+            tracing::warn!(
+                "No worker is at the queue “{queue}” yet. Start one with `refrain worker --temporal {} --queue {queue}`.",
+                server.address
+            );
+        }
+        Ok(Self { server, queue: queue.into(), batch: random_id(), outbox: Outbox::default() })
+    }
+
+    /// Finds the row's workflow, or starts one.
+    async fn place(&self, row: &Handover<'_>) -> Result<Placed> {
+        let (server, id) = (&self.server, format!("{ROW}-{}", row.key));
+        let place = format!("Temporal at {}", server.address);
+        loop {
+            let ledger = match server.describe(&id).await? {
+                Some(found) if matches!(found.status(), Status::Running | Status::Completed) => {
+                    row.note(&place, true)?;
+                    let was_over = ledger_in(found.memo.as_ref())?.ending.is_some();
+                    let mut follower = Follower::new(found.execution.unwrap_or_default());
+                    // Its history may hold questions and endings that have since been replaced.
+                    follower.catch_up(server, found.history_length).await?;
+                    return Ok(Placed { follower, is_ours: false, was_over });
+                }
+                Some(found) => ledger_in(found.memo.as_ref())?.reopened(),
+                None if row.has_arrived => Ledger::in_doubt(
+                    row.key.chars().take(10).collect(),
+                    format!(
+                        "it was submitted before, and {place} has no record of what became of it"
+                    ),
+                ),
+                None => Ledger::default(),
+            };
+            let order = Order::pack(row, &self.batch, (server, &self.queue, &self.outbox)).await?;
+            row.note(&place, false)?;
+            let start = RowWorkflow { order, ledger };
+            if let Some(started) =
+                server.start((ROW, &id, &self.queue), &start, Some(&start.ledger)).await?
+            {
+                row.note(&place, true)?;
+                return Ok(Placed {
+                    follower: Follower::new(started),
+                    is_ours: true,
+                    was_over: false,
+                });
+            }
+        }
+    }
+
+    /// Leaves no row to be run later by a worker that no one is waiting for.
+    async fn stop(&self, follower: &mut Follower) -> Result<()> {
+        let (server, workflow) = (&self.server, follower.row.clone());
+        server.notify(&workflow, &Message::Stop).await?;
+        let taken = timeout(STOP_TAKEN, follower.until(server, |own| own.is_stopped)).await;
+        if taken.is_err() && !follower.ledger.may_have_written() {
+            server.terminate(&workflow, "its submitter was interrupted").await?;
+        }
+        follower.until(server, |own| own.unsettled_run().is_some()).await
+    }
+
+    /// A worker's hints are about its own store, which is not this machine's.
+    fn explain(&self, ledger: &Ledger, mut ending: Delivery) -> Delivery {
+        let (address, worker) = (&self.server.address, &ledger.worker);
+        if let Some(run) = ledger.unsettled_run() {
+            let error = ending
+                .outcome
+                .error
+                .take()
+                .unwrap_or_else(|| Error::new(Code::NeedsResume, "it stopped after a write"));
+            let journal = if worker.is_empty() {
+                String::new()
+            } else {
+                format!(" Its journal is with the worker {worker}.")
+            };
+            let hint = format!(
+                "It will not run again. Look on the site, then run `refrain settle {run} --temporal {address}` with --done or --not-happened.{journal}"
+            );
+            ending.outcome.status = RowOutcome::failed(None, error.clone()).status;
+            ending.outcome.error = Some(error.hint(hint));
+        } else if let Some(error) = &mut ending.outcome.error
+            && matches!(
+                error.code,
+                Code::Secret | Code::GrantRequired | Code::NoBrowser | Code::Store
+            )
+        {
+            error.message = format!("on the worker {worker}, {}", error.message);
+        }
+        ending
+    }
+}
+
+#[async_trait]
+impl Courier for Submitter {
+    async fn carry(&self, row: &Handover<'_>) -> Result<Delivery> {
+        let cancel = &row.options.cancel;
+        let unknown = || {
+            Error::new(Code::InDoubt, "the command was interrupted while the row was with Temporal")
+                .hint("Give the same command again, to learn how it ended.")
+        };
+        loop {
+            let placing = tokio::select! {
+                placed = self.place(row) => placed,
+                () = async { cancel.cancelled().await; tokio::time::sleep(LAST_REPORT).await } => Err(unknown()),
+            };
+            let mut placed = placing?;
+            match cancel
+                .run_until_cancelled(relay(&self.server, row, &mut placed.follower, placed.is_ours))
+                .await
+            {
+                Some(followed) => followed?,
+                None => timeout(LAST_REPORT, self.stop(&mut placed.follower))
+                    .await
+                    .map_err(|_| unknown())??,
+            }
+            let Follower { ledger, is_closed, .. } = &placed.follower;
+            let Some(mut ending) =
+                ledger.ending.clone().filter(|_| !*is_closed || ledger.next() != Next::Wait)
+            else {
+                // Someone has ended the workflow by force. `place` opens it again, in doubt.
+                if ledger.may_have_written() {
+                    continue;
+                }
+                let error = Error::new(
+                    Code::Interrupted,
+                    "its workflow was ended in Temporal, before any write",
+                );
+                let outcome = if cancel.is_cancelled() {
+                    RowOutcome::default()
+                } else {
+                    RowOutcome::failed(None, error)
+                };
+                return Ok(delivery(outcome, false));
+            };
+            let is_undone = ending.is_rehearsal
+                || (ending.outcome.status == RowStatus::NotRun && !ending.has_written);
+            if is_undone && !cancel.is_cancelled() {
+                if !placed.is_ours {
+                    continue;
+                }
+                if !ending.is_rehearsal {
+                    let error = Error::new(
+                        Code::Interrupted,
+                        "it was stopped from elsewhere, before any write",
+                    );
+                    ending.outcome = RowOutcome::failed(ending.outcome.run, error);
+                }
+            }
+            ending.outcome.is_earlier = placed.was_over;
+            return Ok(self.explain(ledger, ending));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The workflow of one row: it starts attempts, and keeps the ledger where all can read it.
+
+use std::time::Duration;
+
+use refrain_flow::Error;
+use refrain_host::Delivery;
+use serde::{Deserialize, Serialize};
+use temporalio_common::RetryPolicy;
+use temporalio_macros::{workflow, workflow_methods};
+use temporalio_sdk::workflows::select;
+use temporalio_sdk::{
+    ActivityOptions, ApplicationFailure, MemoValue, SyncWorkflowContext, WorkflowContext,
+    WorkflowContextView, WorkflowResult,
+};
+
+use crate::attempt::{Attempts, Task};
+use crate::ledger::{Ledger, Message, Next};
+use crate::order::Order;
+
+/// The names in the attributes below.
+pub const ROW: &str = "refrain-row";
+pub const UPDATE: &str = "request";
+pub const SIGNAL: &str = "notice";
+/// The key of the memo. A memo can be read while no worker runs, and a query cannot.
+pub const LEDGER: &str = "ledger";
+
+/// A worker that is silent for this long is lost.
+const SILENCE: Duration = Duration::from_secs(15);
+/// Temporal wants a limit. A run has its own, and a question its expiry.
+const LONGEST_ATTEMPT: Duration = Duration::from_secs(30 * 86_400);
+
+#[workflow]
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RowWorkflow {
+    pub order: Order,
+    pub ledger: Ledger,
+}
+
+#[workflow_methods]
+impl RowWorkflow {
+    #[init]
+    fn new(_: &WorkflowContextView, start: RowWorkflow) -> Self {
+        start
+    }
+
+    #[run(name = "refrain-row")]
+    pub async fn run(ctx: &mut WorkflowContext<Self>) -> WorkflowResult<Delivery> {
+        loop {
+            ctx.wait_condition(|own| own.ledger.next() != Next::Wait).await?;
+            let (next, ending) = ctx.state(|own| (own.ledger.next(), own.ledger.ending.clone()));
+            let ending = ending.unwrap_or_default();
+            match next {
+                Next::Complete => return Ok(ending),
+                Next::Fail => {
+                    let why =
+                        ending.outcome.error.map_or("it was not run".into(), |own| own.message);
+                    return Err(ApplicationFailure::non_retryable(why).into());
+                }
+                Next::Attempt | Next::Wait => attempt(ctx).await?,
+            }
+        }
+    }
+
+    /// For a message whose sender must know that it is kept.
+    #[update(name = "request")]
+    fn request(&mut self, ctx: &mut SyncWorkflowContext<Self>, message: Message) -> Option<Error> {
+        let kept = self.ledger.apply(message);
+        // A reader that cannot be told of an intent would take the row for untouched.
+        let published = ctx.upsert_memo(memo(&self.ledger));
+        kept.err().or(published.err().map(crate::server::failure))
+    }
+
+    /// For one that must arrive even if no worker is left to take it.
+    #[signal(name = "notice")]
+    fn notice(&mut self, ctx: &mut SyncWorkflowContext<Self>, message: Message) {
+        if self.ledger.apply(message).is_ok() {
+            let _ = ctx.upsert_memo(memo(&self.ledger));
+        }
+    }
+}
+
+async fn attempt(ctx: &WorkflowContext<RowWorkflow>) -> WorkflowResult<()> {
+    let task = ctx.state_mut(|own| Task { attempt: own.ledger.begin(), order: own.order.clone() });
+    // Only the ledger knows whether another attempt is safe.
+    let options = ActivityOptions::with_start_to_close_timeout(LONGEST_ATTEMPT)
+        .heartbeat_timeout(SILENCE)
+        .retry_policy(RetryPolicy::builder().maximum_attempts(1).build())
+        .build();
+    select! {
+        reported = ctx.wait_condition(|own| !own.ledger.is_running) => reported?,
+        _ = ctx.execute_activity(Attempts::attempt, task, options) => {
+            ctx.state_mut(|own| own.ledger.lose());
+            ctx.upsert_memo(ctx.state(|own| memo(&own.ledger)))?;
+        }
+    }
+    Ok(())
+}
+
+/// Outputs may be large, and are in the workflow's result.
+fn memo(ledger: &Ledger) -> [(&'static str, Option<MemoValue>); 1] {
+    let mut ledger = ledger.clone();
+    if ledger.next() == Next::Complete {
+        ledger.ending.iter_mut().for_each(|ending| ending.outcome.outputs.clear());
+    }
+    [(LEDGER, Some(MemoValue::new(ledger)))]
+}

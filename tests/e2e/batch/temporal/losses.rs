@@ -1,0 +1,164 @@
+//! Workers, servers and submitters that are lost.
+
+use refrain_tests::real::{Django, Temporal};
+use refrain_tests::{Refrain, Reply, recording, wait_until};
+use serde_json::Value;
+
+use super::{Team, WORD, accept, answer, has, machine, question, worker};
+
+#[test]
+fn two_hundred_rows_outlast_a_killed_worker_and_a_restarted_server() {
+    const NEW: &str = "Quince-77-harp";
+    let (django, mut temporal, submitter) =
+        (Django::start("4.2"), Temporal::start(), Refrain::default());
+    let machines = [Refrain::default(), Refrain::default()];
+    let [doomed, _survivor] = machines.each_ref().map(|machine| {
+        machine.secret("admin_password", Django::PASSWORD).secret("new_password", NEW);
+        machine.ok(&format!("macro add {}", recording("django-add-user.yaml")));
+        worker(machine, &temporal, &format!("--base {}", django.base))
+    });
+    let names: Vec<_> = (0..200).map(|number| format!("user{number:03}")).collect();
+    submitter.write("users.csv", format!("username\n{}\n", names.join("\n")));
+    let command = format!(
+        "batch {} users.csv -o out.jsonl --jobs 6 --ask once --wait --base {} --temporal {}",
+        recording("django-add-user.yaml"),
+        django.base,
+        temporal.address
+    );
+    let command: Vec<_> = command.split(' ').collect();
+    let mut running = submitter.spawn(&command);
+    let table = question(&temporal, |own| own["batch"]["rows"].as_array().unwrap().len() == 200);
+    assert_eq!(django.users(), ["admin"]);
+    answer(&temporal, "approve", &table);
+
+    // A row that is made anew after it has asked is asked about alone.
+    let mut reach = |count: usize, temporal: &Temporal| {
+        wait_until("more rows", || {
+            let open = submitter.ok(&format!("approvals --json --temporal {}", temporal.address));
+            for asked in
+                serde_json::from_str::<Value>(&open).unwrap()["approvals"].as_array().unwrap()
+            {
+                submitter.call(&[
+                    "approve",
+                    asked["id"].as_str().unwrap(),
+                    "--temporal",
+                    &temporal.address,
+                ]);
+            }
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            django.users().len() > count || running.has_ended()
+        });
+    };
+    reach(40, &temporal);
+    doomed.kill();
+    reach(90, &temporal);
+    temporal.kill();
+    temporal.resume();
+    for count in [130, 170, 201] {
+        reach(count, &temporal);
+    }
+    running.wait();
+    let again = submitter.call(&command);
+
+    let (users, mut doubts) = (django.users(), 0);
+    for (name, line) in names.iter().zip(submitter.read("out.jsonl").lines()) {
+        let row: Value = serde_json::from_str(line).unwrap();
+        doubts += usize::from(row["status"] == "in doubt");
+        assert!(
+            row["status"] == "in doubt" || (row["status"] == "done" && users.contains(name)),
+            "{row}"
+        );
+    }
+    println!("{doubts} rows in doubt, {} users", users.len() - 1);
+    // A second try would be refused by Django, but logged.
+    assert_eq!(django.posts("/user/add/"), users.len() - 1);
+    assert!(doubts <= 4 && again.status == Some(if doubts == 0 { 0 } else { 4 }));
+    assert!(machines.iter().all(|machine| machine.runs().len() > 5));
+    assert!(temporal.holds("user199") && !temporal.holds(Django::PASSWORD) && !temporal.holds(NEW));
+}
+
+#[test]
+fn a_lost_workers_row_is_made_again_only_if_it_had_no_intent() {
+    let team = Team::with(&["al", "bo"]);
+    team.site.route("POST /orders", |request| accept(request).after_millis(600_000));
+    let doomed = team.worker("--trust");
+    let running = team.begin("--wait --jobs 2");
+    let [al, bo] = [2, 3].map(|row| question(&team.temporal, |own| own["batch"]["row"] == row));
+    answer(&team.temporal, "approve", &al);
+    team.site.wait_for("POST /orders");
+    doomed.kill();
+    team.site.route("POST /orders", accept);
+    let other = machine();
+    let _worker = worker(&other, &team.temporal, "--trust");
+    let anew = question(&team.temporal, |own| own["batch"]["row"] == 3 && own["id"] != bo["id"]);
+    answer(&team.temporal, "approve", &anew);
+    running.wait().fails(4, "E_IN_DOUBT").says("was lost");
+    assert_eq!(
+        (team.results("status").join(", "), team.orders().len()),
+        ("in doubt, done".into(), 2)
+    );
+
+    // Nor does any other command send it.
+    team.submit("--yes").fails(4, "E_IN_DOUBT");
+    let run = team.results("run")[0].clone();
+    team.refrain.secret("word", WORD).env("REFRAIN_BROWSER", refrain_tests::Browser::Shell.path());
+    team.batch("--yes").fails(2, "E_NEEDS_RESUME").says("handed to Temporal");
+    team.sh("run order.yaml -p name=al --yes --json").fails(2, "E_NEEDS_RESUME");
+    team.rows(&["al"]);
+    team.submit("--yes --round other").fails(2, "E_NEEDS_RESUME");
+    assert_eq!(team.orders(), ["al", "bo"]);
+
+    team.spawn(&format!("settle {run} --not-happened")).wait().succeeds();
+    team.submit("--yes").succeeds();
+    assert_eq!(team.orders(), ["al", "al", "bo"]);
+}
+
+#[test]
+fn no_write_leaves_while_temporal_cannot_keep_its_intent() {
+    let mut team = Team::with(&["al"]);
+    let (held, release) = std::sync::mpsc::channel::<()>();
+    let release = parking_lot::Mutex::new(release);
+    team.site.route("/", move |_| {
+        release.lock().recv().ok();
+        Reply::page("<form method=post action=/orders><label>Name<input name=name oninput=\"fetch('/filled')\"></label><button>Order</button></form>")
+    });
+    let (shop, address) = (&team.shop, team.temporal.address.clone());
+    let mut worker = worker(&team.machine, &team.temporal, "--trust");
+    let running =
+        shop.refrain.spawn(&["batch", "order.yaml", "rows.csv", "--yes", "--temporal", &address]);
+    wait_until("the sign-in", || shop.sign_ins() == 1);
+    team.temporal.kill();
+    drop(held);
+    worker.wait_for_text("does not answer");
+    shop.site.wait_until_idle();
+    assert!(
+        shop.site.requests().iter().any(|own| own.path == "/filled") && shop.orders().is_empty()
+    );
+    team.temporal.resume();
+    running.wait().succeeds();
+    assert_eq!(shop.orders(), ["al"]);
+}
+
+#[test]
+fn a_row_that_temporal_has_lost_track_of_is_in_doubt() {
+    let team = Team::with(&["al"]);
+    team.site.route("POST /orders", |request| accept(request).after_millis(600_000));
+    let _worker = team.worker("--trust");
+    let running = team.begin("--yes");
+    team.site.wait_for("POST /orders");
+    running.kill();
+    let id = &team.temporal.workflows("WorkflowType = 'refrain-row'")[0];
+    team.temporal.call(&["workflow", "terminate", "--workflow-id", id]);
+    team.submit("--yes").fails(4, "E_IN_DOUBT").says("ended by force");
+    has(&team.temporal.history(id).to_string(), &["POST /orders"]);
+
+    // Another server has no record of it at all.
+    let (other, machine) = (Temporal::start(), machine());
+    let _worker = worker(&machine, &other, "--trust");
+    let there = |command: &str| team.sh(&format!("{command} --json --temporal {}", other.address));
+    let batch = "batch order.yaml rows.csv -o out.jsonl --yes";
+    there(batch).fails(4, "E_IN_DOUBT").says("no record");
+    there(&format!("settle {} --done", team.results("run")[0])).succeeds();
+    there(batch).succeeds();
+    assert_eq!((team.results("status"), team.orders()), (vec!["done".into()], vec!["al".into()]));
+}
