@@ -30,13 +30,15 @@ CREATE TABLE handovers (
     has_arrived INTEGER NOT NULL -- if so, a place that has no record of it has lost one
 ) STRICT, WITHOUT ROWID;
 
--- In the same transaction as the run's end, whichever command ends it.
+-- In the same transaction as the run's end, whichever command ends it. The order comes from a subquery,
+-- as an SQLite before 3.44 could not open a file that has ORDER BY inside an aggregate.
 CREATE TRIGGER finish_batch_row AFTER UPDATE OF status ON runs
 WHEN new.status IN ('done', 'skipped') AND NOT new.is_simulated
 BEGIN
-    UPDATE batch_rows SET run = new.id, ending = (
-        SELECT json_group_array(json(call) ORDER BY id) FROM calls
+    UPDATE batch_rows SET run = new.id, ending = (SELECT json_group_array(json(call)) FROM (
+        SELECT call FROM calls
         WHERE calls.run = new.id AND NOT is_superseded
-            AND (call LIKE '{"output"%' OR (call LIKE '{"skip"%' AND new.status = 'skipped')))
+            AND (call LIKE '{"output"%' OR (call LIKE '{"skip"%' AND new.status = 'skipped'))
+        ORDER BY id))
     WHERE job = new.job AND run IS NULL;
 END;
