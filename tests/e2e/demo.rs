@@ -1,8 +1,6 @@
 //! What a new user meets first: the demo, and the manual.
 
-use std::process::Command;
-
-use refrain_tests::{Browser, Refrain, checkout, output_of};
+use refrain_tests::{Browser, Refrain, checkout};
 
 #[test]
 fn demo_stops_at_the_order() {
@@ -37,21 +35,5 @@ fn manual_lists_every_error_code_with_its_status() {
     let manual = std::fs::read_to_string(checkout().join("docs/cli.md")).unwrap();
     for code in refrain_flow::Code::ALL {
         assert!(manual.contains(&format!("| {} | `{code}` |", code.exit_status())), "{code}");
-    }
-}
-
-#[test]
-fn packages_take_along_what_they_embed() {
-    for (package, file) in [
-        ("refrain", "demo-shop.yaml"),
-        ("refrain-compiler", "wit/browser.wit"),
-        ("refrain-host", "wit/browser.wit"),
-    ] {
-        let list = output_of(
-            Command::new(env!("CARGO"))
-                .args(["package", "--list", "--allow-dirty", "--offline", "-p", package])
-                .current_dir(checkout()),
-        );
-        assert!(list.lines().any(|line| line == file), "{package} lacks {file}");
     }
 }

@@ -23,6 +23,8 @@ fn bash_completes_commands_options_and_values() {
         ("refrain macro exp", "export"),
         ("refrain new --lang py", "python"),
         ("refrain snap", "snapshot"),
+        ("refrain open --wri", "--writes"),
+        ("refrain click --no-snap", "--no-snapshot"),
         ("refrain recording-stop --js", "--json"),
     ] {
         assert_eq!(offered(&refrain, line), [word], "{line}");
@@ -55,6 +57,7 @@ fn man_page_explains_each_command_with_its_options() {
         ("batch", "--jobs"),
         ("macro export", r"\fBrefrain macro export\fR"),
         ("snapshot", "--interactive"),
+        ("open", "--writes"),
     ] {
         let heading = format!("\"refrain {command}\"\n");
         let entry = page.split("\n.SS ").find(|entry| entry.starts_with(&heading));

@@ -108,9 +108,7 @@ pub fn main() -> Option<ExitCode> {
         return Some(Reply::from(error).print(style));
     }
     let group = groups().find(|group| (group.has)(name))?;
-    let parser =
-        (group.add_to)(Flags::augment_args(clap::Command::new("refrain")).next_help_heading(None));
-    let parser = parser.max_term_width(100).disable_help_subcommand(true);
+    let parser = (group.add_to)(Flags::parser()).max_term_width(100).disable_help_subcommand(true);
     let cli =
         match parser.try_get_matches_from(&words).and_then(|found| Cli::from_arg_matches(&found)) {
             Ok(cli) => cli,
@@ -150,6 +148,10 @@ impl Cli {
 }
 
 impl Flags {
+    fn parser() -> clap::Command {
+        Self::augment_args(clap::Command::new("refrain")).next_help_heading(None)
+    }
+
     fn session_name(&self) -> Result<String> {
         let named = |variable| std::env::var(variable).ok().filter(|name| !name.is_empty());
         let name =
@@ -174,6 +176,11 @@ fn groups() -> impl Iterator<Item = Group> {
     [Group::of::<SessionCommand>("Sessions")].into_iter().chain(commands::GROUPS)
 }
 
+/// Every browser command, and the options that they share.
+pub fn parser() -> clap::Command {
+    groups().fold(Flags::parser(), |parser, group| (group.add_to)(parser))
+}
+
 /// The browser commands by name alone, for the end of `refrain --help`.
 pub fn overview() -> String {
     const WIDTH: usize = 84;
@@ -196,9 +203,6 @@ pub fn overview() -> String {
 /// The error for a word that is a slip for a browser command.
 pub fn slip(word: &str) -> Option<Error> {
     let names: Vec<_> = groups().flat_map(|group| group.names()).collect();
-    let meant = refrain_flow::closest(word, names.iter().map(String::as_str))?;
-    Some(
-        Error::input(format!("there is no command `{word}`"))
-            .hint(format!("Did you mean `{meant}`?")),
-    )
+    let hint = refrain_flow::did_you_mean(word, names.iter().map(String::as_str))?;
+    Some(Error::input(format!("there is no command `{word}`")).hint(hint))
 }

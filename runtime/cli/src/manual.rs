@@ -18,7 +18,7 @@ pub struct Completions {
 
 impl Completions {
     pub fn execute(self, output: Output) -> ExitCode {
-        let (own, browser) = (crate::Cli::command(), browser_parser());
+        let (own, browser) = (crate::Cli::command(), crate::browse::parser());
         let commands = browser.get_subcommands().map(|command| {
             // `--json` comes down from the top, and a command's own option hides a shared one.
             let shared = browser.get_arguments().filter(|flag| {
@@ -36,7 +36,7 @@ impl Completions {
 
 /// One page for every command, where clap_mangen alone would make a page for each.
 pub fn man(output: Output) -> ExitCode {
-    let (own, browser) = (crate::Cli::command(), browser_parser());
+    let (own, browser) = (crate::Cli::command(), crate::browse::parser());
     let top = Man::new(own.clone().subcommand_value_name("COMMAND")).date(r#""""#);
     let mut page = Roff::new().render();
     page += &rendered(|text| top.render_title(text));
@@ -52,10 +52,6 @@ pub fn man(output: Output) -> ExitCode {
     page += ".SH \"EXIT STATUS\"\n";
     page += &Roff::from(roman(crate::EXIT_STATUSES.trim_start_matches("Exit status: "))).to_roff();
     print(output, "man", &page)
-}
-
-fn browser_parser() -> Command {
-    <crate::browse::PageCommand as clap::Subcommand>::augment_subcommands(Command::new("refrain"))
 }
 
 /// A command's subsection, followed by those of the commands under it.

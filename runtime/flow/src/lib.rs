@@ -41,7 +41,7 @@ pub use site::SitePattern;
 pub use statement::{Condition, Expression, Statement};
 pub use target::{Pick, Target};
 pub use template::{Escape, Template};
-pub use text::{closest, printable, printable_json, shorten};
+pub use text::{closest, did_you_mean, printable, printable_json, shorten};
 
 /// Structured data: parameters, readings and outputs.
 pub type Value = serde_json::Value;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, FromArgMatches, Subcommand};
 use refrain_flow::template::text_of;
-use refrain_flow::{Error, Result, Value, closest, shorten};
+use refrain_flow::{Error, Result, Value, did_you_mean, shorten};
 use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
@@ -51,7 +51,7 @@ impl Action {
         let names = || ACTIONS.iter().copied().chain([CLOSE]);
         if !names().any(|known| known == name) {
             let error = Error::input(format!("there is no action `{}`", shorten(&name, 40)));
-            return Err(closest(&name, names()).into_iter().fold(error, suggest));
+            return Err(did_you_mean(&name, names()).into_iter().fold(error, Error::hint));
         }
         if timeout.is_some_and(|timeout| timeout > MAX_TIMEOUT_MS) {
             return Err(Error::input(format!("`timeout` is at most {MAX_TIMEOUT_MS} ms")));
@@ -72,10 +72,6 @@ impl Action {
             name,
         })
     }
-}
-
-fn suggest(error: Error, meant: &str) -> Error {
-    error.hint(format!("Did you mean `{meant}`?"))
 }
 
 fn no_key(name: &str, key: &str) -> Error {

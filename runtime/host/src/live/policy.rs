@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use refrain_flow::{Error, Result, closest, shorten};
+use refrain_flow::{Error, Result, did_you_mean, shorten};
 use serde::{Deserialize, Serialize};
 
 const MAX_BYTES: u64 = 64 << 10;
@@ -63,8 +63,8 @@ impl Policy {
             Some(name) => {
                 let error =
                     bad(format!("`{}` is no command that a policy covers", shorten(name, 40)));
-                Err(match closest(name, commands.iter().map(String::as_str)) {
-                    Some(meant) => error.hint(format!("Did you mean `{meant}`?")),
+                Err(match did_you_mean(name, commands.iter().map(String::as_str)) {
+                    Some(hint) => error.hint(hint),
                     None => error,
                 })
             }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use refrain_flow::{Code, Error, Result, closest, shorten};
+use refrain_flow::{Code, Error, Result, did_you_mean, shorten};
 use rusqlite::params;
 use serde::Serialize;
 
@@ -68,12 +68,9 @@ impl Store {
     pub fn library_entry(&self, name: &str) -> Result<LibraryEntry> {
         let entries = self.library()?;
         entries.iter().find(|entry| entry.name == name).cloned().ok_or_else(|| {
-            let meant = closest(name, entries.iter().map(|entry| entry.name.as_str()));
-            Error::input(format!("the library has no macro `{}`", shorten(name, 64))).hint(
-                meant.map_or("`refrain macro list` shows those it has.".into(), |meant| {
-                    format!("Did you mean `{meant}`?")
-                }),
-            )
+            let hint = did_you_mean(name, entries.iter().map(|entry| entry.name.as_str()));
+            Error::input(format!("the library has no macro `{}`", shorten(name, 64)))
+                .hint(hint.unwrap_or("`refrain macro list` shows those it has.".into()))
         })
     }
 
