@@ -80,6 +80,8 @@ def _how(options: Options) -> steps.Options:
     # An option that is misspelt must not be ignored, as it may be `gate`.
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"there is no option `{unknown.pop()}`")
+    if options.get("dialog") not in (None, "accept", "dismiss"):
+        raise TypeError('`dialog` must be "accept" or "dismiss"')
     how = steps.Options()
     if "timeout" in options:
         how.timeout(int(options["timeout"]))

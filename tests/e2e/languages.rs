@@ -41,6 +41,17 @@ fn build_rust(refrain: &Refrain) -> &'static str {
     "rust.wasm"
 }
 
+/// This runs while the component is built, as a second Python component would be slow to compile.
+const PYTHON_SLIPS: &str = r#"
+from refrain import page
+for slip in [{"gaet": "delete"}, {"dialog": "dismis", "answer": "yes"}]:
+    try:
+        page.goto("/", **slip)
+    except TypeError:
+        continue
+    raise AssertionError(slip)
+"#;
+
 fn build_python(refrain: &Refrain) -> &'static str {
     let mut build =
         Command::new(installed("componentize-py", "--tests").join("bin/componentize-py"));
@@ -86,7 +97,7 @@ fn one_task_in_four_languages_gives_the_same_gate_and_outputs() {
         .write("ts/main.ts", example("delete-user.ts"))
         .write("rust/src/lib.rs", example("delete_user.rs"));
     refrain
-        .write("python/app.py", example("delete_user.py"))
+        .write("python/app.py", example("delete_user.py") + PYTHON_SLIPS)
         .write("python/manifest.yaml", example("delete_user.yaml"));
     let flow = recording("django-delete-user.yaml");
     let results =
