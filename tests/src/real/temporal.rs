@@ -26,6 +26,10 @@ impl Temporal {
         temporal
     }
 
+    pub fn pid(&self) -> i32 {
+        self.server.as_ref().unwrap().0.id() as i32
+    }
+
     /// With SIGKILL.
     pub fn kill(&mut self) {
         self.server.take().unwrap().signal(Signal::KILL);

@@ -5,6 +5,7 @@
 mod chart;
 mod drivers;
 mod jobs;
+mod worker;
 
 use std::time::Instant;
 
@@ -37,7 +38,7 @@ fn main() {
     let (mut bench, site) =
         (Bench { folders: Refrain::default(), rounds, charted: Vec::new() }, Site::start());
     bench.folders.secret("password", Django::PASSWORD);
-    let works: [(&str, Work); 8] = [
+    let works: [(&str, Work); 9] = [
         ("steps", Bench::steps),
         ("cold", Bench::cold),
         ("django", Bench::django),
@@ -46,6 +47,7 @@ fn main() {
         ("large", Bench::large),
         ("compile", Bench::compile),
         ("memory", Bench::memory),
+        ("worker", worker::measure),
     ];
     let names = works.map(|(name, _)| name);
     assert!(words.iter().all(|word| names.contains(&word.as_str())), "the works are {names:?}");
