@@ -43,7 +43,7 @@ pub struct Worker {
     /// How many rows run at once
     #[arg(short, long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: u8,
-    /// Grant every macro that is submitted, with any base and this machine's secrets
+    /// Run every macro that is submitted, with any --base, any --allow and this machine's secrets
     #[arg(long)]
     trust: bool,
     /// A deployment that a submitter may choose with --base (repeatable)

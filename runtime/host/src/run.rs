@@ -60,7 +60,10 @@ impl Host {
         }
         let manifest = code.manifest();
         let inputs = prepare::inputs(manifest, options)?;
-        prepare::check_grants(&self.store, code)?;
+        // A station's owner has admitted the macro, maybe without leaving a grant.
+        if options.witness.is_none() {
+            prepare::check_grants(&self.store, code)?;
+        }
         let (loaded, vault) = self.load(code, options).await?;
         prepare::check_options(manifest, options)?;
         let har = Har::open(options, &vault.masker)?;

@@ -27,7 +27,7 @@ use parking_lot::Mutex;
 pub use pictures::Watching;
 use refrain_flow::{Code, Error, Result};
 pub(crate) use rows::RowKeys;
-pub(crate) use runs::{Inputs, LIVE_JOB, RunLock};
+pub(crate) use runs::{Inputs, LIVE_JOB, RunLock, STATION_JOB};
 pub use runs::{RunStatus, RunSummary};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use serde::Serialize;

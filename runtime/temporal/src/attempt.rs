@@ -1,12 +1,13 @@
 //! The activity: one attempt at one row, on this machine.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_flow::{Code, Error, Result, Value};
 use refrain_host::{
-    Answer, Approver, Delivery, Macro, Question, RowOutcome, Station, Subject, Witness,
+    Answer, Approver, Delivery, Macro, Progress, Question, RowOutcome, Station, Subject, Witness,
 };
 use serde::{Deserialize, Serialize};
 use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
@@ -44,6 +45,8 @@ struct Line {
     server: Server,
     row: WorkflowExecution,
     attempt: u32,
+    /// How often the run has begun or been resumed, as after a crash of the browser.
+    tries: AtomicU32,
     is_in_batch: bool,
     follower: Mutex<Follower>,
 }
@@ -66,6 +69,7 @@ impl Attempts {
             follower: Follower::new(row.clone()).into(),
             row: row.clone(),
             attempt: task.attempt,
+            tries: AtomicU32::new(0),
             is_in_batch: task.order.row.is_some(),
         });
         // A task of its own, so that a busy run does not seem lost.
@@ -96,7 +100,7 @@ impl Attempts {
             .map_err(|error| Error::new(Code::Store, format!("no folder can be made: {error}")))?;
         let preparing = async {
             let code = self.fetch(&order.code).await?;
-            self.worker.admit(&code, order.base.as_ref())?;
+            self.worker.admit(&code, order)?;
             let options = self.worker.options.clone();
             let options =
                 order.unpack(&line.server, code.manifest(), folder.path(), options).await?;
@@ -107,6 +111,13 @@ impl Attempts {
         };
         let (code, mut options) = prepared?;
         (options.approver, options.cancel) = (line.clone(), cancel.clone());
+        let (counting, progress) = (line.clone(), options.progress.clone());
+        options.progress = Arc::new(move |news| {
+            counting
+                .tries
+                .fetch_add(matches!(news, Progress::Began { .. }).into(), Ordering::Relaxed);
+            progress(news);
+        });
         Ok(self
             .station
             .run(&code, &order.batch, order.row.unwrap_or_default(), options, line)
@@ -139,7 +150,11 @@ async fn beat(ctx: ActivityContext, cancel: CancellationToken) {
 /// Leaves out what is too large for a history, or of use only on this machine.
 fn fit(delivery: &mut Delivery, worker: &str) {
     delivery.preview.iter_mut().for_each(|question| question.screenshot = None);
-    let RowOutcome { outputs, run, sent, .. } = &mut delivery.outcome;
+    let RowOutcome { outputs, run, sent, error, .. } = &mut delivery.outcome;
+    // It may quote a secret's command line.
+    if let Some(error) = error.as_mut().filter(|error| error.code == Code::Secret) {
+        error.hint = Some("That worker's own output says how to mend it.".into());
+    }
     let left = format!(
         "(too large for Temporal: see `refrain report {}` with the worker {worker})",
         run.as_deref().unwrap_or_default()
@@ -149,9 +164,7 @@ fn fit(delivery: &mut Delivery, worker: &str) {
         let large = outputs.values_mut().filter(|value| size_of(value) > share);
         large.for_each(|value| *value = Value::from(left.as_str()));
     }
-    // Those that are known to have taken effect come first, as settling the row depends on them.
     if size_of(sent) > MAX_OUTPUT_BYTES / 4 {
-        sent.sort_by_key(|write| write.took_effect != Some(true));
         sent.truncate(50);
         sent.iter_mut().for_each(|write| write.url = refrain_flow::shorten(&write.url, 1000));
     }
@@ -176,7 +189,10 @@ impl Approver for Line {
         let mut sent = Box::new(question.clone());
         (sent.screenshot, sent.batch) = (None, sent.batch.take().filter(|_| self.is_in_batch));
         let (attempt, worker) = (self.attempt, self.server.identity());
-        self.server.request(&self.row, &Message::Ask { attempt, worker, question: sent }).await?;
+        let tries = self.tries.load(Ordering::Relaxed);
+        self.server
+            .request(&self.row, &Message::Ask { attempt, tries, worker, question: sent })
+            .await?;
         let reply =
             |ledger: &Ledger| ledger.reply.clone().filter(|own| own.question == question.id);
         let mut follower = self.follower.lock().await;

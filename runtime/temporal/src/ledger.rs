@@ -30,6 +30,10 @@ pub struct Ledger {
     pub table: Option<Question>,
     /// How many have been asked, in all attempts.
     pub questions: u32,
+    /// The attempt, and the try within it, that asked the latest.
+    asker: (u32, u32),
+    /// They came from more than one try, so one visit to a gate may have been asked about twice.
+    pub has_asked_anew: bool,
     /// To the latest question.
     pub reply: Option<Reply>,
     pub ending: Option<Delivery>,
@@ -61,7 +65,7 @@ pub struct Reply {
 #[serde(rename_all = "kebab-case")]
 pub enum Message {
     Intend { attempt: u32, worker: String, run: String, write: String },
-    Ask { attempt: u32, worker: String, question: Box<Question> },
+    Ask { attempt: u32, tries: u32, worker: String, question: Box<Question> },
     Report { attempt: u32, worker: String, delivery: Box<Delivery> },
     Offer { question: String, table: Box<Question> },
     Answer(Reply),
@@ -165,10 +169,11 @@ impl Ledger {
                 self.admit(attempt, worker, size)?;
                 self.intent = Some(Intent { run, write, has_forerunner: self.intent.is_some() });
             }
-            Message::Ask { attempt, worker, question } => {
+            Message::Ask { attempt, tries, worker, question } => {
                 self.admit(attempt, worker, size)?;
                 (self.question, self.table) = (Some(*question), None);
-                self.questions += 1;
+                self.has_asked_anew |= self.questions > 0 && self.asker != (attempt, tries);
+                (self.questions, self.asker) = (self.questions + 1, (attempt, tries));
             }
             Message::Report { attempt, worker, delivery } => {
                 if attempt != self.attempt || !(self.is_running || self.is_presumed) {
@@ -207,27 +212,29 @@ impl Ledger {
         if self.is_stopped {
             return Err(stopped());
         }
-        if self.messages == MAX_MESSAGES
-            || size > MAX_MESSAGE_BYTES
-            || self.bytes + size > MAX_BYTES
-        {
-            let why = format!(
-                "a row in Temporal may have {MAX_MESSAGES} writes and questions, of {} KB each and {} MB in all",
-                MAX_MESSAGE_BYTES >> 10,
-                MAX_BYTES >> 20
-            );
-            return Err(Error::new(Code::Limit, why).hint("Split its work over several rows."));
+        check_size(size)?;
+        if self.messages == MAX_MESSAGES || self.bytes + size > MAX_BYTES {
+            return Err(too_much());
         }
         (self.worker, self.messages, self.bytes) = (worker, self.messages + 1, self.bytes + size);
         Ok(())
     }
 
     /// A worker that lives has its own journal, which knows better than an intent what has left.
-    fn end(&mut self, delivery: Delivery) {
-        (self.is_running, self.is_presumed, self.question) = (false, false, None);
+    fn end(&mut self, mut delivery: Delivery) {
+        // Its journal has failed, and a person needs a run to settle.
+        if delivery.has_written && delivery.outcome.run.is_none() {
+            delivery.outcome.run = self.intent.as_ref().map(|intent| intent.run.clone());
+            delivery.has_written = self.intent.is_some();
+        }
         self.intent.take_if(|_| !delivery.has_written);
+        // A person who was told of a doubt may have done the row by hand.
         let was_shut_down = delivery.outcome.status == RowStatus::NotRun
-            && !(delivery.has_written || delivery.is_rehearsal || self.is_stopped);
+            && !(delivery.has_written
+                || delivery.is_rehearsal
+                || self.is_stopped
+                || self.is_presumed);
+        (self.is_running, self.is_presumed, self.question) = (false, false, None);
         self.ending = Some(delivery).filter(|_| !was_shut_down || self.attempt >= MAX_ATTEMPTS);
     }
 
@@ -235,13 +242,13 @@ impl Ledger {
         let (Some(run), Some(ending)) = (self.unsettled_run(), &self.ending) else {
             return Err(Error::input("that row is not waiting to be settled"));
         };
-        let is_partly_done = ending.outcome.sent.iter().any(|sent| sent.took_effect == Some(true))
+        let is_partly_done = ending.is_partly_done
             || (self.is_presumed && self.intent.as_ref().is_some_and(|own| own.has_forerunner));
         if is_partly_done && !is_done {
             return Err(Error::input(
                 "that row got past a write, which running it again would repeat",
             )
-            .hint("Finish it by hand, or with `refrain resume` on its worker. Then pass --done."));
+            .hint("Finish it by hand, and then pass --done."));
         }
         let mut outcome = RowOutcome::default();
         outcome.run = Some(run.into());
@@ -276,6 +283,19 @@ pub fn delivery(outcome: RowOutcome, has_written: bool) -> Delivery {
     let mut delivery = Delivery::default();
     (delivery.outcome, delivery.has_written) = (outcome, has_written);
     delivery
+}
+
+pub fn check_size(message_bytes: usize) -> Result<()> {
+    if message_bytes > MAX_MESSAGE_BYTES { Err(too_much()) } else { Ok(()) }
+}
+
+fn too_much() -> Error {
+    let why = format!(
+        "a row in Temporal may have {MAX_MESSAGES} writes and questions, of {} KB each and {} MB in all",
+        MAX_MESSAGE_BYTES >> 10,
+        MAX_BYTES >> 20
+    );
+    Error::new(Code::Limit, why).hint("Split its work over several rows.")
 }
 
 fn answered() -> Error {

@@ -29,7 +29,7 @@ pub struct Order {
     own_files: Vec<(String, Parcel)>,
     approve: Vec<String>,
     approve_all: bool,
-    allow: Vec<String>,
+    pub allow: Vec<String>,
     dry_run: bool,
 }
 

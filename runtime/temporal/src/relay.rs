@@ -1,7 +1,7 @@
 //! Brings a row's questions to its submitter, and the answers back.
 
 use async_trait::async_trait;
-use refrain_flow::{Code, Result};
+use refrain_flow::{Code, Error, Result};
 use refrain_host::{Answer, Approver, Handover, Question};
 use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
 use tokio::sync::SetOnce;
@@ -39,14 +39,22 @@ pub async fn relay(
             question: id.clone(),
             answer: SetOnce::new(),
         };
-        let is_in_order = is_ours && follower.ledger.questions == seen_to + 1;
+        let is_in_order =
+            is_ours && !follower.ledger.has_asked_anew && follower.ledger.questions == seen_to + 1;
         let is_gone = |own: &Ledger| own.question.as_ref().is_none_or(|open| open.id != id);
         let mut asking = std::pin::pin!(row.ask(question, is_in_order, &table));
         tokio::select! {
             biased;
             answer = &mut asking => {
+                let answer = answer?;
+                // Someone may be waiting on it at the command that began it.
+                if !is_ours && matches!(answer, Answer::Absent) {
+                    let address = &server.address;
+                    return Err(Error::new(Code::ApprovalRequired, "an earlier command submitted it, and its question is still open")
+                        .hint(format!("Pass --wait, or run `refrain approve {id} --temporal {address}`, or `deny`.")));
+                }
                 // The ledger keeps whichever answer comes first.
-                server.notify(&table.row, &Message::Answer(Reply::new(&id, answer?))).await?;
+                server.notify(&table.row, &Message::Answer(Reply::new(&id, answer))).await?;
                 follower.until(server, is_gone).await?;
             }
             gone = follower.until(server, is_gone) => {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use refrain_flow::{Code, Error, Result};
 use serde::Serialize;
@@ -25,11 +25,14 @@ use temporalio_common::protos::temporal::api::update::v1 as update;
 use temporalio_common::protos::temporal::api::workflow::v1::WorkflowExecutionInfo;
 use temporalio_common::protos::temporal::api::workflowservice::v1 as api;
 
-use crate::ledger::{Ledger, Message};
+use crate::ledger::{Ledger, Message, check_size};
 use crate::random_id;
-use crate::workflow::{LEDGER, ROW, SIGNAL, UPDATE};
+use crate::workflow::{LEDGER, ROW, SIGNAL, UPDATE, Verdict};
 
 const RETRY_AFTER: Duration = Duration::from_millis(500);
+const TRIES_BEFORE_WARNING: u32 = 20;
+/// A worker's long poll is renewed each minute, but Temporal lists it for five.
+const LAST_POLL: Duration = Duration::from_secs(90);
 
 /// One namespace of one Temporal server.
 #[derive(Clone)]
@@ -94,7 +97,9 @@ impl Server {
         };
         let mut client = self.client.clone();
         *client.connection_mut().retry_options_mut() = RetryOptions::no_retries();
+        let mut tries = 0;
         loop {
+            tries += 1;
             let status = match send(client.clone(), request.clone().into_request()).await {
                 Ok(response) => {
                     self.is_away.store(false, Ordering::Relaxed);
@@ -108,7 +113,11 @@ impl Server {
                     tracing::warn!("Temporal at {} does not answer. Waiting for it.", self.address);
                 }
                 Unavailable | Unknown | Internal | Aborted | Cancelled | DeadlineExceeded
-                | ResourceExhausted => tracing::debug!("Temporal: {status}"),
+                | ResourceExhausted => {
+                    if tries == TRIES_BEFORE_WARNING && status.code() != Unavailable {
+                        tracing::warn!("Temporal keeps saying: {}. Trying on.", status.message());
+                    }
+                }
                 _ => return Err(failure(status.message())),
             }
             tokio::time::sleep(RETRY_AFTER.mul_f64(1.0 + rand::random::<f64>())).await;
@@ -161,6 +170,8 @@ impl Server {
 
     /// Returns once the ledger has taken the message for good, or has refused it.
     pub(crate) async fn request(&self, row: &WorkflowExecution, message: &Message) -> Result<()> {
+        // Temporal would refuse a large one before the ledger could, with an error that seems passing.
+        check_size(crate::size_of(message))?;
         let input = update::Input { name: UPDATE.into(), args: payloads(message)?, header: None };
         let request = api::UpdateWorkflowExecutionRequest {
             namespace: self.namespace(),
@@ -183,7 +194,7 @@ impl Server {
             let response = self.call(request.clone(), send).await?.ok_or_else(ended)?;
             match response.outcome.and_then(|outcome| outcome.value) {
                 Some(update::outcome::Value::Success(result)) => {
-                    return read::<Option<Error>>(result.payloads.first())?.map_or(Ok(()), Err);
+                    return read::<Verdict>(result.payloads.first())?.refusal.map_or(Ok(()), Err);
                 }
                 Some(update::outcome::Value::Failure(why)) => return Err(failure(why.message)),
                 // The long poll ran out first.
@@ -234,7 +245,9 @@ impl Server {
         };
         let found = self
             .call(request, |mut client, own| async move { client.describe_task_queue(own).await });
-        Ok(found.await?.is_some_and(|found| !found.pollers.is_empty()))
+        let pollers = found.await?.unwrap_or_default().pollers.into_iter();
+        let mut polls = pollers.filter_map(|own| SystemTime::try_from(own.last_access_time?).ok());
+        Ok(polls.any(|at| at.elapsed().unwrap_or_default() < LAST_POLL))
     }
 }
 

@@ -7,6 +7,7 @@ use refrain_flow::{Code, Error, Result};
 use refrain_host::{Courier, Delivery, Handover, RowOutcome, RowStatus};
 use temporalio_common::protos::temporal::api::enums::v1::WorkflowExecutionStatus as Status;
 use tokio::time::timeout;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::history::Follower;
 use crate::ledger::{Ledger, Message, Next, delivery};
@@ -20,6 +21,7 @@ use crate::{Server, random_id};
 /// After Ctrl-C: how long a worker has to take the stop, and a row that has written has to end.
 const STOP_TAKEN: Duration = Duration::from_secs(3);
 const LAST_REPORT: Duration = Duration::from_secs(15);
+const WORKER_CHECK: Duration = Duration::from_secs(3);
 
 /// Set it as the `courier` of a run's or a batch's options.
 pub struct Submitter {
@@ -27,6 +29,7 @@ pub struct Submitter {
     queue: String,
     batch: String,
     outbox: Outbox,
+    _watching: DropGuard,
 }
 
 /// A row's workflow.
@@ -39,37 +42,42 @@ struct Placed {
 }
 
 impl Submitter {
-    pub async fn new(server: Server, queue: &str) -> Result<Self> {
-        if !server.has_worker(queue).await? {
-            tracing::warn!(
-                "No worker is at the queue “{queue}” yet. Start one with `refrain worker --temporal {} --queue {queue}`.",
-                server.address
-            );
-        }
-        Ok(Self { server, queue: queue.into(), batch: random_id(), outbox: Outbox::default() })
+    pub fn new(server: Server, queue: &str) -> Self {
+        let watching = CancellationToken::new();
+        tokio::spawn(
+            watching.clone().run_until_cancelled_owned(watch_workers(server.clone(), queue.into())),
+        );
+        let (queue, batch, outbox) = (queue.into(), random_id(), Outbox::default());
+        Self { server, queue, batch, outbox, _watching: watching.drop_guard() }
     }
 
     /// Finds the row's workflow, or starts one.
     async fn place(&self, row: &Handover<'_>) -> Result<Placed> {
         let (server, id) = (&self.server, format!("{ROW}-{}", row.key));
-        let place = format!("Temporal at {}", server.address);
+        let place = format!("Temporal at {} (namespace {})", server.address, server.namespace());
         loop {
             let ledger = match server.describe(&id).await? {
                 Some(found) if matches!(found.status(), Status::Running | Status::Completed) => {
                     row.note(&place, true)?;
                     let was_over = ledger_in(found.memo.as_ref())?.ending.is_some();
+                    if row.options.dry_run && !was_over {
+                        return Err(Error::input(
+                            "another command has it under way, and a dry run leaves it alone",
+                        )
+                        .hint("Leave out --dry-run, to follow it to its end."));
+                    }
                     let mut follower = Follower::new(found.execution.unwrap_or_default());
                     // Its history may hold questions and endings that have since been replaced.
                     follower.catch_up(server, found.history_length).await?;
                     return Ok(Placed { follower, is_ours: false, was_over });
                 }
+                found if let Some(last) = row.lost_at(&place, found.is_some())? => {
+                    let why = format!(
+                        "it was handed to {last}, and {place} has no record of what became of it"
+                    );
+                    Ledger::in_doubt(row.key.chars().take(10).collect(), why)
+                }
                 Some(found) => ledger_in(found.memo.as_ref())?.reopened(),
-                None if row.has_arrived => Ledger::in_doubt(
-                    row.key.chars().take(10).collect(),
-                    format!(
-                        "it was submitted before, and {place} has no record of what became of it"
-                    ),
-                ),
                 None => Ledger::default(),
             };
             let order = Order::pack(row, &self.batch, (server, &self.queue, &self.outbox)).await?;
@@ -189,5 +197,21 @@ impl Courier for Submitter {
             ending.outcome.is_earlier = placed.was_over;
             return Ok(self.explain(ledger, ending));
         }
+    }
+}
+
+/// Without a worker no row moves, not even into doubt.
+async fn watch_workers(server: Server, queue: String) {
+    let mut had_one = true;
+    loop {
+        tokio::time::sleep(WORKER_CHECK).await;
+        let has_one = server.has_worker(&queue).await.unwrap_or(had_one);
+        if had_one && !has_one {
+            tracing::warn!(
+                "No worker is at the queue “{queue}”. Start one with `refrain worker --temporal {} --queue {queue}`.",
+                server.address
+            );
+        }
+        had_one = has_one;
     }
 }

@@ -13,6 +13,7 @@ use url::Url;
 
 use crate::Server;
 use crate::attempt::{Attempts, HEARTBEAT};
+use crate::order::Order;
 use crate::parcel::PieceWorkflow;
 use crate::server::failure;
 use crate::workflow::RowWorkflow;
@@ -33,7 +34,7 @@ pub struct Worker {
     pub queue: String,
     /// How many rows it runs at once.
     pub jobs: usize,
-    /// It runs any macro, against any base. Otherwise a macro needs a grant in this host's store.
+    /// It runs any macro, with any base and `allow`. Otherwise a macro needs a grant in this host's store.
     pub trusts_all: bool,
     /// Those that a submitter may put in the place of a macro's own.
     pub bases: Vec<Url>,
@@ -104,13 +105,21 @@ impl Worker {
     }
 
     /// Whoever can reach Temporal can submit, so the worker's owner says what gets its secrets.
-    pub(crate) fn admit(&self, code: &Macro, base: Option<&Url>) -> Result<()> {
-        let manifest = code.manifest();
-        let is_granted = self.host.store.ungranted(code)?.is_empty();
+    pub(crate) fn admit(&self, code: &Macro, order: &Order) -> Result<()> {
+        let (manifest, base) = (code.manifest(), order.base.as_ref());
         if self.trusts_all {
-            return if is_granted { Ok(()) } else { self.host.store.grant(code) };
+            return Ok(());
         }
-        if !is_granted {
+        if !order.allow.is_empty() {
+            return Err(Error::new(
+                Code::GrantRequired,
+                "no one has granted what --allow lets out",
+            )
+            .hint(
+                "Put its patterns in the macro's `allow`, and add that on the worker's machine.",
+            ));
+        }
+        if !self.host.store.ungranted(code)?.is_empty() {
             let why = format!(
                 "no one has granted the macro “{}” (sha256:{})",
                 manifest.name,

@@ -29,6 +29,12 @@ const SILENCE: Duration = Duration::from_secs(15);
 /// Temporal wants a limit. A run has its own, and a question its expiry.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(30 * 86_400);
 
+/// What an update returns. The SDK would send a bare `None` as no JSON at all.
+#[derive(Serialize, Deserialize)]
+pub struct Verdict {
+    pub refusal: Option<Error>,
+}
+
 #[workflow]
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RowWorkflow {
@@ -63,11 +69,11 @@ impl RowWorkflow {
 
     /// For a message whose sender must know that it is kept.
     #[update(name = "request")]
-    fn request(&mut self, ctx: &mut SyncWorkflowContext<Self>, message: Message) -> Option<Error> {
+    fn request(&mut self, ctx: &mut SyncWorkflowContext<Self>, message: Message) -> Verdict {
         let kept = self.ledger.apply(message);
         // A reader that cannot be told of an intent would take the row for untouched.
         let published = ctx.upsert_memo(memo(&self.ledger));
-        kept.err().or(published.err().map(crate::server::failure))
+        Verdict { refusal: kept.err().or(published.err().map(crate::server::failure)) }
     }
 
     /// For one that must arrive even if no worker is left to take it.

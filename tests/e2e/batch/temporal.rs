@@ -124,7 +124,13 @@ fn a_run_is_made_each_time_unless_the_last_stopped_after_a_write() {
     let team = Team::with(&[]);
     let _worker = team.worker("--trust");
     let run = |options: &str| team.spawn(&format!("run order.yaml -p name=al {options}")).wait();
-    assert_eq!(run("").fails(3, "E_APPROVAL_REQUIRED").json()["step"], 6);
+    let stopped = run("").fails(3, "E_APPROVAL_REQUIRED").json();
+    assert_eq!(stopped["step"], 7);
+    let resume = format!("resume {} --yes --json", id_of(&stopped["run"]));
+    team.machine
+        .call(&resume.split(' ').collect::<Vec<_>>())
+        .fails(2, "E_INPUT")
+        .says("a worker's");
     for _ in 0..2 {
         assert_eq!(run("--approve order").succeeds().output("receipt"), "al");
     }
@@ -147,7 +153,7 @@ fn files_and_outputs_may_be_larger_than_a_payload() {
         .page("/upload", page)
         .page("POST /files", &format!("<title>Sent</title><p hidden>{}</p>", "word ".repeat(1000)));
     let flow =
-        "refrain: 1\nname: files\nbase: {base}\nparams: { scan: file }\noutputs: [title]\nsteps:
+        "refrain: 1\nname: files\nbase: {base}\nparams: { scan: file }\ncapabilities: [upload]\noutputs: [title]\nsteps:
   - goto: /upload
   - { upload: label \"One\", files: [\"${scan}\"] }
   - { upload: label \"Two\", files: [terms.txt] }
@@ -163,6 +169,16 @@ fn files_and_outputs_may_be_larger_than_a_payload() {
     assert!(scan.len() > 3 << 20 && body.contains(&scan) && sent.output("title") == "Sent");
     has(&body[..400], &["filename=\"scan.txt\""]);
     assert!(body.contains("the terms"));
+
+    // A row is the same wherever its file lies.
+    team.site.forget();
+    for submitter in [Refrain::default(), Refrain::default()] {
+        submitter.write("files.yaml", team.refrain.read("files.yaml")).write("terms.txt", "terms");
+        submitter.write("rows.csv", "scan\nscan.txt\n").write("scan.txt", "small");
+        submitter
+            .ok(&format!("batch files.yaml rows.csv --yes --temporal {}", team.temporal.address));
+    }
+    assert_eq!(team.site.requests().iter().filter(|own| own.path == "/files").count(), 1);
 
     let script = "export const manifest = { name: 'large', base: '{base}', outputs: ['a', 'b', 'c', 'small'] };
 export default function ({ output }) { for (const name of 'abc') output(name, 'x'.repeat(900000)); output('small', 1); }";

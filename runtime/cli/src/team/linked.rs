@@ -15,7 +15,7 @@ use crate::output::{Tone, say};
 use crate::run::flags::cancel_on_signals;
 
 pub async fn courier(address: &str, queue: &str) -> Result<Arc<dyn Courier>> {
-    Ok(Arc::new(Submitter::new(Server::connect(address).await?, queue).await?))
+    Ok(Arc::new(Submitter::new(Server::connect(address).await?, queue)))
 }
 
 pub async fn questions(address: &str) -> Result<Vec<Question>> {

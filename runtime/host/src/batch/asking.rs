@@ -127,6 +127,17 @@ impl Turn<'_> {
         (0..batch.entries.len()).filter(is_open).take(MAX_ROWS - 1).collect()
     }
 
+    /// Leaves the rows that do not fit in so much JSON to a further question.
+    pub fn cut_to(&mut self, bytes: usize) {
+        let (entries, mut total) = (&self.seat.batch.entries, 0);
+        let fitting = self.shown.iter().take_while(|index| {
+            let row = &entries[**index].row;
+            total += serde_json::json!([row.number, row.params]).to_string().len();
+            total <= bytes
+        });
+        self.shown.truncate(fitting.count().max(1));
+    }
+
     pub fn rows(&self) -> BatchRows {
         let (entries, masker) = (&self.seat.batch.entries, &self.seat.batch.vault.masker);
         let row = |index: &usize| {

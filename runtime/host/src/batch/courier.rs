@@ -16,6 +16,9 @@ use crate::{
     new_id,
 };
 
+/// A table of rows has to travel too.
+const MAX_TABLE_BYTES: usize = 128 << 10;
+
 #[async_trait]
 pub trait Courier: Send + Sync {
     /// Has the row done elsewhere, or finds what became of it there. It is given the same key until
@@ -32,8 +35,6 @@ pub struct Handover<'a> {
     pub key: String,
     /// Its number in its batch.
     pub row: Option<u32>,
-    /// An earlier command saw it arrive.
-    pub has_arrived: bool,
     store: &'a Store,
     job: &'a str,
 }
@@ -45,6 +46,8 @@ pub struct Delivery {
     pub outcome: RowOutcome,
     /// A write that must not be repeated has left, or may have.
     pub has_written: bool,
+    /// One of those is known to have taken effect.
+    pub is_partly_done: bool,
     /// It was a dry run that wrote nothing, so the row is still to be done.
     pub is_rehearsal: bool,
     /// What a dry run would have asked.
@@ -60,8 +63,21 @@ impl Delivery {
 impl Handover<'_> {
     /// To be called before the row is sent to `place`, and again once it has arrived.
     pub fn note(&self, place: &str, has_arrived: bool) -> Result<()> {
-        let (key, has_arrived) = (self.key.clone(), has_arrived || self.has_arrived);
-        self.store.keep_receipt(self.job, &Receipt { key, place: place.into(), has_arrived })
+        if !has_arrived && self.receipt()?.is_some() {
+            return Ok(());
+        }
+        let receipt = Receipt { key: self.key.clone(), place: place.into(), has_arrived };
+        self.store.keep_receipt(self.job, &receipt)
+    }
+
+    /// Where the row was last sent, unless what `place` has of it tells how that ended.
+    pub fn lost_at(&self, place: &str, has_record: bool) -> Result<Option<String>> {
+        let is_lost = |own: &Receipt| own.place != place || (own.has_arrived && !has_record);
+        Ok(self.receipt()?.filter(is_lost).map(|own| own.place))
+    }
+
+    fn receipt(&self) -> Result<Option<Receipt>> {
+        Ok(self.store.receipt(self.job)?.filter(|own| own.key == self.key))
     }
 
     /// The file of each `file` parameter, be it given or a default.
@@ -85,7 +101,8 @@ impl Handover<'_> {
             return self.options.approver.ask(&question).await;
         };
         seat.asked.lock().is_resumed |= !is_in_order;
-        let turn = seat.turn(&question.subject, question.step).await;
+        let mut turn = seat.turn(&question.subject, question.step).await;
+        turn.cut_to(MAX_TABLE_BYTES);
         if let Some(answer) = turn.answer.clone() {
             return Ok(answer);
         }
@@ -114,11 +131,15 @@ impl Host {
         let row = options.seat.as_deref().map(Seat::number);
         // A single run is done anew each time, once the last one is known to have ended.
         let earlier = self.store.receipt(job)?;
-        let (key, has_arrived) = match earlier.as_ref().filter(|_| !options.again) {
-            Some(receipt) => (receipt.key.clone(), receipt.has_arrived),
-            None => (if row.is_some() { job.into() } else { new_id() + &new_id() }, false),
+        let has_file = code.manifest().params.values().any(|own| own.kind == ParamType::File);
+        let key = match (earlier.as_ref().filter(|_| !options.again), &options.seat) {
+            (Some(receipt), _) => receipt.key.clone(),
+            // Its job names the file's path, which differs from machine to machine.
+            (None, Some(seat)) if has_file => seat.batch.entries[seat.index].keys.written.clone(),
+            (None, Some(_)) => job.into(),
+            (None, None) => new_id() + &new_id(),
         };
-        let handover = Handover { code, options, key, row, has_arrived, store: &self.store, job };
+        let handover = Handover { code, options, key, row, store: &self.store, job };
         let delivery = courier.carry(&handover).await?;
         if delivery.is_finished() {
             self.store.finish_row(job, &delivery.outcome)?;

@@ -13,11 +13,13 @@ use super::{Batch, BatchSettings, Delivery, Row, RowOutcome, Shared, Tally};
 use crate::run::prepare;
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
-use crate::store::{RowKeys, WriteRecord};
+use crate::store::{RowKeys, STATION_JOB, WriteRecord};
 use crate::{Host, Macro, RunOptions, Witness, new_id};
 
 /// The batches whose code, secrets and sign-ins are kept ready.
 const MAX_KITS: usize = 8;
+/// No one is there to answer a secret's command, and the other rows wait for it.
+const SECRETS_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The other end of a [`Courier`](crate::Courier).
 pub struct Station {
@@ -44,6 +46,7 @@ impl Station {
         Ok(Self { host, pool, kits: Default::default() })
     }
 
+    /// It asks for no grant: the caller decides which macros may run.
     /// Rows that name the same `batch`, macro and base may share a sign-in.
     pub async fn run(
         &self,
@@ -54,14 +57,16 @@ impl Station {
         witness: Arc<dyn Witness>,
     ) -> Delivery {
         options.witness = Some(witness);
-        let kit = match self.kit(code, batch, &options).await {
-            Ok(kit) => kit,
-            Err(error) => {
+        let kit = match options.cancel.run_until_cancelled(self.kit(code, batch, &options)).await {
+            None => return Delivery::default(),
+            Some(Ok(kit)) => kit,
+            Some(Err(error)) => {
                 return Delivery { outcome: RowOutcome::failed(None, error), ..Default::default() };
             }
         };
         // Only the sender knows which row this is, so no run in this store is an earlier try at it.
-        let keys = RowKeys { job: new_id() + &new_id(), ..RowKeys::default() };
+        let keys =
+            RowKeys { job: format!("{STATION_JOB}{}{}", new_id(), new_id()), ..RowKeys::default() };
         let job = keys.job.clone();
         let row = Row { number, params: std::mem::take(&mut options.params), rest: String::new() };
         let shared = Arc::new(Shared {
@@ -84,9 +89,12 @@ impl Station {
         let outcome = batch.run_row(0).await;
         kit.setups.open();
         // A journal that cannot be read may hold a write.
-        let has_written = self.has_written(&job).unwrap_or(true);
+        let (has_written, is_partly_done) = self.writes_of(&job).map_or((true, false), |writes| {
+            (!writes.is_empty(), writes.iter().any(|write| write.took_effect == Some(true)))
+        });
         let preview = batch.shared.tally.lock().end.preview.take();
-        Delivery { outcome, has_written, is_rehearsal: is_dry_run && !has_written, preview }
+        let is_rehearsal = is_dry_run && !has_written;
+        Delivery { outcome, has_written, is_partly_done, is_rehearsal, preview }
     }
 
     pub async fn close(&self) {
@@ -94,15 +102,19 @@ impl Station {
         self.host.store.sweep_checkpoints();
     }
 
-    fn has_written(&self, job: &str) -> Result<bool> {
+    /// Those that have left, and must not be repeated.
+    fn writes_of(&self, job: &str) -> Result<Vec<WriteRecord>> {
         let store = &self.host.store;
         let writes: Result<Vec<_>> =
             store.runs_of(job)?.iter().map(|run| store.writes(run)).collect();
-        Ok(writes?.iter().flatten().any(|write: &WriteRecord| write.is_once() && write.has_left()))
+        Ok(writes?
+            .into_iter()
+            .flatten()
+            .filter(|write| write.is_once() && write.has_left())
+            .collect())
     }
 
     async fn kit(&self, code: &Macro, batch: &str, options: &RunOptions) -> Result<Kit> {
-        prepare::check_grants(&self.host.store, code)?;
         prepare::check_options(code.manifest(), options)?;
         let key = serde_json::json!([batch, code.digest(), options.base]).to_string();
         let mut kits = self.kits.lock().await;
@@ -113,11 +125,16 @@ impl Station {
                 let (host, own) = (self.host.clone(), code.clone());
                 let loaded = tokio::task::spawn_blocking(move || host.sandbox.load(&own)).await;
                 self.host.store.sweep_checkpoints();
+                let opening = Vault::open(code.manifest(), &*options.secrets, &self.host.store);
+                let late = |_| {
+                    let seconds = SECRETS_TIMEOUT.as_secs();
+                    Error::new(Code::Secret, format!("the secrets did not come in {seconds} s"))
+                        .hint("Unlock the keychain, and see that no secret's command waits for an answer.")
+                };
                 Kit {
                     loaded: loaded
                         .map_err(|error| Error::new(Code::Macro, error.to_string()))??,
-                    vault: Vault::open(code.manifest(), &*options.secrets, &self.host.store)
-                        .await?,
+                    vault: tokio::time::timeout(SECRETS_TIMEOUT, opening).await.map_err(late)??,
                     setups: Arc::new(SetUps::new(options.launch.profile.is_none())),
                 }
             }

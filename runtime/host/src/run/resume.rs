@@ -9,10 +9,11 @@ use refrain_browser::Deadline;
 use refrain_flow::{Code, Error, Result};
 
 use super::{Finished, in_doubt, prepare, replay};
+use crate::batch::handed_over;
 use crate::gate::{Asker, Gate, Rules};
 use crate::har::Har;
 use crate::pilot::RESTORE_TIMEOUT;
-use crate::store::{Journal, WriteKind, WriteRecord};
+use crate::store::{Journal, STATION_JOB, WriteKind, WriteRecord};
 use crate::{Answer, Host, RunOptions, RunStatus, Subject};
 
 pub(crate) fn not_enough(why: &str) -> Error {
@@ -37,6 +38,14 @@ impl Host {
             return Err(Error::input(format!(
                 "the run {run} {refusal}, so there is nothing to resume"
             )));
+        }
+        // Another worker may have done its row since.
+        if summary.job.starts_with(STATION_JOB) && options.witness.is_none() {
+            return Err(Error::input(format!("the run {run} was a worker's, and only Temporal knows what has become of its row"))
+                .hint("Give the command that submitted it again. If the row stopped after a write, finish it by hand and `refrain settle` it."));
+        }
+        if let Some(receipt) = self.store.receipt(&summary.job)? {
+            return Err(handed_over(&receipt.place));
         }
         if let Some(newer) = self.store.successor_of(run)? {
             return Err(Error::new(

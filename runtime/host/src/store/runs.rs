@@ -22,6 +22,8 @@ const IS_SUPERSEDED: &str = "(
 
 /// The job of every run that has no macro. A macro's is a digest.
 pub(crate) const LIVE_JOB: &str = "live";
+/// How the job of a run begins that was done for another machine.
+pub(crate) const STATION_JOB: &str = "station-";
 
 /// All that re-executing a run needs, besides its macro and its calls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -77,6 +79,8 @@ pub struct RunSummary {
     pub writes: Vec<Sent>,
     #[serde(skip)]
     pub(crate) is_superseded: bool,
+    #[serde(skip)]
+    pub(crate) job: String,
 }
 
 impl RunSummary {
@@ -196,6 +200,7 @@ impl Store {
                     is_simulated: row.get("is_simulated")?,
                     is_live: row.get::<_, String>("job")? == LIVE_JOB,
                     is_superseded: row.get("is_superseded")?,
+                    job: row.get("job")?,
                     needs_resume: false,
                     writes: Vec::new(),
                 })

@@ -61,6 +61,26 @@ fn a_row_that_got_past_a_write_cannot_be_said_not_to_have_happened() {
 }
 
 #[test]
+fn a_row_that_was_in_doubt_is_not_run_again_by_itself() {
+    let mut ledger = lost_after(1);
+    ledger.apply(report(1, RowStatus::NotRun, false)).unwrap();
+    assert_eq!(ledger.next(), Next::Fail);
+}
+
+#[test]
+fn a_worker_whose_journal_failed_leaves_a_row_that_can_be_settled() {
+    for (intents, next, run) in [(0, Next::Fail, None), (1, Next::Wait, Some("r"))] {
+        let mut ledger = Ledger::default();
+        ledger.begin();
+        (0..intents).for_each(|_| ledger.apply(intend(1)).unwrap());
+        let outcome = RowOutcome::failed(None, Error::new(Code::Store, "the disk is full"));
+        let delivery = delivery(outcome, true).into();
+        ledger.apply(Message::Report { attempt: 1, worker: "w".into(), delivery }).unwrap();
+        assert_eq!((ledger.next(), ledger.unsettled_run()), (next, run));
+    }
+}
+
+#[test]
 fn a_row_is_stopped_before_its_history_is_full() {
     let mut ledger = Ledger::default();
     ledger.begin();

@@ -1,6 +1,6 @@
 //! Questions and answers through the workflow.
 
-use refrain_tests::Reply;
+use refrain_tests::{Refrain, Reply};
 
 use super::{STEPS, Team, answer, id_of, question};
 
@@ -40,6 +40,52 @@ fn one_answer_covers_the_table_and_no_other_gate() {
         .exits(2)
         .says("got past a write");
     assert_eq!(team.orders(), ["al", "bo", "cy"]);
+}
+
+#[test]
+fn a_question_that_is_asked_anew_is_for_its_row_alone() {
+    let team = Team::with(&["al", "bo"]);
+    let doomed = team.worker("--trust");
+    let running = team.begin("--wait --ask once");
+    let rows = |own: &serde_json::Value| own["batch"]["rows"].as_array().unwrap().len();
+    let table = question(&team.temporal, |own| rows(own) == 2);
+    doomed.kill();
+    let _worker = team.worker("--trust");
+    answer(&team.temporal, "approve", &question(&team.temporal, |own| own["run"] != table["run"]));
+    let next = question(&team.temporal, |own| own["batch"]["row"] == 3);
+    answer(&team.temporal, "deny", &next);
+    running.wait().fails(3, "E_DENIED");
+    assert_eq!(team.orders(), ["al"]);
+}
+
+#[test]
+fn a_second_submitter_leaves_the_first_ones_question_open() {
+    let team = Team::with(&["al"]);
+    let _worker = team.worker("--trust");
+    let running = team.begin("--wait");
+    let asked = question(&team.temporal, |_| true);
+    let other = Refrain::default();
+    other.write("order.yaml", team.refrain.read("order.yaml")).write("rows.csv", "name\nal\n");
+    let batch = ["batch", "order.yaml", "rows.csv", "--json", "--temporal", &team.temporal.address];
+    other.call(&[&batch[..], &["--dry-run"]].concat()).fails(2, "E_INPUT");
+    other.call(&batch).fails(3, "E_APPROVAL_REQUIRED").says(&id_of(&asked["id"]));
+    answer(&team.temporal, "approve", &asked);
+    running.wait().succeeds();
+    assert_eq!(team.orders(), ["al"]);
+}
+
+#[test]
+fn a_table_too_large_for_temporal_is_asked_about_in_parts() {
+    let names: Vec<_> = (0..200).map(|number| format!("{number:x<1900}")).collect();
+    let team = Team::with(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    let _worker = team.worker("--trust");
+    let running = team.begin("--wait --ask once");
+    let part = |own: &serde_json::Value| {
+        (2..200).contains(&own["batch"]["rows"].as_array().unwrap().len())
+    };
+    answer(&team.temporal, "deny", &question(&team.temporal, part));
+    running.wait().fails(3, "E_DENIED");
+    assert!(team.orders().is_empty());
 }
 
 #[test]

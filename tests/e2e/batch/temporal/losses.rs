@@ -1,7 +1,7 @@
 //! Workers, servers and submitters that are lost.
 
 use refrain_tests::real::{Django, Temporal};
-use refrain_tests::{Refrain, Reply, recording, wait_until};
+use refrain_tests::{Refrain, Reply, id_of, recording, wait_until};
 use serde_json::Value;
 
 use super::{Team, WORD, accept, answer, has, machine, question, worker};
@@ -92,7 +92,8 @@ fn a_lost_workers_row_is_made_again_only_if_it_had_no_intent() {
     let _worker = worker(&other, &team.temporal, "--trust");
     let anew = question(&team.temporal, |own| own["batch"]["row"] == 3 && own["id"] != bo["id"]);
     answer(&team.temporal, "approve", &anew);
-    running.wait().fails(4, "E_IN_DOUBT").says("was lost");
+    running.wait().fails(4, "E_IN_DOUBT");
+    has(&team.refrain.read("out.jsonl"), &["was lost"]);
     assert_eq!(
         (team.results("status").join(", "), team.orders().len()),
         ("in doubt, done".into(), 2)
@@ -102,7 +103,8 @@ fn a_lost_workers_row_is_made_again_only_if_it_had_no_intent() {
     team.submit("--yes").fails(4, "E_IN_DOUBT");
     let run = team.results("run")[0].clone();
     team.refrain.secret("word", WORD).env("REFRAIN_BROWSER", refrain_tests::Browser::Shell.path());
-    team.batch("--yes").fails(2, "E_NEEDS_RESUME").says("handed to Temporal");
+    team.batch("--yes").fails(2, "E_NEEDS_RESUME");
+    has(&team.refrain.read("out.jsonl"), &["handed to Temporal"]);
     team.sh("run order.yaml -p name=al --yes --json").fails(2, "E_NEEDS_RESUME");
     team.rows(&["al"]);
     team.submit("--yes --round other").fails(2, "E_NEEDS_RESUME");
@@ -130,13 +132,31 @@ fn no_write_leaves_while_temporal_cannot_keep_its_intent() {
     team.temporal.kill();
     drop(held);
     worker.wait_for_text("does not answer");
-    shop.site.wait_until_idle();
-    assert!(
-        shop.site.requests().iter().any(|own| own.path == "/filled") && shop.orders().is_empty()
-    );
+    shop.site.wait_for("GET /filled");
+    // Time in which a write that did not wait would arrive.
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    assert!(shop.orders().is_empty());
     team.temporal.resume();
     running.wait().succeeds();
     assert_eq!(shop.orders(), ["al"]);
+}
+
+#[test]
+fn a_row_that_is_open_elsewhere_is_not_done_from_an_older_record() {
+    let team = Team::with(&["al"]);
+    let (other, machine) = (Temporal::start(), machine());
+    let _workers = [team.worker("--trust"), worker(&machine, &other, "--trust")];
+    let there = |options: &str| team.batch(&format!("{options} --temporal {}", other.address));
+    there("--dry-run").succeeds();
+    team.refrain.secret("word", WORD).env("REFRAIN_BROWSER", refrain_tests::Browser::Shell.path());
+    let local = team.sh("run order.yaml -p name=al --json").fails(3, "E_APPROVAL_REQUIRED").json();
+
+    let running = team.begin("--wait");
+    question(&team.temporal, |_| true);
+    running.kill();
+    team.sh(&format!("resume {} --yes --json", id_of(&local["run"]))).fails(2, "E_NEEDS_RESUME");
+    there("--yes").fails(4, "E_IN_DOUBT");
+    assert!(team.orders().is_empty());
 }
 
 #[test]
@@ -149,7 +169,8 @@ fn a_row_that_temporal_has_lost_track_of_is_in_doubt() {
     running.kill();
     let id = &team.temporal.workflows("WorkflowType = 'refrain-row'")[0];
     team.temporal.call(&["workflow", "terminate", "--workflow-id", id]);
-    team.submit("--yes").fails(4, "E_IN_DOUBT").says("ended by force");
+    team.submit("--yes").fails(4, "E_IN_DOUBT");
+    has(&team.refrain.read("out.jsonl"), &["ended by force"]);
     has(&team.temporal.history(id).to_string(), &["POST /orders"]);
 
     // Another server has no record of it at all.
@@ -157,7 +178,8 @@ fn a_row_that_temporal_has_lost_track_of_is_in_doubt() {
     let _worker = worker(&machine, &other, "--trust");
     let there = |command: &str| team.sh(&format!("{command} --json --temporal {}", other.address));
     let batch = "batch order.yaml rows.csv -o out.jsonl --yes";
-    there(batch).fails(4, "E_IN_DOUBT").says("no record");
+    there(batch).fails(4, "E_IN_DOUBT");
+    has(&team.refrain.read("out.jsonl"), &["no record"]);
     there(&format!("settle {} --done", team.results("run")[0])).succeeds();
     there(batch).succeeds();
     assert_eq!((team.results("status"), team.orders()), (vec!["done".into()], vec!["al".into()]));

@@ -2,19 +2,42 @@
 
 use refrain_tests::real::free_port;
 
-use super::Team;
+use super::{Team, has};
 
 #[test]
 fn a_worker_runs_only_what_its_owner_has_granted() {
     let team = Team::with(&["al"]);
+    let refuses = |options: &str, why: &str| {
+        team.submit(options).fails(3, "E_GRANT_REQUIRED");
+        has(&team.refrain.read("out.jsonl"), &["on the worker", why]);
+    };
+    // Trust lasts no longer than the worker that was given it.
+    let trusting = team.worker("--trust");
+    team.submit("--dry-run").succeeds();
+    trusting.interrupt().succeeds();
+    team.site.forget();
     let _worker = team.worker("");
-    team.submit("--yes").fails(3, "E_GRANT_REQUIRED").says("on the worker");
+    refuses("--yes", "no one has granted the macro");
     team.machine.write("order.yaml", team.refrain.read("order.yaml")).ok("macro add order.yaml");
-    let elsewhere = format!("--yes --base {}", team.site.other());
-    team.submit(&elsewhere).fails(3, "E_GRANT_REQUIRED").says("as a macro's base");
+    refuses(&format!("--yes --base {}", team.site.other()), "as a macro's base");
+    refuses("--yes --allow *", "what --allow lets out");
     assert!(team.site.requests().is_empty());
     team.submit("--yes").succeeds();
     assert_eq!(team.orders(), ["al"]);
+}
+
+#[test]
+fn a_secrets_command_stays_on_its_worker() {
+    let team = Team::with(&["al"]);
+    team.machine.unset("REFRAIN_SECRET_WORD");
+    team.machine.ok(&format!(
+        "secret add word --site {} -- false --token=Fig-58",
+        team.site.fill_in("{base}")
+    ));
+    let mut worker = team.worker("--trust");
+    team.submit("--yes").fails(2, "E_SECRET");
+    worker.wait_for_text("false --token");
+    assert!(team.temporal.holds("the command for the secret") && !team.temporal.holds("Fig-58"));
 }
 
 #[test]
@@ -29,7 +52,12 @@ fn what_only_works_on_one_machine_is_refused() {
     // Both machines have this path, and the worker must not upload its own.
     let path = team.refrain.path("rows.csv");
     team.flow(&format!("\n  - goto: /\n  - {{ upload: label \"Name\", files: [{}] }}\n  - {{ read: title, as: receipt }}", path.display()));
-    team.submit("--yes").fails(2, "E_INPUT").says("outside the macro's folder");
+    team.refrain.write(
+        "order.yaml",
+        team.refrain.read("order.yaml").replace("steps:", "capabilities: [upload]\nsteps:"),
+    );
+    team.submit("--yes").fails(2, "E_INPUT");
+    has(&team.refrain.read("out.jsonl"), &["outside the macro's folder"]);
     team.refrain.env("TEMPORAL_NAMESPACE", "none");
     team.submit("--yes").fails(2, "E_INPUT").says("TEMPORAL_NAMESPACE");
     assert!(team.site.requests().is_empty());
