@@ -155,8 +155,8 @@ fn files_and_outputs_may_be_larger_than_a_payload() {
     let flow =
         "refrain: 1\nname: files\nbase: {base}\nparams: { scan: file }\ncapabilities: [upload]\noutputs: [title]\nsteps:
   - goto: /upload
-  - { upload: label \"One\", files: [\"${scan}\"] }
-  - { upload: label \"Two\", files: [terms.txt] }
+  - { upload: label \"One\", file: \"${scan}\" }
+  - { upload: label \"Two\", file: terms.txt }
   - { click: button \"Send\", gate: send, writes: [POST /files] }
   - { read: title, as: title }";
     let scan: String = (0..500_000).map(|number| format!("{number} ")).collect();

@@ -122,7 +122,7 @@ fn no_write_leaves_while_temporal_cannot_keep_its_intent() {
     let release = parking_lot::Mutex::new(release);
     team.site.route("/", move |_| {
         release.lock().recv().ok();
-        Reply::page("<form method=post action=/orders><label>Name<input name=name oninput=\"fetch('/filled')\"></label><button>Order</button></form>")
+        Reply::page("<form method=post action=/orders><label>Name<input name=name oninput=\"fetch('/note?text=filled')\"></label><button>Order</button></form>")
     });
     let (shop, address) = (&team.shop, team.temporal.address.clone());
     let mut worker = worker(&team.machine, &team.temporal, "--trust");
@@ -132,7 +132,7 @@ fn no_write_leaves_while_temporal_cannot_keep_its_intent() {
     team.temporal.kill();
     drop(held);
     worker.wait_for_text("does not answer");
-    shop.site.wait_for("GET /filled");
+    shop.site.wait_for("filled");
     // Time in which a write that did not wait would arrive.
     std::thread::sleep(std::time::Duration::from_secs(2));
     assert!(shop.orders().is_empty());

@@ -51,7 +51,7 @@ fn what_only_works_on_one_machine_is_refused() {
         .says("cannot be reached");
     // Both machines have this path, and the worker must not upload its own.
     let path = team.refrain.path("rows.csv");
-    team.flow(&format!("\n  - goto: /\n  - {{ upload: label \"Name\", files: [{}] }}\n  - {{ read: title, as: receipt }}", path.display()));
+    team.flow(&format!("\n  - goto: /\n  - {{ upload: label \"Name\", file: {} }}\n  - {{ read: title, as: receipt }}", path.display()));
     team.refrain.write(
         "order.yaml",
         team.refrain.read("order.yaml").replace("steps:", "capabilities: [upload]\nsteps:"),
