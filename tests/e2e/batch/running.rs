@@ -119,7 +119,7 @@ fn a_saved_profile_runs_one_row_at_a_time() {
 
 #[test]
 fn django_users_are_added_from_a_sheet() {
-    let (refrain, django) = (Refrain::default(), Django::start("4.2"));
+    let (refrain, django) = (Refrain::default(), Django::for_many_writers());
     refrain.secret("admin_password", Django::PASSWORD).secret("new_password", "Quince-77-harp");
     refrain.write("staff.csv", "New staff\r\n\r\nUser Name;Desk\r\n007;1\r\nbob;2\r\ncarol;3\r\n");
     let flow = refrain_tests::recording("django-add-user.yaml");

@@ -21,6 +21,16 @@ impl Django {
     pub const PASSWORD: &str = "plum&Tuba 41/x";
 
     pub fn start(version: &str) -> Self {
+        Self::with_settings(version, "")
+    }
+
+    /// Its transactions wait their turn. By default, SQLite fails one of two that write at once.
+    pub fn for_many_writers() -> Self {
+        let options = "{'transaction_mode': 'IMMEDIATE', 'timeout': 60}";
+        Self::with_settings("5.2", &format!("DATABASES['default']['OPTIONS'] = {options}"))
+    }
+
+    fn with_settings(version: &str, settings: &str) -> Self {
         let installation = installed(&format!("django-{version}"), "--tests");
         let project = TempDir::new().unwrap();
         output_of(
@@ -29,6 +39,7 @@ impl Django {
                 .arg(template(&installation).join("."))
                 .arg(project.path()),
         );
+        add_settings(project.path(), settings);
         let address = format!("127.0.0.1:{}", free_port());
         let base = format!("http://{address}");
         let mut command = python(&installation, project.path());
@@ -94,9 +105,7 @@ fn template(installation: &Path) -> PathBuf {
     output_of(python().args(["-m", "django", "startproject", "office", "."]));
     // The default hasher spends a large part of a second on each sign-in.
     let fast_hasher = "PASSWORD_HASHERS = ['django.contrib.auth.hashers.MD5PasswordHasher']";
-    let settings = draft.path().join("office/settings.py");
-    fs::write(&settings, format!("{}\n{fast_hasher}\n", fs::read_to_string(&settings).unwrap()))
-        .unwrap();
+    add_settings(draft.path(), fast_hasher);
     output_of(python().args(["manage.py", "migrate"]));
     let create = [
         "manage.py",
@@ -110,6 +119,11 @@ fn template(installation: &Path) -> PathBuf {
     let renamed = fs::rename(draft.path(), &template);
     assert!(template.exists(), "{renamed:?}");
     template
+}
+
+fn add_settings(project: &Path, settings: &str) {
+    let file = project.join("office/settings.py");
+    fs::write(&file, format!("{}\n{settings}\n", fs::read_to_string(&file).unwrap())).unwrap();
 }
 
 fn python(installation: &Path, project: &Path) -> Command {

@@ -10,7 +10,7 @@ use super::{Team, WORD, accept, answer, has, machine, question, worker};
 fn two_hundred_rows_outlast_a_killed_worker_and_a_restarted_server() {
     const NEW: &str = "Quince-77-harp";
     let (django, mut temporal, submitter) =
-        (Django::start("4.2"), Temporal::start(), Refrain::default());
+        (Django::for_many_writers(), Temporal::start(), Refrain::default());
     let machines = [Refrain::default(), Refrain::default()];
     let [doomed, _survivor] = machines.each_ref().map(|machine| {
         machine.secret("admin_password", Django::PASSWORD).secret("new_password", NEW);
