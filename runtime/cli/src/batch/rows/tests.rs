@@ -1,3 +1,5 @@
+use std::io::{Cursor, Write};
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use refrain_flow::format::parse_header;
@@ -44,6 +46,17 @@ fn workbook(fill: impl Fn(&mut Worksheet)) -> Vec<u8> {
     book.save_to_buffer().unwrap()
 }
 
+fn without(xml: &str, book: &[u8]) -> Vec<u8> {
+    let mut parts = zip::ZipArchive::new(Cursor::new(book)).unwrap();
+    let mut copy = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..parts.len() {
+        let part = parts.by_index(index).unwrap();
+        copy.start_file(part.name(), zip::write::SimpleFileOptions::default()).unwrap();
+        copy.write_all(std::io::read_to_string(part).unwrap().replace(xml, "").as_bytes()).unwrap();
+    }
+    copy.finish().unwrap().into_inner()
+}
+
 #[test]
 fn text_reads_the_same_however_it_was_saved() {
     let utf16: Vec<_> = "\u{feff}first name\tcode\r\nZoë\t007\r\n"
@@ -85,6 +98,7 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ("a.csv", b"first name,FirstName,code\nAl,Bo,1", "both stand for"),
         ("a.csv", b"first name,code\nSmith, Al,1", "row 2 has 3 cells"),
         ("a.csv", b"first name,code\nAl,\"1\nBo,2\n", "quote in row 2 is never closed"),
+        ("a.csv", b"first name;code\nAl;1\n\"Bo;2", "quote in row 3 is never closed"),
         ("a.csv", b"first name,code\nAl, \"1\"", "a space stands before"),
         ("a.csv", b"first name;code\nAl;1,23457E+11", "has rounded it"),
         ("a.csv", b"first name,code\nAl,1\nFirst Name,Code\nBo,2", "row 1 and row 3"),
@@ -145,8 +159,11 @@ fn what_a_workbook_does_not_show_plainly_is_refused() {
     let merged = workbook(|sheet| {
         drop(sheet.write(4, 1, "Al").unwrap().merge_range(3, 2, 4, 2, "1", &Look::new()))
     });
-    let uncalculated =
-        workbook(|sheet| drop(sheet.set_formula_result_default("").write_formula(3, 2, "=1+1")));
+    let blank =
+        workbook(|sheet| drop(sheet.set_formula_result_default("").write_formula(3, 2, "=T(1)")));
+    assert_eq!(rows_of("a.xlsx", &blank), "4:Zoë");
+    // A formula that was never calculated has no type either.
+    let uncalculated = without(r#" t="str""#, &blank);
     for (book, cause) in [
         (hidden, "hidden or filtered"),
         (merged, "row 5, column `CODE`: it is merged"),

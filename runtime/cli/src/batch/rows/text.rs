@@ -33,6 +33,8 @@ fn split(text: &str, separator: u8, limit: usize) -> Result<Grid> {
         .from_reader(text.as_bytes());
     let (mut grid, mut record, mut number) =
         (Grid::new(Format::Text(separator), String::new()), csv::StringRecord::new(), 0);
+    // A look at the first rows refuses no quote, or their fault would hide the right separator.
+    let is_whole = limit == usize::MAX;
     while grid.lines.len() < limit
         && reader.read_record(&mut record).map_err(|error| Error::input(error.to_string()))?
     {
@@ -44,14 +46,14 @@ fn split(text: &str, separator: u8, limit: usize) -> Result<Grid> {
         number += 1 + gap.replace("\r\n", "\n").len() as u32;
         match record.iter().next_back() {
             Some(END) => break,
-            Some(last) if last.ends_with(END) => {
+            Some(last) if is_whole && last.ends_with(END) => {
                 return Err(Error::input(format!("a quote in row {number} is never closed"))
                     .hint("In a quoted value, write each quote twice."));
             }
             _ => {}
         }
         let end = reader.position().byte() as usize;
-        if limit == usize::MAX && has_stray_quote(&text.as_bytes()[start..end], separator) {
+        if is_whole && has_stray_quote(&text.as_bytes()[start..end], separator) {
             return Err(Error::input(format!("in row {number}, text follows a closing quote"))
                 .hint("Put the whole value in quotes, and write each quote inside it twice."));
         }
