@@ -111,6 +111,7 @@ function watchDocument() {
   watched = document;
   addEventListener("pointerdown", () => {}, true);
   styleWatcher.observe(document, { subtree: true, attributeFilter: ["style"] });
+  typeWatcher.observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
 }
 
 addEventListener("DOMContentLoaded", watchDocument);

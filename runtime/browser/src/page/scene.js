@@ -25,7 +25,7 @@ function sceneOf(element) {
   const fields = filled.map((field) => {
     const name = field.getAttribute("name") ?? "";
     const isHidden = !isPresent(field);
-    const isConcealed = isMeantForSecrets(field) || holdsSecret(field) || (isHidden && /csrf|token|nonce|^__/i.test(name));
+    const isConcealed = isConfidential(field) || (isHidden && /csrf|token|nonce|^__/i.test(name));
     const ownRow = isToggleInput(field) && !nameOf(field) ? closestWhere(field, isRow) : null;
     const label = (isHidden ? name : nameOf(field)) || (ownRow && textOf(ownRow)) || name || field.type;
     return { label: shorten(label, 200), value: isConcealed ? MASK : isHidden ? field.value : valueOf(field), isHidden };
@@ -34,7 +34,7 @@ function sceneOf(element) {
   const around = row ?? (form && fields.some((field) => !field.isHidden) ? form : panel);
   const context = around ? textOf(around) : "";
   // What is submitted can change under labels that stay the same. Only a rotating token may.
-  const rotates = (/** @type {Field} */ field) => /csrf|xsrf|nonce|authenticity|verificationtoken/i.test(field.name) || isMeantForSecrets(field) || holdsSecret(field);
+  const rotates = (/** @type {Field} */ field) => /csrf|xsrf|nonce|authenticity|verificationtoken/i.test(field.name) || isConfidential(field);
   const submitted = filled.filter((field) => !rotates(field)).map((field) => [field.name, field instanceof HTMLSelectElement ? [...field.selectedOptions].map(({ value }) => value) : field.value]);
   const destination = [element, form].map((at) => ["href", "action", "formaction", "method", "formmethod", "name", "value"].map((name) => (at && !asField(at) ? at.getAttribute(name) : null)));
   return {

@@ -24,6 +24,17 @@ function isMeantForSecrets(element) {
   return element instanceof HTMLInputElement && (element.type === "password" || /\bone-time-code\b/i.test(element.getAttribute("autocomplete") ?? ""));
 }
 
+/** Password fields that a "show" button has made plain. @type {WeakSet<Node>} */
+const unveiledFields = new WeakSet();
+const typeWatcher = new MutationObserver((changes) => {
+  for (const { target, oldValue } of changes) if (oldValue?.toLowerCase() === "password") unveiledFields.add(target);
+});
+
+/** Whether its value must stay in the page. @param {Element} element */
+function isConfidential(element) {
+  return isMeantForSecrets(element) || unveiledFields.has(element) || holdsSecret(element);
+}
+
 /** @param {string} text */
 function withoutSecrets(text) {
   return [...enteredSecrets].reduce((rest, secret) => rest.replaceAll(secret, MASK).replaceAll(normalise(secret) || secret, MASK).replaceAll(encodeURIComponent(secret), MASK), text);

@@ -35,17 +35,11 @@ function pseudoText(element, pseudo) {
   return generatedText(element, pseudo).replaceAll("\\a ", " ");
 }
 
-/** Password fields that a "show" button has made plain. @type {WeakSet<Node>} */
-const unveiledFields = new WeakSet();
-new MutationObserver((changes) => {
-  for (const { target, oldValue } of changes) if (oldValue?.toLowerCase() === "password") unveiledFields.add(target);
-}).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
-
 /** `MASK` if the element holds what must not be shown, else `null`. @param {Element} element */
 function maskFor(element) {
   const field = asField(element);
   if (field ? isToggleInput(field) : !isEditingHost(element)) return null;
-  return (isMeantForSecrets(element) || unveiledFields.has(element) || holdsSecret(element)) && (field ? field.value : textOf(element)) ? MASK : null;
+  return isConfidential(element) && (field ? field.value : textOf(element)) ? MASK : null;
 }
 
 /** The name, with its spaces as they come. Hiding an element does not change it. @param {Element} element @param {string} role @returns {Wording} */

@@ -29,7 +29,7 @@ addEventListener("input", (event) => editedFields.add(event.composedPath()[0] ??
 
 /** @param {Field} field */
 function valueDigest(field) {
-  return holdsSecret(field) || isMeantForSecrets(field) ? 0 : digestOf(valueOf(field));
+  return isConfidential(field) ? 0 : digestOf(valueOf(field));
 }
 
 function pageState() {
