@@ -78,6 +78,12 @@ struct HistoryEntry {
     transition_type: String,
 }
 
+impl History {
+    fn current(&self) -> Option<&HistoryEntry> {
+        self.entries.get(self.current_index as usize)
+    }
+}
+
 impl Tabs {
     pub fn new(first: String) -> Self {
         let slot = Slot { id: 0, shows: Some(first.clone()), opened_after: 0, is_closed: false };
@@ -120,7 +126,8 @@ impl Recorder<'_> {
     /// Takes in the tabs that were open before the recording began.
     pub(super) async fn adopt_tabs(&mut self, tabs: Vec<crate::TabInfo>) {
         for info in tabs {
-            let index = self.history(&info.id).await.map_or(0, |history| history.current_index);
+            let history = self.history(&info.id, |_| false).await;
+            let index = history.map_or(0, |history| history.current_index);
             let tab = self.tabs.open.entry(info.id).or_default();
             tab.url = web_address(&info.url);
             (tab.is_fresh, tab.history_index, tab.first_index) = (false, index, index);
@@ -210,7 +217,8 @@ impl Recorder<'_> {
         if let Some(url) = url.clone().filter(|_| is_new_page) {
             self.observed.pages.push((at, url));
         }
-        let history = self.history(id).await;
+        let left = self.tabs.open.get(id).and_then(|tab| tab.url.clone());
+        let history = self.history(id, |entry| url != left && web_address(entry) == left).await;
         let Some(tab) = self.tabs.open.get(id) else { return };
         let is_awaited = |(_, kind, _): &(String, String, Millis)| {
             is_new_page || kind.to_lowercase().contains("samedocument")
@@ -227,18 +235,22 @@ impl Recorder<'_> {
         }
     }
 
-    async fn history(&mut self, id: &str) -> Option<History> {
+    /// `is_stale` is given the address of the current entry.
+    async fn history(&mut self, id: &str, is_stale: impl Fn(&str) -> bool) -> Option<History> {
         let session =
             self.context.state.lock().tabs.iter().find(|tab| tab.id == id)?.session.clone();
         let asking = async {
-            // The browser refuses for a moment, while a new page takes over from the old.
-            for _ in 0..10 {
-                match session.send_as(GetNavigationHistoryParams::default()).await {
-                    Ok(history) => return Some(history),
-                    Err(_) => tokio::time::sleep(PAGE_TIMEOUT / 200).await,
+            // While a new page takes over, the browser refuses or still names the old one.
+            let mut history: Option<History> = None;
+            for _ in 0..20 {
+                history = session.send_as(GetNavigationHistoryParams::default()).await.ok();
+                let entry = history.as_ref().and_then(History::current);
+                if entry.is_some_and(|entry| !is_stale(&entry.url)) {
+                    break;
                 }
+                tokio::time::sleep(PAGE_TIMEOUT / 200).await;
             }
-            None
+            history
         };
         tokio::time::timeout(PAGE_TIMEOUT, asking).await.ok()?
     }
@@ -258,7 +270,7 @@ impl Recorder<'_> {
         let Some(address) = web_address(&url) else {
             return;
         };
-        let entry = history.and_then(|history| history.entries.get(history.current_index as usize));
+        let entry = history.and_then(History::current);
         let distance = history.map_or(0, |history| history.current_index - tab.history_index);
         let is_before_start = tab.history_index + distance < tab.first_index;
         let (slot, is_history) =
