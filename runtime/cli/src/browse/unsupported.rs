@@ -10,7 +10,7 @@ const WEB_MCP: &str = "Use `snapshot` and `click` on the page, or `eval`.";
 const INSTALLING: &str =
     "Refrain uses the machine's Chromium or Chrome. `refrain doctor` checks the set-up.";
 
-/// `resume` is also Refrain's own command, which takes no session.
+/// `resume` and `show` are also Refrain's own commands, which take no session.
 pub fn explain(command: &str, has_session: bool) -> Option<Error> {
     let instead = match command {
         "tracing-start" | "tracing-stop" => TRACING,
@@ -18,6 +18,7 @@ pub fn explain(command: &str, has_session: bool) -> Option<Error> {
         | "video-hide-actions" => VIDEO,
         "pause-at" | "step-over" => DEBUGGING,
         "resume" if has_session => DEBUGGING,
+        "show" if has_session => "Leave the session out: `refrain show` has them all.",
         "webmcp-list" | "webmcp-call" => WEB_MCP,
         "install" | "install-browser" | "config-print" | "tray" => INSTALLING,
         _ => return None,
