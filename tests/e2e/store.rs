@@ -114,7 +114,10 @@ fn store_of_the_first_schema_opens_whole() {
     let case = Case::new(SHOP);
     let stopped = case.run_with(&[PAY, SHIP], &["--approve", "pay"]).exits(3).run_id();
     let runs = case.refrain.runs();
-    database(&case.refrain).execute_batch("DROP TABLE standing; DROP TRIGGER finish_batch_row; DROP TABLE batch_rows; PRAGMA user_version = 1").unwrap();
+    let later = ["standing", "batch_rows", "batch_spellings", "batch_kinds", "handovers"];
+    let drops = later.map(|table| format!("DROP TABLE {table};")).concat();
+    let undo = format!("DROP TRIGGER finish_batch_row; {drops} PRAGMA user_version = 1");
+    database(&case.refrain).execute_batch(&undo).unwrap();
     assert_eq!(case.refrain.runs(), runs);
     case.sh("always").succeeds().says("No write");
     case.refrain.call(&["resume", &stopped, "--yes", "--json"]).succeeds();

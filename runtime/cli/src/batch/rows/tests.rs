@@ -51,7 +51,7 @@ fn without(xml: &str, book: &[u8]) -> Vec<u8> {
     let mut copy = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for index in 0..parts.len() {
         let part = parts.by_index(index).unwrap();
-        copy.start_file(part.name(), zip::write::SimpleFileOptions::default()).unwrap();
+        copy.start_file(part.name().unwrap(), zip::write::SimpleFileOptions::default()).unwrap();
         copy.write_all(std::io::read_to_string(part).unwrap().replace(xml, "").as_bytes()).unwrap();
     }
     copy.finish().unwrap().into_inner()
