@@ -100,6 +100,17 @@ fn pictures_do_not_depend_on_the_secret_that_the_page_shows() {
 }
 
 #[test]
+fn pictures_do_not_depend_on_a_weak_password_that_is_shown() {
+    let pictures = ["qwxz", "zxwq"].map(|password| {
+        let case = careless().open("");
+        case.ok(&format!("fill label=Password {password}\nclick text=Show"));
+        case.ok("screenshot --filename shown.png");
+        std::fs::read(case.refrain.path("shown.png")).unwrap()
+    });
+    assert!(pictures[0] == pictures[1]);
+}
+
+#[test]
 fn a_part_of_a_secret_cannot_be_copied_key_by_key() {
     let case = Case::new(
         "<input type=password aria-label=Password oninput=\"one('b').textContent = this.value\"><b></b><input aria-label=Notes>",
