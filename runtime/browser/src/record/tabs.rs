@@ -218,7 +218,9 @@ impl Recorder<'_> {
             self.observed.pages.push((at, url));
         }
         let left = self.tabs.open.get(id).and_then(|tab| tab.url.clone());
-        let history = self.history(id, |entry| url != left && web_address(entry) == left).await;
+        let history = self
+            .history(id, |entry| is_new_page && url != left && web_address(entry) == left)
+            .await;
         let Some(tab) = self.tabs.open.get(id) else { return };
         let is_awaited = |(_, kind, _): &(String, String, Millis)| {
             is_new_page || kind.to_lowercase().contains("samedocument")
