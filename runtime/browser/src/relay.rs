@@ -3,6 +3,7 @@
 //! Chromium sends every paused request when its DevTools client goes away. The relay lives in
 //! that client, so such requests have nowhere to go.
 
+mod carry;
 mod reserved;
 mod seal;
 mod upstream;
@@ -10,7 +11,6 @@ mod upstream;
 use std::collections::{HashMap, HashSet};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use fast_socks5::server::Socks5ServerProtocol;
@@ -20,7 +20,6 @@ use parking_lot::Mutex;
 use refrain_flow::{Code, Error, Result};
 pub use reserved::ReservedPort;
 pub(crate) use seal::Site;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -175,52 +174,6 @@ impl Relay {
         let browser =
             socks.reply_success(SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0))).await.ok()?;
         self.carry(browser, server, &site, traffic).await
-    }
-
-    async fn carry(
-        &self,
-        mut browser: TcpStream,
-        mut server: TcpStream,
-        site: &Site,
-        traffic: Traffic,
-    ) -> Option<()> {
-        // Dropped before the sockets, so the site is sealed before the browser sees a close.
-        let tunnel = site.tunnel(&browser).ok()?;
-        let (mut from_browser, mut to_browser) = browser.split();
-        let (mut from_server, mut to_server) = server.split();
-        // The turns that the two ends have taken to speak: odd after the browser, even after the server.
-        let turns = AtomicU32::new(0);
-        // A TLS handshake takes up to four.
-        let first_answer = if traffic == Traffic::Http { 2 } else { 6 };
-        let outward = async {
-            let mut buffer = vec![0; 16 << 10];
-            while let Ok(length @ 1..) = from_browser.read(&mut buffer).await {
-                let before = turns.fetch_or(1, Ordering::Relaxed);
-                if !tunnel.may_send(before >= first_answer && before.is_multiple_of(2)).await
-                    || self.closed.is_cancelled()
-                {
-                    return;
-                }
-                if to_server.write_all(&buffer[..length]).await.is_err() {
-                    // The server may have answered before it closed.
-                    return std::future::pending().await;
-                }
-            }
-        };
-        let inward = async {
-            let mut buffer = vec![0; 16 << 10];
-            while let Ok(length @ 1..) = from_server.read(&mut buffer).await {
-                turns.store(turns.load(Ordering::Relaxed).next_multiple_of(2), Ordering::Relaxed);
-                if to_browser.write_all(&buffer[..length]).await.is_err() {
-                    return;
-                }
-            }
-        };
-        tokio::select! {
-            () = outward => {}
-            () = inward => {}
-        }
-        Some(())
     }
 }
 

@@ -1,0 +1,56 @@
+//! Copies the bytes of one tunnel, as far as the seal lets them out.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use super::{Relay, Site, Traffic};
+
+impl Relay {
+    pub(super) async fn carry(
+        &self,
+        mut browser: TcpStream,
+        mut server: TcpStream,
+        site: &Site,
+        traffic: Traffic,
+    ) -> Option<()> {
+        // Dropped before the sockets, so the site is sealed before the browser sees a close.
+        let tunnel = site.tunnel(&browser).ok()?;
+        let (mut from_browser, mut to_browser) = browser.split();
+        let (mut from_server, mut to_server) = server.split();
+        // The turns that the two ends have taken to speak: odd after the browser, even after the server.
+        let turns = AtomicU32::new(0);
+        // A TLS handshake takes up to four.
+        let first_answer = if traffic == Traffic::Http { 2 } else { 6 };
+        let outward = async {
+            let mut buffer = vec![0; 16 << 10];
+            while let Ok(length @ 1..) = from_browser.read(&mut buffer).await {
+                let before = turns.fetch_or(1, Ordering::Relaxed);
+                if !tunnel.may_send(before >= first_answer && before.is_multiple_of(2)).await
+                    || self.closed.is_cancelled()
+                {
+                    return;
+                }
+                if to_server.write_all(&buffer[..length]).await.is_err() {
+                    // The server may have answered before it closed.
+                    return std::future::pending().await;
+                }
+            }
+        };
+        let inward = async {
+            let mut buffer = vec![0; 16 << 10];
+            while let Ok(length @ 1..) = from_server.read(&mut buffer).await {
+                turns.store(turns.load(Ordering::Relaxed).next_multiple_of(2), Ordering::Relaxed);
+                if to_browser.write_all(&buffer[..length]).await.is_err() {
+                    return;
+                }
+            }
+        };
+        tokio::select! {
+            () = outward => {}
+            () = inward => {}
+        }
+        Some(())
+    }
+}
