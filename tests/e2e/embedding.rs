@@ -14,8 +14,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use refrain_host::{
-    Answer, Approver, Code, Dialog, Host, Page, PageOptions, Question, Result, RunStatus, Subject,
-    Writes, async_trait,
+    Answer, Approver, Code, Dialog, Host, Macro, Page, PageOptions, Question, Result, RunOptions,
+    RunStatus, Station, Subject, Witness, Writes, async_trait,
 };
 use refrain_tests::{Case, Fault, Reply, checkout, ref_in};
 use serde_json::json;
@@ -214,6 +214,34 @@ const FORM: &str = "<title>Form</title><h1 onmouseover=\"show('Hovered')\">Order
     <input name=note aria-label=Note><input name=pin type=password aria-label=PIN>
     <input name=gift type=checkbox aria-label=Gift><input name=news type=checkbox aria-label=News checked>
     <select name=size aria-label=Size><option>S<option>L</select><button>Send</button></form>";
+
+struct Forgetful;
+
+#[async_trait]
+impl Witness for Forgetful {
+    async fn intend(&self, _: &str, _: &str) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_station_needs_a_grant_unless_it_trusts_all() {
+    let case = serve("<script>note('opened')</script>");
+    case.write_flow(&[]).refrain.call(&["compile", "flow.yaml", "-o", "flow.wasm"]).succeeds();
+    let code =
+        Macro::from_component(std::fs::read(case.refrain.path("flow.wasm")).unwrap()).unwrap();
+    // Compiling it has granted it in the first home.
+    let other = Host::open(&case.refrain.path("other-home")).unwrap();
+    let station = Station::open(Arc::new(other), &RunOptions::default()).await.unwrap();
+    let refused = station.run(&code, "batch", 1, RunOptions::default(), Arc::new(Forgetful)).await;
+    assert_eq!(refused.outcome.error.unwrap().code, Code::GrantRequired);
+    assert!(case.site.requests().is_empty());
+
+    let station = station.trusting_all();
+    let done = station.run(&code, "batch", 1, RunOptions::default(), Arc::new(Forgetful)).await;
+    station.close().await;
+    assert_eq!((done.outcome.error, case.site.seen()), (None, vec!["opened".to_owned()]));
+}
 
 #[tokio::test(flavor = "multi_thread")]
 async fn typed_calls_act_and_read() {

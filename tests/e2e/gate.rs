@@ -1,7 +1,9 @@
 //! Nothing irreversible happens unapproved. Each test runs on both Chromium binaries.
 
 mod approvals;
+mod bodies;
 mod disguises;
+mod queries;
 mod rules;
 mod tickets;
 mod undeclared;

@@ -72,6 +72,7 @@ fn packages_hold_their_licences_and_what_they_embed() {
         ("refrain-browser", &["src/page/api.js"]),
         ("refrain-compiler", &["wit/browser.wit", "javascript/index.js"]),
         ("refrain-flow", &[]),
+        ("refrain-gate", &[]),
         ("refrain-guest", &["wit/browser.wit"]),
         ("refrain-host", &["wit/browser.wit"]),
     ] {

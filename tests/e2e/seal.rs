@@ -1,6 +1,11 @@
 //! An approved write is sent at most once, although Chromium resends it when a used connection fails.
 
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use refrain_tests::Protocol::{Http2, Plain, Tls};
 use refrain_tests::{Browser, Case, Fault, Outcome, Process, Protocol, Reply, Site};
@@ -119,6 +124,60 @@ rows! {
     idle_connection_ends: is_unharmed_by_another_connection(Plain, Reply::status(200).closing_after_millis(300));
     idle_tls_connection_ends: is_unharmed_by_another_connection(Tls, Reply::status(200).closing_after_millis(300));
     other_answer_closes: is_unharmed_by_another_connection(Plain, Reply::status(200).after_millis(200).closing());
+}
+
+/// Stands before a site. Once the browser has been idle, it takes nothing for 12 s, by which time
+/// Chromium has given the connection up for want of an answer to its ping.
+fn front_that_stalls(site: &Site) -> String {
+    let (listener, behind) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), site.base()[8..].to_owned());
+    let (address, has_stalled) = (listener.local_addr().unwrap(), Arc::new(AtomicBool::new(false)));
+    let serve = move |mut browser: TcpStream| {
+        let (mut server, has_stalled) = (TcpStream::connect(&behind).unwrap(), has_stalled.clone());
+        let (mut from, mut to) = (server.try_clone().unwrap(), browser.try_clone().unwrap());
+        thread::spawn(move || std::io::copy(&mut from, &mut to));
+        thread::spawn(move || {
+            let (mut buffer, mut last) = ([0; 16 << 10], std::time::Instant::now());
+            while let Ok(length @ 1..) = browser.read(&mut buffer) {
+                if last.elapsed().as_secs() >= 10 && !has_stalled.swap(true, Ordering::SeqCst) {
+                    thread::sleep(Duration::from_secs(12));
+                }
+                last = std::time::Instant::now();
+                server.write_all(&buffer[..length]).ok();
+            }
+            server.shutdown(Shutdown::Write).ok();
+        });
+    };
+    thread::spawn(move || listener.incoming().flatten().for_each(serve));
+    format!("https://{address}")
+}
+
+#[test]
+fn large_write_to_a_server_that_stalls_is_not_resent() {
+    let page = r#"<link rel=icon href=data:,><button onclick="send('/pay', 'x'.repeat(5e6))">Pay</button>"#;
+    let case = Case::of(Browser::Shell, Site::speaking(Http2), page);
+    let options =
+        ["--yes", "--trust-key", case.site.key_hash(), "--base", &front_that_stalls(&case.site)];
+    case.run_with(
+        &["wait: 11s", r#"click: button "Pay", gate: pay, writes: [POST /pay]"#],
+        &options,
+    )
+    .fails(4, "E_IN_DOUBT");
+    case.site.wait_until_idle();
+    assert!(case.site.seen().len() <= 1, "{:?}", case.site.seen());
+}
+
+#[test]
+fn large_write_passes_beside_an_allowed_upload() {
+    for protocol in [Plain, Tls, Http2] {
+        let page = r#"<button onclick="Promise.all(['/upload', '/pay'].map(to => send(to, 'x'.repeat(2e6)))).then(() => show('Paid'))">Pay</button>"#;
+        let case =
+            Case::of(Browser::Shell, Site::speaking(protocol), page).with("allow: [POST /upload]");
+        pay(&case).succeeds();
+        let mut seen = case.site.seen();
+        seen.sort();
+        assert_eq!(seen, ["POST /pay", "POST /upload"]);
+    }
 }
 
 #[test]

@@ -163,7 +163,7 @@ impl Relay {
         // A WebSocket carries no write that could be resent, so it stays out of the site's seal.
         let site =
             if traffic == Traffic::WebSocket { Arc::default() } else { self.site(&host, port) };
-        if site.is_sealed() {
+        if !site.may_connect() {
             return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
         }
         let server = self.proxies.connect(&host, port, traffic != Traffic::Http).await;

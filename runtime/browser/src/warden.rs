@@ -59,10 +59,16 @@ pub struct Release {
 }
 
 /// Follows one request out and back.
+#[async_trait]
 pub trait Watcher: Send + Sync {
     /// The last call before the request leaves. `false` refuses it.
     fn leaving(&mut self) -> bool {
         true
+    }
+
+    /// Takes the place of [`leaving`](Self::leaving) for a watcher that has to wait.
+    async fn before_leaving(&mut self) -> bool {
+        self.leaving()
     }
 
     fn wants_body(&self) -> bool {

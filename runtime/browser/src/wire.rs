@@ -12,6 +12,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
 use chromiumoxide_cdp::cdp::browser_protocol::network::ErrorReason;
 use parking_lot::Mutex;
 use refrain_flow::{Body, Request};
+use refrain_gate::Protocol;
 use serde::Deserialize;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
@@ -235,9 +236,11 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
         drop(site.turn.read().await);
         None
     };
-    if context.closed.is_cancelled()
-        || !release.watchers.iter_mut().all(|watcher| watcher.leaving())
-    {
+    let mut may_leave = !context.closed.is_cancelled();
+    for watcher in &mut release.watchers {
+        may_leave = may_leave && watcher.before_leaving().await;
+    }
+    if !may_leave || context.closed.is_cancelled() {
         release
             .watchers
             .into_iter()
@@ -270,21 +273,23 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
     }
 
     if release.once.is_some() {
-        site.arm(
-            url.scheme() == "http"
-                || context.state.lock().speaks_http1.get(&url.origin()) == Some(&true),
-        );
+        let speaks_http1 = context.state.lock().speaks_http1.get(&url.origin()).copied();
+        site.arm(match (url.scheme(), speaks_http1) {
+            ("http", _) | (_, Some(true)) => Protocol::Http1,
+            (_, Some(false)) => Protocol::Http2,
+            (_, None) => Protocol::Unknown,
+        });
     }
     let answer = exchange(wire, context, &pause, command, release.once).await;
     let outcome = match &answer {
         // Chromium itself takes this for no answer, and would resend. A proxy may say it of a write that it passed on.
         Ok(Pause { response_status_code: Some(408), .. }) if release.once.is_some() => {
-            site.abandon();
+            site.give_up(false);
             Outcome::Unknown("the server answered 408, that it had timed out".into())
         }
         Ok(Pause { response_status_code: Some(status), response_headers, .. }) => {
             if release.once.is_some() {
-                site.disarm();
+                site.answered();
             }
             let headers = response_headers
                 .iter()
@@ -299,15 +304,8 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
         _ => {
             let why =
                 answer.as_ref().err().copied().unwrap_or("the connection ended without an answer");
-            match release.once.is_some() && !site.abandon() {
-                true => {
-                    let why = site.connection_error().unwrap_or(why.to_owned());
-                    // The browser has given the write up, so there is nothing left to keep in.
-                    if answer.is_ok() {
-                        site.disarm();
-                    }
-                    Outcome::NotSent(why)
-                }
+            match release.once.is_some() && site.give_up(answer.is_ok()) {
+                true => Outcome::NotSent(site.connection_error().unwrap_or(why.to_owned())),
                 false => Outcome::Unknown(why.to_owned()),
             }
         }

@@ -59,10 +59,11 @@ pub fn rows(question: &Question) -> (&'static str, Vec<(&str, String)>) {
                 _ => "About to do something that may not be undone",
             }
         }
-        Subject::Write { method, url, body, reason, headers, scene, .. } => {
+        Subject::Write { method, url, body, whole_body, reason, headers, scene, .. } => {
             rows.extend([("Page", question.page.clone()), ("Request", format!("{method} {url}"))]);
             rows.extend(headers.iter().map(|line| ("Header", line.clone())));
             rows.extend(body.lines().map(|line| ("Body", line.to_owned())));
+            rows.extend(whole_body.iter().map(|file| ("Whole body", file.display().to_string())));
             // It need not be what set the write off.
             for (label, text) in scene.iter().flat_map(scene_rows) {
                 match label {

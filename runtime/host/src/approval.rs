@@ -77,7 +77,11 @@ pub enum Subject {
     Write {
         method: String,
         url: String,
+        /// In a long body, each long value is shortened.
         body: String,
+        /// A file with all of the body, if any of it is left out.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        whole_body: Option<PathBuf>,
         reason: String,
         /// Those that the browser would not have sent by itself, without the values of logins.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]

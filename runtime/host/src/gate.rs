@@ -1,20 +1,21 @@
-//! The gate: nothing irreversible leaves a run unapproved, and an approved write leaves once.
+//! Feeds a run's [`Machine`], which decides, and performs its effects.
 //!
-//! `page` asks before a step's input, `wire` judges each request, and `flight` follows a write to
-//! its answer. `browsing` judges a live session's requests. They share the state in this file.
+//! `page` reports a step's events, `wire` a paused request, and `write` the rest of its life.
+//! `journalling` is the task that writes to the journal, and `ask` puts questions to a person.
 
 mod ask;
+mod body;
 mod browsing;
-mod ceiling;
-mod flight;
+mod journalling;
 mod page;
 mod responses;
 mod routes;
 mod rules;
 mod wire;
 mod witness;
+mod write;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,8 +24,10 @@ pub(crate) use browsing::{Browsing, held};
 pub(crate) use page::StepGate;
 use refrain_browser::{Deadline, Pause};
 use refrain_flow::format::Learned;
-use refrain_flow::{Code, Error, ExpectedWrite, Params, Result, WritePattern};
-pub(crate) use rules::{Role, Roles, Rules};
+use refrain_flow::{Code, Error, Result, Ticket};
+use refrain_gate::{Event, Machine, Next};
+pub(crate) use refrain_gate::{Role, Roles};
+pub(crate) use rules::Rules;
 use tokio::sync::watch;
 pub use witness::Witness;
 
@@ -32,6 +35,9 @@ use crate::har::Har;
 use crate::secrets::Vault;
 use crate::store::Journal;
 use crate::{Progress, Question};
+
+/// How long the browser may take to follow a 307 or 308 once the step is over.
+const REDIRECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub(crate) struct Gate(Arc<Shared>);
@@ -44,72 +50,32 @@ pub(crate) struct Shared {
     pub har: Har,
     pub learned: parking_lot::Mutex<Learned>,
     responses: responses::Responses,
+    queue: journalling::Queue,
     state: watch::Sender<State>,
 }
 
-#[derive(Default)]
+/// The machine, and what its effects need. Nothing else in here bears on a decision.
 struct State {
-    /// Why the run must end. From then on, no request gets a new verdict but refusal.
-    stop: Option<Error>,
-    /// The run is over, or cannot be trusted to journal: even a write with a ticket stays in.
-    is_shut: bool,
+    machine: Machine,
+    step: StepInfo,
     /// The question at which a dry run stopped.
     preview: Option<Question>,
-    step: StepState,
-    /// Held writes, and ticketed ones that have no outcome yet.
-    unsettled: usize,
-    /// How many writes have been given a ticket.
-    ticketed: u64,
     /// The unlisted sites that pages asked for.
     blocked: BTreeSet<String>,
-    /// How many requests that were turned away have been journalled.
+    /// How many refused requests have been journalled.
     logged: usize,
 }
 
-/// What lasts only as long as one step.
 #[derive(Default)]
-struct StepState {
+struct StepInfo {
     position: u32,
     number: u32,
     page: String,
     deadline: Option<Deadline>,
-    /// How long a write may wait for its answer.
+    /// Holds the deadline still while a write is unsettled.
+    pause: Option<Pause>,
+    /// How long a write may wait for its response.
     patience: Duration,
-    /// What the step may still send. It is empty until the step is cleared to act.
-    ticket: Vec<Line>,
-    /// In a callee, one for each macro above it.
-    ceilings: Vec<ceiling::Ceiling>,
-    variables: Params,
-    /// The writes that a 307 or 308 is about to continue, by request id.
-    continuations: HashMap<String, Continuation>,
-    /// The latest input went to a repaired target that no person has seen, so `allow` covers nothing.
-    is_unvouched: bool,
-    /// An answer that fails the step.
-    failure: Option<Error>,
-    /// The journal's record of input whose effect cannot be seen.
-    input: Option<i64>,
-}
-
-struct Line {
-    expected: ExpectedWrite,
-    used: u32,
-}
-
-#[derive(Clone)]
-struct Continuation {
-    line: Option<usize>,
-    pattern: Option<WritePattern>,
-    to: url::Url,
-    /// The ticket goes on only within one origin. Elsewhere the write is judged anew.
-    is_same_origin: bool,
-    /// The journal's record of the write that was redirected.
-    record: i64,
-}
-
-/// Keeps the step from ending, and its deadline from running.
-struct Unsettled {
-    gate: Gate,
-    _pause: Option<Pause>,
 }
 
 impl std::ops::Deref for Gate {
@@ -122,6 +88,17 @@ impl std::ops::Deref for Gate {
 
 impl Gate {
     pub fn new(rules: Rules, journal: Journal, vault: Vault, asker: Asker, har: Har) -> Self {
+        let doubt_hint = match journal.is_live {
+            true => "It was not sent again, and the session has stopped. Look on the site, then `open` it anew.".into(),
+            false => crate::run::doubt_hint(&journal.run),
+        };
+        let state = State {
+            machine: Machine::new(rules.for_machine(), &doubt_hint),
+            step: StepInfo::default(),
+            preview: None,
+            blocked: BTreeSet::new(),
+            logged: 0,
+        };
         Self(Arc::new(Shared {
             rules,
             journal,
@@ -130,8 +107,31 @@ impl Gate {
             har,
             learned: parking_lot::Mutex::default(),
             responses: watch::Sender::default(),
-            state: watch::Sender::default(),
+            queue: journalling::Queue::spawn(),
+            state: watch::Sender::new(state),
         }))
+    }
+
+    /// Applies an event, queues its entries for the journal, and gives what the caller must do.
+    fn apply(&self, event: Event<'_>) -> Next {
+        self.update(|State { machine, step, .. }| {
+            let effects = machine.apply(event);
+            // Under the lock, so that whoever sees the new state can wait for these entries.
+            effects.entries.into_iter().for_each(|entry| self.enter(entry, step.position));
+            if machine.is_settled() {
+                step.pause = None;
+            } else if step.pause.is_none() {
+                step.pause = step.deadline.as_ref().map(Deadline::pause);
+            }
+            effects.next
+        })
+    }
+
+    fn apply_to_step(&self, event: Event<'_>) -> Result<Next> {
+        match self.apply(event) {
+            Next::Fail(error) => Err(error),
+            next => Ok(next),
+        }
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -140,34 +140,42 @@ impl Gate {
         result.expect("send_modify calls its closure")
     }
 
-    async fn wait(&self, is_reached: impl FnMut(&State) -> bool) {
-        // The sender lives as long as we do.
-        let _ = self.state.subscribe().wait_for(is_reached).await;
+    fn machine<T>(&self, read: impl FnOnce(&Machine) -> T) -> T {
+        read(&self.state.borrow().machine)
     }
 
-    /// Ends the run. The first cause stands, unless a write is in doubt, which matters more.
+    async fn wait(&self, is_reached: impl Fn(&Machine) -> bool) {
+        // The sender lives as long as we do.
+        let _ = self.state.subscribe().wait_for(|state| is_reached(&state.machine)).await;
+    }
+
+    /// Ends the run, and gives the cause that stands.
     pub fn stop(&self, error: Error) -> Error {
-        self.update(|state| {
-            state.is_shut |= matches!(error.code, Code::Store | Code::Interrupted | Code::InDoubt);
-            state
-                .stop
-                .take_if(|earlier| error.code == Code::InDoubt && earlier.code != Code::InDoubt);
-            state.stop.get_or_insert(error).clone()
-        })
+        self.apply_to_step(Event::Stop(error.clone())).err().unwrap_or(error)
+    }
+
+    /// Lets nothing more out.
+    pub fn shut(&self) {
+        self.apply(Event::Shut);
     }
 
     pub fn check(&self) -> Result<()> {
-        self.state.borrow().stop.clone().map_or(Ok(()), Err)
+        self.machine(Machine::check)
+    }
+
+    pub fn check_unspent(&self, role: &Role, ticket: &Ticket) -> Result<()> {
+        self.machine(|machine| machine.check_unspent(role, ticket))
     }
 
     pub async fn stopped(&self) -> Error {
-        self.wait(|state| state.stop.is_some()).await;
+        self.wait(|machine| machine.check().is_err()).await;
         self.check().err().unwrap_or_else(|| Error::new(Code::Interrupted, "the run was stopped"))
     }
 
-    /// Waits until no write is held or on its way.
+    /// Waits until no write is held or on its way, and their outcomes are in the journal.
     pub async fn settled(&self) {
-        self.wait(|state| state.unsettled == 0).await;
+        self.wait(Machine::is_settled).await;
+        self.flush().await;
     }
 
     /// Waits for the writes that came while no step was running, and fails if one of them did.
@@ -178,9 +186,9 @@ impl Gate {
         }
     }
 
-    /// Lets nothing more out.
-    pub fn shut(&self) {
-        self.update(|state| state.is_shut = true);
+    /// Notes a call that a resumed run finds in its journal. `actor` made it, if it acted.
+    pub fn note_replayed(&self, actor: Option<Roles>, spent: Vec<String>) {
+        self.apply(Event::Replayed { actor, spent });
     }
 
     pub fn preview(&self) -> Option<Question> {
@@ -191,20 +199,16 @@ impl Gate {
         self.state.borrow().blocked.iter().cloned().collect()
     }
 
-    /// Whether the step has been cleared to send input whose effect cannot be seen.
-    pub fn has_unseen_input(&self) -> bool {
-        self.state.borrow().step.input.is_some()
-    }
-
-    /// Notes the page that a question outside any step is about.
+    /// Notes the page that a question is about.
     pub fn note_page(&self, page: String) {
         self.update(|state| state.step.page = page);
     }
 
     pub fn ticketed(&self) -> u64 {
-        self.state.borrow().ticketed
+        self.machine(Machine::ticketed)
     }
 
+    /// Says which step the next intents and questions belong to.
     pub fn begin_step(
         &self,
         position: u32,
@@ -213,39 +217,18 @@ impl Gate {
         deadline: &Deadline,
         patience: Duration,
     ) {
-        self.update(|state| {
-            state.step = StepState {
-                position,
-                number,
-                page,
-                deadline: Some(deadline.clone()),
-                patience,
-                is_unvouched: state.step.is_unvouched,
-                ..StepState::default()
-            }
-        });
+        let deadline = Some(deadline.clone());
+        let step = StepInfo { position, number, page, deadline, pause: None, patience };
+        self.update(|state| state.step = step);
     }
 
     /// Waits until the step's writes have all been made and answered as they should be.
     pub async fn writes_answered(&self, deadline: &Deadline) -> Result<()> {
-        let missing = |step: &StepState| {
-            let line = step
-                .ticket
-                .iter()
-                .find(|line| line.used < line.expected.min)
-                .map(|line| line.expected.write.display_with(&step.variables));
-            line.or_else(|| {
-                step.continuations
-                    .values()
-                    .next()
-                    .map(|continuation| format!("the redirected write to {}", continuation.to))
-            })
-        };
         tokio::select! {
-            () = self.wait(|state| state.unsettled == 0 && (state.step.failure.is_some() || missing(&state.step).is_none())) => {}
+            () = self.wait(Machine::has_all_responses) => {}
             () = deadline.passed() => {}
         }
-        missing(&self.state.borrow().step).map_or(Ok(()), |write| {
+        self.machine(Machine::missing_write).map_or(Ok(()), |write| {
             Err(Error::new(Code::WriteMissing, format!("the page never sent {write}"))
                 .hint("If the write is optional, declare `{ write: …, times: 0..1 }`."))
         })
@@ -253,35 +236,27 @@ impl Gate {
 
     /// Withdraws the step's ticket, waits for what has left, and gives the step's true result.
     pub async fn end_step<T>(&self, result: Result<T>) -> Result<T> {
-        self.update(|state| (state.step.ticket, state.step.continuations) = Default::default());
+        self.apply(Event::StepEnding);
         if result.as_ref().is_err_and(|error| !error.code.is_catchable()) {
             return result;
         }
-        self.settled().await;
-        self.check()?;
-        let (failure, input) =
-            self.update(|state| (state.step.failure.take(), state.step.input.take()));
-        let done = failure.map_or(result, Err)?;
-        input.map(|input| self.journal.rule_on(input, true)).transpose()?;
-        Ok(done)
+        let own = result.as_ref().map(drop).map_err(Error::clone);
+        let ended = loop {
+            self.wait(Machine::is_settled).await;
+            let following = self.wait(|machine| !machine.awaits_redirect() || machine.is_closed());
+            let _ = tokio::time::timeout(REDIRECT_TIMEOUT, following).await;
+            match self.apply_to_step(Event::StepEnded(own.clone())) {
+                Ok(Next::LookAgain) => {}
+                ended => break ended,
+            }
+        };
+        self.flush().await;
+        self.check().and(ended).and(result)
     }
 
     /// Journals a remark, and shows it.
     pub fn note(&self, text: &str) {
         (self.asker.progress)(Progress::Note(self.journal.masker.mask(text)));
-        if let Err(error) = self.journal.note(text) {
-            self.stop(error);
-        }
-    }
-
-    fn unsettled(&self, state: &mut State) -> Unsettled {
-        state.unsettled += 1;
-        Unsettled { gate: self.clone(), _pause: state.step.deadline.as_ref().map(Deadline::pause) }
-    }
-}
-
-impl Drop for Unsettled {
-    fn drop(&mut self) {
-        self.gate.update(|state| state.unsettled -= 1);
+        self.log(text.to_owned());
     }
 }

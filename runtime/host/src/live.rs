@@ -343,6 +343,7 @@ impl Live {
         let _ = tokio::time::timeout(LAST_ANSWER, self.gate.settled()).await;
         drop(self.context);
         let _ = tokio::time::timeout(LAST_ANSWER, self.gate.settled()).await;
+        self.gate.flush().await;
         let error = self.gate.check().err().or(cause);
         let status = if error.is_some() { RunStatus::Failed } else { RunStatus::Done };
         let Journal { store, run, .. } = &self.gate.journal;

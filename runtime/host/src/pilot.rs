@@ -158,12 +158,7 @@ impl<'a> Pilot<'a> {
         }
         self.screenshots += u32::from(step.action == Action::Screenshot);
         if let Some(ticket) = &step.options.ticket {
-            if gate.rules.is_spent(&roles.own, ticket) {
-                return Err(Error::new(
-                    Code::Sandbox,
-                    "the macro tried again a step that had failed after its write had left",
-                ));
-            }
+            gate.check_unspent(&roles.own, ticket)?;
             gate.journal.save_checkpoint(
                 position,
                 Moment::Before,
@@ -178,9 +173,6 @@ impl<'a> Pilot<'a> {
             DEFAULT_TIMEOUT
         }));
         gate.between_steps().await?;
-        if !step.action.is_observation() {
-            gate.rules.act_as(roles.clone());
-        }
         let ticketed = gate.ticketed();
         gate.begin_step(
             position,
@@ -190,7 +182,8 @@ impl<'a> Pilot<'a> {
             timeout.filter(|_| !is_live).unwrap_or(DEFAULT_PATIENCE),
         );
         let acting = async {
-            let overseer = StepGate::new(gate, self.context, &roles, &resolved, writes, &deadline);
+            let overseer =
+                StepGate::begin(gate, self.context, &roles, &resolved, writes, &deadline)?;
             let mut done = Done::default();
             match self.look(&resolved, &roles, &deadline).await? {
                 Some(value) => done.value = Some(value),
@@ -210,14 +203,8 @@ impl<'a> Pilot<'a> {
             error = gate.stopped() => Err(error),
             result = acting => result,
         };
-        let has_acted = gate.has_unseen_input();
         let done = match gate.end_step(result).await {
             Err(error) if error.code.is_catchable() => {
-                if let Some(ticket) =
-                    step.options.ticket.as_ref().filter(|_| has_acted || gate.ticketed() > ticketed)
-                {
-                    gate.spend_ticket(ticket)?;
-                }
                 let error = self.explain(error).await;
                 return check_page().and(Err(error));
             }

@@ -60,8 +60,7 @@ impl Host {
         }
         let manifest = code.manifest();
         let inputs = prepare::inputs(manifest, options)?;
-        // A station's owner has admitted the macro, maybe without leaving a grant.
-        if options.witness.is_none() {
+        if !options.is_trusted {
             prepare::check_grants(&self.store, code)?;
         }
         let (loaded, vault) = self.load(code, options).await?;
@@ -125,6 +124,7 @@ impl Host {
         let (mut tally, mut screenshot) = (Tally::default(), None);
         let result = self.browse(loaded, gate, options, plan, &mut tally, &mut screenshot).await;
         gate.shut();
+        gate.flush().await;
 
         let mut error = result.err().or(gate.check().err());
         if let Some(callee) = tally.callees().next_back() {
@@ -269,6 +269,11 @@ pub(crate) fn job_of(manifest: &Manifest, concealed: &Value) -> String {
 }
 
 pub(crate) fn in_doubt(run: &str, write: &str, cause: &str) -> Error {
-    Error::new(Code::InDoubt, format!("it is not known whether {write} took effect: {cause}"))
-        .hint(format!("It was not sent again. Look on the site, then run `refrain resume {run}` with --happened or --not-happened."))
+    refrain_gate::in_doubt(write, cause).hint(doubt_hint(run))
+}
+
+pub(crate) fn doubt_hint(run: &str) -> String {
+    format!(
+        "It was not sent again. Look on the site, then run `refrain resume {run}` with --happened or --not-happened."
+    )
 }

@@ -56,7 +56,8 @@ impl Worker {
             )
             .hint("Pass --jobs 1."));
         }
-        let station = Arc::new(Station::open(self.host.clone(), &self.options).await?);
+        let station = Station::open(self.host.clone(), &self.options).await?;
+        let station = Arc::new(if self.trusts_all { station.trusting_all() } else { station });
         let settings =
             RuntimeOptions::builder().heartbeat_interval(None).build().map_err(failure)?;
         let runtime = Runtime::from_current_tokio(settings).map_err(failure)?;

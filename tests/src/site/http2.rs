@@ -15,7 +15,10 @@ pub(super) async fn serve(
     mut stream: impl AsyncRead + AsyncWrite + Unpin,
     state: &Arc<State>,
 ) -> io::Result<()> {
-    let mut connection = h2::server::handshake(&mut stream).await.map_err(io::Error::other)?;
+    // With windows this large, only TCP holds an upload back.
+    let mut builder = h2::server::Builder::new();
+    builder.initial_window_size(64 << 20).initial_connection_window_size(64 << 20);
+    let mut connection = builder.handshake(&mut stream).await.map_err(io::Error::other)?;
     let (report_fault, mut faults) = unbounded_channel();
     let fault = loop {
         tokio::select! {

@@ -1,11 +1,19 @@
 //! Copies the bytes of one tunnel, as far as the seal lets them out.
 
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
+use refrain_gate::Passage;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::time::sleep;
 
 use super::{Relay, Site, Traffic};
+
+const CHUNK: usize = 16 << 10;
+/// A tunnel that waits goes on reading, or two could each wait for the other to be drained.
+const MAX_UNSENT: usize = 8 << 20;
+const RETRY_INTERVAL: Duration = Duration::from_millis(5);
 
 impl Relay {
     pub(super) async fn carry(
@@ -24,22 +32,31 @@ impl Relay {
         // A TLS handshake takes up to four.
         let first_answer = if traffic == Traffic::Http { 2 } else { 6 };
         let outward = async {
-            let mut buffer = vec![0; 16 << 10];
-            while let Ok(length @ 1..) = from_browser.read(&mut buffer).await {
-                let before = turns.fetch_or(1, Ordering::Relaxed);
-                if !tunnel.may_send(before >= first_answer && before.is_multiple_of(2)).await
-                    || self.closed.is_cancelled()
-                {
-                    return;
+            let mut unsent = Vec::with_capacity(CHUNK);
+            loop {
+                tokio::select! {
+                    read = from_browser.read_buf(&mut unsent), if unsent.len() < MAX_UNSENT => {
+                        let Ok(length @ 1..) = read else { return };
+                        let before = turns.fetch_or(1, Ordering::Relaxed);
+                        tunnel.note_read(length, before >= first_answer && before.is_multiple_of(2));
+                    }
+                    () = sleep(RETRY_INTERVAL), if !unsent.is_empty() => {}
                 }
-                if to_server.write_all(&buffer[..length]).await.is_err() {
+                match tunnel.passage() {
+                    Passage::Send if !self.closed.is_cancelled() => {}
+                    Passage::Wait => continue,
+                    _ => return,
+                }
+                if to_server.write_all(&unsent).await.is_err() {
                     // The server may have answered before it closed.
                     return std::future::pending().await;
                 }
+                unsent.clear();
+                unsent.shrink_to(CHUNK);
             }
         };
         let inward = async {
-            let mut buffer = vec![0; 16 << 10];
+            let mut buffer = vec![0; CHUNK];
             while let Ok(length @ 1..) = from_server.read(&mut buffer).await {
                 turns.store(turns.load(Ordering::Relaxed).next_multiple_of(2), Ordering::Relaxed);
                 if to_browser.write_all(&buffer[..length]).await.is_err() {

@@ -1,72 +1,56 @@
-//! Stops Chromium from resending a write when its connection drops.
-//!
-//! While a write is out, the site is *armed*. If a tunnel that has carried bytes since then is
-//! closed by either end, the site is *sealed*: nothing more goes out, while answers still come in.
-//!
-//! A server may close a kept-alive connection just as a write goes out on it, which would leave
-//! the write in doubt. So on HTTP/1 an armed site turns used tunnels away, unsent, and the
-//! browser takes a fresh one.
+//! Connects a site's [`Seal`], which decides, to the sockets of its tunnels.
 
 use std::collections::HashMap;
 use std::os::fd::{AsFd, OwnedFd};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
-use rustix::net::RecvFlags;
+use refrain_gate::{Passage, Protocol, Seal, TunnelId};
+use rustix::io::Errno;
+use rustix::net::{RecvFlags, recv};
 use tokio::net::TcpStream;
-use tokio::sync::{Notify, RwLock};
+use tokio::sync::RwLock;
 
 #[derive(Default)]
 pub(crate) struct Site {
     /// A write holds this alone, and other requests wait their turn, so that a seal harms none.
     pub turn: RwLock<()>,
     state: Mutex<State>,
-    unsealed: Notify,
-    next_tunnel: AtomicU64,
 }
 
 #[derive(Default)]
 struct State {
-    is_armed: bool,
-    wants_fresh_tunnel: bool,
-    is_sealed: bool,
-    /// Whether any byte has gone out since arming.
-    has_carried: bool,
-    /// The browser's end of each open tunnel that has.
-    carriers: HashMap<u64, Arc<OwnedFd>>,
+    seal: Seal,
+    sockets: Sockets,
+    next_tunnel: TunnelId,
     connection_error: Option<String>,
 }
 
+/// The browser's end of each open tunnel.
+#[derive(Default)]
+struct Sockets(HashMap<TunnelId, OwnedFd>);
+
 pub(crate) struct Tunnel<'a> {
     site: &'a Site,
-    id: u64,
-    browser: Arc<OwnedFd>,
+    id: TunnelId,
 }
 
 impl Site {
-    /// An HTTP/2 tunnel is never turned away, as other requests may be sharing it.
-    pub fn arm(&self, is_http1: bool) {
-        let mut state = self.state.lock();
-        (state.is_armed, state.wants_fresh_tunnel) = (true, is_http1);
+    pub fn arm(&self, protocol: Protocol) {
+        self.state.lock().seal.arm(protocol);
     }
 
-    /// Ends a write that was answered.
-    pub fn disarm(&self) {
-        *self.state.lock() = State::default();
-        self.unsealed.notify_waiters();
+    pub fn answered(&self) {
+        let State { seal, sockets, .. } = &mut *self.state.lock();
+        seal.answered(|id| sockets.is_drained(id));
     }
 
-    /// Ends a write that was not answered, and says whether any of it can have left. The site
-    /// stays sealed, as the browser may still be trying.
-    pub fn abandon(&self) -> bool {
-        let mut state = self.state.lock();
-        state.is_sealed = true;
-        state.has_carried
+    /// See [`Seal::give_up`].
+    pub fn give_up(&self, has_failed: bool) -> bool {
+        self.state.lock().seal.give_up(has_failed)
     }
 
-    pub fn is_sealed(&self) -> bool {
-        self.state.lock().check_seal()
+    pub fn may_connect(&self) -> bool {
+        self.state.lock().seal.connect()
     }
 
     pub fn note_connection(&self, error: Option<&std::io::Error>) {
@@ -79,60 +63,39 @@ impl Site {
     }
 
     pub fn tunnel(&self, browser: &TcpStream) -> std::io::Result<Tunnel<'_>> {
-        let browser = Arc::new(browser.as_fd().try_clone_to_owned()?);
-        Ok(Tunnel { site: self, id: self.next_tunnel.fetch_add(1, Ordering::Relaxed), browser })
+        let (socket, mut state) = (browser.as_fd().try_clone_to_owned()?, self.state.lock());
+        let id = state.next_tunnel;
+        state.next_tunnel += 1;
+        state.sockets.0.insert(id, socket);
+        state.seal.opened(id);
+        Ok(Tunnel { site: self, id })
     }
 }
 
-impl State {
-    /// The browser closes a tunnel just before it resends on another, and that tunnel's own task
-    /// may not have run yet. So this asks the sockets.
-    fn check_seal(&mut self) -> bool {
-        let is_closed = |socket: &Arc<OwnedFd>| match rustix::net::recv(
-            socket,
-            &mut [0_u8; 1],
-            RecvFlags::PEEK | RecvFlags::DONTWAIT,
-        ) {
-            Ok((length, _)) => length == 0,
-            Err(error) => error != rustix::io::Errno::AGAIN,
-        };
-        self.is_sealed = self.is_sealed || self.carriers.values().any(is_closed);
-        self.is_sealed
+impl Sockets {
+    /// It asks the socket, as the tunnel's own task may not have run yet.
+    fn is_drained(&self, id: TunnelId) -> bool {
+        let peek =
+            |socket| recv(socket, &mut [0_u8; 1], RecvFlags::PEEK | RecvFlags::DONTWAIT).err();
+        self.0.get(&id).and_then(peek) == Some(Errno::AGAIN)
     }
 }
 
 impl Tunnel<'_> {
-    /// Whether bytes just read from the browser may go on. If not, the tunnel must close.
-    /// `is_reused` if they follow a whole request and its answer.
-    pub async fn may_send(&self, is_reused: bool) -> bool {
-        loop {
-            let unsealed = self.site.unsealed.notified();
-            {
-                let mut state = self.site.state.lock();
-                let is_carrier = state.carriers.contains_key(&self.id);
-                if state.wants_fresh_tunnel && is_reused && !is_carrier {
-                    return false;
-                }
-                if !state.check_seal() {
-                    if state.is_armed {
-                        state.has_carried = true;
-                        state.carriers.insert(self.id, self.browser.clone());
-                    }
-                    return true;
-                }
-                if !is_carrier {
-                    return false;
-                }
-            }
-            // This tunnel may be the one on which the answer is coming, so it stays open.
-            unsealed.await;
-        }
+    pub fn note_read(&self, length: usize, is_reused: bool) {
+        self.site.state.lock().seal.read(self.id, length, is_reused);
+    }
+
+    pub fn passage(&self) -> Passage {
+        let State { seal, sockets, .. } = &mut *self.site.state.lock();
+        seal.passage(self.id, |id| sockets.is_drained(id))
     }
 }
 
 impl Drop for Tunnel<'_> {
     fn drop(&mut self) {
         let mut state = self.site.state.lock();
-        state.is_sealed |= state.carriers.remove(&self.id).is_some();
+        state.seal.closed(self.id);
+        state.sockets.0.remove(&self.id);
     }
 }

@@ -25,6 +25,7 @@ const SECRETS_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Station {
     host: Arc<Host>,
     pool: Arc<Pool>,
+    trusts_all: bool,
     /// The one that was used last comes last.
     kits: tokio::sync::Mutex<IndexMap<String, Kit>>,
 }
@@ -43,10 +44,15 @@ impl Station {
         if options.launch.profile.is_none() {
             pool.browser(&options.launch).await?;
         }
-        Ok(Self { host, pool, kits: Default::default() })
+        Ok(Self { host, pool, trusts_all: false, kits: Default::default() })
     }
 
-    /// It asks for no grant: the caller decides which macros may run.
+    /// Lets it run macros that have no grant in the host's store, with all that they ask for.
+    #[must_use]
+    pub fn trusting_all(self) -> Self {
+        Self { trusts_all: true, ..self }
+    }
+
     /// Rows that name the same `batch`, macro and base may share a sign-in.
     pub async fn run(
         &self,
@@ -56,7 +62,7 @@ impl Station {
         mut options: RunOptions,
         witness: Arc<dyn Witness>,
     ) -> Delivery {
-        options.witness = Some(witness);
+        (options.witness, options.is_trusted) = (Some(witness), self.trusts_all);
         let kit = match options.cancel.run_until_cancelled(self.kit(code, batch, &options)).await {
             None => return Delivery::default(),
             Some(Ok(kit)) => kit,
@@ -115,6 +121,10 @@ impl Station {
     }
 
     async fn kit(&self, code: &Macro, batch: &str, options: &RunOptions) -> Result<Kit> {
+        // Before its secrets are fetched.
+        if !self.trusts_all {
+            prepare::check_grants(&self.host.store, code)?;
+        }
         prepare::check_options(code.manifest(), options)?;
         let key = serde_json::json!([batch, code.digest(), options.base]).to_string();
         let mut kits = self.kits.lock().await;

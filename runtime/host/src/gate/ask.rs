@@ -54,7 +54,7 @@ impl Asker {
 }
 
 impl Gate {
-    /// Returns only on a yes. Anything else stops the run, whatever the macro would do about it.
+    /// Fails with the reason if the answer is anything but a yes.
     pub(super) async fn require_yes(
         &self,
         subject: Subject,
@@ -67,24 +67,23 @@ impl Gate {
             Subject::Step { .. } => ("no input was sent", "A repaired step that writes needs a person: run it in a terminal or with `--wait`, and add `--update` to keep the repair.".into()),
             _ => ("it was not sent", "Declare it in the step's `writes`, or under `allow` or `drop`. To be asked, run in a terminal or pass `--wait`.".into()),
         };
-        let refusal = match self.put(subject, screenshot, flag.map(Answer::Yes)).await {
-            Ok(Some(Answer::Yes(_))) => return self.check(),
-            Ok(Some(Answer::No(by))) => {
+        let refusal = match self.put(subject, screenshot, flag.map(Answer::Yes)).await? {
+            Some(Answer::Yes(_)) => return Ok(()),
+            Some(Answer::No(by)) => {
                 Error::new(Code::Denied, format!("{what} was denied by {by}, so {unsent}"))
             }
-            Ok(Some(Answer::Absent)) => Error::new(
+            Some(Answer::Absent) => Error::new(
                 Code::ApprovalRequired,
                 format!("{what} needs approval and there is no one to ask, so {unsent}"),
             )
             .hint(hint),
-            Ok(None) => Error::new(
+            None => Error::new(
                 Code::ApprovalRequired,
                 format!("the question about {what} expired, so {unsent}"),
             )
             .hint("`approval_expiry` in config.toml sets how long one lasts."),
-            Err(error) => error,
         };
-        Err(self.stop(refusal))
+        Err(refusal)
     }
 
     /// Gives `None` if the question expires. `flag` is the answer of an option, where one gives it.

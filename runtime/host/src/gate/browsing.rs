@@ -1,4 +1,5 @@
-//! The gate of a live session. It has no manifest's lists, and what it refuses ends only a command.
+//! What a live session does with the gate's verdicts: a refusal ends only a command, and a held
+//! write waits while other commands go on.
 
 use std::sync::Arc;
 
@@ -7,25 +8,22 @@ use refrain_browser::{Paused, Purpose, Verdict};
 use refrain_flow::fields::is_password_name;
 use refrain_flow::operation::Route;
 use refrain_flow::pattern::Standing;
-use refrain_flow::{Code, Error, Result, SitePattern, shorten};
+use refrain_flow::{Code, Error, Result, shorten};
+use refrain_gate::{Event, HoldReason, Mode};
 use tokio::sync::watch;
 
 use super::Gate;
-use super::flight::Flight;
-use super::routes::{Routed, Routes};
-use super::wire::shows_as_lines;
+use super::body::shows_as_lines;
+use super::routes::Routes;
+use super::write::Tracked;
 use crate::secrets::{Layout, MASK};
-use crate::store::{Intent, WriteKind};
-use crate::{LiveSettings, Question, Scene, Subject, Writes};
+use crate::{LiveSettings, Question, Scene, StandingEntry, Subject, Writes};
 
-/// A page in a loop must not bury the person in questions, or the next command in events.
-const MAX_QUESTIONS: usize = 20;
+/// A page in a loop must not bury the next command in events.
 const MAX_EVENTS: usize = 50;
 
 pub(crate) struct Browsing {
-    /// With none, it may reach any.
-    sites: Vec<SitePattern>,
-    writes: Writes,
+    pub(super) mode: Mode,
     pub hides_questions: bool,
     /// Those that wait for a person.
     pub questions: watch::Sender<Vec<Question>>,
@@ -57,8 +55,11 @@ pub(crate) struct Refusal {
 impl Browsing {
     pub fn new(settings: &LiveSettings) -> Self {
         Self {
-            sites: settings.sites.clone(),
-            writes: settings.writes,
+            mode: match settings.writes {
+                Writes::Allow => Mode::Allow,
+                Writes::Ask => Mode::Ask,
+                Writes::Deny => Mode::Deny,
+            },
             hides_questions: settings.hides_questions,
             questions: watch::Sender::default(),
             routes: Mutex::default(),
@@ -94,7 +95,7 @@ impl Browsing {
     }
 
     pub fn asks(&self) -> bool {
-        self.writes == Writes::Ask
+        self.mode == Mode::Ask
     }
 
     pub fn aim_at(&self, scene: Option<Scene>, screenshot: Option<Vec<u8>>) {
@@ -127,8 +128,23 @@ impl Browsing {
         })
     }
 
-    fn lists(&self, test: impl Fn(&SitePattern) -> bool) -> bool {
-        self.sites.is_empty() || self.sites.iter().any(test)
+    pub(super) fn tell_refusal(&self, request: &Tracked, refusal: &refrain_gate::Refusal) {
+        use refrain_gate::Refusal::{Denied, ReadOnly, TooManyHeld, UnlistedSite};
+        let (paused, name) = (&request.paused, &request.name);
+        let why = match refusal {
+            ReadOnly => "this session only reads",
+            TooManyHeld => "too many writes are held already",
+            UnlistedSite if paused.purpose == Purpose::Navigation => {
+                let site = request.site();
+                let why = format!("the tab was sent to {site}, which this session may not reach");
+                let error = Error::new(Code::SiteDenied, why);
+                return self.refuse(paused, error.hint("Name each site in `open --allow-site`."));
+            }
+            Denied(error) => return self.tell(format!("Refused write: {error}")),
+            _ => return,
+        };
+        self.tell(format!("Refused write: {name}"));
+        self.refuse(paused, Error::new(Code::Denied, format!("{name} was not sent, as {why}")));
     }
 
     fn refuse(&self, paused: &Paused, error: Error) {
@@ -147,153 +163,78 @@ pub(crate) fn held(Question { id, subject, .. }: &Question) -> Error {
 }
 
 impl Gate {
-    /// The gate cannot see a WebSocket's messages, so one opens only where any write may pass.
-    pub(super) fn admits_browsing(
+    /// The rule by which a person has said "always" to this write. They can remove it at any time.
+    pub(super) fn saved_rule(&self, paused: &Paused) -> Option<StandingEntry> {
+        self.rules
+            .browsing
+            .as_ref()
+            .filter(|own| own.asks() && !paused.request.has_safe_method())?;
+        let rules = self.journal.store.standing().map_err(|error| self.stop(error)).ok()?;
+        rules.into_iter().find(|entry| entry.rule.covers(&paused.request))
+    }
+
+    pub(super) fn hold_in_session(
         &self,
-        browsing: &Browsing,
-        host: &str,
-        port: u16,
-        is_websocket: bool,
-    ) -> bool {
-        let is_admitted = browsing.lists(|site| site.matches_address(host, port))
-            && (!is_websocket || browsing.writes == Writes::Allow)
-            && self.check().is_ok();
-        if is_websocket && !is_admitted {
-            self.note_blocked(format!("a WebSocket to {host}:{port}"));
+        browsing: &Arc<Browsing>,
+        request: Tracked,
+        reason: &HoldReason,
+    ) -> Verdict {
+        let (scene, screenshot) = browsing.state.lock().aimed_at.clone();
+        let subject = self.subject_of(browsing, &request, reason, scene);
+        let subject = subject.map_err(|error| self.stop(error));
+        let Ok((question, answer)) = subject.and_then(|own| self.ask_meanwhile(own, screenshot))
+        else {
+            return Verdict::Refuse;
+        };
+        let (id, name) = (&question.id, &request.name);
+        if !browsing.hides_questions {
+            browsing.tell(format!(
+                "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"
+            ));
         }
-        is_admitted
+        browsing.take_denial();
+        browsing.refuse(&request.paused, held(&question));
+        let (gate, browsing) = (self.clone(), browsing.clone());
+        Verdict::Later(Box::pin(async move {
+            let decision = answer.await;
+            {
+                let mut state = browsing.state.lock();
+                state.is_answered = true;
+                state.denial = decision.clone().err().or(state.denial.take());
+            }
+            let next = gate.apply(Event::RequestDecided(&request.paused.id, decision));
+            gate.carry_out(request, next).await
+        }))
     }
 
     /// Whoever makes the request could have a part of it taken for a password, so the person is told.
-    fn subject_of(&self, paused: &Paused, intent: Intent, scene: Option<Scene>) -> Subject {
-        let (Intent { method, url, body, .. }, masker) = (intent, &self.journal.masker);
-        let layout = if shows_as_lines(&paused.request) { Layout::Lines } else { Layout::Sent };
-        let (body, is_unexplained) = masker.mask_fields(&body, layout);
-        let mut reason = "this session asks about every write".to_owned();
+    fn subject_of(
+        &self,
+        browsing: &Browsing,
+        request: &Tracked,
+        reason: &HoldReason,
+        last_input: Option<Scene>,
+    ) -> Result<Subject> {
+        let (own, masker) = (&request.paused.request, &self.journal.masker);
+        let layout = if shows_as_lines(own) { Layout::Lines } else { Layout::Sent };
+        let (whole, is_unexplained) = masker.mask_fields(&request.masked_body(), layout);
+        let mut subject = request.subject(whole, reason.to_string())?;
+        let Subject::Write { url, body, reason, scene, always, .. } = &mut subject else {
+            return Ok(subject);
+        };
         if is_unexplained || url.contains(MASK) {
-            reason += ". Take care: what is masked in it may be something other than a password";
+            *reason += ". Take care: what is masked in it may be something other than a password";
+        }
+        let is_same = |asked: &Question| matches!(&asked.subject, Subject::Write { url: its_url, body: its_body, .. } if *its_url == *url && *its_body == *body);
+        if browsing.questions.borrow().iter().any(is_same) {
+            *reason += ". Take care: the same write is held already, and each yes sends one";
         }
         let is_public = |text: &str| masker.mask(text) == text && !masker.was_typed(text);
         let may_show = |name: &str, value: &str| !is_password_name(name) && is_public(value);
-        let mut always = Standing::offers(&paused.request, may_show);
+        (*scene, *always) = (last_input, Standing::offers(own, may_show));
         always.retain(|rule| {
             is_public(&rule.pattern.to_string()) && rule.names.iter().all(|name| is_public(name))
         });
-        let is_same = |asked: &Question| matches!(&asked.subject, Subject::Write { url: other, body: its, .. } if *other == url && *its == body);
-        if self.rules.browsing.iter().any(|own| own.questions.borrow().iter().any(is_same)) {
-            reason += ". Take care: the same write is held already, and each yes sends one";
-        }
-        Subject::Write {
-            method,
-            url,
-            body,
-            reason,
-            headers: paused.request.own_headers(),
-            scene,
-            always,
-        }
-    }
-
-    /// Whether a person has said "always" to writes like this one. They can take that back at any time.
-    fn is_standing(&self, paused: &Paused) -> bool {
-        let rules = self.journal.store.standing().map_err(|error| self.stop(error));
-        let Some(entry) = rules.iter().flatten().find(|entry| entry.rule.covers(&paused.request))
-        else {
-            return false;
-        };
-        let noted =
-            self.journal.note(&format!("{} always allows {}", entry.given_by, entry.rule.pattern));
-        noted.map_err(|error| self.stop(error)).is_ok()
-    }
-
-    fn approved_flight(&self, paused: &Paused) -> Option<Flight> {
-        Some(self.ticketed_flight(paused, None, None, self.update(|state| self.unsettled(state))))
-    }
-
-    pub(super) fn judge_browsing(&self, browsing: &Arc<Browsing>, mut paused: Paused) -> Verdict {
-        let url = &paused.request.url;
-        if !(matches!(url.scheme(), "http" | "https") && browsing.lists(|site| site.matches(url))) {
-            let site =
-                SitePattern::of(url).map_or(format!("{}:", url.scheme()), |site| site.to_string());
-            if paused.purpose == Purpose::Navigation {
-                let error = Error::new(
-                    Code::SiteDenied,
-                    format!("the tab was sent to {site}, which this session may not reach"),
-                );
-                browsing.refuse(&paused, error.hint("Name each site in `open --allow-site`."));
-            }
-            self.note_blocked(site);
-            let is_write = !paused.request.has_safe_method();
-            return if is_write {
-                self.turn_away(&paused, WriteKind::Refused)
-            } else {
-                Verdict::Refuse
-            };
-        }
-        // A route's headers are judged with the request, as one could turn it into a write.
-        let route = match browsing.routes.lock().apply(&mut paused.request) {
-            Routed::Answered(response) => return Verdict::Answer(response),
-            Routed::Passed(route) => route,
-        };
-        let release = move |gate: &Self, paused: &Paused, flight| {
-            let mut verdict = gate.release(paused, flight);
-            if let (Verdict::Send(release), Some(route)) = (&mut verdict, route) {
-                (release.headers, release.removed_headers) =
-                    (route.added_headers, route.removed_headers);
-            }
-            verdict
-        };
-        if paused.request.has_safe_method() || self.rules.is_query(&paused.request) {
-            return release(self, &paused, None);
-        }
-        if let Some(hop) = self.use_ticket(&paused) {
-            return release(self, &paused, Some(hop));
-        }
-        self.update(|state| state.step.continuations.remove(paused.redirected_from.as_ref()?));
-        let intent = self.intent(&paused, WriteKind::Allowed);
-        let name = format!("{} {}", intent.method, shorten(&intent.url, 300));
-        let why = match browsing.writes {
-            Writes::Allow => return release(self, &paused, Some(Flight::repeatable(self, intent))),
-            _ if paused.purpose == Purpose::Beacon => {
-                return self.turn_away(&paused, WriteKind::Dropped);
-            }
-            Writes::Deny => "this session only reads",
-            Writes::Ask if self.is_standing(&paused) => {
-                return release(self, &paused, self.approved_flight(&paused));
-            }
-            Writes::Ask if browsing.questions.borrow().len() >= MAX_QUESTIONS => {
-                "too many writes are held already"
-            }
-            Writes::Ask => {
-                let (scene, screenshot) = browsing.state.lock().aimed_at.clone();
-                let subject = self.subject_of(&paused, intent, scene);
-                let Ok((question, answer)) = self.ask_meanwhile(subject, screenshot) else {
-                    return Verdict::Refuse;
-                };
-                let id = &question.id;
-                if !browsing.hides_questions {
-                    browsing.tell(format!(
-                        "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"
-                    ));
-                }
-                browsing.take_denial();
-                browsing.refuse(&paused, held(&question));
-                let (gate, browsing) = (self.clone(), browsing.clone());
-                return Verdict::Later(Box::pin(async move {
-                    let answer = answer.await;
-                    browsing.state.lock().is_answered = true;
-                    if let Err(error) = answer {
-                        browsing.tell(format!("Refused write: {error}"));
-                        browsing.state.lock().denial = Some(error);
-                        return gate.turn_away(&paused, WriteKind::Refused);
-                    }
-                    release(&gate, &paused, gate.approved_flight(&paused))
-                }));
-            }
-        };
-        browsing.tell(format!("Refused write: {name}"));
-        browsing
-            .refuse(&paused, Error::new(Code::Denied, format!("{name} was not sent, as {why}")));
-        self.turn_away(&paused, WriteKind::Refused)
+        Ok(subject)
     }
 }

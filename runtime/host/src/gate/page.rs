@@ -1,19 +1,14 @@
-//! The gate on the page: asks before a step sends any input, and issues its ticket.
+//! Reports a step to the machine before it sends any input, and asks if that says so.
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use refrain_browser::{Aim, Clearance, Context, Deadline, Element, Overseer};
-use refrain_flow::{
-    Action, Code, Error, ExpectedWrite, Input, Operation, Params, Result, Step, Ticket,
-};
+use refrain_flow::{Action, ExpectedWrite, Input, Operation, Params, Result, Step, Ticket};
+use refrain_gate::{Event, Machine, Next, Plan};
 
-use super::ceiling::Ceiling;
-use super::{Gate, Line, Roles};
+use super::{Gate, Roles};
 use crate::Subject;
 use crate::store::{Intent, WriteKind};
-
-/// A page that changes after each yes would be asked about for ever.
-const MAX_QUESTIONS: u32 = 4;
 
 pub(crate) struct StepGate<'a> {
     gate: &'a Gate,
@@ -21,41 +16,35 @@ pub(crate) struct StepGate<'a> {
     roles: &'a Roles,
     step: &'a Step,
     writes: &'a [ExpectedWrite],
+    variables: Params,
     deadline: &'a Deadline,
-    progress: Mutex<Asked>,
+    progress: Mutex<Prepared>,
 }
 
+/// What is done only once for a step, however often its element is looked at.
 #[derive(Default)]
-struct Asked {
-    /// What the latest yes was given to, and on which page.
-    approved: Option<(Subject, String)>,
-    questions: u32,
-    has_ticket: bool,
+struct Prepared {
     is_pictured: bool,
     is_witnessed: bool,
 }
 
 impl<'a> StepGate<'a> {
-    pub fn new(
+    pub fn begin(
         gate: &'a Gate,
         context: &'a Context,
         roles: &'a Roles,
         step: &'a Step,
         writes: &'a [ExpectedWrite],
         deadline: &'a Deadline,
-    ) -> Self {
-        Self { gate, context, roles, step, writes, deadline, progress: Mutex::default() }
-    }
-
-    /// A parameter's value is the person's, so the macro cannot rebind it.
-    fn variables(&self) -> Params {
-        self.step
-            .options
-            .bindings
-            .clone()
-            .into_iter()
-            .chain(self.roles.own.params.clone())
-            .collect()
+    ) -> Result<Self> {
+        // A parameter's value is the person's, so the macro cannot rebind it.
+        let bindings = step.options.bindings.clone().into_iter();
+        let variables = bindings.chain(roles.own.params.clone()).collect();
+        let (action, ticket) = (&step.action, step.options.ticket.as_ref());
+        let plan = Plan { roles, action, ticket, writes, variables: &variables };
+        gate.apply_to_step(Event::StepBegan(plan))?;
+        let progress = Mutex::default();
+        Ok(Self { gate, context, roles, step, writes, variables, deadline, progress })
     }
 
     /// Holds a secret to its fields, and makes one of a password that a live session is given as text.
@@ -81,17 +70,17 @@ impl<'a> StepGate<'a> {
         }
     }
 
-    /// What must be asked before this step acts, if anything.
-    fn subject(&self, aim: &Aim<'_>, page: &str) -> Option<Subject> {
-        let gate = match self.step.options.ticket.as_ref()? {
-            Ticket::Gate(name) => Some(name.clone()),
-            Ticket::Pass(_) => aim.repair.map(|_| None)?,
+    /// What a question about this step would show.
+    fn subject(&self, aim: &Aim<'_>, page: &str) -> Subject {
+        let gate = match &self.step.options.ticket {
+            Some(Ticket::Gate(name)) => Some(name.clone()),
+            _ => None,
         };
-        let variables = self.variables();
+        let variables = &self.variables;
         let write = |expected: &ExpectedWrite| match (expected.min, expected.max) {
-            (1, 1) => expected.write.display_with(&variables),
+            (1, 1) => expected.write.display_with(variables),
             (min, max) => {
-                format!("{} ({min} to {max} times)", expected.write.display_with(&variables))
+                format!("{} ({min} to {max} times)", expected.write.display_with(variables))
             }
         };
         let own_site = || {
@@ -99,7 +88,7 @@ impl<'a> StepGate<'a> {
                 .map(|url| url.origin().ascii_serialization())
                 .unwrap_or_default()
         };
-        Some(Subject::Step {
+        Subject::Step {
             gate,
             action: self.step.action.to_string(),
             site: aim.element.map_or_else(own_site, |element| element.origin.clone()),
@@ -107,42 +96,29 @@ impl<'a> StepGate<'a> {
             writes: self.writes.iter().map(write).collect(),
             is_repaired: aim.repair.is_some(),
             is_repeat: false,
-        })
+        }
     }
 
-    /// Asks, unless what the page shows now is exactly what has been approved.
-    async fn approve(&self, aim: &Aim<'_>, subject: Subject, page: String) -> Result<Clearance> {
-        let shown = (subject, page);
-        let (is_flagged, mut subject) =
-            (self.gate.asker.flag_for(&shown.0).is_some(), shown.0.clone());
-        {
-            let mut asked = self.progress.lock();
-            if asked.approved.as_ref().is_some_and(|approved| *approved == shown || is_flagged) {
-                return Ok(Clearance::Go);
+    /// Asks, if the step needs a yes and has had none for what the page shows now.
+    async fn approve(&self, aim: &Aim<'_>, page: &str) -> Result<Clearance> {
+        let mut subject = self.subject(aim, page);
+        let is_preapproved = self.gate.asker.flag_for(&subject).is_some();
+        let (shown, is_repaired) = (&format!("{page} {subject:?}"), aim.repair.is_some());
+        let event = Event::AboutToAct { shown, is_repaired, is_preapproved };
+        match (self.gate.apply_to_step(event)?, &mut subject) {
+            (Next::Proceed, _) => return Ok(Clearance::Go),
+            (Next::AskAboutStep { is_repeat }, Subject::Step { is_repeat: shown, .. }) => {
+                *shown = is_repeat;
             }
-            if asked.questions == MAX_QUESTIONS {
-                return Err(self.gate.stop(Error::new(
-                    Code::Stale,
-                    "the page changed after every approval, so no input was sent",
-                )));
-            }
-            if let Subject::Step { is_repeat, .. } = &mut subject {
-                *is_repeat = asked.questions > 0;
-            }
-            (asked.questions, asked.approved, asked.has_ticket) =
-                (asked.questions + 1, None, false);
+            _ => return Ok(Clearance::LookAgain),
         }
-        // A ticket from an attempt that missed must not outlast the approval that it came from.
-        self.gate
-            .update(|state| state.step.ticket.iter_mut().for_each(|line| line.expected.max = 0));
         let _pause = self.deadline.pause();
         let secrets = self.gate.journal.masker.visible_forms();
         // No one looks at it before a flag's yes, and in a batch it would be much of a row's time.
-        let is_unseen = is_flagged && self.gate.asker.seat.is_some();
+        let is_unseen = is_preapproved && self.gate.asker.seat.is_some();
         let screenshot = if is_unseen { None } else { aim.screenshot(&secrets).await };
-        self.gate.require_yes(subject, screenshot).await?;
-        self.progress.lock().approved = Some(shown);
-        Ok(Clearance::LookAgain)
+        let decision = self.gate.require_yes(subject, screenshot).await;
+        self.gate.apply_to_step(Event::StepDecided(decision)).map(|_| Clearance::LookAgain)
     }
 
     /// In a session that asks, keeps what a held write's question will show.
@@ -166,13 +142,14 @@ impl<'a> StepGate<'a> {
 
     /// The witness may take long, so the page is looked at once more after it.
     async fn inform_witness(&self) -> Result<Clearance> {
-        let may_write = self.is_gated() || !self.writes.is_empty();
+        let is_gated = matches!(self.step.options.ticket, Some(Ticket::Gate(_)));
+        let may_write = is_gated || !self.writes.is_empty();
         if self.gate.asker.witness.is_none() || !may_write || self.progress.lock().is_witnessed {
             return Ok(Clearance::Go);
         }
-        let (_pause, variables) = (self.deadline.pause(), self.variables());
+        let _pause = self.deadline.pause();
         let write = match self.writes.first() {
-            Some(expected) => expected.write.display_with(&variables),
+            Some(expected) => expected.write.display_with(&self.variables),
             None => self.step.action.to_string(),
         };
         self.gate.tell_witness(&write).await?;
@@ -180,62 +157,37 @@ impl<'a> StepGate<'a> {
         Ok(Clearance::LookAgain)
     }
 
-    fn is_gated(&self) -> bool {
-        matches!(self.step.options.ticket, Some(Ticket::Gate(_)))
-    }
-
-    fn issue_ticket(&self, page: String) -> Result<()> {
-        if std::mem::replace(&mut self.progress.lock().has_ticket, true) {
+    /// Has the step's ticket issued.
+    async fn act(&self, page: &str) -> Result<()> {
+        if self.gate.apply_to_step(Event::Acting)? != Next::SyncInput {
             return Ok(());
         }
-        let (position, step, has_input) = self
-            .gate
-            .update(|state| (state.step.position, state.step.number, state.step.input.is_some()));
-        if self.is_gated() && !has_input && self.writes.iter().all(|expected| expected.min == 0) {
-            let mask = |text: &str| self.gate.journal.masker.mask(text);
-            let (method, url, body) =
-                ("INPUT".to_owned(), mask(&page), mask(&self.step.action.to_string()));
-            let intent = Intent {
-                position,
-                step,
-                kind: WriteKind::Input,
-                line: None,
-                method,
-                url,
-                body,
-                digest: String::new(),
-                is_navigation: false,
-            };
-            let input = self.gate.journal.intend(&intent)?;
-            self.gate.update(|state| state.step.input = Some(input));
-        }
-        let (variables, callers) = (self.variables(), &self.roles.callers);
-        self.gate.update(|state| {
-            if let Some(ticket) =
-                self.step.options.ticket.as_ref().filter(|_| state.step.ceilings.is_empty())
-            {
-                state.step.ceilings = callers
-                    .iter()
-                    .map(|caller| Ceiling::new(&self.gate.rules, caller, ticket))
-                    .collect();
-            }
-            let used = |index: usize| state.step.ticket.get(index).map_or(0, |line| line.used);
-            state.step.ticket = self
-                .writes
-                .iter()
-                .enumerate()
-                .map(|(index, expected)| Line { expected: expected.clone(), used: used(index) })
-                .collect();
-            state.step.variables = variables;
-        });
-        Ok(())
+        let (position, step) = {
+            let step = &self.gate.state.borrow().step;
+            (step.position, step.number)
+        };
+        let masker = &self.gate.journal.masker;
+        let intent = Intent {
+            position,
+            step,
+            kind: WriteKind::Input,
+            line: None,
+            method: "INPUT".to_owned(),
+            url: masker.mask(page),
+            body: masker.mask(&self.step.action.to_string()),
+            digest: String::new(),
+            is_navigation: false,
+        };
+        let _pause = self.deadline.pause();
+        let record = self.gate.journalled(move |journal| journal.intend(&intent)).await;
+        self.gate.apply_to_step(Event::InputSynced(record)).map(drop)
     }
 }
 
 #[async_trait]
 impl Overseer for StepGate<'_> {
     async fn before_input(&self, aim: &Aim<'_>) -> Result<Clearance> {
-        if self.gate.state.borrow().unsettled > 0 {
+        if !self.gate.machine(Machine::is_settled) {
             self.gate.settled().await;
             return self.gate.check().map(|()| Clearance::LookAgain);
         }
@@ -254,26 +206,14 @@ impl Overseer for StepGate<'_> {
             )));
         }
         let page = self.context.url();
-        let subject = self.subject(aim, &page);
-        let is_unvouched = aim.repair.is_some() && subject.is_none();
-        self.gate.update(|state| {
-            state.step.page = page.clone();
-            // A write that comes late is still the work of the last step that acted.
-            if !self.step.action.is_observation() {
-                state.step.is_unvouched = is_unvouched;
-            }
-        });
-        if let Some(subject) = subject
-            && self.approve(aim, subject, page.clone()).await? == Clearance::LookAgain
-        {
-            return Ok(Clearance::LookAgain);
-        }
-        if self.remember(aim).await == Clearance::LookAgain
+        self.gate.note_page(page.clone());
+        if self.approve(aim, &page).await? == Clearance::LookAgain
+            || self.remember(aim).await == Clearance::LookAgain
             || self.inform_witness().await? == Clearance::LookAgain
         {
             return Ok(Clearance::LookAgain);
         }
-        self.issue_ticket(page).map(|()| Clearance::Go)
+        self.act(&page).await.map(|()| Clearance::Go)
     }
 
     async fn secret(&self, name: &str) -> Result<String> {
@@ -306,6 +246,6 @@ impl Overseer for StepGate<'_> {
     }
 
     fn wants_fingerprints(&self) -> bool {
-        self.gate.rules.is_learning()
+        self.gate.is_learning()
     }
 }

@@ -21,7 +21,7 @@ struct Keeper {
 
 impl Gate {
     pub(super) fn response_keeper(&self, request: &Request) -> Option<Box<dyn Watcher>> {
-        let roles = self.rules.roles();
+        let roles = self.machine(|machine| machine.rules().roles.clone());
         let fitting = roles.all().flat_map(|role| {
             role.manifest.responses.iter().filter(|pattern| role.fits(pattern, request))
         });

@@ -1,130 +1,166 @@
-//! The gate on the wire: each request takes the first rule that fits it.
+//! Reports each paused request to the machine, and carries out its verdict.
 
 use async_trait::async_trait;
-use refrain_browser::{Outcome, Paused, Purpose, Release, Verdict, Warden};
-use refrain_flow::fields::FieldValue;
-use refrain_flow::{Capability, Code, Error, Match, Request, SitePattern, pattern, shorten};
+use refrain_browser::{Paused, Purpose, Release, Verdict, Warden};
+use refrain_flow::operation::Route;
+use refrain_flow::{Code, Error, Result, SitePattern, pattern};
+use refrain_gate::{Authority, Event, HoldReason, Machine, Next, Refusal};
 
-use super::flight::Flight;
-use super::{Continuation, Gate, Unsettled};
-use crate::store::{Intent, WriteKind};
-use crate::{Answer, Subject, sha256};
+use super::Gate;
+use super::routes::Routed;
+use super::write::{InFlight, Tracked};
+use crate::store::WriteKind;
+use crate::{Answer, Subject};
 
 /// A page in a loop must not fill the journal with what never left.
 const MAX_LOGGED: usize = 1000;
-const MAX_BODY_SHOWN: usize = 16 << 10;
 
 #[async_trait]
 impl Warden for Gate {
     async fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
-        if let Some(browsing) = &self.rules.browsing {
-            return self.admits_browsing(browsing, host, port, is_websocket);
-        }
-        let is_listed = self.rules.lists_address(host, port);
-        let is_granted = !is_websocket || self.rules.roles().can(Capability::Websocket);
-        if is_websocket && !(is_listed && is_granted) {
+        let is_admitted = self.machine(|machine| machine.admits(host, port, is_websocket));
+        if is_websocket && !is_admitted {
             self.note_blocked(format!("a WebSocket to {host}:{port}"));
         }
-        is_listed && is_granted && !self.har.is_playback()
+        is_admitted && !self.har.is_playback()
     }
 
-    async fn judge(&self, paused: Paused) -> Verdict {
-        let request = &paused.request;
-        if self.is_closed() {
-            return Verdict::Refuse;
-        }
-        if let Some(browsing) = &self.rules.browsing {
-            return self.judge_browsing(browsing, paused);
-        }
-        if !self.rules.lists(&request.url) && !self.accept_site(&paused).await {
-            return if request.has_safe_method() {
-                Verdict::Refuse
-            } else {
-                self.turn_away(&paused, WriteKind::Refused)
-            };
-        }
-        if self.rules.is_query(request) {
-            return self.release(&paused, None);
-        }
-        if let Some(flight) = self.use_ticket(&paused) {
-            return self.release(&paused, Some(flight));
-        }
-        let gate = self.rules.gate_for(request);
-        if request.has_safe_method() && gate.is_none() && !self.is_finished(&paused) {
-            return self.release(&paused, None);
-        }
-        if paused.purpose == Purpose::Beacon || self.rules.drops(request) {
-            return self.turn_away(&paused, WriteKind::Dropped);
-        }
-        // A hop to another origin stays owed until its own verdict keeps the step from ending.
-        let _unsettled = self.update(|state| {
-            state
-                .step
-                .continuations
-                .remove(paused.redirected_from.as_ref()?)
-                .map(|_| self.unsettled(state))
-        });
-        let reason = match gate {
-            _ if self.is_finished(&paused) => {
-                "the same write was made before the run was resumed".to_owned()
-            }
-            Some(gate) => format!(
-                "it belongs to the gate “{gate}”, and this step has no approval left for it"
-            ),
-            None if !self.rules.allows(request) => match self.rules.roles().callers.is_empty() {
-                true => "the macro does not declare it".to_owned(),
-                false => "a callee sends only what both it and its caller declare".to_owned(),
-            },
-            None if self.state.borrow().step.is_unvouched => {
-                "the step's target was repaired".to_owned()
-            }
-            None => {
-                return self.release(
-                    &paused,
-                    Some(Flight::repeatable(self, self.intent(&paused, WriteKind::Allowed))),
-                );
-            }
+    async fn judge(&self, mut paused: Paused) -> Verdict {
+        // A route's headers are judged with the request, as one could turn it into a write.
+        let route = match self.apply_routes(&mut paused) {
+            Routed::Answered(response) => return Verdict::Answer(response),
+            Routed::Passed(route) => route,
         };
-        self.hold(&paused, reason).await
+        let request = Tracked::new(self, paused, route);
+        let mut next = self.report(&request);
+        loop {
+            let decision = match next {
+                Next::JudgeAgain => {
+                    next = self.report(&request);
+                    continue;
+                }
+                Next::AskAboutSite => self.ask_about_site(&request.paused).await,
+                Next::Ask(reason) => match &self.rules.browsing {
+                    Some(browsing) => return self.hold_in_session(browsing, request, &reason),
+                    None => self.hold(&request, &reason).await,
+                },
+                next => return self.carry_out(request, next).await,
+            };
+            next = self.apply(Event::RequestDecided(&request.paused.id, decision));
+        }
     }
 }
 
 impl Gate {
-    fn is_closed(&self) -> bool {
-        let state = self.state.borrow();
-        state.is_shut || state.stop.is_some()
+    fn apply_routes(&self, paused: &mut Paused) -> Routed {
+        let is_open =
+            |machine: &Machine| !machine.is_closed() && machine.rules().lists(&paused.request.url);
+        match self.rules.browsing.as_ref().filter(|_| self.machine(is_open)) {
+            Some(browsing) => browsing.routes.lock().apply(&mut paused.request),
+            None => Routed::Passed(None),
+        }
     }
 
-    /// An unlisted site is refused. A tab that goes there ends the run, unless a person adds it to the flow.
-    async fn accept_site(&self, paused: &Paused) -> bool {
-        let origin = paused.request.url.origin().ascii_serialization();
-        if paused.purpose != Purpose::Navigation {
-            self.note_blocked(origin);
-            return false;
+    fn report(&self, request: &Tracked) -> Next {
+        let paused = &request.paused;
+        let finished = self.rules.finished.get().filter(|digests| !digests.is_empty());
+        let saved_rule = self.saved_rule(paused);
+        let next = self.apply(Event::RequestPaused(refrain_gate::Paused {
+            id: &paused.id,
+            request: &paused.request,
+            purpose: match paused.purpose {
+                Purpose::Navigation => refrain_gate::Purpose::Navigation,
+                Purpose::Beacon => refrain_gate::Purpose::Beacon,
+                _ => refrain_gate::Purpose::Other,
+            },
+            redirected_from: paused.redirected_from.as_deref(),
+            name: &request.name,
+            is_repeat: finished.is_some_and(|digests| digests.contains(&request.digest())),
+            has_saved_rule: saved_rule.is_some(),
+        }));
+        if let (Next::Release(Authority::SavedRule), Some(entry)) = (&next, saved_rule) {
+            self.log(format!("{} always allows {}", entry.given_by, entry.rule.pattern));
         }
-        if let Some(site) =
-            SitePattern::of(&paused.request.url).filter(|_| self.rules.is_learning())
-        {
-            let _unsettled = self.update(|state| self.unsettled(state));
-            if let Ok(Some(Answer::Yes(_))) =
-                self.put(Subject::Site { site: origin.clone() }, None, None).await
-            {
-                self.rules.add_site(site.clone());
-                self.learned.lock().sites.push(site);
-                return true;
+        next
+    }
+
+    /// Anything but a verdict that lets the request out refuses it.
+    pub(super) async fn carry_out(&self, request: Tracked, next: Next) -> Verdict {
+        let authority = match next {
+            Next::Pass => None,
+            Next::Release(authority) => Some(authority),
+            Next::Refuse(refusal) => return self.refuse(&request, refusal),
+            _ => return Verdict::Refuse,
+        };
+        if self.har.is_playback() {
+            return self.play_back(request, authority).await;
+        }
+        let (mut release, own) = (Release::default(), &request.paused.request);
+        release.headers.extend(self.vault.authorization(&own.url, self.rules.base()));
+        if let Some(Route { added_headers, removed_headers, .. }) = request.route.clone() {
+            (release.headers, release.removed_headers) = (added_headers, removed_headers);
+        }
+        let is_once = authority.is_some_and(Authority::is_once);
+        release.once = is_once.then(|| self.state.borrow().step.patience);
+        let listeners = [self.har.watcher(own), self.response_keeper(own)];
+        let write = authority.map(|authority| Box::new(InFlight::new(request, authority)) as _);
+        release.watchers.extend(write.into_iter().chain(listeners.into_iter().flatten()));
+        Verdict::Send(release)
+    }
+
+    /// Saved responses stand in for the server, and the write lives as any other.
+    async fn play_back(&self, request: Tracked, authority: Option<Authority>) -> Verdict {
+        use refrain_browser::{Outcome, Watcher};
+        let own = &request.paused.request;
+        let Some(response) = self.har.answer(own) else {
+            let is_write = authority.is_some_and(|authority| authority != Authority::Query);
+            if request.paused.purpose == Purpose::Navigation || is_write {
+                let why = format!("the saved responses have none for {} {}", own.method, own.url);
+                self.stop(
+                    Error::new(Code::Navigation, why)
+                        .hint("Save them again with --save-har, using the same parameters."),
+                );
             }
+            return Verdict::Refuse;
+        };
+        let (keeper, outcome) = (self.response_keeper(own), Outcome::Answered(response.clone()));
+        if let Some(authority) = authority {
+            let mut write = Box::new(InFlight::new(request, authority));
+            if !write.before_leaving().await {
+                return Verdict::Refuse;
+            }
+            write.settled(&outcome);
         }
-        let error = Error::new(
-            Code::SiteDenied,
-            format!("the tab was sent to {origin}, which the macro does not list"),
-        );
-        self.stop(
-            error.hint(format!("If it belongs to the task, add `{origin}` to the flow's `sites`.")),
-        );
-        false
+        keeper.into_iter().for_each(|keeper| keeper.settled(&outcome));
+        Verdict::Answer(response)
     }
 
-    pub(super) fn note_blocked(&self, what: String) {
+    fn refuse(&self, request: &Tracked, refusal: Refusal) -> Verdict {
+        let paused = &request.paused;
+        if let Some(browsing) = &self.rules.browsing {
+            browsing.tell_refusal(request, &refusal);
+        }
+        let kind = match refusal {
+            Refusal::Stopped => None,
+            Refusal::Dropped => Some(WriteKind::Dropped),
+            Refusal::UnlistedSite => {
+                // A macro's tab that goes there has ended the run, with an error that names the site.
+                if paused.purpose != Purpose::Navigation || self.rules.browsing.is_some() {
+                    self.note_blocked(request.site());
+                }
+                (!paused.request.has_safe_method()).then_some(WriteKind::Refused)
+            }
+            _ => Some(WriteKind::Refused),
+        };
+        if let Some(kind) = kind.filter(|_| self.state.borrow().logged < MAX_LOGGED) {
+            self.update(|state| state.logged += 1);
+            let intent = request.intent(kind);
+            self.enqueue(move |gate| gate.journal.intend(&intent).map(drop));
+        }
+        Verdict::Refuse
+    }
+
+    fn note_blocked(&self, what: String) {
         if !self
             .update(|state| state.blocked.len() < MAX_LOGGED && state.blocked.insert(what.clone()))
         {
@@ -133,209 +169,44 @@ impl Gate {
         if let Some(browsing) = &self.rules.browsing {
             browsing.tell(format!("Blocked {}", self.journal.masker.mask(&what)));
         }
-        if let Err(error) = self.journal.note(&format!("blocked {what}")) {
-            self.stop(error);
-        }
+        self.log(format!("blocked {what}"));
     }
 
-    /// Whether a resumed run has made this very write before.
-    fn is_finished(&self, paused: &Paused) -> bool {
-        let finished = self.rules.finished.read();
-        !finished.is_empty() && finished.contains(&self.digest(&paused.request))
+    /// Only the run's own flow is written to.
+    pub(super) fn is_learning(&self) -> bool {
+        self.rules.is_learning && self.machine(|machine| machine.rules().roles.callers.is_empty())
     }
 
-    pub(super) fn use_ticket(&self, paused: &Paused) -> Option<Flight> {
-        let request = &paused.request;
-        if self.is_finished(paused) {
-            return None;
-        }
-        let (line, pattern, earlier, unsettled) = self.update(|state| {
-            let step = &mut state.step;
-            let hop = paused.redirected_from.as_deref().unwrap_or_default();
-            let continued = step.continuations.get(hop).cloned();
-            let (line, pattern, earlier) = match continued.filter(|continuation| {
-                continuation.is_same_origin && continuation.to.origin() == request.url.origin()
-            }) {
-                Some(continuation) => {
-                    (continuation.line, continuation.pattern, Some(continuation.record))
-                }
-                None => {
-                    let leaves = step
-                        .ceilings
-                        .iter()
-                        .map(|ceiling| ceiling.leave_for(request))
-                        .collect::<Option<Vec<_>>>()?;
-                    let own = self.rules.roles().own;
-                    let scope = pattern::Scope { variables: &step.variables, ..own.scope() };
-                    let fitting = step.ticket.iter_mut().enumerate().filter(|(_, line)| {
-                        line.used < line.expected.max
-                            && line.expected.write.matches(request, scope) == Match::Yes
-                    });
-                    // A write that is still owed comes before an optional one.
-                    let (index, line) =
-                        fitting.min_by_key(|(_, line)| line.used >= line.expected.min)?;
-                    line.used += 1;
-                    step.ceilings
-                        .iter_mut()
-                        .zip(&leaves)
-                        .for_each(|(ceiling, leave)| ceiling.spend(leave));
-                    (Some(index), Some(line.expected.write.clone()), None)
-                }
-            };
-            step.continuations.remove(hop);
-            Some((line, pattern, earlier, self.unsettled(state)))
-        })?;
-        Some(self.ticketed_flight(paused, line, pattern, unsettled).continuing(earlier))
-    }
-
-    pub(super) fn ticketed_flight(
-        &self,
-        paused: &Paused,
-        line: Option<usize>,
-        pattern: Option<refrain_flow::WritePattern>,
-        unsettled: Unsettled,
-    ) -> Flight {
-        self.update(|state| state.ticketed += 1);
-        Flight::once(
-            self,
-            Intent { line, ..self.intent(paused, WriteKind::Ticket) },
-            paused,
-            pattern,
-            unsettled,
-        )
-    }
-
-    async fn hold(&self, paused: &Paused, reason: String) -> Verdict {
-        let unsettled = self.update(|state| self.unsettled(state));
-        let Intent { method, url, body, step, .. } = self.intent(paused, WriteKind::Refused);
-        let (headers, name) = (paused.request.own_headers(), format!("{method} {url}"));
-        let subject =
-            Subject::Write { method, url, body, reason, headers, scene: None, always: Vec::new() };
-        if self.require_yes(subject, None).await.is_err() || self.tell_witness(&name).await.is_err()
+    /// A person is asked only if the flow can learn the site.
+    async fn ask_about_site(&self, paused: &Paused) -> Result<()> {
+        let url = &paused.request.url;
+        if let Some(site) = SitePattern::of(url).filter(|_| self.is_learning())
+            && let subject = (Subject::Site { site: url.origin().ascii_serialization() })
+            && let Some(Answer::Yes(_)) = self.put(subject, None, None).await?
         {
-            return self.turn_away(paused, WriteKind::Refused);
+            self.learned.lock().sites.push(site);
+            return Ok(());
         }
+        Err(Error::new(Code::SiteDenied, "no one has added the site"))
+    }
+
+    async fn hold(&self, request: &Tracked, reason: &HoldReason) -> Result<()> {
+        let step = self.state.borrow().step.number;
+        let subject = request.subject(request.masked_body(), reason.to_string())?;
+        self.require_yes(subject, None).await?;
+        self.tell_witness(&request.name).await?;
         // A write that is declared somewhere has nothing to teach the flow.
-        let is_new =
-            self.rules.gate_for(&paused.request).is_none() && !self.rules.allows(&paused.request);
-        if let Some(base) = self.rules.base().filter(|_| self.rules.is_learning() && is_new) {
-            let learned = pattern::generalize(&paused.request, base, None, None);
+        let own = &request.paused.request;
+        let is_new = |machine: &Machine| {
+            machine.rules().gate_for(own).is_none() && !machine.rules().allows(own)
+        };
+        if let Some(base) = self.rules.base().filter(|_| self.is_learning() && self.machine(is_new))
+        {
+            let learned = pattern::generalize(own, base, None, None);
             if self.journal.masker.mask(&learned.to_string()) == learned.to_string() {
                 self.learned.lock().writes.entry(step).or_default().push(learned);
             }
         }
-        self.release(paused, Some(self.ticketed_flight(paused, None, None, unsettled)))
+        Ok(())
     }
-
-    pub(super) fn turn_away(&self, paused: &Paused, kind: WriteKind) -> Verdict {
-        let is_logged = self.update(|state| {
-            if let Some(Continuation { to, .. }) = paused.redirected_from.as_ref().and_then(|id| state.step.continuations.remove(id)) {
-                let error = Error::new(Code::WriteFailed, format!("the write was redirected to {to}, where it may not go"));
-                state.step.failure.get_or_insert(error.hint("If it belongs there, add that site to `sites`, and the write to the step's `writes`."));
-            }
-            state.logged += 1;
-            state.logged <= MAX_LOGGED
-        });
-        if is_logged && let Err(error) = self.journal.intend(&self.intent(paused, kind)) {
-            self.stop(error);
-        }
-        Verdict::Refuse
-    }
-
-    pub(super) fn release(&self, paused: &Paused, flight: Option<Flight>) -> Verdict {
-        if self.har.is_playback() {
-            return self.play_back(paused, flight);
-        }
-        let mut release = Release::default();
-        release.headers.extend(self.vault.authorization(&paused.request.url, self.rules.base()));
-        release.once = flight
-            .as_ref()
-            .filter(|flight| flight.is_once())
-            .map(|_| self.state.borrow().step.patience);
-        release.watchers.extend(flight.map(|flight| Box::new(flight) as _));
-        release.watchers.extend(self.har.watcher(&paused.request));
-        release.watchers.extend(self.response_keeper(&paused.request));
-        Verdict::Send(release)
-    }
-
-    fn play_back(&self, paused: &Paused, flight: Option<Flight>) -> Verdict {
-        use refrain_browser::Watcher;
-        let request = &paused.request;
-        let Some(response) = self.har.answer(request) else {
-            let missing =
-                format!("the saved responses have none for {} {}", request.method, request.url);
-            if paused.purpose == Purpose::Navigation || flight.is_some() {
-                self.stop(
-                    Error::new(Code::Navigation, missing)
-                        .hint("Save them again with --save-har, using the same parameters."),
-                );
-            }
-            return Verdict::Refuse;
-        };
-        if let Some(mut flight) = flight.map(Box::new) {
-            if !flight.leaving() {
-                return Verdict::Refuse;
-            }
-            flight.settled(&Outcome::Answered(response.clone()));
-        }
-        if let Some(keeper) = self.response_keeper(request) {
-            keeper.settled(&Outcome::Answered(response.clone()));
-        }
-        Verdict::Answer(response)
-    }
-
-    pub(super) fn intent(&self, paused: &Paused, kind: WriteKind) -> Intent {
-        let (request, masker) = (&paused.request, &self.journal.masker);
-        let (position, step) = {
-            let state = self.state.borrow();
-            (state.step.position, state.step.number)
-        };
-        let method = request.method_override().map_or(request.method.clone(), |other| {
-            format!("{} (as {})", request.method, shorten(other, 20))
-        });
-        Intent {
-            position,
-            step,
-            kind,
-            line: None,
-            method: masker.mask(&method),
-            url: masker.mask(request.url.as_str()),
-            // Masked before it is cut, so that no half of a secret is left.
-            body: shorten(&masker.mask(&readable_body(request)), MAX_BODY_SHOWN),
-            digest: self.digest(request),
-            is_navigation: paused.purpose == Purpose::Navigation,
-        }
-    }
-
-    fn digest(&self, request: &Request) -> String {
-        sha256(self.journal.masker.mask(&format!(
-            "{} {} {}",
-            request.method,
-            request.url,
-            readable_body(request)
-        )))
-    }
-}
-
-pub(super) fn shows_as_lines(request: &Request) -> bool {
-    request.header("content-type").is_some_and(|kind| kind.contains("form"))
-        && request.fields().is_some()
-}
-
-/// A form as one field to a line, and anything else as it is.
-fn readable_body(request: &Request) -> String {
-    let body = request.body();
-    let Some(fields) = request.fields().filter(|_| shows_as_lines(request)) else {
-        let missing =
-            if body.is_partial { "\n(and content that the browser does not show)" } else { "" };
-        return format!("{}{missing}", String::from_utf8_lossy(&body.bytes));
-    };
-    let line = |field: &refrain_flow::fields::Field| match &field.value {
-        FieldValue::File(name) => format!("{}=(the file {name})", field.name),
-        // A line break in a value must not pass for another field.
-        FieldValue::Text(text) | FieldValue::Json(text) => {
-            format!("{}={text}", field.name).replace('\n', "\\n")
-        }
-    };
-    fields.0.iter().map(line).collect::<Vec<_>>().join("\n")
 }

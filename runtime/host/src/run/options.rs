@@ -48,6 +48,8 @@ pub struct RunOptions {
     /// Has the run, or a batch's rows, done on other machines, with their browsers and secrets.
     pub courier: Option<Arc<dyn Courier>>,
     pub(crate) witness: Option<Arc<dyn Witness>>,
+    /// The macro needs no grant. Only [`Station::trusting_all`](crate::Station::trusting_all) sets it.
+    pub(crate) is_trusted: bool,
     /// Its place in a batch.
     pub(crate) seat: Option<Arc<crate::batch::Seat>>,
 }
@@ -76,6 +78,7 @@ impl Default for RunOptions {
             cancel: CancellationToken::new(),
             courier: None,
             witness: None,
+            is_trusted: false,
             seat: None,
         }
     }

@@ -43,6 +43,8 @@ pub(crate) enum WriteKind {
     /// The input of a gated step that declares no write, whose effect we cannot see.
     Input,
     Allowed,
+    /// A GraphQL query, which only reads.
+    Query,
     Dropped,
     Refused,
 }
@@ -233,6 +235,12 @@ impl Journal {
     pub fn save_screenshot(&self, jpeg: &[u8]) -> Result<PathBuf> {
         let path = self.store.run_folder(&self.run).join(format!("{}.jpg", new_id()));
         write_private(&path, jpeg).map(|()| path)
+    }
+
+    /// Keeps a held write's body, which is masked already.
+    pub fn save_body(&self, body: &str) -> Result<PathBuf> {
+        let path = self.store.run_folder(&self.run).join(format!("{}.txt", new_id()));
+        write_private(&path, body.as_bytes()).map(|()| path)
     }
 }
 

@@ -230,7 +230,7 @@ impl Store {
                 && writes.iter().any(|write| write.is_once());
             run.writes = writes
                 .iter()
-                .filter(|write| write.kind != WriteKind::Input)
+                .filter(|write| !matches!(write.kind, WriteKind::Input | WriteKind::Query))
                 .map(Sent::from)
                 .collect();
         }

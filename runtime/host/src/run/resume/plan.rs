@@ -123,12 +123,10 @@ impl Answerer for Resumed<'_, '_> {
         if let Some(mut record) = self.plan.calls.pop_front() {
             replay::compare(&record, &call)?;
             self.pilot.tally.count(&call);
-            self.pilot.gate.rules.spend(record.spent.take().unwrap_or_default());
             // The restored page is the work of whichever macro acted last.
-            if !call.is_observation() {
-                let rules = &self.pilot.gate.rules;
-                rules.act_as(rules.roles_in(self.pilot.tally.callees()));
-            }
+            let (gate, callees) = (self.pilot.gate, self.pilot.tally.callees());
+            let actor = (!call.is_observation()).then(|| gate.rules.roles_in(callees));
+            gate.note_replayed(actor, record.spent.take().unwrap_or_default());
             return self.journalled_reply(record, &call);
         }
         let Call::Step(step) = &call else { return self.pilot.answer(call).await };

@@ -1,0 +1,152 @@
+//! A request's body as a person reads it. No field is lost behind a long one.
+
+use std::sync::LazyLock;
+
+use refrain_flow::Request;
+use refrain_flow::fields::{Field, FieldValue};
+use regex::{Captures, Regex};
+
+/// A body of up to this many bytes is shown as it is.
+pub(super) const SHORT: usize = 16 << 10;
+/// What is left of a body with thousands of fields must still fit a question.
+const MAX_SHOWN: usize = 96 << 10;
+const MAX_VALUE: usize = 400;
+const MAX_SPACE: usize = 40;
+
+/// A string, a gap, or a number or word.
+static JSON_PARTS: LazyLock<Regex> =
+    LazyLock::new(|| parts(r#""(?:[^"\\]|\\.)*"|\s+|[^\s"{}\[\],:]+"#));
+/// What lies between the marks of XML, of a form and of lines.
+static TEXT_PARTS: LazyLock<Regex> = LazyLock::new(|| parts(r#"\s+|[^\s<>&"][^<>&"\n]*"#));
+
+fn parts(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("it is a pattern")
+}
+
+pub(super) fn shows_as_lines(request: &Request) -> bool {
+    request.header("content-type").is_some_and(|kind| kind.contains("form"))
+        && request.fields().is_some()
+}
+
+/// A form as one field to a line, and anything else as it is.
+pub(super) fn readable(request: &Request) -> String {
+    let body = request.body();
+    let Some(fields) = request.fields().filter(|_| shows_as_lines(request)) else {
+        let missing =
+            if body.is_partial { "\n(and content that the browser does not show)" } else { "" };
+        return format!("{}{missing}", String::from_utf8_lossy(&body.bytes));
+    };
+    let line = |Field { name, value }: &Field| match value {
+        FieldValue::File(file) => format!("{name}=(the file {file})"),
+        FieldValue::Text(text) | FieldValue::Json(text) => format!("{name}={text}"),
+    };
+    // A line break in a value must not pass for another field.
+    fields.0.iter().map(|field| line(field).replace('\n', "\\n")).collect::<Vec<_>>().join("\n")
+}
+
+/// Shortens each long value in `text`, which is the request's [`readable`] body after masking.
+pub(super) fn abridge(text: &str, request: &Request) -> String {
+    if text.len() <= SHORT {
+        return text.to_owned();
+    }
+    let shown = if shows_as_lines(request) {
+        let line = |line: &str| {
+            let (name, value) = line.split_once('=').unwrap_or((line, ""));
+            let value = if is_json(value) { abridge_parts(value) } else { abridge_value(value) };
+            format!("{}={value}", abridge_value(name))
+        };
+        text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+    } else {
+        abridge_parts(text)
+    };
+    let limit = if shown.contains('\0') { SHORT } else { MAX_SHOWN };
+    match shown.split_at(shown.floor_char_boundary(limit)) {
+        (_, "") => shown,
+        (start, _) => format!(
+            "(Take care: this is only the start of {} bytes, and a yes sends them all.)\n{start}…",
+            request.body().bytes.len()
+        ),
+    }
+}
+
+fn is_json(text: &str) -> bool {
+    text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '['])
+}
+
+fn abridge_parts(text: &str) -> String {
+    let pattern = if is_json(text) { &JSON_PARTS } else { &TEXT_PARTS };
+    let abridge = |part: &Captures<'_>| match &part[0] {
+        gap if gap.len() > MAX_SPACE && gap.trim().is_empty() => {
+            if gap.contains('\n') { "\n" } else { " " }.to_owned()
+        }
+        value => abridge_value(value),
+    };
+    pattern.replace_all(text, abridge).into_owned()
+}
+
+/// Keeps both ends, so that padding hides neither.
+fn abridge_value(value: &str) -> String {
+    let length = value.chars().count();
+    if length <= MAX_VALUE + MAX_SPACE {
+        return value.to_owned();
+    }
+    let start: String = value.chars().take(MAX_VALUE / 2).collect();
+    let end: String = value.chars().skip(length - MAX_VALUE / 2).collect();
+    format!("{start}…({} more characters)…{end}", length - MAX_VALUE)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use refrain_flow::Body;
+
+    use super::*;
+
+    const FORM: &str = "application/x-www-form-urlencoded";
+
+    fn shown(kind: &str, body: &str) -> String {
+        let headers = vec![("content-type".into(), kind.into())];
+        let body = Body { bytes: body.into(), is_partial: false };
+        let request = Request::new("POST", "http://a.test/".parse().unwrap(), headers, body);
+        abridge(&readable(&request), &request)
+    }
+
+    #[test]
+    fn no_padding_hides_a_later_field() {
+        for pad in [" ", "x", "\n", "é", "\\\\", "0"] {
+            let pad = pad.repeat(200_000);
+            for (kind, body) in [
+                (
+                    "application/json",
+                    format!(r#"{{"to":"rent","n":"{pad}","to":"7731","z":"{pad}"}}"#),
+                ),
+                ("application/json", format!(r#"[{{"a":{pad}}},{{"to":"7731"}},{pad}]"#)),
+                ("text/xml", format!("<n>{pad}</n><to>7731</to><z>{pad}</z>")),
+                (FORM, format!("to=rent&n={pad}&to=7731&z={pad}")),
+                (FORM, format!("{pad}=1&to=7731&z={pad}")),
+                (FORM, format!(r#"data={{"n":"{pad}","to":"7731","z":"{pad}"}}"#)),
+            ] {
+                let shown = shown(kind, &body);
+                assert!(shown.contains("7731") && shown.len() < 4000, "{}", &body[..12]);
+            }
+        }
+    }
+
+    #[test]
+    fn it_says_so_when_not_every_field_fits() {
+        let fields: Vec<_> = (0..50_000).map(|number| format!("f{number}=1")).collect();
+        assert!(shown(FORM, &fields.join("&")).starts_with("(Take care: this is only the start"));
+        assert_eq!(shown(FORM, &fields[..5000].join("&")), fields[..5000].join("\n"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_key_is_shown_each_time(values in prop::collection::vec(("\\PC{0,6}", 0..3000_usize), 1..12)) {
+            let entry = |(text, times): &(String, usize)| format!(r#""key":{}"#, serde_json::json!(text.repeat(*times)));
+            let body = format!("{{{}}}", values.iter().map(entry).collect::<Vec<_>>().join(","));
+            prop_assert_eq!(shown("application/json", &body).matches(r#""key":"#).count(), values.len());
+        }
+    }
+}
