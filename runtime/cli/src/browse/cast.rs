@@ -19,10 +19,12 @@ pub(super) fn serve(place: &Place, viewer: watch::Receiver<Option<Viewer>>) -> s
     // The daemon works in the sessions' folder.
     let socket = format!("{}.cast", place.name);
     let _ = std::fs::remove_file(&socket);
-    let listener = UnixListener::bind(&socket)?;
+    let mut listener = UnixListener::bind(&socket)?;
     std::fs::set_permissions(&socket, PermissionsExt::from_mode(0o600))?;
     tokio::spawn(async move {
-        while let Ok((mut client, _)) = listener.accept().await {
+        loop {
+            // Unlike the listener's own, this waits after an error and tries again.
+            let (mut client, _) = axum::serve::Listener::accept(&mut listener).await;
             let viewer = viewer.borrow().clone();
             let answering = async move {
                 super::wire::is_own_user(&client).then_some(())?;

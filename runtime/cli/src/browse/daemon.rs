@@ -61,7 +61,7 @@ pub fn main(name: &str) -> ExitCode {
 }
 
 impl Daemon {
-    async fn run(mut self, listener: UnixListener) -> std::io::Result<()> {
+    async fn run(mut self, mut listener: UnixListener) -> std::io::Result<()> {
         crate::run::flags::cancel_on_signals(&self.stop);
         Info::write(Some(&self.info), &self.lock)?;
         super::cast::serve(&self.place, self.viewer.subscribe())?;
@@ -75,7 +75,8 @@ impl Daemon {
                 biased;
                 () = self.stop.cancelled() => break None,
                 Some(()) = lost => break Some(Error::new(Code::Browser, "the browser crashed or was closed")),
-                accepted = listener.accept() => accepted?.0,
+                // Unlike the listener's own, this waits after an error and tries again.
+                (client, _) = axum::serve::Listener::accept(&mut listener) => client,
                 () = tokio::time::sleep(idle.unwrap_or_default()), if idle.is_some() => {
                     break Some(Error::new(Code::NotOpen, "it had been idle for too long"));
                 }
