@@ -13,14 +13,14 @@ const SHOP: &str = r#"<button onclick="send('/pay')">Pay</button><img src={other
 const PAY: [&str; 1] = [r#"click: button "Pay", gate: pay, writes: [POST /pay]"#];
 
 /// Speaks HTTP CONNECT and SOCKS5, and takes every name to one site on loopback.
-struct Proxy {
-    address: String,
+pub struct Proxy {
+    pub address: String,
     /// `PROTOCOL HOST:PORT USER:PASSWORD` for each tunnel.
     log: Arc<Mutex<Vec<String>>>,
 }
 
 impl Proxy {
-    fn to(site: &Site) -> Self {
+    pub fn to(site: &Site) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let proxy =
             Self { address: listener.local_addr().unwrap().to_string(), log: Arc::default() };

@@ -23,6 +23,8 @@ pub(crate) struct TargetInfo {
     pub target_id: String,
     #[serde(rename = "type")]
     kind: String,
+    #[serde(default)]
+    url: String,
     pub browser_context_id: Option<String>,
     opener_id: Option<String>,
     opener_frame_id: Option<String>,
@@ -49,6 +51,11 @@ pub(crate) fn set_up(context: &Shared, parent: &Session, session: &Session, targ
                 target.opener_frame_id.as_ref().and_then(|opener| state.site_of(opener));
         });
         session.fire(emulation::SetFocusEmulationEnabledParams::new(true));
+    }
+    // A saved profile's service worker can start with no page of its site.
+    if let (Some(network), "service_worker") = (&context.relay.local_network, target.kind.as_str())
+    {
+        network.note_page(&target.url);
     }
     if matches!(target.kind.as_str(), "page" | "iframe") {
         session.fire(page::EnableParams::default());

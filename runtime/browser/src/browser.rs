@@ -9,7 +9,7 @@ use refrain_flow::{Code, Error, Result};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::process::Process;
-use crate::relay::{Doors, Relay};
+use crate::relay::{Doors, RELAY_HOST, Relay};
 use crate::router::Router;
 use crate::transport::Session;
 use crate::{Context, ContextOptions, LaunchOptions, attach, remote};
@@ -42,8 +42,8 @@ impl Browser {
         }
         let (doors, proxy) = match options.profile {
             Some(_) => {
-                let doors = Doors::open().await?;
-                let proxy = doors.proxy();
+                let doors = Doors::open(RELAY_HOST).await?;
+                let proxy = doors.proxy.clone();
                 (Some(doors), proxy)
             }
             None => (None, Relay::dead_end(router.closed.clone()).await?),
@@ -85,7 +85,8 @@ impl Browser {
     }
 
     /// Opens a context with its own cookies, relay and warden, and one blank tab. A browser with a
-    /// saved profile opens only one, which has that profile's cookies.
+    /// saved profile opens only one, which has that profile's cookies. It fails if the context's
+    /// traffic does not go through the relay.
     pub async fn open(&self, options: ContextOptions) -> Result<Context> {
         Context::open(self, options).await
     }

@@ -17,7 +17,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::record::Listener;
-use crate::relay::{Doors, Relay};
+use crate::relay::{Doors, LOOPBACK, LocalNetwork, RELAY_HOST, Relay};
 use crate::router::Router;
 use crate::state::State;
 use crate::transport::{Event, Fault, Session};
@@ -71,6 +71,8 @@ pub(crate) struct Shared {
     pub is_headed: bool,
     leaves_choosers: AtomicBool,
     pub downloads: PathBuf,
+    /// Fires once the relay is known to carry its traffic. Until then no request is judged.
+    pub ready: CancellationToken,
     pub closed: CancellationToken,
     pub state: Mutex<State>,
     changed: Notify,
@@ -84,9 +86,11 @@ impl Context {
             let taken = || Error::new(Code::Browser, "a saved profile's browser has one context");
             (browser.doors.lock().take().ok_or_else(taken)?, None)
         } else {
-            let doors = Doors::open().await?;
+            let doors =
+                Doors::open(if browser.options.cdp.is_some() { LOOPBACK } else { RELAY_HOST })
+                    .await?;
             let create = CreateBrowserContextParams {
-                proxy_server: Some(doors.proxy()),
+                proxy_server: Some(doors.proxy.clone()),
                 proxy_bypass_list: Some("<-loopback>".into()),
                 dispose_on_detach: Some(true),
                 ..Default::default()
@@ -94,6 +98,8 @@ impl Context {
             (doors, Some(browser.session.send(create).await?.browser_context_id))
         };
         let is_wary = has_profile || options.tap.is_some() || options.live.is_some();
+        let reaches_any_site =
+            options.tap.is_some() || options.live.is_some_and(|live| !live.lists_sites);
         let name = id.as_ref().map_or("profile", |id| id.inner());
         let shared = Arc::new(Shared {
             downloads: browser.process.folder.join(format!("downloads-{name}")),
@@ -104,6 +110,7 @@ impl Context {
                 options.warden.clone(),
                 options.proxies,
                 is_wary,
+                reaches_any_site.then(LocalNetwork::default),
                 closed.clone(),
             ),
             warden: options.warden,
@@ -112,6 +119,7 @@ impl Context {
             recording: Mutex::default(),
             is_headed: browser.options.headed || browser.options.cdp.is_some(),
             leaves_choosers: AtomicBool::new(false),
+            ready: CancellationToken::new(),
             closed,
             state: Mutex::default(),
             changed: Notify::new(),
@@ -132,6 +140,9 @@ impl Context {
             download_path: Some(shared.downloads.to_string_lossy().into_owned()),
             events_enabled: Some(true),
         });
+        let (_, tab) = tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
+        let session = shared.state.lock().current()?.session.clone();
+        shared.relay.proof.obtain(&session, &tab).await?;
         if let Some(profile) = &browser.options.profile {
             shared.set_cookies(profile.session_cookies()).await?;
             // Any other browser keeps them itself from here on.
@@ -139,7 +150,7 @@ impl Context {
                 let _ = profile.keep_session_cookies(Vec::new());
             }
         }
-        tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
+        shared.ready.cancel();
         Ok(context)
     }
 

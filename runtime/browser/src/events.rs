@@ -34,6 +34,7 @@ pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) {
         "Input" => event.read().map(|EventDragIntercepted { data }| state.step.drag = Some(data)),
         _ => target(state, name, event),
     });
+    crate::initiator::apply(context, event);
     if context.live.is_some() {
         context.update(|state| crate::live::apply(context, state, event));
     }

@@ -9,6 +9,7 @@ mod context;
 mod deadline;
 mod diagnose;
 mod events;
+mod initiator;
 mod launch;
 mod live;
 mod locate;

@@ -47,6 +47,8 @@ pub(crate) const SCRIPTS: &str = concat!(
 pub struct LiveOptions {
     /// Presents itself as a phone.
     pub is_mobile: bool,
+    /// Its warden admits only sites that a person has listed, so any page may reach a local one.
+    pub lists_sites: bool,
 }
 
 /// What must be dealt with before the page takes more input.
@@ -80,6 +82,8 @@ pub enum Happening {
         path: Option<PathBuf>,
     },
     ConsoleError(String),
+    /// Why a page was kept from a local address.
+    Blocked(String),
     Crashed,
 }
 
@@ -195,7 +199,8 @@ impl Context {
         let _ = self.shared.wait_at_most(ARRIVAL_TIMEOUT, is_complete).await;
         let live = &mut self.shared.state.lock().live;
         live.is_expecting = false;
-        live.happenings.drain(..).collect()
+        let blocked = self.shared.relay.take_refusals().into_iter().map(Happening::Blocked);
+        live.happenings.drain(..).chain(blocked).collect()
     }
 
     /// Waits until the browser has gone.

@@ -10,6 +10,7 @@ use refrain_flow::{Code, Error, Result, shorten};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use crate::launch::is_shell;
+use crate::relay::{LOOPBACK, RELAY_HOST};
 use crate::{LaunchOptions, Profile, find_browser, without_secrets};
 
 /// What every browser gets, so that a profile reads the same in each. None marks it as automated.
@@ -32,7 +33,6 @@ const FLAGS: &[&str] = &[
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--proxy-bypass-list=<-loopback>",
-    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
     "--disable-features=BackgroundFetch,Reporting,NetworkErrorLogging,Prerender2,BackForwardCache,PaintHolding,Translate,\
      MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PasswordLeakDetection,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,DeferRendererTasksAfterInput,\
@@ -127,6 +127,7 @@ impl Process {
         let (ours, theirs) = UnixStream::pair()?;
         let mut command = Command::new(executable);
         command.args(PLAIN_FLAGS).args(FLAGS).arg(format!("--proxy-server={proxy}"));
+        command.arg(format!("--host-resolver-rules=MAP {RELAY_HOST} {LOOPBACK}, MAP * ~NOTFOUND"));
         match &options.profile {
             Some(profile) => profile.add_to(&mut command),
             None => {

@@ -107,6 +107,7 @@ impl Browser {
             Recorder::new(context.shared.clone(), start.clone(), first_tab.0, report);
         recorder.add_step(recorder.goto(start), now());
 
+        context.shared.relay.note_opened(start.as_str());
         let loading = first_tab.1.send(NavigateParams::new(start.as_str()));
         let (mut loading, mut stop, mut is_loading) =
             (std::pin::pin!(loading), std::pin::pin!(stop), true);
@@ -127,6 +128,9 @@ impl Browser {
                 () = tokio::time::sleep(SHOW_AFTER / 4) => {}
             }
             recorder.show_steps(false);
+            for refusal in context.shared.relay.take_refusals() {
+                (recorder.report)(Progress::Notice(refusal));
+            }
         }
         // What had already happened still counts.
         heard.close();

@@ -3,7 +3,11 @@
 //! Chromium sends every paused request when its DevTools client goes away. The relay lives in
 //! that client, so such requests have nowhere to go.
 
+mod accept;
+mod address_space;
 mod carry;
+mod local_network;
+mod proof;
 mod reserved;
 mod seal;
 mod upstream;
@@ -13,10 +17,14 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use address_space::Space;
 use fast_socks5::server::Socks5ServerProtocol;
 use fast_socks5::util::target_addr::TargetAddr;
 use fast_socks5::{ReplyError, Socks5Command};
+pub(crate) use local_network::{LocalNetwork, address_of};
 use parking_lot::Mutex;
+pub(crate) use proof::BYPASS_HINT;
+use proof::Proof;
 use refrain_flow::{Code, Error, Result};
 pub use reserved::ReservedPort;
 pub(crate) use seal::Site;
@@ -31,7 +39,15 @@ use crate::Warden;
 /// A page may connect just before its request is paused. Chromium's own traffic never is.
 const ADMISSION_TIMEOUT: Duration = Duration::from_secs(2);
 
+pub(crate) const LOOPBACK: &str = "127.0.0.1";
+/// The relay's name in a browser that we start. That browser resolves nothing else, not even an IP
+/// address, so a request that goes round the relay goes nowhere.
+pub(crate) const RELAY_HOST: &str = "refrain-relay.localhost";
+
 pub(crate) struct Relay {
+    pub proof: Proof,
+    /// Only where no list of sites applies, as any page may reach a site that is listed.
+    pub local_network: Option<LocalNetwork>,
     warden: Arc<dyn Warden>,
     proxies: Proxies,
     sites: Mutex<HashMap<(String, u16), Arc<Site>>>,
@@ -41,7 +57,13 @@ pub(crate) struct Relay {
 }
 
 /// A relay's ports, which can be named to a browser before anything answers at them.
-pub(crate) struct Doors(Vec<(TcpListener, Traffic, String)>);
+pub(crate) struct Doors {
+    listeners: Vec<(TcpListener, Traffic)>,
+    /// The `proxyServer` that leads to them.
+    pub proxy: String,
+    /// One of the ports.
+    port: u16,
+}
 
 /// Chromium sends each to a port of its own, so they are told apart without decrypting.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,20 +74,18 @@ enum Traffic {
 }
 
 impl Doors {
-    pub async fn open() -> Result<Self> {
-        let mut doors = Vec::new();
+    /// `host` is the name by which the browser reaches loopback.
+    pub async fn open(host: &str) -> Result<Self> {
+        let (mut listeners, mut rules, mut last_port) = (Vec::new(), Vec::new(), 0);
         for (scheme, traffic) in
             [("http", Traffic::Http), ("https", Traffic::Https), ("socks", Traffic::WebSocket)]
         {
-            let (listener, address) = listen().await?;
-            doors.push((listener, traffic, format!("{scheme}={address}")));
+            let (listener, port) = listen().await?;
+            listeners.push((listener, traffic));
+            rules.push(format!("{scheme}=socks5://{host}:{port}"));
+            last_port = port;
         }
-        Ok(Self(doors))
-    }
-
-    /// The `proxyServer` that leads to them.
-    pub fn proxy(&self) -> String {
-        self.0.iter().map(|(.., rule)| rule.as_str()).collect::<Vec<_>>().join(";")
+        Ok(Self { listeners, proxy: rules.join(";"), port: last_port })
     }
 }
 
@@ -76,11 +96,20 @@ impl Relay {
         warden: Arc<dyn Warden>,
         proxies: Proxies,
         is_wary: bool,
+        local_network: Option<LocalNetwork>,
         closed: CancellationToken,
     ) -> Arc<Self> {
         let requested = is_wary.then(watch::Sender::default);
-        let relay = Arc::new(Self { warden, proxies, sites: Mutex::default(), requested, closed });
-        for (listener, traffic, _) in doors.0 {
+        let relay = Arc::new(Self {
+            proof: Proof::new(doors.port),
+            local_network,
+            warden,
+            proxies,
+            sites: Mutex::default(),
+            requested,
+            closed,
+        });
+        for (listener, traffic) in doors.listeners {
             let serving = relay.clone().serve(listener, traffic);
             tokio::spawn(relay.closed.clone().run_until_cancelled_owned(serving));
         }
@@ -89,12 +118,25 @@ impl Relay {
 
     /// A proxy that hangs up on everyone, for the browser's own traffic.
     pub async fn dead_end(closed: CancellationToken) -> Result<String> {
-        let (listener, address) = listen().await?;
-        tokio::spawn(
-            closed
-                .run_until_cancelled_owned(async move { while listener.accept().await.is_ok() {} }),
-        );
-        Ok(address)
+        let (listener, port) = listen().await?;
+        tokio::spawn(closed.run_until_cancelled_owned(async move {
+            loop {
+                drop(accept::next(|| listener.accept()).await);
+            }
+        }));
+        Ok(format!("socks5://{RELAY_HOST}:{port}"))
+    }
+
+    /// Notes a site that the person has opened, which any page may then reach.
+    pub fn note_opened(&self, url: &str) {
+        if let Some(network) = &self.local_network {
+            network.note_opened(url);
+        }
+    }
+
+    /// Says which local addresses pages have been kept from since this was last called.
+    pub fn take_refusals(&self) -> Vec<String> {
+        self.local_network.as_ref().map(LocalNetwork::take_refusals).unwrap_or_default()
     }
 
     /// Notes that a page's request is about to leave for this address.
@@ -106,7 +148,12 @@ impl Relay {
         }
     }
 
-    async fn is_expected(&self, address: (String, u16)) -> bool {
+    async fn is_expected(&self, address: (String, u16), traffic: Traffic) -> bool {
+        // A WebSocket is never paused, so only here can its page be judged.
+        if traffic == Traffic::WebSocket {
+            let Some(network) = &self.local_network else { return true };
+            return network.admit_socket(&address).await;
+        }
         let Some(mut requested) = self.requested.as_ref().map(watch::Sender::subscribe) else {
             return true;
         };
@@ -135,7 +182,8 @@ impl Relay {
     }
 
     async fn serve(self: Arc<Self>, listener: TcpListener, traffic: Traffic) {
-        while let Ok((browser, _)) = listener.accept().await {
+        loop {
+            let (browser, _) = accept::next(|| listener.accept()).await;
             tokio::spawn(
                 self.closed
                     .clone()
@@ -155,8 +203,9 @@ impl Relay {
         let host =
             if host.contains(':') && !host.starts_with('[') { format!("[{host}]") } else { host };
         if command != Socks5Command::TCPConnect
+            || self.proof.note(&host, port, traffic)
             || !self.warden.admits(&host, port, traffic == Traffic::WebSocket).await
-            || !(traffic == Traffic::WebSocket || self.is_expected((host.clone(), port)).await)
+            || !self.is_expected((host.clone(), port), traffic).await
         {
             return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
         }
@@ -166,7 +215,10 @@ impl Relay {
         if !site.may_connect() {
             return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
         }
-        let server = self.proxies.connect(&host, port, traffic != Traffic::Http).await;
+        let server = self
+            .proxies
+            .connect(&host, port, traffic != Traffic::Http, self.local_network.as_ref())
+            .await;
         site.note_connection(server.as_ref().err());
         let Ok(server) = server else {
             return socks.reply_error(&ReplyError::HostUnreachable).await.ok();
@@ -177,10 +229,10 @@ impl Relay {
     }
 }
 
-async fn listen() -> Result<(TcpListener, String)> {
+async fn listen() -> Result<(TcpListener, u16)> {
     let failed =
         |error| Error::new(Code::Browser, format!("the relay cannot listen on loopback: {error}"));
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
     let port = listener.local_addr().map_err(failed)?.port();
-    Ok((listener, format!("socks5://127.0.0.1:{port}")))
+    Ok((listener, port))
 }

@@ -167,6 +167,10 @@ pub(crate) fn unreachable(context: &Shared, url: &str, browser_says: &str) -> Er
         Code::Navigation,
         format!("{url} could not be loaded: {}", relay_says.as_deref().unwrap_or(browser_says)),
     );
+    // The relay resolves every name, so the browser tries only when it goes round the relay.
+    if browser_says.contains("ERR_NAME_NOT_RESOLVED") {
+        return error.hint(crate::relay::BYPASS_HINT);
+    }
     if browser_says.contains("ERR_CERT") {
         return error.hint(
             "The site's certificate is not valid. If you trust its key, pass it to --trust-key.",

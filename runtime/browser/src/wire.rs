@@ -116,6 +116,12 @@ async fn decide(router: Arc<Router>, browser: Session, mut pause: Pause) {
         _ => Purpose::Other,
     };
     let (id, raw) = (pause.request_id.clone(), &mut pause.request);
+    let request = (raw.method.as_str(), &raw.url, &raw.headers);
+    if context.closed.run_until_cancelled(context.ready.cancelled()).await.is_none()
+        || !crate::initiator::may_reach(&context, request, &pause.frame_id, purpose).await
+    {
+        return refuse(&browser, id, purpose == Purpose::Navigation);
+    }
     let mut watcher = None;
     let mut verdict =
         if context.state.lock().blank_page.take_if(|blank| *blank == raw.url).is_some() {

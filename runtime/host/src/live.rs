@@ -110,7 +110,7 @@ impl Host {
         let folder = self.store.run_folder(&gate.journal.run).join("downloads");
         let (mut opening, mut look) =
             (ContextOptions::new(Arc::new(gate.clone())), LiveOptions::default());
-        look.is_mobile = settings.is_mobile;
+        (look.is_mobile, look.lists_sites) = (settings.is_mobile, !settings.sites.is_empty());
         (opening.proxies, opening.allows_downloads, opening.live) =
             (settings.proxies.clone(), true, Some(look));
         Ok(Live {

@@ -273,6 +273,9 @@ impl Recorder<'_> {
             return;
         };
         let entry = history.and_then(History::current);
+        if entry.is_some_and(|entry| entry.transition_type == "typed") {
+            self.context.relay.note_opened(address.as_str());
+        }
         let distance = history.map_or(0, |history| history.current_index - tab.history_index);
         let is_before_start = tab.history_index + distance < tab.first_index;
         let (slot, is_history) =

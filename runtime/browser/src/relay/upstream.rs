@@ -14,6 +14,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use url::Url;
 
+use super::LocalNetwork;
+
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_PROXY_REPLY: usize = 16 << 10;
 
@@ -71,12 +73,13 @@ impl Proxies {
         host: &str,
         port: u16,
         is_secure: bool,
+        network: Option<&LocalNetwork>,
     ) -> io::Result<TcpStream> {
         super::reserved::refuse(port)?;
         let proxy = if is_secure { &self.https } else { &self.http };
         let connecting = async {
             match proxy.as_ref().filter(|_| !self.is_direct(host, port)) {
-                None => connect_directly(host, port).await,
+                None => connect_directly(host, port, network).await,
                 Some(proxy) => through(proxy, host, port).await.map_err(|error| {
                     io::Error::other(format!(
                         "the proxy {} failed: {error}",
@@ -106,7 +109,7 @@ impl Proxies {
     }
 }
 
-fn is_in_range(address: IpAddr, range: &str) -> bool {
+pub(super) fn is_in_range(address: IpAddr, range: &str) -> bool {
     let Some((Ok(network), Ok(bits))) =
         range.split_once('/').map(|(network, bits)| (network.parse(), bits.parse::<u32>()))
     else {
@@ -138,27 +141,44 @@ fn parse(address: &str, source: &str) -> Result<Url> {
         })
 }
 
-fn bare(host: &str) -> &str {
+pub(super) fn bare(host: &str) -> &str {
     host.trim_matches(['[', ']'])
 }
 
 /// Browsers keep these names on the machine, whatever a resolver says.
-fn is_localhost(host: &str) -> bool {
+pub(super) fn is_localhost(host: &str) -> bool {
     host == "localhost" || host.ends_with(".localhost")
 }
 
-async fn connect_directly(host: &str, port: u16) -> io::Result<TcpStream> {
-    let stream =
-        TcpStream::connect((if is_localhost(host) { "localhost" } else { bare(host) }, port))
-            .await?;
-    stream.set_nodelay(true)?;
-    Ok(stream)
+/// The name is resolved once, so the IP address that `network` judges is the one that is connected.
+async fn connect_directly(
+    host: &str,
+    port: u16,
+    network: Option<&LocalNetwork>,
+) -> io::Result<TcpStream> {
+    let (name, address) =
+        (if is_localhost(host) { "localhost" } else { bare(host) }, (host.to_owned(), port));
+    let mut failure = io::Error::other(format!("{host} has no IP address"));
+    for resolved in tokio::net::lookup_host((name, port)).await? {
+        let connecting = async {
+            network.map_or(Ok(()), |network| network.check(&address, resolved.ip()))?;
+            let stream = TcpStream::connect(resolved).await?;
+            network.map_or(Ok(()), |network| network.pin(&address, resolved.ip()))?;
+            stream.set_nodelay(true).map(|()| stream)
+        };
+        match connecting.await {
+            Ok(stream) => return Ok(stream),
+            Err(error) => failure = error,
+        }
+    }
+    Err(failure)
 }
 
 async fn through(proxy: &Url, host: &str, port: u16) -> io::Result<TcpStream> {
     let mut stream = connect_directly(
         proxy.host_str().unwrap_or_default(),
         proxy.port_or_known_default().unwrap_or(1080),
+        None,
     )
     .await?;
     let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();

@@ -60,6 +60,7 @@ impl Performance<'_> {
             });
         }
         self.clear(None).await?;
+        self.context.relay.note_opened(url);
         Ok(navigate(self.context, url, self.deadline).await?)
     }
 

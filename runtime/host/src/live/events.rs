@@ -58,6 +58,7 @@ impl Live {
                         short(self.mask(&text).lines().next().unwrap_or_default())
                     )
                 }
+                Happening::Blocked(why) => format!("Blocked: {}", self.mask(&why)),
                 _ => "A tab crashed".to_owned(),
             });
         }
