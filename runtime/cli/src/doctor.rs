@@ -6,7 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::routing::{get, post};
 use refrain_flow::{Code, Error, Flow, Result};
-use refrain_host::{Host, Keychain, LaunchOptions, Macro, Policy, Profiles, Proxies, RunOptions};
+use refrain_host::{
+    Browser, Host, Keychain, LaunchOptions, LiveSettings, Macro, Policy, Profiles, Proxies,
+    RunOptions,
+};
 use serde::Serialize;
 use serde_json::json;
 
@@ -49,6 +52,7 @@ pub async fn execute(output: Output) -> Result<ExitCode> {
         ),
         ("browser", path_of(&LaunchOptions::default())),
         ("gate", try_gate().await),
+        ("relay", try_relay().await),
     ];
     let wanted = [
         ("sandbox", sandbox()),
@@ -114,6 +118,24 @@ fn sessions() -> Result<String> {
     }
 }
 
+/// Opens a context with a saved profile, as a managed proxy policy overrules the relay only there.
+async fn try_relay() -> Result<String> {
+    let home = temporary_home()?;
+    let (host, profiles) = (Host::open(home.path())?, Profiles::new(home.path()));
+    profiles.add("doctor")?;
+    let mut launch = LaunchOptions::default();
+    launch.profile = Some(profiles.hold("doctor")?);
+    let browser = Browser::launch(&launch).await?;
+    let failure = host.open_live(&browser, &LiveSettings::default()).await?.close(None).await;
+    failure.map_or(Ok("it carries the traffic of a saved profile too".into()), Err)
+}
+
+fn temporary_home() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|error| {
+        Error::new(Code::Browser, format!("the temporary folder cannot be written: {error}"))
+    })
+}
+
 /// Runs a macro against a server of its own, in a home of its own.
 async fn try_gate() -> Result<String> {
     let failed = |why: String| Error::new(Code::Browser, why);
@@ -130,8 +152,7 @@ async fn try_gate() -> Result<String> {
         axum::serve(listener, site).into_future(),
     ));
 
-    let home = tempfile::tempdir()
-        .map_err(|error| failed(format!("the temporary folder cannot be written: {error}")))?;
+    let home = temporary_home()?;
     let source = format!(
         "refrain: 1\nname: doctor\nbase: http://{address}\nsteps: [goto: /, click: button \"Pay\"]"
     );
