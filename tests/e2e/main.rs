@@ -26,6 +26,7 @@ mod prying;
 mod readings;
 mod record;
 mod recordings;
+mod relay;
 mod released;
 mod replay;
 mod report;
