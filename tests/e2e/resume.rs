@@ -177,3 +177,17 @@ fn short_soak() {
     let tally = refrain_tests::soak(12, 7);
     assert!(tally.is_clean() && tally.kills == 12 && tally.writes > 0, "{tally:#?}");
 }
+
+#[test]
+fn secure_cookies_of_localhost_are_restored() {
+    let script = "<script>if (!sessionStorage.seen) for (const name of ['sid', '__Host-sid'])
+        document.cookie = sessionStorage.seen = name + '=1; Secure; Path=/'</script>";
+    let case = Case::new(&format!("{SHOP}{script}"));
+    let options = ["--approve", "pay", "--base", case.site.other()];
+    let run = case.run_with(&[PAY, "goto: /", SHIP], &options).exits(3).run_id();
+    resume(&case, &run, &["--yes"]).succeeds();
+    case.saw(&["POST /pay", "POST /ship"]);
+    let shipping =
+        case.site.requests().into_iter().rfind(|request| request.path == "/ship").unwrap();
+    assert_eq!([shipping.cookie("sid"), shipping.cookie("__Host-sid")], [Some("1"); 2]);
+}

@@ -121,10 +121,14 @@ pub(crate) async fn cookies_of(
 }
 
 impl Shared {
-    pub async fn set_cookies(&self, cookies: Vec<CookieParam>) -> Result<(), Fault> {
+    pub async fn set_cookies(&self, mut cookies: Vec<CookieParam>) -> Result<(), Fault> {
         // An empty list would be left out of the command, which the browser then refuses.
         if cookies.is_empty() {
             return Ok(());
+        }
+        // Chromium takes a `Secure` cookie from http://localhost, but refuses to set one with that source.
+        for cookie in cookies.iter_mut().filter(|cookie| cookie.secure == Some(true)) {
+            cookie.source_scheme = None;
         }
         self.browser
             .send(SetCookiesParams { cookies, browser_context_id: self.id.clone() })

@@ -168,3 +168,12 @@ fn a_file_of_the_same_name_is_the_same_row_only_if_it_is_the_same_file() {
         assert_eq!(shop.orders().len(), orders, "{folder}");
     }
 }
+
+#[test]
+fn a_sign_in_with_a_secure_cookie_of_localhost_is_shared() {
+    let shop = Shop::with(&["al", "bo", "cy"]);
+    let signed_in = refrain_tests::Reply::redirect(303, "/");
+    shop.site.reply("POST /in", signed_in.with_header("set-cookie", "epoch=0; Path=/; Secure"));
+    shop.batch(&format!("--yes --base {}", shop.site.other())).succeeds();
+    assert_eq!((shop.orders(), shop.sign_ins()), (shop.results("Name"), 1));
+}
