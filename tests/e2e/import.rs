@@ -96,3 +96,52 @@ fn selenium_ide() {
     case.refrain.run(&[file.to_str().unwrap()]).fails(2, "E_FLOW").says("command 2 (mouseDownAt)");
     assert!(case.site.requests().is_empty());
 }
+
+/// Each label is the value of the next option.
+const MONTHS: &str = r#"<select id=month onchange="note(value)"><option value=3>4<option value=4>5<option value=5>6</select>
+    <input type=checkbox id=gift value=wrap>"#;
+
+#[test]
+fn recorder_names_an_option_by_its_value() {
+    let case = Case::new(MONTHS);
+    let recording = |value: &str| {
+        let change = json!({ "type": "change", "selectors": ["#month"], "value": value });
+        let steps = [json!({ "type": "navigate", "url": "{base}/" }), change];
+        saved(&case, ".json", &json!({ "title": "month", "timeout": 3000, "steps": steps }))
+    };
+    case.refrain.call(&["import", recording("5").to_str().unwrap(), "-o", "flow.yaml"]).succeeds();
+    case.refrain.run(&["flow.yaml"]).succeeds();
+    case.refrain.run(&[recording("6").to_str().unwrap()]).exits(1).says("with the value");
+    case.saw(&["5"]);
+}
+
+#[test]
+fn selenium_keeps_labels_and_values_apart() {
+    let case = Case::new(MONTHS);
+    let commands = [
+        ["open", "/", ""],
+        ["select", "id=month", "value=5"],
+        ["assertValue", "id=month", "5"],
+        ["assertSelectedValue", "id=month", "5"],
+        ["assertSelectedLabel", "id=month", "6"],
+        ["assertValue", "id=gift", "wrap"],
+        ["select", "id=month", "label=5"],
+        ["storeValue", "id=month", "kept"],
+        ["select", "id=month", "4"],
+        ["select", "id=month", "value=${kept}"],
+    ]
+    .map(
+        |[command, target, value]| json!({ "command": command, "target": target, "value": value }),
+    );
+    let project = json!({ "url": "{base}", "tests": [{ "name": "a", "commands": commands }] });
+    case.refrain.run(&[saved(&case, ".side", &project).to_str().unwrap()]).succeeds();
+    case.saw(&["5", "4", "3", "4"]);
+}
+
+#[test]
+fn script_keeps_labels_and_values_apart() {
+    let case = Case::new(MONTHS);
+    let body = "for (const choice of [{ value: '5' }, { label: '4' }]) await page.locator('#month').selectOption(choice)";
+    case.run_script(json!({}), body, &[]).succeeds();
+    case.saw(&["5", "3"]);
+}

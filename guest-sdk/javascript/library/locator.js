@@ -208,7 +208,13 @@ export class Locator extends Scope {
   /** @type {api.Locator["selectOption"]} */
   selectOption(choices, options) {
     const name = (/** @type {api.Choice} */ choice) => text(typeof choice !== "object" ? choice : "label" in choice ? choice.label : choice.value, "an option");
-    return this.#step((on, way) => page.select(on, [choices].flat().map(name), way), options);
+    const all = [choices].flat();
+    const areBy = (/** @type {string} */ key) => all.every((choice) => typeof choice === "object" && key in choice);
+    return this.#step((on, way) => {
+      if (areBy("label")) way.byLabel();
+      else if (areBy("value")) way.byValue();
+      page.select(on, all.map(name), way);
+    }, options);
   }
 
   /** @type {api.Locator["setInputFiles"]} */

@@ -44,6 +44,8 @@ interface HostOptions extends Handle {
   dismissDialog(): void;
   opensTab(): void;
   downloads(): void;
+  byLabel(): void;
+  byValue(): void;
 }
 
 type OnTarget<Result = void> = (on: HostTarget, how: HostOptions) => Result;

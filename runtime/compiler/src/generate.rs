@@ -11,7 +11,7 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 use refrain_flow::{
-    Dialog, Error, Escape, Flow, FlowStep, Manifest, Operand, Result, Statement, Ticket,
+    Dialog, Error, Escape, Flow, FlowStep, Manifest, Operand, OptionKey, Result, Statement, Ticket,
 };
 use wasm_encoder::Instruction;
 
@@ -217,6 +217,11 @@ impl<'a> Generator<'a> {
             }
             Some(Dialog::Dismiss) => self.method(options, "options.dismiss-dialog", |_| Ok(()))?,
             None => {}
+        }
+        if let Some(key) = step.by {
+            let is_value = key == OptionKey::Value;
+            let method = if is_value { "options.by-value" } else { "options.by-label" };
+            self.method(options, method, |_| Ok(()))?;
         }
         if step.opens_tab {
             self.method(options, "options.opens-tab", |_| Ok(()))?;

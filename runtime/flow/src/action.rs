@@ -393,6 +393,17 @@ pub struct StepOptions {
     pub downloads: bool,
     /// It does nothing if its target never appears.
     pub is_optional: bool,
+    /// Without it, an option is chosen by its label or, failing that, its value, and read by its label.
+    pub by: Option<OptionKey>,
+}
+
+/// What a step knows the options of a `<select>` by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum OptionKey {
+    Label,
+    Value,
 }
 
 /// Which of the manifest's lists of writes a step lets out.

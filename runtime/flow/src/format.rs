@@ -51,6 +51,7 @@ pub struct FlowStep {
     /// The variable for what the step reads: `as`.
     pub store_as: Option<String>,
     pub is_optional: bool,
+    pub by: Option<crate::OptionKey>,
     /// The argument of an `eval`, or what a `fetch` sends.
     pub with: Option<Expression>,
 }
@@ -141,6 +142,7 @@ impl FlowStep {
             download: None,
             store_as: None,
             is_optional: false,
+            by: None,
             with: None,
         }
     }

@@ -28,7 +28,7 @@ pub mod template;
 mod text;
 pub mod value;
 
-pub use action::{Action, Dialog, Input, Operand, Reading, Step, StepOptions, Ticket};
+pub use action::{Action, Dialog, Input, Operand, OptionKey, Reading, Step, StepOptions, Ticket};
 pub use error::{Code, Error, Result};
 pub use fingerprint::Fingerprint;
 pub use format::{Flow, FlowStep};

@@ -159,14 +159,14 @@ const api = {
   },
   /** @param {Ref} ref @param {string} text */
   insertSecret: (ref, text) => insertSecret(held(ref), text),
-  /** @param {Ref} ref @param {string[]} choices */
-  whyNotSelectable(ref, choices) {
-    const options = optionsFor(held(ref), choices);
+  /** @param {Ref} ref @param {string[]} choices @param {OptionKey} by */
+  whyNotSelectable(ref, choices, by) {
+    const options = optionsFor(held(ref), choices, by);
     return typeof options === "string" ? options : null;
   },
-  /** @param {Ref} ref @param {string[]} choices */
-  select(ref, choices) {
-    const [list, options] = [held(ref), optionsFor(held(ref), choices)];
+  /** @param {Ref} ref @param {string[]} choices @param {OptionKey} by */
+  select(ref, choices, by) {
+    const [list, options] = [held(ref), optionsFor(held(ref), choices, by)];
     if (typeof options === "string" || !(list instanceof HTMLSelectElement)) throw new Gone();
     list.focus();
     list.selectedIndex = -1;
@@ -185,6 +185,8 @@ const api = {
   text: (ref) => (asField(held(ref)) ? valueOf(held(ref)) : textOf(held(ref))),
   /** @param {Ref} ref */
   value: (ref) => valueOf(held(ref)),
+  /** @param {Ref} ref */
+  choiceValue: (ref) => choiceValueOf(held(ref)),
   /** @param {Ref} ref */
   table: (ref) => tableOf(held(ref)),
   /** @param {Ref} ref */

@@ -45,16 +45,18 @@ function insertSecret(element, text) {
   return focusOn(element, "all") && document.execCommand("insertText", false, text);
 }
 
-/** The options with these labels or, failing that, values. @param {Element} element @param {string[]} choices @returns {HTMLOptionElement[] | string} */
-function optionsFor(element, choices) {
+/** @typedef {"label" | "value" | null} OptionKey `null` is the label or, failing that, the value. */
+
+/** @param {Element} element @param {string[]} choices @param {OptionKey} by @returns {HTMLOptionElement[] | string} */
+function optionsFor(element, choices, by) {
   if (!(element instanceof HTMLSelectElement)) return "is no <select>; click it, then click the option";
   if (choices.length !== 1 && !element.multiple) return "takes one option";
   const options = [...element.options];
   const chosen = [];
   for (const choice of choices) {
-    const labelled = options.filter((option) => normalise(option.label) === normalise(choice));
-    const [option, twin] = labelled.length ? labelled : options.filter((option) => option.value === choice);
-    if (!option) return `has no option ${JSON.stringify(choice)}; it has ${shorten(options.map((option) => JSON.stringify(normalise(option.label))).join(", "), 400)}`;
+    const labelled = by === "value" ? [] : options.filter((option) => normalise(option.label) === normalise(choice));
+    const [option, twin] = labelled.length || by === "label" ? labelled : options.filter((option) => option.value === choice);
+    if (!option) return `has no option ${by ? `with the ${by} ` : ""}${JSON.stringify(choice)}; it has ${shorten(options.map((option) => JSON.stringify(by === "value" ? option.value : normalise(option.label))).join(", "), 400)}`;
     if (twin && twin.value !== option.value) return `has two options ${JSON.stringify(choice)}; name one by its value, ${option.value} or ${twin.value}`;
     if (option.matches(":disabled")) return `has its option ${JSON.stringify(choice)} disabled`;
     chosen.push(option);
@@ -69,6 +71,11 @@ function valueOf(element) {
   if (checked !== null) return String(checked);
   if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
   return asField(element)?.value ?? (element instanceof HTMLElement ? element.innerText : textOf(element));
+}
+
+/** The value that a choice submits, which a person does not see. @param {Element} element */
+function choiceValueOf(element) {
+  return element instanceof HTMLSelectElement || isToggleInput(element) ? element.value : valueOf(element);
 }
 
 /** A record per row, keyed by the headers. @param {Element} element @returns {[string, string][][] | null} */

@@ -114,14 +114,13 @@ impl Performance<'_> {
     ) -> Result<(), Setback> {
         let (found, element) = self.find(target, true).await?;
         element.require_enabled()?;
-        if let Some(why) =
-            found.world.call::<Option<String>>("whyNotSelectable", (found.handle, choices)).await?
-        {
+        let wanted = (found.handle, choices, self.step.options.by);
+        if let Some(why) = found.world.call::<Option<String>>("whyNotSelectable", wanted).await? {
             return Err(element.not_yet(&why));
         }
         self.clear(Some((&found, &element))).await?;
         self.begin_input(&found);
-        found.world.call::<()>("select", (found.handle, choices)).await?;
+        found.world.call::<()>("select", wanted).await?;
         self.settle().await?;
         match unless_gone(found.world.call("selectionHeld", ()).await)? {
             Some(false) => Err(Error::new(

@@ -1,6 +1,6 @@
 //! Steps that only look at the page: readings, and questions to which no is an answer.
 
-use refrain_flow::{Code, Error, Reading, Target, Value};
+use refrain_flow::{Code, Error, OptionKey, Reading, Target, Value};
 
 use super::{Performance, Setback};
 use crate::locate::{Found, Search, chain_of};
@@ -19,6 +19,9 @@ impl Performance<'_> {
                     .into_iter()
                     .map(record)
                     .collect()
+            }
+            Reading::Value if self.step.options.by == Some(OptionKey::Value) => {
+                found.ask("choiceValue").await?
             }
             Reading::Value => found.ask("value").await?,
             Reading::Html => found.ask("html").await?,

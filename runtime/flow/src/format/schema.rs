@@ -66,6 +66,7 @@ fn property(key: &str) -> Value {
         "method" => json!({ "enum": crate::fetch::METHODS }),
         "go" => json!({ "enum": ["back", "forward", "reload"] }),
         "dialog" => json!({ "enum": ["accept", "dismiss"] }),
+        "by" => json!({ "enum": ["label", "value"] }),
         "setup" => json!({ "const": "done" }),
         "opens" => json!({ "const": "tab" }),
         "optional" => json!({ "type": "boolean" }),

@@ -142,6 +142,7 @@ fn step_entries(step: &FlowStep) -> Entries {
     };
     let is_screenshot = step.action == Action::Screenshot;
     let options = [
+        ("by", json!(step.by)),
         (if is_screenshot { "screenshot" } else { "as" }, json!(step.store_as)),
         ("timeout", json!(step.timeout_ms.map(time))),
         ("optional", json!(step.is_optional)),

@@ -9,8 +9,8 @@ use crate::draft::Secrets;
 use crate::draft::names::{Taken, has_word};
 use crate::format::limits::MAX_TIMEOUT_MS;
 use crate::{
-    Action, Capability, Flow, FlowStep, Input, Manifest, SecretRequest, SecretUse, SitePattern,
-    Statement, Template, shorten,
+    Action, Capability, Flow, FlowStep, Input, Manifest, OptionKey, SecretRequest, SecretUse,
+    SitePattern, Statement, Template, shorten,
 };
 
 /// The statements for one step, or why there are none.
@@ -32,6 +32,11 @@ pub(super) fn needless<T>(reason: &str) -> Result<T, Loss> {
 
 pub(super) fn act(action: Action<Template>) -> Vec<Statement> {
     vec![FlowStep::new(action).into()]
+}
+
+/// Has a step know options as the recording does. A label may well be another option's value.
+pub(super) fn by(key: OptionKey, action: Action<Template>) -> FlowStep {
+    FlowStep { by: Some(key), ..FlowStep::new(action) }
 }
 
 pub(super) fn read(action: Action<Template>, name: &str) -> Statement {

@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use url::Url;
 
 use super::builder::{
-    Builder, Carried, Loss, act, last_input, milliseconds, needless, read, unsupported,
+    Builder, Carried, Loss, act, by, last_input, milliseconds, needless, read, unsupported,
 };
 use super::{Imported, field, items, selectors, unreadable};
 use crate::format::limits::MAX_STEPS;
 use crate::key::Chord;
 use crate::statement::{End, Repeat};
 use crate::{
-    Action, Condition, Expression, Input, Reading, Result, Statement, Target, Template, Value,
-    shorten,
+    Action, Condition, Expression, Input, OptionKey, Reading, Result, Statement, Target, Template,
+    Value, shorten,
 };
 
 const MODIFIERS: &[&str] = &["Control", "Alt", "Meta", "Shift"];
@@ -157,10 +157,13 @@ impl Importer {
                 self.held.retain(|modifier| modifier != "Shift");
                 let value = field(step, "value");
                 let secret = self.builder.secret(&field(step, "selectors"), &value);
-                Action::Fill {
-                    target: target(step)?,
-                    input: secret.unwrap_or(Input::Text(Template::literal(value))),
-                }
+                let target = target(step)?;
+                let Some(input) = secret else {
+                    // The field may be a `<select>`, of which Recorder keeps the value.
+                    let input = Input::Text(Template::literal(value));
+                    return Ok(vec![by(OptionKey::Value, Action::Fill { target, input }).into()]);
+                };
+                Action::Fill { target, input }
             }
             "keyDown" => return self.key_down(field(step, "key")),
             "keyUp" => {

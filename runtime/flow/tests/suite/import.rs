@@ -79,7 +79,7 @@ fn all_of_recorders_step_types() {
         &[
             "base: https://shop.test sites: [https://pay.test] capabilities: [eval] steps: - goto: /start - viewport: 900x700",
             r##"- rightclick: css "#it" in: iframe nth 1 in iframe nth 2 - dblclick: css "#it" timeout: 500ms"##,
-            r##"- hover: css "#it" - fill: css "#it" value: A $${b} - press: Control+s - press: Enter - scroll: css "body" value: 300"##,
+            r##"- hover: css "#it" - fill: css "#it" value: A $${b} by: value - press: Control+s - press: Enter - scroll: css "body" value: 300"##,
             r##"- expect: not css "#it" - repeat: 21 until: ${count} == 2"##,
             "- eval: window.ready as: result",
             "- log: \"step 18 (emulateNetworkConditions) was not imported",
@@ -171,8 +171,8 @@ fn seleniums_control_flow_and_variables() {
             r#"- if: ${name} == "a" then: - click: link "${name}" else: - eval: async (vars) => { return Boolean(vars["name"].length > 1) }"#,
             "- repeat: 1000 until: not ${left} > 0",
             r##"- click: css "#remove" dialog: dismiss"##,
-            r#"in: iframe nth 2 value: Large"#,
-            r#"what: value as: actual - expect: ${actual} == "3""#,
+            r#"in: iframe nth 2 value: Large by: label"#,
+            r#"what: value by: value as: actual - expect: ${actual} == "3""#,
         ],
     );
     assert_eq!(lost(&imported), ["command 17 (mouseDownAt) of “main”"]);

@@ -1,6 +1,6 @@
 //! The `steps` and `secrets` interfaces: what a step is given besides its target.
 
-use refrain_flow::{Dialog, StepOptions, Target, Ticket, Value};
+use refrain_flow::{Dialog, OptionKey, StepOptions, Target, Ticket, Value};
 use serde::Serialize;
 use wasmtime::Result;
 use wasmtime::component::Resource;
@@ -79,6 +79,14 @@ impl steps::HostOptions for Guest {
 
     fn downloads(&mut self, options: Handle) -> Result<()> {
         self.set(&options, |options| options.downloads = true)
+    }
+
+    fn by_label(&mut self, options: Handle) -> Result<()> {
+        self.set(&options, |options| options.by = Some(OptionKey::Label))
+    }
+
+    fn by_value(&mut self, options: Handle) -> Result<()> {
+        self.set(&options, |options| options.by = Some(OptionKey::Value))
     }
 
     fn drop(&mut self, options: Handle) -> Result<()> {

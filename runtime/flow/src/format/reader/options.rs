@@ -4,7 +4,8 @@ use super::Reader;
 use crate::format::limits::MAX_TIMEOUT_MS;
 use crate::format::tree::{Content, Node};
 use crate::{
-    Action, Capability, Dialog, Error, ExpectedWrite, FlowStep, Template, WritePattern, shorten,
+    Action, Capability, Dialog, Error, ExpectedWrite, FlowStep, OptionKey, Template, WritePattern,
+    shorten,
 };
 
 pub(in crate::format) const OPTIONS: &[&str] =
@@ -14,6 +15,8 @@ impl Reader<'_> {
     pub(super) fn options(&mut self, node: &Node, step: &mut FlowStep) {
         step.timeout_ms = self.timeout(node);
         step.is_optional = self.flag(node, "optional");
+        let keys = [("label", OptionKey::Label), ("value", OptionKey::Value)];
+        step.by = node.get("by").and_then(|node| self.choice(node, "way to name an option", &keys));
         step.gate = node.get("gate").and_then(|node| self.name(node));
         step.writes = self.each(node.get("writes"), |reader, node| {
             reader.expected_write(node, Self::write_pattern)
@@ -40,6 +43,11 @@ impl Reader<'_> {
         {
             let error = Error::input("only a step that needs an element can be `optional`");
             self.error(&optional.key, error.hint("Remove it, or put the step inside an `if`."));
+        }
+        let reads_value = node.get("what").and_then(Node::text) == Some("value");
+        if let Some(by) = node.entry("by").filter(|_| node.get("read").is_some() && !reads_value) {
+            let error = Error::input("`by` does not fit this `read`");
+            self.error(&by.key, error.hint("Add `what: value`, or remove `by`."));
         }
         if step.action.is_observation() {
             for entry in ["gate", "writes", "download"].iter().filter_map(|key| node.entry(key)) {

@@ -4,11 +4,14 @@ use url::Url;
 
 use super::{Command, Importer};
 use crate::import::builder::{
-    Carried, Loss, act, last_input, milliseconds, needless, read, unsupported,
+    Carried, Loss, act, by, last_input, milliseconds, needless, unsupported,
 };
 use crate::import::{field, items, selectors};
 use crate::key::Chord;
-use crate::{Action, Condition, Dialog, Expression, Input, Reading, Statement, Target, Template};
+use crate::{
+    Action, Condition, Dialog, Expression, FlowStep, Input, OptionKey, Reading, Statement, Target,
+    Template,
+};
 
 impl Command<'_> {
     /// Its locator, with the alternatives to it. Those of a command that was edited lead elsewhere.
@@ -214,13 +217,13 @@ impl Importer<'_> {
                     );
                 }
                 parts => {
-                    let choice = parts
-                        .filter(|(by, _)| matches!(*by, "label" | "value"))
-                        .map_or(value, |(_, choice)| choice);
-                    Action::Select {
-                        target: self.target(command)?,
-                        choices: vec![self.template(choice)],
-                    }
+                    let (key, choice) = match parts {
+                        Some(("value", choice)) => (OptionKey::Value, choice),
+                        Some(("label", choice)) => (OptionKey::Label, choice),
+                        _ => (OptionKey::Label, value),
+                    };
+                    let (target, choices) = (self.target(command)?, vec![self.template(choice)]);
+                    return Ok(vec![by(key, Action::Select { target, choices }).into()]);
                 }
             },
             "dragAndDropToObject" => {
@@ -272,7 +275,9 @@ impl Importer<'_> {
             }
             "Title" => (Action::ReadTitle, command.target.as_str()),
             "Text" | "NotText" => (reading(self, Reading::Text)?, command.value.as_str()),
-            "Value" | "SelectedLabel" => (reading(self, Reading::Value)?, command.value.as_str()),
+            "Value" | "SelectedValue" | "NotSelectedValue" | "SelectedLabel" => {
+                (reading(self, Reading::Value)?, command.value.as_str())
+            }
             "Checked" | "NotChecked" => (reading(self, Reading::Value)?, "true"),
             "XpathCount" | "ElementCount" => {
                 (reading(self, Reading::Count)?, command.value.as_str())
@@ -286,12 +291,14 @@ impl Importer<'_> {
             ),
             _ => return unsupported("no step of a flow does this"),
         };
+        let by = what.ends_with("Value").then_some(OptionKey::Value);
+        let read = |name| FlowStep { store_as: Some(name), by, ..FlowStep::new(action) }.into();
         if command.verb.starts_with("store") {
             let name = if command.value.is_empty() { &command.target } else { &command.value };
-            return Ok(vec![read(action, &self.define(name)?)]);
+            return Ok(vec![read(self.define(name)?)]);
         }
         let operator = if what.starts_with("Not") { "!=" } else { "==" };
-        Ok(vec![read(action, &self.define("actual")?), self.check("${actual}", operator, wanted)])
+        Ok(vec![read(self.define("actual")?), self.check("${actual}", operator, wanted)])
     }
 
     fn check(&mut self, left: &str, operator: &'static str, right: &str) -> Statement {

@@ -105,6 +105,7 @@ fn to_step(step: &FlowStep) -> Result<Step> {
     let mut options = StepOptions::default();
     (options.timeout_ms, options.opens_tab, options.is_optional) =
         (step.timeout_ms, step.opens_tab, step.is_optional);
+    options.by = step.by;
     options.dialog = step.dialog.as_ref().map(|dialog| match dialog {
         Dialog::Accept(answer) => Dialog::Accept(answer.as_ref().map(text_of)),
         Dialog::Dismiss => Dialog::Dismiss,
