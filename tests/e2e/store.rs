@@ -72,6 +72,50 @@ fn write_whose_answer_cannot_be_stored_is_in_doubt() {
 }
 
 #[test]
+fn run_whose_end_cannot_be_stored_needs_a_resume() {
+    let case = Case::new(SHOP);
+    break_on(&case.refrain, "UPDATE ON runs");
+    let outcome = case.run_with(&[PAY], &["--yes"]).fails(1, "E_STORE");
+    assert_eq!(outcome.sent(), ["POST /pay answered"]);
+    assert_eq!(outcome.json()["needs_resume"], true);
+    database(&case.refrain).execute_batch("DROP TRIGGER broken").unwrap();
+    case.refrain.call(&["resume", &outcome.run_id()]).succeeds();
+    case.saw(&["POST /pay"]);
+}
+
+/// Makes each write unreadable once it has its answer.
+fn spoil_writes(refrain: &Refrain) {
+    let trigger = "CREATE TRIGGER spoil AFTER UPDATE OF outcome ON writes
+        BEGIN UPDATE writes SET kind = 'spoilt' WHERE id = new.id; END";
+    database(refrain).execute_batch(trigger).unwrap();
+}
+
+#[test]
+fn journal_that_cannot_be_read_does_not_say_that_nothing_was_sent() {
+    let case = Case::new(SHOP);
+    spoil_writes(&case.refrain);
+    let ran = case.run_with(&[PAY], &["--yes"]).says("not known which writes");
+    let resumed = case.refrain.call(&["resume", &ran.run_id(), "--yes", "--json"]);
+    for outcome in [ran, resumed] {
+        let json = outcome.fails(1, "E_STORE").json();
+        assert_eq!((&json["sent"], &json["needs_resume"]), (&Value::Null, &Value::Bool(true)));
+    }
+    case.run_with(&[PAY], &["--yes"]).fails(1, "E_STORE");
+    case.saw(&["POST /pay"]);
+}
+
+#[test]
+fn row_whose_journal_cannot_be_read_stops_its_batch() {
+    let case = Case::new(SHOP).with("params: { id: string }");
+    spoil_writes(&case.refrain);
+    case.write_flow(&[PAY]).refrain.write("rows.csv", "id\na\nb\n");
+    let batch = || case.sh("batch flow.yaml rows.csv --yes --json").fails(1, "E_STORE").json();
+    assert_eq!(batch()["failed"][0].get("sent"), Some(&Value::Null));
+    batch();
+    case.saw(&["POST /pay"]);
+}
+
+#[test]
 fn disk_that_fills_while_the_run_waits() {
     let case = Case::new(SHOP);
     case.write_flow(&[PAY]);

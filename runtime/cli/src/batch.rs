@@ -139,8 +139,9 @@ fn report(
     let listed = |status| {
         let each = |(index, own): (usize, &RowOutcome)| {
             let Error { code, message, .. } = own.error.clone()?;
+            let sent = (!own.is_sent_unknown).then_some(&own.sent);
             Some(
-                json!({ "row": results.number(index), "run": own.run, "code": code, "message": message, "sent": own.sent }),
+                json!({ "row": results.number(index), "run": own.run, "code": code, "message": message, "sent": sent }),
             )
         };
         with(status).filter_map(each).collect::<Vec<_>>()

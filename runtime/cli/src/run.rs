@@ -98,10 +98,15 @@ impl Resume {
         options.happened = (self.happened || self.not_happened).then_some(self.happened);
         match host.resume(&self.run, &options).await {
             Ok(finished) => Ok(report(&finished, output)),
-            Err(error) => Ok(output.fail_with(
-                &error,
-                json!({ "run": self.run, "sent": host.store.run(&self.run)?.writes }),
-            )),
+            Err(error) => {
+                let (sent, needs_resume) = match host.store.run(&self.run) {
+                    Ok(run) => (Some(run.writes), run.needs_resume),
+                    Err(unread) if unread.code == Code::Store => (None, true),
+                    Err(missing) => return Err(missing),
+                };
+                let fields = json!({ "run": self.run, "sent": sent, "needs_resume": needs_resume });
+                Ok(output.fail_with(&error, fields))
+            }
         }
     }
 }
@@ -129,7 +134,8 @@ fn rewrite(source: &Source, text: &str, learned: &Learned) -> Result<()> {
 pub fn report(finished: &Finished, output: Output) -> ExitCode {
     let Finished { run, outputs, step, sent, screenshot, .. } = finished;
     if let Some(error) = &finished.error {
-        let status = output.fail_with(error, json!({ "run": run, "step": step, "sent": sent, "screenshot": screenshot, "needs_resume": finished.needs_resume }));
+        let known = (!finished.is_sent_unknown).then_some(sent);
+        let status = output.fail_with(error, json!({ "run": run, "step": step, "sent": known, "screenshot": screenshot, "needs_resume": finished.needs_resume }));
         if !output.is_json {
             for write in sent {
                 say(

@@ -91,6 +91,9 @@ pub struct RowOutcome {
     pub step: Option<u32>,
     /// The writes of an unfinished row that have left, and will not be sent again.
     pub sent: Vec<Sent>,
+    /// Its journal could not be read, so an empty `sent` does not mean that nothing left.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_sent_unknown: bool,
     /// It is as an earlier batch left it, and was not run now.
     pub is_earlier: bool,
     /// The finished row that it is taken for had other cells beside its parameters.
@@ -160,6 +163,7 @@ impl RowOutcome {
             error: None,
             step: None,
             sent,
+            is_sent_unknown: false,
             is_earlier: false,
             was_different: false,
         }

@@ -42,6 +42,8 @@ pub struct Finished {
     pub step: Option<u32>,
     /// The writes that have left, or may have.
     pub sent: Vec<Sent>,
+    /// The journal could not be read, so an empty `sent` does not mean that nothing left.
+    pub is_sent_unknown: bool,
     /// What a dry run would have asked.
     pub preview: Option<Question>,
     /// The page at the failure.
@@ -131,7 +133,7 @@ impl Host {
             error =
                 error.map(|error| error.and(format!("This was in the macro `{}`.", callee.name)));
         }
-        let writes = self.store.writes(&journal.run).unwrap_or_default();
+        let writes = self.store.writes(&journal.run);
         // The journal has the last word: whatever else went wrong, an intent without an outcome is in doubt.
         let was_cut_off = error.as_ref().is_some_and(|error| {
             matches!(error.code, Code::Interrupted | Code::Browser | Code::Timeout)
@@ -139,7 +141,10 @@ impl Host {
         let is_unseen = |write: &WriteRecord| {
             was_cut_off && write.kind == WriteKind::Input && write.took_effect.is_none()
         };
-        if let Some(write) = writes.iter().find(|write| write.is_in_doubt() || is_unseen(write)) {
+        let is_open = |write: &&WriteRecord| write.is_in_doubt() || is_unseen(write);
+        if let Err(cause) = &writes {
+            error = Some(unreadable_journal(cause.clone(), error));
+        } else if let Some(write) = writes.iter().flatten().find(is_open) {
             let cause =
                 write.detail.clone().or(error.map(|error| error.message)).unwrap_or_default();
             error =
@@ -160,12 +165,24 @@ impl Host {
         };
         let closed = self.store.end_run(&journal.run, status, error.as_ref(), screenshot.as_ref());
         error = error.or(closed.err());
-        if options.dry_run && !writes.iter().any(WriteRecord::is_once) {
+        if options.dry_run && writes.as_ref().is_ok_and(|all| !all.iter().any(WriteRecord::is_once))
+        {
             error = error.or(self.store.reopen_row(&journal.run).err());
         }
         options.seat.is_none().then(|| self.store.sweep_checkpoints());
         gate.har.finish().unwrap_or_else(|error| tracing::warn!("{error}"));
-        let summary = self.store.run(&journal.run).ok();
+        let summary = self.store.run(&journal.run);
+        if let (Err(cause), Ok(_)) = (&summary, &writes) {
+            error = Some(unreadable_journal(cause.clone(), error));
+        }
+        // If its end could not be stored, the run counts as going for as long as we hold its lock.
+        let needs_resume = summary.as_ref().map_or(true, |summary| match summary.status {
+            RunStatus::Running if summary.is_simulated => false,
+            RunStatus::Running => writes
+                .as_ref()
+                .map_or(true, |all| all.iter().any(|write| write.is_once() && write.has_left())),
+            _ => summary.needs_resume,
+        });
         Finished {
             run: journal.run.clone(),
             step: tally.step_of(error.as_ref()),
@@ -179,7 +196,8 @@ impl Host {
                 .into_iter()
                 .map(|(name, value)| (name, journal.masker.mask_value(value)))
                 .collect(),
-            needs_resume: summary.as_ref().is_some_and(|summary| summary.needs_resume),
+            needs_resume,
+            is_sent_unknown: summary.is_err(),
             sent: summary.map(|summary| summary.writes).unwrap_or_default(),
             preview,
             screenshot,
@@ -266,6 +284,20 @@ impl Host {
 /// By name, so that mending a flow after a failure does not make it another job.
 pub(crate) fn job_of(manifest: &Manifest, concealed: &Value) -> String {
     sha256(serde_json::json!([manifest.name, concealed["base"], concealed["params"]]).to_string())
+}
+
+/// Without its journal, a run can claim neither success nor that nothing was sent.
+fn unreadable_journal(cause: Error, earlier: Option<Error>) -> Error {
+    let unknown = "It is not known which writes have left.";
+    match earlier {
+        Some(doubt) if doubt.code == Code::InDoubt => {
+            doubt.and(format!("Also, {cause}")).and(unknown)
+        }
+        Some(earlier) if earlier != cause => {
+            cause.and(unknown).and(format!("The run had stopped with {}: {earlier}", earlier.code))
+        }
+        _ => cause.and(unknown),
+    }
 }
 
 pub(crate) fn in_doubt(run: &str, write: &str, cause: &str) -> Error {

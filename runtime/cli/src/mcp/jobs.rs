@@ -265,6 +265,9 @@ fn report(finished: Finished) -> Said {
     let step = finished.step.map(|step| format!(" at step {step}")).unwrap_or_default();
     let (code, resumable) = (error.code, finished.needs_resume && error.code != Code::Denied);
     let error = match for_agent(error) {
+        error if finished.is_sent_unknown => {
+            error.hint("A write may have left. Do not repeat the task, and tell the person.")
+        }
         error if resumable => {
             error.hint("A write has left. `macro` op: resume carries on, and repeats none.")
         }

@@ -39,17 +39,22 @@ impl Agent {
     /// a write in doubt. The journal knows that however it ended.
     pub(super) fn move_to(&self, run: Option<String>) -> Result<()> {
         let earlier = self.memo.get().browser_run.filter(|earlier| Some(earlier) != run.as_ref());
-        self.memo.update(|memo| memo.browser_run = run)?;
-        let ended = earlier.and_then(|earlier| self.host.store.run(&earlier).ok());
+        let ended = match earlier.map(|earlier| self.host.store.run(&earlier)).transpose() {
+            // It has been pruned.
+            Err(error) if error.code == Code::Input => None,
+            read => read?,
+        };
         let writes = ended
             .filter(|run| run.status == RunStatus::InDoubt)
             .into_iter()
             .flat_map(|run| run.writes);
-        let Some(write) = writes.into_iter().rfind(|write| write.outcome == WriteOutcome::Unknown)
-        else {
-            return Ok(());
-        };
-        self.memo.update(|memo| memo.must_observe = true)?;
+        let write = writes.into_iter().rfind(|write| write.outcome == WriteOutcome::Unknown);
+        // In one update, so that a failure cannot forget the run and lose its doubt.
+        self.memo.update(|memo| {
+            memo.browser_run = run;
+            memo.must_observe |= write.is_some();
+        })?;
+        let Some(write) = write else { return Ok(()) };
         Err(Error::new(
             Code::InDoubt,
             format!("it is not known whether {} {} took effect", write.method, write.url),

@@ -142,8 +142,8 @@ impl Agent {
         }
         if held.len() > 1 {
             let answers = held.iter().map(|asked| self.host.store.answer_to(&asked.id));
-            let approved =
-                answers.filter(|answer| matches!(answer, Ok(Some(Answer::Yes(_))))).count();
+            let answers = answers.collect::<Result<Vec<_>>>()?.into_iter();
+            let approved = answers.filter(|answer| matches!(answer, Some(Answer::Yes(_)))).count();
             said.say(format!("approved: {approved} of the {} held writes", held.len()));
         }
         let settled = self

@@ -187,6 +187,7 @@ impl Host {
             skipped: outcome.skipped,
             step: outcome.step,
             sent: outcome.sent,
+            is_sent_unknown: outcome.is_sent_unknown,
             preview,
             screenshot: None,
             needs_resume: false,

@@ -136,7 +136,11 @@ impl Batch<'_> {
                 },
             })
         };
-        (running.await.unwrap_or_else(|error| RowOutcome::failed(None, error)), seat)
+        let failed = |error: Error| RowOutcome {
+            is_sent_unknown: error.code == Code::Store,
+            ..RowOutcome::failed(None, error)
+        };
+        (running.await.unwrap_or_else(failed), seat)
     }
 
     async fn send(
@@ -161,6 +165,7 @@ impl Batch<'_> {
             outputs,
             skipped,
             sent,
+            is_sent_unknown,
             preview,
             needs_resume,
             learned,
@@ -178,6 +183,7 @@ impl Batch<'_> {
             }
             Some(error) => RowOutcome {
                 sent: if needs_resume { sent } else { Vec::new() },
+                is_sent_unknown,
                 step,
                 ..RowOutcome::failed(Some(run), error)
             },

@@ -94,8 +94,8 @@ impl Station {
         let batch = Batch { host: &self.host, code, options, shared, _lock: None };
         let outcome = batch.run_row(0).await;
         kit.setups.open();
-        // A journal that cannot be read may hold a write.
-        let (has_written, is_partly_done) = self.writes_of(&job).map_or((true, false), |writes| {
+        // A journal that cannot be read may hold a write that took effect.
+        let (has_written, is_partly_done) = self.writes_of(&job).map_or((true, true), |writes| {
             (!writes.is_empty(), writes.iter().any(|write| write.took_effect == Some(true)))
         });
         let preview = batch.shared.tally.lock().end.preview.take();

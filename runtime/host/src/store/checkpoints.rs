@@ -1,5 +1,6 @@
 //! Checkpoints hold logins, so they lie outside the journal and go when their run can no longer resume.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use refrain_browser::Checkpoint;
@@ -23,17 +24,27 @@ impl Journal {
     ) -> Result<()> {
         if matches!(moment, Moment::Before) {
             // One from an attempt that a resume set aside would pass for this attempt's.
-            let _ = std::fs::remove_file(self.checkpoint_path(position, Moment::After));
+            match std::fs::remove_file(self.checkpoint_path(position, Moment::After)) {
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    return Err(self.store.failure(error));
+                }
+                _ => {}
+            }
         }
         let json = self.masker.conceal(serde_json::to_value(checkpoint).unwrap_or_default());
         write_private(&self.checkpoint_path(position, moment), json.to_string().as_bytes())
     }
 
-    pub fn checkpoint(&self, position: u32, moment: Moment) -> Option<Checkpoint> {
-        let json =
-            serde_json::from_slice(&std::fs::read(self.checkpoint_path(position, moment)).ok()?)
-                .ok()?;
-        serde_json::from_value(self.masker.reveal(json)).ok()
+    /// One that cannot be read is an error, as an older one would otherwise be taken in its place.
+    pub fn checkpoint(&self, position: u32, moment: Moment) -> Result<Option<Checkpoint>> {
+        let bytes = match std::fs::read(self.checkpoint_path(position, moment)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(|error| self.store.failure(error))?,
+        };
+        // The parser's own message could quote a secret.
+        serde_json::from_slice(&bytes)
+            .and_then(|json| serde_json::from_value(self.masker.reveal(json)))
+            .map_err(|_| crate::run::not_enough("its file is damaged"))
     }
 
     fn checkpoint_path(&self, position: u32, moment: Moment) -> PathBuf {
@@ -62,7 +73,7 @@ impl Store {
 
     pub(super) fn remove_checkpoints(&self, run: &str) -> Result<()> {
         match std::fs::remove_dir_all(self.checkpoint_folder(run)) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(self.failure(error)),
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(self.failure(error)),
             _ => Ok(()),
         }
     }

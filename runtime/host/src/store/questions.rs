@@ -31,9 +31,12 @@ impl Store {
     pub fn open_questions(&self) -> Result<Vec<Question>> {
         let sql =
             "SELECT question FROM questions WHERE is_open AND expires_ms > ? ORDER BY asked_ms";
-        let mut questions: Vec<Question> =
-            self.query(sql, [now_ms()], |row| from_json(row, "question"))?;
-        questions.retain(|question| self.is_alive(&question.run));
+        let mut questions = Vec::new();
+        for question in self.query(sql, [now_ms()], |row| from_json::<Question>(row, "question"))? {
+            if self.is_alive(&question.run)? {
+                questions.push(question);
+            }
+        }
         Ok(questions)
     }
 

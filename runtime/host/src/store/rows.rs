@@ -135,6 +135,11 @@ impl Store {
     pub(crate) fn run_under_way(&self, job: &str) -> Result<Option<String>> {
         let sql = "SELECT id FROM runs WHERE job = ? AND status = 'running'";
         let runs: Vec<String> = self.query(sql, [job], |row| row.get(0))?;
-        Ok(runs.into_iter().find(|run| self.is_alive(run)))
+        for run in runs {
+            if self.is_alive(&run)? {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
     }
 }

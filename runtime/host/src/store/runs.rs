@@ -207,7 +207,7 @@ impl Store {
             },
         )?;
         for run in &mut runs {
-            if run.status == RunStatus::Running && !self.is_alive(&run.id) {
+            if run.status == RunStatus::Running && !self.is_alive(&run.id)? {
                 // It may have ended properly since it was read.
                 let stored = self
                     .query("SELECT status FROM runs WHERE id = ?", [&run.id], |row| {
@@ -320,8 +320,13 @@ impl Store {
             .hint("Let it end, or stop it first."))
     }
 
-    pub(super) fn is_alive(&self, run: &str) -> bool {
-        File::open(self.run_folder(run)).is_ok_and(|file| file.try_lock_shared().is_err())
+    pub(super) fn is_alive(&self, run: &str) -> Result<bool> {
+        match File::open(self.run_folder(run)).map(|folder| folder.try_lock_shared()) {
+            Ok(Ok(())) => Ok(false),
+            Ok(Err(std::fs::TryLockError::WouldBlock)) => Ok(true),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(false),
+            Ok(Err(std::fs::TryLockError::Error(error))) | Err(error) => Err(self.failure(error)),
+        }
     }
 
     fn macro_path(&self, digest: &str) -> PathBuf {
