@@ -2,6 +2,8 @@
 
 mod again;
 mod doubt;
+mod input;
+mod lost;
 mod not_enough;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -174,8 +176,9 @@ fn checkpoints_of_a_killed_run_that_sent_nothing_go_with_the_next_run() {
 
 #[test]
 fn short_soak() {
-    let tally = refrain_tests::soak(12, 7);
+    let tally = refrain_tests::soak(12, 7, 2);
     assert!(tally.is_clean() && tally.kills == 12 && tally.writes > 0, "{tally:#?}");
+    assert!(tally.kills_by_victim.keys().eq(&refrain_tests::Victim::ALL), "{tally:#?}");
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! Saves a context's login and place, and restores them in a new browser.
 
+mod input;
+
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
 use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
+pub use input::InputState;
 use refrain_flow::Result;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -40,12 +43,16 @@ struct PageState {
     session: Vec<(String, String)>,
     /// A digest of each field that held unsaved input.
     edited: Vec<(String, u32)>,
+    /// The same for every field. Which of them matter is for the journal to say.
+    #[serde(default)]
+    fields: Vec<(String, u32)>,
 }
 
 impl Checkpoint {
     /// Moves on to the page that a write redirected to.
     pub fn follow(&mut self, url: Url) {
-        (self.url, self.was_posted, self.page.edited) = (Some(url), false, Vec::new());
+        (self.url, self.was_posted) = (Some(url), false);
+        (self.page.edited, self.page.fields) = Default::default();
     }
 }
 
@@ -83,7 +90,7 @@ impl Context {
     /// Restores the cookies and the storage, and loads the checkpoint's page if it has one.
     pub async fn restore(&self, checkpoint: &Checkpoint, deadline: &Deadline) -> Result<()> {
         self.shared.set_cookies(checkpoint.cookies.clone()).await?;
-        let PageState { local, session, edited } = &checkpoint.page;
+        let PageState { local, session, edited, .. } = &checkpoint.page;
         if let Some(blank) = Url::parse(&format!("{}/.refrain", checkpoint.origin))
             .ok()
             .filter(|_| local.len() + session.len() > 0)

@@ -29,7 +29,7 @@ mod wire;
 mod world;
 
 pub use browser::Browser;
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, InputState};
 pub use context::{Context, ContextOptions};
 pub use deadline::{Deadline, Pause};
 pub use launch::{LaunchOptions, find_browser, without_secrets};

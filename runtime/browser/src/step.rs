@@ -18,6 +18,7 @@ mod tabs;
 use std::time::Duration;
 
 pub use download::Download;
+pub(crate) use fields::is_kept;
 pub use overseer::{Aim, Clearance, Element, Overseer, Repair};
 pub(crate) use pointer::Point;
 use pointer::Press;

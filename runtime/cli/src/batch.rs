@@ -146,6 +146,11 @@ fn report(
         };
         with(status).filter_map(each).collect::<Vec<_>>()
     };
+    let incomplete =
+        results.outcomes.iter().enumerate().filter(|(_, own)| !own.lost_outputs.is_empty());
+    let lost: Vec<_> = incomplete
+        .map(|(index, own)| json!({ "row": results.number(index), "run": own.run, "outputs": own.lost_outputs }))
+        .collect();
     let mut fields = json!({
         "results": is_kept.then(|| results.path.to_string_lossy()),
         "rows": results.outcomes.len(),
@@ -154,6 +159,7 @@ fn report(
         "strays": end.strays,
         "in_doubt": listed(InDoubt),
         "failed": listed(Failed),
+        "lost_outputs": lost,
     });
     let counted = counts
         .iter()
@@ -162,6 +168,9 @@ fn report(
     let mut lines = vec![format!("Rows: {}.", counted.collect::<Vec<_>>().join(", "))];
     lines.extend((earlier > 0).then(|| {
         format!("{earlier} had been finished before. `--round NAME` does such rows again.")
+    }));
+    lines.extend((!lost.is_empty()).then(|| {
+        format!("{} of the rows have lost outputs, which their messages name.", lost.len())
     }));
     lines.extend(is_kept.then(|| format!("The results are in {}.", results.path.display())));
     if let count @ 1.. = results.outcomes.iter().filter(|own| own.was_different).count() {

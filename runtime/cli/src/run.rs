@@ -31,12 +31,15 @@ pub struct Arguments {
 #[derive(Args)]
 pub struct Resume {
     run: String,
-    /// The write in doubt took effect, so carry on after it
+    /// The write in doubt, or else the last one, took effect, so carry on after it
     #[arg(long, conflicts_with = "not_happened")]
     happened: bool,
     /// The write in doubt did not take effect, so make its step again
     #[arg(long)]
     not_happened: bool,
+    /// You have done the rest by hand, so end the run with no further step
+    #[arg(long, conflicts_with = "not_happened")]
+    done: bool,
     #[command(flatten)]
     flags: SharedFlags,
 }
@@ -96,6 +99,7 @@ impl Resume {
         let host = open_host()?;
         let mut options = self.flags.options(&host)?;
         options.happened = (self.happened || self.not_happened).then_some(self.happened);
+        options.done = self.done;
         match host.resume(&self.run, &options).await {
             Ok(finished) => Ok(report(&finished, output)),
             Err(error) => {
@@ -161,6 +165,11 @@ pub fn report(finished: &Finished, output: Output) -> ExitCode {
         return status;
     }
     let mut fields = json!({ "run": run, "outputs": outputs });
+    let lost = &finished.lost_outputs;
+    if !lost.is_empty() {
+        fields["lost_outputs"] = json!(lost);
+        say(Tone::Notable, &lost_outputs(lost));
+    }
     if let Some(reason) = &finished.skipped {
         fields["skipped"] = json!(reason);
         say(Tone::Notable, &format!("Skipped. The macro says: {reason}"));
@@ -170,11 +179,19 @@ pub fn report(finished: &Finished, output: Output) -> ExitCode {
         prompt::show(question);
         say(Tone::Notable, "The dry run stopped here, before this question.");
     }
-    output.succeed(fields, output_lines(outputs))
+    output.succeed(fields, output_lines(outputs, lost))
 }
 
-pub fn output_lines(outputs: &serde_json::Map<String, Value>) -> impl Iterator<Item = String> {
-    outputs.iter().flat_map(|(name, value)| match text_of(value) {
+pub fn lost_outputs(names: &[String]) -> String {
+    format!("These outputs were lost when the run stopped: {}.", names.join(", "))
+}
+
+pub fn output_lines(
+    outputs: &serde_json::Map<String, Value>,
+    lost: &[String],
+) -> impl Iterator<Item = String> {
+    outputs.iter().flat_map(move |(name, value)| match text_of(value) {
+        _ if lost.contains(name) => vec![format!("{name} (lost)")],
         // Indented, so that a line of a page's text cannot pass for another output.
         text if text.contains('\n') => [format!("{name}:")]
             .into_iter()

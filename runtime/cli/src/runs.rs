@@ -114,7 +114,11 @@ impl Replay {
                 replayed.calls, replayed.status
             ),
         );
-        let fields = json!({ "run": self.run, "outputs": replayed.outputs, "calls": replayed.calls, "status": replayed.status });
-        Ok(output.succeed(fields, crate::run::output_lines(&replayed.outputs)))
+        let mut fields = json!({ "run": self.run, "outputs": replayed.outputs, "calls": replayed.calls, "status": replayed.status });
+        let lost = &replayed.lost_outputs;
+        if !lost.is_empty() {
+            fields["lost_outputs"] = json!(lost);
+        }
+        Ok(output.succeed(fields, crate::run::output_lines(&replayed.outputs, lost)))
     }
 }

@@ -85,6 +85,9 @@ pub struct RowOutcome {
     pub status: RowStatus,
     pub run: Option<String>,
     pub outputs: serde_json::Map<String, Value>,
+    /// The outputs that are null because a resume lost them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_outputs: Vec<String>,
     pub skipped: Option<String>,
     pub error: Option<Error>,
     /// The step at which it failed.
@@ -159,6 +162,7 @@ impl RowOutcome {
             status,
             run,
             outputs,
+            lost_outputs: Vec::new(),
             skipped: None,
             error: None,
             step: None,

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use async_trait::async_trait;
-use refrain_flow::{Error, Params, Result, Step, Value};
+use refrain_flow::{Code, Error, Params, Result, Step, Value};
 use serde::{Deserialize, Serialize};
 
 /// A call with an effect, or whose result the macro cannot work out by itself.
@@ -14,6 +14,9 @@ pub(crate) enum Call {
     Output {
         name: String,
         value: Value,
+        /// It is the result of a step that a resume could not make, and its value is null.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        is_lost: bool,
     },
     Log(String),
     Skip(String),
@@ -23,6 +26,8 @@ pub(crate) enum Call {
     /// The sandbox's own word that the calls up to the next `Leave` are those of a callee.
     Enter(Callee),
     Leave,
+    /// The host's word that the macro was stopped here, as a person has done the rest.
+    DoneByHand,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -44,6 +49,18 @@ pub(crate) struct Reply {
 pub(crate) trait Answerer: Send {
     /// An `Err` ends the run, and the macro never learns of it.
     async fn answer(&mut self, call: Call) -> Result<Reply>;
+}
+
+impl Reply {
+    /// For a check or a read that a resume could not make. The macro goes on, and gets no value.
+    pub fn lost() -> Self {
+        let error = Error::new(Code::Resume, "its result was lost with the page");
+        Self { result: Err(error), at_ms: crate::now_ms() }
+    }
+
+    pub fn is_lost(&self, call: &Call) -> bool {
+        call.is_observation() && self.result.as_ref().is_err_and(|error| error.code == Code::Resume)
+    }
 }
 
 impl Call {
@@ -71,13 +88,15 @@ impl Display for Call {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Step(step) => step.action.fmt(formatter),
-            Self::Output { name, value } => write!(formatter, "output {name} = {value}"),
+            Self::Output { name, is_lost: true, .. } => write!(formatter, "output {name} is lost"),
+            Self::Output { name, value, .. } => write!(formatter, "output {name} = {value}"),
             Self::Log(message) => write!(formatter, "log {message}"),
             Self::Skip(reason) => write!(formatter, "skip: {reason}"),
             Self::Failing(error) => write!(formatter, "clean up after {}", error.code),
             Self::Enter(callee) => write!(formatter, "call {}", callee.name),
             Self::SetUpDone => formatter.write_str("the set-up is done"),
             Self::Leave => formatter.write_str("return to the caller"),
+            Self::DoneByHand => formatter.write_str("the rest was done by hand"),
         }
     }
 }

@@ -87,6 +87,7 @@ impl Answerer for Pilot<'_> {
             | Call::Skip(_)
             | Call::Enter(_)
             | Call::Leave
+            | Call::DoneByHand
             | Call::SetUpDone => Ok(Value::Null),
         };
         let reply = Reply {

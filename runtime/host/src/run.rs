@@ -36,6 +36,8 @@ pub struct Finished {
     /// `None` if it succeeded.
     pub error: Option<Error>,
     pub outputs: serde_json::Map<String, Value>,
+    /// The outputs that are null because a resume lost them.
+    pub lost_outputs: Vec<String>,
     /// Why the macro had nothing to do, if it ended early and well.
     pub skipped: Option<String>,
     /// The step at which it ended.
@@ -196,6 +198,7 @@ impl Host {
                 .into_iter()
                 .map(|(name, value)| (name, journal.masker.mask_value(value)))
                 .collect(),
+            lost_outputs: tally.lost_outputs,
             needs_resume,
             is_sent_unknown: summary.is_err(),
             sent: summary.map(|summary| summary.writes).unwrap_or_default(),

@@ -5,6 +5,7 @@ mod clock;
 mod guest;
 mod invocation;
 mod limits;
+mod lost;
 mod macros;
 mod page;
 #[cfg(test)]
@@ -157,7 +158,9 @@ async fn execute(guest: Guest) -> Result<Value> {
         }
     };
     match (running.await, store.into_data()) {
-        (Err(trap), guest) if !guest.is_skipped => Err(limits::cause_of(trap)),
+        (Err(trap), guest) if !guest.is_skipped => {
+            Err(lost::cause_of(&trap).unwrap_or_else(|| limits::cause_of(trap)))
+        }
         (_, guest) => Ok(guest.outputs.into()),
     }
 }

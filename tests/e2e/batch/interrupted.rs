@@ -68,6 +68,24 @@ fn a_row_in_doubt_is_listed_each_time_until_a_person_settles_it() {
 }
 
 #[test]
+fn a_row_whose_answer_was_lost_ends_with_its_output_marked() {
+    let shop = Shop::with(&["al", "bo"]);
+    shop.site.route("POST /orders", |request| {
+        if request.text().contains("bo") { Reply::fault(Fault::HangUp) } else { accept(request) }
+    });
+    shop.batch("--yes").fails(4, "E_IN_DOUBT");
+    shop.ok(&format!("resume {} --happened", shop.results("run")[1]));
+    let lost = &shop.batch("").succeeds().json()["lost_outputs"];
+    assert_eq!(
+        (lost[0]["row"].as_u64(), lost[0]["outputs"][0].as_str()),
+        (Some(3), Some("receipt"))
+    );
+    assert_eq!([shop.results("status"), shop.results("receipt")], [["done"; 2], ["al", ""]]);
+    assert!(shop.results("message")[1].contains("lost when the run stopped: receipt"));
+    assert_eq!(shop.orders(), ["al", "bo"]);
+}
+
+#[test]
 fn a_crashed_browser_is_replaced_and_a_second_batch_is_refused() {
     let shop = Shop::with(&["al", "bo", "cy"]);
     let mut running = shop.refrain.spawn(&[&BATCH[..6], &["--wait"]].concat());

@@ -216,6 +216,10 @@ const api = {
   pageState,
   restoreStorage,
   noteLostFields,
+  /** @param {Ref} ref */
+  markLost: (ref) => markLost(held(ref)),
+  /** @param {Ref} ref @param {[string, number][]} saved @param {string[]} choices @param {OptionKey} by */
+  restoredField: (ref, saved, choices, by) => restoredField(held(ref), saved, choices, by),
 };
 
 let loadedAt = performance.now();

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+pub(crate) use read_back::is_kept;
 use refrain_flow::{Code, Error, Input, Target, shorten};
 
 use super::guard::Guard;
@@ -104,7 +105,7 @@ impl Performance<'_> {
             None => unless_gone(found.ask::<String>("value").await)?,
             read_at_rest => read_at_rest,
         };
-        Ok(kept.filter(|kept| !read_back::is_kept(text, kept)))
+        Ok(kept.filter(|kept| !is_kept(text, kept)))
     }
 
     pub(super) async fn select(

@@ -38,7 +38,10 @@ pub fn message(outcome: &RowOutcome) -> String {
         let changed = outcome
             .was_different
             .then(|| "It was finished before, when its other cells were different.".into());
-        return outcome.skipped.clone().or(changed).unwrap_or_default();
+        let lost = &outcome.lost_outputs;
+        let lost = (!lost.is_empty()).then(|| crate::run::lost_outputs(lost));
+        let parts: Vec<_> = outcome.skipped.clone().or(changed).into_iter().chain(lost).collect();
+        return parts.join(" ");
     };
     let sent = outcome.sent.iter().filter(|write| write.took_effect == Some(true));
     let error = sent.fold(error.clone(), |error, write| {

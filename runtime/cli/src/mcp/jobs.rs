@@ -260,6 +260,9 @@ fn report(finished: Finished) -> Said {
         said.quote_all(
             (!finished.outputs.is_empty()).then(|| Value::from(finished.outputs).to_string()),
         );
+        if !finished.lost_outputs.is_empty() {
+            said.quote_all([crate::run::lost_outputs(&finished.lost_outputs)]);
+        }
         return said;
     };
     let step = finished.step.map(|step| format!(" at step {step}")).unwrap_or_default();

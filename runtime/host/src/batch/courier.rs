@@ -184,6 +184,7 @@ impl Host {
             run,
             error,
             outputs: outcome.outputs,
+            lost_outputs: outcome.lost_outputs,
             skipped: outcome.skipped,
             step: outcome.step,
             sent: outcome.sent,

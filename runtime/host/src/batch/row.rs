@@ -163,6 +163,7 @@ impl Batch<'_> {
             run,
             error,
             outputs,
+            lost_outputs,
             skipped,
             sent,
             is_sent_unknown,
@@ -190,7 +191,7 @@ impl Batch<'_> {
             None => {
                 end.learned.get_or_insert(learned);
                 let status = if skipped.is_some() { RowStatus::Skipped } else { RowStatus::Done };
-                RowOutcome { outputs, skipped, ..RowOutcome::new(status, Some(run)) }
+                RowOutcome { outputs, lost_outputs, skipped, ..RowOutcome::new(status, Some(run)) }
             }
         }
     }

@@ -1,6 +1,6 @@
 //! How far a macro has come, which follows from its calls alone.
 
-use refrain_flow::{Error, Value};
+use refrain_flow::{Error, Manifest, Value};
 
 use crate::call::{Call, Callee};
 
@@ -11,6 +11,8 @@ pub(crate) struct Tally {
     /// The number of its latest step.
     pub step: Option<u32>,
     pub outputs: serde_json::Map<String, Value>,
+    /// The outputs that are null because a resume lost them.
+    pub lost_outputs: Vec<String>,
     /// Why it had nothing to do.
     pub skipped: Option<String>,
     /// The failure that it is cleaning up after, and its step.
@@ -28,16 +30,32 @@ impl Tally {
                 self.step =
                     Some(step.options.number.unwrap_or(self.step.unwrap_or(0).saturating_add(1)))
             }
-            Call::Output { name, value } => drop(self.outputs.insert(name.clone(), value.clone())),
+            Call::Output { name, value, is_lost } => {
+                self.outputs.insert(name.clone(), value.clone());
+                self.lost_outputs.retain(|lost| lost != name);
+                self.lost_outputs.extend(is_lost.then(|| name.clone()));
+            }
             Call::Skip(reason) if self.calls.is_empty() => self.skipped = Some(reason.clone()),
             Call::Failing(error) if self.calls.is_empty() => {
                 self.failing = Some((error.clone(), self.step))
             }
             Call::Enter(callee) => self.calls.push((callee.clone(), self.step.take())),
             Call::Leave => self.step = self.calls.pop().and_then(|(_, step)| step),
-            Call::Log(_) | Call::Skip(_) | Call::Failing(_) | Call::SetUpDone => {}
+            Call::Log(_)
+            | Call::Skip(_)
+            | Call::Failing(_)
+            | Call::SetUpDone
+            | Call::DoneByHand => {}
         }
         (self.position - 1, self.step.filter(|_| matches!(call, Call::Step(_))))
+    }
+
+    /// The calls that mark as lost each output that the macro has not given.
+    pub fn missing_outputs(&self, manifest: &Manifest) -> Vec<Call> {
+        let missing = manifest.outputs.iter().filter(|name| !self.outputs.contains_key(*name));
+        missing
+            .map(|name| Call::Output { name: name.clone(), value: Value::Null, is_lost: true })
+            .collect()
     }
 
     /// The outermost comes first.

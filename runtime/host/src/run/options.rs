@@ -29,6 +29,8 @@ pub struct RunOptions {
     pub again: bool,
     /// For a resume: whether the writes in doubt took effect. `None` asks.
     pub happened: Option<bool>,
+    /// For a resume: a person has done the rest, so the run ends with no further step.
+    pub done: bool,
     /// Collects fingerprints and approved writes for the flow, and asks about unlisted sites.
     pub learn: bool,
     /// The folder that the manifest's own files are relative to.
@@ -65,6 +67,7 @@ impl Default for RunOptions {
             dry_run: false,
             again: false,
             happened: None,
+            done: false,
             learn: false,
             files_from: PathBuf::from("."),
             downloads: None,

@@ -17,6 +17,8 @@ use crate::{Host, Macro, Masker, RunStatus, SecretSource};
 pub struct Replayed {
     pub calls: u32,
     pub outputs: serde_json::Map<String, Value>,
+    /// The outputs that are null because a resume lost them.
+    pub lost_outputs: Vec<String>,
     /// How the run itself had ended.
     pub status: RunStatus,
 }
@@ -39,10 +41,16 @@ impl Host {
             Vault::default()
         };
         let code = other.unwrap_or(&own);
+        let mut calls = self.live_calls(run)?;
+        // What follows that mark is the host's, and the macro stops at it.
+        let mark = Call::DoneByHand.digest();
+        let cut = calls.iter().position(|call| call.digest == mark);
+        calls.truncate(cut.unwrap_or(usize::MAX));
         let mut journal = Journalled {
-            calls: self.live_calls(run)?.into(),
+            calls: calls.into(),
             tally: Tally::default(),
-            is_whole: matches!(summary.status, RunStatus::Done | RunStatus::Skipped),
+            is_whole: cut.is_none()
+                && matches!(summary.status, RunStatus::Done | RunStatus::Skipped),
             has_ended: false,
         };
         let result = self.sandbox.load(code)?.run(&reveal(&vault, inputs)?, &mut journal).await;
@@ -64,6 +72,12 @@ impl Host {
             }
             _ => None,
         };
+        if cut.is_some() {
+            for call in journal.tally.missing_outputs(&code.manifest) {
+                journal.tally.count(&call);
+            }
+        }
+        let Tally { position: calls, lost_outputs, .. } = journal.tally;
         let outputs = journal
             .tally
             .outputs
@@ -71,7 +85,7 @@ impl Host {
             .map(|(name, value)| (name, vault.masker.mask_value(value)))
             .collect();
         divergence.map_or(
-            Ok(Replayed { calls: journal.tally.position, outputs, status: summary.status }),
+            Ok(Replayed { calls, outputs, lost_outputs, status: summary.status }),
             |error| Err(vault.masker.mask_error(error)),
         )
     }
@@ -139,9 +153,10 @@ impl Answerer for Journalled {
         if record.is_some() {
             self.tally.count(&call);
         }
-        let reply = record
-            .and_then(|record| record.reply)
-            .filter(|reply| !reply.result.as_ref().is_err_and(|error| !error.code.is_catchable()));
+        let reply = record.and_then(|record| record.reply).filter(|reply| {
+            reply.is_lost(&call)
+                || !reply.result.as_ref().is_err_and(|error| !error.code.is_catchable())
+        });
         self.has_ended = reply.is_none();
         reply.ok_or_else(|| Error::new(Code::Interrupted, "the run ended here"))
     }

@@ -1,6 +1,8 @@
 //! Carries a run on after its last finished write, repeating none.
 
+mod input;
 mod plan;
+mod resumed;
 
 use std::collections::HashMap;
 
@@ -18,7 +20,7 @@ use crate::{Answer, Host, RunOptions, RunStatus, Subject};
 
 pub(crate) fn not_enough(why: &str) -> Error {
     Error::new(Code::Resume, format!("the checkpoint is not enough to carry on: {why}"))
-        .hint("No write was repeated. `refrain report` shows what was sent; finish by hand, or start over with `run --again`.")
+        .hint("No write was repeated. `refrain report` shows what was sent; finish by hand and say so with `resume --done`, or start over with `run --again`.")
 }
 
 impl Host {
@@ -85,14 +87,15 @@ impl Host {
 
         let mut writes = self.store.writes(run)?;
         writes.retain(WriteRecord::is_once);
-        options
+        let happened = options.happened.or(options.done.then_some(true));
+        let ruled = options
             .cancel
-            .run_until_cancelled(settle_doubts(&gate, &mut writes, options.happened))
+            .run_until_cancelled(settle_doubts(&gate, &mut writes, happened))
             .await
             .ok_or_else(|| Error::new(Code::Interrupted, "the resume was interrupted"))??;
         writes.retain(|write| write.took_effect == Some(true));
         gate.rules.forbid_repeats(writes.iter().map(|write| write.digest.clone()));
-        let plan = Plan::new(&gate.journal, self.live_calls(run)?, writes)?;
+        let plan = Plan::new(&gate.journal, self.live_calls(run)?, writes, &ruled, options)?;
         // Reopening clears the error, which the report should still tell of.
         let cause = summary.error.map_or("its process was killed".to_owned(), |error| {
             format!("{}: {error}", error.code)
@@ -104,11 +107,13 @@ impl Host {
 }
 
 /// Has a person say whether each write took effect whose answer is missing, or did not mean success.
+/// Gives the positions of those writes.
 async fn settle_doubts(
     gate: &Gate,
     writes: &mut [WriteRecord],
     happened: Option<bool>,
-) -> Result<()> {
+) -> Result<Vec<u32>> {
+    let mut ruled = Vec::new();
     let last_finished = writes
         .iter()
         .filter(|write| write.took_effect == Some(true))
@@ -162,6 +167,7 @@ async fn settle_doubts(
         };
         gate.journal.rule_on(write.id, took_effect)?;
         write.took_effect = Some(took_effect);
+        ruled.push(write.position);
     }
-    Ok(())
+    Ok(ruled)
 }

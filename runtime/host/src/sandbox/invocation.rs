@@ -28,13 +28,15 @@ impl invocation::Host for Guest {
         if !self.code.manifest.outputs.contains(&name) {
             return Err(unlisted("output", &name).into());
         }
-        let value = self.table.get(&data)?.clone();
+        // A callee's output is a value for its caller, so that one cannot be lost.
+        let is_lost = self.outputs.is_none() && self.as_lost(&data).is_some();
+        let value = if is_lost { Value::Null } else { self.table.get(&data)?.clone() };
         match &mut self.outputs {
             Some(outputs) => {
                 outputs.insert(name.clone(), value.clone());
-                Ok(self.spend(&Call::Output { name, value })?)
+                Ok(self.spend(&Call::Output { name, value, is_lost })?)
             }
-            None => self.call(Call::Output { name, value }).await.map(drop),
+            None => self.call(Call::Output { name, value, is_lost }).await.map(drop),
         }
     }
 

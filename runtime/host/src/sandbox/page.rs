@@ -237,8 +237,10 @@ impl Guest {
     }
 
     async fn act(&mut self, action: Action, how: How) -> Outcome {
-        let result = self.step(action, how).await?;
-        self.tell(result.map(drop))
+        match self.step(action, how).await? {
+            Err(lost) if lost.code == Code::Resume => Ok(Ok(())),
+            result => self.tell(result.map(drop)),
+        }
     }
 
     async fn test(&mut self, action: Action, how: How) -> Outcome<bool> {
@@ -247,8 +249,10 @@ impl Guest {
     }
 
     async fn ask(&mut self, action: Action, how: How) -> Read {
-        let result = self.step(action, how).await?;
-        self.hand_back(result)
+        match self.step(action, how).await? {
+            Err(lost) if lost.code == Code::Resume => self.hold_lost().map(Ok),
+            result => self.hand_back(result),
+        }
     }
 
     async fn read(&mut self, on: On, what: Reading, how: How) -> Read {

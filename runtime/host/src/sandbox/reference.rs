@@ -57,7 +57,7 @@ impl Answerer for World {
         let mut result = Ok(Value::Null);
         match call {
             Call::Step(step) => result = self.step(step.options.number.unwrap(), &step.action),
-            Call::Output { name, value } => drop(self.outputs.insert(name, value)),
+            Call::Output { name, value, .. } => drop(self.outputs.insert(name, value)),
             other => self.calls.push(other.to_string()),
         }
         Ok(Reply { result, at_ms: 0 })

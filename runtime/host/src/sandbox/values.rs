@@ -122,7 +122,10 @@ impl values::HostValue for Guest {
     }
 
     fn drop(&mut self, value: Handle) -> Result<()> {
-        self.release(value)
+        match self.as_lost(&value) {
+            Some(lost) => self.release(lost),
+            None => self.release(value),
+        }
     }
 }
 

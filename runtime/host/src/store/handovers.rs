@@ -42,7 +42,10 @@ impl Store {
 
     /// Finishes a row as the trigger does for a run on this machine.
     pub(crate) fn finish_row(&self, job: &str, outcome: &RowOutcome) -> Result<()> {
-        let output = |(name, value)| json!({ "output": { "name": name, "value": value } });
+        let output = |(name, value)| {
+            let is_lost = outcome.lost_outputs.contains(name);
+            json!({ "output": { "name": name, "value": value, "is_lost": is_lost } })
+        };
         let skip = outcome.skipped.iter().map(|reason| json!({ "skip": reason }));
         let ending: Vec<Value> = outcome.outputs.iter().map(output).chain(skip).collect();
         let sql = "UPDATE batch_rows SET run = ?, ending = ? WHERE job = ? AND run IS NULL";

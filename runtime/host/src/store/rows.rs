@@ -23,7 +23,12 @@ pub(crate) struct RowKeys {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Ending {
-    Output { name: String, value: Value },
+    Output {
+        name: String,
+        value: Value,
+        #[serde(default)]
+        is_lost: bool,
+    },
     Skip(String),
 }
 
@@ -112,7 +117,11 @@ impl Store {
             let mut outcome = RowOutcome::new(RowStatus::Done, row.get("run")?);
             for ending in from_json::<Vec<Ending>>(row, "ending")? {
                 match ending {
-                    Ending::Output { name, value } => drop(outcome.outputs.insert(name, value)),
+                    Ending::Output { name, value, is_lost } => {
+                        outcome.lost_outputs.retain(|lost| *lost != name);
+                        outcome.lost_outputs.extend(is_lost.then(|| name.clone()));
+                        outcome.outputs.insert(name, value);
+                    }
                     Ending::Skip(reason) => {
                         (outcome.status, outcome.skipped) = (RowStatus::Skipped, Some(reason));
                     }

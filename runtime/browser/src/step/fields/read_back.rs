@@ -1,6 +1,6 @@
 //! Decides whether a field kept a value: a mask may reformat it, and nothing may lose or cut it.
 
-pub(super) fn is_kept(entered: &str, kept: &str) -> bool {
+pub(crate) fn is_kept(entered: &str, kept: &str) -> bool {
     if entered.split_whitespace().eq(kept.split_whitespace()) {
         return true;
     }

@@ -1,0 +1,117 @@
+//! Works out from a run's steps which input its next write depends on, and whether that is lost.
+
+use refrain_browser::{Checkpoint, Context, Deadline, InputState};
+use refrain_flow::{Action, Result, Step, Ticket};
+
+use super::not_enough;
+use crate::pilot::RESTORE_TIMEOUT;
+use crate::store::WriteRecord;
+
+/// A click on one of these makes a choice.
+const CHOICE_ROLES: &[&str] =
+    &["checkbox", "menuitemcheckbox", "menuitemradio", "option", "radio", "switch"];
+
+/// The input since the macro last loaded a page.
+#[derive(Default)]
+pub(super) struct Entered {
+    /// No write has submitted these, so the restored page must hold them.
+    pending: Vec<Step>,
+    /// The site may have kept these for another write, or cleared them.
+    submitted: Vec<Step>,
+    /// A click, key or script that no write has submitted may have set any field.
+    has_other_input: bool,
+    /// The pending steps that the restored page turned out to lack.
+    lost: Vec<(Step, InputState)>,
+}
+
+impl Entered {
+    /// Takes in a step from the journal, with the writes that it made.
+    pub fn record<'a>(&mut self, step: &Step, mut writes: impl Iterator<Item = &'a WriteRecord>) {
+        let action = &step.action;
+        if loads_page(action) {
+            *self = Self::default();
+        } else if is_entry(action) {
+            // Its own write may only have had the form drawn anew, so that submits nothing.
+            self.pending.retain(|earlier| !replaces(action, &earlier.action));
+            self.submitted.retain(|earlier| earlier.action.target() != action.target());
+            self.pending.push(step.clone());
+        } else if may_submit(action) {
+            // The same goes for a write without a gate, unless it left the page.
+            let is_pass = matches!(step.options.ticket, Some(Ticket::Pass(_)));
+            self.has_other_input = !writes.any(|write| write.is_navigation || !is_pass);
+            if !self.has_other_input {
+                self.submitted.append(&mut self.pending);
+            }
+        }
+    }
+
+    /// Looks at the restored page, before `next` acts on it.
+    pub async fn compare(
+        &mut self,
+        context: &Context,
+        checkpoint: &Checkpoint,
+        next: &Step,
+    ) -> Result<()> {
+        let (target, deadline) = (next.action.target(), Deadline::after(RESTORE_TIMEOUT));
+        context.mark_lost_fields(checkpoint, target, self.has_other_input, &deadline).await?;
+        for step in &self.submitted {
+            context.mark_if_changed(checkpoint, step).await?;
+        }
+        for step in self.pending.drain(..) {
+            match context.input_state(checkpoint, &step).await? {
+                InputState::Kept => {}
+                state => self.lost.push((step, state)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a step that may depend on lost input.
+    pub fn check(&mut self, step: &Step) -> Result<()> {
+        let (action, ticket) = (&step.action, &step.options.ticket);
+        self.lost.retain(|(earlier, _)| !loads_page(action) && !replaces(action, &earlier.action));
+        let is_needed = |(earlier, state): &&(Step, InputState)| match action {
+            Action::Fetch { .. } => false,
+            Action::Read { target, .. } => earlier.action.target() == Some(target),
+            // A loop's next round does not need the write of the round before.
+            _ if ticket.is_some() => earlier.options.ticket != *ticket,
+            // It may send an allowed write, or open the part of the page that has the field.
+            _ => may_submit(action) && *state == InputState::Changed,
+        };
+        self.lost.iter().find(is_needed).map_or(Ok(()), |(earlier, _)| {
+            Err(not_enough(&format!(
+                "the restored page lacks the input of `{}`, which `{}` may need",
+                earlier.action.outline(),
+                action.outline()
+            )))
+        })
+    }
+}
+
+fn loads_page(action: &Action) -> bool {
+    matches!(action, Action::Goto { .. } | Action::Back | Action::Forward | Action::Reload)
+}
+
+fn is_entry(action: &Action) -> bool {
+    use Action::{Check, Click, Fill, Select, Type, Uncheck, Upload};
+    match action {
+        Click { target } => CHOICE_ROLES.contains(&target.kind.as_str()),
+        Fill { .. } | Type { .. } | Select { .. } | Upload { .. } => true,
+        other => matches!(other, Check { .. } | Uncheck { .. }),
+    }
+}
+
+fn may_submit(action: &Action) -> bool {
+    use Action::{Click, DoubleClick, Drag, Evaluate, Press};
+    matches!(
+        action,
+        Click { .. } | DoubleClick { .. } | Drag { .. } | Press { .. } | Evaluate { .. }
+    )
+}
+
+/// Typing adds to what a field holds.
+fn replaces(action: &Action, earlier: &Action) -> bool {
+    is_entry(action)
+        && !matches!(action, Action::Type { .. })
+        && action.target() == earlier.target()
+}
