@@ -56,6 +56,8 @@ impl Bank {
 
     pub fn set_up(&self, refrain: &Refrain) {
         refrain.secret("password", PASSWORD).write("flow.yaml", self.site.fill_in(FLOW));
+        // Once, and not in each run.
+        refrain.call(&["compile", "flow.yaml", "-o", "flow.wasm"]).succeeds();
     }
 
     /// Begins a new job, with an empty ledger.

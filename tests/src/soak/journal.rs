@@ -14,8 +14,10 @@ const ENTRIES_SINCE: &str =
 pub struct Journal {
     store: Connection,
     since_ms: u64,
-    /// The store's `data_version` at the latest count, and that count.
-    counted: Option<(i64, u32)>,
+    /// The store's `data_version` at the latest count.
+    version: Option<i64>,
+    /// How many calls, questions and writes have begun since this did, and how many have ended.
+    pub entries: u32,
 }
 
 impl Journal {
@@ -24,18 +26,21 @@ impl Journal {
         Self {
             store: Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap(),
             since_ms: UNIX_EPOCH.elapsed().unwrap().as_millis() as u64,
-            counted: None,
+            version: None,
+            entries: 0,
         }
     }
 
-    /// How many calls, questions and writes have begun since this did, and how many have ended.
-    pub fn new_entries(&mut self) -> u32 {
+    /// Whether the store has changed since the last call. If so, this counts `entries` anew.
+    pub fn has_changed(&mut self) -> bool {
         let version =
             self.store.pragma_query_value(None, "data_version", |row| row.get(0)).unwrap();
-        self.counted.take_if(|(counted_at, _)| *counted_at != version);
-        let count =
-            || self.store.query_row(ENTRIES_SINCE, [self.since_ms], |row| row.get(0)).unwrap();
-        self.counted.get_or_insert_with(|| (version, count())).1
+        if self.version.replace(version) == Some(version) {
+            return false;
+        }
+        let mut statement = self.store.prepare_cached(ENTRIES_SINCE).unwrap();
+        self.entries = statement.query_row([self.since_ms], |row| row.get(0)).unwrap();
+        true
     }
 
     /// The id and the gate of each.
