@@ -43,9 +43,9 @@ struct PageState {
     session: Vec<(String, String)>,
     /// A digest of each field that held unsaved input.
     edited: Vec<(String, u32)>,
-    /// The same for every field. Which of them matter is for the journal to say.
-    #[serde(default)]
-    fields: Vec<(String, u32)>,
+    /// The same for every plain field of the main frame, if the page was read. The journal says
+    /// which of them matter.
+    fields: Option<Vec<(String, u32)>>,
 }
 
 impl Checkpoint {

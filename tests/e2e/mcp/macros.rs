@@ -147,6 +147,24 @@ fn only_the_person_says_whether_a_write_in_doubt_happened() {
 }
 
 #[test]
+fn an_agent_is_told_which_outputs_a_resume_lost() {
+    let case = Case::new(PAY_FORM);
+    case.site.reply("POST /pay", Reply::fault(Fault::HangUp));
+    let mut agent = case.refrain.agent(Link::STDIO, "");
+    let source = flow(&case, "outputs: [receipt]", &[PAY, "{ read: status, as: receipt }"]);
+    agent.pends("macro", run_source(&source));
+    answer(&case, "approve");
+    agent.pends("wait", json!({ "seconds": 160 }));
+    answer(&case, "approve");
+    let failure = agent.fails("E_IN_DOUBT", "wait", json!({ "seconds": 160 }));
+    let id = failure.lines().next().unwrap().rsplit(' ').next().unwrap();
+    agent.pends("macro", json!({ "op": "resume", "run": id }));
+    answer(&case, "approve");
+    has(&agent.wait(), &["done", "lost when the run stopped: receipt"]);
+    case.saw(&["POST /pay"]);
+}
+
+#[test]
 fn cancelling_the_call_that_began_a_run_ends_it() {
     let case = Case::new(PAY_FORM);
     let steps = ["{ expect: text \"never\", timeout: 10m }", "click: button \"Pay\""];

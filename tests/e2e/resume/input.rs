@@ -64,7 +64,9 @@ fn field_that_a_reload_hides() {
 fn editor_in_a_frame() {
     let fields =
         r#"<iframe srcdoc="<p contenteditable aria-label=Note role=textbox>-</p>"></iframe>"#;
-    is_lost(fields, &[r#"fill: textbox "Note", value: Hi"#, REFRESH], "Note");
+    for write in [REFRESH, PAY] {
+        is_lost(fields, &[r#"fill: textbox "Note", value: Hi"#, write], "Note");
+    }
 }
 
 #[test]
@@ -110,4 +112,12 @@ fn input_that_is_entered_again_is_not_lost() {
     let steps = [r#"fill: label "Note", value: a"#, REFRESH, r#"fill: label "Note", value: b"#];
     resumed(&case, &steps).succeeds();
     assert_eq!(shipped(&case), ["note=b"]);
+}
+
+#[test]
+fn input_that_the_site_cleared_is_not_lost() {
+    let fields = "<input name=note aria-label=Note><script>one('button').addEventListener('click', () => one('input').value = '')</script>";
+    let case = Case::new(&form(fields));
+    resumed(&case, &[r#"fill: label "Note", value: a"#, PAY]).succeeds();
+    assert_eq!(shipped(&case), ["note="]);
 }

@@ -54,19 +54,27 @@ impl Context {
             tokio::time::sleep(POLL_INTERVAL).await;
         }
         let page = &checkpoint.page;
-        let saved: Vec<_> =
-            page.edited.iter().chain(page.fields.iter().filter(|_| compares_all)).collect();
+        let saved: Vec<_> = page
+            .edited
+            .iter()
+            .chain(page.fields.iter().flatten().filter(|_| compares_all))
+            .collect();
         Ok(self.main_world()?.call("noteLostFields", (saved,)).await?)
     }
 
-    /// Marks the step's field as lost if it differs from the checkpoint.
-    pub async fn mark_if_changed(&self, checkpoint: &Checkpoint, step: &Step) -> Result<()> {
-        match self.restored_field(checkpoint, step).await? {
-            Some((found, Restored { is_as_saved: Some(false), .. })) => {
-                Ok(found.ask("markLost").await?)
-            }
-            _ => Ok(()),
+    /// Marks the step's field as lost if it differs from the checkpoint. Gives `false` for a field
+    /// of a sort that checkpoints leave out, such as an editor or one in a frame.
+    pub async fn mark_if_changed(&self, checkpoint: &Checkpoint, step: &Step) -> Result<bool> {
+        if checkpoint.page.fields.is_none() {
+            return Ok(true);
         }
+        let Some((found, field)) = self.restored_field(checkpoint, step).await? else {
+            return Ok(true);
+        };
+        if field.is_as_saved == Some(false) {
+            found.ask::<()>("markLost").await?;
+        }
+        Ok(field.is_as_saved.is_some() || field.value.is_none())
     }
 
     /// Compares the step's field with what the step entered.

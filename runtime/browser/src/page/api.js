@@ -218,7 +218,7 @@ const api = {
   noteLostFields,
   /** @param {Ref} ref */
   markLost: (ref) => markLost(held(ref)),
-  /** @param {Ref} ref @param {[string, number][]} saved @param {string[]} choices @param {OptionKey} by */
+  /** @param {Ref} ref @param {[string, number][] | null} saved @param {string[]} choices @param {OptionKey} by */
   restoredField: (ref, saved, choices, by) => restoredField(held(ref), saved, choices, by),
 };
 

@@ -70,7 +70,7 @@ function noteLostFields(edited) {
   }
 }
 
-/** How a field that a step once entered stands now. @param {Element} element @param {[string, number][]} saved @param {string[]} choices @param {OptionKey} by */
+/** How a field that a step once entered stands now. @param {Element} element @param {[string, number][] | null} saved @param {string[]} choices @param {OptionKey} by */
 function restoredField(element, saved, choices, by) {
   const own = window === top ? keyedFields().find(({ field }) => field === element) : undefined;
   const digest = own && new Map(saved).get(own.key);

@@ -18,6 +18,8 @@ pub(super) struct Entered {
     pending: Vec<Step>,
     /// The site may have kept these for another write, or cleared them.
     submitted: Vec<Step>,
+    /// A write has loaded a page since the latest entry, so no field is still as a step left it.
+    has_left_page: bool,
     /// A click, key or script that no write has submitted may have set any field.
     has_other_input: bool,
     /// The pending steps that the restored page turned out to lack.
@@ -26,7 +28,7 @@ pub(super) struct Entered {
 
 impl Entered {
     /// Takes in a step from the journal, with the writes that it made.
-    pub fn record<'a>(&mut self, step: &Step, mut writes: impl Iterator<Item = &'a WriteRecord>) {
+    pub fn record(&mut self, step: &Step, writes: &[&WriteRecord]) {
         let action = &step.action;
         if loads_page(action) {
             *self = Self::default();
@@ -35,10 +37,13 @@ impl Entered {
             self.pending.retain(|earlier| !replaces(action, &earlier.action));
             self.submitted.retain(|earlier| earlier.action.target() != action.target());
             self.pending.push(step.clone());
+            self.has_left_page = false;
         } else if may_submit(action) {
             // The same goes for a write without a gate, unless it left the page.
             let is_pass = matches!(step.options.ticket, Some(Ticket::Pass(_)));
-            self.has_other_input = !writes.any(|write| write.is_navigation || !is_pass);
+            let is_navigation = writes.iter().any(|write| write.is_navigation);
+            self.has_left_page |= is_navigation;
+            self.has_other_input = writes.is_empty() || (is_pass && !is_navigation);
             if !self.has_other_input {
                 self.submitted.append(&mut self.pending);
             }
@@ -54,8 +59,11 @@ impl Entered {
     ) -> Result<()> {
         let (target, deadline) = (next.action.target(), Deadline::after(RESTORE_TIMEOUT));
         context.mark_lost_fields(checkpoint, target, self.has_other_input, &deadline).await?;
-        for step in &self.submitted {
-            context.mark_if_changed(checkpoint, step).await?;
+        for step in self.submitted.drain(..) {
+            // Where the checkpoint cannot say that the site cleared a field, it may not have.
+            if !context.mark_if_changed(checkpoint, &step).await? && !self.has_left_page {
+                self.pending.push(step);
+            }
         }
         for step in self.pending.drain(..) {
             match context.input_state(checkpoint, &step).await? {

@@ -179,7 +179,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
         let reply = self.journalled_reply(record, call)?;
         if let (Call::Step(step), Ok(_)) = (call, &reply.result) {
             let writes = self.plan.sent.iter().filter(|write| write.position == position);
-            self.entered.record(step, writes);
+            self.entered.record(step, &writes.collect::<Vec<_>>());
         }
         Ok(reply)
     }
