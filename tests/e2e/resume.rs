@@ -194,3 +194,31 @@ fn secure_cookies_of_localhost_are_restored() {
         case.site.requests().into_iter().rfind(|request| request.path == "/ship").unwrap();
     assert_eq!([shipping.cookie("sid"), shipping.cookie("__Host-sid")], [Some("1"); 2]);
 }
+
+#[test]
+fn page_that_the_network_process_lost_is_not_taken_for_loaded() {
+    let form = "<p role=status>Unpaid</p><form method=post action=/pay><button>Pay</button></form>";
+    let case = Case::new(form).with("outputs: [state]");
+    case.site.reply("/pay", Reply::redirect(303, "/order"));
+    case.site.reply("/order", Reply::fault(refrain_tests::Fault::Silence));
+    let running =
+        case.spawn(&[&format!("{PAY}, timeout: 3m"), "read: status, as: state"], &["--yes"]);
+    refrain_tests::wait_until("the redirect", || {
+        case.site.requests().iter().any(|request| request.path == "/order")
+    });
+    case.site.page("/order", "<p role=status>Paid</p>");
+    let processes = case.refrain.processes_with_ids().into_iter();
+    let network = processes.filter(|(_, line)| line.contains("network.mojom.NetworkService"));
+    case.refrain.kill(network.map(|(pid, _)| pid).collect());
+    let run = running.wait().fails(1, "E_NAVIGATION").run_id();
+    assert_eq!(resume(&case, &run, &[]).succeeds().output("state"), "Paid");
+    case.saw(&["POST /pay"]);
+}
+
+#[test]
+fn redirect_to_an_empty_response_is_no_failure() {
+    let case = Case::new("<form method=post action=/pay><button>Pay</button></form>");
+    case.site.reply("/pay", Reply::redirect(303, "/none")).reply("/none", Reply::status(204));
+    case.run_with(&[PAY, "goto: /none"], &["--yes"]).succeeds();
+    case.saw(&["POST /pay"]);
+}

@@ -239,8 +239,8 @@ fn network(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
             state.frame(&frame_id?).document = Document {
                 request: id,
                 is_get: request.method == "GET",
-                status: None,
-                error: None,
+                unanswered: Some(request.url),
+                ..Document::default()
             };
         } else if AWAITED_TYPES.contains(&kind.as_str())
             && address.starts_with("http")
@@ -268,6 +268,11 @@ fn network(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
     if kind == "Document"
         && let Some(frame) = state.frames.values_mut().find(|frame| frame.document.request == id)
     {
+        match name {
+            "responseReceived" => frame.document.unanswered = None,
+            "loadingFailed" => frame.document.failed_at = state.activity,
+            _ => {}
+        }
         (frame.document.status, frame.document.error) =
             (Some(response.status).filter(|status| *status != 0), error_text);
     }

@@ -148,15 +148,24 @@ pub(crate) fn too_slow(deadline: &Deadline) -> Error {
         .hint("If the site is slow, give the step a longer `timeout:`.")
 }
 
-/// The error for a tab that has landed on the browser's error page since `since`.
+/// The error for a tab whose page has failed to load since `since`.
 fn load_failure(context: &Shared, since: u64) -> Option<Error> {
     let state = context.state.lock();
     let frame =
         state.frames.get(&state.current().ok()?.id).filter(|frame| frame.load_began > since)?;
+    // When the browser's network process dies, the old page stays, and must not pass for the new
+    // one. A download and a 204 have a response. The gate tells of a write, and of what it refuses
+    // in a live session.
+    let document = &frame.document;
+    let is_aborted = document.failed_at > since
+        && document.is_get
+        && context.live.is_none()
+        && state.step.downloads.is_empty();
+    let aborted = document.unanswered.as_ref().filter(|url| is_aborted && url.starts_with("http"));
     Some(unreachable(
         context,
-        frame.unreachable.as_ref()?,
-        frame.document.error.as_deref().unwrap_or("the server sent no page"),
+        frame.unreachable.as_ref().or(aborted)?,
+        document.error.as_deref().unwrap_or("the server sent no page"),
     ))
 }
 

@@ -94,6 +94,10 @@ pub(crate) enum Load {
 pub(crate) struct Document {
     pub request: String,
     pub is_get: bool,
+    /// Its address, until a response comes.
+    pub unanswered: Option<String>,
+    /// The value of [`State::activity`] when it failed.
+    pub failed_at: u64,
     pub status: Option<u16>,
     pub error: Option<String>,
 }
