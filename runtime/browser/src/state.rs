@@ -32,8 +32,7 @@ pub(crate) struct State {
     /// Counts requests and navigations.
     pub activity: u64,
     pub step: StepEvents,
-    /// Each secret that has been entered, with the origin that took it.
-    pub entered: Vec<(String, String)>,
+    pub entered: Vec<Entered>,
     /// A page to answer with nothing, so that its storage can be set before it first runs.
     pub blank_page: Option<Url>,
     /// The requests that wait for a person, by network id. No step waits for them.
@@ -244,4 +243,13 @@ impl State {
         let frame = self.frame(id);
         (frame.load, frame.load_began) = (load, began);
     }
+}
+
+/// What the later pages of an origin are told of a secret that it took.
+pub(crate) struct Entered {
+    pub origin: String,
+    /// `None` for one that can be guessed, which must not be looked for by content.
+    pub secret: Option<String>,
+    /// How the page scripts know its field again.
+    pub places: Vec<String>,
 }

@@ -12,6 +12,7 @@ mod look;
 pub(crate) mod navigate;
 mod overseer;
 mod pointer;
+mod secret;
 mod seek;
 mod tabs;
 
@@ -98,6 +99,8 @@ pub(crate) struct Performance<'a> {
     is_cleared: bool,
     /// More keys are to come.
     is_partway: bool,
+    /// Set from when a secret may reach the page until all of it is known to be there.
+    entry: Option<secret::Entry>,
     take: Option<Take>,
     /// Set once the page has reacted to the latest input.
     rest: Option<Rest>,
@@ -139,11 +142,15 @@ impl Context {
             acted_in: None,
             is_cleared: false,
             is_partway: false,
+            entry: None,
             rest: None,
             take: Take::begin(context, &step.action).await,
             done: Done::default(),
         };
-        let result = performance.run_until_stalled().await;
+        let mut result = performance.run_until_stalled().await;
+        if let Some(entry) = performance.entry.take() {
+            result = entry.end(result);
+        }
         if let Some(mut take) = performance.take.take() {
             let has_landed =
                 performance.acted_in.is_some() && !matches!(step.action, Action::Fill { .. });
@@ -156,7 +163,9 @@ impl Context {
             context.update(|state| state.step.dialog = None);
         }
         let dialogs = context.state.lock().step.dialogs.clone();
-        if let Some((text, _)) = dialogs.iter().find(|(_, is_unexpected)| *is_unexpected) {
+        if let Some((text, _)) = dialogs.iter().find(|(_, is_unexpected)| *is_unexpected)
+            && !result.as_ref().is_err_and(|error| error.code == Code::SecretEntry)
+        {
             return Err(Error::new(
                 Code::Dialog,
                 format!(

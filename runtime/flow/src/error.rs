@@ -130,6 +130,8 @@ codes! {
     NotOpen = "E_NOT_OPEN", 1;
     /// An agent's last action had an unknown effect, and it has not looked at the page since.
     ObserveFirst = "E_OBSERVE_FIRST", 1;
+    /// A field did not take the whole of a secret, and was emptied.
+    SecretEntry = "E_SECRET_ENTRY", 1;
 }
 
 impl Code {

@@ -64,25 +64,23 @@ pub(crate) async fn tell_secrets(
     frame: &str,
     world: &World,
 ) -> Result<(), Fault> {
-    let (secrets, told) = {
+    let (known, told) = {
         let state = context.state.lock();
         let origin = state
             .site_of(frame)
             .and_then(|site| url::Url::parse(&site).ok())
             .map(|url| url.origin().ascii_serialization());
-        let secrets: Vec<_> = state
-            .entered
-            .iter()
-            .filter(|(site, _)| Some(site) == origin.as_ref())
-            .map(|(_, secret)| secret.clone())
-            .collect();
-        let told = Some((world.unique_id.clone(), secrets.len()));
-        if secrets.is_empty() || state.frames.get(frame).is_some_and(|frame| frame.told == told) {
+        let own: Vec<_> =
+            state.entered.iter().filter(|entry| Some(&entry.origin) == origin.as_ref()).collect();
+        let told = Some((world.unique_id.clone(), own.len()));
+        if own.is_empty() || state.frames.get(frame).is_some_and(|frame| frame.told == told) {
             return Ok(());
         }
-        (secrets, told)
+        let secrets: Vec<_> = own.iter().filter_map(|entry| entry.secret.clone()).collect();
+        let places: Vec<_> = own.iter().flat_map(|entry| entry.places.clone()).collect();
+        ((secrets, places), told)
     };
-    world.call::<()>("knowSecrets", (secrets,)).await?;
+    world.call::<()>("knowSecrets", known).await?;
     context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.told = told;
     Ok(())
 }

@@ -35,6 +35,7 @@ const api = {
     if (!document.documentElement) throw new Gone();
     if (chain.some(probesSecret)) return { refusal: "secret" };
     const lookup = new Lookup();
+    watchPasswordFields(lookup.roots);
     const kind = chain.at(-1)?.kind;
     const focused = kind === "focus" ? (focusedElement() ?? document.documentElement) : null;
     let found;
@@ -73,8 +74,7 @@ const api = {
   adoptFrame: (frame, owner) => void frameOwners.set(frame, owner),
   /** @param {ShadowRoot} root */
   adoptRoot: (root) => void closedRoots.set(root.host, root),
-  /** @param {string[]} secrets */
-  knowSecrets: (secrets) => secrets.forEach((secret) => enteredSecrets.add(secret)),
+  knowSecrets,
   root: () => document,
   size: () => document.getElementsByTagName("*").length,
 
@@ -94,6 +94,7 @@ const api = {
       isDisabled: isDisabled(element),
       whyNotEditable: whyNotEditable(element),
       isMeantForSecrets: isMeantForSecrets(element),
+      isConfidential: isConfidential(element),
       holdsSecret: holdsSecret(element),
       tookSecret: secretFields.has(element),
       keysReachSecret: hasFocus(element) && holdsSecret(focusedElement() ?? element),
@@ -137,10 +138,7 @@ const api = {
     const [element, focused] = [slots.get(slot)?.[index], focusedElement()];
     if (!element || !focused) return false;
     if (hasFocus(element)) return true;
-    const isBox = (/** @type {Element} */ box) => box instanceof HTMLInputElement && box.maxLength > 0 && box.maxLength <= 6;
-    const isNext = element.isConnected ? isBox(element) && isBox(focused) && formOf(focused) === formOf(element) : asField(focused) && describe(focused) === describe(element);
-    if (!isNext) return false;
-    if (secretFields.has(element)) secretFields.add(focused);
+    if (!(entry ? followEntry(element) : continuesIn(element, focused))) return false;
     slots.get(slot)?.splice(index, 1, focused);
     return true;
   },
@@ -152,13 +150,14 @@ const api = {
     field.value = text;
     announceChange(field);
   },
+  /** Empties a field, and the other boxes of its code. @param {Ref} ref */
+  empty: (ref) => [held(ref), ...codeBoxes(held(ref))].forEach(emptyField),
+  /** @param {Ref} ref @param {string} secret @param {boolean} isGuessable */
+  beginEntry: (ref, secret, isGuessable) => beginEntry(held(ref), secret, isGuessable),
+  textOfEntry,
+  endEntry,
   /** @param {Ref} ref @param {string} text */
-  markSecret(ref, text) {
-    secretFields.add(held(ref));
-    enteredSecrets.add(text);
-  },
-  /** @param {Ref} ref @param {string} text */
-  insertSecret: (ref, text) => insertSecret(held(ref), text),
+  insertSecret: (ref, text) => (insertSecret(held(ref), text), textOfEntry()),
   /** @param {Ref} ref @param {string[]} choices @param {OptionKey} by */
   whyNotSelectable(ref, choices, by) {
     const options = optionsFor(held(ref), choices, by);
@@ -190,11 +189,11 @@ const api = {
   /** @param {Ref} ref */
   table: (ref) => tableOf(held(ref)),
   /** @param {Ref} ref */
-  html: (ref) => innerMarkup(held(ref)),
+  html: (ref) => copyWithoutSecretFields(held(ref)).copy.innerHTML,
   /** @param {Ref} ref */
   shownMarkup: (ref) => shownMarkup(held(ref), 0),
   /** @param {Ref} ref @param {string} name */
-  attribute: (ref, name) => held(ref).getAttribute(name),
+  attribute: (ref, name) => (isHiddenAttribute(held(ref), name) ? MASK : held(ref).getAttribute(name)),
   fetch: callServer,
   title: () => normalise(document.title),
   /** @param {string} slot */

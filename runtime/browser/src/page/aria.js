@@ -96,6 +96,7 @@ new MutationObserver((changes) => {
 
 /** @param {Element} element @param {Element} named The element being named. @returns {string} */
 function contentName(element, named) {
+  if (isInSecretEditor(element)) return "";
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += child.data;

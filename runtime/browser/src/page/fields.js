@@ -42,7 +42,7 @@ function announceChange(element) {
 
 /** Enters a secret in the same task that checks the focus, so that no other frame can get it. @param {Element} element @param {string} text */
 function insertSecret(element, text) {
-  return focusOn(element, "all") && document.execCommand("insertText", false, text);
+  if (focusOn(element, "all")) document.execCommand("insertText", false, text);
 }
 
 /** @typedef {"label" | "value" | null} OptionKey `null` is the label or, failing that, the value. */
@@ -70,7 +70,7 @@ function valueOf(element) {
   const checked = checkedState(element);
   if (checked !== null) return String(checked);
   if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
-  return asField(element)?.value ?? (element instanceof HTMLElement ? element.innerText : textOf(element));
+  return asField(element)?.value ?? (element instanceof HTMLElement && ![...secretEditors].some((editor) => holds(element, editor)) ? element.innerText : textOf(element));
 }
 
 /** The value that a choice submits, which a person does not see. @param {Element} element */

@@ -108,7 +108,8 @@ function markAmong(element, twins) {
     !/^(id|class|style|value|tabindex|href|on.*|aria-.*)$|state|index|reactid|^data-v-/.test(name) &&
     /^[\w -]{1,30}$/.test(value) &&
     !isGenerated(value) &&
-    twins.every((twin) => twin.hasAttribute(name) && twin.getAttribute(name) !== value);
+    !isHiddenAttribute(element, name) &&
+    twins.every((twin) => twin.hasAttribute(name) && !isHiddenAttribute(twin, name) && twin.getAttribute(name) !== value);
   const own = [...element.attributes].find(isOwn);
   return `${NOTHING_NEAR} ${own ? `${own.name}=${own.value}` : `of ${twins.length + 1}`}`;
 }

@@ -18,12 +18,12 @@ function checkInput(event) {
   if (event.type === armed?.first && (armed.verdict === "none" || armed.verdict === "hit")) {
     armed.verdict = landsRight(event, armed) ? "hit" : armed.verdict === "hit" ? "strayed" : "miss";
   }
-  // A part of a secret, once copied, would no longer be recognised.
-  const copiesSecret = ["copy", "cut", "dragstart"].includes(event.type) && !getSelection()?.isCollapsed && showsSecret(shownText);
-  if (armed?.verdict === "miss" || armed?.verdict === "strayed" || copiesSecret) {
+  // A page may move the focus between a key's press and its text.
+  if (entry && armed?.element && event.type === "beforeinput" && !hasFocus(armed.element) && !followEntry(armed.element)) armed.verdict = "strayed";
+  if (armed?.verdict === "miss" || armed?.verdict === "strayed" || reachesSecret(event)) {
     event.preventDefault();
     event.stopImmediatePropagation();
-  }
+  } else if (event.type === "beforeinput" && !entry) noteTyping();
 }
 
 /** @param {Event} event @param {NonNullable<typeof armed>} aim */
@@ -111,7 +111,7 @@ function watchDocument() {
   watched = document;
   addEventListener("pointerdown", () => {}, true);
   styleWatcher.observe(document, { subtree: true, attributeFilter: ["style"] });
-  typeWatcher.observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+  watchPasswordFields([document]);
 }
 
 addEventListener("DOMContentLoaded", watchDocument);

@@ -33,7 +33,7 @@ Object.assign(api, {
   nameElement: (ref) => nameElement(held(ref)),
   /** @param {string} frame */
   nameFrame: (frame) => nameElement(ownerOf(frame)),
-  showsAnySecret: () => selectAll("input,textarea").some(holdsSecret) || showsSecret(shownText),
+  showsAnySecret: () => possibleSecretFields().some(holdsSecret) || showsSecret(shownText),
 
   drawLabels,
   /** @param {Ref} ref @param {string | null} style */

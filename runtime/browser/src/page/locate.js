@@ -88,11 +88,11 @@ class Lookup {
       );
     switch (kind) {
       case "css":
-        return selectAll(text ?? "", this.roots);
+        return byCss(text ?? "", this.roots);
       case "ref":
         return [elementOfRef(text ?? "") ?? []].flat();
       case "xpath":
-        return byXpath(text ?? "");
+        return byXpath(text ?? "", this.roots);
       case "testid":
         return withAttribute(...TEST_IDS);
       case "placeholder":
@@ -146,7 +146,7 @@ class Lookup {
         // Only the node in which a match starts is worth climbing from.
         const own = normalise(walker.currentNode.nodeValue ?? "");
         const starts = partial ? own.includes(firstWord) || wanted.startsWith(own.slice(own.lastIndexOf(" ") + 1)) : wanted.startsWith(own);
-        if (own && starts) climb(parentOf(walker.currentNode));
+        if (own && starts && !isInSecretEditor(parentOf(walker.currentNode))) climb(parentOf(walker.currentNode));
       }
     }
     selectAll("input", this.roots).filter(isButtonInput).forEach(climb);
@@ -263,10 +263,4 @@ function prefer(elements, test) {
 function innermost(elements) {
   const outer = new Set(elements.length > 1 ? elements.flatMap((element) => [...lineage(parentOf(element))]) : []);
   return elements.filter((element) => !outer.has(element));
-}
-
-/** @param {string} expression */
-function byXpath(expression) {
-  const result = document.evaluate(expression, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-  return Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index)).filter((node) => node instanceof Element);
 }

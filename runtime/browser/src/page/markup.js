@@ -1,18 +1,5 @@
 // An element as HTML: its own markup, or only what it shows.
 
-/** Some frameworks copy a field's value into its markup. @param {Element} element */
-function innerMarkup(element) {
-  // A document without a window runs no constructor and loads no image.
-  const copy = document.implementation.createHTMLDocument().importNode(element, true);
-  const copies = copy.querySelectorAll("*");
-  element.querySelectorAll("*").forEach((inner, index) => {
-    if (!holdsSecret(inner)) return;
-    copies[index]?.removeAttribute("value");
-    copies[index]?.replaceChildren();
-  });
-  return copy.innerHTML;
-}
-
 const MEANINGFUL_TAGS = /^(a|b|blockquote|br|code|em|h[1-6]|hr|i|img|li|ol|p|pre|strong|table|tbody|td|th|thead|tr|ul)$/;
 /** The converter to Markdown recurses, so deeper tags are left out. */
 const MAX_MARKUP_DEPTH = 40;

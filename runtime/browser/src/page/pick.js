@@ -65,7 +65,7 @@ function picksOf(matches, lookup) {
 
 /** The words of a row and of its fields, without its buttons' and without what may be a row's number. @param {Element} row */
 function wordsOfRow(row) {
-  const parts = inDrawnOrder(row).filter((part) => !holdsSecret(part) && !closestWhere(part, (at) => roleOf(at) === "button"));
+  const parts = inDrawnOrder(row).filter((part) => !isConfidential(part) && !closestWhere(part, (at) => roleOf(at) === "button"));
   const own = (/** @type {Element} */ part) => asField(part)?.value ?? [...childrenOf(part)].map((child) => (child instanceof Text ? child.data : " ")).join("");
   return new Set(parts.flatMap((part) => own(part).match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !/^\d{1,3}$/.test(word)));
 }

@@ -66,7 +66,7 @@ function surveyPage() {
   survey.timer = 0;
   if (!document.documentElement) return;
   for (const root of allRoots()) pageWatcher.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
-  selectAll("input[type=password]").forEach(notePasswordField);
+  watchPasswordFields(allRoots());
   findRevealed();
   findConcealed(document.documentElement);
   const size = api.size();
@@ -92,7 +92,6 @@ const pageWatcher = new MutationObserver((changes) => {
     const isRedrawn = removedNodes.length > 1 || addedNodes.length > 3 || performance.now() - hovering.scrolledAt < HOVER_DELAY / 2;
     for (const added of addedNodes) if (added instanceof Element && added.isConnected && own.length < 200) noteAppearance(added, !isRedrawn);
     if (!(target instanceof Element)) continue;
-    if (attributeName === "type" && oldValue === "password") notePasswordField(target);
     if (scrolling && /^(aria-)?disabled$/.test(attributeName ?? "") && oldValue !== null && !isDisabled(target)) scrolling.hasEnabled = true;
   }
   if (!own.length) return;

@@ -136,7 +136,7 @@ function cssLink(text) {
 
 /** @param {Element} element @param {string} name */
 function attributeLink(element, name) {
-  const value = element.getAttribute(name) ?? "";
+  const value = isHiddenAttribute(element, name) ? "" : (element.getAttribute(name) ?? "");
   const isLasting = /^[^"\\\p{Cc}]{1,60}$/u.test(value) && !isGenerated(value);
   return isLasting ? [cssLink(`${CSS.escape(element.localName)}[${CSS.escape(name)}="${value}"]`)] : [];
 }

@@ -23,8 +23,6 @@ const SECRET_WORDS = /pass(word|wd|code|phrase)|\b(pwd|t?otp|2fa|mfa|pin|cv[cv])
 let editing = null;
 /** A step that only put the caret in a field, which typing there makes needless. @type {{element: Element, step: Told, reshapes: number} | null} */
 let caretStep = null;
-/** Fields that have been password fields, and their names, as a "show password" button may swap the element. @type {Set<Element | string>} */
-const passwordFields = new Set();
 
 /** The field that keys in this element edit. @param {Element | null} element @returns {HTMLElement | null} */
 function editableOf(element) {
@@ -33,25 +31,12 @@ function editableOf(element) {
   return field && !whyNotEditable(field) ? (codeBoxes(field)[0] ?? field) : null;
 }
 
-/** The boxes of a code that has one for each character. @param {Element} field */
-function codeBoxes(field) {
-  const selector = "input[maxlength='1']";
-  const group = field.matches(selector) ? [...lineage(field)].slice(1, 4).find((at) => at.querySelectorAll(selector).length >= 4) : null;
-  return /** @type {HTMLInputElement[]} */ ([...(group?.querySelectorAll(selector) ?? [])]);
-}
-
-/** @param {Element} field */
-function notePasswordField(field) {
-  for (const key of [field, field.getAttribute("name"), field.getAttribute("id")]) if (key) passwordFields.add(key);
-}
-
 /** @param {Element} element */
 function takesSecret(element) {
   if (!(element instanceof HTMLInputElement) || SET_BY_VALUE.includes(element.type)) return false;
   const words = [element.name, element.id, element.getAttribute("autocomplete"), nameOf(element)].join(" ").replaceAll("_", " ");
   const isMasked = !["none", ""].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
-  const wasPassword = [element, element.name, element.id].some((key) => passwordFields.has(key));
-  return isMeantForSecrets(element) || wasPassword || isMasked || codeBoxes(element).length > 0 || (element.type !== "email" && SECRET_WORDS.test(words));
+  return isInSecretPlace(element) || isMasked || codeBoxes(element).length > 0 || (element.type !== "email" && SECRET_WORDS.test(words));
 }
 
 /** @param {HTMLElement} element */

@@ -67,7 +67,8 @@ let fadings = [];
 /** Draws over the page for a screenshot. @param {Element | null} marked @param {string[]} secrets */
 function decorate(marked, secrets) {
   undecorate();
-  const covered = selectAll("input,textarea").filter((field) => holdsSecret(field) || unveiledFields.has(field) || secrets.some((secret) => valueOf(field).includes(secret)));
+  const isShown = (/** @type {Element} */ field) => isInSecretPlace(field) && !isMeantForSecrets(field);
+  const covered = possibleSecretFields().filter((field) => holdsSecret(field) || isShown(field) || secrets.some((secret) => valueOf(field).includes(secret)));
   const lookup = new Lookup();
   covered.push(...secrets.flatMap((secret) => lookup.withText(normalise(secret), true)));
   if (!marked && !covered.length) return;

@@ -1,9 +1,8 @@
-// Keeps a macro from learning the secrets that have been entered on this site.
+// Knows by their content the secrets that have been entered on this site, in case it shows them again.
 
-/** Fields that a secret was entered into. @type {WeakSet<Element>} */
-const secretFields = new WeakSet();
-/** The host repeats them to each new page of the site, which may show them again. @type {Set<string>} */
+/** Only those that cannot be guessed, as each use answers "is this the secret?". @type {Set<string>} */
 const enteredSecrets = new Set();
+let hasEnteredSecret = false;
 
 const MASK = "••••••";
 
@@ -13,26 +12,11 @@ function showsSecret(read) {
   return [...enteredSecrets].some((secret) => text.includes(secret) || text.includes(encodeURIComponent(secret)));
 }
 
-/** @param {Element} element */
-function holdsSecret(element) {
-  const content = () => asField(element)?.value ?? (element instanceof HTMLElement && element.isContentEditable ? textOf(element) : "");
-  return secretFields.has(element) || showsSecret(content);
-}
-
-/** @param {Element} element */
-function isMeantForSecrets(element) {
-  return element instanceof HTMLInputElement && (element.type === "password" || /\bone-time-code\b/i.test(element.getAttribute("autocomplete") ?? ""));
-}
-
-/** Password fields that a "show" button has made plain. @type {WeakSet<Node>} */
-const unveiledFields = new WeakSet();
-const typeWatcher = new MutationObserver((changes) => {
-  for (const { target, oldValue } of changes) if (oldValue?.toLowerCase() === "password") unveiledFields.add(target);
-});
-
-/** Whether its value must stay in the page. @param {Element} element */
-function isConfidential(element) {
-  return isMeantForSecrets(element) || unveiledFields.has(element) || holdsSecret(element);
+/** The host repeats this to each new page of the site. @param {string[]} secrets @param {string[]} places */
+function knowSecrets(secrets, places) {
+  hasEnteredSecret = true;
+  for (const secret of secrets) enteredSecrets.add(secret);
+  for (const place of places) secretPlaces.add(place);
 }
 
 /** @param {string} text */
@@ -47,9 +31,20 @@ function shorten(text, limit) {
   return masked.length > limit ? `${masked.slice(0, limit)}…` : masked;
 }
 
-/** Every text and attribute value of the page, shown or not. */
+/** @param {Document | ShadowRoot} root */
+function textOutsideSecretFields(root) {
+  let text = "";
+  for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    const parent = walker.currentNode.parentElement;
+    if (!isInSecretEditor(parent) && !(parent instanceof HTMLTextAreaElement && isConfidential(parent))) text += walker.currentNode.nodeValue;
+  }
+  return text;
+}
+
+/** Every text and attribute value that a selector can test, shown or not. */
 function markupText() {
-  return [...allRoots().map((root) => (root instanceof Document ? root.documentElement : root).textContent), ...selectAll("*").flatMap((element) => [...element.attributes].map(({ value }) => value))].join("\n");
+  const valuesOf = (/** @type {Element} */ element) => [...element.attributes].filter(({ name }) => !isHiddenAttribute(element, name)).map(({ value }) => value);
+  return [...allRoots().map(textOutsideSecretFields), ...selectAll("*").flatMap(valuesOf)].join("\n");
 }
 
 /** Whether a selector tests a part of a text while the markup holds a secret, and so could spell it out. @param {Link} link */

@@ -38,8 +38,8 @@ function pseudoText(element, pseudo) {
 /** `MASK` if the element holds what must not be shown, else `null`. @param {Element} element */
 function maskFor(element) {
   const field = asField(element);
-  if (field ? isToggleInput(field) : !isEditingHost(element)) return null;
-  return isConfidential(element) && (field ? field.value : textOf(element)) ? MASK : null;
+  if (field ? isToggleInput(field) : !isEditingHost(element) && !isInSecretEditor(element)) return null;
+  return isConfidential(element) && contentOf(element).trim() ? MASK : null;
 }
 
 /** The name, with its spaces as they come. Hiding an element does not change it. @param {Element} element @param {string} role @returns {Wording} */

@@ -132,7 +132,7 @@ function rawText(element, cache) {
   let text = cache?.get(element);
   if (text !== undefined) return text;
   const style = getComputedStyle(element);
-  if (UNRENDERED.has(element.localName) || style.display === "none" || element instanceof HTMLTextAreaElement) return "";
+  if (UNRENDERED.has(element.localName) || style.display === "none" || element instanceof HTMLTextAreaElement || isInSecretEditor(element)) return "";
   if (element instanceof HTMLSelectElement && element.size <= 1 && !element.multiple) return " ";
   text = isButtonInput(element) ? element.value : "";
   for (const child of childrenOf(element)) {

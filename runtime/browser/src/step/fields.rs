@@ -1,6 +1,6 @@
 //! Steps that give a field a value, and read it back.
 
-mod read_back;
+pub(super) mod read_back;
 
 use std::time::Duration;
 
@@ -18,45 +18,39 @@ impl Performance<'_> {
     pub(super) async fn fill(&mut self, target: &Target, input: &Input) -> Result<(), Setback> {
         let (found, element) = self.find(target, true).await?;
         element.require_enabled()?;
+        let text = match input {
+            Input::Text(text) => text,
+            Input::Secret(name) => return self.enter_secret(&found, &element, name).await,
+        };
         // An imported recording does not say which of the two its field is.
-        if let (true, Input::Text(choice)) = (element.is_select, input) {
-            return self.select(target, std::slice::from_ref(choice)).await;
+        if element.is_select {
+            return self.select(target, std::slice::from_ref(text)).await;
         }
         if let Some(why) = &element.why_not_editable {
             return Err(element.not_yet(why));
         }
-        let is_secret = matches!(input, Input::Secret(_));
-        element.refuse_if(element.took_secret && !is_secret, "edit")?;
+        element.refuse_if(element.took_secret, "edit")?;
         self.clear(Some((&found, &element))).await?;
-        // Plain text takes the focus as it is sent.
-        if is_secret || element.is_set_by_value || element.is_rich_text {
+        // Other fields take the focus as the text is sent.
+        if element.is_set_by_value || element.is_rich_text {
             self.focus(&found, &element, "all").await?;
         }
-        let text = self.text_for(&found, &element, input).await?;
         if element.is_set_by_value {
             self.begin_input(&found);
-            acknowledged(found.world.call::<()>("setValue", (found.handle, &text)).await)?;
-        } else if is_secret {
-            self.begin_input(&found);
-            acknowledged(found.world.call::<bool>("insertSecret", (found.handle, &text)).await)?;
+            acknowledged(found.world.call::<()>("setValue", (found.handle, text)).await)?;
         } else {
-            self.replace_selection(&found, &element, &text).await?;
+            self.replace_selection(&found, &element, text).await?;
         }
-        let mut kept = self.wrong_value(&found, &text).await?;
-        // Some masks take only real keys. A line break would press Enter, and a write must not be made twice.
-        if kept.is_some()
-            && !element.is_set_by_value
-            && !text.contains(['\n', '\r'])
-            && self.step.options.ticket.is_none()
-        {
+        let mut kept = self.wrong_value(&found, text).await?;
+        if kept.is_some() && self.may_retype(&element, text) {
             self.focus(&found, &element, "all").await?;
             self.replace_selection(&found, &element, "").await?;
-            self.type_keys(&found, &element, &text).await?;
-            kept = self.wrong_value(&found, &text).await?;
+            self.type_keys(&found, &element, text).await?;
+            kept = self.wrong_value(&found, text).await?;
         }
         match kept {
             None => Ok(()),
-            Some(_) if is_secret || element.is_meant_for_secrets => Err(Error::new(
+            Some(_) if element.is_confidential => Err(Error::new(
                 Code::Value,
                 format!("{} did not keep the secret as it was entered", element.description),
             )
@@ -68,7 +62,7 @@ impl Performance<'_> {
                         "{} holds “{}” after “{}” was entered",
                         element.description,
                         shorten(&self.overseer.mask(&kept), 80),
-                        shorten(&self.overseer.mask(&text), 80)
+                        shorten(&self.overseer.mask(text), 80)
                     ),
                 );
                 Err(error.hint("Check the field's format and length. Dates are written 2031-12-31, and times 17:30.").into())
@@ -76,7 +70,14 @@ impl Performance<'_> {
         }
     }
 
-    async fn replace_selection(
+    /// Some masks take only real keys. A line break would press Enter, and a write must not be made twice.
+    pub(super) fn may_retype(&self, element: &Element, text: &str) -> bool {
+        !element.is_set_by_value
+            && !text.contains(['\n', '\r'])
+            && self.step.options.ticket.is_none()
+    }
+
+    pub(super) async fn replace_selection(
         &mut self,
         found: &Found,
         element: &Element,

@@ -1,5 +1,7 @@
 //! Steps that press keys.
 
+use std::time::Duration;
+
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchKeyEventParams, DispatchKeyEventType, InsertTextParams,
 };
@@ -16,6 +18,8 @@ use crate::transport::{Fault, Session};
 /// The keys that neither change nor copy a field's content.
 const KEYS_FOR_SECRET_FIELDS: &[&str] = &["Enter", "Tab", "Escape"];
 const MAX_KEYS: usize = 5000;
+/// A step's short timeout must not break off a secret.
+const SECRET_KEY_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Performance<'_> {
     pub(super) async fn press(
@@ -43,11 +47,14 @@ impl Performance<'_> {
     ) -> Result<(), Setback> {
         let (found, element) = self.find(target, true).await?;
         element.require_enabled()?;
+        let text = match input {
+            Input::Text(text) => text,
+            Input::Secret(name) => return self.enter_secret(&found, &element, name).await,
+        };
         element.refuse_keys()?;
         self.clear(Some((&found, &element))).await?;
         self.focus(&found, &element, "end").await?;
-        let text = self.text_for(&found, &element, input).await?;
-        self.type_keys(&found, &element, &text).await
+        self.type_keys(&found, &element, text).await
     }
 
     pub(super) async fn type_keys(
@@ -60,6 +67,7 @@ impl Performance<'_> {
         let (deadline, count) = (self.deadline, text.chars().count());
         // A long text must not run out the step's time, and a hung page still must.
         let _pause = deadline.pause();
+        let least = if self.entry.is_some() { SECRET_KEY_TIMEOUT } else { Duration::ZERO };
         for (index, character) in text.chars().enumerate() {
             let chord = Chord { modifiers: Vec::new(), key: Key::typing(character) };
             self.is_partway = index + 1 < count;
@@ -79,7 +87,7 @@ impl Performance<'_> {
                 )
                 .await
             };
-            tokio::time::timeout(deadline.limit(), typing)
+            tokio::time::timeout(deadline.limit().max(least), typing)
                 .await
                 .map_err(|_| too_slow(deadline))??;
         }
@@ -96,7 +104,9 @@ impl Performance<'_> {
         &self,
         chord: &Chord,
     ) -> Result<impl Future<Output = Result<(), Fault>> + use<>, Error> {
-        Ok(strike(self.tab()?, chord.clone(), self.held_modifiers()))
+        // A held modifier would turn a secret's characters into shortcuts.
+        let held = if self.entry.is_some() { 0 } else { self.held_modifiers() };
+        Ok(strike(self.tab()?, chord.clone(), held))
     }
 
     /// `caret` is `all`, `end` or `keep`.
@@ -109,24 +119,6 @@ impl Performance<'_> {
         match found.world.call("focus", (found.handle, caret)).await? {
             true => Ok(()),
             false => Err(element.not_yet("does not take the focus")),
-        }
-    }
-
-    /// The text to enter. A field that is about to take a secret is closed to the macro from here on.
-    pub(super) async fn text_for(
-        &self,
-        found: &Found,
-        element: &Element,
-        input: &Input,
-    ) -> Result<String, Setback> {
-        match input {
-            Input::Text(text) => Ok(text.clone()),
-            Input::Secret(name) => {
-                let secret = self.overseer.secret(name).await?;
-                found.world.call::<()>("markSecret", (found.handle, &secret)).await?;
-                self.context.state.lock().entered.push((element.origin.clone(), secret.clone()));
-                Ok(secret)
-            }
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::world::gone;
 impl Performance<'_> {
     pub(super) async fn read(&mut self, target: &Target, what: Reading) -> Result<(), Setback> {
         let (found, element) = self.find(target, what == Reading::Value).await?;
-        element.refuse_secret("read")?;
+        element.refuse_if(element.is_confidential, "read")?;
         self.clear(Some((&found, &element))).await?;
         self.done.value = Some(match what {
             Reading::Table => {

@@ -17,8 +17,13 @@ pub trait Overseer: Send + Sync {
     /// The text to enter for a secret. It is asked for only after a clearance.
     async fn secret(&self, name: &str) -> Result<String>;
 
-    /// The text with every secret in it masked.
+    /// The text with its secrets masked.
     fn mask(&self, text: &str) -> String;
+
+    /// Whether this secret could be found by trying, so that no page may look for it by content.
+    fn is_guessable(&self, _secret: &str) -> bool {
+        false
+    }
 
     /// The forms in which a page could show a secret, to be painted over in a picture.
     fn secret_forms(&self) -> Vec<regex::bytes::Regex> {
@@ -74,6 +79,8 @@ pub struct Element {
     pub lost_input: Vec<String>,
     pub(crate) is_disabled: bool,
     pub(crate) why_not_editable: Option<String>,
+    /// Its value stays in the page, whatever it is.
+    pub(crate) is_confidential: bool,
     pub(crate) holds_secret: bool,
     /// A secret was entered into this very field.
     pub(crate) took_secret: bool,
@@ -156,7 +163,7 @@ impl Performance<'_> {
         if let Some(show) = options.show.as_ref().filter(|_| is_questioned) {
             let mut parts = Vec::new();
             for part in Search::new("show").run(self.context, chain_of(show, false)).await?.found {
-                parts.push(if part.ask::<Element>("inspect").await?.holds_secret {
+                parts.push(if part.ask::<Element>("inspect").await?.is_confidential {
                     "••••••".to_owned()
                 } else {
                     part.ask("text").await?

@@ -9,6 +9,7 @@ use refrain_flow::operation::Picture;
 use refrain_flow::{Code, Error, Target};
 use serde::{Deserialize, Serialize};
 
+use crate::diagnose::ask_every_frame;
 use crate::scene::with_secrets_hidden;
 use crate::step::{Performance, Setback};
 use crate::transport::Fault;
@@ -70,14 +71,17 @@ impl Performance<'_> {
         let (tab, worlds) = (self.tab()?, self.context.state.lock().worlds_of_tab());
         // A PDF also holds the title and the links' addresses, which cannot be painted over.
         let secrets = self.overseer.secret_forms();
+        let mut holds_secret =
+            ask_every_frame(self.context, "showsAnySecret", ()).await.contains(&true);
         for world in worlds.iter().filter(|_| !secrets.is_empty()) {
             let markup: String = world.call("markupText", ()).await?;
-            if secrets.iter().any(|secret| secret.is_match(markup.as_bytes())) {
-                let why = "the page holds a secret or a password, which a PDF would give away";
-                return Err(Error::new(Code::Sandbox, why)
-                    .hint("Use `screenshot --full-page`.")
-                    .into());
-            }
+            holds_secret |= secrets.iter().any(|secret| secret.is_match(markup.as_bytes()));
+        }
+        if holds_secret {
+            let why = "the page holds a secret or a password, which a PDF would give away";
+            return Err(Error::new(Code::Sandbox, why)
+                .hint("Use `screenshot --full-page`.")
+                .into());
         }
         let printing = async { tab.send(PrintToPdfParams::default()).await };
         let pdf = with_secrets_hidden(&worlds, None, &secrets, printing).await;

@@ -30,7 +30,7 @@ impl Performance<'_> {
         let keys = modifiers.iter().map(|name| Ok(name.parse::<Chord>()?.key));
         let modifiers = modifier_mask(&keys.collect::<Result<Vec<_>, Error>>()?);
         if button == Button::Middle {
-            self.refuse_near_secret().await?;
+            self.refuse_near_secret(button).await?;
         }
         self.click(target, Press { button, count, modifiers }).await
     }
@@ -111,7 +111,7 @@ impl Performance<'_> {
         is_down: bool,
     ) -> Result<(), Setback> {
         if is_down {
-            self.refuse_near_secret().await?;
+            self.refuse_near_secret(button).await?;
         }
         self.begin_on_tab().await?;
         let (press, mut drag) = (Press { button, ..Press::SINGLE }, None);
@@ -169,7 +169,12 @@ impl Performance<'_> {
     }
 
     /// A press with no target could drag a part of a secret elsewhere, and the middle button paste one.
-    async fn refuse_near_secret(&self) -> Result<(), Error> {
+    async fn refuse_near_secret(&self, button: Button) -> Result<(), Error> {
+        // What it pastes may have been selected on an earlier page.
+        if button == Button::Middle && !self.context.state.lock().entered.is_empty() {
+            let why = "a secret has been entered, and the middle button could paste it";
+            return Err(Error::new(Code::Sandbox, why).hint("Click with `--modifiers Control`."));
+        }
         match ask_every_frame(self.context, "showsAnySecret", ()).await.contains(&true) {
             true => Err(Error::new(
                 Code::Sandbox,

@@ -1,0 +1,84 @@
+// Follows one secret while the host enters it, so that every field that gets a part is known.
+
+/** @type {{secret: string, fields: Set<Element>, places: string[], before: Map<Element, string>} | null} */
+let entry = null;
+
+/** The boxes of a code that has one for each character. @param {Element} field */
+function codeBoxes(field) {
+  const selector = "input[maxlength='1']";
+  const group = field.matches(selector) ? [...lineage(field)].slice(1, 4).find((at) => at.querySelectorAll(selector).length >= 4) : null;
+  return /** @type {HTMLInputElement[]} */ ([...(group?.querySelectorAll(selector) ?? [])]);
+}
+
+/** Whether typing that began in one field goes on in another: its redrawn self, or the next box of a split code. @param {Element} from @param {Element} to */
+function continuesIn(from, to) {
+  const isBox = (/** @type {Element} */ box) => box instanceof HTMLInputElement && box.maxLength > 0 && box.maxLength <= 6;
+  return from.isConnected ? isBox(from) && isBox(to) && formOf(to) === formOf(from) : asField(to) !== null && describe(to) === describe(from);
+}
+
+/** @param {Element} element */
+function contentOf(element) {
+  return asField(element)?.value ?? (element instanceof HTMLElement ? element.innerText : "");
+}
+
+/** @param {Element} element */
+function emptyField(element) {
+  const field = asField(element);
+  if (!contentOf(element)) return;
+  if (field) {
+    field.value = "";
+    announceChange(field);
+  } else if (focusOn(element, "all")) document.execCommand("delete");
+}
+
+/**
+ * @param {Element} field @param {string} secret
+ * @param {boolean} isGuessable If so, it must not be looked for by content.
+ * @returns {string[]} The field's places, for the host to tell later pages.
+ */
+function beginEntry(field, secret, isGuessable) {
+  knowSecrets(isGuessable ? [] : [secret], []);
+  const before = new Map(selectAll("input,textarea").map((other) => [other, contentOf(other)]));
+  entry = { secret, fields: new Set([field, ...codeBoxes(field)]), places: placesOf(field), before };
+  entry.fields.forEach(markSecretField);
+  return entry.places;
+}
+
+/** Takes the focused field into the entry, if typing may go on there. @param {Element} from */
+function followEntry(from) {
+  const focused = focusedElement();
+  if (!entry || !focused || !continuesIn(from, focused)) return false;
+  if (entry.fields.has(focused)) return true;
+  entry.fields.add(focused);
+  markSecretField(focused);
+  // The next keys replace what another box holds.
+  return !from.isConnected || focusOn(focused, "all");
+}
+
+/** The entry's fields that are still there, and those that the page has drawn anew in their places. */
+function fieldsOfEntry() {
+  if (!entry) return [];
+  const { fields, places, before } = entry;
+  const isRedrawn = (/** @type {Element} */ field) => !before.has(field) && contentOf(field) !== "" && isVisible(field) && placesOf(field).some((place) => places.includes(place));
+  return selectAll("*").filter((element) => fields.has(element) || (asField(element) && isRedrawn(element)));
+}
+
+/** What has arrived, or `null` if the page has removed the fields. */
+function textOfEntry() {
+  const fields = fieldsOfEntry();
+  return fields.length ? fields.map(contentOf).join("") : null;
+}
+
+/** @param {boolean} hasFailed */
+function endEntry(hasFailed) {
+  if (!entry) return;
+  const [{ secret, before }, fields, text] = [entry, fieldsOfEntry(), textOfEntry()];
+  entry = null;
+  // A page may copy what arrives to another field, such as the one behind a "show" button.
+  const isCopy = (/** @type {Element} */ field) => text && contentOf(field) === text && before.get(field) !== text;
+  const holders = new Set([...fields, ...selectAll("input,textarea").filter(isCopy)]);
+  holders.forEach(markSecretField);
+  // The host cannot check an entry whose last key has opened a dialog.
+  const isPart = text && text !== secret.trim() && text !== secret && secret.startsWith(text);
+  if (hasFailed || isPart) holders.forEach(emptyField);
+}

@@ -1,0 +1,93 @@
+// Knows the fields that may hold a secret by their place, so that no answer depends on what they hold.
+
+/** Fields that a secret was entered into. @type {WeakSet<Element>} */
+const secretFields = new WeakSet();
+/** Those of them that hold it as text nodes. @type {Set<Element>} */
+const secretEditors = new Set();
+/** Fields that are or have been password fields. @type {WeakSet<Element>} */
+const passwordFields = new WeakSet();
+/** Where both kinds stand, as a "show password" button or going back may make a new element. @type {Set<string>} */
+const secretPlaces = new Set();
+/** Fields whose whole content was typed as plain text. @type {WeakSet<Element>} */
+const typedFields = new WeakSet();
+
+/** @param {Element} field @param {boolean} [isLoose] Whether its label and its shape count too, which other fields may share. */
+function placesOf(field, isLoose = hasEnteredSecret) {
+  const loose = isLoose ? [nameOf(field), field.matches("[maxlength='1']") && "a code's box"] : [];
+  return [field.getAttribute("name"), field.getAttribute("id"), ...loose].filter(Boolean).map((word) => `${location.pathname} ${word}`);
+}
+
+/** @param {Element} field */
+function notePasswordField(field) {
+  passwordFields.add(field);
+  for (const place of placesOf(field, false)) secretPlaces.add(place);
+}
+
+/** @param {Element} field */
+function markSecretField(field) {
+  secretFields.add(field);
+  if (!asField(field)) secretEditors.add(closestWhere(field, isEditingHost) ?? field);
+  for (const place of placesOf(field)) secretPlaces.add(place);
+  rememberAttributes(field);
+}
+
+const typeWatcher = new MutationObserver((changes) => {
+  for (const { target, oldValue } of changes) if (oldValue?.toLowerCase() === "password" && target instanceof Element) notePasswordField(target);
+});
+
+/** @param {(Document | ShadowRoot)[]} roots */
+function watchPasswordFields(roots) {
+  for (const root of roots) typeWatcher.observe(root, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+  selectAll("input[type=password]", roots).forEach(notePasswordField);
+}
+
+/** Notes a field whose content is about to be replaced by plain text. */
+function noteTyping() {
+  const field = focusedElement();
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
+  if ((field.selectionEnd ?? 0) - (field.selectionStart ?? 0) === field.value.length) typedFields.add(field);
+}
+
+/** @param {Element} element */
+function isMeantForSecrets(element) {
+  return element instanceof HTMLInputElement && (element.type === "password" || /\bone-time-code\b/i.test(element.getAttribute("autocomplete") ?? ""));
+}
+
+/** @param {Element} element */
+function isInSecretPlace(element) {
+  if (isMeantForSecrets(element) || passwordFields.has(element)) return true;
+  const takesText = () => asField(element) && !isToggleInput(element) && !(element instanceof HTMLSelectElement);
+  return Boolean(secretPlaces.size && takesText()) && placesOf(element).some((place) => secretPlaces.has(place));
+}
+
+/** @param {Element | null} element */
+function isInSecretEditor(element) {
+  return secretEditors.size > 0 && closestWhere(element, (at) => secretEditors.has(at)) !== null;
+}
+
+/** Whether it took a secret, or the site may have filled it with one. @param {Element} element */
+function holdsSecret(element) {
+  const content = () => asField(element)?.value ?? (element instanceof HTMLElement && element.isContentEditable ? textOf(element) : "");
+  const wasRefilled = hasEnteredSecret && !typedFields.has(element) && isInSecretPlace(element) && content() !== "";
+  return secretFields.has(element) || isInSecretEditor(element) || wasRefilled || showsSecret(content);
+}
+
+/** Whether its value must stay in the page. @param {Element} element */
+function isConfidential(element) {
+  return isInSecretPlace(element) || holdsSecret(element);
+}
+
+/** @param {(Document | ShadowRoot)[]} [roots] */
+function possibleSecretFields(roots) {
+  return [...selectAll("input,textarea", roots), ...[...secretEditors].filter((editor) => editor.isConnected)];
+}
+
+/** Whether input would copy a secret, or take back a part of one. @param {Event} event */
+function reachesSecret(event) {
+  // All fields of a document share one undo history.
+  if (event instanceof InputEvent) return event.inputType.startsWith("history") && possibleSecretFields().some(holdsSecret);
+  if (!["copy", "cut", "dragstart"].includes(event.type)) return false;
+  const focused = focusedElement();
+  if (focused && isConfidential(focused) && (hasEnteredSecret || !typedFields.has(focused))) return true;
+  return !getSelection()?.isCollapsed && (possibleSecretFields().some(holdsSecret) || showsSecret(shownText));
+}

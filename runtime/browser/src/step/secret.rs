@@ -1,0 +1,140 @@
+//! Enters a secret as one act: the field ends up with all of it, or is emptied.
+
+use refrain_flow::{Action, Code, Error, Result};
+
+use super::fields::read_back::is_kept;
+use super::{Element, Performance, Setback, unless_gone};
+use crate::locate::Found;
+use crate::state::Entered;
+use crate::world::World;
+
+/// A secret's entry that has begun. However its step ends, dropping this tells the page.
+pub(super) struct Entry {
+    world: World,
+    /// Made beforehand, so that it says nothing of how far the entry came.
+    failure: Error,
+    has_failed: bool,
+}
+
+impl Entry {
+    /// A failure becomes one that cannot be caught, or a macro could try parts of the secret.
+    pub fn end(mut self, result: Result<()>) -> Result<()> {
+        self.has_failed = result.is_err();
+        result.map_err(|error| if error.code.is_catchable() { self.failure.clone() } else { error })
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        // Calls keep their order, so a page that is busy does this before anything reads it.
+        self.world.fire("endEntry", (self.has_failed,));
+    }
+}
+
+impl Performance<'_> {
+    pub(super) async fn enter_secret(
+        &mut self,
+        found: &Found,
+        element: &Element,
+        name: &str,
+    ) -> Result<(), Setback> {
+        // An earlier attempt's must end before this one begins.
+        self.entry = None;
+        if let Some(why) = &element.why_not_editable {
+            return Err(element.not_yet(why));
+        }
+        self.clear(Some((found, element))).await?;
+        let secret = self.overseer.secret(name).await?;
+        self.empty(found, element).await?;
+        self.begin_entry(found, element, name, &secret).await?;
+        let has_arrived = match self.step.action {
+            Action::Fill { .. } => self.fill_secret(found, element, &secret).await?,
+            _ => self.type_secret(found, element, &secret).await?,
+        };
+        let result = has_arrived.then_some(()).ok_or(Error::new(Code::Value, "it was cut"));
+        Ok(match self.entry.take() {
+            Some(entry) => entry.end(result),
+            None => result,
+        }?)
+    }
+
+    async fn empty(&self, found: &Found, element: &Element) -> Result<(), Setback> {
+        found.ask::<()>("empty").await?;
+        self.focus(found, element, "all").await
+    }
+
+    /// The field is closed to the macro from here on.
+    async fn begin_entry(
+        &mut self,
+        found: &Found,
+        element: &Element,
+        name: &str,
+        secret: &str,
+    ) -> Result<(), Setback> {
+        let is_guessable = self.overseer.is_guessable(secret);
+        let places = found.world.call("beginEntry", (found.handle, secret, is_guessable)).await?;
+        self.context.state.lock().entered.push(Entered {
+            origin: element.origin.clone(),
+            secret: (!is_guessable).then(|| secret.to_owned()),
+            places,
+        });
+        let message = format!(
+            "{} did not take the whole of the secret `{name}`, and was emptied",
+            element.description
+        );
+        let failure = Error::new(Code::SecretEntry, message)
+            .hint("Check the field's length and format, and that the page leaves the focus in it.");
+        self.entry = Some(Entry { world: found.world.clone(), failure, has_failed: true });
+        Ok(())
+    }
+
+    async fn fill_secret(
+        &mut self,
+        found: &Found,
+        element: &Element,
+        secret: &str,
+    ) -> Result<bool, Setback> {
+        let function = if element.is_set_by_value { "setValue" } else { "insertSecret" };
+        self.begin_input(found);
+        let at_once: Option<String> = found.world.call(function, (found.handle, secret)).await?;
+        // A page may leave as soon as its field is full.
+        let arrived = self.arrived(found).await?.or(at_once.filter(|text| !text.is_empty()));
+        let has_arrived = arrived.is_none_or(|text| is_whole(secret, &text));
+        if has_arrived || !self.may_retype(element, secret) {
+            return Ok(has_arrived);
+        }
+        self.empty(found, element).await?;
+        self.replace_selection(found, element, "").await?;
+        self.type_keys(found, element, secret).await?;
+        Ok(self.arrived(found).await?.is_none_or(|text| is_whole(secret, &text)))
+    }
+
+    async fn type_secret(
+        &mut self,
+        found: &Found,
+        element: &Element,
+        secret: &str,
+    ) -> Result<bool, Setback> {
+        self.type_keys(found, element, secret).await?;
+        // A page may take the keys and show nothing or dots, and a date is typed in another order.
+        let shows_nothing = |text: &str| text.chars().all(|shown| "•●*".contains(shown));
+        Ok(self.arrived(found).await?.is_none_or(|text| {
+            is_whole(secret, &text)
+                || text.is_empty()
+                || (shows_nothing(&text) && text.chars().count() == secret.chars().count())
+                || element.is_set_by_value
+        }))
+    }
+
+    /// What the entry's fields hold once the page has reacted. `None` if it has removed them.
+    async fn arrived(&mut self, found: &Found) -> Result<Option<String>> {
+        self.settle().await?;
+        Ok(unless_gone(found.world.call("textOfEntry", ()).await)?.flatten())
+    }
+}
+
+/// A mask may regroup a secret, but the loss of a last sign is a cut.
+fn is_whole(secret: &str, kept: &str) -> bool {
+    let is_cut = kept.len() < secret.trim_end().len() && secret.starts_with(kept);
+    is_kept(secret, kept) && !is_cut
+}
