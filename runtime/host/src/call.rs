@@ -6,6 +6,8 @@ use async_trait::async_trait;
 use refrain_flow::{Code, Error, Params, Result, Step, Value};
 use serde::{Deserialize, Serialize};
 
+use crate::Masker;
+
 /// A call with an effect, or whose result the macro cannot work out by itself.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -64,9 +66,18 @@ impl Reply {
 }
 
 impl Call {
-    /// What a replay compares. It leaves out what is unset, so that options added in a later
-    /// release do not change it.
     pub fn digest(&self) -> String {
+        crate::sha256(self.comparable().to_string())
+    }
+
+    /// What a replay compares. Secrets are masked first, as a digest would confirm a guess at one.
+    pub fn stored_digest(&self, masker: &Masker) -> String {
+        let json = self.comparable();
+        masker.marks_in(&json.to_string()) + &crate::sha256(masker.mask_value(json).to_string())
+    }
+
+    /// It leaves out what is unset, so that options added in a later release do not change it.
+    fn comparable(&self) -> Value {
         let mut json = serde_json::to_value(self).unwrap_or_default();
         if let Some(options) = json.pointer_mut("/step/options").and_then(Value::as_object_mut) {
             options.retain(|_, value| {
@@ -75,7 +86,7 @@ impl Call {
                     && value.as_object().is_none_or(|map| !map.is_empty())
             });
         }
-        crate::sha256(json.to_string())
+        json
     }
 
     /// Whether making it again would change nothing.

@@ -70,7 +70,8 @@ pub use refrain_flow::{
 };
 pub use run::{Finished, Progress, Replayed, RunOptions};
 pub use secrets::{
-    Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored, missing_secret,
+    Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored, is_guessable,
+    missing_secret,
 };
 pub use store::{
     LibraryEntry, RunStatus, RunSummary, SecretEntry, Sent, StandingEntry, Store, Watching,

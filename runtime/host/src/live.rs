@@ -64,7 +64,8 @@ pub struct LiveSettings {
 /// A browser context whose held writes are answered through the store, as with `refrain approve`.
 /// A [`Page`] is the simpler way to drive one.
 ///
-/// All that it gives has its secrets masked. Text from the page is as it came.
+/// All that it gives has its secrets masked, except those that are
+/// [guessable](crate::is_guessable). Text from the page is as it came.
 pub struct Live {
     /// Where downloads and the pictures of scripts are kept.
     pub folder: PathBuf,
@@ -229,7 +230,7 @@ impl Live {
         let listed = self.act(Step { action, options: StepOptions::default() }).await?;
         let mut exchanges: Vec<Exchange> = serde_json::from_value(listed).unwrap_or_default();
         for body in exchanges.iter_mut().filter_map(|exchange| exchange.request_body.as_mut()) {
-            *body = self.mask_body(body);
+            *body = self.gate.journal.masker.mask_fields(body, Layout::Sent).0;
         }
         Ok(exchanges)
     }
@@ -278,7 +279,7 @@ impl Live {
         let mut modals = self.context.modals();
         for modal in &mut modals {
             if let Modal::Dialog { message, .. } = modal {
-                *message = self.mask(message);
+                *message = self.mask_reply(message);
             }
         }
         modals
@@ -289,8 +290,9 @@ impl Live {
         if with_titles {
             self.context.add_titles(&mut tabs).await;
         }
-        tabs.iter_mut()
-            .for_each(|tab| (tab.url, tab.title) = (self.mask(&tab.url), self.mask(&tab.title)));
+        tabs.iter_mut().for_each(|tab| {
+            (tab.url, tab.title) = (self.mask_reply(&tab.url), self.mask_reply(&tab.title))
+        });
         tabs
     }
 
@@ -299,8 +301,13 @@ impl Live {
         self.gate.journal.masker.mask_fields(&self.mask(body), Layout::Sent).0
     }
 
+    /// Masks every secret, for text that is to be stored.
     pub fn mask(&self, text: &str) -> String {
         self.gate.journal.masker.mask(text)
+    }
+
+    fn mask_reply(&self, text: &str) -> String {
+        self.gate.journal.masker.for_guest().mask(text)
     }
 
     pub fn is_recording(&self) -> bool {

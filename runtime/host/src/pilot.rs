@@ -3,20 +3,23 @@
 mod check;
 pub(crate) mod downloads;
 mod looking;
+mod overseer;
 mod tally;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use overseer::GuestOverseer;
 use refrain_browser::{Checkpoint, Context, Deadline, Done};
 use refrain_flow::{Action, Code, Error, Operation, Reading, Result, Step, Value};
 pub(crate) use tally::Tally;
 
 use crate::call::{Answerer, Call, Reply};
 use crate::gate::{Gate, StepGate};
+use crate::secrets::hide_sent_values;
 use crate::store::Moment;
-use crate::{Progress, now_ms};
+use crate::{Masker, Progress, now_ms};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const OPTIONAL_TIMEOUT: Duration = Duration::from_secs(2);
@@ -37,6 +40,8 @@ pub(crate) struct Pilot<'a> {
     pub failed_page: Option<Vec<u8>>,
     /// What the latest operation gave besides its value.
     pub file: Option<Vec<u8>>,
+    /// An agent can read the pictures and files that steps make.
+    pub is_for_agent: bool,
     pictured: Instant,
 }
 
@@ -74,7 +79,7 @@ impl Answerer for Pilot<'_> {
                 Ok(Value::Null)
             }
             Call::Log(message) => {
-                progress(Progress::Log(journal.masker.mask(message)));
+                progress(Progress::Log(self.progress_masker().mask(message)));
                 Ok(Value::Null)
             }
             Call::Skip(reason) if let Some(callee) = self.tally.callees().next_back() => {
@@ -91,10 +96,10 @@ impl Answerer for Pilot<'_> {
             | Call::SetUpDone => Ok(Value::Null),
         };
         let reply = Reply {
-            result: result.map_err(|error| journal.masker.mask_error(error)),
+            result: result.map_err(|error| self.reply_masker().mask_error(error)),
             at_ms: now_ms(),
         };
-        journal.end_call(record, &reply)?;
+        self.end_call(record, &reply)?;
         match &reply.result {
             Err(error) if !error.code.is_catchable() => Err(error.clone()),
             _ => self.gate.check().map(|()| reply),
@@ -112,6 +117,7 @@ impl<'a> Pilot<'a> {
             screenshots: 0,
             failed_page: None,
             file: None,
+            is_for_agent: gate.rules.browsing.as_ref().is_some_and(|own| own.hides_questions),
             pictured: Instant::now(),
         }
     }
@@ -120,7 +126,35 @@ impl<'a> Pilot<'a> {
     pub fn stand_in(&mut self, call: &Call, reply: Reply) -> Result<Reply> {
         let (journal, (position, number)) = (&self.gate.journal, self.tally.count(call));
         let reply = Reply { at_ms: now_ms(), ..reply };
-        journal.end_call(journal.begin_call(position, number, call)?, &reply).map(|()| reply)
+        self.end_call(journal.begin_call(position, number, call)?, &reply).map(|()| reply)
+    }
+
+    fn end_call(&self, record: i64, reply: &Reply) -> Result<()> {
+        let journal = &self.gate.journal;
+        // A live session's journal keeps no value.
+        match journal.is_live && reply.result.is_ok() {
+            true => journal.end_call(record, reply),
+            false => journal.end_call(record, &journal.masker.conceal_reply(reply)),
+        }
+    }
+
+    fn reply_masker(&self) -> Masker {
+        self.gate.journal.masker.for_guest()
+    }
+
+    fn file_masker(&self) -> Masker {
+        self.gate.journal.masker.for_reader(self.is_for_agent)
+    }
+
+    /// A live session's progress goes to whoever gives its commands.
+    fn progress_masker(&self) -> Masker {
+        self.gate.journal.masker.for_reader(self.gate.journal.is_live)
+    }
+
+    /// Journals and shows a remark that quotes the page.
+    fn note(&self, text: &str) -> Result<()> {
+        (self.gate.asker.progress)(Progress::Note(self.progress_masker().mask(text)));
+        self.gate.journal.note(text)
     }
 
     /// Puts a login in place and loads its page, behind the gate like any step.
@@ -183,8 +217,11 @@ impl<'a> Pilot<'a> {
             timeout.filter(|_| !is_live).unwrap_or(DEFAULT_PATIENCE),
         );
         let acting = async {
-            let overseer =
-                StepGate::begin(gate, self.context, &roles, &resolved, writes, &deadline)?;
+            let overseer = GuestOverseer {
+                gate: StepGate::begin(gate, self.context, &roles, &resolved, writes, &deadline)?,
+                replies: self.reply_masker(),
+                pictures: self.file_masker(),
+            };
             let mut done = Done::default();
             match self.look(&resolved, &roles, &deadline).await? {
                 Some(value) => done.value = Some(value),
@@ -241,18 +278,19 @@ impl<'a> Pilot<'a> {
 
     /// Reports and remembers what a step came across, and gives what the macro gets back.
     fn take_in(&mut self, number: u32, step: &Step, mut done: Done) -> Result<Value> {
-        let (gate, masker) = (self.gate, &self.gate.journal.masker);
+        let (gate, masker, files) = (self.gate, self.reply_masker(), self.file_masker());
         let is_answer = matches!(step.action, Action::Operate(Operation::ResponseBody { .. }));
         self.file =
-            done.file.take().map(|bytes| if is_answer { masker.mask_bytes(&bytes) } else { bytes });
+            done.file.take().map(|bytes| if is_answer { files.mask_bytes(&bytes) } else { bytes });
         if let (Action::Fetch { .. }, Some(answer)) = (&step.action, &mut done.value) {
             // Masked as text first, since a secret may stand there as a number.
             let text = masker.mask(answer["text"].as_str().unwrap_or_default());
             answer["json"] = serde_json::from_str(&text).unwrap_or_default();
         }
         // A callee's step numbers are not those of the run's flow.
-        let is_public =
-            |text: &str| masker.mask(text) == text && self.tally.callees().next().is_none();
+        let is_public = |text: &str| {
+            gate.journal.masker.mask(text) == text && self.tally.callees().next().is_none()
+        };
         // Before it is journalled, as a journal that cannot be read back cannot be resumed.
         done.value
             .as_ref()
@@ -263,10 +301,13 @@ impl<'a> Pilot<'a> {
             gate.note(&format!("step {number} is optional, and its target is not there"));
         }
         for text in &done.dialogs {
-            gate.note(&format!("answered the dialog “{text}”"));
+            self.note(&format!("answered the dialog “{text}”"))?;
         }
         if let (Some(repair), Some(target)) = (done.repair, step.action.target()) {
-            gate.note(&format!("repaired step {number}: took {} for {target}", repair.description));
+            self.note(&format!(
+                "repaired step {number}: took {} for {target}",
+                repair.description
+            ))?;
             gate.learned.lock().repairs.extend(
                 repair
                     .target
@@ -279,19 +320,21 @@ impl<'a> Pilot<'a> {
         {
             gate.learned.lock().fingerprints.insert(number, fingerprint);
         }
-        match done.download {
-            Some(download) => Ok(downloads::keep(
-                std::fs::File::open(&download.path),
-                &masker.mask(&download.name),
-                &self.downloads,
-            )?
-            .to_string_lossy()
-            .into()),
-            None if matches!(step.action, Action::Read { what: Reading::Markdown, .. }) => {
-                looking::markdown(&done.value.unwrap_or_default(), masker)
-                    .map(|text| masker.mask_value(text))
-            }
-            None => Ok(masker.mask_value(done.value.unwrap_or_default())),
+        if let Some(download) = done.download {
+            let (content, name) =
+                (std::fs::File::open(&download.path), masker.mask(&download.name));
+            return Ok(downloads::keep(content, &name, &self.downloads)?.to_string_lossy().into());
         }
+        let value = done.value.unwrap_or_default();
+        Ok(match step.action {
+            Action::Read { what: Reading::Markdown, .. } => {
+                masker.mask_value(looking::markdown(&value, &masker)?)
+            }
+            Action::Operate(Operation::SaveState) => files.mask_value(value),
+            Action::Operate(Operation::Requests { .. }) if masker.has_guessable() => {
+                masker.mask_value(hide_sent_values(value))
+            }
+            _ => masker.mask_value(value),
+        })
     }
 }

@@ -157,15 +157,16 @@ impl Host {
                 matches!(error.code, Code::ApprovalRequired | Code::SiteDenied)
             })
         });
-        let mut error =
-            error.filter(|_| preview.is_none()).map(|error| journal.masker.mask_error(error));
+        let masker = journal.masker.for_reader(options.is_for_agent);
+        let mut error = error.filter(|_| preview.is_none()).map(|error| masker.mask_error(error));
+        let stored = error.clone().map(|error| journal.masker.mask_error(error));
         let status = match (&error, &preview) {
             (Some(_), _) => RunStatus::Failed,
             (None, Some(_)) => RunStatus::DryRun,
             (None, None) if tally.skipped.is_some() => RunStatus::Skipped,
             (None, None) => RunStatus::Done,
         };
-        let closed = self.store.end_run(&journal.run, status, error.as_ref(), screenshot.as_ref());
+        let closed = self.store.end_run(&journal.run, status, stored.as_ref(), screenshot.as_ref());
         error = error.or(closed.err());
         if options.dry_run && writes.as_ref().is_ok_and(|all| !all.iter().any(WriteRecord::is_once))
         {
@@ -188,15 +189,12 @@ impl Host {
         Finished {
             run: journal.run.clone(),
             step: tally.step_of(error.as_ref()),
-            skipped: tally
-                .skipped
-                .filter(|_| error.is_none())
-                .map(|reason| journal.masker.mask(&reason)),
+            skipped: tally.skipped.filter(|_| error.is_none()).map(|reason| masker.mask(&reason)),
             error,
             outputs: tally
                 .outputs
                 .into_iter()
-                .map(|(name, value)| (name, journal.masker.mask_value(value)))
+                .map(|(name, value)| (name, masker.mask_value(value)))
                 .collect(),
             lost_outputs: tally.lost_outputs,
             needs_resume,
@@ -236,6 +234,7 @@ impl Host {
             .clone()
             .unwrap_or_else(|| self.store.run_folder(&gate.journal.run).join("downloads"));
         let mut pilot = Pilot::new(gate, &context, downloads);
+        pilot.is_for_agent = options.is_for_agent;
         let running = async {
             match (plan, &options.seat) {
                 (Some(plan), seat) => {

@@ -2,6 +2,8 @@
 
 mod mask;
 mod passwords;
+mod requests;
+mod strength;
 mod vault;
 
 use std::process::Stdio;
@@ -13,7 +15,9 @@ pub use mask::Masker;
 pub(crate) use passwords::Layout;
 use refrain_flow::manifest::secret_variable;
 use refrain_flow::{Code, Error, Result};
+pub(crate) use requests::hide_sent_values;
 use secrecy::ExposeSecret;
+pub use strength::is_guessable;
 pub(crate) use vault::Vault;
 
 use crate::Store;
@@ -22,7 +26,7 @@ use crate::Store;
 pub type Secret = secrecy::SecretString;
 
 /// Where a run or a page gets its secrets, by name. The host masks each value in all that it
-/// stores or gives back, so an error from here is the one place that must not quote it.
+/// stores, so an error from here is the one place that must not quote it.
 #[async_trait]
 pub trait SecretSource: Send + Sync {
     /// `None` if this source does not have it.

@@ -16,7 +16,7 @@ impl Live {
     pub async fn events(&mut self, here: &Path) -> Vec<String> {
         let happenings = self.context.happenings().await;
         let (mut events, mut errors) = (self.browsing().take_events(), 0);
-        let short = |text: &str| shorten(&self.mask(text), 300);
+        let short = |text: &str| shorten(&self.mask_reply(text), 300);
         for happening in happenings {
             events.push(match happening {
                 Happening::Dialog { kind, message } => {
@@ -55,7 +55,7 @@ impl Live {
                     }
                     format!(
                         "Console error: {}",
-                        short(self.mask(&text).lines().next().unwrap_or_default())
+                        short(self.mask_reply(&text).lines().next().unwrap_or_default())
                     )
                 }
                 Happening::Blocked(why) => format!("Blocked: {}", self.mask(&why)),

@@ -60,7 +60,7 @@ impl Live {
         let mut snippet =
             Snippet { live: self, rule_for, here, screenshots: 0, result: Value::Null };
         let ended = loaded.run(&inputs, &mut snippet).await;
-        let (result, masker) = (snippet.result, &self.gate.journal.masker);
+        let (result, masker) = (snippet.result, self.gate.journal.masker.for_guest());
         ended.map(|()| masker.mask_value(result)).map_err(|error| masker.mask_error(error))
     }
 }

@@ -67,7 +67,7 @@ impl Pilot<'_> {
 
     /// A pattern with wildcards could spell out a secret in the address.
     fn masked(&self, url: &str) -> Option<Url> {
-        self.gate.journal.masker.mask(url).parse().ok()
+        self.reply_masker().mask(url).parse().ok()
     }
 
     async fn is_at(&self, pattern: &str, role: &Role, waits: Option<&Deadline>) -> Result<bool> {
@@ -92,7 +92,7 @@ impl Pilot<'_> {
                 format!("the macro went past its limit of {MAX_SCREENSHOTS} screenshots"),
             ));
         }
-        let jpeg = self.context.screenshot(&self.gate.journal.masker.visible_forms()).await;
+        let jpeg = self.context.screenshot(&self.file_masker().visible_forms()).await;
         let jpeg = jpeg.ok_or_else(|| {
             Error::new(Code::Timeout, "the page would not hold still for a screenshot")
         })?;

@@ -44,6 +44,9 @@ pub struct RunOptions {
     pub proxies: Proxies,
     pub approver: Arc<dyn Approver>,
     pub secrets: Arc<dyn SecretSource>,
+    /// An agent gets the run's outputs, error and screenshots. A [guessable](crate::is_guessable)
+    /// secret is then not masked in those, as that would confirm a guess.
+    pub is_for_agent: bool,
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
     /// Interrupts the run, which then ends in good order.
     pub cancel: CancellationToken,
@@ -77,6 +80,7 @@ impl Default for RunOptions {
             proxies: Proxies::default(),
             approver: Arc::new(Nobody),
             secrets: Arc::new(Environment),
+            is_for_agent: false,
             progress: Arc::new(drop),
             cancel: CancellationToken::new(),
             courier: None,

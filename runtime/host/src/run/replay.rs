@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use async_trait::async_trait;
 use refrain_flow::{Code, Error, Result, Value, shorten};
+use serde_json::json;
 
 use crate::call::{Answerer, Call, Reply};
 use crate::pilot::Tally;
@@ -25,7 +26,7 @@ pub struct Replayed {
 
 impl Host {
     /// Replays a run with its own macro or, to see whether a change matters, with `other`.
-    /// `secrets` is asked only if a parameter held a secret's value.
+    /// `secrets` is asked only if a parameter, a call or a reply held a secret's value.
     pub async fn replay(
         &self,
         run: &str,
@@ -35,19 +36,20 @@ impl Host {
         let summary = self.store.run(run)?;
         summary.require_macro()?;
         let (own, inputs) = self.store.inputs_of(&summary)?;
-        let vault = if Masker::is_concealed(&inputs) {
+        let vault = if Masker::is_concealed(&json!([inputs, self.store.calls(run)?])) {
             Vault::open(own.manifest(), secrets, &self.store).await?
         } else {
             Vault::default()
         };
         let code = other.unwrap_or(&own);
-        let mut calls = self.live_calls(run)?;
+        let mut calls = self.live_calls(run, &vault)?;
         // What follows that mark is the host's, and the macro stops at it.
         let mark = Call::DoneByHand.digest();
         let cut = calls.iter().position(|call| call.digest == mark);
         calls.truncate(cut.unwrap_or(usize::MAX));
         let mut journal = Journalled {
             calls: calls.into(),
+            masker: &vault.masker,
             tally: Tally::default(),
             is_whole: cut.is_none()
                 && matches!(summary.status, RunStatus::Done | RunStatus::Skipped),
@@ -90,24 +92,33 @@ impl Host {
         )
     }
 
-    /// The calls that stand, in order.
-    pub(super) fn live_calls(&self, run: &str) -> Result<Vec<CallRecord>> {
-        Ok(self.store.calls(run)?.into_iter().filter(|call| !call.is_superseded).collect())
+    /// The calls that stand, in order, with their replies as the macro got them.
+    pub(super) fn live_calls(&self, run: &str, vault: &Vault) -> Result<Vec<CallRecord>> {
+        let mut calls = self.store.calls(run)?;
+        calls.retain(|call| !call.is_superseded);
+        vault.recall_codes(&json!(calls))?;
+        for call in &mut calls {
+            call.reply =
+                call.reply.take().map(|reply| vault.masker.reveal_reply(reply)).transpose()?;
+        }
+        Ok(calls)
     }
 }
 
 pub(super) fn reveal(vault: &Vault, inputs: Value) -> Result<Inputs> {
+    vault.recall_codes(&inputs)?;
     serde_json::from_value(vault.masker.reveal(inputs)).map_err(|error| {
         Error::new(Code::Store, format!("the run's inputs cannot be read: {error}"))
     })
 }
 
 /// Refuses a call that is not the one in the journal.
-pub(super) fn compare(record: &CallRecord, call: &Call) -> Result<()> {
-    if record.digest == call.digest() {
+pub(super) fn compare(record: &CallRecord, call: &Call, masker: &Masker) -> Result<()> {
+    // A journal of 0.1.0 has the digest of the call as it was made.
+    if record.digest == call.digest() || record.digest == call.stored_digest(masker) {
         return Ok(());
     }
-    let made = shorten(&call.to_string(), 500);
+    let made = shorten(&masker.mask(&call.to_string()), 500);
     let difference = if made == record.summary {
         "made it with other options".to_owned()
     } else {
@@ -126,7 +137,8 @@ fn diverged(position: u32, journalled: &str, happened: &str) -> Error {
     )
 }
 
-struct Journalled {
+struct Journalled<'a> {
+    masker: &'a Masker,
     calls: VecDeque<CallRecord>,
     tally: Tally,
     /// The run succeeded, so its journal holds every call.
@@ -136,16 +148,16 @@ struct Journalled {
 }
 
 #[async_trait]
-impl Answerer for Journalled {
+impl Answerer for Journalled<'_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         let record = self.calls.pop_front();
         match &record {
-            Some(record) => compare(record, &call)?,
+            Some(record) => compare(record, &call, self.masker)?,
             None if self.is_whole => {
                 return Err(diverged(
                     self.tally.position,
                     "no more calls",
-                    &format!("made `{}`", shorten(&call.to_string(), 500)),
+                    &format!("made `{}`", shorten(&self.masker.mask(&call.to_string()), 500)),
                 ));
             }
             None => {}

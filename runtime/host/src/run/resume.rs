@@ -95,7 +95,8 @@ impl Host {
             .ok_or_else(|| Error::new(Code::Interrupted, "the resume was interrupted"))??;
         writes.retain(|write| write.took_effect == Some(true));
         gate.rules.forbid_repeats(writes.iter().map(|write| write.digest.clone()));
-        let plan = Plan::new(&gate.journal, self.live_calls(run)?, writes, &ruled, options)?;
+        let calls = self.live_calls(run, &gate.vault)?;
+        let plan = Plan::new(&gate.journal, calls, writes, &ruled, options)?;
         // Reopening clears the error, which the report should still tell of.
         let cause = summary.error.map_or("its process was killed".to_owned(), |error| {
             format!("{}: {error}", error.code)

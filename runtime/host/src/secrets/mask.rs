@@ -1,12 +1,13 @@
 //! Takes secrets out of text, in the forms in which pages echo them.
 
+mod conceal;
 mod forms;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use forms::{MAX_SECRET_BYTES, forms_of};
 use parking_lot::RwLock;
-use refrain_flow::template::percent_encode;
 use refrain_flow::{Code, Error, Result, Value};
 use regex::bytes::Regex;
 use secrecy::ExposeSecret;
@@ -16,26 +17,70 @@ use crate::Secret;
 /// It has no letters, so no secret can be read from what is masked inside it.
 pub(crate) const MASK: &str = "••••••";
 const MAX_TYPED: usize = 50;
-/// How [`Masker::conceal`] marks what it can put back.
-const CONCEALED: &str = "[concealed:";
 
+/// Masks every secret, as what is stored or shown to the person needs.
 #[derive(Default)]
 pub struct Masker {
     /// The longest first, so that concealing one inside another leaves nothing behind.
-    known: RwLock<Vec<Known>>,
-    /// The passwords that a live session was given as text, with the forms of those that are masked
-    /// everywhere. They are looked for last, or typing one would test a guess at a part of a secret.
-    typed: RwLock<Vec<(Secret, Option<Regex>)>>,
+    known: Arc<RwLock<Vec<Known>>>,
+    /// They are looked for last, or typing one would test a guess at a part of a secret.
+    typed: Arc<RwLock<Vec<Typed>>>,
+    skips_guessable: bool,
 }
+
+/// A password that a live session was given as text, with its forms if it is masked everywhere.
+type Typed = (Secret, Option<Regex>);
 
 struct Known {
     name: String,
     secret: Secret,
     forms: Regex,
+    is_guessable: bool,
+    /// For a one-time code, the time from which its seed makes it again.
+    code_time: Option<u64>,
 }
 
 impl Masker {
+    /// For what a macro or an agent is given. It leaves a guessable secret alone, as they could
+    /// otherwise show it many guesses and see which one is masked.
+    pub(crate) fn for_guest(&self) -> Self {
+        self.for_reader(true)
+    }
+
+    /// [`for_guest`](Self::for_guest) if the reader is an agent, and otherwise the whole masking.
+    pub(crate) fn for_reader(&self, is_agent: bool) -> Self {
+        Self { known: self.known.clone(), typed: self.typed.clone(), skips_guessable: is_agent }
+    }
+
     pub fn add(&self, name: &str, secret: &str) -> Result<()> {
+        self.insert(name, secret, None, || super::is_guessable(secret))
+    }
+
+    /// An encoding of a secret, which is as easy to guess as the secret itself.
+    pub(super) fn add_encoded(&self, name: &str, encoded: &str, secret: &str) -> Result<()> {
+        self.insert(name, encoded, None, || self.is_guessable(secret))
+    }
+
+    pub(super) fn add_code(&self, name: &str, code: &str, time: u64) -> Result<()> {
+        self.insert(&format!("a code of {name}"), code, Some(time), || true)
+    }
+
+    pub(crate) fn is_guessable(&self, secret: &str) -> bool {
+        let known = self.known.read();
+        known.iter().any(|known| known.is_guessable && known.secret.expose_secret() == secret)
+    }
+
+    pub(crate) fn has_guessable(&self) -> bool {
+        self.known.read().iter().any(|known| known.is_guessable)
+    }
+
+    fn insert(
+        &self,
+        name: &str,
+        secret: &str,
+        code_time: Option<u64>,
+        is_guessable: impl FnOnce() -> bool,
+    ) -> Result<()> {
         if self
             .known
             .read()
@@ -48,8 +93,15 @@ impl Masker {
             let why = format!("must have 1 to {MAX_SECRET_BYTES} bytes, and not only spaces");
             Error::new(Code::Secret, format!("the secret `{name}` {why}"))
         })?;
+        let is_guessable = is_guessable();
         let mut known = self.known.write();
-        known.push(Known { name: name.to_owned(), secret: secret.into(), forms });
+        known.push(Known {
+            name: name.to_owned(),
+            secret: secret.into(),
+            forms,
+            is_guessable,
+            code_time,
+        });
         known.sort_by_key(|known| std::cmp::Reverse(known.secret.expose_secret().len()));
         Ok(())
     }
@@ -78,7 +130,7 @@ impl Masker {
     }
 
     pub fn mask_bytes(&self, bytes: &[u8]) -> Vec<u8> {
-        let masked = blot_out(bytes, self.known.read().iter().map(|known| &known.forms));
+        let masked = blot_out(bytes, self.forms_in(&self.known.read()));
         blot_out(&masked, self.typed.read().iter().filter_map(|(_, forms)| forms.as_ref()))
             .into_owned()
     }
@@ -90,6 +142,12 @@ impl Masker {
         map_text(value, true, &|text| self.mask(text))
     }
 
+    fn forms_in<'a>(&self, known: &'a [Known]) -> impl Iterator<Item = &'a Regex> {
+        let skips_guessable = self.skips_guessable;
+        let masked = known.iter().filter(move |known| !(skips_guessable && known.is_guessable));
+        masked.map(|known| &known.forms)
+    }
+
     pub fn mask_error(&self, error: Error) -> Error {
         Error {
             message: self.mask(&error.message),
@@ -98,55 +156,11 @@ impl Masker {
         }
     }
 
-    /// Masks so that [`reveal`](Self::reveal), given the same secrets, can undo it.
-    pub(crate) fn conceal(&self, value: Value) -> Value {
-        let forms = self.reversible_forms();
-        map_text(value, false, &|text| self.conceal_text(text, &forms))
-    }
-
-    fn conceal_text(&self, text: &str, forms: &[(String, String)]) -> String {
-        match forms.split_first() {
-            Some(((form, mark), rest)) => text
-                .split(form)
-                .map(|part| self.conceal_text(part, rest))
-                .collect::<Vec<_>>()
-                .join(mark),
-            None => self.mask(text),
-        }
-    }
-
-    pub(crate) fn reveal(&self, value: Value) -> Value {
-        let forms = self.reversible_forms();
-        map_text(value, false, &|text| {
-            forms.iter().fold(text.to_owned(), |text, (form, mark)| text.replace(mark, form))
-        })
-    }
-
-    pub(crate) fn is_concealed(value: &Value) -> bool {
-        value.to_string().contains(CONCEALED)
-    }
-
-    fn reversible_forms(&self) -> Vec<(String, String)> {
-        let known = self.known.read();
-        let forms = known.iter().flat_map(|Known { name, secret, .. }| {
-            let plain = secret.expose_secret();
-            let forms = [
-                plain.to_owned(),
-                percent_encode(plain),
-                url::form_urlencoded::byte_serialize(plain.as_bytes()).collect(),
-            ];
-            forms.into_iter().enumerate().map(move |(index, form)| {
-                (form, format!("{CONCEALED}{}:{index}]", &crate::sha256(name)[..8]))
-            })
-        });
-        forms.collect()
-    }
-
     /// The forms that a page could show, for painting over in a screenshot.
     pub(crate) fn visible_forms(&self) -> Vec<Regex> {
         let (known, typed) = (self.known.read(), self.typed.read());
         let typed = typed.iter().filter_map(|(_, forms)| forms.as_ref());
-        known.iter().map(|known| &known.forms).chain(typed).cloned().collect()
+        self.forms_in(&known).chain(typed).cloned().collect()
     }
 }
 
@@ -171,21 +185,20 @@ fn blot_out<'a, 'r>(bytes: &'a [u8], patterns: impl Iterator<Item = &'r Regex>) 
     masked.into()
 }
 
-fn map_text(value: Value, includes_keys: bool, change: &impl Fn(&str) -> String) -> Value {
+/// With `is_thorough`, keys are changed too, and so is a number that is a secret.
+fn map_text(value: Value, is_thorough: bool, change: &impl Fn(&str) -> String) -> Value {
     match value {
         Value::String(text) => change(&text).into(),
         Value::Array(items) => {
-            items.into_iter().map(|item| map_text(item, includes_keys, change)).collect()
+            items.into_iter().map(|item| map_text(item, is_thorough, change)).collect()
         }
         Value::Object(fields) => fields
             .into_iter()
             .map(|(key, field)| {
-                (
-                    if includes_keys { change(&key) } else { key },
-                    map_text(field, includes_keys, change),
-                )
+                (if is_thorough { change(&key) } else { key }, map_text(field, is_thorough, change))
             })
             .collect(),
+        Value::Number(number) if is_thorough && change(&number.to_string()) == MASK => MASK.into(),
         other => other,
     }
 }

@@ -1,13 +1,13 @@
 //! One run's secrets, each bound to its sites and its fields.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::RwLock;
 use refrain_browser::Element;
-use refrain_flow::{Code, Error, Manifest, Result, SecretRequest, SecretUse, SitePattern};
+use refrain_flow::{Code, Error, Manifest, Result, SecretRequest, SecretUse, SitePattern, Value};
 use secrecy::ExposeSecret;
 use totp_rs::Totp;
 use url::Url;
@@ -52,7 +52,12 @@ impl Vault {
         let name = request.name.clone();
         self.masker.add(&name, value.expose_secret())?;
         if let Some(user) = &request.basic {
-            self.masker.add(&format!("{name} as HTTP Basic"), &basic_token(user, &value))?;
+            let token = basic_token(user, &value);
+            self.masker.add_encoded(
+                &format!("{name} as HTTP Basic"),
+                &token,
+                value.expose_secret(),
+            )?;
         }
         let is_seed = request.totp || value.expose_secret().starts_with("otpauth://");
         let totp = is_seed.then(|| parse_seed(&name, value.expose_secret())).transpose()?;
@@ -105,9 +110,23 @@ impl Vault {
         if totp.ttl() < MIN_CODE_LIFE {
             tokio::time::sleep(Duration::from_secs(totp.ttl())).await;
         }
-        let code = totp.generate_current().to_string();
-        self.masker.add(&format!("a code of {name}"), &code)?;
+        self.code_at(name, totp, crate::now_ms() / 1000)
+    }
+
+    fn code_at(&self, name: &str, totp: &Totp, seconds: u64) -> Result<String> {
+        let code = totp.generate(seconds).to_string();
+        self.masker.add_code(name, &code, seconds - seconds % totp.step())?;
         Ok(code)
+    }
+
+    /// Makes again the one-time codes that a stored value has marks for, so that they can be revealed.
+    pub fn recall_codes(&self, stored: &Value) -> Result<()> {
+        let times: BTreeSet<_> = Masker::code_times(&stored.to_string()).collect();
+        for (name, secret) in self.secrets.read().iter() {
+            let Some(totp) = &secret.totp else { continue };
+            times.iter().try_for_each(|time| self.code_at(name, totp, *time).map(drop))?;
+        }
+        Ok(())
     }
 
     /// The `Authorization` header for a request, if a secret is its site's HTTP Basic password.

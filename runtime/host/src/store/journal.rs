@@ -141,7 +141,11 @@ impl Journal {
         let (json, summary, digest) = match call {
             Call::Step(step) if self.is_live => (Value::Null, step.action.outline(), String::new()),
             _ if self.is_live => (Value::Null, "log".to_owned(), String::new()),
-            _ => (serde_json::to_value(call).unwrap_or_default(), call.to_string(), call.digest()),
+            _ => (
+                serde_json::to_value(call).unwrap_or_default(),
+                call.to_string(),
+                call.stored_digest(&self.masker),
+            ),
         };
         let (json, summary) =
             (self.masker.mask_value(json), shorten(&self.masker.mask(&summary), 500));
@@ -152,7 +156,7 @@ impl Journal {
         )
     }
 
-    /// The reply is what the macro gets, and so is masked already.
+    /// The reply is concealed already.
     pub fn end_call(&self, call: i64, reply: &Reply) -> Result<()> {
         let kept = match reply.result {
             Ok(_) if self.is_live => {

@@ -170,7 +170,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
     }
 
     fn answer_from_journal(&mut self, mut record: CallRecord, call: &Call) -> Result<Reply> {
-        replay::compare(&record, call)?;
+        replay::compare(&record, call, &self.pilot.gate.journal.masker)?;
         let (position, _) = self.pilot.tally.count(call);
         // The restored page is the work of whichever macro acted last.
         let (gate, callees) = (self.pilot.gate, self.pilot.tally.callees());
