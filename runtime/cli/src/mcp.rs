@@ -4,6 +4,7 @@ mod act;
 mod actions;
 mod elicit;
 mod folder;
+mod guessing;
 mod help;
 mod jobs;
 mod macros;
@@ -83,6 +84,7 @@ struct Agent {
     jobs: jobs::Jobs,
     exposed: BTreeMap<String, macros::Runnable>,
     serves_own_tools: bool,
+    has_guessable_secret: bool,
     elicitations: Option<elicit::Elicitations>,
     max_output: usize,
 }
@@ -120,6 +122,10 @@ impl Arguments {
             exposed.insert(name.clone(), macros::Runnable::of_library(&host, &name, &folder)?);
         }
         Ok(Agent {
+            has_guessable_secret: visit
+                .secrets
+                .iter()
+                .any(|lent| refrain_host::is_guessable(&lent.value)),
             driver: Driver { session: memo.session.clone(), visit, folder: folder.path().into() },
             host,
             folder,

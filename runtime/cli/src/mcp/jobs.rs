@@ -160,7 +160,10 @@ impl Agent {
             let (agent, job) = (self.clone(), job.clone());
             tokio::spawn(async move {
                 let ended = agent.work(&job, work, options).await;
-                let outcome = ended.map_or_else(|error| for_agent(error).into(), report);
+                let outcome = ended.map_or_else(
+                    |error| for_agent(error).into(),
+                    |finished| report(&agent, finished),
+                );
                 job.state.send_modify(|state| state.outcome = Some(outcome));
             });
         }
@@ -184,6 +187,7 @@ impl Agent {
         options.approver = Arc::new(Asking { job: job.clone(), waiting, only_reads });
         (options.secrets, options.proxies) =
             (rights::secret_sources(&self.host), opening.rules.proxies()?);
+        options.is_for_agent = true;
         options.downloads = Some(crate::browse::Folder(self.folder.path()).own());
         let (agent, told) = (self.clone(), job.clone());
         options.progress = Arc::new(move |progress| match progress {
@@ -252,7 +256,7 @@ impl Approver for Asking {
     }
 }
 
-fn report(finished: Finished) -> Said {
+fn report(agent: &Agent, finished: Finished) -> Said {
     let mut said = Said::default();
     let Some(error) = finished.error else {
         said.say(if finished.skipped.is_some() { "skipped" } else { "done" });
@@ -267,7 +271,7 @@ fn report(finished: Finished) -> Said {
     };
     let step = finished.step.map(|step| format!(" at step {step}")).unwrap_or_default();
     let (code, resumable) = (error.code, finished.needs_resume && error.code != Code::Denied);
-    let error = match for_agent(error) {
+    let error = match agent.error_without_requests(for_agent(error)) {
         error if finished.is_sent_unknown => {
             error.hint("A write may have left. Do not repeat the task, and tell the person.")
         }
@@ -282,7 +286,11 @@ fn report(finished: Finished) -> Said {
     said.fail(error, &format!("{step} of run {}", finished.run));
     said.quote_all(finished.sent.iter().map(|write| {
         let status = write.status.map_or("unknown".into(), |status| status.to_string());
-        format!("sent: {} {} -> {status}", write.method, shorten(&write.url, 200))
+        agent.without_requests(&format!(
+            "sent: {} {} -> {status}",
+            write.method,
+            shorten(&write.url, 200)
+        ))
     }));
     said
 }

@@ -87,7 +87,10 @@ impl Agent {
             self.folder.write(source_name(needed(file, "file")?)?, source.as_bytes())?;
         }
         match op {
-            Operation::Record => self.record("recording-start", json!({}), None, call).await,
+            Operation::Record => {
+                self.check_may_record()?;
+                self.record("recording-start", json!({}), None, call).await
+            }
             Operation::Stop => {
                 let file = source_name(needed(file, "file")?)?;
                 // A file that cannot be written must not cost the recording.

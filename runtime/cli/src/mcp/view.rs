@@ -55,10 +55,8 @@ impl Agent {
             memo.must_observe |= write.is_some();
         })?;
         let Some(write) = write else { return Ok(()) };
-        Err(Error::new(
-            Code::InDoubt,
-            format!("it is not known whether {} {} took effect", write.method, write.url),
-        ))
+        let write = self.without_requests(&format!("{} {}", write.method, write.url));
+        Err(Error::new(Code::InDoubt, format!("it is not known whether {write} took effect")))
     }
 
     /// Carries a command out, and says what happened meanwhile.
@@ -76,14 +74,19 @@ impl Agent {
         view.held.iter().for_each(|question| self.elicit(question, call));
         // The agent knows which site it is on.
         let site = origin_of(&view.url).map_or("\0".into(), |origin| format!(" {origin}/"));
-        said.quote_all(reply.events.iter().map(|event| event.replace(&site, " /")));
+        said.quote_all(
+            reply.events.iter().map(|event| self.without_requests(event).replace(&site, " /")),
+        );
         said.quote_new(std::mem::take(&mut reply.modals));
         self.move_to(reply.run.take())?;
         if reply.error.as_ref().is_some_and(|error| error.code == Code::InDoubt) {
             // This tells it, and so it need not be told again.
             self.memo.update(|memo| (memo.browser_run, memo.must_observe) = (None, true))?;
         }
-        reply.error.take().map_or(Ok(reply), |error| Err(for_agent(error)))
+        reply
+            .error
+            .take()
+            .map_or(Ok(reply), |error| Err(self.error_without_requests(for_agent(error))))
     }
 
     /// Ends a reply with its outcome and what has changed.
@@ -111,6 +114,8 @@ impl Agent {
             _ => said.lead(PENDING),
         }
         said.quote_all(view.held.iter().map(|question| match &question.subject {
+            Subject::Write { .. } if self.has_guessable_secret => "held: a write".to_owned(),
+            _ if self.has_guessable_secret => "held: the action".to_owned(),
             Subject::Write { method, url, .. } => {
                 format!("held: {method} {}", shorten(&relative(url, &view.url), 200))
             }

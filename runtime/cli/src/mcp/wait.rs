@@ -134,6 +134,9 @@ impl Agent {
                 Some(Answer::Yes(_)) => {
                     Ok(Said::of("approved, and not yet done. Give the same action again."))
                 }
+                _ if self.has_guessable_secret => {
+                    Err(Error::new(Code::Denied, "the action was not approved"))
+                }
                 _ => Err(Error::new(
                     Code::Denied,
                     format!("{} was not approved", asked.subject.summary()),

@@ -163,7 +163,11 @@ impl Outline {
             None => (yaml, "yaml"),
         };
         turn.reply.snapshot = Some(match &self.filename {
-            Some(file) => Snapshot::File(turn.folder().save(Some(file), "", text.as_bytes())?),
+            Some(file) => Snapshot::File(turn.folder().save(
+                Some(file),
+                "",
+                turn.for_file(&text).as_bytes(),
+            )?),
             None if turn.request.wants_json && !self.changed => {
                 Snapshot::Tree(snapshot::to_json(&nodes).to_string())
             }

@@ -30,7 +30,7 @@ impl Turn<'_> {
     async fn save_snapshot(&mut self) {
         match self.outline(None, false).await.map(|nodes| snapshot::to_yaml(&nodes)) {
             Ok(yaml) => {
-                let saved = self.folder().save(None, "page.yml", yaml.as_bytes());
+                let saved = self.folder().save(None, "page.yml", self.for_file(&yaml).as_bytes());
                 self.reply.snapshot =
                     Some(saved.map_or(Snapshot::Text(yaml, "yaml".into()), Snapshot::File));
             }
@@ -104,29 +104,33 @@ impl Turn<'_> {
     /// Moves what is past the cap to a file, and keeps its start.
     fn spill(&mut self) {
         let (folder, Some(cap)) = (self.folder(), self.request.max_output) else { return };
-        let snapshot = match &mut self.reply.snapshot {
+        let mut reply = std::mem::take(&mut self.reply);
+        let snapshot = match &mut reply.snapshot {
             Some(Snapshot::Text(text, _)) => Some((text, "page.yml")),
             Some(Snapshot::Tree(tree)) if tree.len() > cap => {
-                self.reply.snapshot = folder
-                    .save(None, "page.json", tree.as_bytes())
+                reply.snapshot = folder
+                    .save(None, "page.json", self.for_file(tree).as_bytes())
                     .ok()
                     .map(Snapshot::File)
-                    .or(self.reply.snapshot.take());
+                    .or(reply.snapshot.take());
                 None
             }
             _ => None,
         };
-        let result = self.reply.result.as_mut().map(|text| (text, "result.txt"));
+        let result = reply.result.as_mut().map(|text| (text, "result.txt"));
         for (text, like) in snapshot.into_iter().chain(result).filter(|(text, _)| text.len() > cap)
         {
-            let Ok(path) = folder.save(None, like, text.as_bytes()) else { continue };
+            let Ok(path) = folder.save(None, like, self.for_file(text).as_bytes()) else {
+                continue;
+            };
             let (size, start) = (text.len(), &text[..text.floor_char_boundary(cap)]);
             let kept = start.rfind('\n').unwrap_or(start.len());
             text.truncate(kept);
             *text += &format!("\n# {kept} of {size} bytes are shown. All of it is in {path}");
-            self.reply.fields.remove("response");
-            self.reply.fields.insert("file".into(), path.into());
+            reply.fields.remove("response");
+            reply.fields.insert("file".into(), path.into());
         }
+        self.reply = reply;
     }
 }
 

@@ -79,10 +79,15 @@ impl<'a> Turn<'a> {
         Ok(())
     }
 
+    /// A reply may hold a guessable secret, and a file may not. An agent's file is a part of its reply.
+    pub fn for_file(&self, text: &str) -> String {
+        if self.request.agent.is_some() { text.to_owned() } else { self.session.live.mask(text) }
+    }
+
     /// Says a result or, if a file is named, saves it there.
     pub fn say_or_save(&mut self, title: &str, text: String, file: Option<&PathBuf>) -> Result<()> {
         match file {
-            Some(file) => self.save(title, Some(file), "", text.as_bytes()),
+            Some(file) => self.save(title, Some(file), "", self.for_file(&text).as_bytes()),
             None => self.say(text),
         }
     }
