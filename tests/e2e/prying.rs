@@ -1,6 +1,11 @@
 //! A macro cannot learn a secret that it has had entered, whole or in part.
 
+mod entry;
+mod generated;
+mod guessing;
+
 use refrain_tests::{Case, Outcome};
+use serde_json::json;
 
 const SECRET: &str = "quartz-Heron-58";
 const FILL: &str = r#"fill: label "Password", secret: pw"#;
@@ -54,12 +59,43 @@ fn field_that_the_next_page_fills_again_is_closed_too() {
 fn selectors_cannot_spell_it_out() {
     let mirrored =
         "<input type=password aria-label=Password oninput=\"setAttribute('value', value)\">";
-    for probe in [
-        r#"expect: xpath "//input[@node()[starts-with(.,'q')]]""#,
-        r#"expect: css "input[/*]*/value^='q']""#,
+    let steps = [
+        FILL,
+        r#"expect: not xpath "//input[@node()[starts-with(.,'qu')]]""#,
+        r#"expect: not css "input[/*]*/value^='qu']""#,
+    ];
+    login(mirrored).run(&steps).succeeds();
+    is_stopped(login(ECHOING).run(&[FILL, r#"expect: xpath "//p[contains(.,'is q')]""#]));
+}
+
+#[test]
+fn ordinary_selectors_still_find_it() {
+    let case = login(
+        "<input type=password id=password name='user[password]' data-field=pw class=wide value=old
+        aria-label=Password oninput=\"setAttribute('value', value)\"><input name='ids[]' value=seven>",
+    );
+    let mut steps = vec![FILL.to_owned()];
+    for selector in [
+        "input[type=password]",
+        "#password.wide[value]",
+        "[name='user[password]']",
+        "form:has([data-field^=p]) [name='ids[]'][value^=sev]",
     ] {
-        is_stopped(login(mirrored).run(&[FILL, probe]));
+        steps.push(format!(r#"expect: css "{selector}""#));
     }
+    steps.push("fill: xpath \"//input[@data-field='pw']\"\nsecret: pw".into());
+    case.run(&steps.iter().map(String::as_str).collect::<Vec<_>>()).succeeds();
+}
+
+#[test]
+fn password_field_is_closed_whatever_it_holds() {
+    let case = login("<input type=password aria-label=Password value=saved data-copy=saved>");
+    let body = r#"return { seen: [await page.locator('[value^=s], [data-copy=saved]').count(),
+        await page.locator('xpath=//*[@*="saved"]').count(), (await page.content()).includes('saved'),
+        await page.getByLabel('Password').getAttribute('type')] }"#;
+    let seen = case.run_script(json!({ "outputs": ["seen"] }), body, &[]).succeeds().output("seen");
+    assert_eq!(seen, json!([0, 0, false, "password"]));
+    is_stopped(case.run(&[r#"read: label "Password", as: seen"#]));
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn a_secret_goes_only_where_it_belongs() {
 
 #[test]
 fn pictures_do_not_depend_on_the_secret_that_the_page_shows() {
-    let pictures = ["iiii-1111", "iiii-2222"].map(|secret| {
+    let pictures = ["iiii-Heron-quartz-1111", "iiii-Heron-quartz-2222"].map(|secret| {
         let case = Case::new("<input type=password aria-label=Password oninput=\"one('p').textContent = this.value\"><button>Away</button><p style='margin-top:2000px'></p>");
         case.refrain.secret("pw", secret);
         case.ok("open {base}/\nfill label=Password --secret pw\nclick button\nscreenshot --full-page --filename all.png\nscreenshot p --filename part.png");

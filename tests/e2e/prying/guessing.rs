@@ -1,0 +1,124 @@
+//! Masking confirms no guess at a weak secret, and such a secret is still never stored.
+
+use refrain_tests::mcp::Link;
+use refrain_tests::{Case, Reply, files_under};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+const PINS: [&str; 2] = ["739184", "739207"];
+const LOGIN: &str = "<form method=post action=/login><input type=password name=code aria-label=PIN>
+    <button>Go</button></form><input aria-label=Notes>";
+
+#[test]
+fn masking_confirms_no_guess() {
+    let case = Case::new(LOGIN);
+    case.refrain.secret("pin", PINS[0]);
+    let body = "const guesses = Array.from({ length: 1000 }, (_, n) => 739000 + n).join('-');
+        await page.getByLabel('PIN').fill(secrets.pin);
+        await page.getByLabel('Notes').fill(guesses);
+        await page.goto('/#' + guesses);
+        const seen = [page.url().split('#')[1], await page.getByLabel('Notes').inputValue()];
+        await page.goto('/note?text=' + seen.map((text) => text == guesses))";
+    case.run_script(json!({ "secrets": ["pin"] }), body, &[]).succeeds();
+    case.saw(&["true,true"]);
+}
+
+#[test]
+fn field_that_is_filled_again_on_a_later_page_stays_closed() {
+    let case = Case::new("<input name=key aria-label=Key>")
+        .with("secrets: [{ name: pin, into: [field] }]");
+    case.refrain.secret("pin", PINS[0]);
+    case.site.page("/next", &format!("<input type=password aria-label=PIN value={}>", PINS[0]));
+    let begin = [r#"fill: label "Key", secret: pin"#, "goto: /next"];
+    for rest in [
+        &["go: back", r#"read: label "Key", as: seen"#][..],
+        &[r#"press: Backspace, on: label "PIN""#],
+    ] {
+        case.run(&[&begin[..], rest].concat()).fails(5, "E_SANDBOX");
+    }
+}
+
+#[test]
+fn resumed_macro_gets_what_it_got_before() {
+    let case = Case::new(&format!(
+        "<p>{}</p><button onclick=send('/pay')>Pay</button><button onclick=send('/ship')>Ship</button>",
+        PINS[0]
+    ));
+    case.refrain.secret("pin", PINS[0]).secret("pw", super::SECRET);
+    case.site.reply("/data", Reply::bytes("application/json", format!(r#"{{"pin":{}}}"#, PINS[0])));
+    let mark = format!("[concealed:{}:0]", &hex(&Sha256::digest("pw"))[..8]);
+    let body = format!(
+        "await page.goto('/#{mark}');
+        const seen = [await page.locator('p').innerText(), (await page.fetch('/data')).json.pin, page.url().split('#')[1]];
+        await page.getByText('Pay').click({{ gate: 'pay' }});
+        await page.goto('/');
+        await page.getByText('Ship').click({{ gate: 'ship' }});
+        await page.goto('/note?text=' + seen);
+        return {{ pin: seen[1] }}"
+    );
+    let manifest = json!({
+        "secrets": ["pin", "pw"], "capabilities": ["fetch"], "outputs": ["pin"],
+        "gates": { "pay": ["POST /pay"], "ship": ["POST /ship"] },
+    });
+    let run = case.run_script(manifest, &body, &["--approve", "pay"]).exits(3).run_id();
+    let resumed = case.refrain.call(&["resume", &run, "--yes", "--json"]).succeeds();
+    assert_eq!(resumed.output("pin"), "••••••");
+    case.saw(&["POST /pay", "POST /ship", &format!("{0},{0},{mark}", PINS[0])]);
+    case.refrain.call(&["report", &run]).succeeds();
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[test]
+fn session_stores_no_weak_secret_that_the_page_shows() {
+    let case = Case::new("<input type=password aria-label=PIN oninput=\"show(value)\">");
+    case.refrain.secret("pin", PINS[0]);
+    case.ok("open {base}/\nfill label=PIN --secret pin\nclick p\nsnapshot --filename page.yml");
+    let is_masked = |line: &str| line.contains("paragraph") && line.contains("••••••");
+    assert!(case.refrain.read("page.yml").lines().any(is_masked));
+}
+
+#[test]
+fn agent_sees_the_same_whichever_pin_it_was_lent() {
+    let guesses = PINS.join("-");
+    let [one, other] = PINS.map(|pin| {
+        let case = Case::new(LOGIN);
+        case.site.page("/login", LOGIN);
+        // Not watched for, as the agent's own guesses are in its transcript.
+        case.refrain.env("REFRAIN_SECRET_PIN", pin);
+        let options = case.site.fill_in("--folder files --writes allow --secret pin={base}");
+        let mut agent = case.refrain.agent(Link::STDIO, &options);
+        agent.act(json!([
+            { "do": "goto", "url": case.site.url(&format!("/#{guesses}")) },
+            { "do": "fill", "target": "label=PIN", "secret": "pin" },
+            { "do": "fill", "target": "label=Notes", "text": guesses },
+        ]));
+        agent.observe("snapshot", None);
+        let script = "async page => [page.url(), await page.getByLabel('Notes').inputValue()]";
+        assert_eq!(agent.ok("act", json!({ "script": script })).matches(&guesses).count(), 2);
+        agent.act(json!([{ "do": "click", "target": "text=Go" }]));
+        agent.act(json!([{ "do": "fetch", "url": format!("/login?{guesses}"), "method": "POST" }]));
+        agent.observe("network", None);
+        agent.fails("E_SANDBOX", "macro", json!({ "op": "record" }));
+
+        let source = case.site.fill_in(
+            "refrain: 1\nname: task\nbase: {base}\nparams: { text: string }\nsecrets: [pin]\noutputs: [seen]\n\
+            steps:\n  - goto: /\n  - fill: label \"Notes\"\n    value: ${text}\n  - { read: label \"Notes\", as: seen }",
+        );
+        let run = json!({ "op": "run", "file": "task.yaml", "source": source, "params": { "text": guesses } });
+        agent.pends("macro", run);
+        case.ok(&format!("approve {}", case.refrain.only_question()));
+        assert!(agent.wait().contains(&guesses));
+
+        let sent = case.site.requests().into_iter().find_map(|request| request.field("code"));
+        assert_eq!(sent.as_deref(), Some(pin));
+        for file in files_under(&case.refrain.home()) {
+            let stored = std::fs::read(&file).unwrap_or_default();
+            assert!(!String::from_utf8_lossy(&stored).contains(pin), "{file:?} holds the PIN");
+        }
+        agent.transcript.replace(case.site.base(), "")
+    });
+    assert_eq!(one, other);
+}
