@@ -34,7 +34,7 @@ pub use witness::Witness;
 use crate::har::Har;
 use crate::secrets::Vault;
 use crate::store::Journal;
-use crate::{Progress, Question};
+use crate::{Masker, Progress, Question};
 
 /// How long the browser may take to follow a 307 or 308 once the step is over.
 const REDIRECT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -256,7 +256,12 @@ impl Gate {
 
     /// Journals a remark, and shows it.
     pub fn note(&self, text: &str) {
-        (self.asker.progress)(Progress::Note(self.journal.masker.mask(text)));
+        (self.asker.progress)(Progress::Note(self.progress_masker().mask(text)));
         self.log(text.to_owned());
+    }
+
+    /// A live session's progress goes to whoever gives its commands.
+    pub fn progress_masker(&self) -> Masker {
+        self.journal.masker.for_reader(self.journal.is_live)
     }
 }

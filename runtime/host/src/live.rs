@@ -353,7 +353,8 @@ impl Live {
         self.gate.flush().await;
         let error = self.gate.check().err().or(cause);
         let status = if error.is_some() { RunStatus::Failed } else { RunStatus::Done };
-        let Journal { store, run, .. } = &self.gate.journal;
+        let Journal { store, run, masker, .. } = &self.gate.journal;
+        let error = error.map(|error| masker.mask_error(error));
         store.end_run(run, status, error.as_ref(), None).err().or(error)
     }
 }

@@ -3,14 +3,12 @@
 mod check;
 pub(crate) mod downloads;
 mod looking;
-mod overseer;
 mod tally;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use overseer::GuestOverseer;
 use refrain_browser::{Checkpoint, Context, Deadline, Done};
 use refrain_flow::{Action, Code, Error, Operation, Reading, Result, Step, Value};
 pub(crate) use tally::Tally;
@@ -51,7 +49,7 @@ impl Answerer for Pilot<'_> {
         self.gate.check()?;
         let (journal, progress) = (&self.gate.journal, &self.gate.asker.progress);
         let (position, number) = self.tally.count(&call);
-        let record = journal.begin_call(position, number, &call)?;
+        let record = self.begin_call(position, number, &call).await?;
         let result = match &call {
             Call::Step(step) => {
                 let number = number.unwrap_or_default();
@@ -79,7 +77,7 @@ impl Answerer for Pilot<'_> {
                 Ok(Value::Null)
             }
             Call::Log(message) => {
-                progress(Progress::Log(self.progress_masker().mask(message)));
+                progress(Progress::Log(self.gate.progress_masker().mask(message)));
                 Ok(Value::Null)
             }
             Call::Skip(reason) if let Some(callee) = self.tally.callees().next_back() => {
@@ -99,7 +97,7 @@ impl Answerer for Pilot<'_> {
             result: result.map_err(|error| self.reply_masker().mask_error(error)),
             at_ms: now_ms(),
         };
-        self.end_call(record, &reply)?;
+        self.end_call(record, &reply).await?;
         match &reply.result {
             Err(error) if !error.code.is_catchable() => Err(error.clone()),
             _ => self.gate.check().map(|()| reply),
@@ -123,19 +121,27 @@ impl<'a> Pilot<'a> {
     }
 
     /// Journals a step with the reply that another run had for it, and leaves the browser alone.
-    pub fn stand_in(&mut self, call: &Call, reply: Reply) -> Result<Reply> {
-        let (journal, (position, number)) = (&self.gate.journal, self.tally.count(call));
+    pub async fn stand_in(&mut self, call: &Call, reply: Reply) -> Result<Reply> {
+        let (position, number) = self.tally.count(call);
         let reply = Reply { at_ms: now_ms(), ..reply };
-        self.end_call(journal.begin_call(position, number, call)?, &reply).map(|()| reply)
+        let record = self.begin_call(position, number, call).await?;
+        self.end_call(record, &reply).await.map(|()| reply)
     }
 
-    fn end_call(&self, record: i64, reply: &Reply) -> Result<()> {
+    /// Any entry can wait for another run's sync, so these too are left to the journal's task.
+    async fn begin_call(&self, position: u32, number: Option<u32>, call: &Call) -> Result<i64> {
+        let call = call.clone();
+        self.gate.journalled(move |journal| journal.begin_call(position, number, &call)).await
+    }
+
+    async fn end_call(&self, record: i64, reply: &Reply) -> Result<()> {
         let journal = &self.gate.journal;
         // A live session's journal keeps no value.
-        match journal.is_live && reply.result.is_ok() {
-            true => journal.end_call(record, reply),
-            false => journal.end_call(record, &journal.masker.conceal_reply(reply)),
-        }
+        let kept = match journal.is_live && reply.result.is_ok() {
+            true => Reply { result: Ok(Value::Null), at_ms: reply.at_ms },
+            false => journal.masker.conceal_reply(reply),
+        };
+        self.gate.journalled(move |journal| journal.end_call(record, &kept)).await
     }
 
     fn reply_masker(&self) -> Masker {
@@ -144,17 +150,6 @@ impl<'a> Pilot<'a> {
 
     fn file_masker(&self) -> Masker {
         self.gate.journal.masker.for_reader(self.is_for_agent)
-    }
-
-    /// A live session's progress goes to whoever gives its commands.
-    fn progress_masker(&self) -> Masker {
-        self.gate.journal.masker.for_reader(self.gate.journal.is_live)
-    }
-
-    /// Journals and shows a remark that quotes the page.
-    fn note(&self, text: &str) -> Result<()> {
-        (self.gate.asker.progress)(Progress::Note(self.progress_masker().mask(text)));
-        self.gate.journal.note(text)
     }
 
     /// Puts a login in place and loads its page, behind the gate like any step.
@@ -217,11 +212,9 @@ impl<'a> Pilot<'a> {
             timeout.filter(|_| !is_live).unwrap_or(DEFAULT_PATIENCE),
         );
         let acting = async {
-            let overseer = GuestOverseer {
-                gate: StepGate::begin(gate, self.context, &roles, &resolved, writes, &deadline)?,
-                replies: self.reply_masker(),
-                pictures: self.file_masker(),
-            };
+            let mut overseer =
+                StepGate::begin(gate, self.context, &roles, &resolved, writes, &deadline)?;
+            overseer.is_for_agent = self.is_for_agent;
             let mut done = Done::default();
             match self.look(&resolved, &roles, &deadline).await? {
                 Some(value) => done.value = Some(value),
@@ -301,13 +294,10 @@ impl<'a> Pilot<'a> {
             gate.note(&format!("step {number} is optional, and its target is not there"));
         }
         for text in &done.dialogs {
-            self.note(&format!("answered the dialog “{text}”"))?;
+            gate.note(&format!("answered the dialog “{text}”"));
         }
         if let (Some(repair), Some(target)) = (done.repair, step.action.target()) {
-            self.note(&format!(
-                "repaired step {number}: took {} for {target}",
-                repair.description
-            ))?;
+            gate.note(&format!("repaired step {number}: took {} for {target}", repair.description));
             gate.learned.lock().repairs.extend(
                 repair
                     .target

@@ -165,7 +165,7 @@ impl Answerer for Seated<'_, '_> {
                 let reply = fitting.last().ok_or_else(diverged)?.steps[count].1.clone();
                 fitting.retain(|setup| setup.steps[count].1.result == reply.result);
                 self.phase = Phase::Following(fitting, count + 1);
-                return self.pilot.stand_in(&call, reply);
+                return self.pilot.stand_in(&call, reply).await;
             }
             (Phase::Following(fitting, count), Call::SetUpDone) => {
                 let setup = fitting

@@ -80,7 +80,7 @@ impl Gate {
             Entry::TookEffect(record, took_effect) => gate.journal.rule_on(record, took_effect),
             Entry::Spent(keys) => gate.journal.note_spent(position, &keys),
             Entry::Note(text) => {
-                (gate.asker.progress)(Progress::Note(gate.journal.masker.mask(&text)));
+                (gate.asker.progress)(Progress::Note(gate.progress_masker().mask(&text)));
                 gate.journal.note(&text)
             }
         });

@@ -19,6 +19,8 @@ pub(crate) struct StepGate<'a> {
     variables: Params,
     deadline: &'a Deadline,
     progress: Mutex<Prepared>,
+    /// An agent can look at the pictures that the step takes.
+    pub is_for_agent: bool,
 }
 
 /// What is done only once for a step, however often its element is looked at.
@@ -44,7 +46,17 @@ impl<'a> StepGate<'a> {
         let plan = Plan { roles, action, ticket, writes, variables: &variables };
         gate.apply_to_step(Event::StepBegan(plan))?;
         let progress = Mutex::default();
-        Ok(Self { gate, context, roles, step, writes, variables, deadline, progress })
+        Ok(Self {
+            gate,
+            context,
+            roles,
+            step,
+            writes,
+            variables,
+            deadline,
+            progress,
+            is_for_agent: false,
+        })
     }
 
     /// Holds a secret to its fields, and makes one of a password that a live session is given as text.
@@ -222,11 +234,15 @@ impl Overseer for StepGate<'_> {
     }
 
     fn mask(&self, text: &str) -> String {
-        self.gate.journal.masker.mask(text)
+        self.gate.journal.masker.for_guest().mask(text)
+    }
+
+    fn is_guessable(&self, secret: &str) -> bool {
+        self.gate.journal.masker.is_guessable(secret)
     }
 
     fn secret_forms(&self) -> Vec<regex::bytes::Regex> {
-        self.gate.journal.masker.visible_forms()
+        self.gate.journal.masker.for_reader(self.is_for_agent).visible_forms()
     }
 
     /// Text is left out, as the page from before it was entered would mislead.

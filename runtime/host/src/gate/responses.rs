@@ -66,7 +66,7 @@ impl Gate {
             return Err(unusable(format!("has the status {}", response.status)));
         }
         // Masked as bytes, since a secret may stand there as a number.
-        let body = self.journal.masker.mask_bytes(&response.body);
+        let body = self.journal.masker.for_guest().mask_bytes(&response.body);
         serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body))
             .map_err(|_| unusable(format!("is not JSON of at most {} MB", MAX_BYTES >> 20)))
     }

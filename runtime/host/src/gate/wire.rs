@@ -167,7 +167,7 @@ impl Gate {
             return;
         }
         if let Some(browsing) = &self.rules.browsing {
-            browsing.tell(format!("Blocked {}", self.journal.masker.mask(&what)));
+            browsing.tell(format!("Blocked {}", self.progress_masker().mask(&what)));
         }
         self.log(format!("blocked {what}"));
     }

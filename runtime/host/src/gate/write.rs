@@ -3,12 +3,14 @@
 use async_trait::async_trait;
 use refrain_browser::{Outcome, Paused, Purpose, Watcher};
 use refrain_flow::operation::Route;
-use refrain_flow::{Result, SitePattern, shorten};
+use refrain_flow::{Request, Result, SitePattern, shorten};
 use refrain_gate::{Authority, Event, Next};
 
 use super::{Gate, body};
 use crate::store::{Intent, WriteKind};
-use crate::{Progress, Subject, sha256};
+use crate::{Masker, Progress, Subject, sha256};
+
+const MAX_NAME: usize = 300;
 
 /// A request that the machine has been told of. Dropping it tells the machine that it is over.
 pub(super) struct Tracked {
@@ -16,22 +18,21 @@ pub(super) struct Tracked {
     pub paused: Paused,
     /// The route that has changed its headers.
     pub route: Option<Route>,
-    /// For a message, with secrets masked.
+    /// For a message that the macro or an agent may get, and so masked as for them.
     pub name: String,
-    method: String,
-    url: String,
 }
 
 impl Tracked {
     pub fn new(gate: &Gate, paused: Paused, route: Option<Route>) -> Self {
-        let (request, masker) = (&paused.request, &gate.journal.masker);
-        let method = match request.method_override() {
-            Some(other) => format!("{} (as {})", request.method, shorten(&masker.mask(other), 20)),
-            None => request.method.clone(),
+        let (method, url) = method_and_url(&paused.request, &gate.journal.masker.for_guest());
+        // Cut between two parts, so that a later masking finds no secret halved.
+        let name = match url.split_at(url.floor_char_boundary(MAX_NAME)) {
+            (_, "") => format!("{method} {url}"),
+            (start, _) => {
+                format!("{method} {}…", start.trim_end_matches(|mark| !"/?&=".contains(mark)))
+            }
         };
-        let (method, url) = (masker.mask(&method), masker.mask(request.url.as_str()));
-        let name = format!("{method} {}", shorten(&url, 300));
-        Self { gate: gate.clone(), paused, route, name, method, url }
+        Self { gate: gate.clone(), paused, route, name }
     }
 
     pub fn site(&self) -> String {
@@ -56,13 +57,14 @@ impl Tracked {
             let step = &self.gate.state.borrow().step;
             (step.position, step.number)
         };
+        let (method, url) = method_and_url(&self.paused.request, &self.gate.journal.masker);
         Intent {
             position,
             step,
             kind,
             line: None,
-            method: self.method.clone(),
-            url: self.url.clone(),
+            method,
+            url,
             body: match kind {
                 // A resume may have to ask about it.
                 WriteKind::Ticket => body::abridge(&self.masked_body(), &self.paused.request),
@@ -77,9 +79,10 @@ impl Tracked {
     pub fn subject(&self, whole: String, reason: String) -> Result<Subject> {
         let body = body::abridge(&whole, &self.paused.request);
         let file = (body != whole).then(|| self.gate.journal.save_body(&whole));
+        let (method, url) = method_and_url(&self.paused.request, &self.gate.journal.masker);
         Ok(Subject::Write {
-            method: self.method.clone(),
-            url: self.url.clone(),
+            method,
+            url,
             body,
             whole_body: file.transpose()?,
             reason,
@@ -88,6 +91,12 @@ impl Tracked {
             always: Vec::new(),
         })
     }
+}
+
+fn method_and_url(request: &Request, masker: &Masker) -> (String, String) {
+    let other = request.method_override().map(|other| shorten(&masker.mask(other), 20));
+    let other = other.map(|other| format!(" (as {other})")).unwrap_or_default();
+    (masker.mask(&request.method) + &other, masker.mask(request.url.as_str()))
 }
 
 impl Drop for Tracked {
@@ -136,7 +145,8 @@ impl Watcher for InFlight {
             Outcome::Answered(response) => {
                 let (status, location) = (response.status, response.header("location"));
                 if self.authority.is_once() {
-                    (gate.asker.progress)(Progress::Sent { write: name.clone(), status });
+                    let write = gate.progress_masker().mask(name);
+                    (gate.asker.progress)(Progress::Sent { write, status });
                 }
                 refrain_gate::Outcome::Response { status, location: location.map(Into::into) }
             }

@@ -158,13 +158,8 @@ impl Journal {
 
     /// The reply is concealed already.
     pub fn end_call(&self, call: i64, reply: &Reply) -> Result<()> {
-        let kept = match reply.result {
-            Ok(_) if self.is_live => {
-                to_json(&Reply { result: Ok(Value::Null), at_ms: reply.at_ms })
-            }
-            _ => to_json(reply),
-        };
-        self.store.execute("UPDATE calls SET reply = ? WHERE id = ?", params![kept, call]).map(drop)
+        let sql = "UPDATE calls SET reply = ? WHERE id = ?";
+        self.store.execute(sql, params![to_json(reply), call]).map(drop)
     }
 
     /// Sets aside the calls from `position` on, which a resume makes anew.

@@ -127,7 +127,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
         self.may_have_branched |= is_check && !is_flow;
         let reply = Reply::lost();
         if self.pilot.tally.position == position {
-            self.pilot.stand_in(&Call::Step(Box::new(step.clone())), reply.clone())?;
+            self.pilot.stand_in(&Call::Step(Box::new(step.clone())), reply.clone()).await?;
         } else {
             gate.journal.replace_reply(position, &reply)?;
         }
