@@ -126,11 +126,11 @@ rows! {
     other_answer_closes: is_unharmed_by_another_connection(Plain, Reply::status(200).after_millis(200).closing());
 }
 
-/// Stands before a site. Once the browser has been idle, it takes nothing for 12 s, by which time
-/// Chromium has given the connection up for want of an answer to its ping.
-fn front_that_stalls(site: &Site) -> String {
-    let (listener, behind) =
-        (TcpListener::bind("127.0.0.1:0").unwrap(), site.base()[8..].to_owned());
+/// Stands before a site, and takes nothing for 12 s from the first bytes that fit `stalls`, which
+/// also gets how long their connection had been idle.
+fn front_that_stalls(site: &Site, stalls: fn(&[u8], Duration) -> bool) -> String {
+    let (scheme, behind) = site.base().split_once("://").unwrap();
+    let (listener, behind) = (TcpListener::bind("127.0.0.1:0").unwrap(), behind.to_owned());
     let (address, has_stalled) = (listener.local_addr().unwrap(), Arc::new(AtomicBool::new(false)));
     let serve = move |mut browser: TcpStream| {
         let (mut server, has_stalled) = (TcpStream::connect(&behind).unwrap(), has_stalled.clone());
@@ -139,7 +139,9 @@ fn front_that_stalls(site: &Site) -> String {
         thread::spawn(move || {
             let (mut buffer, mut last) = ([0; 16 << 10], std::time::Instant::now());
             while let Ok(length @ 1..) = browser.read(&mut buffer) {
-                if last.elapsed().as_secs() >= 10 && !has_stalled.swap(true, Ordering::SeqCst) {
+                if stalls(&buffer[..length], last.elapsed())
+                    && !has_stalled.swap(true, Ordering::SeqCst)
+                {
                     thread::sleep(Duration::from_secs(12));
                 }
                 last = std::time::Instant::now();
@@ -149,15 +151,16 @@ fn front_that_stalls(site: &Site) -> String {
         });
     };
     thread::spawn(move || listener.incoming().flatten().for_each(serve));
-    format!("https://{address}")
+    format!("{scheme}://{address}")
 }
 
+/// Chromium pings a connection that was idle for 10 s, and gives it up if no answer comes in 10 more.
 #[test]
 fn large_write_to_a_server_that_stalls_is_not_resent() {
     let page = r#"<link rel=icon href=data:,><button onclick="send('/pay', 'x'.repeat(5e6))">Pay</button>"#;
     let case = Case::of(Browser::Shell, Site::speaking(Http2), page);
-    let options =
-        ["--yes", "--trust-key", case.site.key_hash(), "--base", &front_that_stalls(&case.site)];
+    let front = front_that_stalls(&case.site, |_, idle| idle.as_secs() >= 10);
+    let options = ["--yes", "--trust-key", case.site.key_hash(), "--base", &front];
     case.run_with(
         &["wait: 11s", r#"click: button "Pay", gate: pay, writes: [POST /pay]"#],
         &options,
@@ -178,6 +181,16 @@ fn large_write_passes_beside_an_allowed_upload() {
         seen.sort();
         assert_eq!(seen, ["POST /pay", "POST /upload"]);
     }
+}
+
+#[test]
+fn write_waits_for_an_upload_that_the_server_is_slow_to_take() {
+    let page = r#"<button onclick="send('/upload', 'x'.repeat(2e7)); setTimeout(() => send('/pay'), 500)">Pay</button>"#;
+    let case = Case::new(page).with("allow: [POST /upload]");
+    let front = front_that_stalls(&case.site, |bytes, _| bytes.starts_with(b"POST /upload"));
+    let step = r#"click: button "Pay", gate: pay, writes: [POST /pay], timeout: 6s"#;
+    case.run_with(&[step], &["--yes", "--base", &front]).succeeds();
+    case.saw(&["POST /upload", "POST /pay"]);
 }
 
 #[test]

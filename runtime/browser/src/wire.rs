@@ -26,6 +26,9 @@ use crate::{Outcome, Paused, Purpose, Release, Response, Verdict};
 
 /// How long a write lets earlier requests clear the site, so that their closes cannot seal it in.
 const CLEARING_TIME: Duration = Duration::from_millis(300);
+/// A smaller body fits the sockets' buffers, and so holds no write up.
+const MIN_UPLOAD: usize = 64 << 10;
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(600);
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
@@ -47,6 +50,8 @@ struct Pause {
     response_status_code: Option<u16>,
     #[serde(default)]
     response_headers: Vec<HeaderEntry>,
+    #[serde(skip)]
+    is_upload: bool,
 }
 
 #[derive(Deserialize)]
@@ -132,6 +137,7 @@ async fn decide(router: Arc<Router>, browser: Session, mut pause: Pause) {
             }))
         } else {
             let body = raw.take_body();
+            pause.is_upload = body.is_partial || body.bytes.len() >= MIN_UPLOAD;
             let request = Request::new(
                 raw.method.clone(),
                 raw.url.clone(),
@@ -227,6 +233,13 @@ impl RawRequest {
 async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release) {
     let (id, url) = (pause.request_id.clone(), &pause.request.url);
     let site = context.relay.site_of(url);
+    // The seal cannot tell an upload's tunnel from one that has lost the write, so uploads finish first.
+    let (mut _upload, mut _no_uploads) = (None, None);
+    if release.once.is_some() && protocol_of(context, url) != Protocol::Http2 {
+        _no_uploads = tokio::time::timeout(UPLOAD_TIMEOUT, site.uploads.write()).await.ok();
+    } else if release.once.is_none() && pause.is_upload {
+        _upload = Some(site.uploads.read().await);
+    }
     let _turn = if release.once.is_some() {
         let turn = site.turn.write().await;
         let is_fresh = |(other, at): &(Url, Instant)| {
@@ -279,12 +292,7 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
     }
 
     if release.once.is_some() {
-        let speaks_http1 = context.state.lock().speaks_http1.get(&url.origin()).copied();
-        site.arm(match (url.scheme(), speaks_http1) {
-            ("http", _) | (_, Some(true)) => Protocol::Http1,
-            (_, Some(false)) => Protocol::Http2,
-            (_, None) => Protocol::Unknown,
-        });
+        site.arm(protocol_of(context, url));
     }
     let answer = exchange(wire, context, &pause, command, release.once).await;
     let outcome = match &answer {
@@ -319,6 +327,14 @@ async fn send(wire: &Wire, context: &Shared, pause: Pause, mut release: Release)
     release.watchers.into_iter().for_each(|watcher| watcher.settled(&outcome));
     if answer.is_ok() {
         context.browser.fire(ContinueRequestParams::new(id));
+    }
+}
+
+fn protocol_of(context: &Shared, url: &Url) -> Protocol {
+    match (url.scheme(), context.state.lock().speaks_http1.get(&url.origin())) {
+        ("http", _) | (_, Some(true)) => Protocol::Http1,
+        (_, Some(false)) => Protocol::Http2,
+        (_, None) => Protocol::Unknown,
     }
 }
 

@@ -20,6 +20,8 @@ pub type TunnelId = u64;
 pub struct Seal {
     tunnels: BTreeMap<TunnelId, Tunnel>,
     write: Option<Write>,
+    /// The browser has been seen to use the relay for this site. Otherwise silence proves nothing.
+    is_relayed: bool,
     /// The browser may still be trying a write that has been given up.
     is_shut: bool,
 }
@@ -45,8 +47,6 @@ pub enum Passage {
 #[derive(Clone, Debug, Hash)]
 struct Write {
     protocol: Protocol,
-    /// The browser is seen to use the relay for this site. Otherwise silence proves nothing.
-    is_relayed: bool,
     has_sent: bool,
     /// A tunnel that may have carried the write has closed.
     is_sealed: bool,
@@ -72,19 +72,17 @@ enum State {
 impl Seal {
     /// Begins a write. There is one at a time.
     pub fn arm(&mut self, protocol: Protocol) {
-        let is_relayed = !self.tunnels.is_empty();
-        self.write = Some(Write { protocol, is_relayed, has_sent: false, is_sealed: false });
+        self.write = Some(Write { protocol, has_sent: false, is_sealed: false });
         self.tunnels.values_mut().for_each(|tunnel| tunnel.length = 0);
     }
 
     /// The browser asks for a new tunnel. Says whether it may have one.
     pub fn connect(&mut self) -> bool {
-        self.write.iter_mut().for_each(|write| write.is_relayed = true);
+        self.is_relayed = true;
         !self.is_sealed()
     }
 
     pub fn opened(&mut self, id: TunnelId) {
-        self.write.iter_mut().for_each(|write| write.is_relayed = true);
         self.tunnels.insert(id, Tunnel::default());
     }
 
@@ -150,7 +148,7 @@ impl Seal {
     /// Ends a write that has had none, and says whether it is certain that no byte of it left.
     /// `has_failed` if the browser has reported its failure, and so has stopped trying.
     pub fn give_up(&mut self, has_failed: bool) -> bool {
-        let is_unsent = self.write.take().is_some_and(|write| write.is_relayed && !write.has_sent);
+        let is_unsent = self.write.take().is_some_and(|write| self.is_relayed && !write.has_sent);
         self.is_shut |= !(is_unsent && has_failed);
         // Any of them may hold its bytes, still unread.
         self.tunnels.values_mut().for_each(|tunnel| tunnel.state = State::Stale);

@@ -141,11 +141,16 @@ impl Machine {
     }
 
     pub(crate) fn settle(&mut self, id: &str, outcome: Outcome) -> Next {
-        let Some(Write { life: Life::Sent(permit, record), name, url }) = self.writes.remove(id)
-        else {
+        let Some(write) = self.writes.remove(id) else { return Next::Proceed };
+        let is_once = write.is_once();
+        let Write { life: Life::Sent(permit, record), name, url } = write else {
+            // Its ticket is used up, so nothing else would show that it is missing.
+            if is_once {
+                self.fail_step(format!("{} was given up before it left", write.name));
+            }
             return Next::Proceed;
         };
-        let took_effect = match (&outcome, permit.authority.is_once()) {
+        let took_effect = match (&outcome, is_once) {
             (Outcome::Response { status: 307 | 308, location: Some(location) }, true)
                 if let Ok(to) = url.join(location) =>
             {

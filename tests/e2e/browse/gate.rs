@@ -178,3 +178,20 @@ fn a_held_write_never_makes_a_success_of_half_a_command() {
         .says("rest of the snippet was not run");
     case.closes_having_seen(&["sent"]);
 }
+
+#[test]
+fn approved_write_that_cannot_be_sent_fails_the_wait_and_not_the_session() {
+    let case = Case::new("");
+    case.site.reply(
+        "/",
+        Reply::page("<link rel=icon href=data:,><button onclick=\"send('/pay')\">Pay</button>")
+            .closing(),
+    );
+    let case = case.open("--writes ask");
+    case.ok("network-state-set offline");
+    case.sh("click text=Pay").exits(3);
+    case.ok(&format!("approve {}", case.refrain.only_question()));
+    case.sh("wait --json").fails(1, "E_WRITE_FAILED").says("could not be sent");
+    case.ok("snapshot");
+    case.closes_having_seen(&[]);
+}

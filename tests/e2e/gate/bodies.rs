@@ -13,7 +13,7 @@ fn a_macros_question_shows_the_fields_after_a_long_one() {
     let question = running.question();
     let body = question["body"].as_str().unwrap();
     assert!(body.starts_with("to=rent\n") && body.contains("\nto=Account 7731\n"), "{body}");
-    assert!(body.contains("(39600 more characters)"), "{body}");
+    assert!(body.contains("(32000 more characters)"), "{body}");
     let whole = std::fs::read_to_string(question["whole_body"].as_str().unwrap()).unwrap();
     assert!(whole.contains(&"x".repeat(40_000)));
     case.refrain.call(&["approve", question["id"].as_str().unwrap()]).succeeds();
@@ -31,4 +31,5 @@ fn a_sessions_whole_body_has_its_passwords_masked() {
     let whole = std::fs::read_to_string(file.as_str().unwrap()).unwrap();
     assert!(whole.ends_with("\nto=Account 7731\npassword=••••••"));
     case.closes_having_seen(&[]);
+    assert!(!std::path::Path::new(file.as_str().unwrap()).exists());
 }

@@ -14,6 +14,8 @@ use tokio::sync::RwLock;
 pub(crate) struct Site {
     /// A write holds this alone, and other requests wait their turn, so that a seal harms none.
     pub turn: RwLock<()>,
+    /// Uploads that are safe to repeat share this until their response, and a write holds it alone.
+    pub uploads: RwLock<()>,
     state: Mutex<State>,
 }
 

@@ -181,7 +181,7 @@ impl World {
         self.network.tunnels.get_mut(&id).unwrap()
     }
 
-    /// Before the protocol is known, a write beside another upload is stuck until it times out.
+    /// A real write waits for uploads. Here it does so only where it would otherwise be stuck.
     fn is_large(&self, call: usize) -> bool {
         let (call, is_known) = (&self.calls[call], self.scenario.protocol != Protocol::Unknown);
         self.scenario.is_large && (call.is_once || (is_known && call.kind != Kind::Read))

@@ -80,7 +80,7 @@ impl World {
             // A macro's page waits for the answer.
             Stage::Held if self.scenario.mode == Mode::Macro => vec![Proceed, PersonDenies],
             Stage::Held => vec![Proceed, PersonDenies, PageGivesUp],
-            Stage::Queued if !self.calls.iter().any(has_turn) => vec![Proceed],
+            Stage::Queued if !self.calls.iter().any(has_turn) => vec![Proceed, PageGivesUp],
             Stage::Syncing => vec![Proceed, SyncFails],
             Stage::Out if call.is_guarded => vec![TimesOut],
             _ => Vec::new(),

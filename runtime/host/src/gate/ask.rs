@@ -244,6 +244,10 @@ impl Drop for Open {
         let id = &self.question.id;
         // If this fails, an answer to it only finds that nothing is waiting.
         let _ = self.gate.journal.store.close_question(id, Some(Answer::Absent));
+        // A session's journal keeps only the question of what it sends.
+        if let Subject::Write { whole_body: Some(file), .. } = &self.question.subject {
+            let _ = std::fs::remove_file(file);
+        }
         if let Some(browsing) = &self.gate.rules.browsing {
             browsing.questions.send_modify(|open| open.retain(|other| other.id != *id));
         }

@@ -10,14 +10,15 @@ use regex::{Captures, Regex};
 pub(super) const SHORT: usize = 16 << 10;
 /// What is left of a body with thousands of fields must still fit a question.
 const MAX_SHOWN: usize = 96 << 10;
-const MAX_VALUE: usize = 400;
+/// The characters that are kept of a long value. The first limit that makes the body short is taken.
+const VALUE_LIMITS: [usize; 3] = [8000, 2000, 400];
 const MAX_SPACE: usize = 40;
 
 /// A string, a gap, or a number or word.
 static JSON_PARTS: LazyLock<Regex> =
     LazyLock::new(|| parts(r#""(?:[^"\\]|\\.)*"|\s+|[^\s"{}\[\],:]+"#));
 /// What lies between the marks of XML, of a form and of lines.
-static TEXT_PARTS: LazyLock<Regex> = LazyLock::new(|| parts(r#"\s+|[^\s<>&"][^<>&"\n]*"#));
+static TEXT_PARTS: LazyLock<Regex> = LazyLock::new(|| parts(r#"\s+|[^\s<>&"'][^<>&"'\n]*"#));
 
 fn parts(pattern: &str) -> Regex {
     Regex::new(pattern).expect("it is a pattern")
@@ -49,23 +50,23 @@ pub(super) fn abridge(text: &str, request: &Request) -> String {
     if text.len() <= SHORT {
         return text.to_owned();
     }
-    let shown = if shows_as_lines(request) {
-        let line = |line: &str| {
-            let (name, value) = line.split_once('=').unwrap_or((line, ""));
-            let value = if is_json(value) { abridge_parts(value) } else { abridge_value(value) };
-            format!("{}={value}", abridge_value(name))
-        };
-        text.split('\n').map(line).collect::<Vec<_>>().join("\n")
-    } else {
-        abridge_parts(text)
-    };
+    let (is_form, mut shown) = (shows_as_lines(request), text.to_owned());
+    for limit in VALUE_LIMITS {
+        shown = if is_form { abridge_lines(text, limit) } else { abridge_parts(text, limit) };
+        if shown.len() <= SHORT {
+            break;
+        }
+    }
     let limit = if shown.contains('\0') { SHORT } else { MAX_SHOWN };
+    let size = request.body().bytes.len();
+    let warn = |what: &str| {
+        format!("(Take care: this is {what} of {size} bytes, and a yes sends them all.)")
+    };
     match shown.split_at(shown.floor_char_boundary(limit)) {
-        (_, "") => shown,
-        (start, _) => format!(
-            "(Take care: this is only the start of {} bytes, and a yes sends them all.)\n{start}…",
-            request.body().bytes.len()
-        ),
+        (_, "") if is_form || is_json(text) || shown == text => shown,
+        // In any other format, what looks like one value may hold several.
+        (_, "") => format!("{}\n{shown}", warn("only a part")),
+        (start, _) => format!("{}\n{start}…", warn("only the start")),
     }
 }
 
@@ -73,26 +74,35 @@ fn is_json(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '['])
 }
 
-fn abridge_parts(text: &str) -> String {
+fn abridge_lines(text: &str, limit: usize) -> String {
+    let line = |line: &str| {
+        let (name, value) = line.split_once('=').unwrap_or((line, ""));
+        let abridge = if is_json(value) { abridge_parts } else { abridge_value };
+        format!("{}={}", abridge_value(name, limit), abridge(value, limit))
+    };
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn abridge_parts(text: &str, limit: usize) -> String {
     let pattern = if is_json(text) { &JSON_PARTS } else { &TEXT_PARTS };
     let abridge = |part: &Captures<'_>| match &part[0] {
         gap if gap.len() > MAX_SPACE && gap.trim().is_empty() => {
             if gap.contains('\n') { "\n" } else { " " }.to_owned()
         }
-        value => abridge_value(value),
+        value => abridge_value(value, limit),
     };
     pattern.replace_all(text, abridge).into_owned()
 }
 
 /// Keeps both ends, so that padding hides neither.
-fn abridge_value(value: &str) -> String {
+fn abridge_value(value: &str, limit: usize) -> String {
     let length = value.chars().count();
-    if length <= MAX_VALUE + MAX_SPACE {
+    if length <= limit + MAX_SPACE {
         return value.to_owned();
     }
-    let start: String = value.chars().take(MAX_VALUE / 2).collect();
-    let end: String = value.chars().skip(length - MAX_VALUE / 2).collect();
-    format!("{start}…({} more characters)…{end}", length - MAX_VALUE)
+    let start: String = value.chars().take(limit / 2).collect();
+    let end: String = value.chars().skip(length - limit / 2).collect();
+    format!("{start}…({} more characters)…{end}", length - limit)
 }
 
 #[cfg(test)]
@@ -122,14 +132,23 @@ mod tests {
                 ),
                 ("application/json", format!(r#"[{{"a":{pad}}},{{"to":"7731"}},{pad}]"#)),
                 ("text/xml", format!("<n>{pad}</n><to>7731</to><z>{pad}</z>")),
+                ("text/xml", format!("<pay n='{pad}' to='7731' z='{pad}'/>")),
                 (FORM, format!("to=rent&n={pad}&to=7731&z={pad}")),
                 (FORM, format!("{pad}=1&to=7731&z={pad}")),
                 (FORM, format!(r#"data={{"n":"{pad}","to":"7731","z":"{pad}"}}"#)),
             ] {
                 let shown = shown(kind, &body);
-                assert!(shown.contains("7731") && shown.len() < 4000, "{}", &body[..12]);
+                assert!(shown.contains("7731") && shown.len() < SHORT + 100, "{}", &body[..12]);
             }
         }
+    }
+
+    #[test]
+    fn a_value_is_shortened_only_if_it_has_to_be() {
+        let query = format!("mutation {{ {0} pay(to: 7731) {0} }}", "a ".repeat(500));
+        let body = serde_json::json!({ "query": query, "variables": "x".repeat(18_000) });
+        assert!(shown("application/json", &body.to_string()).contains(&query));
+        assert!(shown("text/plain", &"x".repeat(18_000)).starts_with("(Take care"));
     }
 
     #[test]

@@ -147,6 +147,14 @@ impl Browsing {
         self.refuse(paused, Error::new(Code::Denied, format!("{name} was not sent, as {why}")));
     }
 
+    /// Fails the command that made an approved write, or that waits for it.
+    pub(super) fn tell_unsent(&self, request: &Tracked, why: &str) {
+        let error =
+            Error::new(Code::WriteFailed, format!("{} could not be sent: {why}", request.name));
+        self.state.lock().denial = Some(error.clone());
+        self.refuse(&request.paused, error);
+    }
+
     fn refuse(&self, paused: &Paused, error: Error) {
         let is_navigation = paused.purpose == Purpose::Navigation;
         let refusal = &mut self.state.lock().refusal;

@@ -11,6 +11,8 @@ use crate::store::{Intent, WriteKind};
 use crate::{Masker, Progress, Subject, sha256};
 
 const MAX_NAME: usize = 300;
+/// A page may poll with a query for as long as it is open.
+const MAX_QUERY: usize = 1000;
 
 /// A request that the machine has been told of. Dropping it tells the machine that it is over.
 pub(super) struct Tracked {
@@ -68,6 +70,7 @@ impl Tracked {
             body: match kind {
                 // A resume may have to ask about it.
                 WriteKind::Ticket => body::abridge(&self.masked_body(), &self.paused.request),
+                WriteKind::Query => shorten(&self.masked_body(), MAX_QUERY),
                 _ => shorten(&self.masked_body(), body::SHORT),
             },
             digest: self.digest(),
@@ -150,7 +153,14 @@ impl Watcher for InFlight {
                 }
                 refrain_gate::Outcome::Response { status, location: location.map(Into::into) }
             }
-            Outcome::NotSent(why) => refrain_gate::Outcome::NotSent(why.clone()),
+            Outcome::NotSent(why) => {
+                if let Some(browsing) =
+                    gate.rules.browsing.as_ref().filter(|_| self.authority.is_once())
+                {
+                    browsing.tell_unsent(&self.request, why);
+                }
+                refrain_gate::Outcome::NotSent(why.clone())
+            }
             Outcome::Unknown(why) => refrain_gate::Outcome::Unknown(why.clone()),
         };
         gate.apply(Event::Settled(&paused.id, outcome));

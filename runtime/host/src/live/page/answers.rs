@@ -58,12 +58,12 @@ impl Live {
         Ok(())
     }
 
-    /// Fails with the first write since that time which had no yes.
+    /// Fails with the first write since that time which had no yes, or could not be sent.
     pub(super) fn require_yeses(&self, since_ms: u64) -> Result<()> {
         let asked = self.gate.journal.store.questions(self.run())?;
         let mut own = asked.iter().filter(|record| record.asked_ms >= since_ms);
         let Some(record) = own.find(|record| record.answer.as_deref() != Some("yes")) else {
-            return Ok(());
+            return self.browsing().take_denial().map_or(Ok(()), Err);
         };
         let write = record.question.subject.summary();
         let unapproved = |why: &str| Error::new(Code::ApprovalRequired, format!("{write} {why}"));

@@ -83,6 +83,7 @@ impl Plan {
             || ruled.contains(&last)
             || (ruled.is_empty() && options.happened == Some(true));
         let mut sent = journal.store.writes(&journal.run)?;
+        sent.retain(|write| write.kind != WriteKind::Query);
         sent.retain(|write| {
             write.has_left() && (!write.is_once() || write.took_effect == Some(true))
         });
