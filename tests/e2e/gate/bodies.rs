@@ -33,3 +33,15 @@ fn a_sessions_whole_body_has_its_passwords_masked() {
     case.closes_having_seen(&[]);
     assert!(!std::path::Path::new(file.as_str().unwrap()).exists());
 }
+
+#[test]
+fn a_gates_question_shows_both_ends_of_a_long_field() {
+    let note = format!("Rent{}Account 7731", "x".repeat(20_000));
+    let case = Case::new(&format!("<form><textarea aria-label=Note>{note}</textarea><button>Go</button></form>"));
+    let mut running = case.spawn(&[r#"click: button "Go", gate: go"#], &["--wait"]);
+    let question = running.deny();
+    let shown = question["scene"]["fields"][0]["value"].as_str().unwrap();
+    assert!(shown.starts_with("Rent") && shown.ends_with("Account 7731"), "{shown}");
+    assert!(shown.contains("(16016 more characters)"), "{shown}");
+    running.wait().fails(3, "E_DENIED");
+}

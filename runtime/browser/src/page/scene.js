@@ -40,10 +40,19 @@ function sceneOf(element) {
   return {
     element: describe(element),
     context: shorten(context, MAX_CONTEXT),
-    fields: fields.slice(0, MAX_FIELDS).map((field) => ({ ...field, value: shorten(field.value, MAX_CONTEXT) })),
+    fields: fields.slice(0, MAX_FIELDS).map((field) => ({ ...field, value: bothEnds(field.value) })),
     moreFields: Math.max(fields.length - MAX_FIELDS, 0),
     digest: digestOf(JSON.stringify([context, fields, submitted, destination])),
   };
+}
+
+/** As in the question about a held write, padding hides neither end of a value. @param {string} value */
+function bothEnds(value) {
+  const text = value.length > MAX_CONTEXT ? withoutSecrets(value) : value;
+  if (text.length <= MAX_CONTEXT) return text;
+  const [start, end] = [text.slice(0, MAX_CONTEXT / 2), text.slice(-MAX_CONTEXT / 2)];
+  // A cut can fall inside a surrogate pair, which the host could not read.
+  return `${start}…(${text.length - MAX_CONTEXT} more characters)…${end}`.replace(/\p{Surrogate}/gu, "");
 }
 
 /** Notices a change in what was cut from a scene. It is FNV-1a, and no defence against the site itself. @param {string} text */

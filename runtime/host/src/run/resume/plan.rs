@@ -103,7 +103,7 @@ impl Plan {
     pub(super) fn why_no_page(&self) -> Option<&'static str> {
         let Some(checkpoint) = &self.checkpoint else { return Some("there is none") };
         (checkpoint.was_posted || checkpoint.url.is_none()).then_some(
-            "the next step needs the page that answered a write, which cannot be loaded again",
+            "the page that answered a write is needed, and cannot be loaded again",
         )
     }
 
