@@ -46,6 +46,13 @@ pub(crate) struct Redirect {
     pub permit: Option<Permit>,
 }
 
+impl Redirect {
+    /// For a message. The rest of the address is not masked, and may repeat what the write had in its own.
+    pub fn site(&self) -> String {
+        self.to.origin().ascii_serialization()
+    }
+}
+
 impl Step {
     /// Lets a request out as the next hop of a write, or as one of the step's own.
     pub fn permit(&mut self, paused: &Paused<'_>) -> Option<Permit> {
@@ -76,7 +83,7 @@ impl Machine {
     pub fn missing_write(&self) -> Option<String> {
         let redirect = self.step.redirects.values().next();
         let own = self.step.ticket.as_ref().and_then(Ticket::missing);
-        own.or(redirect.map(|redirect| format!("the redirected write to {}", redirect.to)))
+        own.or(redirect.map(|redirect| format!("the redirected write to {}", redirect.site())))
     }
 
     /// Whether the step has no write left to wait for.
@@ -175,8 +182,8 @@ impl Machine {
             return Ok(Next::LookAgain);
         }
         self.check()?;
-        if let Some(Redirect { to, .. }) =
-            self.step.redirects.values().next().filter(|_| result.is_ok())
+        if let Some(to) =
+            self.step.redirects.values().next().filter(|_| result.is_ok()).map(Redirect::site)
         {
             self.fail_step(format!("a write was redirected to {to}, and the page did not follow"));
         }

@@ -32,7 +32,8 @@ impl Machine {
             && let Some(redirect) = self.step.take_redirect(paused)
             && matches!(verdict, Verdict::Refuse(Refusal::UnlistedSite | Refusal::Dropped))
         {
-            let why = format!("the write was redirected to {}, where it may not go", redirect.to);
+            let why =
+                format!("the write was redirected to {}, where it may not go", redirect.site());
             self.step.failure.get_or_insert(Error::new(Code::WriteFailed, why).hint(
                 "If it belongs there, add that site to `sites`, and the write to the step's `writes`.",
             ));

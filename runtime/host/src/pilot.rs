@@ -15,7 +15,7 @@ pub(crate) use tally::Tally;
 
 use crate::call::{Answerer, Call, Reply};
 use crate::gate::{Gate, StepGate};
-use crate::secrets::hide_sent_values;
+use crate::secrets::{hide_console_paths, hide_sent_values};
 use crate::store::Moment;
 use crate::{Masker, Progress, now_ms};
 
@@ -323,6 +323,9 @@ impl<'a> Pilot<'a> {
             Action::Operate(Operation::SaveState) => files.mask_value(value),
             Action::Operate(Operation::Requests { .. }) if masker.has_guessable() => {
                 masker.mask_value(hide_sent_values(value))
+            }
+            Action::Operate(Operation::Console { .. }) if masker.has_guessable() => {
+                masker.mask_value(hide_console_paths(value))
             }
             _ => masker.mask_value(value),
         })

@@ -15,7 +15,7 @@ pub use mask::Masker;
 pub(crate) use passwords::Layout;
 use refrain_flow::manifest::secret_variable;
 use refrain_flow::{Code, Error, Result};
-pub(crate) use requests::hide_sent_values;
+pub(crate) use requests::{hide_console_paths, hide_paths, hide_sent_values};
 use secrecy::ExposeSecret;
 pub use strength::is_guessable;
 pub(crate) use vault::Vault;

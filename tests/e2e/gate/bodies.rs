@@ -37,7 +37,9 @@ fn a_sessions_whole_body_has_its_passwords_masked() {
 #[test]
 fn a_gates_question_shows_both_ends_of_a_long_field() {
     let note = format!("Rent{}Account 7731", "x".repeat(20_000));
-    let case = Case::new(&format!("<form><textarea aria-label=Note>{note}</textarea><button>Go</button></form>"));
+    let case = Case::new(&format!(
+        "<form><textarea aria-label=Note>{note}</textarea><button>Go</button></form>"
+    ));
     let mut running = case.spawn(&[r#"click: button "Go", gate: go"#], &["--wait"]);
     let question = running.deny();
     let shown = question["scene"]["fields"][0]["value"].as_str().unwrap();

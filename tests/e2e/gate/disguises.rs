@@ -87,3 +87,31 @@ fn write_to_a_server_that_has_gone_is_known_not_to_have_left() {
         case.run_with(&[&PAY.replace("POST /pay", &format!("'POST {gone}/pay'"))], &["--yes"]);
     assert_eq!(outcome.fails(1, "E_WRITE_FAILED").says("could not be sent").sent(), [""; 0]);
 }
+
+#[test]
+fn change_beside_or_in_a_closed_field_asks_again() {
+    for (changed, shown) in [("Amount", "9000"), ("Password", "250")] {
+        let page = r#"<script>customElements.define('x-input', class extends HTMLElement { connectedCallback() {
+                this.attachShadow({ mode: 'open' }).innerHTML = `<input id=input aria-label=${this.title} type=${this.lang} value=250>`;
+            } });
+            const poll = setInterval(async () => {
+                if (!(await fetch('/swap')).ok) return;
+                clearInterval(poll);
+                one('[title=CHANGED]').shadowRoot.firstChild.value = 9000;
+                note('swapped');
+            }, 50)</script>
+            <x-input title=Amount lang=text></x-input><x-input title=Password lang=password></x-input>
+            <button onclick="send('/pay')">Pay</button>"#;
+        let case = Case::new(&page.replace("CHANGED", changed));
+        case.site.reply("/swap", Reply::status(404));
+        let mut running = case.spawn(&[PAY], &["--wait"]);
+        let first = running.question();
+        case.site.reply("/swap", Reply::status(200)).wait_for("swapped");
+        case.refrain.call(&["approve", first["id"].as_str().unwrap()]).succeeds();
+        let second = running.deny();
+        assert_eq!(second["is_repeat"], true);
+        assert_eq!(second["scene"]["fields"][0]["value"], shown);
+        running.wait().fails(3, "E_DENIED");
+        case.saw(&["swapped"]);
+    }
+}

@@ -39,7 +39,7 @@ fn field_that_is_filled_again_on_a_later_page_stays_closed() {
 }
 
 #[test]
-fn resumed_macro_gets_what_it_got_before() {
+fn replay_fills_in_a_result_that_held_a_secret_and_resume_does_not() {
     let case = Case::new(&format!(
         "<p>{}</p><button onclick=send('/pay')>Pay</button><button onclick=send('/ship')>Ship</button>",
         PINS[0]
@@ -60,11 +60,44 @@ fn resumed_macro_gets_what_it_got_before() {
         "secrets": ["pin", "pw"], "capabilities": ["fetch"], "outputs": ["pin"],
         "gates": { "pay": ["POST /pay"], "ship": ["POST /ship"] },
     });
-    let run = case.run_script(manifest, &body, &["--approve", "pay"]).exits(3).run_id();
-    let resumed = case.refrain.call(&["resume", &run, "--yes", "--json"]).succeeds();
-    assert_eq!(resumed.output("pin"), "••••••");
+    let done = case.run_script(manifest.clone(), &body, &["--yes"]).succeeds();
+    assert_eq!(done.output("pin"), "••••••");
     case.saw(&["POST /pay", "POST /ship", &format!("{0},{0},{mark}", PINS[0])]);
+    case.site.forget();
+
+    let run = case.run_script(manifest, &body, &["--approve", "pay"]).exits(3).run_id();
+    case.refrain.secret("pin", PINS[1]);
+    case.refrain.call(&["resume", &run, "--yes", "--json"]).fails(1, "E_RESUME").says("guessable");
+    case.saw(&["POST /pay"]);
     case.refrain.call(&["report", &run]).succeeds();
+}
+
+#[test]
+fn address_that_carries_a_pin_is_hidden_from_errors_and_logs() {
+    let page = r#"<input type=password id=pin aria-label=PIN><button onclick="send(`/check/${pin.value}`)">Go</button>"#;
+    let case = Case::new(page);
+    case.site.reply("/check/*", Reply::status(401));
+    case.refrain.secret("pin", PINS[0]);
+    let body = "await page.getByLabel('PIN').fill(secrets.pin);
+        const error = await page.getByText('Go').click({ gate: 'go' }).catch((error) => error);
+        await page.goto('/note?text=' + [/401/, /7391/].map((part) => part.test(error.message)))";
+    let manifest = json!({ "secrets": ["pin"], "gates": { "go": ["POST /check/*"] } });
+    case.run_script(manifest, body, &["--yes"]).succeeds();
+    case.saw(&[&format!("POST /check/{}", PINS[0]), "true,false"]);
+    // The harness searches what these print for the PIN.
+    case.ok("open {base}/\nfill label=PIN --secret pin\nclick text=Go");
+    case.sh("requests").says("/••••••");
+    case.sh("console").says("401");
+}
+
+#[test]
+fn field_that_shows_its_last_character_takes_a_secret() {
+    let page = r#"<input aria-label=PIN oninput="window.pin = (window.pin ?? '') + value.at(-1);
+        value = '•'.repeat(pin.length - 1) + pin.at(-1); note(pin.length)">"#;
+    let case = Case::new(page).with("secrets: [{ name: pin, into: [field] }]");
+    case.refrain.secret("pin", PINS[0]);
+    case.run(&[r#"type: label "PIN", secret: pin"#]).succeeds();
+    case.site.wait_for("6");
 }
 
 fn hex(bytes: &[u8]) -> String {

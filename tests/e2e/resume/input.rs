@@ -121,3 +121,20 @@ fn input_that_the_site_cleared_is_not_lost() {
     resumed(&case, &[r#"fill: label "Note", value: a"#, PAY]).succeeds();
     assert_eq!(shipped(&case), ["note="]);
 }
+
+#[test]
+fn field_of_a_form_that_a_button_outside_it_submits() {
+    let page = r#"<form><input name=amount aria-label=Amount value=1><button type=button onclick="send('/pay')">Pay</button></form>
+        <button onclick="send('/ship', new FormData(one('form')))">Ship</button>"#;
+    let case = Case::new(page);
+    resumed(&case, &[r#"fill: label "Amount", value: "250""#, PAY])
+        .fails(1, "E_RESUME")
+        .says("Amount");
+    case.saw(&["POST /pay"]);
+}
+
+#[test]
+fn hidden_field_that_a_click_set_before_a_gate() {
+    let plain = r#"<input type=hidden id=kind name=kind value=bug><p onclick="kind.value = 'support'">Support</p>"#;
+    is_lost(plain, &[r#"click: text "Support""#, PAY], "kind");
+}

@@ -108,3 +108,12 @@ fn script_does_not_act_on_what_is_lost() {
         case.saw(&["POST /pay"]);
     }
 }
+
+#[test]
+fn page_whose_check_was_passed_over_is_not_acted_on() {
+    let case = shop(PAY_FORM);
+    case.site.reply("/pay", Reply::redirect(303, "/order"));
+    let run = case.run_with(&[PAY, EXPECT, READ, SHIP], &["--yes"]).fails(1, "E_EXPECT").run_id();
+    resume(&case, &run, &["--happened", "--yes"]).fails(1, "E_RESUME").says("lost check");
+    case.saw(&["POST /pay"]);
+}

@@ -34,8 +34,9 @@ function sceneOf(element) {
   const around = row ?? (form && fields.some((field) => !field.isHidden) ? form : panel);
   const context = around ? textOf(around) : "";
   // What is submitted can change under labels that stay the same. Only a rotating token may.
-  const rotates = (/** @type {Field} */ field) => /csrf|xsrf|nonce|authenticity|verificationtoken/i.test(field.name) || isConfidential(field);
-  const submitted = filled.filter((field) => !rotates(field)).map((field) => [field.name, field instanceof HTMLSelectElement ? [...field.selectedOptions].map(({ value }) => value) : field.value]);
+  const rotates = (/** @type {Field} */ field) => /csrf|xsrf|nonce|authenticity|verificationtoken/i.test(field.name);
+  const sent = (/** @type {Field} */ field) => (field instanceof HTMLSelectElement ? [...field.selectedOptions].map(({ value }) => value) : field.value);
+  const submitted = filled.filter((field) => !rotates(field)).map((field) => [field.name, isConfidential(field) ? changesOf(field) : sent(field)]);
   const destination = [element, form].map((at) => ["href", "action", "formaction", "method", "formmethod", "name", "value"].map((name) => (at && !asField(at) ? at.getAttribute(name) : null)));
   return {
     element: describe(element),
@@ -44,6 +45,17 @@ function sceneOf(element) {
     moreFields: Math.max(fields.length - MAX_FIELDS, 0),
     digest: digestOf(JSON.stringify([context, fields, submitted, destination])),
   };
+}
+
+/** @type {WeakMap<Field, { value: string, changes: number }>} */
+const closedValues = new WeakMap();
+
+/** How often a closed field has differed from the scene before. A digest of its value would confirm a guess. @param {Field} field */
+function changesOf(field) {
+  const { value, changes } = closedValues.get(field) ?? { value: field.value, changes: 0 };
+  const now = { value: field.value, changes: changes + Number(value !== field.value) };
+  closedValues.set(field, now);
+  return now.changes;
 }
 
 /** As in the question about a held write, padding hides neither end of a value. @param {string} value */

@@ -14,7 +14,11 @@ const typedFields = new WeakSet();
 /** @param {Element} field @param {boolean} [isLoose] Whether its label and its shape count too, which other fields may share. */
 function placesOf(field, isLoose = hasEnteredSecret) {
   const loose = isLoose ? [nameOf(field), field.matches("[maxlength='1']") && "a code's box"] : [];
-  return [field.getAttribute("name"), field.getAttribute("id"), ...loose].filter(Boolean).map((word) => `${location.pathname} ${word}`);
+  // Every component of a kind has the same names inside it, so there the component's own count too.
+  const root = field.getRootNode();
+  const within = root instanceof ShadowRoot ? [root.host.getAttribute("name"), root.host.id, nameOf(field), ""].join(" ") : "";
+  const own = [field.getAttribute("name"), field.getAttribute("id")].map((word) => word && within + word);
+  return [...own, ...loose].filter(Boolean).map((word) => `${location.pathname} ${word}`);
 }
 
 /** @param {Element} field */

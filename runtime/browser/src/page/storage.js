@@ -82,7 +82,7 @@ function restoredField(element, saved, choices, by) {
   };
 }
 
-/** The lost fields that acting on this element would submit. @param {Element} element */
+/** The lost fields that acting on this element may submit. A script can submit any form, as from a dialog. @param {Element} element */
 function lostInputOf(element) {
-  return [...lostFields.keys()].filter((field) => field !== element && field.isConnected && isLost(field) && formOf(field) === formOf(element)).map(describe);
+  return [...lostFields.keys()].filter((field) => field !== element && field.isConnected && isLost(field)).map(describe);
 }

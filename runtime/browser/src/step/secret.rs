@@ -117,11 +117,15 @@ impl Performance<'_> {
     ) -> Result<bool, Setback> {
         self.type_keys(found, element, secret).await?;
         // A page may take the keys and show nothing or dots, and a date is typed in another order.
-        let shows_nothing = |text: &str| text.chars().all(|shown| "•●*".contains(shown));
+        let is_dotted = |text: &str| {
+            let mut pairs = text.chars().zip(secret.chars());
+            text.chars().count() == secret.chars().count()
+                && pairs.all(|(shown, own)| shown == own || "•●*".contains(shown))
+        };
         Ok(self.arrived(found).await?.is_none_or(|text| {
             is_whole(secret, &text)
                 || text.is_empty()
-                || (shows_nothing(&text) && text.chars().count() == secret.chars().count())
+                || is_dotted(&text)
                 || element.is_set_by_value
         }))
     }

@@ -26,14 +26,9 @@ pub(super) struct Tracked {
 
 impl Tracked {
     pub fn new(gate: &Gate, paused: Paused, route: Option<Route>) -> Self {
-        let (method, url) = method_and_url(&paused.request, &gate.journal.masker.for_guest());
-        // Cut between two parts, so that a later masking finds no secret halved.
-        let name = match url.split_at(url.floor_char_boundary(MAX_NAME)) {
-            (_, "") => format!("{method} {url}"),
-            (start, _) => {
-                format!("{method} {}…", start.trim_end_matches(|mark| !"/?&=".contains(mark)))
-            }
-        };
+        let masker = &gate.journal.masker;
+        let (method, url) = method_and_url(&paused.request, &masker.for_guest());
+        let name = format!("{method} {}", shorten(&masker.mask_request_text(&url), MAX_NAME));
         Self { gate: gate.clone(), paused, route, name }
     }
 
@@ -148,7 +143,11 @@ impl Watcher for InFlight {
             Outcome::Answered(response) => {
                 let (status, location) = (response.status, response.header("location"));
                 if self.authority.is_once() {
-                    let write = gate.progress_masker().mask(name);
+                    let Intent { method, url, .. } = &self.intent;
+                    let write = match gate.journal.is_live {
+                        true => name.clone(),
+                        false => format!("{method} {}", shorten(url, MAX_NAME)),
+                    };
                     (gate.asker.progress)(Progress::Sent { write, status });
                 }
                 refrain_gate::Outcome::Response { status, location: location.map(Into::into) }

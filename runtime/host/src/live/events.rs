@@ -53,10 +53,8 @@ impl Live {
                     if errors > ERRORS_SHOWN {
                         continue;
                     }
-                    format!(
-                        "Console error: {}",
-                        short(self.mask_reply(&text).lines().next().unwrap_or_default())
-                    )
+                    let text = self.gate.journal.masker.mask_request_text(&text);
+                    format!("Console error: {}", short(text.lines().next().unwrap_or_default()))
                 }
                 Happening::Blocked(why) => format!("Blocked: {}", self.mask(&why)),
                 _ => "A tab crashed".to_owned(),

@@ -74,6 +74,12 @@ impl Masker {
         self.known.read().iter().any(|known| known.is_guessable)
     }
 
+    /// For a guest's text about a request, in whose address a page may send what it does not show.
+    pub(crate) fn mask_request_text(&self, text: &str) -> String {
+        let masked = self.for_guest().mask(text);
+        if self.has_guessable() { super::hide_paths(&masked) } else { masked }
+    }
+
     fn insert(
         &self,
         name: &str,

@@ -20,7 +20,7 @@ pub(super) struct Entered {
     submitted: Vec<Step>,
     /// A write has loaded a page since the latest entry, so no field is still as a step left it.
     has_left_page: bool,
-    /// A click, key or script that no write has submitted may have set any field.
+    /// A click, key or script on this page may have set any field.
     has_other_input: bool,
     /// The pending steps that the restored page turned out to lack.
     lost: Vec<(Step, InputState)>,
@@ -43,8 +43,10 @@ impl Entered {
             let is_pass = matches!(step.options.ticket, Some(Ticket::Pass(_)));
             let is_navigation = writes.iter().any(|write| write.is_navigation);
             self.has_left_page |= is_navigation;
-            self.has_other_input = writes.is_empty() || (is_pass && !is_navigation);
-            if !self.has_other_input {
+            let submits = !writes.is_empty() && (is_navigation || !is_pass);
+            // A write that stays on the page may have sent other fields than those that a click has set.
+            self.has_other_input = !is_navigation && (self.has_other_input || !submits);
+            if submits {
                 self.submitted.append(&mut self.pending);
             }
         }

@@ -10,7 +10,7 @@ use crate::call::{Answerer, Call};
 use crate::pilot::Pilot;
 use crate::sandbox::Loaded;
 use crate::store::{CallRecord, Journal, Moment, WriteKind, WriteRecord};
-use crate::{RunOptions, WriteOutcome};
+use crate::{Masker, RunOptions, WriteOutcome};
 
 /// Which calls are answered from the journal, and where the browser then takes over.
 #[derive(Default)]
@@ -88,6 +88,17 @@ impl Plan {
             write.has_left() && (!write.is_once() || write.took_effect == Some(true))
         });
         journal.supersede_calls(kept as u32)?;
+        // Nothing stored can show that the secret is still the same, and another would make up a value.
+        let is_marked = |call: &&CallRecord| {
+            !call.is_superseded && call.reply.as_ref().is_some_and(Masker::hides_a_secret)
+        };
+        let stored = journal.store.calls(&journal.run)?;
+        if let Some(call) = stored.iter().find(is_marked).filter(|_| !options.done) {
+            return Err(super::not_enough(&format!(
+                "the result of `{}` held a guessable secret, and so is not stored whole",
+                call.summary
+            )));
+        }
         Ok(Self {
             calls: calls.into(),
             sent,
@@ -102,9 +113,8 @@ impl Plan {
     /// Why the page that the last write left cannot be restored.
     pub(super) fn why_no_page(&self) -> Option<&'static str> {
         let Some(checkpoint) = &self.checkpoint else { return Some("there is none") };
-        (checkpoint.was_posted || checkpoint.url.is_none()).then_some(
-            "the page that answered a write is needed, and cannot be loaded again",
-        )
+        (checkpoint.was_posted || checkpoint.url.is_none())
+            .then_some("the page that answered a write is needed, and cannot be loaded again")
     }
 
     pub async fn carry_out(self, loaded: &Loaded, pilot: &mut Pilot<'_>) -> Result<()> {

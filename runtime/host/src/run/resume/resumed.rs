@@ -24,6 +24,8 @@ pub(super) struct Resumed<'a, 'b> {
     has_acted: bool,
     /// A check was passed over whose failure the macro could have caught, so its way is not known.
     may_have_branched: bool,
+    /// A check of this page was passed over, and may have been there to guard what is done on it.
+    is_page_unchecked: bool,
 }
 
 #[async_trait]
@@ -36,6 +38,7 @@ impl Answerer for Resumed<'_, '_> {
         let action = &step.action;
         // Only the current tab is restored, so the macro's tab numbers no longer hold.
         let had_more_tabs = self.plan.checkpoint.as_ref().is_some_and(|saved| saved.tabs > 1);
+        self.is_page_unchecked &= !matches!(action, Action::Goto { .. });
         match action {
             _ if self.plan.is_done => Err(not_enough("a person has done the rest")),
             Action::Pause { .. } => self.pilot.answer(call).await,
@@ -45,7 +48,7 @@ impl Answerer for Resumed<'_, '_> {
             Action::Back | Action::Forward if !self.has_acted => {
                 Err(not_enough(&format!("`{action}` needs the tab's history")))
             }
-            _ if self.may_have_branched && !action.is_observation() => {
+            _ if (self.may_have_branched || self.is_page_unchecked) && !action.is_observation() => {
                 Err(not_enough(&format!("`{}` may depend on a lost check", action.outline())))
             }
             _ if !self.has_acted && action.is_observation() && !action.is_probe() => {
@@ -68,6 +71,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
             is_proven: starts_over,
             has_acted: starts_over,
             may_have_branched: false,
+            is_page_unchecked: false,
         }
     }
 
@@ -125,6 +129,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
         // A flow numbers its steps, and cannot catch a failure. A caller of it may.
         let is_flow = step.options.number.is_some() && self.pilot.tally.callees().next().is_none();
         self.may_have_branched |= is_check && !is_flow;
+        self.is_page_unchecked |= is_check;
         let reply = Reply::lost();
         if self.pilot.tally.position == position {
             self.pilot.stand_in(&Call::Step(Box::new(step.clone())), reply.clone()).await?;

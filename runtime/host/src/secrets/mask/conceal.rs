@@ -22,6 +22,8 @@ const ALL_FORMS: usize = usize::MAX;
 
 static MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\[concealed:[^\[\]]*\]").expect("it is a pattern"));
+static SECRET_MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\[concealed:[0-9a-f]{8}").expect("it is a pattern"));
 static CODE_TIME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\[concealed:[0-9a-f]{8}@([0-9]+):").expect("it is a pattern"));
 
@@ -61,6 +63,11 @@ impl Masker {
             Err(error) => Err(map_error(error, conceal)),
         };
         Reply { result, at_ms: reply.at_ms }
+    }
+
+    /// Whether a stored reply has a mark in place of a secret.
+    pub(crate) fn hides_a_secret(reply: &Reply) -> bool {
+        SECRET_MARK.is_match(&serde_json::json!(reply).to_string())
     }
 
     pub(crate) fn reveal_reply(&self, reply: Reply) -> Result<Reply> {
