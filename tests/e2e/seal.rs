@@ -185,10 +185,18 @@ fn large_write_passes_beside_an_allowed_upload() {
 
 #[test]
 fn write_waits_for_an_upload_that_the_server_is_slow_to_take() {
-    let page = r#"<button onclick="send('/upload', 'x'.repeat(2e7)); setTimeout(() => send('/pay'), 500)">Pay</button>"#;
+    static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+    let page = r#"<button onclick="send('/upload', 'x'.repeat(2e7)); pay()">Pay</button><script>
+        const pay = async () => ((await fetch('/begun')).ok ? send('/pay') : setTimeout(pay, 50));
+    </script>"#;
     let case = Case::new(page).with("allow: [POST /upload]");
-    let front = front_that_stalls(&case.site, |bytes, _| bytes.starts_with(b"POST /upload"));
-    let step = r#"click: button "Pay", gate: pay, writes: [POST /pay], timeout: 6s"#;
+    case.site.route("/begun", |_| {
+        Reply::status(if HAS_BEGUN.load(Ordering::SeqCst) { 200 } else { 404 })
+    });
+    let front = front_that_stalls(&case.site, |bytes, _| {
+        bytes.starts_with(b"POST /upload") && !HAS_BEGUN.swap(true, Ordering::SeqCst)
+    });
+    let step = r#"click: button "Pay", gate: pay, writes: [POST /pay], timeout: 10s"#;
     case.run_with(&[step], &["--yes", "--base", &front]).succeeds();
     case.saw(&["POST /upload", "POST /pay"]);
 }

@@ -86,7 +86,7 @@ fn loss_outlasts_a_second_resume() {
     for _ in 0..2 {
         resume(&case, &run, &["--yes"]).fails(1, "E_RESUME").says("Note");
     }
-    case.saw(&["POST /pay"; 2]);
+    case.saw(&["POST /pay"]);
 }
 
 #[test]
