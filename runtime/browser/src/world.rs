@@ -175,3 +175,17 @@ impl World {
 pub(crate) fn gone() -> Fault {
     Fault::Refused("the page changed".into())
 }
+
+#[cfg(test)]
+mod tests {
+    /// A second function of one name would silently replace the first.
+    #[test]
+    fn page_scripts_declare_each_function_once() {
+        let all = [super::SCRIPTS, crate::live::SCRIPTS].concat();
+        let declaration = regex::Regex::new(r"(?m)^(?:async )?function\*? (\w+)").unwrap();
+        let mut seen = std::collections::HashSet::new();
+        for name in declaration.captures_iter(&all) {
+            assert!(seen.insert(name[1].to_owned()), "`{}` is declared twice", &name[1]);
+        }
+    }
+}

@@ -97,7 +97,8 @@ fn change_beside_or_in_a_closed_field_asks_again() {
             const poll = setInterval(async () => {
                 if (!(await fetch('/swap')).ok) return;
                 clearInterval(poll);
-                one('[title=CHANGED]').shadowRoot.firstChild.value = 9000;
+                const { shadowRoot } = one('[title=CHANGED]');
+                shadowRoot.innerHTML = shadowRoot.innerHTML.replace(250, 9000);
                 note('swapped');
             }, 50)</script>
             <x-input title=Amount lang=text></x-input><x-input title=Password lang=password></x-input>

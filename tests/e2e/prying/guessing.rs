@@ -100,6 +100,26 @@ fn field_that_shows_its_last_character_takes_a_secret() {
     case.site.wait_for("6");
 }
 
+#[test]
+fn field_that_a_component_draws_anew_under_another_label_stays_closed() {
+    let page = r#"<p id=host></p><button onclick="draw('text', 'Shown', root.firstChild.value)">Show</button><script>
+        const root = one('#host').attachShadow({ mode: 'open' });
+        function draw(type, label, value) {
+            root.innerHTML = `<input id=input type=${type} aria-label=${label}>`;
+            root.firstChild.value = value;
+        }
+        draw('password', 'PIN', '');
+    </script>"#;
+    let case = Case::new(page).with("secrets: [pin]");
+    case.refrain.secret("pin", PINS[0]);
+    let steps = [
+        r#"fill: label "PIN", secret: pin"#,
+        r#"click: button "Show""#,
+        r#"read: label "Shown", as: seen"#,
+    ];
+    case.run(&steps).fails(5, "E_SANDBOX");
+}
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

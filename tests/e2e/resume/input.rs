@@ -138,3 +138,26 @@ fn hidden_field_that_a_click_set_before_a_gate() {
     let plain = r#"<input type=hidden id=kind name=kind value=bug><p onclick="kind.value = 'support'">Support</p>"#;
     is_lost(plain, &[r#"click: text "Support""#, PAY], "kind");
 }
+
+#[test]
+fn lost_field_is_submitted_in_no_other_way() {
+    let fields = r#"<input name=amount aria-label=Amount value=1>
+        <button type=button onclick="send('/ship', new FormData(form))">Save</button>"#;
+    let enter = r#"press: Enter, on: label "Amount", gate: ship, writes: [POST /ship]"#;
+    let held = r#"click: button "Refresh", gate: hold, writes: [POST /refresh]"#;
+    let save = r#"click: button "Save""#;
+    // Another gate stops the first run, and leaves the field's own write for the resume.
+    for (header, rest) in [("", &[enter][..]), ("allow: [POST /ship]", &[held, save])] {
+        let case = Case::new(&form(fields)).with(header);
+        let steps = [&[r#"fill: label "Amount", value: "250""#, PAY], rest].concat();
+        let run = case.run_with(&steps, &["--approve", "pay"]).exits(3).run_id();
+        resume(&case, &run, &["--yes"]).fails(1, "E_RESUME").says("Amount");
+        case.saw(&["POST /pay"]);
+    }
+}
+
+#[test]
+fn hidden_field_that_a_click_added() {
+    let adding = r#"<p onclick="insertAdjacentHTML('afterend', '<input type=hidden name=express value=1>')">Faster</p>"#;
+    is_lost(adding, &[r#"click: text "Faster""#, PAY], "express");
+}

@@ -62,19 +62,24 @@ impl Context {
         Ok(self.main_world()?.call("noteLostFields", (saved,)).await?)
     }
 
-    /// Marks the step's field as lost if it differs from the checkpoint. Gives `false` for a field
-    /// of a sort that checkpoints leave out, such as an editor or one in a frame.
-    pub async fn mark_if_changed(&self, checkpoint: &Checkpoint, step: &Step) -> Result<bool> {
+    /// Marks the step's field as lost if it differs from the checkpoint, and says whether it does.
+    /// Gives `None` for a field of a sort that checkpoints leave out, such as an editor or one in a frame.
+    pub async fn mark_if_changed(
+        &self,
+        checkpoint: &Checkpoint,
+        step: &Step,
+    ) -> Result<Option<bool>> {
         if checkpoint.page.fields.is_none() {
-            return Ok(true);
+            return Ok(Some(false));
         }
         let Some((found, field)) = self.restored_field(checkpoint, step).await? else {
-            return Ok(true);
+            return Ok(Some(false));
         };
-        if field.is_as_saved == Some(false) {
+        let is_changed = field.is_as_saved == Some(false);
+        if is_changed {
             found.ask::<()>("markLost").await?;
         }
-        Ok(field.is_as_saved.is_some() || field.value.is_none())
+        Ok((field.is_as_saved.is_some() || field.value.is_none()).then_some(is_changed))
     }
 
     /// Compares the step's field with what the step entered.

@@ -36,7 +36,8 @@ function sceneOf(element) {
   // What is submitted can change under labels that stay the same. Only a rotating token may.
   const rotates = (/** @type {Field} */ field) => /csrf|xsrf|nonce|authenticity|verificationtoken/i.test(field.name);
   const sent = (/** @type {Field} */ field) => (field instanceof HTMLSelectElement ? [...field.selectedOptions].map(({ value }) => value) : field.value);
-  const submitted = filled.filter((field) => !rotates(field)).map((field) => [field.name, isConfidential(field) ? changesOf(field) : sent(field)]);
+  const watched = filled.filter((field) => !rotates(field));
+  const submitted = [tokenOf(watched.filter(isConfidential)), ...watched.map((field) => [field.name, isConfidential(field) || sent(field)])];
   const destination = [element, form].map((at) => ["href", "action", "formaction", "method", "formmethod", "name", "value"].map((name) => (at && !asField(at) ? at.getAttribute(name) : null)));
   return {
     element: describe(element),
@@ -47,15 +48,13 @@ function sceneOf(element) {
   };
 }
 
-/** @type {WeakMap<Field, { value: string, changes: number }>} */
-const closedValues = new WeakMap();
+let closedState = { values: "[]", token: 0 };
 
-/** How often a closed field has differed from the scene before. A digest of its value would confirm a guess. @param {Field} field */
-function changesOf(field) {
-  const { value, changes } = closedValues.get(field) ?? { value: field.value, changes: 0 };
-  const now = { value: field.value, changes: changes + Number(value !== field.value) };
-  closedValues.set(field, now);
-  return now.changes;
+/** A token that stays the same while these fields' values do. A digest of them would confirm a guess. @param {Field[]} fields */
+function tokenOf(fields) {
+  const values = JSON.stringify(fields.map((field) => field.value));
+  if (values !== closedState.values) closedState = { values, token: Math.random() };
+  return closedState.token;
 }
 
 /** As in the question about a held write, padding hides neither end of a value. @param {string} value */

@@ -11,27 +11,42 @@ const secretPlaces = new Set();
 /** Fields whose whole content was typed as plain text. @type {WeakSet<Element>} */
 const typedFields = new WeakSet();
 
+/** The names of both kinds in each shadow root, whatever their labels become. @type {WeakMap<Node, string[]>} */
+const secretNames = new WeakMap();
+
+/** @param {Element} field */
+function identifiersOf(field) {
+  return [field.getAttribute("name"), field.getAttribute("id")].flatMap((name) => name || []);
+}
+
+/** @param {Element} field @param {boolean} [isLoose] */
+function notePlaces(field, isLoose) {
+  for (const place of placesOf(field, isLoose)) secretPlaces.add(place);
+  const root = field.getRootNode();
+  if (root instanceof ShadowRoot) secretNames.set(root, [...new Set([...(secretNames.get(root) ?? []), ...identifiersOf(field)])]);
+}
+
 /** @param {Element} field @param {boolean} [isLoose] Whether its label and its shape count too, which other fields may share. */
 function placesOf(field, isLoose = hasEnteredSecret) {
   const loose = isLoose ? [nameOf(field), field.matches("[maxlength='1']") && "a code's box"] : [];
-  // Every component of a kind has the same names inside it, so there the component's own count too.
+  // Every component of a kind has the same names inside it, so there they count only with the component's own.
   const root = field.getRootNode();
-  const within = root instanceof ShadowRoot ? [root.host.getAttribute("name"), root.host.id, nameOf(field), ""].join(" ") : "";
-  const own = [field.getAttribute("name"), field.getAttribute("id")].map((word) => word && within + word);
+  const component = root instanceof ShadowRoot ? [root.host.getAttribute("name"), root.host.id, nameOf(field)].filter(Boolean) : null;
+  const own = component?.length === 0 ? [] : identifiersOf(field).map((name) => [...(component ?? []), name].join(" "));
   return [...own, ...loose].filter(Boolean).map((word) => `${location.pathname} ${word}`);
 }
 
 /** @param {Element} field */
 function notePasswordField(field) {
   passwordFields.add(field);
-  for (const place of placesOf(field, false)) secretPlaces.add(place);
+  notePlaces(field, false);
 }
 
 /** @param {Element} field */
 function markSecretField(field) {
   secretFields.add(field);
   if (!asField(field)) secretEditors.add(closestWhere(field, isEditingHost) ?? field);
-  for (const place of placesOf(field)) secretPlaces.add(place);
+  notePlaces(field);
   rememberAttributes(field);
 }
 
@@ -61,7 +76,9 @@ function isMeantForSecrets(element) {
 function isInSecretPlace(element) {
   if (isMeantForSecrets(element) || passwordFields.has(element)) return true;
   const takesText = () => asField(element) && !isToggleInput(element) && !(element instanceof HTMLSelectElement);
-  return Boolean(secretPlaces.size && takesText()) && placesOf(element).some((place) => secretPlaces.has(place));
+  const names = secretNames.get(element.getRootNode());
+  if (!(secretPlaces.size || names) || !takesText()) return false;
+  return identifiersOf(element).some((name) => names?.includes(name)) || placesOf(element).some((place) => secretPlaces.has(place));
 }
 
 /** @param {Element | null} element */

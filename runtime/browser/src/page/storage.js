@@ -2,6 +2,8 @@
 
 /** Fields whose content was lost when a run resumed, with what they held instead, until something is entered again. @type {Map<Element, number>} */
 const lostFields = new Map();
+/** The hidden fields that the checkpoint has and the restored page lacks, as a click had added them. @type {string[]} */
+let missingFields = [];
 for (const type of ["input", "change"]) addEventListener(type, (event) => lostFields.delete(/** @type {Element} */ (event.composedPath()[0])), true);
 
 /** Each field under a key that survives a reload. A token is left out, as each load has its own. */
@@ -67,7 +69,9 @@ function noteLostFields(edited) {
   const digests = new Map(edited);
   for (const { key, field } of keyedFields()) {
     if (digests.has(key) && (digests.get(key) === 0 || digests.get(key) !== valueDigest(field))) markLost(field);
+    digests.delete(key);
   }
+  missingFields = [...digests.keys()].flatMap((key) => /^\d+ (hidden .*)/.exec(key)?.[1] ?? []);
 }
 
 /** How a field that a step once entered stands now. @param {Element} element @param {[string, number][] | null} saved @param {string[]} choices @param {OptionKey} by */
@@ -84,5 +88,8 @@ function restoredField(element, saved, choices, by) {
 
 /** The lost fields that acting on this element may submit. A script can submit any form, as from a dialog. @param {Element} element */
 function lostInputOf(element) {
-  return [...lostFields.keys()].filter((field) => field !== element && field.isConnected && isLost(field)).map(describe);
+  const isSubmitButton = (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) && element.type === "submit";
+  const own = isSubmitButton && element.form?.hasAttribute("action") ? element.form : null;
+  const maySubmit = (/** @type {Element} */ field) => field !== element && field.isConnected && (!own || formOf(field) === own);
+  return [...[...lostFields.keys()].filter((field) => maySubmit(field) && isLost(field)).map(describe), ...missingFields];
 }

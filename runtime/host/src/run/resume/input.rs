@@ -62,9 +62,11 @@ impl Entered {
         let (target, deadline) = (next.action.target(), Deadline::after(RESTORE_TIMEOUT));
         context.mark_lost_fields(checkpoint, target, self.has_other_input, &deadline).await?;
         for step in self.submitted.drain(..) {
-            // Where the checkpoint cannot say that the site cleared a field, it may not have.
-            if !context.mark_if_changed(checkpoint, &step).await? && !self.has_left_page {
-                self.pending.push(step);
+            match context.mark_if_changed(checkpoint, &step).await? {
+                Some(true) => self.lost.push((step, InputState::Changed)),
+                // Where the checkpoint cannot say that the site cleared a field, it may not have.
+                None if !self.has_left_page => self.pending.push(step),
+                _ => {}
             }
         }
         for step in self.pending.drain(..) {
