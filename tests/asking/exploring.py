@@ -1,13 +1,14 @@
 """Counts the questions of a live session, the first time and the next, and browses read-only."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from .app import App
 from .person import answering
-from .refrain import HELD, CommandFailed, Json, Refrain
+from .refrain import HELD, LIMIT_SECONDS, CommandFailed, Json, Refrain
 from .task import Task
 from .trial import CHANGED, Trial
 
@@ -87,9 +88,11 @@ def _visit(refrain: Refrain, app: App, task: Task, name: str, notes: list[str]) 
 def _perform(refrain: Refrain, commands: Sequence[str]) -> None:
     for command in commands:
         reply = refrain.call(f"{command} {PATIENCE}")
-        # Its input has been given, so it must not be repeated.
-        if reply.status == HELD:
-            reply = refrain.call("wait")
+        # Input must not be given twice. A wait is cut short in turn if the answer leads to a write.
+        wait = command if command.startswith("wait") else "wait"
+        deadline = time.monotonic() + LIMIT_SECONDS
+        while reply.code == "E_APPROVAL_REQUIRED" and time.monotonic() < deadline:
+            reply = refrain.call(wait)
         if reply.status:
             raise CommandFailed(command, reply)
 
