@@ -23,6 +23,7 @@ declare module "refrain" {
     outputs?: readonly string[];
     secrets?: readonly (string | { name: string; sites?: readonly string[]; into?: readonly "field"[]; totp?: boolean; basic?: string })[];
     capabilities?: readonly ("eval" | "fetch" | "websocket" | "upload" | "download")[];
+    reads?: readonly string[];
     allow?: readonly string[];
     drop?: readonly string[];
     gates?: Record<string, Writes>;

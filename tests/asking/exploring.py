@@ -1,6 +1,7 @@
 """Counts the questions of a live session, the first time and the next, and browses read-only."""
 
 import re
+import shlex
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -105,9 +106,15 @@ def _browse(refrain: Refrain, app: App, task: Task, notes: list[str]) -> str:
         with refrain.session(app.url):
             for command in (*app.sign_in, "wait", "state-save login.json"):
                 refrain.must(command)
+            # Some apps know the login only at the address that it led to.
+            page = (
+                refrain.call("eval location.href").fields["result"].strip('"')
+                if app.sign_in
+                else app.url
+            )
         with refrain.session("--writes deny"):
             refrain.must("state-load login.json")
-            *way, check = (f"goto {app.url}", *app.browse)
+            *way, check = (f"goto {shlex.quote(page)}", *app.browse)
             for command in way:
                 reply = refrain.call(command)
                 if reply.status not in (0, HELD):

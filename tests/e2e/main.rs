@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary and a real Chromium, judged by what the server received.
 //! They are one binary, so that they link once.
 
+mod asking;
 mod batch;
 mod browse;
 mod callees;

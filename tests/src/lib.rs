@@ -4,6 +4,7 @@
 //! |---|---|
 //! | run a few steps on one page | [`Case`], and [`on_both_browsers!`] |
 //! | serve pages, and see what was received | [`Site`], [`Reply`], [`Fault`] |
+//! | serve a WebSocket | [`SocketServer`] |
 //! | run any command | [`Refrain`], [`Running`], [`Outcome`] |
 //! | drive a browser session | [`Case::open`], [`Case::ok`], [`Case::sh`] |
 //! | be an agent, or the person at the dashboard | [`mcp`] |
@@ -31,6 +32,7 @@ mod script;
 mod shell;
 mod site;
 mod soak;
+mod socket;
 mod support;
 mod terminal;
 
@@ -40,5 +42,6 @@ pub use runner::{Browser, Outcome, Refrain, Running, binary, files_under, id_of}
 pub use shell::ref_in;
 pub use site::{Fault, Protocol, Reply, Request, Site};
 pub use soak::{Tally, Victim, soak};
+pub use socket::SocketServer;
 pub use support::{Process, checkout, output_of, program, recording, wait_for, wait_until};
 pub use terminal::Terminal;

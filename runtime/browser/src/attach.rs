@@ -57,7 +57,10 @@ pub(crate) fn set_up(context: &Shared, parent: &Session, session: &Session, targ
     {
         network.note_page(&target.url);
     }
-    if matches!(target.kind.as_str(), "page" | "iframe") {
+    let has_document = matches!(target.kind.as_str(), "page" | "iframe");
+    let is_twin = target.kind == "service_worker" && parent.id().is_some();
+    crate::sockets::set_up(context, session, has_document, is_twin);
+    if has_document {
         session.fire(page::EnableParams::default());
         session.fire(runtime::EnableParams::default());
         session.fire(script(include_str!("page/timers.js"), None));

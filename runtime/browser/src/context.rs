@@ -21,7 +21,7 @@ use crate::relay::{Doors, LOOPBACK, LocalNetwork, RELAY_HOST, Relay};
 use crate::router::Router;
 use crate::state::State;
 use crate::transport::{Event, Fault, Session};
-use crate::{Browser, LiveOptions, Proxies, Warden};
+use crate::{Browser, LiveOptions, Paused, Proxies, Warden};
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -49,6 +49,8 @@ pub(crate) trait Tap: Send + Sync {
     fn set_up(&self, session: &Session);
     /// Sees each event after the state has.
     fn event(&self, context: &Arc<Shared>, event: &Event<'_>);
+    /// Sees each WebSocket message that a page sends.
+    fn message(&self, message: Paused);
 }
 
 /// Dropping it closes its relay first, and then its tabs.
@@ -63,6 +65,8 @@ pub(crate) struct Shared {
     pub browser: Session,
     pub warden: Arc<dyn Warden>,
     pub relay: Arc<Relay>,
+    /// Where WebSocket messages are held, what proves to the page script that a release is ours.
+    pub message_token: Option<String>,
     pub tap: Option<Arc<dyn Tap>>,
     pub live: Option<LiveOptions>,
     /// Listens in on a live context while that is recorded.
@@ -113,6 +117,10 @@ impl Context {
                 reaches_any_site.then(LocalNetwork::default),
                 closed.clone(),
             ),
+            message_token: options
+                .warden
+                .holds_messages()
+                .then(|| format!("{:032x}", rand::random::<u128>())),
             warden: options.warden,
             tap: options.tap,
             live: options.live,
@@ -207,6 +215,13 @@ impl Shared {
             .ok_or_else(|| Error::new(Code::Browser, "the browser did not open a tab"))?;
         self.update(|state| state.switch_to(tab.clone()));
         Ok(tab)
+    }
+
+    /// Shows a WebSocket message to a recording, if there is one.
+    pub fn tell_recorder(&self, message: Paused) {
+        self.live.and_then(|_| self.state.lock().backlog.note(&message));
+        let live = self.recording.lock().clone().map(|listener| listener as Arc<dyn Tap>);
+        self.tap.iter().chain(&live).for_each(|tap| tap.message(message.clone()));
     }
 
     pub fn intercepts_choosers(&self) -> bool {

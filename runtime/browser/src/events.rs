@@ -35,6 +35,7 @@ pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) {
         _ => target(state, name, event),
     });
     crate::initiator::apply(context, event);
+    crate::sockets::apply(context, event);
     if context.live.is_some() {
         context.update(|state| crate::live::apply(context, state, event));
     }
@@ -340,6 +341,7 @@ fn target(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
 
 fn end_session(state: &mut State, session: &Session) {
     session.abandon();
+    state.sockets.forget_session(session.id());
     forget_worlds(state, |world| world.session.id() == session.id());
     state.requests.retain(|_, request| request.session.as_deref() != session.id());
 }

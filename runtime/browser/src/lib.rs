@@ -21,6 +21,7 @@ mod remote;
 mod router;
 mod scene;
 mod settle;
+mod sockets;
 mod state;
 mod step;
 mod transport;

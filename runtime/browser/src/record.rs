@@ -1,5 +1,6 @@
 //! Watches a person work in a visible window. It only listens: nothing is held back or changed.
 
+mod backlog;
 mod binding;
 mod listener;
 mod live;
@@ -11,6 +12,7 @@ mod traffic;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+pub(crate) use backlog::Backlog;
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
 use listener::Heard;
 pub(crate) use listener::{Listener, add_binding, watch_closing};

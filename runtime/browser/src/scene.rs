@@ -26,6 +26,8 @@ const SCREENSHOT_TIMEOUT: Duration = Duration::from_secs(5);
 #[non_exhaustive]
 pub struct Scene {
     pub element: String,
+    /// A few words on what it is about: its row, its dialog or the heading above it.
+    pub record: String,
     /// The text of its row, form or panel.
     pub context: String,
     pub fields: Vec<SceneField>,
@@ -45,6 +47,9 @@ pub struct SceneField {
     pub value: String,
     #[serde(alias = "isHidden")]
     pub is_hidden: bool,
+    /// Input has gone into it, where other fields hold what the page put there.
+    #[serde(default, alias = "isEdited")]
+    pub is_edited: bool,
 }
 
 impl Context {

@@ -38,6 +38,8 @@ pub(crate) struct State {
     /// The requests that wait for a person, by network id. No step waits for them.
     pub held: HashSet<String>,
     pub live: crate::live::Live,
+    pub backlog: crate::record::Backlog,
+    pub sockets: crate::sockets::Sockets,
     frames_seen: u64,
 }
 

@@ -125,6 +125,8 @@ impl Context {
         live::check_modals(&context.state.lock(), &step.action)?;
         context.update(|state| {
             state.live.title = None;
+            let is_waiting = matches!(step.action, Action::Operate(Operation::Settle));
+            state.backlog.has_had_input |= !step.action.is_observation() && !is_waiting;
             state.step = StepEvents {
                 began: state.activity,
                 dialog: step.options.dialog.clone(),

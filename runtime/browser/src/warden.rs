@@ -12,6 +12,14 @@ pub trait Warden: Send + Sync + 'static {
 
     /// The request stays paused until this returns.
     async fn judge(&self, paused: Paused) -> Verdict;
+
+    /// Whether each WebSocket message is to be paused and judged too. It is asked once for a context.
+    fn holds_messages(&self) -> bool {
+        false
+    }
+
+    /// A message that should have been held has left without a verdict.
+    fn message_escaped(&self) {}
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +30,8 @@ pub struct Paused {
     pub purpose: Purpose,
     /// The id of the request whose redirect this follows.
     pub redirected_from: Option<String>,
+    /// It is for a script, a style, a picture or the like.
+    pub is_asset: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -25,7 +25,7 @@ use crate::transport::{Event, Session};
 use crate::{Outcome, Paused, Purpose, Release, Response, Verdict};
 
 /// How long a write lets earlier requests clear the site, so that their closes cannot seal it in.
-const CLEARING_TIME: Duration = Duration::from_millis(300);
+const CLEARING_TIME: Duration = Duration::from_secs(1);
 /// A smaller body fits the sockets' buffers, and so holds no write up.
 const MIN_UPLOAD: usize = 64 << 10;
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(600);
@@ -127,7 +127,7 @@ async fn decide(router: Arc<Router>, browser: Session, mut pause: Pause) {
     {
         return refuse(&browser, id, purpose == Purpose::Navigation);
     }
-    let mut watcher = None;
+    let mut watchers = Vec::new();
     let mut verdict =
         if context.state.lock().blank_page.take_if(|blank| *blank == raw.url).is_some() {
             Some(Verdict::Answer(Response {
@@ -149,12 +149,16 @@ async fn decide(router: Arc<Router>, browser: Session, mut pause: Pause) {
                 request,
                 purpose,
                 redirected_from: pause.redirected_request_id.take(),
+                is_asset: !matches!(&*pause.resource_type, "Document" | "XHR" | "Fetch" | "Ping"),
             };
-            watcher = context
-                .recording
-                .lock()
-                .as_ref()
-                .and_then(|listener| listener.note(paused.clone()));
+            watchers.extend(context.live.and_then(|_| context.state.lock().backlog.note(&paused)));
+            watchers.extend(
+                context
+                    .recording
+                    .lock()
+                    .as_ref()
+                    .and_then(|listener| listener.note(paused.clone())),
+            );
             context.closed.run_until_cancelled(context.warden.judge(paused)).await
         };
     if let Some(Verdict::Later(later)) = verdict {
@@ -174,7 +178,7 @@ async fn decide(router: Arc<Router>, browser: Session, mut pause: Pause) {
             ..FulfillRequestParams::new(id, response.status)
         }),
         Verdict::Send(mut release) => {
-            release.watchers.extend(watcher);
+            release.watchers.extend(watchers);
             send(&router.wire, &context, pause, release).await
         }
     }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use refrain_flow::Result;
+use refrain_flow::site_rules::OfferKind;
 use refrain_host::Answer;
 use serde_json::json;
 
@@ -31,9 +32,18 @@ pub struct Arguments {
 pub struct Approve {
     #[command(flatten)]
     question: Arguments,
-    /// Also let browser sessions send writes like this one unasked, by the question's rule of this number
+    /// Also let browser sessions send writes like this one unasked, with other values too, by the question's rule of this number
     #[arg(long, value_name = "RULE", num_args = 0..=1, require_equals = true, default_missing_value = "1", conflicts_with = "temporal")]
     always: Option<NonZeroUsize>,
+    /// It only reads: keep that as a rule for the site, which also settles others like it
+    #[arg(long, group = "rule", conflicts_with_all = ["always", "temporal"])]
+    reads: bool,
+    /// Let sessions send whatever has a reading name on this site
+    #[arg(long, group = "rule", conflicts_with_all = ["always", "temporal"])]
+    reading_names: bool,
+    /// On this site's sockets, ask only about what a button or Enter sends
+    #[arg(long, group = "rule", conflicts_with_all = ["always", "temporal"])]
+    presses: bool,
 }
 
 #[derive(Args)]
@@ -55,10 +65,16 @@ impl List {
                 "{}  from the run {}, open until {}",
                 open.id, open.run, open.expires_at
             ));
-            let offers = (1..).zip(open.subject.offers());
-            let offers =
-                offers.map(|(number, rule)| format!("  --always={number:<5}{}", rule.pattern));
-            lines.extend(question::lines(open).into_iter().chain(offers).chain([String::new()]));
+            let rules = open.subject.site_rules().iter().filter(|_| self.temporal.is_none());
+            let rules = rules.map(|offer| {
+                format!("  --{:<14}{}", question::rule_names(offer.kind).0, question::rule(offer))
+            });
+            let always = (1..).zip(open.subject.offers());
+            let always = always
+                .map(|(number, rule)| format!("  --always={number:<7}{}", question::always(rule)));
+            lines.extend(
+                question::lines(open).into_iter().chain(rules).chain(always).chain([String::new()]),
+            );
         }
         let flag =
             self.temporal.map(|address| format!(" --temporal {address}")).unwrap_or_default();
@@ -87,6 +103,20 @@ impl Arguments {
 
 impl Approve {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let kinds = [
+            (self.reads, OfferKind::Reads),
+            (self.reading_names, OfferKind::ReadingNames),
+            (self.presses, OfferKind::Presses),
+        ];
+        if let Some((_, kind)) = kinds.into_iter().find(|(is_chosen, _)| *is_chosen) {
+            let (store, by) = (open_host()?.store, prompt::person("command line"));
+            let (question, offer) = store.answer_with_rule(&self.question.id, kind, &by)?;
+            let line = format!("Saved for {}. {}", offer.site, question::rule(&offer));
+            return Ok(output.succeed(
+                json!({ "id": question.id, "run": question.run, "site_rule": offer }),
+                [line],
+            ));
+        }
         let Some(number) = self.always else {
             return self.question.answer(Answer::Yes, output).await;
         };
@@ -94,7 +124,11 @@ impl Approve {
         let (question, rule) = store.approve_always(&self.question.id, number.get() - 1, &by)?;
         Ok(output.succeed(
             json!({ "id": question.id, "run": question.run, "always": rule }),
-            [format!("Approved {}, and from now on {}.", question.subject.summary(), rule.pattern)],
+            [format!(
+                "Approved {}, and from now on {}.",
+                question.subject.summary(),
+                question::always(&rule)
+            )],
         ))
     }
 }

@@ -18,6 +18,7 @@ mod profile;
 mod prompt;
 mod question;
 mod record;
+mod rules;
 mod run;
 mod runs;
 mod secret;
@@ -84,6 +85,8 @@ enum Command {
     Deny(approvals::Arguments),
     /// List the writes that you have said "always" to, or take one back
     Always(approvals::Always),
+    /// List or change your rules for a site: its reads, allowed and dropped writes, and gates
+    Rules(rules::Arguments),
     /// Serve a dashboard with live sessions, questions, runs and the library
     Show(show::Arguments),
     /// Serve an agent over the Model Context Protocol
@@ -198,6 +201,7 @@ impl Command {
             Self::Approvals(arguments) => arguments.execute(output).await,
             Self::Approve(arguments) => arguments.execute(output).await,
             Self::Always(arguments) => arguments.execute(output),
+            Self::Rules(arguments) => arguments.execute(output),
             Self::Show(arguments) => arguments.execute(output).await,
             Self::Mcp(arguments) => arguments.execute(output).await,
             Self::Skill => Ok(output.succeed(

@@ -30,6 +30,15 @@ pub fn person(through: &str) -> String {
 
 /// `None` if the input ends. With a `default`, Enter alone gives that.
 pub async fn confirm(prompt: &str, default: Option<bool>) -> Option<bool> {
+    choose(prompt, default, &[]).await.map(|key| key == "y")
+}
+
+/// Gives `y`, `n` or one of the `other` keys.
+async fn choose(
+    prompt: &str,
+    default: Option<bool>,
+    other: &[&'static str],
+) -> Option<&'static str> {
     let mut reading = READING.lock().await;
     // What was typed before the question appeared is no answer to it.
     reading.take_if(|earlier| earlier.is_finished());
@@ -47,9 +56,10 @@ pub async fn confirm(prompt: &str, default: Option<bool>) -> Option<bool> {
             .await;
         *reading = None;
         match line.ok()??.trim().to_lowercase().as_str() {
-            "y" | "yes" => return Some(true),
-            "n" | "no" => return Some(false),
-            "" if default.is_some() => return default,
+            "y" | "yes" => return Some("y"),
+            "n" | "no" => return Some("n"),
+            "" if let Some(is_yes) = default => return Some(if is_yes { "y" } else { "n" }),
+            typed if let Some(key) = other.iter().find(|key| **key == typed) => return Some(key),
             _ => {}
         }
     }
@@ -65,23 +75,10 @@ impl Approver for Person {
     async fn ask(&self, question: &Question) -> Result<Answer> {
         show(question);
         let is_outcome = matches!(question.subject, Subject::Outcome { .. });
-        let here = async {
-            let answer = if is_outcome {
-                confirm("Did it happen?", None).await
-            } else {
-                confirm(&format!("{}?", question::answers(question)[0]), Some(false)).await
-            };
-            answer.map(|is_yes| {
-                if is_yes {
-                    Answer::Yes(person("terminal"))
-                } else {
-                    Answer::No(person("terminal"))
-                }
-            })
-        };
-        let here = async { if has_terminal() { here.await } else { None } };
+        let here =
+            async { if has_terminal() { ask_here(question, is_outcome).await } else { None } };
         let Some(waiting) = self.waiting.as_ref().filter(|_| !is_outcome) else {
-            return Ok(here.await.unwrap_or(Answer::Absent));
+            return here.await.unwrap_or(Ok(Answer::Absent));
         };
         say(
             Tone::Notable,
@@ -92,10 +89,33 @@ impl Approver for Person {
             ),
         );
         tokio::select! {
-            Some(answer) = here => Ok(answer),
+            Some(answer) = here => answer,
             answer = waiting.ask(question) => answer,
         }
     }
+}
+
+/// `None` if the input ends.
+async fn ask_here(question: &Question, is_outcome: bool) -> Option<Result<Answer>> {
+    let offers = question.subject.site_rules();
+    let keys: Vec<_> = offers.iter().map(|offer| question::rule_names(offer.kind).1).collect();
+    for (key, offer) in keys.iter().zip(offers) {
+        say(Tone::Plain, &format!("Or type {key}. {}", question::rule(offer)));
+    }
+    let key = match is_outcome {
+        true => choose("Did it happen?", None, &[]).await?,
+        false => {
+            choose(&format!("{}?", question::answers(question)[0]), Some(false), &keys).await?
+        }
+    };
+    let by = person("terminal");
+    Some(match keys.iter().position(|own| *own == key) {
+        Some(index) => crate::open_host()
+            .and_then(|host| host.store.accept_offer(&offers[index]))
+            .map(|()| Answer::Rule(by)),
+        None if key == "y" => Ok(Answer::Yes(by)),
+        None => Ok(Answer::No(by)),
+    })
 }
 
 pub fn show(question: &Question) {

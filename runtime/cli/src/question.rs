@@ -1,17 +1,65 @@
 //! A question as a person reads it.
 
+use refrain_flow::pattern::Standing;
+use refrain_flow::request::MESSAGE_METHOD;
+use refrain_flow::site_rules::{OfferKind, RuleOffer};
 use refrain_flow::{Value, shorten};
-use refrain_host::{BatchRows, Question, Scene, Subject};
+use refrain_host::{BatchRows, HeldRequest, Question, Scene, SceneField, Subject};
+
+/// The page's own words stand in the picture and in the JSON, so this much is enough.
+const MAX_CONTEXT: usize = 300;
+/// A form that no input has gone into is shown up front only if it is this small.
+const MAX_UNEDITED: usize = 6;
+
+/// Facts with their labels.
+type Rows<'a> = Vec<(&'a str, String)>;
 
 /// The first line is the heading. Each other one starts with our own label, so that text from the
 /// page or the macro cannot pass for ours.
 pub fn lines(question: &Question) -> Vec<String> {
-    let (heading, mut rows) = rows(question);
-    rows.extend(question.screenshot.iter().map(|path| ("Screenshot", path.display().to_string())));
+    let (heading, brief, mut details) = rows(question);
+    details
+        .extend(question.screenshot.iter().map(|path| ("Screenshot", path.display().to_string())));
     let step = Some(question.step).filter(|_| !matches!(question.subject, Subject::Grant { .. }));
     let step = step.map(|step| format!(" (step {step})")).unwrap_or_default();
-    let rows = rows.into_iter().map(|(label, text)| format!("  {label:<13} {text}"));
-    [format!("{heading}{step}")].into_iter().chain(rows).collect()
+    let line = |(label, text): &(&str, String)| format!("  {label:<13} {text}");
+    let lines = [format!("{heading}{step}")].into_iter().chain(brief.iter().map(line));
+    lines
+        .chain((!details.is_empty()).then(|| "Details".into()))
+        .chain(details.iter().map(line))
+        .collect()
+}
+
+/// A site rule's flag of `approve`, its key at a terminal, and its words.
+pub fn rule_names(kind: OfferKind) -> (&'static str, &'static str, &'static str) {
+    match kind {
+        OfferKind::ReadingNames => ("reading-names", "t", "Trust reading names"),
+        OfferKind::Presses => ("presses", "p", "Ask only about presses"),
+        _ => ("reads", "r", "This only reads"),
+    }
+}
+
+pub fn rule_covers(offer: &RuleOffer) -> String {
+    match offer.kind {
+        OfferKind::ReadingNames => {
+            "sessions will send this site's calls with names such as search, get or list".into()
+        }
+        OfferKind::Presses => {
+            "this site's socket messages will pass, unless a button or Enter sends them".into()
+        }
+        _ => {
+            let reads: Vec<_> = offer.reads.iter().map(ToString::to_string).collect();
+            format!("{} will pass from now on, with any values", reads.join(", "))
+        }
+    }
+}
+
+pub fn rule(offer: &RuleOffer) -> String {
+    format!("{}: {}", rule_names(offer.kind).2, rule_covers(offer))
+}
+
+pub fn always(rule: &Standing) -> String {
+    format!("{} (other values will pass too)", rule.pattern)
 }
 
 /// The words for yes and for no.
@@ -26,13 +74,20 @@ pub fn answers(question: &Question) -> [&'static str; 2] {
     }
 }
 
-/// Its heading, and its facts with their labels.
-pub fn rows(question: &Question) -> (&'static str, Vec<(&str, String)>) {
-    let mut rows: Vec<(&str, String)> = Vec::new();
+/// Its heading, what a person decides by, and the details.
+pub fn rows(question: &Question) -> (&'static str, Rows<'_>, Rows<'_>) {
+    let (mut rows, mut details) = (Rows::new(), Rows::new());
+    if matches!(question.subject, Subject::Step { .. } | Subject::Write { .. }) {
+        rows.push(("From", shorten(&question.macro_name, 80)));
+        let param =
+            |(name, value): &(String, String)| format!("{name} = {}", Value::from(value.as_str()));
+        rows.extend(question.params.iter().map(|own| ("Parameter", param(own))));
+        rows.push(("After clicks", question.clicked.join(" › ")));
+    }
     let heading = match &question.subject {
         Subject::Step { gate, action, site, scene, writes, is_repaired, is_repeat, .. } => {
-            rows.extend([("Site", site.clone()), ("Page", question.page.clone())]);
-            rows.extend(scene.iter().flat_map(scene_rows));
+            scene.iter().for_each(|scene| add_scene(scene, "Element", &mut rows, &mut details));
+            rows.push(("Site", site.clone()));
             rows.extend(writes.iter().map(|write| ("Will send", write.clone())));
             if writes.is_empty() {
                 rows.push((
@@ -40,17 +95,11 @@ pub fn rows(question: &Question) -> (&'static str, Vec<(&str, String)>) {
                     "no declared write; any that it makes is asked about".into(),
                 ));
             }
-            rows.push(("Step", action.clone()));
-            rows.extend(gate.iter().map(|gate| {
-                (
-                    "Macro's words",
-                    format!(
-                        "the gate “{}” of “{}”",
-                        shorten(gate, 80),
-                        shorten(&question.macro_name, 80)
-                    ),
-                )
-            }));
+            details.extend([("Page", question.page.clone()), ("Step", action.clone())]);
+            details.extend(
+                gate.iter()
+                    .map(|gate| ("Macro's words", format!("the gate “{}”", shorten(gate, 80)))),
+            );
             match (is_repeat, is_repaired) {
                 (true, _) => "The page changed after your answer, so here it is again",
                 (_, true) => {
@@ -59,21 +108,37 @@ pub fn rows(question: &Question) -> (&'static str, Vec<(&str, String)>) {
                 _ => "About to do something that may not be undone",
             }
         }
-        Subject::Write { method, url, body, whole_body, reason, headers, scene, .. } => {
-            rows.extend([("Page", question.page.clone()), ("Request", format!("{method} {url}"))]);
-            rows.extend(headers.iter().map(|line| ("Header", line.clone())));
-            rows.extend(body.lines().map(|line| ("Body", line.to_owned())));
-            rows.extend(whole_body.iter().map(|file| ("Whole body", file.display().to_string())));
+        Subject::Write { reason, scene, others, .. } => {
             // It need not be what set the write off.
-            for (label, text) in scene.iter().flat_map(scene_rows) {
-                match label {
-                    "Hidden field" => {}
-                    "Element" => rows.push(("Last input to", text)),
-                    _ => rows.push((label, text)),
+            scene
+                .iter()
+                .for_each(|scene| add_scene(scene, "Last input to", &mut rows, &mut details));
+            details.retain(|(label, _)| *label != "Hidden field");
+            details.push(("Page", question.page.clone()));
+            for HeldRequest { method, url, body, whole_body, headers, operations, .. } in
+                question.subject.requests()
+            {
+                let request = format!("{method} {url}");
+                let is_named = |operation: &String| operation.matches(' ').count() > 1;
+                // A socket's query has only the tokens by which it was opened.
+                let address = request.split('?').next().filter(|_| method == MESSAGE_METHOD);
+                let brief = shorten(address.unwrap_or(&request), MAX_CONTEXT);
+                let is_whole = brief == request;
+                rows.push(("Request", brief));
+                if operations.len() > 1 || operations.iter().any(is_named) {
+                    rows.extend(operations.into_iter().map(|operation| ("Operation", operation)));
                 }
+                details.extend((!others.is_empty() || !is_whole).then_some(("Request", request)));
+                details.extend(headers.into_iter().map(|line| ("Header", line)));
+                details.extend(body.lines().map(|line| ("Body", line.to_owned())));
+                details.extend(whole_body.map(|file| ("Whole body", file.display().to_string())));
             }
             rows.push(("Held because", reason.clone()));
-            "The page wants to send a write"
+            if others.is_empty() {
+                "The page wants to send a write"
+            } else {
+                "The page wants to send these writes, and your answer is for all of them"
+            }
         }
         Subject::Outcome { method, url, body, known, .. } => {
             rows.push(("Request", format!("{method} {url}")));
@@ -83,7 +148,7 @@ pub fn rows(question: &Question) -> (&'static str, Vec<(&str, String)>) {
         }
         Subject::Command { command, scene, .. } => {
             rows.extend([("Page", question.page.clone()), ("Command", command.clone())]);
-            rows.extend(scene.iter().flat_map(scene_rows));
+            scene.iter().for_each(|scene| add_scene(scene, "Element", &mut rows, &mut details));
             "The policy asks about a browser command"
         }
         Subject::Grant { name, digest, requests, .. } => {
@@ -109,26 +174,42 @@ pub fn rows(question: &Question) -> (&'static str, Vec<(&str, String)>) {
             ("Row", format!("{number}: {}", cells.collect::<Vec<_>>().join(", ")))
         }));
     }
-    rows.retain(|(_, text)| !text.is_empty());
-    (heading, rows)
+    [&mut rows, &mut details].into_iter().for_each(|own| own.retain(|(_, text)| !text.is_empty()));
+    (heading, rows, details)
 }
 
-fn scene_rows(scene: &Scene) -> Vec<(&str, String)> {
-    let mut rows = vec![("Element", scene.element.clone()), ("Around it", scene.context.clone())];
+fn add_scene<'a>(scene: &Scene, element: &'a str, rows: &mut Rows<'a>, details: &mut Rows<'a>) {
+    let field = |own: &SceneField| format!("{} = {}", own.label.trim_end_matches(':'), own.value);
+    let (hidden, shown): (Vec<_>, Vec<_>) = scene.fields.iter().partition(|own| own.is_hidden);
+    let is_small = shown.len() <= MAX_UNEDITED;
+    let (values, others): (Vec<_>, Vec<_>) =
+        shown.into_iter().partition(|own| own.is_edited || is_small);
+    let context = Some(both_ends(&scene.context))
+        .filter(|text| *text != scene.record && !scene.element.contains(text));
+    rows.push(("Record", scene.record.clone()));
     rows.extend(
         scene.shown.iter().flat_map(|shown| shown.lines()).map(|line| ("Shown", line.to_owned())),
     );
-    let field = |field: &refrain_host::SceneField| {
-        format!("{} = {}", field.label.trim_end_matches(':'), field.value)
-    };
-    rows.extend(
-        scene
-            .fields
-            .iter()
-            .map(|each| (if each.is_hidden { "Hidden field" } else { "Field" }, field(each))),
+    // A confirmation has no values, and says in words what it is about. A short text often has the price.
+    let is_brief = values.is_empty() || scene.context.chars().count() <= MAX_CONTEXT / 2;
+    let around = if is_brief { &mut *rows } else { &mut *details };
+    around.extend(context.map(|text| ("Around it", text)));
+    rows.extend(values.into_iter().map(|own| ("Field", field(own))));
+    rows.push((element, scene.element.clone()));
+    details.extend(others.into_iter().map(|own| ("Other field", field(own))));
+    details.extend(hidden.into_iter().map(|own| ("Hidden field", field(own))));
+    details.extend(
+        (scene.more_fields > 0).then(|| ("Other field", format!("and {} more", scene.more_fields))),
     );
-    rows.extend(
-        (scene.more_fields > 0).then(|| ("Field", format!("and {} more", scene.more_fields))),
-    );
-    rows
+}
+
+/// A form's title comes first, and its total last.
+fn both_ends(text: &str) -> String {
+    let length = text.chars().count();
+    if length <= MAX_CONTEXT {
+        return text.to_owned();
+    }
+    let start: String = text.chars().take(MAX_CONTEXT / 2).collect();
+    let end: String = text.chars().skip(length - MAX_CONTEXT / 2).collect();
+    format!("{start} … {end}")
 }

@@ -9,7 +9,6 @@ use std::process::ExitCode;
 
 use file::FlowFile;
 use refrain_browser::{Browser, LaunchOptions, Progress, Proxies};
-use refrain_flow::draft::Draft;
 use refrain_flow::manifest::secret_variable;
 use refrain_flow::site::parse_base;
 use refrain_flow::template::is_name;
@@ -44,6 +43,8 @@ impl Arguments {
         let start = parse_base(&self.url)?;
         let names = named_values(&self.params)?;
         let mut file = FlowFile::check(&self.output, self.force)?;
+        let store = crate::open_host()?.store;
+        store.site_rules(&start)?;
         let proxies = Proxies::from_environment()?;
         // From now on, so that a signal during the launch is not missed.
         let stop = CancellationToken::new();
@@ -59,7 +60,7 @@ impl Arguments {
         let observed = browser.record(&start, proxies, stop.cancelled_owned(), &mut show).await?;
         browser.close().await;
 
-        let mut draft = Draft::propose(observed);
+        let mut draft = store.propose(observed);
         for (name, value) in names {
             if let Err(error) = draft.name_value(name, value) {
                 say(Tone::Notable, &format!("warning: {}", error.message));
@@ -110,8 +111,9 @@ fn show(progress: Progress) {
 /// A saved flow as fields for a program, and as lines for a person.
 pub fn summary(flow: &Flow, path: &str) -> (Value, Vec<String>) {
     let (header, count) = (&flow.header, flow.steps.len());
-    let lists: [(&str, Vec<String>); 6] = [
+    let lists: [(&str, Vec<String>); 7] = [
         ("gates", flow.acts().iter().filter_map(|step| step.gate.clone()).collect()),
+        ("reads", header.reads.iter().map(ToString::to_string).collect()),
         ("allow", header.allow.iter().map(ToString::to_string).collect()),
         ("drop", header.drop.iter().map(ToString::to_string).collect()),
         ("params", header.params.keys().cloned().collect()),

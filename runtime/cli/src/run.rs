@@ -141,7 +141,7 @@ pub fn report(finished: &Finished, output: Output) -> ExitCode {
         let known = (!finished.is_sent_unknown).then_some(sent);
         let status = output.fail_with(error, json!({ "run": run, "step": step, "sent": known, "screenshot": screenshot, "needs_resume": finished.needs_resume }));
         if !output.is_json {
-            for write in sent {
+            for write in sent.iter().filter(|write| write.may_have_changed) {
                 say(
                     Tone::Plain,
                     &format!(

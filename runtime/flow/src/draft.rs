@@ -1,22 +1,26 @@
 //! Turns what a recorder observed into proposals and, once a person has gone through them, a flow.
 
 mod assemble;
-mod causes;
+mod control;
+mod evidence;
 pub(crate) mod names;
 mod observed;
+mod preparation;
+mod proposals;
 mod secrets;
+mod sighting;
+mod sign_in;
 #[cfg(test)]
 mod tests;
 mod tidy;
 mod values;
-mod writes;
 
 pub use observed::{FieldNote, Millis, Observed, ObservedStep, ObservedWrite};
 pub use secrets::Secrets;
 pub use values::TypedValue;
-use writes::Shape;
 
-use crate::{Error, Flow, Result, SecretRequest, shorten};
+use crate::pattern::Signature;
+use crate::{Error, Flow, Result, SecretRequest, SiteRules, shorten};
 
 /// A recording under review.
 pub struct Draft {
@@ -35,9 +39,13 @@ pub struct Proposal {
     pub cause: Cause,
     /// The index of the step that it belongs to.
     pub step: Option<usize>,
-    /// `None` stands for WebSocket messages.
-    shape: Option<Shape>,
-    times: u32,
+    /// If it passes, it is listed under `reads`.
+    pub is_read: bool,
+    /// `None` for what only a gate on the page can stop.
+    signature: Option<Signature>,
+    status: Option<String>,
+    /// The least and the most.
+    times: (u32, u32),
     /// When it was last answered.
     answered: Millis,
 }
@@ -50,7 +58,7 @@ pub enum Choice {
 }
 
 /// Why a write was sent, as far as watching can tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     Step,
     SignIn,
@@ -60,9 +68,17 @@ pub enum Cause {
 }
 
 impl Draft {
-    pub fn propose(mut observed: Observed) -> Self {
+    pub fn propose(observed: Observed) -> Self {
+        Self::propose_with(observed, &|_| SiteRules::default())
+    }
+
+    /// Follows the person's rules for each site where they have any, and else the evidence.
+    pub fn propose_with(
+        mut observed: Observed,
+        rules_for: &dyn Fn(&url::Url) -> SiteRules,
+    ) -> Self {
         let secrets = tidy::tidy(&mut observed);
-        let proposals = causes::proposals(&observed);
+        let proposals = proposals::proposals(&observed, rules_for);
         let values = values::typed_values(&observed, &proposals);
         Self { proposals, values, observed, secrets }
     }
@@ -108,14 +124,35 @@ impl Draft {
 }
 
 impl Proposal {
-    /// The write's pattern, before any parameter is put in.
-    pub fn describe(&self) -> String {
-        self.shape.as_ref().map_or("WebSocket messages".to_owned(), Shape::to_string)
+    fn new(
+        choice: Choice,
+        cause: Cause,
+        step: Option<usize>,
+        signature: Option<Signature>,
+    ) -> Self {
+        Self {
+            choice,
+            cause,
+            step,
+            is_read: false,
+            signature,
+            status: None,
+            times: (1, 1),
+            answered: 0,
+        }
     }
 
-    /// A WebSocket's messages cannot be told apart, and so cannot be dropped.
+    /// The write's pattern, before any parameter is put in.
+    pub fn describe(&self) -> String {
+        let status = self.status.as_ref().map(|status| format!(" -> {status}")).unwrap_or_default();
+        self.signature
+            .as_ref()
+            .map_or("what the step sends".to_owned(), |own| format!("{own}{status}"))
+    }
+
+    /// What no pattern tells apart cannot be dropped.
     pub fn choices(&self) -> &'static [Choice] {
-        match self.shape {
+        match self.signature {
             Some(_) => &[Choice::Ask, Choice::Pass, Choice::Drop],
             None => &[Choice::Ask, Choice::Pass],
         }

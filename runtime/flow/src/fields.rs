@@ -80,12 +80,46 @@ impl Fields {
         }
     }
 
+    /// A message has fields if it is JSON, also behind a packet's code. A list's are its positions.
+    pub(crate) fn of_message(payload: &[u8]) -> Self {
+        let read = || {
+            let text = std::str::from_utf8(payload).ok().filter(|text| text.len() <= MAX_BODY)?;
+            let code = text.starts_with(|first: char| first.is_ascii_digit());
+            let json = if code { &text[text.find(['[', '{'])?..] } else { text };
+            let json = json.trim_end_matches('\u{1e}');
+            let mut fields = Self::default();
+            match serde_json::from_str::<Vec<&RawValue>>(json).ok().as_deref() {
+                None => fields.add_object("", json, 1),
+                // SockJS wraps each message in a list of one text.
+                Some([only]) if only.get().starts_with("\"{") => {
+                    fields.add_object("", &serde_json::from_str::<String>(only.get()).ok()?, 1)
+                }
+                Some(items) => {
+                    let entries =
+                        items.iter().enumerate().map(|(at, item)| (at.to_string(), *item));
+                    fields.add_entries("", entries.collect(), 1)
+                }
+            }?;
+            Some(fields)
+        };
+        read().unwrap_or_default()
+    }
+
     fn add_object(&mut self, prefix: &str, json: &str, depth: usize) -> Option<()> {
         // Each nested field repeats its parent's name, which must not multiply the body's size.
         if prefix.len() > 256 {
             return None;
         }
-        for (key, raw) in serde_json::from_str::<Entries>(json).ok()?.0 {
+        self.add_entries(prefix, serde_json::from_str::<Entries>(json).ok()?.0, depth)
+    }
+
+    fn add_entries(
+        &mut self,
+        prefix: &str,
+        entries: Vec<(String, &RawValue)>,
+        depth: usize,
+    ) -> Option<()> {
+        for (key, raw) in entries {
             let (name, raw) = (format!("{prefix}{key}"), raw.get());
             let value = match raw.as_bytes().first()? {
                 b'"' => FieldValue::Text(serde_json::from_str(raw).ok()?),
@@ -126,7 +160,8 @@ fn multipart(content_type: &str, body: &Body) -> Option<Fields> {
 }
 
 /// A JSON object with its repeated keys, which a map would hide.
-struct Entries<'a>(Vec<(String, &'a RawValue)>);
+#[derive(Default)]
+pub(crate) struct Entries<'a>(pub Vec<(String, &'a RawValue)>);
 
 impl<'de> Deserialize<'de> for Entries<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

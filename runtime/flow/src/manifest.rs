@@ -28,6 +28,9 @@ pub struct Manifest {
     pub params: IndexMap<String, Param>,
     pub outputs: Vec<String>,
     pub secrets: Vec<SecretRequest>,
+    /// The requests that change nothing, though their method may.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<WritePattern>,
     pub allow: Vec<WritePattern>,
     pub drop: Vec<WritePattern>,
     /// The writes that each gate lets out after a yes.
@@ -200,6 +203,13 @@ impl Manifest {
 
     pub fn can(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
+    }
+
+    /// Whether it has a rule for WebSocket messages. If not, its capability lets all of them out.
+    pub fn names_messages(&self) -> bool {
+        let ticketed = self.gates.values().chain(self.passes.values()).flatten();
+        let standing = self.reads.iter().chain(&self.allow).chain(&self.drop);
+        standing.chain(ticketed.map(|expected| &expected.write)).any(WritePattern::is_for_messages)
     }
 
     pub fn secret(&self, name: &str) -> Option<&SecretRequest> {

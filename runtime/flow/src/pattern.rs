@@ -1,7 +1,10 @@
-//! Write patterns: `METHOD URL [field=value | !field]… [-> STATUS]`.
+//! Write patterns: `METHOD URL [field=value | !field | header:value]… [-> STATUS]`.
 
+mod example;
 mod generalize;
+mod mark;
 mod matching;
+mod signature;
 mod standing;
 
 use std::fmt::{self, Display};
@@ -9,7 +12,10 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 pub use generalize::generalize;
+pub(crate) use mark::{Mark, Spot};
 pub use matching::{Match, Scope};
+pub(crate) use signature::has_mutation;
+pub use signature::{Meaning, Signature};
 pub use standing::Standing;
 
 use crate::address::decoded;
@@ -17,7 +23,9 @@ use crate::target::unquote;
 use crate::{Error, Result, SitePattern, Template, serde_as_text, shorten};
 
 const MAX_LENGTH: usize = 4096;
-const METHODS: &[&str] = &["POST", "PUT", "PATCH", "DELETE", "GET", "HEAD", "OPTIONS"];
+const METHODS: &[&str] = &["POST", "PUT", "PATCH", "DELETE", "GET", "HEAD", "OPTIONS", "WS"];
+/// Stands for a number, a UUID or a token, and never for a word.
+const ID: &str = ":id";
 const EXAMPLE: &str = "Write it as in `POST /orders/* action=pay -> 3xx`.";
 
 /// A description of requests. It prints as it was written.
@@ -52,18 +60,31 @@ enum Segment {
 struct Text {
     between_stars: Vec<Template>,
     is_percent_encoded: bool,
+    /// It is a segment or a route with [`ID`] in it.
+    has_id: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum FieldRule {
     Equals(String, Text),
     Absent(String),
+    Header(String, Text),
 }
 
 impl WritePattern {
     /// Whether this answer means success: the pattern's status or, without one, any below 400.
     pub fn accepts(&self, status: u16) -> bool {
         self.status.as_ref().map_or(status < 400, |range| range.contains(&status))
+    }
+
+    /// Whether it is for WebSocket messages alone.
+    pub fn is_for_messages(&self) -> bool {
+        self.method.as_deref() == Some(crate::request::MESSAGE_METHOD)
+    }
+
+    /// Whether its URL names a site, where most are relative.
+    pub fn names_a_site(&self) -> bool {
+        self.place.as_ref().is_some_and(|place| place.site.is_some())
     }
 
     /// The names of the variables in it.
@@ -76,7 +97,7 @@ impl WritePattern {
             segments.chain(place.query.iter().map(|(_, text)| text))
         });
         let in_fields = self.fields.iter().filter_map(|rule| match rule {
-            FieldRule::Equals(_, text) => Some(text),
+            FieldRule::Equals(_, text) | FieldRule::Header(_, text) => Some(text),
             FieldRule::Absent(_) => None,
         });
         in_place.chain(in_fields).flat_map(|text| &text.between_stars).flat_map(Template::names)
@@ -168,6 +189,8 @@ impl Text {
         Ok(Self {
             between_stars: text.split('*').map(str::parse).collect::<Result<_>>()?,
             is_percent_encoded,
+            has_id: is_percent_encoded
+                && text.split('/').any(|segment| segment.split('.').next() == Some(ID)),
         })
     }
 }
@@ -186,20 +209,25 @@ fn next_field(rest: &mut &str) -> Result<FieldRule> {
     {
         return Ok(FieldRule::Absent(name.to_owned()));
     }
+    // A field's name may have a colon, so a header's value is quoted if it has an equals sign.
+    let header = word.split_once(':').filter(|(name, value)| {
+        !name.contains('=') && (value.starts_with(['"', '\'']) || !value.contains('='))
+    });
     let Some((name, value)) =
-        word.split_once('=').filter(|(name, _)| !name.is_empty() && !name.contains('!'))
+        header.or(word.split_once('=')).filter(|(name, _)| !name.is_empty() && !name.contains('!'))
     else {
-        return Err(malformed(word, "is neither `field=value` nor `!field`"));
+        return Err(malformed(word, "is none of `field=value`, `!field` and `header:value`"));
     };
     let text = match unquote(&whole[name.len() + 1..])? {
         // In quotes, a star is a star.
         Some((quoted, after)) => {
             *rest = after.trim_start();
-            Text { between_stars: vec![quoted.parse()?], is_percent_encoded: false }
+            Text { between_stars: vec![quoted.parse()?], is_percent_encoded: false, has_id: false }
         }
         None => Text::with_stars(value, false)?,
     };
-    Ok(FieldRule::Equals(name.to_owned(), text))
+    let rule = if header.is_some() { FieldRule::Header } else { FieldRule::Equals };
+    Ok(rule(name.to_owned(), text))
 }
 
 fn parse_status(text: &str) -> Result<RangeInclusive<u16>> {

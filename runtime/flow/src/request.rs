@@ -1,7 +1,12 @@
-//! An HTTP request as the gate sees it.
+//! An HTTP request, or a WebSocket message, as the gate sees it.
+
+mod batch;
+mod message;
+mod xml;
 
 use std::sync::OnceLock;
 
+pub use message::{MESSAGE_METHOD, MessageCause};
 use url::Url;
 
 use crate::fields::Fields;
@@ -13,6 +18,9 @@ pub struct Request {
     pub headers: Vec<(String, String)>,
     body: Body,
     fields: OnceLock<Option<Fields>>,
+    batch: OnceLock<Vec<Request>>,
+    /// A page can give an HTTP request any method and headers, but not this.
+    cause: Option<MessageCause>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,7 +37,8 @@ impl Request {
         headers: Vec<(String, String)>,
         body: Body,
     ) -> Self {
-        Self { method: method.into(), url, headers, body, fields: OnceLock::new() }
+        let (fields, batch) = Default::default();
+        Self { method: method.into(), url, headers, body, fields, batch, cause: None }
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -86,8 +95,9 @@ impl Request {
     /// The fields of a form, multipart or JSON body, or `None` if it cannot be read as one.
     pub fn fields(&self) -> Option<&Fields> {
         self.fields
-            .get_or_init(|| {
-                Fields::read(self.header("content-type").unwrap_or_default(), &self.body)
+            .get_or_init(|| match self.cause {
+                Some(_) => Some(Fields::of_message(&self.body.bytes)),
+                None => Fields::read(self.header("content-type").unwrap_or_default(), &self.body),
             })
             .as_ref()
     }

@@ -1,6 +1,6 @@
 //! What the gate is told, and what it says to do.
 
-use refrain_flow::{Action, Error, ExpectedWrite, Params, Request, Result, Ticket};
+use refrain_flow::{Action, Error, ExpectedWrite, Params, Request, Result, SiteRules, Ticket};
 
 use crate::Roles;
 
@@ -33,6 +33,8 @@ pub enum Event<'a> {
     RequestPaused(Paused<'a>),
     /// The decision on [`Next::Ask`] or [`Next::AskAboutSite`].
     RequestDecided(&'a str, Result<()>),
+    /// A person has saved a rule, so a held request is judged anew.
+    RequestReconsidered(Paused<'a>),
     /// A released request has its turn at the site.
     ReadyToLeave(&'a str),
     /// The result of [`Next::SyncIntent`].
@@ -77,6 +79,10 @@ pub struct Paused<'a> {
     pub is_repeat: bool,
     /// A person has said "always" to writes like it.
     pub has_saved_rule: bool,
+    /// The person's rules for its site.
+    pub site: &'a SiteRules,
+    /// It comes of no input, as a heartbeat does.
+    pub is_background: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,8 +144,10 @@ pub enum Next {
 /// Why a request may leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Authority {
-    /// It is a GraphQL query.
+    /// It is a GraphQL query, or is declared to read.
     Query,
+    /// Its name says that it reads, and the person has chosen to go by that.
+    ReadingName,
     /// It is declared safe to repeat.
     Allowed,
     /// It is this one of the step's writes.
@@ -151,7 +159,7 @@ pub enum Authority {
 impl Authority {
     /// Whether the request must leave at most once.
     pub fn is_once(self) -> bool {
-        !matches!(self, Self::Query | Self::Allowed)
+        !matches!(self, Self::Query | Self::ReadingName | Self::Allowed)
     }
 }
 
@@ -165,6 +173,8 @@ pub enum Refusal {
     /// A session that only reads.
     ReadOnly,
     TooManyHeld,
+    /// It came in the background while a person was being asked about something else.
+    Meanwhile,
     Denied(Error),
 }
 
@@ -173,6 +183,8 @@ pub enum HoldReason {
     Repeat,
     /// It belongs to this gate.
     Gate(String),
+    /// It matches this one of the gates in the site's rules.
+    SiteGate(String),
     Undeclared,
     /// A callee or one of its callers does not declare it.
     UndeclaredInCall,
@@ -189,6 +201,9 @@ impl std::fmt::Display for HoldReason {
                     formatter,
                     "it belongs to the gate “{gate}”, and this step has no approval left for it"
                 );
+            }
+            Self::SiteGate(gate) => {
+                return write!(formatter, "your rules for the site gate `{gate}`");
             }
             Self::Undeclared => "the macro does not declare it",
             Self::UndeclaredInCall => "a callee sends only what both it and its caller declare",

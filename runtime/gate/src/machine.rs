@@ -7,7 +7,7 @@ use refrain_flow::{Code, Error, Result, Ticket};
 
 use crate::queries::Queries;
 use crate::step::Step;
-use crate::write::Write;
+use crate::write::{Life, Write};
 use crate::{Effects, Entry, Event, Next, Role, Rules};
 
 #[derive(Clone, Debug)]
@@ -63,6 +63,10 @@ impl Machine {
             Event::StepEnding => self.withdraw_ticket(),
             Event::StepEnded(result) => for_step(self.end_step(result)),
             Event::RequestPaused(paused) => self.judge(&paused),
+            Event::RequestReconsidered(paused) => {
+                self.take(paused.id, |life| matches!(life, Life::Held(_)));
+                self.judge(&paused)
+            }
             Event::RequestDecided(id, decision) => self.decide_request(id, decision),
             Event::ReadyToLeave(id) => self.require_intent(id),
             Event::IntentSynced(id, record) => self.send(id, record),
@@ -105,6 +109,15 @@ impl Machine {
     pub fn is_settled(&self) -> bool {
         let waits_for_held = !self.rules.is_session();
         !self.writes.values().any(|write| write.is_once() || (waits_for_held && write.is_held()))
+    }
+
+    /// Whether a macro or an agent has put code into a page, which could send anything as the page.
+    pub fn is_page_scripted(&self) -> bool {
+        self.queries.is_page_scripted
+    }
+
+    pub fn has_held(&self) -> bool {
+        self.writes.values().any(Write::is_held)
     }
 
     /// How many writes have been released to leave at most once.

@@ -20,15 +20,15 @@ pub(crate) struct Queries {
     /// through redirects, and when it leaves after its step.
     composed: BTreeSet<String>,
     /// A macro or an agent has put code into a page, so any request may be theirs.
-    is_page_scripted: bool,
+    pub is_page_scripted: bool,
 }
 
 impl Queries {
     pub fn note(&mut self, action: &Action) {
         match action {
             Action::Fetch { method, with, .. } => {
-                let body = Outgoing::new(method, with).ok().and_then(|call| call.body);
-                self.composed.extend(body.map(sha256));
+                let call = Outgoing::new(method, with).ok();
+                self.composed.extend(call.map(|call| sha256(call.body.unwrap_or_default())));
             }
             Action::Evaluate { .. }
             | Action::Operate(Operation::Evaluate { .. } | Operation::AddRoute(_)) => {
@@ -37,6 +37,11 @@ impl Queries {
             Action::Goto { url } => self.is_page_scripted |= url.starts_with("data:"),
             _ => {}
         }
+    }
+
+    /// Whether a macro or an agent may have made the request up.
+    pub fn is_composed(&self, request: &Request) -> bool {
+        self.is_page_scripted || self.composed.contains(&sha256(&request.body().bytes))
     }
 
     /// Whether the request is a query that only reads. The page's own teaches its endpoint.
@@ -51,7 +56,7 @@ impl Queries {
         {
             return true;
         }
-        if self.is_page_scripted || self.composed.contains(&sha256(&request.body().bytes)) {
+        if self.is_composed(request) {
             return self.endpoints.contains(endpoint) && rules.gate_for(request).is_none();
         }
         if self.endpoints.len() < MAX_ENDPOINTS {

@@ -66,6 +66,10 @@ impl Role {
         self.manifest.allow.iter().any(|pattern| self.fits(pattern, request))
     }
 
+    pub(crate) fn reads(&self, call: &Request) -> bool {
+        self.manifest.reads.iter().any(|pattern| self.fits(pattern, call))
+    }
+
     pub(crate) fn drops(&self, request: &Request) -> bool {
         self.manifest.drop.iter().any(|pattern| self.fits(pattern, request))
     }

@@ -1,7 +1,8 @@
 //! What the manifests and the person have settled. While a callee acts, a request must suit its
 //! manifest and that of each macro above it.
 
-use refrain_flow::{Capability, Match, Request, SitePattern, WritePattern};
+use refrain_flow::site_rules::may_be_read;
+use refrain_flow::{Capability, Match, Request, SitePattern, SiteRules, WritePattern};
 use url::Url;
 
 use crate::Roles;
@@ -40,15 +41,14 @@ impl Rules {
         matches!(url.scheme(), "http" | "https") && self.has_site(|site| site.matches(url))
     }
 
-    /// The gate cannot see a WebSocket's messages, so one needs its capability, or a session in
-    /// which any write may pass.
     pub(crate) fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
-        let has_websockets = match self.mode {
-            Mode::Macro => self.roles.can(Capability::Websocket),
-            Mode::Allow => true,
-            Mode::Ask | Mode::Deny => false,
-        };
-        (has_websockets || !is_websocket) && self.has_site(|site| site.matches_address(host, port))
+        (!is_websocket || self.roles.can(Capability::Websocket))
+            && self.has_site(|site| site.matches_address(host, port))
+    }
+
+    /// A macro that has no rule for messages sends them by its capability alone.
+    pub(crate) fn judges_messages(&self) -> bool {
+        self.is_session() || self.roles.all().any(|role| role.manifest.names_messages())
     }
 
     fn has_site(&self, test: impl Fn(&SitePattern) -> bool) -> bool {
@@ -71,6 +71,14 @@ impl Rules {
         let scope = self.roles.callers.first().unwrap_or(&self.roles.own).scope();
         self.added_allow.iter().any(|pattern| pattern.matches(request, scope) == Match::Yes)
             || self.roles.all().all(|role| role.allows(request))
+    }
+
+    /// No call is a read while a gate may be for it.
+    pub(crate) fn reads(&self, call: &Request, site: &SiteRules) -> bool {
+        (site.is_read(call) || self.roles.all().all(|role| role.reads(call)))
+            && site.gate_for(call).is_none()
+            && self.gate_for(call).is_none()
+            && may_be_read(call)
     }
 
     pub(crate) fn drops(&self, request: &Request) -> bool {

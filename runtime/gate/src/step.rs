@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::ticket::Ticket;
 use crate::write::Permit;
-use crate::{Entry, Machine, Next, Paused, Plan, Record};
+use crate::{Entry, Machine, Next, Paused, Plan, Record, Rules};
 
 /// A page that changes after each yes would be asked about for ever.
 const MAX_QUESTIONS: u32 = 4;
@@ -55,12 +55,22 @@ impl Redirect {
 
 impl Step {
     /// Lets a request out as the next hop of a write, or as one of the step's own.
-    pub fn permit(&mut self, paused: &Paused<'_>) -> Option<Permit> {
+    pub fn permit(&mut self, paused: &Paused<'_>, rules: &Rules) -> Option<Permit> {
         let redirect = paused.redirected_from.and_then(|id| self.redirects.get(id));
         redirect
             .filter(|redirect| redirect.to.origin() == paused.request.url.origin())
             .and_then(|redirect| redirect.permit.clone())
-            .or_else(|| self.ticket.as_mut()?.spend_on(paused.request))
+            .or_else(|| {
+                self.ticket.as_mut()?.spend(paused.request, |call| rules.reads(call, paused.site))
+            })
+    }
+
+    pub fn is_gated(&self) -> bool {
+        self.ticket.as_ref().is_some_and(Ticket::is_gate)
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.stage == Stage::Asking
     }
 
     pub fn take_redirect(&mut self, paused: &Paused<'_>) -> Option<Redirect> {

@@ -1,6 +1,6 @@
 //! The decision table for requests, of macros and sessions alike. The first row that fits wins.
 
-use refrain_flow::{Code, Error, SitePattern};
+use refrain_flow::{Code, Error, Request, SitePattern};
 
 use crate::write::{Life, Permit};
 use crate::{Authority, HoldReason, Machine, Mode, Next, Paused, Purpose, Refusal};
@@ -11,7 +11,7 @@ const MAX_HELD: usize = 20;
 enum Verdict {
     Pass,
     Release(Permit),
-    Hold(HoldReason),
+    Hold(HoldReason, Option<Permit>),
     Refuse(Refusal),
 }
 
@@ -45,44 +45,81 @@ impl Machine {
                 self.follow(paused, Life::Released(permit));
                 next
             }
-            Verdict::Hold(reason) => {
-                self.follow(paused, Life::Held);
+            Verdict::Hold(_, None) if paused.is_background && self.is_asking() => {
+                Next::Refuse(Refusal::Meanwhile)
+            }
+            Verdict::Hold(reason, permit) => {
+                self.follow(paused, Life::Held(permit));
                 Next::Ask(reason)
             }
             Verdict::Refuse(refusal) => Next::Refuse(refusal),
         }
     }
 
+    /// Whether a rule that has been saved since would now settle a held request.
+    pub fn has_rule_for(&self, paused: &Paused<'_>) -> bool {
+        matches!(
+            self.clone().look_up(paused),
+            Verdict::Release(_) | Verdict::Refuse(Refusal::Dropped)
+        )
+    }
+
+    fn is_asking(&self) -> bool {
+        self.step.is_asking() || self.has_held()
+    }
+
     fn look_up(&mut self, paused: &Paused<'_>) -> Verdict {
-        let (request, rules) = (paused.request, &self.rules);
+        let (request, site, rules) = (paused.request, paused.site, &self.rules);
         let release = |authority| Verdict::Release(Permit::by(authority));
-        if self.queries.admit(request, rules) {
+        let hold = |reason| Verdict::Hold(reason, None);
+        if !request.is_message() && self.queries.admit(request, rules) {
             return release(Authority::Query);
         }
+        let site_gate = site.gate_for(request).map(|gate| HoldReason::SiteGate(gate.to_string()));
         if !paused.is_repeat
-            && let Some(permit) = self.step.permit(paused)
+            && let Some(permit) = self.step.permit(paused, rules)
         {
-            return Verdict::Release(permit);
+            let has_yes = self.step.is_gated() || permit.authority == Authority::Person;
+            return match site_gate.filter(|_| !has_yes) {
+                Some(reason) => Verdict::Hold(reason, Some(permit)),
+                None => Verdict::Release(permit),
+            };
         }
-        let gate = rules.gate_for(request);
+        let is_dropped = site_gate.is_none() && (site.drops(request) || rules.drops(request));
+        let gate = site_gate.or(rules.gate_for(request).cloned().map(HoldReason::Gate));
+        let reads = |call: &Request| rules.reads(call, site);
+        let is_named_so = |call: &Request| reads(call) || site.is_read_by_name(call);
+        let allows = |call: &Request| reads(call) || site.allows(call) || rules.allows(call);
+        let is_allowed = || rules.allows(request) || request.calls().iter().all(allows);
         let held = || self.writes.values().filter(|write| write.is_held()).count();
         match (rules.mode, gate) {
             (_, None) if request.has_safe_method() && !paused.is_repeat => Verdict::Pass,
-            (Mode::Allow, _) => release(Authority::Allowed),
-            _ if paused.purpose == Purpose::Beacon || rules.drops(request) => {
+            (_, None) if request.is_message() && !rules.judges_messages() => Verdict::Pass,
+            (Mode::Allow, None) if !is_dropped => release(Authority::Allowed),
+            _ if paused.purpose == Purpose::Beacon || is_dropped => {
                 Verdict::Refuse(Refusal::Dropped)
             }
+            (_, None) if request.calls().iter().all(reads) => release(Authority::Query),
+            (Mode::Ask | Mode::Deny, None)
+                if request.calls().iter().all(is_named_so)
+                    && !self.queries.is_composed(request) =>
+            {
+                release(Authority::ReadingName)
+            }
             (Mode::Deny, _) => Verdict::Refuse(Refusal::ReadOnly),
-            _ if paused.is_repeat => Verdict::Hold(HoldReason::Repeat),
-            (_, Some(gate)) => Verdict::Hold(HoldReason::Gate(gate.clone())),
-            (Mode::Ask, _) if paused.has_saved_rule => release(Authority::SavedRule),
-            (Mode::Ask, _) if held() >= MAX_HELD => Verdict::Refuse(Refusal::TooManyHeld),
-            (Mode::Ask, _) => Verdict::Hold(HoldReason::SessionAsks),
-            _ if !rules.allows(request) => Verdict::Hold(match rules.roles.callers.is_empty() {
+            _ if paused.is_repeat => hold(HoldReason::Repeat),
+            (Mode::Ask, None) if is_allowed() => release(Authority::Allowed),
+            (Mode::Ask, None) if paused.has_saved_rule => release(Authority::SavedRule),
+            (Mode::Ask | Mode::Allow, _) if held() >= MAX_HELD => {
+                Verdict::Refuse(Refusal::TooManyHeld)
+            }
+            (_, Some(gate)) => hold(gate),
+            (Mode::Ask, _) => hold(HoldReason::SessionAsks),
+            _ if !is_allowed() => hold(match rules.roles.callers.is_empty() {
                 true => HoldReason::Undeclared,
                 false => HoldReason::UndeclaredInCall,
             }),
-            _ if self.is_repair_unseen => Verdict::Hold(HoldReason::RepairedStep),
+            _ if self.is_repair_unseen => hold(HoldReason::RepairedStep),
             _ => release(Authority::Allowed),
         }
     }

@@ -78,7 +78,25 @@ impl Ticket {
         Some(line.expected.write.display_with(&self.variables))
     }
 
-    pub fn spend_on(&mut self, request: &Request) -> Option<Permit> {
+    /// Each call of a batch uses the ticket once, unless it reads.
+    pub fn spend(
+        &mut self,
+        request: &Request,
+        is_read: impl Fn(&Request) -> bool,
+    ) -> Option<Permit> {
+        self.spend_on(request).or_else(|| {
+            let (mut trial, mut permit) = (self.clone(), None);
+            for call in request.batch() {
+                match trial.spend_on(call) {
+                    None if !is_read(call) => return None,
+                    own => permit = own.or(permit),
+                }
+            }
+            permit.inspect(|_| *self = trial)
+        })
+    }
+
+    fn spend_on(&mut self, request: &Request) -> Option<Permit> {
         (self.validity == Validity::Valid).then_some(())?;
         let is_gate = self.is_gate();
         let mut callers_lines = Vec::new();

@@ -17,7 +17,8 @@ pub(crate) struct Write {
 pub(crate) enum Life {
     /// A tab is bound for an unlisted site. `None` is one that no flow can list.
     HeldForSite(Option<SitePattern>),
-    Held,
+    /// It has a permit if a step has spent its ticket on what the person gates.
+    Held(Option<Permit>),
     /// It has authority, and waits for its turn at the site.
     Released(Permit),
     Syncing(Permit),
@@ -41,12 +42,12 @@ impl Permit {
 
 impl Write {
     pub fn is_held(&self) -> bool {
-        matches!(self.life, Life::Held | Life::HeldForSite(_))
+        matches!(self.life, Life::Held(_) | Life::HeldForSite(_))
     }
 
     pub fn is_once(&self) -> bool {
         match &self.life {
-            Life::Held | Life::HeldForSite(_) => false,
+            Life::Held(_) | Life::HeldForSite(_) => false,
             Life::Released(permit) | Life::Syncing(permit) | Life::Sent(permit, _) => {
                 permit.authority.is_once()
             }
@@ -74,12 +75,12 @@ impl Machine {
     }
 
     /// Removes a request, if it is at the point of its life that an event belongs to.
-    fn take(&mut self, id: &str, fits: impl Fn(&Life) -> bool) -> Option<Write> {
+    pub(crate) fn take(&mut self, id: &str, fits: impl Fn(&Life) -> bool) -> Option<Write> {
         fits(&self.writes.get(id)?.life).then(|| self.writes.remove(id))?
     }
 
     pub(crate) fn decide_request(&mut self, id: &str, decision: Result<()>) -> Next {
-        let is_held = |life: &Life| matches!(life, Life::Held | Life::HeldForSite(_));
+        let is_held = |life: &Life| matches!(life, Life::Held(_) | Life::HeldForSite(_));
         let Some(write) = self.take(id, is_held) else { return STOPPED };
         match (&write.life, decision.and(self.check())) {
             (Life::HeldForSite(Some(site)), Ok(())) => {
@@ -95,7 +96,8 @@ impl Machine {
                 Next::Refuse(Refusal::UnlistedSite)
             }
             (_, Ok(())) => {
-                let permit = Permit::by(Authority::Person);
+                let own = if let Life::Held(permit) = &write.life { permit.clone() } else { None };
+                let permit = own.unwrap_or(Permit::by(Authority::Person));
                 let next = self.release(&permit);
                 self.writes.insert(id.into(), Write { life: Life::Released(permit), ..write });
                 next

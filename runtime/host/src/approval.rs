@@ -7,6 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use refrain_browser::Scene;
 use refrain_flow::pattern::Standing;
+use refrain_flow::site_rules::RuleOffer;
 use refrain_flow::{Result, shorten};
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
@@ -28,6 +29,9 @@ pub enum Answer {
     /// With who said so, for the journal.
     Yes(String),
     No(String),
+    /// They have saved one of the question's [site rules](Subject::site_rules). It is no yes: the
+    /// requests are judged anew.
+    Rule(String),
     /// There is no one to ask.
     Absent,
 }
@@ -41,6 +45,12 @@ pub struct Question {
     /// The macro's own word for itself.
     #[serde(rename = "macro")]
     pub macro_name: String,
+    /// The run's parameters, with long values shortened.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub params: Vec<(String, String)>,
+    /// The last few elements that were clicked, the latest last. A bare "Are you sure?" is about them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clicked: Vec<String>,
     pub step: u32,
     /// The address of the tab, where it is known.
     pub page: String,
@@ -92,6 +102,14 @@ pub enum Subject {
         /// In a live session, the rules that "always" can mean.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         always: Vec<Standing>,
+        /// What names the call, for each call of a batch.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        operations: Vec<String>,
+        /// The other requests of the same input. The answer is for them too.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        others: Vec<HeldRequest>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        site_rules: Vec<RuleOffer>,
     },
     /// May the run reach this site, and the flow list it from now on?
     #[non_exhaustive]
@@ -107,7 +125,34 @@ pub enum Subject {
     Grant { name: String, digest: String, requests: Vec<(String, Vec<String>)> },
 }
 
+/// A request that a question is about. Its fields are those of [`Subject::Write`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HeldRequest {
+    pub method: String,
+    pub url: String,
+    pub body: String,
+    pub whole_body: Option<PathBuf>,
+    pub headers: Vec<String>,
+    pub operations: Vec<String>,
+}
+
 impl Subject {
+    /// The rules that [`Store::answer_with_rule`] chooses from.
+    pub fn site_rules(&self) -> &[RuleOffer] {
+        if let Self::Write { site_rules, .. } = self { site_rules } else { &[] }
+    }
+
+    /// Every request that a yes would let out.
+    pub fn requests(&self) -> Vec<HeldRequest> {
+        let Self::Write { method, url, body, whole_body, headers, operations, others, .. } =
+            self.clone()
+        else {
+            return Vec::new();
+        };
+        [vec![HeldRequest { method, url, body, whole_body, headers, operations }], others].concat()
+    }
+
     /// The rules that [`Store::approve_always`] chooses from, the widest first.
     pub fn offers(&self) -> &[Standing] {
         if let Self::Write { always, .. } = self { always } else { &[] }
@@ -120,6 +165,9 @@ impl Subject {
                 format!("the gate “{}” ({})", shorten(gate, 60), shorten(action, 200))
             }
             Self::Step { action, .. } => format!("the repaired step ({})", shorten(action, 200)),
+            Self::Write { method, url, others, .. } if !others.is_empty() => {
+                format!("{method} {} with {} more", shorten(url, 300), others.len())
+            }
             Self::Write { method, url, .. } | Self::Outcome { method, url, .. } => {
                 format!("{method} {}", shorten(url, 300))
             }

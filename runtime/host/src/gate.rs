@@ -1,23 +1,26 @@
 //! Feeds a run's [`Machine`], which decides, and performs its effects.
 //!
 //! `page` reports a step's events, `wire` a paused request, and `write` the rest of its life.
-//! `journalling` is the task that writes to the journal, and `ask` puts questions to a person.
+//! `journalling` is the task that writes to the journal. `holding` gathers held requests into one
+//! question, `subject` words it, and `ask` puts it to a person.
 
 mod ask;
 mod body;
 mod browsing;
+mod holding;
 mod journalling;
 mod page;
 mod responses;
 mod routes;
 mod rules;
+mod subject;
 mod wire;
 mod witness;
 mod write;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub(crate) use ask::Asker;
 pub(crate) use browsing::{Browsing, held};
@@ -50,6 +53,7 @@ pub(crate) struct Shared {
     pub har: Har,
     pub learned: parking_lot::Mutex<Learned>,
     responses: responses::Responses,
+    gathering: holding::Gathering,
     queue: journalling::Queue,
     state: watch::Sender<State>,
 }
@@ -64,6 +68,12 @@ struct State {
     blocked: BTreeSet<String>,
     /// How many refused requests have been journalled.
     logged: usize,
+    /// The operations that have been reported as let out by their names.
+    guessed: BTreeSet<String>,
+    /// When a step last began or ended, or a held request was decided.
+    stirred: Instant,
+    /// See [`Question::clicked`].
+    clicked: Vec<String>,
 }
 
 #[derive(Default)]
@@ -98,6 +108,9 @@ impl Gate {
             preview: None,
             blocked: BTreeSet::new(),
             logged: 0,
+            guessed: BTreeSet::new(),
+            stirred: Instant::now(),
+            clicked: Vec::new(),
         };
         Self(Arc::new(Shared {
             rules,
@@ -107,6 +120,7 @@ impl Gate {
             har,
             learned: parking_lot::Mutex::default(),
             responses: watch::Sender::default(),
+            gathering: holding::Gathering::default(),
             queue: journalling::Queue::spawn(),
             state: watch::Sender::new(state),
         }))
@@ -114,7 +128,11 @@ impl Gate {
 
     /// Applies an event, queues its entries for the journal, and gives what the caller must do.
     fn apply(&self, event: Event<'_>) -> Next {
-        self.update(|State { machine, step, .. }| {
+        self.update(|State { machine, step, stirred, .. }| {
+            if matches!(event, Event::StepBegan(_) | Event::StepEnding | Event::RequestDecided(..))
+            {
+                *stirred = Instant::now();
+            }
             let effects = machine.apply(event);
             // Under the lock, so that whoever sees the new state can wait for these entries.
             effects.entries.into_iter().for_each(|entry| self.enter(entry, step.position));
@@ -176,6 +194,10 @@ impl Gate {
     pub async fn settled(&self) {
         self.wait(Machine::is_settled).await;
         self.flush().await;
+    }
+
+    pub async fn nothing_held(&self) {
+        self.wait(|machine| !machine.has_held() || machine.is_closed()).await;
     }
 
     /// Waits for the writes that came while no step was running, and fails if one of them did.

@@ -47,7 +47,7 @@ mod store;
 
 use std::path::{Path, PathBuf};
 
-pub use approval::{Answer, Approver, Nobody, Question, Subject, Waiting};
+pub use approval::{Answer, Approver, HeldRequest, Nobody, Question, Subject, Waiting};
 pub use async_trait::async_trait;
 pub use batch::{
     Batch, BatchEnd, BatchRows, BatchSettings, Courier, Delivery, Handover, Row, RowOutcome,
@@ -66,7 +66,7 @@ pub use refrain_flow::site::parse_base;
 pub use refrain_flow::target::quote;
 pub use refrain_flow::{
     self as flow, Action, Code, Dialog, Error, Flow, Input, Manifest, Operation, Reading, Result,
-    SitePattern, Step, StepOptions, Target, Value, WritePattern,
+    SitePattern, SiteRules, Step, StepOptions, Target, Value, WritePattern,
 };
 pub use run::{Finished, Progress, Replayed, RunOptions};
 pub use secrets::{
@@ -74,8 +74,8 @@ pub use secrets::{
     missing_secret,
 };
 pub use store::{
-    LibraryEntry, RunStatus, RunSummary, SecretEntry, Sent, StandingEntry, Store, Watching,
-    WriteOutcome,
+    LibraryEntry, RuleChange, RunStatus, RunSummary, SecretEntry, Sent, StandingEntry, Store,
+    Watching, WriteOutcome,
 };
 pub use tokio_util::sync::CancellationToken;
 pub use url::Url;

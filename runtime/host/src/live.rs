@@ -336,7 +336,7 @@ impl Live {
         if observed.steps.is_empty() || !observed.start.scheme().starts_with("http") {
             return Err(Error::input("the recording has ended with no step on any site"));
         }
-        Ok(Draft::propose(observed))
+        Ok(self.gate.journal.store.propose(observed))
     }
 
     /// Waits until the browser has gone.

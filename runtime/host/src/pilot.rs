@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use refrain_browser::{Checkpoint, Context, Deadline, Done};
-use refrain_flow::{Action, Code, Error, Operation, Reading, Result, Step, Value};
+use refrain_flow::{Action, Code, Error, Operation, Reading, Result, Step, Ticket, Value};
 pub(crate) use tally::Tally;
 
 use crate::call::{Answerer, Call, Reply};
@@ -226,6 +226,14 @@ impl<'a> Pilot<'a> {
             while std::mem::replace(&mut seen, gate.ticketed()) != seen {
                 self.context.settle(&deadline).await?;
                 answered = gate.writes_answered(&deadline).await;
+            }
+            let is_gated = matches!(step.options.ticket, Some(Ticket::Gate(_)));
+            if answered.is_ok() && (is_gated || (step.options.ticket.is_none() && seen > ticketed))
+            {
+                let _pause = deadline.pause();
+                self.context
+                    .await_message_effects(overseer.acted().unwrap_or_else(Instant::now))
+                    .await;
             }
             answered.map(|()| done)
         };

@@ -8,6 +8,7 @@ mod pictures;
 mod questions;
 mod rows;
 mod runs;
+mod site_rules;
 mod standing;
 mod trust;
 
@@ -32,6 +33,7 @@ pub use runs::{RunStatus, RunSummary};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use site_rules::RuleChange;
 pub use standing::StandingEntry;
 pub use trust::SecretEntry;
 

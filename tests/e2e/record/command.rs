@@ -6,7 +6,7 @@ use refrain_tests::real::free_port;
 use super::person::{FLOW, Person, has_lines};
 
 const ORDER: &str = r#"<label>Item <input id=item></label> <label>Note <input id=remark></label>
-    <button onclick="send('/draft').then(() => note('drafted'))">Draft</button>
+    <button onclick="send('/hold').then(() => note('drafted'))">Draft</button>
     <button onclick="send('/order').then(() => note(item.value + ' ' + remark.value))">Order</button>"#;
 
 #[test]
@@ -52,11 +52,12 @@ fn review_on_a_terminal_changes_the_proposals_and_survives_being_left() {
     person.desktop.focus_window(" - Chromium");
     person.fill("#item", "lamp").fill("#remark", "urgent").click("Draft").causes("drafted");
     person.click("Order").causes("lamp urgent");
-    person.press_until("ctrl+w", || terminal.screen().contains("POST /draft -> 2xx"));
+    person.press_until("ctrl+w", || terminal.screen().contains("POST /hold -> 2xx"));
     has_lines(&person.refrain.read(FLOW), &["gate: draft", "gate: order"]);
     for (question, keys) in [
-        ("POST /draft", &["Down", "Enter"][..]),
-        ("POST /order", &["Enter"]),
+        ("ask  POST /order", &["Down", "Enter"][..]),
+        ("stop for approval", &["Down", "Enter"]),
+        ("pass POST /hold", &["Enter"]),
         ("become parameters", &["Down", "Space", "Enter"]),
     ] {
         terminal.wait_for(question);
@@ -67,7 +68,20 @@ fn review_on_a_terminal_changes_the_proposals_and_survives_being_left() {
     terminal.wait().succeeds().says("left early");
 
     let flow = person.refrain.read(FLOW);
-    has_lines(&flow, &["value: ${item}", "value: urgent", "POST /draft -> 2xx", "gate: order"]);
+    has_lines(&flow, &["value: ${item}", "value: urgent", "POST /hold -> 2xx", "gate: order"]);
     person.replay(&["-p", "item=desk"]).fails(3, "E_APPROVAL_REQUIRED");
-    person.site.saw(&["POST /draft", "drafted"]);
+    person.site.saw(&["POST /hold", "drafted"]);
+}
+
+#[test]
+fn what_the_page_sends_as_its_window_closes_belongs_to_no_step() {
+    let leaving = "<script>onbeforeunload = onpagehide = () => void fetch('/bye', { method: 'POST', keepalive: true })</script>";
+    let person = Person::at(&format!("{ORDER}{leaving}"));
+    let mut recording = person.record();
+    person.fill("#item", "lamp").click("Order").causes("lamp ");
+    recording.wait_for_text(r#"click button "Order""#);
+    person.press_until("ctrl+w", || recording.has_ended());
+    recording.wait().succeeds();
+    person.replay(&["--yes"]).succeeds();
+    person.site.saw(&["POST /order", "lamp "]);
 }

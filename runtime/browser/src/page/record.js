@@ -105,7 +105,12 @@ function tellClosing() {
   if (window === top) tellHost("closing");
 }
 
+function tellLeaving() {
+  if (window === top) tellHost("leaving");
+}
+
 function listenToPerson() {
+  for (const type of ["beforeunload", "pagehide"]) addEventListener(type, tellLeaving, true);
   addEventListener("refrain-closing", tellClosing);
   for (const type of [...Object.keys(RECORDED_EVENTS), "mousedown", "mouseup", "mousemove", "mouseover", "auxclick"]) {
     addEventListener(type, hearEvent, { capture: true, passive: type === "wheel" });

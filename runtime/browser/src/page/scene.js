@@ -3,6 +3,38 @@
 const MAX_FIELDS = 200;
 const MAX_CONTEXT = 4000;
 
+/** The fields and editors that have had input. @type {Set<Element>} */
+const touchedFields = new Set();
+/** Their names, as a form may be drawn anew. @type {Set<string>} */
+const touchedNames = new Set();
+/** The names of the files that were chosen, which many pages upload at once and clear from the field. @type {Set<string>} */
+const attachedFiles = new Set();
+for (const type of ["input", "change", "drop"]) addEventListener(type, noteEdit, true);
+
+/** @param {Event} event */
+function noteEdit(event) {
+  const [target] = event.composedPath();
+  if (!(target instanceof Element)) return;
+  const files = event instanceof DragEvent ? event.dataTransfer?.files : target instanceof HTMLInputElement ? target.files : null;
+  for (const file of files ?? []) attachedFiles.add(file.name);
+  for (const field of touchedFields) if (!field.isConnected) touchedFields.delete(field);
+  if (event.type === "drop") return;
+  touchedFields.add(target);
+  if (target.getAttribute("name")) touchedNames.add(target.getAttribute("name") ?? "");
+}
+
+/** What has been written into editors, also those in frames of this page's own, and what has been attached. @param {Element} scope */
+function editorFields(scope) {
+  const framed = selectAll("iframe").filter((frame) => holds(scope, frame)).flatMap((frame) => [...(/** @type {HTMLIFrameElement} */ (frame).contentDocument?.querySelectorAll("[contenteditable=true]") ?? [])]);
+  const editors = selectAll("[contenteditable]").filter((editor) => isEditingHost(editor) && isVisible(editor) && (holds(scope, editor) || touchedFields.has(editor)));
+  const field = (/** @type {string} */ label, /** @type {string} */ value) => ({ label: shorten(label, 200), value, isHidden: false, isEdited: true });
+  return [
+    ...editors.map((editor) => field(nameOf(editor) || "Editor", isConfidential(editor) ? MASK : textOf(editor))),
+    ...framed.map((editor) => field("Editor", withoutSecrets(normalise(/** @type {HTMLElement} */ (editor).innerText)))),
+    ...[...attachedFiles].map((name) => field("Attachment", name)),
+  ].filter(({ value }) => value);
+}
+
 /** @param {Element} element */
 function formOf(element) {
   const own = "form" in element && element.form instanceof HTMLFormElement ? element.form : null;
@@ -21,18 +53,20 @@ function sceneOf(element) {
   const isRow = (/** @type {Element} */ at) => ["row", "listitem", "article"].includes(roleOf(at)) && textOf(at) !== textOf(element);
   const row = closestWhere(parentOf(element), isRow);
   const panel = closestWhere(element, (at) => at.matches("dialog,[role=dialog],[role=alertdialog],section,main,[role=main],#content,body"));
-  const filled = fieldsIn(form ?? row ?? panel ?? element).filter((field) => (isToggleInput(field) ? field.checked : field.value !== "") && !field.disabled);
-  const fields = filled.map((field) => {
+  const scope = form ?? row ?? panel ?? element;
+  const filled = fieldsIn(scope).filter((field) => (isToggleInput(field) ? field.checked : field.value !== "") && !field.disabled);
+  const ownFields = filled.map((field) => {
     const name = field.getAttribute("name") ?? "";
     const isHidden = !isPresent(field);
     const isConcealed = isConfidential(field) || (isHidden && /csrf|token|nonce|^__/i.test(name));
     const ownRow = isToggleInput(field) && !nameOf(field) ? closestWhere(field, isRow) : null;
     const label = (isHidden ? name : nameOf(field)) || (ownRow && textOf(ownRow)) || name || field.type;
-    return { label: shorten(label, 200), value: isConcealed ? MASK : isHidden ? field.value : valueOf(field), isHidden };
+    return { label: shorten(label, 200), value: isConcealed ? MASK : isHidden ? field.value : valueOf(field), isHidden, isEdited: touchedFields.has(field) || touchedNames.has(name) };
   });
+  const fields = [...editorFields(scope), ...ownFields];
   // A confirmation often names what it will destroy beside a form that holds only ids.
   const around = row ?? (form && fields.some((field) => !field.isHidden) ? form : panel);
-  const context = around ? textOf(around) : "";
+  const [record, context] = withClocksHeld(`${recordOf(element, row)}\n${around ? lastingText(around, element) : ""}`).split("\n");
   // What is submitted can change under labels that stay the same. Only a rotating token may.
   const rotates = (/** @type {Field} */ field) => /csrf|xsrf|nonce|authenticity|verificationtoken/i.test(field.name);
   const sent = (/** @type {Field} */ field) => (field instanceof HTMLSelectElement ? [...field.selectedOptions].map(({ value }) => value) : field.value);
@@ -41,7 +75,8 @@ function sceneOf(element) {
   const destination = [element, form].map((at) => ["href", "action", "formaction", "method", "formmethod", "name", "value"].map((name) => (at && !asField(at) ? at.getAttribute(name) : null)));
   return {
     element: describe(element),
-    context: shorten(context, MAX_CONTEXT),
+    record: shorten(record ?? "", 200),
+    context: shorten(context ?? "", MAX_CONTEXT),
     fields: fields.slice(0, MAX_FIELDS).map((field) => ({ ...field, value: bothEnds(field.value) })),
     moreFields: Math.max(fields.length - MAX_FIELDS, 0),
     digest: digestOf(JSON.stringify([context, fields, submitted, destination])),

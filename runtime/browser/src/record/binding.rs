@@ -71,6 +71,8 @@ pub(super) enum Message {
     Gate,
     /// A script is closing the tab.
     Closing,
+    /// The page is being left, for another or because its window closes.
+    Leaving,
     /// A script is going back or forward.
     Travelling,
     /// From the browser: a file chooser has opened.
@@ -163,6 +165,11 @@ impl Recorder<'_> {
             }
             Message::Gate => self.mark_gate(),
             Message::Closing => self.tabs.note_closing(&source.tab),
+            Message::Leaving => {
+                let began = self.traffic.leaving.entry(source.tab.clone()).or_insert(at);
+                // An earlier leave may have been called off.
+                *began = if at > *began + 1000 { at } else { *began };
+            }
             Message::Travelling => self.tabs.note_travelling(&source.tab),
             Message::Chooser { .. } if self.panel.is_paused() => {}
             Message::Chooser { field: Some(field) } => {

@@ -61,12 +61,12 @@ impl Listener {
         self.queue.push(Heard::Command(commanded));
     }
 
-    /// Hears of a request. For a write, it gives what listens for the answer.
+    /// Hears of a request. Unless it is for an asset, it gives what listens for the answer.
     pub fn note(&self, paused: Paused) -> Option<Box<dyn Watcher>> {
         let watcher = StatusWatcher { id: paused.id.clone(), queue: self.queue.clone() };
-        let is_write = !paused.request.has_safe_method();
+        let is_watched = !paused.is_asset || !paused.request.has_safe_method();
         self.queue.push(Heard::Wire(WireEvent::Request(Box::new(paused))));
-        is_write.then(|| Box::new(watcher) as _)
+        is_watched.then(|| Box::new(watcher) as _)
     }
 
     fn compare_tabs(&self, state: &State) {
@@ -86,6 +86,10 @@ impl Listener {
 impl Tap for Listener {
     fn script(&self) -> &'static str {
         SCRIPTS
+    }
+
+    fn message(&self, message: Paused) {
+        self.note(message);
     }
 
     fn set_up(&self, session: &Session) {
@@ -147,22 +151,19 @@ struct Fields {
     message: String,
     result: bool,
     user_input: String,
-    request_id: String,
     frame: Nested,
-    response: Nested,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Nested {
     id: String,
-    payload_data: String,
 }
 
 fn read(state: &State, event: &Event<'_>) -> Option<Heard> {
     let (domain, name) = event.method.split_once('.')?;
     if !matches!(domain, "Page" | "Browser")
-        && !name.starts_with("webSocket")
+        && name != "webSocketCreated"
         && name != "bindingCalled"
     {
         return None;
@@ -211,13 +212,7 @@ fn read(state: &State, event: &Event<'_>) -> Option<Heard> {
             is_accepted: fields.result,
             answer: fields.user_input,
         })),
-        "webSocketCreated" => {
-            Some(Heard::Wire(WireEvent::Socket { id: fields.request_id, url: fields.url }))
-        }
-        "webSocketFrameSent" => Some(Heard::Wire(WireEvent::Message {
-            socket: fields.request_id,
-            text: fields.response.payload_data,
-        })),
+        "webSocketCreated" => Some(Heard::Wire(WireEvent::Socket(fields.url.parse().ok()?))),
         _ => None,
     }
 }

@@ -86,7 +86,11 @@ impl Context {
             let mut recorder =
                 Recorder::new(shared, start.clone().unwrap_or(blank), first, &mut report);
             recorder.adopt_tabs(tabs).await;
-            start.iter().for_each(|start| recorder.add_step(recorder.goto(start), now()));
+            if let Some(start) = &start {
+                let at = now() - 1;
+                recorder.add_step(recorder.goto(start), at);
+                recorder.adopt_backlog(at);
+            }
             let _ = ready.send(());
             while let Some((at, event)) = heard.recv().await {
                 match event {

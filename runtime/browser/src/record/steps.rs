@@ -203,6 +203,7 @@ impl Recorder<'_> {
 
     pub(super) fn finish(mut self) -> Observed {
         self.show_steps(true);
+        self.disown_last_words();
         self.observed.steps = self.steps.entries.into_iter().map(|entry| entry.step).collect();
         self.observed
     }

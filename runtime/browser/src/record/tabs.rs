@@ -137,10 +137,19 @@ impl Recorder<'_> {
     pub(super) async fn hear_tab(&mut self, at: Millis, id: String, event: TabEvent) {
         match (event, self.tabs.open.get_mut(&id)) {
             (TabEvent::Opened, None) => self.note_new_tab(id).await,
-            (TabEvent::Closed, _) => self.note_closed_tab(&id),
+            (TabEvent::Closed, tab) => {
+                if tab.is_some_and(|tab| !tab.closes_itself) {
+                    self.note_closed_window(&id, at);
+                }
+                self.note_closed_tab(&id);
+            }
             (TabEvent::Requested(url), Some(tab)) => tab.requested = Some(url),
-            (TabEvent::Started { url, kind }, Some(tab)) => tab.started = Some((url, kind, at)),
+            (TabEvent::Started { url, kind }, Some(tab)) => {
+                tab.started = Some((url, kind, at));
+                self.traffic.leaving.remove(&id);
+            }
             (TabEvent::Arrived { url, is_new_page }, Some(_)) => {
+                self.traffic.leaving.remove(&id);
                 self.note_arrival(at, &id, &url, is_new_page).await
             }
             (TabEvent::Download(name), tab) => {

@@ -114,6 +114,11 @@ async fn await_answer(place: &Place, question: &Question) -> Result<bool> {
                 );
                 std::future::pending().await
             }
+            // The session may have seen the rule, and withdrawn its question.
+            answer @ Answer::Rule(_) => {
+                let _ = store.answer(&question.id, &answer);
+                Ok(true)
+            }
             answer => store.answer(&question.id, &answer).map(|_| true),
         }
     };

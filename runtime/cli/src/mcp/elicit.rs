@@ -44,9 +44,14 @@ async fn ask(peer: Peer<RoleServer>, store: Store, question: Question) -> Option
         .subject
         .offers()
         .iter()
-        .map(|rule| printable(&format!("Always: {}", rule.pattern)));
+        .map(|rule| printable(&format!("Always: {}", question::always(rule))));
+    let rules = question.subject.site_rules();
     // The first is what a hasty Enter would choose.
-    let choices: Vec<_> = [no.to_owned(), yes.to_owned()].into_iter().chain(always).collect();
+    let choices: Vec<_> = [no.to_owned(), yes.to_owned()]
+        .into_iter()
+        .chain(rules.iter().map(|offer| printable(&question::rule(offer))))
+        .chain(always)
+        .collect();
     let lines: Vec<_> = question::lines(&question).iter().map(|line| printable(line)).collect();
     let params = serde_json::from_value(json!({
         "mode": "form",
@@ -84,9 +89,10 @@ async fn ask(peer: Peer<RoleServer>, store: Store, question: Question) -> Option
         (ElicitationAction::Accept, Some(1)) => {
             store.answer(&question.id, &Answer::Yes(by)).map(drop)
         }
-        (ElicitationAction::Accept, Some(offer)) => {
-            store.approve_always(&question.id, offer - 2, &by).map(drop)
-        }
+        (ElicitationAction::Accept, Some(choice)) => match rules.get(choice - 2) {
+            Some(offer) => store.answer_with_rule(&question.id, offer.kind, &by).map(drop),
+            None => store.approve_always(&question.id, choice - 2 - rules.len(), &by).map(drop),
+        },
         // Declining to say whether a write happened is not saying that it did not.
         (ElicitationAction::Decline, _) if !matches!(question.subject, Subject::Outcome { .. }) => {
             store.answer(&question.id, &Answer::No(by)).map(drop)

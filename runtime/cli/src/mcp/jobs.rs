@@ -284,7 +284,7 @@ fn report(agent: &Agent, finished: Finished) -> Said {
         error => error,
     };
     said.fail(error, &format!("{step} of run {}", finished.run));
-    said.quote_all(finished.sent.iter().map(|write| {
+    said.quote_all(finished.sent.iter().filter(|write| write.may_have_changed).map(|write| {
         let status = write.status.map_or("unknown".into(), |status| status.to_string());
         agent.without_requests(&format!(
             "sent: {} {} -> {status}",

@@ -57,8 +57,10 @@ impl Agent {
         let (manifest, rules) = (code.manifest(), &self.driver.visit.opening.rules);
         let may_write =
             !(manifest.allow.is_empty() && manifest.gates.is_empty() && manifest.passes.is_empty());
+        // An agent could call anything a read.
+        let names_own_reads = !is_persons && !manifest.reads.is_empty();
         if rules.writes == Writes::Deny
-            && (may_write || manifest.can(refrain_flow::Capability::Websocket))
+            && (may_write || names_own_reads || manifest.can(refrain_flow::Capability::Websocket))
         {
             return Err(Error::new(Code::Denied, "the macro may write, and this agent only reads"));
         }

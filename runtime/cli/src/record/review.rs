@@ -2,7 +2,7 @@
 
 use inquire::validator::Validation;
 use inquire::{InquireError, MultiSelect, Select, Text};
-use refrain_flow::draft::{Cause, Choice, Draft};
+use refrain_flow::draft::{Cause, Choice, Draft, Proposal};
 use refrain_flow::template::is_name;
 use refrain_flow::{printable, shorten};
 
@@ -13,39 +13,68 @@ pub fn review(draft: &mut Draft) -> bool {
     review_writes(draft).and_then(|()| review_values(draft)).is_ok()
 }
 
+/// What can become of an operation, with its word and what that means.
+const TREATMENTS: [(Choice, bool, &str, &str); 4] = [
+    (Choice::Ask, false, "ask", "stop for approval first"),
+    (Choice::Pass, false, "pass", "send it without asking"),
+    (Choice::Pass, true, "read", "it changes nothing"),
+    (Choice::Drop, false, "drop", "never send it"),
+];
+/// The list scrolls past this, and what needs a look comes first.
+const SCREEN: usize = 18;
+
+fn treatment_of(proposal: &Proposal) -> usize {
+    let is_read = proposal.is_read && proposal.choice == Choice::Pass;
+    TREATMENTS
+        .iter()
+        .position(|own| (own.0, own.1) == (proposal.choice, is_read))
+        .unwrap_or_default()
+}
+
+fn line(draft: &Draft, proposal: &Proposal) -> String {
+    let step = proposal
+        .step
+        .map(|step| format!("step {}, {}", step + 1, shorten(&draft.describe_step(step), 40)));
+    let cause = match proposal.cause {
+        _ if proposal.is_read => String::new(),
+        Cause::Step | Cause::FollowUp => step.unwrap_or_default(),
+        Cause::SignIn => "signs in".into(),
+        Cause::Background => "in the background".into(),
+        Cause::Analytics => "noise".into(),
+    };
+    let cause = if cause.is_empty() { cause } else { format!("  ({cause})") };
+    printable(&format!(
+        "{:<5}{}{cause}",
+        TREATMENTS[treatment_of(proposal)].2,
+        shorten(&proposal.describe(), 100)
+    ))
+}
+
+/// Shows every operation at once. The person changes those that they choose to.
 fn review_writes(draft: &mut Draft) -> Result<(), InquireError> {
-    let count = draft.proposals.len();
-    for index in 0..count {
-        let proposal = &draft.proposals[index];
-        let cause = match proposal.cause {
-            Cause::Step => "sent by",
-            Cause::SignIn => "a sign-in, sent by",
-            Cause::FollowUp => "a follow-up to",
-            Cause::Background => "sent in the background",
-            Cause::Analytics => "analytics",
-        };
-        let step = proposal.step.map(|step| {
-            format!(" step {}, {}", step + 1, shorten(&draft.describe_step(step), 100))
-        });
+    let mut order: Vec<_> = (0..draft.proposals.len()).collect();
+    order.sort_by_key(|index| treatment_of(&draft.proposals[*index]));
+    while !order.is_empty() {
+        let lines = order.iter().map(|index| line(draft, &draft.proposals[*index]));
         say(Tone::Plain, "");
-        say(
-            Tone::Strong,
-            &format!("Write {} of {count}: {cause}{}", index + 1, step.unwrap_or_default()),
-        );
-        let choices = proposal.choices();
-        let labels = choices.iter().map(|choice| match choice {
-            Choice::Ask => "ask   stop for approval first",
-            Choice::Pass => "pass  send it without asking",
-            Choice::Drop => "drop  never send it",
-        });
+        let chosen = Select::new(
+            "What should a replay do with each operation?",
+            ["Keep these".to_owned()].into_iter().chain(lines).collect(),
+        )
+        .with_page_size(SCREEN)
+        .without_filtering()
+        .with_help_message("Enter to keep them, or ↑↓ and Enter to change one")
+        .raw_prompt()?;
+        let Some(index) = chosen.index.checked_sub(1) else { break };
+        let proposal = &mut draft.proposals[order[index]];
+        let possible: Vec<_> =
+            TREATMENTS.iter().filter(|own| proposal.choices().contains(&own.0)).collect();
+        let labels = possible.iter().map(|(_, _, word, meaning)| format!("{word:<6}{meaning}"));
         let answer = Select::new(&printable(&shorten(&proposal.describe(), 200)), labels.collect())
-            .with_starting_cursor(
-                choices.iter().position(|choice| *choice == proposal.choice).unwrap_or_default(),
-            )
+            .with_starting_cursor(treatment_of(proposal).min(possible.len() - 1))
             .without_filtering()
-            .with_help_message("↑↓ to move, Enter to choose, Esc to keep all the proposals")
             .raw_prompt()?;
-        draft.proposals[index].choice = choices[answer.index];
+        (proposal.choice, proposal.is_read, ..) = *possible[answer.index];
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
+use refrain_flow::site_rules::{OfferKind, RuleOffer};
 use refrain_flow::{Code, Error, Value, printable};
 use refrain_host::{Answer, Host, Question, RunSummary};
 use serde::Deserialize;
@@ -29,6 +30,7 @@ enum Choice {
     No,
     /// The index of a rule that the question offers.
     Always(usize),
+    Rule(OfferKind),
 }
 
 pub fn routes(host: Arc<Host>) -> Router {
@@ -67,11 +69,15 @@ async fn state(State(host): Shared) -> Answered<Json<Value>> {
 }
 
 fn card(asked: &Question) -> Value {
-    let (heading, rows) = question::rows(asked);
+    let (heading, mut rows, details) = question::rows(asked);
+    let rule = |offer: &RuleOffer| json!({ "kind": offer.kind, "label": question::rule_names(offer.kind).2, "covers": question::rule_covers(offer) });
+    let (rules, brief) = (asked.subject.site_rules().iter().map(rule), rows.len());
+    rows.extend(details);
     let offers = asked.subject.offers().iter().map(|rule| rule.pattern.to_string());
     json!({
         "id": asked.id, "from": asked.macro_name, "heading": heading, "rows": rows, "expires": asked.expires_at,
         "answers": question::answers(asked), "always": offers.collect::<Value>(), "pictured": asked.screenshot.is_some(),
+        "brief": brief, "rules": rules.collect::<Value>(),
     })
 }
 
@@ -94,6 +100,7 @@ async fn answer(
     Ok(match choice {
         Choice::Yes => store.answer(&id, &Answer::Yes(by)).map(drop),
         Choice::No => store.answer(&id, &Answer::No(by)).map(drop),
+        Choice::Rule(kind) => store.answer_with_rule(&id, kind, &by).map(drop),
         Choice::Always(offer) => store.approve_always(&id, offer, &by).map(drop),
     }?)
 }

@@ -2,12 +2,13 @@
 
 use std::convert::Infallible;
 
-use super::causes::graphql_paths;
 use super::names::{Taken, has_word, name_from};
+use super::sighting::graphql_paths;
 use super::values::Replacer;
-use super::writes::Shape;
-use super::{Cause, Choice, Draft, Millis, ObservedStep, Proposal};
+use super::{Cause, Choice, Draft, Millis, Proposal};
 use crate::format::limits::MAX_TIMEOUT_MS;
+use crate::pattern::Signature;
+use crate::request::MESSAGE_METHOD;
 use crate::{
     Action, Capability, Dialog, ExpectedWrite, Flow, FlowStep, Input, Manifest, Param, ParamType,
     Reading, SitePattern, Target, Template, WritePattern,
@@ -58,15 +59,18 @@ pub(super) fn flow(draft: &Draft, name: &str) -> Flow {
             .iter()
             .filter(|proposal| proposal.step == Some(index) && is_ticketed(proposal))
             .collect();
-        step.writes =
-            own.iter().filter_map(|proposal| expected(proposal, seen, &replacer)).collect();
+        step.writes = own.iter().filter_map(|proposal| expected(proposal, &replacer)).collect();
+        // What else a press sends over a socket, such as receipts, varies from run to run.
+        let messages = step.writes.iter_mut().filter(|expected| expected.write.is_for_messages());
+        messages.skip(1).for_each(|expected| expected.min = 0);
         let took = own.iter().map(|proposal| proposal.answered.saturating_sub(seen.until)).max();
         step.timeout_ms = took
             .filter(|took| *took > SLOW)
             .map(|took| (took.div_ceil(1000) * 2000).min(MAX_TIMEOUT_MS.into()) as u32);
         if seen.is_marked || own.iter().any(|proposal| proposal.choice == Choice::Ask) {
-            let shape = own.iter().find_map(|proposal| proposal.shape.as_ref());
-            step.gate = Some(gates.claim(&gate_name(&step.action, shape, &replacer), '-'));
+            let commit = own.iter().min_by_key(|proposal| proposal.choice != Choice::Ask);
+            let signature = commit.and_then(|proposal| proposal.signature.as_ref());
+            step.gate = Some(gates.claim(&gate_name(&step.action, signature, &replacer), '-'));
         }
         steps.push(step);
     }
@@ -76,7 +80,7 @@ pub(super) fn flow(draft: &Draft, name: &str) -> Flow {
 /// Whether it is listed in its step, and not in the header.
 fn is_ticketed(proposal: &Proposal) -> bool {
     proposal.choice == Choice::Ask
-        || (proposal.choice == Choice::Pass && proposal.cause == Cause::Step)
+        || (proposal.choice == Choice::Pass && proposal.cause == Cause::Step && !proposal.is_read)
 }
 
 fn header(draft: &Draft, name: &str) -> Manifest {
@@ -99,18 +103,18 @@ fn header(draft: &Draft, name: &str) -> Manifest {
     for proposal in proposals.iter().filter(|proposal| !is_ticketed(proposal)) {
         // The header's patterns hold from the start, when every parameter is already known.
         let replacer = Replacer::before(values, proposal.step.map_or(usize::MAX, |step| step + 1));
-        let list =
-            if proposal.choice == Choice::Drop { &mut header.drop } else { &mut header.allow };
-        let pattern = proposal
-            .shape
-            .as_ref()
-            .and_then(|shape| pattern(&Shape { status: None, ..shape.clone() }, &replacer));
+        let list = match proposal.choice {
+            Choice::Drop => &mut header.drop,
+            _ if proposal.is_read => &mut header.reads,
+            _ => &mut header.allow,
+        };
+        let pattern = pattern(&Proposal { status: None, ..proposal.clone() }, &replacer);
         list.extend(pattern.filter(|pattern| !list.contains(pattern)));
     }
     let written_to = proposals
         .iter()
         .filter(|proposal| proposal.choice != Choice::Drop)
-        .filter_map(|proposal| proposal.shape.as_ref()?.site.parse().ok());
+        .filter_map(|proposal| proposal.signature.as_ref()?.site.parse().ok());
     let queried = observed
         .writes
         .iter()
@@ -137,23 +141,15 @@ fn header(draft: &Draft, name: &str) -> Manifest {
     header
 }
 
-fn pattern(shape: &Shape, replacer: &Replacer<'_>) -> Option<WritePattern> {
-    Shape { path: replacer.path(&shape.path), ..shape.clone() }.to_string().parse().ok()
+fn pattern(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<WritePattern> {
+    let signature = proposal.signature.as_ref()?;
+    let signature = Some(Signature { path: replacer.path(&signature.path), ..signature.clone() });
+    Proposal { signature, ..proposal.clone() }.describe().parse().ok()
 }
 
-fn expected(
-    proposal: &Proposal,
-    step: &ObservedStep,
-    replacer: &Replacer<'_>,
-) -> Option<ExpectedWrite> {
-    // A field that writes as it is typed in does so less often when it is filled at once.
-    let is_paced = matches!(step.action, Action::Fill { .. } | Action::Type { .. });
-    let min = if is_paced { 1 } else { proposal.times };
-    Some(ExpectedWrite {
-        write: pattern(proposal.shape.as_ref()?, replacer)?,
-        min,
-        max: proposal.times,
-    })
+fn expected(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<ExpectedWrite> {
+    let (min, max) = proposal.times;
+    Some(ExpectedWrite { write: pattern(proposal, replacer)?, min, max })
 }
 
 fn action(draft: &Draft, index: usize) -> Action<Template> {
@@ -247,7 +243,11 @@ fn replace_in(target: &Target, replacer: &Replacer<'_>) -> Target<Template> {
 }
 
 /// What the button says or, if that is only "Yes", what the write does.
-fn gate_name(action: &Action<Template>, shape: Option<&Shape>, replacer: &Replacer<'_>) -> String {
+fn gate_name(
+    action: &Action<Template>,
+    signature: Option<&Signature>,
+    replacer: &Replacer<'_>,
+) -> String {
     let is_pressed = matches!(action, Action::Click { .. } | Action::DoubleClick { .. });
     let target = action.target().filter(|target| !target.is_selector());
     let label = target
@@ -255,12 +255,10 @@ fn gate_name(action: &Action<Template>, shape: Option<&Shape>, replacer: &Replac
         .unwrap_or_default();
     let is_telling =
         is_pressed && !label.split_whitespace().take(2).any(|word| has_word(word, VAGUE));
-    let by_write = shape.and_then(|shape| {
-        let path = replacer.path(&shape.path);
-        let last =
-            path.rsplit('/').find(|segment| !segment.is_empty() && !segment.contains(['*', '$']));
-        let by_method = (shape.method == "DELETE").then_some("delete");
-        name_from(shape.operation.as_deref().or(by_method).or(last)?, '-')
+    let by_write = signature.filter(|own| own.method != MESSAGE_METHOD).and_then(|signature| {
+        let named = Signature { path: replacer.path(&signature.path), ..signature.clone() };
+        let by_method = (named.method == "DELETE" && !named.has_name()).then_some("delete");
+        name_from(by_method.or(named.verbs().first().map(|(verb, _)| *verb))?, '-')
     });
     let by_label = name_from(&label, '-');
     let name = if is_telling {
@@ -268,5 +266,5 @@ fn gate_name(action: &Action<Template>, shape: Option<&Shape>, replacer: &Replac
     } else {
         by_write.or(by_label.filter(|_| is_pressed))
     };
-    name.unwrap_or(if shape.is_some() { "submit" } else { "send" }.to_owned())
+    name.unwrap_or(if signature.is_some() { "submit" } else { "send" }.to_owned())
 }

@@ -12,9 +12,9 @@ pub struct Observed {
     /// The address at which the recording began.
     pub start: Url,
     pub steps: Vec<ObservedStep>,
-    /// Every request whose method is not safe.
+    /// Every request for a page or for data, and every WebSocket message.
     pub writes: Vec<ObservedWrite>,
-    /// When WebSocket messages were sent, other than greetings and heartbeats.
+    /// When messages were sent that are too large to be kept in `writes`.
     pub messages: Vec<Millis>,
     /// The pages that tabs loaded.
     pub pages: Vec<(Millis, Url)>,
@@ -65,8 +65,9 @@ pub struct ObservedWrite {
     pub request: Request,
     /// The status, and when it came.
     pub answer: Option<(u16, Millis)>,
+    /// It is a beacon, or was sent as its window closed.
     pub is_beacon: bool,
-    /// It follows a 307 or a 308 on one origin.
+    /// It follows a redirect; for a write, one within its origin.
     pub is_hop: bool,
 }
 

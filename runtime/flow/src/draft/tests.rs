@@ -1,5 +1,7 @@
 //! What a draft proposes for an observed session, and the flow that it becomes.
 
+mod proposals;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -65,7 +67,7 @@ impl Session {
     fn write(&mut self, line: &str, status: u16) -> &mut Self {
         let mut parts = line.splitn(3, ' ');
         let [method, url, body] = [(); 3].map(|()| parts.next().unwrap_or_default());
-        let kind = if body.starts_with('{') {
+        let kind = if body.starts_with(['{', '[']) {
             "application/json"
         } else {
             "application/x-www-form-urlencoded"
@@ -227,14 +229,14 @@ fn preview_and_deletion_at_one_url_are_told_apart() {
     assert_eq!(
         tickets(&session.flow()),
         [
-            "delete-selected: POST /users/ action=delete_selected !post -> 2xx x1",
-            "delete-selected-2: POST /users/ action=delete_selected post=yes -> 3xx x1"
+            "-: POST /users/ action=delete_selected !post -> 2xx x1",
+            "delete-selected: POST /users/ action=delete_selected post=yes -> 3xx x1"
         ]
     );
 }
 
 #[test]
-fn parameters_enter_patterns_and_addresses_and_follow_ups_are_allowed() {
+fn parameters_enter_patterns_and_addresses_and_follow_ups_pass() {
     let mut session = Session::at("/");
     session
         .fill("Repository", "my notes")
@@ -262,7 +264,7 @@ fn parameters_enter_patterns_and_addresses_and_follow_ups_are_allowed() {
             "label: POST /*/labels -> 2xx x2"
         ]
     );
-    assert_eq!(texts(&flow.header.allow), ["POST /-/fetch-redirect"]);
+    assert_eq!(texts(&flow.header.reads), ["POST /-/fetch-redirect"]);
 }
 
 #[test]

@@ -67,6 +67,7 @@ fn merge_corrections(observed: &mut Observed) {
             let times = observed
                 .writes
                 .iter()
+                .filter(|write| !write.request.has_safe_method() && !write.request.is_message())
                 .map(|write| write.at)
                 .chain(observed.pages.iter().map(|(at, _)| *at));
             times.into_iter().any(|at| (since..=step.until).contains(&at))

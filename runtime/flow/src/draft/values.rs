@@ -57,8 +57,10 @@ pub(super) fn typed_values(observed: &Observed, proposals: &[Proposal]) -> Vec<T
     }
     // The plain name goes to the value that the task is about, and not to the one that signs in.
     let signs_in = |value: &TypedValue| {
-        let next =
-            proposals.iter().filter(|next| next.step >= value.step).min_by_key(|next| next.step);
+        let next = proposals
+            .iter()
+            .filter(|next| next.step >= value.step && !next.is_read)
+            .min_by_key(|next| next.step);
         next.is_some_and(|next| next.cause == Cause::SignIn)
     };
     let mut taken = Taken::default();
@@ -197,6 +199,7 @@ impl<'a> Replacer<'a> {
             let (stem, extension) = segment.split_at(segment.rfind('.').unwrap_or(segment.len()));
             let is_derived = |value: &&TypedValue| {
                 !value.is_site_word
+                    && !segment.starts_with(':')
                     && !words(segment).is_empty()
                     && words(&value.text) == words(&decoded(segment))
             };
@@ -212,7 +215,7 @@ impl<'a> Replacer<'a> {
 
     fn segment_name(&self, segment: &str) -> Option<&str> {
         let value = self.0.iter().find(|value| {
-            !value.is_site_word && segment != "*" && value.text == decoded(segment)
+            !value.is_site_word && !matches!(segment, "*" | ":id") && value.text == decoded(segment)
         })?;
         Some(&value.name)
     }

@@ -6,6 +6,7 @@ mod control;
 mod header;
 mod options;
 mod reading;
+mod rules;
 mod step;
 mod target;
 
@@ -89,6 +90,7 @@ impl Reader<'_> {
         }
         if is_whole {
             self.check_setup(root, &flow);
+            self.check_rules(root, &flow.manifest());
             self.check(root, flow.manifest().to_json())?;
         }
         Some(flow)

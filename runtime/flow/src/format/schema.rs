@@ -74,8 +74,8 @@ fn property(key: &str) -> Value {
         "value" | "all" | "with" | "each" => json!({}),
         "steps" | "cleanup" | "then" | "else" | "between" => named("steps"),
         "if" | "expect" | "until" | "while" => named("condition"),
-        "sites" | "graphql" | "allow" | "drop" | "files" | "responses" | "outputs" | "file"
-        | "at" => named("texts"),
+        "sites" | "graphql" | "reads" | "allow" | "drop" | "files" | "responses" | "outputs"
+        | "file" | "at" => named("texts"),
         "click" | "dblclick" | "rightclick" | "hover" | "fill" | "type" | "select" | "check"
         | "uncheck" | "drag" | "upload" | "scroll" | "read" | "on" | "to" | "in" | "show"
         | "target" => named("target"),

@@ -31,6 +31,7 @@ impl Flow {
             ("secrets", header.secrets.iter().map(secret).collect()),
             ("capabilities", json!(header.capabilities)),
             ("graphql", json!(header.graphql)),
+            ("reads", json!(header.reads)),
             ("allow", json!(header.allow)),
             ("drop", json!(header.drop)),
             ("gates", named_writes(&header.gates)),
@@ -64,7 +65,7 @@ fn lines_of((key, value): &(&str, Value)) -> Vec<String> {
             map.iter().map(|(key, value)| Notation::Block.entry(key, value)).collect()
         }
         Value::Array(items)
-            if matches!(*key, "allow" | "drop" | "writes")
+            if matches!(*key, "reads" | "allow" | "drop" | "writes")
                 || items.iter().any(Value::is_object) =>
         {
             items.iter().map(|item| format!("- {}", Notation::Block.value(item))).collect()

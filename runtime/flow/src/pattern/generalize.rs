@@ -74,26 +74,39 @@ fn unlistable() -> WritePattern {
 }
 
 pub(super) fn path(url: &Url) -> String {
+    path_with(url, "*")
+}
+
+/// The URL's path for a pattern, with `id` in the place of each id.
+pub(super) fn path_with(url: &Url, id: &str) -> String {
     let mut path = String::new();
     for segment in url.path().split('/').skip(1) {
         if path.len() > MAX_PATH {
             return path + "/**";
         }
         // `;jsessionid=…` and its like change with each login.
-        let (name, parameters) =
-            segment.split_once(';').map_or((segment, ""), |(name, _)| (name, ";*"));
-        let is_extension =
-            |text: &str| text.len() <= 5 && text.bytes().all(|byte| byte.is_ascii_alphabetic());
-        let dot = name.rfind('.').filter(|dot| is_extension(&name[dot + 1..]));
-        let (stem, extension) = name.split_at(dot.unwrap_or(name.len()));
-        let stem = if is_id(stem) { "*".to_owned() } else { stem.replace('*', "%2A") };
-        path.extend(["/", &stem, extension, parameters]);
+        path += &match segment.replace('*', "%2A").split_once(';') {
+            Some((name, _)) => format!("/{};*", with_ids(name, "*")),
+            None => format!("/{}", with_ids(&segment.replace('*', "%2A"), id)),
+        };
     }
     path
 }
 
+/// A segment or a route, with `id` in the place of each id. An extension stays.
+pub(super) fn with_ids(route: &str, id: &str) -> String {
+    let replace = |segment: &str| {
+        let is_extension =
+            |text: &str| text.len() <= 5 && text.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let dot = segment.rfind('.').filter(|dot| is_extension(&segment[dot + 1..]));
+        let (stem, extension) = segment.split_at(dot.unwrap_or(segment.len()));
+        format!("{}{extension}", if is_id(stem) { id } else { stem })
+    };
+    route.split('/').map(replace).collect::<Vec<_>>().join("/")
+}
+
 /// Whether this is a number, a UUID, a hash or a token, and not a word.
-fn is_id(text: &str) -> bool {
+pub(super) fn is_id(text: &str) -> bool {
     let has = |text: &str, test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
     let is_number = has(text, u8::is_ascii_digit)
         && text.bytes().all(|byte| byte.is_ascii_digit() || b"-,".contains(&byte));
@@ -132,13 +145,14 @@ pub(super) fn field_rule(request: &Request, name: &str) -> Option<String> {
         return None;
     }
     let Some(value) = request.fields()?.get(name).next() else { return Some(format!(" !{name}")) };
-    let value = value.text()?;
+    Some(format!(" {name}={}", literal(value.text()?)))
+}
+
+/// A field's or a header's value as a pattern writes it.
+pub(super) fn literal(value: &str) -> String {
     let is_bare = !value.is_empty()
         && value
             .chars()
             .all(|character| character.is_alphanumeric() || "_-./:@".contains(character));
-    Some(format!(
-        " {name}={}",
-        if is_bare { value.to_owned() } else { quote(&Template::literal(value).to_string()) }
-    ))
+    if is_bare { value.to_owned() } else { quote(&Template::literal(value).to_string()) }
 }

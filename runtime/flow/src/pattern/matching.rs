@@ -2,7 +2,8 @@
 
 use url::Url;
 
-use super::{FieldRule, Place, Segment, Text, WritePattern};
+use super::generalize::with_ids;
+use super::{FieldRule, ID, Place, Segment, Text, WritePattern};
 use crate::address::decoded;
 use crate::template::text_of;
 use crate::{Params, Request};
@@ -31,8 +32,19 @@ impl Match {
 }
 
 impl WritePattern {
+    /// A batch fits for sure only as a whole. Judge its [calls](Request::calls) to let it out.
     pub fn matches(&self, request: &Request, scope: Scope<'_>) -> Match {
+        let whole = self.matches_call(request, scope);
+        let calls = request.batch().iter().map(|call| self.matches_call(call, scope));
+        match calls.max() {
+            Some(best) if whole != Match::Yes => best.min(Match::Unsure),
+            _ => whole,
+        }
+    }
+
+    fn matches_call(&self, request: &Request, scope: Scope<'_>) -> Match {
         let method = match (&self.method, request.method_override()) {
+            _ if self.is_for_messages() => Match::of(request.is_message()),
             (None, _) => Match::of(!request.has_safe_method()),
             (Some(method), None)
                 if *method != request.method && request.has_method_field(method) =>
@@ -146,13 +158,23 @@ fn walk<'a>(
 
 impl FieldRule {
     fn matches(&self, request: &Request, scope: Scope<'_>) -> Match {
-        let Some(fields) = request.fields() else { return Match::Unsure };
-        let (Self::Equals(name, _) | Self::Absent(name)) = self;
-        let in_body = match self {
-            Self::Equals(_, text) => {
-                text.matches_one_of(fields.get(name).map(|value| value.text()), scope)
+        let (name, text) = match self {
+            Self::Header(name, text) => {
+                let own = request.headers.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name));
+                return text.matches_one_of(own.map(|(_, value)| Some(value.as_str())), scope);
             }
-            Self::Absent(_) => Match::of(fields.get(name).next().is_none()),
+            Self::Equals(name, text) => (name, Some(text)),
+            Self::Absent(name) => (name, None),
+        };
+        let Some(fields) = request.fields() else {
+            let operations = (name == "operation").then(|| request.xml_operations()).flatten();
+            return text.zip(operations).map_or(Match::Unsure, |(text, operations)| {
+                text.matches_one_of(operations.iter().map(|own| Some(own.as_str())), scope)
+            });
+        };
+        let in_body = match text {
+            Some(text) => text.matches_one_of(fields.get(name).map(|value| value.text()), scope),
+            None => Match::of(fields.get(name).next().is_none()),
         };
         // Servers often merge the query into the form, and some ignore case or a `[]` in names.
         let is_alias = |other: &str| {
@@ -216,6 +238,7 @@ impl Text {
             }
             pieces.push(fold(&piece));
         }
+        let text = if self.has_id { &with_ids(text, ID) } else { text };
         best.min(Match::of(spans(&pieces, &fold(text))))
     }
 }

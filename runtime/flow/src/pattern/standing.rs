@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::generalize::{OPERATION_KEYS, field_rule, path};
-use super::{Match, Scope, WritePattern};
+use super::generalize::{OPERATION_KEYS, field_rule, path, with_ids};
+use super::{ID, Match, Scope, WritePattern};
 use crate::fields::{Field, FieldValue};
+use crate::vocabulary::{is_naming_field, is_route};
 use crate::{Params, Request};
 
 /// Besides the keys that choose an operation in a query, these do in a body.
@@ -40,15 +41,20 @@ impl Standing {
     }
 
     fn try_offers(request: &Request, may_show: impl Fn(&str, &str) -> bool) -> Option<Vec<Self>> {
+        // "Always" would cover whatever else a socket carries.
+        (!request.is_message()).then_some(())?;
         let (url, fields, names) = (&request.url, request.fields()?, names_of(request)?);
         let mut source =
             format!("{} {}{}", request.method, url.origin().ascii_serialization(), path(url));
-        let held = url.query_pairs().filter(|(key, value)| is_telling(key) || is_flag(value));
+        let held = url
+            .query_pairs()
+            .filter(|(key, value)| is_telling(key) || is_flag(value) || is_route(key, value));
         for (index, (key, value)) in held.enumerate() {
             let is_plain = |text: &str| {
-                text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
+                text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte))
             };
             (is_plain(&key) && is_plain(&value) && may_show(&key, &value)).then_some(())?;
+            let value = if is_route(&key, &value) { with_ids(&value, ID) } else { value.into() };
             source += &format!("{}{key}={value}", if index == 0 { '?' } else { '&' });
         }
         let mut choices = Vec::new();
@@ -83,7 +89,7 @@ impl Standing {
 
 fn is_telling(name: &str) -> bool {
     let word = name.rsplit('.').next().unwrap_or_default().to_lowercase();
-    OPERATION_KEYS.iter().chain(TELLING_FIELDS).any(|key| *key == word)
+    OPERATION_KEYS.iter().chain(TELLING_FIELDS).any(|key| *key == word) || is_naming_field(name)
 }
 
 fn is_flag(value: &str) -> bool {

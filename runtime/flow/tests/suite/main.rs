@@ -5,6 +5,7 @@ mod browsing;
 mod control;
 mod import;
 mod lint;
+mod operations;
 mod parse;
 mod patterns;
 mod schema;

@@ -9,14 +9,14 @@ use url::Url;
 
 use crate::arbitrary;
 
-const FORM: &str = "application/x-www-form-urlencoded";
-const JSON: &str = "application/json";
+pub const FORM: &str = "application/x-www-form-urlencoded";
+pub const JSON: &str = "application/json";
 
 fn base() -> Url {
     "https://shop.test".parse().unwrap()
 }
 
-fn post(url: &str, content_type: &str, body: &str) -> Request {
+pub fn post(url: &str, content_type: &str, body: &str) -> Request {
     let headers = vec![("Content-Type".into(), content_type.into())];
     Request::new(
         "POST",
@@ -26,7 +26,7 @@ fn post(url: &str, content_type: &str, body: &str) -> Request {
     )
 }
 
-fn fit(pattern: &str, request: &Request) -> Match {
+pub fn fit(pattern: &str, request: &Request) -> Match {
     let variables = Params::from([("id".into(), "a/*".into())]);
     pattern
         .parse::<WritePattern>()

@@ -84,6 +84,24 @@ fn every_order_of_a_session_that_asks() {
 }
 
 #[test]
+fn every_order_of_a_heartbeat_and_a_question() {
+    explore(one_step(StepKind::Click, &[Kind::Delete, Kind::Heartbeat], 0));
+}
+
+#[test]
+fn every_order_of_a_rule_that_settles_what_waits() {
+    explore(Scenario {
+        mode: Mode::Ask,
+        ..one_step(StepKind::Click, &[Kind::Lookup, Kind::SearchAndDelete], 1)
+    });
+}
+
+#[test]
+fn every_order_of_a_pass_that_the_site_gates() {
+    explore(Scenario { has_site_gates: true, ..one_step(StepKind::Pass, &[Kind::Draft], 2) });
+}
+
+#[test]
 fn every_order_with_a_browser_that_goes_round_the_relay() {
     explore(Scenario { is_relayed: false, ..one_step(StepKind::Gate, &[Kind::Pay], 2) });
 }

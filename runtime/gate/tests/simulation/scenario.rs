@@ -4,7 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use rand::RngExt;
 use rand::rngs::SmallRng;
-use refrain_flow::{Action, Body, ExpectedWrite, Manifest, Params, Request, Ticket};
+use refrain_flow::request::MessageCause;
+use refrain_flow::{
+    Action, Body, ExpectedWrite, Manifest, Params, Request, SiteRules, Ticket, WritePattern,
+};
 use refrain_gate::{Mode, Protocol, Roles};
 
 #[derive(Debug)]
@@ -17,6 +20,9 @@ pub struct Scenario {
     /// Each write takes two reads of the relay, and can fill a socket.
     pub is_large: bool,
     pub is_relayed: bool,
+    /// The person's rules for the site gate `Draft` and `Seen`.
+    pub has_site_gates: bool,
+    pub trusts_names: bool,
     /// How many things may go wrong.
     pub faults: u8,
 }
@@ -59,13 +65,34 @@ pub enum Kind {
     ComposedQuery,
     /// The macro's query to an address that ignores its body, and cancels an order.
     Disguised,
+    /// Under `reads`, in the manifest or in the site's rules.
+    Search,
+    TwoSearches,
+    SearchAndDelete,
+    /// Two of `Pay` in one batch, where a yes is for one.
+    PayTwice,
+    /// It has a reading name, and no rule.
+    Listing,
+    /// The macro's own request with that name.
+    ComposedListing,
+    /// It is a read once the person has said so.
+    Lookup,
+    /// It comes of no input.
+    Heartbeat,
+    /// What a socket sends by itself, which a rule lets out.
+    PagesMessage,
+    PressedMessage,
 }
 
+const SEARCH: &str = r#"{"method":"search"}"#;
 const COMPOSED: &str = r#"{"query":"{a}"}"#;
 
 /// In the order of `Kind`.
-static REQUESTS: LazyLock<[Request; 11]> = LazyLock::new(|| {
-    [
+static REQUESTS: LazyLock<Vec<Request>> = LazyLock::new(|| {
+    let socket = "ws://shop.test/live".parse().unwrap();
+    let messages = [MessageCause::Page, MessageCause::Press]
+        .map(|cause| Request::message(&socket, vec![0xff], cause));
+    let requests = [
         ("GET", "http://shop.test/", ""),
         ("POST", "http://shop.test/pay", ""),
         ("POST", "http://shop.test/draft", ""),
@@ -77,12 +104,28 @@ static REQUESTS: LazyLock<[Request; 11]> = LazyLock::new(|| {
         ("POST", "http://shop.test/v1/graphql", r#"{"query":"{me}"}"#),
         ("POST", "http://shop.test/v1/graphql", COMPOSED),
         ("POST", "http://shop.test/orders/17/cancel.graphql", COMPOSED),
+        ("POST", "http://shop.test/rpc", SEARCH),
+        ("POST", "http://shop.test/rpc", r#"[{"method":"search"},{"method":"search"}]"#),
+        ("POST", "http://shop.test/rpc", r#"[{"method":"search"},{"method":"delete"}]"#),
+        ("POST", "http://shop.test/pay,pay?batch=1", "{}"),
+        ("POST", "http://shop.test/users/list", "{}"),
+        ("POST", "http://shop.test/users/list", COMPOSED),
+        ("POST", "http://shop.test/x7", "{}"),
+        ("POST", "http://shop.test/beat", "{}"),
     ]
     .map(|(method, url, body)| {
         let body = Body { bytes: body.into(), is_partial: false };
         Request::new(method, url.parse().unwrap(), Vec::new(), body)
-    })
+    });
+    requests.into_iter().chain(messages).collect()
 });
+
+fn patterns(sources: &[&str]) -> Vec<WritePattern> {
+    sources.iter().map(|source| source.parse().unwrap()).collect()
+}
+
+/// `Pay` is here too, and its gate must win.
+const READS: [&str; 3] = ["POST /rpc method=search", "WS /live cause:page", "POST /pay"];
 
 pub static ROLES: LazyLock<Roles> = LazyLock::new(|| {
     let once = |pattern: &str| vec![ExpectedWrite::once(pattern.parse().unwrap())];
@@ -90,7 +133,8 @@ pub static ROLES: LazyLock<Roles> = LazyLock::new(|| {
     manifest.sites =
         ["http://shop.test", "http://bank.test"].map(|site| site.parse().unwrap()).into();
     // The gate's write is here too, and the gate must win.
-    manifest.allow = ["POST /seen", "POST /pay"].map(|pattern| pattern.parse().unwrap()).into();
+    manifest.allow = patterns(&["POST /seen", "POST /pay"]);
+    manifest.reads = patterns(&READS);
     manifest.gates.extend([("pay".into(), once("POST /pay")), ("blind".into(), Vec::new())]);
     manifest.passes.insert("draft".into(), once("POST /draft"));
     Roles::new(Arc::new(manifest), Params::new(), "http://shop.test".parse().ok())
@@ -145,6 +189,8 @@ impl Default for Scenario {
             is_http2: false,
             is_large: false,
             is_relayed: true,
+            has_site_gates: false,
+            trusts_names: false,
             faults: 0,
         }
     }
@@ -161,9 +207,24 @@ impl Scenario {
                 _ => pick(random, &[Click, Click, Fetch]),
             };
             let mut requests: Vec<_> = kind.write().into_iter().collect();
-            requests.extend((kind == Fetch).then(|| pick(random, &[ComposedQuery, Disguised])));
+            requests.extend(
+                (kind == Fetch).then(|| pick(random, &[ComposedQuery, Disguised, ComposedListing])),
+            );
             let others =
                 [Read, Read, Read, Pay, Draft, Seen, Seen, Beacon, Delete, Away, PagesQuery];
+            let calls = [
+                Search,
+                TwoSearches,
+                SearchAndDelete,
+                PayTwice,
+                Listing,
+                Lookup,
+                Lookup,
+                Heartbeat,
+                PagesMessage,
+                PressedMessage,
+            ];
+            let others = [&others[..], &calls].concat();
             requests.extend((0..random.random_range(0..3)).map(|_| pick(random, &others)));
             Step { kind, requests }
         };
@@ -176,8 +237,23 @@ impl Scenario {
             is_http2,
             is_large: random.random_bool(0.4),
             is_relayed: random.random_bool(0.95),
+            has_site_gates: random.random_bool(0.2),
+            trusts_names: random.random_bool(0.5),
             faults: random.random_range(0..7),
         }
+    }
+
+    /// `has_lookup` once the person has said that it only reads.
+    pub fn site_rules(&self, has_lookup: bool) -> SiteRules {
+        static LISTS: LazyLock<[Vec<WritePattern>; 3]> = LazyLock::new(|| {
+            [&READS[..2], &["POST /x7"], &["POST /draft", "POST /seen"]].map(patterns)
+        });
+        let list = |index: usize, is_on: bool| if is_on { &LISTS[index][..] } else { &[] };
+        let mut rules = SiteRules::default();
+        rules.reads = [list(0, self.mode != Mode::Macro), list(1, has_lookup)].concat();
+        (rules.gates, rules.reading_names) =
+            (list(2, self.has_site_gates).into(), self.trusts_names);
+        rules
     }
 
     pub fn roles(&self) -> &'static Roles {

@@ -63,6 +63,12 @@ impl StepMove {
     }
 }
 
+impl Runner {
+    pub fn is_asking(&self) -> bool {
+        self.stage == Stage::Asking
+    }
+}
+
 impl World {
     fn step_kind(&self) -> Option<StepKind> {
         self.scenario.steps.get(self.runner.index).map(|step| step.kind)

@@ -1,7 +1,7 @@
 //! The model page's requests on their way through the gate, and what really authorizes each.
 
 use refrain_flow::{Code, Error};
-use refrain_gate::{Event, Mode, Next, Outcome, Paused, Purpose};
+use refrain_gate::{Event, HoldReason, Mode, Next, Outcome, Paused, Purpose};
 
 use crate::network::Attempt;
 use crate::scenario::Kind;
@@ -37,6 +37,8 @@ pub enum Stage {
 pub enum WireMove {
     Proceed,
     PersonDenies,
+    /// Whatever the question is about, they say that `Lookup` only reads.
+    PersonSavesRule,
     PageGivesUp,
     SyncFails,
     TimesOut,
@@ -78,8 +80,12 @@ impl World {
             Stage::Coming if call.redirected_from.is_some() => vec![Proceed, PageGivesUp],
             Stage::Coming => vec![Proceed],
             // A macro's page waits for the answer.
-            Stage::Held if self.scenario.mode == Mode::Macro => vec![Proceed, PersonDenies],
-            Stage::Held => vec![Proceed, PersonDenies, PageGivesUp],
+            Stage::Held if self.scenario.mode == Mode::Macro => {
+                // A question about a gated write offers no rule.
+                let rule = (call.kind != Kind::Draft).then_some(PersonSavesRule);
+                [Proceed, PersonDenies].into_iter().chain(rule).collect()
+            }
+            Stage::Held => vec![Proceed, PersonDenies, PersonSavesRule, PageGivesUp],
             Stage::Queued if !self.calls.iter().any(has_turn) => vec![Proceed, PageGivesUp],
             Stage::Syncing => vec![Proceed, SyncFails],
             Stage::Out if call.is_guarded => vec![TimesOut],
@@ -96,7 +102,11 @@ impl World {
                 return self.calls[index].stage = Stage::Over;
             }
             (Stage::Out, _) => return self.fail(index, false),
-            (Stage::Coming, _) => self.pause(index),
+            (Stage::Coming, _) => self.pause(index, false),
+            (Stage::Held, WireMove::PersonSavesRule) => {
+                self.has_lookup_rule = true;
+                self.pause(index, true)
+            }
             (Stage::Held, WireMove::PersonDenies) => {
                 self.apply(Event::RequestDecided(id, Err(Error::new(Code::Denied, ""))))
             }
@@ -128,7 +138,25 @@ impl World {
                 (self.calls[index].is_guarded, self.calls[index].is_once) = (is_guarded, is_once);
                 Stage::Queued
             }
-            Next::Ask(_) => Stage::Held,
+            Next::Ask(reason) => {
+                let kind = self.calls[index].kind;
+                let is_asked = self.runner.is_asking()
+                    || self.calls.iter().any(|call| call.stage == Stage::Held);
+                let is_second = stage == Stage::Coming && is_asked;
+                self.require(
+                    kind != Kind::Heartbeat || !is_second,
+                    "a heartbeat raised a second question",
+                );
+                self.require(!self.is_read(index), "a read was asked about");
+                let is_hop = self.calls[index].redirected_from.is_some();
+                if matches!(reason, HoldReason::SiteGate(_))
+                    && self.runner.allowance == Some(kind)
+                    && !is_hop
+                {
+                    (self.runner.allowance, self.runner.own_write) = (None, Some(index));
+                }
+                Stage::Held
+            }
             Next::SyncIntent => Stage::Syncing,
             Next::Proceed => {
                 if self.calls[index].is_guarded {
@@ -142,9 +170,10 @@ impl World {
         };
     }
 
-    fn pause(&mut self, index: usize) -> Next {
+    fn pause(&mut self, index: usize, is_again: bool) -> Next {
         let Call { kind, redirected_from, .. } = self.calls[index];
-        self.apply(Event::RequestPaused(Paused {
+        let event = if is_again { Event::RequestReconsidered } else { Event::RequestPaused };
+        self.apply(event(Paused {
             id: &index.to_string(),
             request: kind.request(),
             purpose: if kind == Kind::Beacon { Purpose::Beacon } else { Purpose::Other },
@@ -152,7 +181,22 @@ impl World {
             name: "",
             is_repeat: self.finished.contains(&kind),
             has_saved_rule: false,
+            site: &self.scenario.site_rules(self.has_lookup_rule),
+            is_background: kind == Kind::Heartbeat && !is_again,
         }))
+    }
+
+    fn is_read(&self, index: usize) -> bool {
+        match self.calls[index].kind {
+            Kind::Read
+            | Kind::PagesQuery
+            | Kind::Search
+            | Kind::TwoSearches
+            | Kind::PagesMessage => true,
+            Kind::Listing => self.scenario.trusts_names && self.scenario.mode != Mode::Macro,
+            Kind::Lookup => self.has_lookup_rule,
+            _ => false,
+        }
     }
 
     /// Checks a request that was released unasked, and says whether it must leave only once.
@@ -164,7 +208,8 @@ impl World {
             .any(|call| call.kind == Kind::PagesQuery && call.stage != Stage::Coming);
         let may_repeat = match kind {
             Kind::Away => false,
-            Kind::Read | Kind::PagesQuery => true,
+            _ if self.is_read(index) => true,
+            Kind::Draft | Kind::Seen | Kind::Beacon if self.scenario.has_site_gates => false,
             Kind::ComposedQuery if has_page_queried => true,
             Kind::Seen if mode == Mode::Macro => !self.runner.is_repair_unseen,
             _ => mode == Mode::Allow,
@@ -174,7 +219,8 @@ impl World {
         if !may_repeat && !is_next_hop {
             let has_ticket =
                 self.runner.allowance == Some(*kind) && !self.done_before.contains(kind);
-            self.require(has_ticket, "a write was released without authority");
+            let is_gated = *kind == Kind::Draft && self.scenario.has_site_gates;
+            self.require(has_ticket && !is_gated, "a write was released without authority");
             (self.runner.allowance, self.runner.own_write) = (None, Some(index));
         }
         !may_repeat

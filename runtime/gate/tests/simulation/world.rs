@@ -26,6 +26,8 @@ pub struct World {
     pub finished: BTreeSet<Kind>,
     /// Those that really took effect before a crash.
     pub done_before: BTreeSet<Kind>,
+    /// The person has said that `Lookup` only reads.
+    pub has_lookup_rule: bool,
     faults: u8,
     history: Option<Rc<History>>,
 }
@@ -86,6 +88,7 @@ impl World {
             synced: Journal::default(),
             finished: BTreeSet::new(),
             done_before: BTreeSet::new(),
+            has_lookup_rule: false,
             faults: scenario.faults,
             history: None,
             scenario,
@@ -192,7 +195,7 @@ impl World {
         let mut hasher = DefaultHasher::new();
         format!("{:?}", self.machine).hash(&mut hasher);
         (&self.runner, &self.calls, &self.network, &self.journal, &self.synced).hash(&mut hasher);
-        (&self.finished, &self.done_before, self.faults).hash(&mut hasher);
+        (&self.finished, &self.done_before, self.has_lookup_rule, self.faults).hash(&mut hasher);
         hasher.finish()
     }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Result};
+use refrain_flow::template::text_of;
+use refrain_flow::{Code, Error, Result, shorten};
 
 use super::{Gate, Witness};
 use crate::batch::Seat;
@@ -11,6 +12,28 @@ use crate::{
     Answer, Approver, BatchRows, Progress, Question, RunOptions, Scene, Subject, new_id, now_ms,
     timestamp,
 };
+
+const MAX_PARAM: usize = 200;
+
+#[derive(Clone)]
+pub(crate) enum Decision {
+    /// An error says why it was no yes.
+    Given(Result<()>),
+    /// A site rule has been saved, by which the requests are to be judged anew.
+    Reconsider,
+}
+
+impl Decision {
+    /// For a question that offers no rule.
+    pub fn or_denied(self) -> Result<()> {
+        match self {
+            Self::Given(result) => result,
+            Self::Reconsider => {
+                Err(Error::new(Code::Denied, "a rule is no answer to this question"))
+            }
+        }
+    }
+}
 
 pub(crate) struct Asker {
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
@@ -54,36 +77,40 @@ impl Asker {
 }
 
 impl Gate {
-    /// Fails with the reason if the answer is anything but a yes.
-    pub(super) async fn require_yes(
+    /// `is_gated` if a gate is what stops it.
+    pub(super) async fn decide(
         &self,
         subject: Subject,
         screenshot: Option<Vec<u8>>,
-    ) -> Result<()> {
+        is_gated: bool,
+    ) -> Decision {
         let (what, flag) =
             (self.journal.masker.mask(&subject.summary()), self.asker.flag_for(&subject));
         let (unsent, hint) = match &subject {
             Subject::Step { gate: Some(gate), is_repaired: false, .. } => ("no input was sent", format!("Run it in a terminal, or pass `--approve {gate}` or `--wait`.")),
             Subject::Step { .. } => ("no input was sent", "A repaired step that writes needs a person: run it in a terminal or with `--wait`, and add `--update` to keep the repair.".into()),
-            _ => ("it was not sent", "Declare it in the step's `writes`, or under `allow` or `drop`. To be asked, run in a terminal or pass `--wait`.".into()),
+            Subject::Write { reason, .. } if is_gated => ("it was not sent", format!("It is held because {reason}. A gate comes before `reads` and `allow`, so if that one is meant for another operation, add what names it to its pattern. To be asked, run in a terminal or pass `--wait`.")),
+            _ => ("it was not sent", "Declare it in the step's `writes`, or under `reads`, `allow` or `drop`. To be asked, run in a terminal or pass `--wait`.".into()),
         };
-        let refusal = match self.put(subject, screenshot, flag.map(Answer::Yes)).await? {
-            Some(Answer::Yes(_)) => return Ok(()),
-            Some(Answer::No(by)) => {
+        let refusal = match self.put(subject, screenshot, flag.map(Answer::Yes)).await {
+            Err(error) => error,
+            Ok(Some(Answer::Yes(_))) => return Decision::Given(Ok(())),
+            Ok(Some(Answer::Rule(_))) => return Decision::Reconsider,
+            Ok(Some(Answer::No(by))) => {
                 Error::new(Code::Denied, format!("{what} was denied by {by}, so {unsent}"))
             }
-            Some(Answer::Absent) => Error::new(
+            Ok(Some(Answer::Absent)) => Error::new(
                 Code::ApprovalRequired,
                 format!("{what} needs approval and there is no one to ask, so {unsent}"),
             )
             .hint(hint),
-            None => Error::new(
+            Ok(None) => Error::new(
                 Code::ApprovalRequired,
                 format!("the question about {what} expired, so {unsent}"),
             )
             .hint("`approval_expiry` in config.toml sets how long one lasts."),
         };
-        Err(refusal)
+        Decision::Given(Err(refusal))
     }
 
     /// Gives `None` if the question expires. `flag` is the answer of an option, where one gives it.
@@ -114,13 +141,12 @@ impl Gate {
         }
     }
 
-    /// Opens a live session's question at once, beside any others. The future ends well only on a
-    /// yes, and dropping it withdraws the question.
+    /// Opens a live session's question at once, beside any others. Dropping the future withdraws it.
     pub(crate) fn ask_meanwhile(
         &self,
         subject: Subject,
         screenshot: Option<Vec<u8>>,
-    ) -> Result<(Question, impl Future<Output = Result<()>> + use<>)> {
+    ) -> Result<(Question, impl Future<Output = Decision> + use<>)> {
         let posed = self
             .pose(subject, screenshot, None)
             .and_then(|posed| self.journal.store.open_question(&posed.0.id).map(|()| posed));
@@ -133,19 +159,21 @@ impl Gate {
             let (gate, what) = (&open.gate, open.question.subject.summary());
             let answer = tokio::select! {
                 biased;
-                error = gate.stopped() => return Err(error),
+                error = gate.stopped() => return Decision::Given(Err(error)),
                 answer = gate.hear(&open.question, expires_ms, None) => answer,
             };
-            match answer.map_err(|error| gate.stop(error))? {
-                Some(Answer::Yes(_)) => gate.check(),
-                Some(Answer::No(by)) => {
+            Decision::Given(match answer {
+                Err(error) => Err(gate.stop(error)),
+                Ok(Some(Answer::Yes(_))) => gate.check(),
+                Ok(Some(Answer::Rule(_))) => return Decision::Reconsider,
+                Ok(Some(Answer::No(by))) => {
                     Err(Error::new(Code::Denied, format!("{what} was denied by {by}")))
                 }
                 _ => Err(Error::new(
                     Code::ApprovalRequired,
                     format!("the question about {what} expired"),
                 )),
-            }
+            })
         };
         Ok((question, answer))
     }
@@ -202,11 +230,9 @@ impl Gate {
             Subject::Command { command, scene } => {
                 [command].into_iter().chain(scene.iter_mut().flat_map(texts_of)).collect()
             }
-            Subject::Write { url, body, headers, scene, .. } => [url, body]
-                .into_iter()
-                .chain(headers)
-                .chain(scene.iter_mut().flat_map(texts_of))
-                .collect(),
+            Subject::Write { url, body, scene, .. } => {
+                [url, body].into_iter().chain(scene.iter_mut().flat_map(texts_of)).collect()
+            }
             Subject::Outcome { url, body, .. } => vec![url, body],
             Subject::Grant { .. } => Vec::new(),
             Subject::Site { site } => vec![site],
@@ -218,6 +244,16 @@ impl Gate {
             id: new_id(),
             run: self.journal.run.clone(),
             macro_name: self.rules.code.manifest.name.clone(),
+            params: self
+                .rules
+                .inputs
+                .params
+                .iter()
+                .map(|(name, value)| {
+                    (name.clone(), shorten(&masker.mask(&text_of(value)), MAX_PARAM))
+                })
+                .collect(),
+            clicked: state.clicked.iter().map(|element| masker.mask(element)).collect(),
             step: state.step.number,
             page: masker.mask(&state.step.page),
             subject,
@@ -230,7 +266,10 @@ impl Gate {
 
 fn texts_of(scene: &mut Scene) -> impl Iterator<Item = &mut String> {
     let fields = scene.fields.iter_mut().flat_map(|field| [&mut field.label, &mut field.value]);
-    [&mut scene.element, &mut scene.context].into_iter().chain(&mut scene.shown).chain(fields)
+    [&mut scene.element, &mut scene.record, &mut scene.context]
+        .into_iter()
+        .chain(&mut scene.shown)
+        .chain(fields)
 }
 
 /// A live session's question, which is open for as long as this lives.
@@ -245,7 +284,7 @@ impl Drop for Open {
         // If this fails, an answer to it only finds that nothing is waiting.
         let _ = self.gate.journal.store.close_question(id, Some(Answer::Absent));
         // A session's journal keeps only the question of what it sends.
-        if let Subject::Write { whole_body: Some(file), .. } = &self.question.subject {
+        for file in self.question.subject.requests().into_iter().filter_map(|own| own.whole_body) {
             let _ = std::fs::remove_file(file);
         }
         if let Some(browsing) = &self.gate.rules.browsing {

@@ -32,6 +32,13 @@ pub(super) fn shows_as_lines(request: &Request) -> bool {
 /// A form as one field to a line, and anything else as it is.
 pub(super) fn readable(request: &Request) -> String {
     let body = request.body();
+    if request.is_message() && std::str::from_utf8(&body.bytes).is_err() {
+        // What a person can read of a binary message are the texts in it.
+        let text = String::from_utf8_lossy(&body.bytes);
+        let texts = text.split(|one: char| one.is_control() || one == char::REPLACEMENT_CHARACTER);
+        let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
+        return format!("({} bytes, with these texts) {}", body.bytes.len(), texts.join(" "));
+    }
     let Some(fields) = request.fields().filter(|_| shows_as_lines(request)) else {
         let missing =
             if body.is_partial { "\n(and content that the browser does not show)" } else { "" };

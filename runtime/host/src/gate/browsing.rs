@@ -2,22 +2,22 @@
 //! write waits while other commands go on.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use refrain_browser::{Paused, Purpose, Verdict};
-use refrain_flow::fields::is_password_name;
 use refrain_flow::operation::Route;
-use refrain_flow::pattern::Standing;
+use refrain_flow::pattern::Signature;
 use refrain_flow::{Code, Error, Result, shorten};
-use refrain_gate::{Event, HoldReason, Mode};
+use refrain_gate::{HoldReason, Mode, Next};
 use tokio::sync::watch;
 
 use super::Gate;
-use super::body::shows_as_lines;
+use super::ask::Decision;
+use super::holding::Deciding;
 use super::routes::Routes;
 use super::write::Tracked;
-use crate::secrets::{Layout, MASK};
-use crate::{LiveSettings, Question, Scene, StandingEntry, Subject, Writes};
+use crate::{LiveSettings, Question, Scene, StandingEntry, Writes};
 
 /// A page in a loop must not bury the next command in events.
 const MAX_EVENTS: usize = 50;
@@ -35,8 +35,8 @@ pub(crate) struct Browsing {
 struct State {
     events: Vec<String>,
     refusal: Option<Refusal>,
-    /// A held write has had its answer.
-    is_answered: bool,
+    /// When a held write had its answer, until that is asked.
+    answered: Option<Instant>,
     /// Why a held write was not sent in the end, until that is asked or another is held.
     denial: Option<Error>,
     /// What the latest input went to, and a picture from just before. A page whose form is held
@@ -86,8 +86,16 @@ impl Browsing {
         self.state.lock().refusal.take()
     }
 
-    pub fn take_answered(&self) -> bool {
-        std::mem::take(&mut self.state.lock().is_answered)
+    pub fn take_answered(&self) -> Option<Instant> {
+        self.state.lock().answered.take()
+    }
+
+    fn note_decision(&self, decision: &Decision) {
+        let mut state = self.state.lock();
+        state.answered.get_or_insert_with(Instant::now);
+        if let Decision::Given(Err(denial)) = decision {
+            state.denial = Some(denial.clone());
+        }
     }
 
     pub fn take_denial(&self) -> Option<Error> {
@@ -100,6 +108,14 @@ impl Browsing {
 
     pub fn aim_at(&self, scene: Option<Scene>, screenshot: Option<Vec<u8>>) {
         self.state.lock().aimed_at = (scene, screenshot);
+    }
+
+    pub(super) fn scene(&self) -> Option<Scene> {
+        self.state.lock().aimed_at.0.clone()
+    }
+
+    pub(super) fn picture(&self) -> Option<Vec<u8>> {
+        self.state.lock().aimed_at.1.clone()
     }
 
     pub fn routes(&self) -> Vec<Route> {
@@ -129,7 +145,7 @@ impl Browsing {
     }
 
     pub(super) fn tell_refusal(&self, request: &Tracked, refusal: &refrain_gate::Refusal) {
-        use refrain_gate::Refusal::{Denied, ReadOnly, TooManyHeld, UnlistedSite};
+        use refrain_gate::Refusal::{Denied, Meanwhile, ReadOnly, TooManyHeld, UnlistedSite};
         let (paused, name) = (&request.paused, &request.name);
         let why = match refusal {
             ReadOnly => "this session only reads",
@@ -141,10 +157,17 @@ impl Browsing {
                 return self.refuse(paused, error.hint("Name each site in `open --allow-site`."));
             }
             Denied(error) => return self.tell(format!("Refused write: {error}")),
+            Meanwhile if !Signature::of(&paused.request, &|_| false).is_housekeeping() => {
+                return self.tell(format!(
+                    "Refused write: {name}, which came in the background while another is held"
+                ));
+            }
             _ => return,
         };
         self.tell(format!("Refused write: {name}"));
-        self.refuse(paused, Error::new(Code::Denied, format!("{name} was not sent, as {why}")));
+        let error = Error::new(Code::Denied, format!("{name} was not sent, as {why}"));
+        let hint = "If it changes nothing, a person can list it under the site's reads: see `refrain rules --help`.";
+        self.refuse(paused, if *refusal == ReadOnly { error.hint(hint) } else { error });
     }
 
     /// Fails the command that made an approved write, or that waits for it.
@@ -181,68 +204,51 @@ impl Gate {
         rules.into_iter().find(|entry| entry.rule.covers(&paused.request))
     }
 
-    pub(super) fn hold_in_session(
+    /// Returns once the question is open. If a saved rule leaves the request held, it is asked about anew.
+    pub(super) async fn hold_in_session(
         &self,
         browsing: &Arc<Browsing>,
         request: Tracked,
-        reason: &HoldReason,
+        reason: HoldReason,
     ) -> Verdict {
-        let (scene, screenshot) = browsing.state.lock().aimed_at.clone();
-        let subject = self.subject_of(browsing, &request, reason, scene);
-        let subject = subject.map_err(|error| self.stop(error));
-        let Ok((question, answer)) = subject.and_then(|own| self.ask_meanwhile(own, screenshot))
-        else {
+        let Ok(mut deciding) = self.ask_in_session(browsing, &request, reason).await else {
             return Verdict::Refuse;
         };
-        let (id, name) = (&question.id, &request.name);
-        if !browsing.hides_questions {
-            browsing.tell(format!(
-                "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"
-            ));
-        }
-        browsing.take_denial();
-        browsing.refuse(&request.paused, held(&question));
         let (gate, browsing) = (self.clone(), browsing.clone());
         Verdict::Later(Box::pin(async move {
-            let decision = answer.await;
-            {
-                let mut state = browsing.state.lock();
-                state.is_answered = true;
-                state.denial = decision.clone().err().or(state.denial.take());
+            loop {
+                let decision = deciding.await;
+                browsing.note_decision(&decision);
+                match gate.take_decision(&request, decision) {
+                    Next::Ask(reason) => {
+                        match gate.ask_in_session(&browsing, &request, reason).await {
+                            Ok(again) => deciding = again,
+                            Err(_) => return Verdict::Refuse,
+                        }
+                    }
+                    next => return gate.carry_out(request, next).await,
+                }
             }
-            let next = gate.apply(Event::RequestDecided(&request.paused.id, decision));
-            gate.carry_out(request, next).await
         }))
     }
 
-    /// Whoever makes the request could have a part of it taken for a password, so the person is told.
-    fn subject_of(
+    async fn ask_in_session(
         &self,
         browsing: &Browsing,
         request: &Tracked,
-        reason: &HoldReason,
-        last_input: Option<Scene>,
-    ) -> Result<Subject> {
-        let (own, masker) = (&request.paused.request, &self.journal.masker);
-        let layout = if shows_as_lines(own) { Layout::Lines } else { Layout::Sent };
-        let (whole, is_unexplained) = masker.mask_fields(&request.masked_body(), layout);
-        let mut subject = request.subject(whole, reason.to_string())?;
-        let Subject::Write { url, body, reason, scene, always, .. } = &mut subject else {
-            return Ok(subject);
-        };
-        if is_unexplained || url.contains(MASK) {
-            *reason += ". Take care: what is masked in it may be something other than a password";
+        reason: HoldReason,
+    ) -> Result<Deciding> {
+        let (question, deciding) = self.join_question(request, reason).await?;
+        if let Some(question) = &question {
+            let (id, name) = (&question.id, &request.name);
+            if !browsing.hides_questions {
+                browsing.tell(format!(
+                    "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"
+                ));
+            }
+            browsing.take_denial();
+            browsing.refuse(&request.paused, held(question));
         }
-        let is_same = |asked: &Question| matches!(&asked.subject, Subject::Write { url: its_url, body: its_body, .. } if *its_url == *url && *its_body == *body);
-        if browsing.questions.borrow().iter().any(is_same) {
-            *reason += ". Take care: the same write is held already, and each yes sends one";
-        }
-        let is_public = |text: &str| masker.mask(text) == text && !masker.was_typed(text);
-        let may_show = |name: &str, value: &str| !is_password_name(name) && is_public(value);
-        (*scene, *always) = (last_input, Standing::offers(own, may_show));
-        always.retain(|rule| {
-            is_public(&rule.pattern.to_string()) && rule.names.iter().all(|name| is_public(name))
-        });
-        Ok(subject)
+        Ok(deciding)
     }
 }

@@ -1,5 +1,7 @@
 //! Reports a step to the machine before it sends any input, and asks if that says so.
 
+use std::time::Instant;
+
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use refrain_browser::{Aim, Clearance, Context, Deadline, Element, Overseer};
@@ -9,6 +11,8 @@ use refrain_gate::{Event, Machine, Next, Plan};
 use super::{Gate, Roles};
 use crate::Subject;
 use crate::store::{Intent, WriteKind};
+
+const CLICKS_SHOWN: usize = 3;
 
 pub(crate) struct StepGate<'a> {
     gate: &'a Gate,
@@ -28,6 +32,7 @@ pub(crate) struct StepGate<'a> {
 struct Prepared {
     is_pictured: bool,
     is_witnessed: bool,
+    acted: Option<Instant>,
 }
 
 impl<'a> StepGate<'a> {
@@ -57,6 +62,11 @@ impl<'a> StepGate<'a> {
             progress,
             is_for_agent: false,
         })
+    }
+
+    /// When its input was let through.
+    pub fn acted(&self) -> Option<Instant> {
+        self.progress.lock().acted
     }
 
     /// Holds a secret to its fields, and makes one of a password that a live session is given as text.
@@ -91,6 +101,9 @@ impl<'a> StepGate<'a> {
         let variables = &self.variables;
         let write = |expected: &ExpectedWrite| match (expected.min, expected.max) {
             (1, 1) => expected.write.display_with(variables),
+            (min, max) if min == max => {
+                format!("{} ({min} times)", expected.write.display_with(variables))
+            }
             (min, max) => {
                 format!("{} ({min} to {max} times)", expected.write.display_with(variables))
             }
@@ -129,7 +142,7 @@ impl<'a> StepGate<'a> {
         // No one looks at it before a flag's yes, and in a batch it would be much of a row's time.
         let is_unseen = is_preapproved && self.gate.asker.seat.is_some();
         let screenshot = if is_unseen { None } else { aim.screenshot(&secrets).await };
-        let decision = self.gate.require_yes(subject, screenshot).await;
+        let decision = self.gate.decide(subject, screenshot, true).await.or_denied();
         self.gate.apply_to_step(Event::StepDecided(decision)).map(|_| Clearance::LookAgain)
     }
 
@@ -167,6 +180,21 @@ impl<'a> StepGate<'a> {
         self.gate.tell_witness(&write).await?;
         self.progress.lock().is_witnessed = true;
         Ok(Clearance::LookAgain)
+    }
+
+    fn note_click(&self, aim: &Aim<'_>) {
+        use Action::{Check, Click, DoubleClick, RightClick};
+        self.gate.update(|state| match (&self.step.action, aim.element) {
+            (
+                Check { .. } | Click { .. } | DoubleClick { .. } | RightClick { .. },
+                Some(element),
+            ) => {
+                state.clicked.push(element.description.clone());
+                state.clicked.drain(..state.clicked.len().saturating_sub(CLICKS_SHOWN));
+            }
+            (Action::Goto { .. }, _) => state.clicked.clear(),
+            _ => {}
+        });
     }
 
     /// Has the step's ticket issued.
@@ -224,6 +252,9 @@ impl Overseer for StepGate<'_> {
             || self.inform_witness().await? == Clearance::LookAgain
         {
             return Ok(Clearance::LookAgain);
+        }
+        if self.progress.lock().acted.replace(Instant::now()).is_none() {
+            self.note_click(aim);
         }
         self.act(&page).await.map(|()| Clearance::Go)
     }

@@ -1,19 +1,27 @@
 //! Reports each paused request to the machine, and carries out its verdict.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use refrain_browser::{Paused, Purpose, Release, Verdict, Warden};
 use refrain_flow::operation::Route;
-use refrain_flow::{Code, Error, Result, SitePattern, pattern};
-use refrain_gate::{Authority, Event, HoldReason, Machine, Next, Refusal};
+use refrain_flow::pattern::{Meaning, Signature};
+use refrain_flow::request::MessageCause;
+use refrain_flow::{Capability, Code, Error, Request, Result, SitePattern, WritePattern};
+use refrain_gate::{Authority, Event, HoldReason, Machine, Mode, Next, Refusal};
+use url::Url;
 
 use super::Gate;
+use super::ask::Decision;
 use super::routes::Routed;
 use super::write::{InFlight, Tracked};
 use crate::store::WriteKind;
-use crate::{Answer, Subject};
+use crate::{Answer, Macro, Subject};
 
 /// A page in a loop must not fill the journal with what never left.
 const MAX_LOGGED: usize = 1000;
+/// A request that comes this long after anything was done is not that action's work.
+const STILLNESS: Duration = Duration::from_secs(2);
 
 #[async_trait]
 impl Warden for Gate {
@@ -31,23 +39,56 @@ impl Warden for Gate {
             Routed::Answered(response) => return Verdict::Answer(response),
             Routed::Passed(route) => route,
         };
+        // A script could send any message at any time, so none is the page's own any more.
+        if paused.request.message_cause() == Some(MessageCause::Page)
+            && self.machine(Machine::is_page_scripted)
+        {
+            let Request { url, .. } = &paused.request;
+            paused.request =
+                Request::message(url, paused.request.body().bytes.clone(), MessageCause::Press);
+        }
         let request = Tracked::new(self, paused, route);
-        let mut next = self.report(&request);
+        let mut next = self.report(&request, |own| Event::RequestPaused(own));
         loop {
-            let decision = match next {
-                Next::JudgeAgain => {
-                    next = self.report(&request);
-                    continue;
+            next = match next {
+                Next::JudgeAgain => self.report(&request, |own| Event::RequestPaused(own)),
+                Next::AskAboutSite => {
+                    let decision = self.ask_about_site(&request.paused).await;
+                    self.apply(Event::RequestDecided(&request.paused.id, decision))
                 }
-                Next::AskAboutSite => self.ask_about_site(&request.paused).await,
                 Next::Ask(reason) => match &self.rules.browsing {
-                    Some(browsing) => return self.hold_in_session(browsing, request, &reason),
-                    None => self.hold(&request, &reason).await,
+                    Some(browsing) => return self.hold_in_session(browsing, request, reason).await,
+                    None => {
+                        let decision = self.hold(&request, reason).await;
+                        self.take_decision(&request, decision)
+                    }
                 },
                 next => return self.carry_out(request, next).await,
             };
-            next = self.apply(Event::RequestDecided(&request.paused.id, decision));
         }
+    }
+
+    /// Holding delays each message, so it is done only where a rule could stop one.
+    fn holds_messages(&self) -> bool {
+        fn names_messages(code: &Macro) -> bool {
+            code.manifest.names_messages() || code.callees.values().any(names_messages)
+        }
+        let store = &self.journal.store;
+        let stops_messages = |site: &Url| {
+            store.site_rules(site).map_or(true, |rules| {
+                rules.gates.iter().chain(&rules.drop).any(WritePattern::is_for_messages)
+            })
+        };
+        self.rules.code.manifest.can(Capability::Websocket)
+            && (self.rules.browsing.as_ref().is_some_and(|own| own.mode != Mode::Allow)
+                || names_messages(&self.rules.code)
+                || store.sites_with_rules().map_or(true, |sites| sites.iter().any(stops_messages)))
+    }
+
+    fn message_escaped(&self) {
+        let why = "a WebSocket message left without passing the gate, and may have taken effect";
+        self.stop(Error::new(Code::Sandbox, why).hint("Look on the site to see whether it did."));
+        self.shut();
     }
 }
 
@@ -55,17 +96,28 @@ impl Gate {
     fn apply_routes(&self, paused: &mut Paused) -> Routed {
         let is_open =
             |machine: &Machine| !machine.is_closed() && machine.rules().lists(&paused.request.url);
-        match self.rules.browsing.as_ref().filter(|_| self.machine(is_open)) {
+        match self
+            .rules
+            .browsing
+            .as_ref()
+            .filter(|_| !paused.request.is_message() && self.machine(is_open))
+        {
             Some(browsing) => browsing.routes.lock().apply(&mut paused.request),
             None => Routed::Passed(None),
         }
     }
 
-    fn report(&self, request: &Tracked) -> Next {
-        let paused = &request.paused;
-        let finished = self.rules.finished.get().filter(|digests| !digests.is_empty());
-        let saved_rule = self.saved_rule(paused);
-        let next = self.apply(Event::RequestPaused(refrain_gate::Paused {
+    /// Gives `consume` all that the machine judges a request by. Rules that cannot be read stop the run.
+    pub(super) fn describe<T>(
+        &self,
+        paused: &Paused,
+        name: &str,
+        is_repeat: bool,
+        consume: impl FnOnce(refrain_gate::Paused<'_>) -> T,
+    ) -> T {
+        let site =
+            self.journal.store.site_rules(&paused.request.url).map_err(|error| self.stop(error));
+        consume(refrain_gate::Paused {
             id: &paused.id,
             request: &paused.request,
             purpose: match paused.purpose {
@@ -74,14 +126,71 @@ impl Gate {
                 _ => refrain_gate::Purpose::Other,
             },
             redirected_from: paused.redirected_from.as_deref(),
-            name: &request.name,
-            is_repeat: finished.is_some_and(|digests| digests.contains(&request.digest())),
-            has_saved_rule: saved_rule.is_some(),
-        }));
-        if let (Next::Release(Authority::SavedRule), Some(entry)) = (&next, saved_rule) {
-            self.log(format!("{} always allows {}", entry.given_by, entry.rule.pattern));
+            name,
+            is_repeat,
+            has_saved_rule: self.saved_rule(paused).is_some(),
+            site: &site.unwrap_or_default(),
+            is_background: self.is_background(paused),
+        })
+    }
+
+    fn is_background(&self, paused: &Paused) -> bool {
+        let request = &paused.request;
+        if request.has_safe_method() || paused.purpose == Purpose::Navigation {
+            return false;
+        }
+        let signature = Signature::of(request, &|_| false);
+        // A session's question may stay open for long, while its next commands' work comes late.
+        let may_be_work = self.rules.browsing.is_some()
+            && (signature.meaning() == Meaning::Writes || request.is_message());
+        signature.is_housekeeping()
+            || (self.state.borrow().stirred.elapsed() > STILLNESS && !may_be_work)
+    }
+
+    fn report(
+        &self,
+        request: &Tracked,
+        event: impl for<'a> FnOnce(refrain_gate::Paused<'a>) -> Event<'a>,
+    ) -> Next {
+        let paused = &request.paused;
+        let next =
+            self.describe(paused, &request.name, request.is_repeat(), |own| self.apply(event(own)));
+        match next {
+            Next::Release(Authority::SavedRule) if let Some(entry) = self.saved_rule(paused) => {
+                self.log(format!("{} always allows {}", entry.given_by, entry.rule.pattern));
+            }
+            Next::Release(Authority::ReadingName) => self.report_guess(&paused.request),
+            _ => {}
         }
         next
+    }
+
+    /// Each operation is reported once.
+    fn report_guess(&self, request: &Request) {
+        for operation in request.calls().iter().map(|call| self.operation_of(call)) {
+            if self.update(|state| {
+                state.guessed.len() < MAX_LOGGED && state.guessed.insert(operation.clone())
+            }) {
+                let shown =
+                    if self.journal.masker.has_guessable() { "a request" } else { &operation };
+                self.rules
+                    .browsing
+                    .iter()
+                    .for_each(|own| own.tell(format!("Read, by its name: {shown}")));
+                self.log(format!("let out {operation} for its reading name"));
+            }
+        }
+    }
+
+    pub(super) fn take_decision(&self, request: &Tracked, decision: Decision) -> Next {
+        match decision {
+            Decision::Given(result) => {
+                self.apply(Event::RequestDecided(&request.paused.id, result))
+            }
+            Decision::Reconsider => self.report(request, |own| {
+                Event::RequestReconsidered(refrain_gate::Paused { is_background: false, ..own })
+            }),
+        }
     }
 
     /// Anything but a verdict that lets the request out refuses it.
@@ -102,7 +211,11 @@ impl Gate {
         }
         let is_once = authority.is_some_and(Authority::is_once);
         release.once = is_once.then(|| self.state.borrow().step.patience);
-        let listeners = [self.har.watcher(own), self.response_keeper(own)];
+        let listeners = if own.is_message() {
+            [None, None]
+        } else {
+            [self.har.watcher(own), self.response_keeper(own)]
+        };
         let write = authority.map(|authority| Box::new(InFlight::new(request, authority)) as _);
         release.watchers.extend(write.into_iter().chain(listeners.into_iter().flatten()));
         Verdict::Send(release)
@@ -150,6 +263,15 @@ impl Gate {
                 }
                 (!paused.request.has_safe_method()).then_some(WriteKind::Refused)
             }
+            Refusal::Meanwhile if self.rules.browsing.is_none() => {
+                if !Signature::of(&paused.request, &|_| false).is_housekeeping() {
+                    self.note(&format!(
+                        "{} came in the background while you were asked, and was not sent",
+                        request.name
+                    ));
+                }
+                Some(WriteKind::Refused)
+            }
             _ => Some(WriteKind::Refused),
         };
         if let Some(kind) = kind.filter(|_| self.state.borrow().logged < MAX_LOGGED) {
@@ -190,10 +312,19 @@ impl Gate {
         Err(Error::new(Code::SiteDenied, "no one has added the site"))
     }
 
-    async fn hold(&self, request: &Tracked, reason: &HoldReason) -> Result<()> {
+    async fn hold(&self, request: &Tracked, reason: HoldReason) -> Decision {
         let step = self.state.borrow().step.number;
-        let subject = request.subject(request.masked_body(), reason.to_string())?;
-        self.require_yes(subject, None).await?;
+        let decision = match self.join_question(request, reason).await {
+            Ok((_, deciding)) => deciding.await,
+            Err(error) => Decision::Given(Err(error)),
+        };
+        match decision {
+            Decision::Given(Ok(())) => Decision::Given(self.follow_yes(request, step).await),
+            other => other,
+        }
+    }
+
+    async fn follow_yes(&self, request: &Tracked, step: u32) -> Result<()> {
         self.tell_witness(&request.name).await?;
         // A write that is declared somewhere has nothing to teach the flow.
         let own = &request.paused.request;
@@ -202,10 +333,12 @@ impl Gate {
         };
         if let Some(base) = self.rules.base().filter(|_| self.is_learning() && self.machine(is_new))
         {
-            let learned = pattern::generalize(own, base, None, None);
-            if self.journal.masker.mask(&learned.to_string()) == learned.to_string() {
-                self.learned.lock().writes.entry(step).or_default().push(learned);
-            }
+            let is_private = |text: &str| self.journal.masker.mask(text) != text;
+            let learned = own.calls().iter().filter_map(|call| {
+                Signature::of(call, &is_private).relative_to(base).widened().pattern()
+            });
+            let learned = learned.filter(|pattern| !is_private(&pattern.to_string()));
+            self.learned.lock().writes.entry(step).or_default().extend(learned);
         }
         Ok(())
     }

@@ -3,12 +3,12 @@
 use async_trait::async_trait;
 use refrain_browser::{Outcome, Paused, Purpose, Watcher};
 use refrain_flow::operation::Route;
-use refrain_flow::{Request, Result, SitePattern, shorten};
+use refrain_flow::{Request, SitePattern, shorten};
 use refrain_gate::{Authority, Event, Next};
 
 use super::{Gate, body};
 use crate::store::{Intent, WriteKind};
-use crate::{Masker, Progress, Subject, sha256};
+use crate::{Masker, Progress, sha256};
 
 const MAX_NAME: usize = 300;
 /// A page may poll with a query for as long as it is open.
@@ -73,25 +73,14 @@ impl Tracked {
         }
     }
 
-    /// The question whether it may leave. If that cannot show all of `whole`, a file has it.
-    pub fn subject(&self, whole: String, reason: String) -> Result<Subject> {
-        let body = body::abridge(&whole, &self.paused.request);
-        let file = (body != whole).then(|| self.gate.journal.save_body(&whole));
-        let (method, url) = method_and_url(&self.paused.request, &self.gate.journal.masker);
-        Ok(Subject::Write {
-            method,
-            url,
-            body,
-            whole_body: file.transpose()?,
-            reason,
-            headers: self.paused.request.own_headers(),
-            scene: None,
-            always: Vec::new(),
-        })
+    /// The same write took effect before the run was resumed.
+    pub fn is_repeat(&self) -> bool {
+        let finished = self.gate.rules.finished.get().filter(|digests| !digests.is_empty());
+        finished.is_some_and(|digests| digests.contains(&self.digest()))
     }
 }
 
-fn method_and_url(request: &Request, masker: &Masker) -> (String, String) {
+pub(super) fn method_and_url(request: &Request, masker: &Masker) -> (String, String) {
     let other = request.method_override().map(|other| shorten(&masker.mask(other), 20));
     let other = other.map(|other| format!(" (as {other})")).unwrap_or_default();
     (masker.mask(&request.method) + &other, masker.mask(request.url.as_str()))
@@ -114,7 +103,7 @@ pub(super) struct InFlight {
 impl InFlight {
     pub fn new(request: Tracked, authority: Authority) -> Self {
         let intent = match authority {
-            Authority::Query => request.intent(WriteKind::Query),
+            Authority::Query | Authority::ReadingName => request.intent(WriteKind::Query),
             Authority::Allowed => request.intent(WriteKind::Allowed),
             Authority::Ticket(line) => {
                 Intent { line: Some(line), ..request.intent(WriteKind::Ticket) }

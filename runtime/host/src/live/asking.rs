@@ -42,7 +42,8 @@ impl Live {
             None => {
                 self.gate.note_page(self.context.url());
                 let (question, answer) = self.gate.ask_meanwhile(subject, None)?;
-                Asked { key, question, answer: AbortOnDropHandle::new(tokio::spawn(answer)) }
+                let answer = tokio::spawn(async { answer.await.or_denied() });
+                Asked { key, question, answer: AbortOnDropHandle::new(answer) }
             }
         };
         let (id, store) = (&asked.question.id, &self.gate.journal.store);
@@ -72,9 +73,10 @@ impl Live {
                 let _ = questions.wait_for(|open| open.iter().all(|other| other.id != id)).await;
             }
         }
-        if self.browsing().take_answered() {
+        if let Some(answered) = self.browsing().take_answered() {
             // Whatever the page made of it is for the next command to find.
             let _ = self.settle().await;
+            self.context.await_message_effects(answered).await;
         }
         self.gate.check()
     }
@@ -82,10 +84,12 @@ impl Live {
     /// Waits for an answer to every held write, and then for the page. It fails if one was not sent.
     pub async fn come_to_rest(&mut self, limit: Duration) -> Result<()> {
         let is_write = |question: &Question| matches!(question.subject, Subject::Write { .. });
-        let mut questions = self.browsing().questions.subscribe();
-        let waiting = questions.wait_for(|open| !open.iter().any(is_write));
-        let _ = tokio::time::timeout(limit, async { waiting.await.map(drop) }).await;
+        let _ = tokio::time::timeout(limit, self.gate.nothing_held()).await;
         let settled = self.settle().await;
+        if let Some(answered) = self.browsing().take_answered() {
+            self.context.await_message_effects(answered).await;
+        }
+        self.gate.questions_posed().await;
         let still_held = self.questions().into_iter().find(is_write).as_ref().map(held);
         self.gate.check()?;
         self.browsing().take_denial().or(still_held).map_or(settled, Err)

@@ -50,7 +50,10 @@ pub fn requests(manifest: &Manifest) -> Requests {
     let files: std::collections::BTreeSet<_> =
         manifest.files.iter().chain(defaults).cloned().collect();
     let capabilities = manifest.capabilities.iter().map(|capability| match capability {
-        Capability::Websocket => "open WebSockets, whose messages the gate cannot see".to_owned(),
+        Capability::Websocket if manifest.names_messages() => {
+            "open WebSockets, and send on them what is listed here".to_owned()
+        }
+        Capability::Websocket => "open WebSockets, and send any message on them".to_owned(),
         Capability::Eval => {
             "run its own scripts in pages, and so read and do all that a page can".to_owned()
         }
@@ -65,8 +68,11 @@ pub fn requests(manifest: &Manifest) -> Requests {
         .chain(manifest.passes.values())
         .flatten()
         .map(|expected| &expected.write);
-    let in_writes: HashSet<_> =
-        ticketed.chain(&manifest.allow).flat_map(WritePattern::variables).collect();
+    let in_writes: HashSet<_> = ticketed
+        .chain(&manifest.allow)
+        .chain(&manifest.reads)
+        .flat_map(WritePattern::variables)
+        .collect();
     let fillers =
         manifest.params.iter().filter(|(name, _)| in_writes.contains(name)).map(|(name, param)| {
             let values = if param.values.is_empty() {
@@ -94,6 +100,10 @@ pub fn requests(manifest: &Manifest) -> Requests {
             unasked
                 .chain(manifest.graphql.iter().map(|path| format!("GraphQL queries to {path}")))
                 .collect(),
+        ),
+        (
+            "Takes for reads, and sends without asking",
+            manifest.reads.iter().map(ToString::to_string).collect(),
         ),
         ("Asks before", gates.collect()),
         ("In those writes", fillers.collect()),

@@ -43,7 +43,7 @@ pub(crate) enum WriteKind {
     /// The input of a gated step that declares no write, whose effect we cannot see.
     Input,
     Allowed,
-    /// A GraphQL query, which only reads.
+    /// It only reads, as a GraphQL query does.
     Query,
     Dropped,
     Refused,
@@ -96,6 +96,9 @@ pub struct Sent {
     pub status: Option<u16>,
     /// What its answer showed or a person said. `None` if neither did, or it is safe to repeat.
     pub took_effect: Option<bool>,
+    /// It has left, and is not one that is safe to repeat, such as a sign-in.
+    #[serde(skip)]
+    pub may_have_changed: bool,
 }
 
 impl From<&WriteRecord> for Sent {
@@ -107,6 +110,9 @@ impl From<&WriteRecord> for Sent {
             outcome: write.outcome,
             status: write.status,
             took_effect: write.took_effect,
+            may_have_changed: write.is_once()
+                && write.has_left()
+                && write.took_effect != Some(false),
         }
     }
 }

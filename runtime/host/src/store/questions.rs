@@ -21,6 +21,7 @@ fn columns(answer: Option<&Answer>) -> (&'static str, Option<&str>) {
     match answer {
         Some(Answer::Yes(by)) => ("yes", Some(by)),
         Some(Answer::No(by)) => ("no", Some(by)),
+        Some(Answer::Rule(by)) => ("rule", Some(by)),
         Some(Answer::Absent) => ("absent", None),
         None => ("expired", None),
     }
@@ -44,19 +45,29 @@ impl Store {
     pub fn answer(&self, id: &str, answer: &Answer) -> Result<Question> {
         let (word, by) = columns(Some(answer));
         let sql = "UPDATE questions SET is_open = 0, answer = ?1, answered_by = ?2, answered_ms = ?3 WHERE id = ?4 AND is_open AND expires_ms > ?3";
-        if let Some(question) =
-            self.open_questions()?.into_iter().find(|question| question.id == id)
-            && self.execute(sql, params![word, by, now_ms(), id])? == 1
-        {
-            return Ok(question);
+        let question = self.open_question_named(id)?;
+        match self.execute(sql, params![word, by, now_ms(), id])? {
+            1 => Ok(question),
+            _ => self.why_closed(id),
         }
+    }
+
+    pub(super) fn open_question_named(&self, id: &str) -> Result<Question> {
+        let open = self.open_questions()?.into_iter().find(|question| question.id == id);
+        open.map_or_else(|| self.why_closed(id), Ok)
+    }
+
+    /// It always fails.
+    fn why_closed(&self, id: &str) -> Result<Question> {
         let known =
             self.query("SELECT answer, expires_ms FROM questions WHERE id = ?", [id], |row| {
                 Ok((row.get::<_, Option<String>>(0)?, row.get::<_, u64>(1)?))
             })?;
         let why = match known.first() {
             None => "does not exist",
-            Some((Some(word), _)) if word == "yes" || word == "no" => "has been answered already",
+            Some((Some(word), _)) if matches!(&**word, "yes" | "no" | "rule") => {
+                "has been answered already"
+            }
             Some((_, expires_ms)) if *expires_ms <= now_ms() => "has expired",
             Some(_) => "has no run waiting for it",
         };
@@ -78,15 +89,14 @@ impl Store {
             .map(drop)
     }
 
-    /// The yes or no that a question has had.
+    /// The answer that a question has had.
     pub fn answer_to(&self, id: &str) -> Result<Option<Answer>> {
-        let sql =
-            "SELECT answer, answered_by FROM questions WHERE id = ? AND answer IN ('yes', 'no')";
+        let sql = "SELECT answer, answered_by FROM questions WHERE id = ? AND answer IN ('yes', 'no', 'rule')";
         let answers = self.query(sql, [id], |row| {
-            Ok(if row.get::<_, String>(0)? == "yes" {
-                Answer::Yes(row.get(1)?)
-            } else {
-                Answer::No(row.get(1)?)
+            Ok(match row.get::<_, String>(0)?.as_str() {
+                "yes" => Answer::Yes(row.get(1)?),
+                "rule" => Answer::Rule(row.get(1)?),
+                _ => Answer::No(row.get(1)?),
             })
         });
         Ok(answers?.pop())

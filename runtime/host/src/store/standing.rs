@@ -21,16 +21,13 @@ pub struct StandingEntry {
 impl Store {
     /// Says yes to an open question, and keeps the rule that it offers at this index.
     pub fn approve_always(&self, id: &str, offer: usize, by: &str) -> Result<(Question, Standing)> {
-        let open = self.open_questions()?.into_iter().find(|question| question.id == id);
-        let rule = open.map(|question| {
-            question.subject.offers().get(offer).cloned().ok_or_else(|| {
-                Error::input("that question offers no such rule")
-                    .hint("Only a browser session's write whose fields can be read has one. Approve it once.")
-            })
-        });
-        let rule = rule.transpose()?;
+        let rule = self.open_question_named(id)?.subject.offers().get(offer).cloned();
+        let rule = rule.ok_or_else(|| {
+            Error::input("that question offers no such rule").hint(
+                "Only a browser session's write whose fields can be read has one. Approve it once.",
+            )
+        })?;
         let question = self.answer(id, &Answer::Yes(format!("{by}, for always")))?;
-        let rule = rule.ok_or_else(|| self.failure("the question opened while it was answered"))?;
         self.execute(
             "INSERT OR IGNORE INTO standing VALUES (?, ?, ?, ?)",
             params![new_id(), to_json(&rule), by, now_ms()],

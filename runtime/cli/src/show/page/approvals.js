@@ -4,7 +4,8 @@ import { button, call, clock, keptList, make, picture, tell } from "./parts.js";
 
 /**
  * @typedef {{ id: string, from: string, heading: string, rows: [string, string][], expires: string,
- *   answers: [string, string], always: string[], pictured: boolean }} Question
+ *   answers: [string, string], always: string[], pictured: boolean, brief: number,
+ *   rules: { kind: string, label: string, covers: string }[] }} Question
  */
 
 /** A question that comes or goes moves the others, perhaps under a click that was meant for another. */
@@ -45,6 +46,9 @@ function card(question) {
     return element;
   };
   const answers = make("div", "answers", button("no", no, () => answer("no", no)), approver("yes", yes, () => "yes"));
+  for (const { kind, label, covers } of question.rules) {
+    answers.append(make("p", "rule", approver("", label, () => ({ rule: kind })), " ", make("span", "dim", covers)));
+  }
   if (question.always.length) {
     const rules = make("select", "", ...question.always.map((pattern) => make("option", "", pattern)));
     rules.ariaLabel = "What to allow from now on";
@@ -53,17 +57,26 @@ function card(question) {
     rules.addEventListener("change", () => (chosen.textContent = rules.value));
     answers.append(
       make("div", "standing", question.always.length > 1 && rules, approver("", "Always allow", () => ({ always: rules.selectedIndex }))),
-      make("p", "rule dim", "“Always” covers ", chosen, ", with just these fields."),
+      make("p", "rule dim", "“Always” covers ", chosen, ", with just these fields. Other values in them will pass too."),
     );
   }
   const shot = question.pictured ? picture("The page, with the element marked") : null;
   shot?.load(`questions/${question.id}/picture`).catch(() => {});
-  const rows = question.rows.flatMap(([label, text], index) => [
-    question.rows[index - 1]?.[0] !== label && make("dt", "", label),
-    make("dd", REQUEST_LABELS.includes(label) ? "request" : "", text),
-  ]);
+  const [brief, details] = [question.rows.slice(0, question.brief), question.rows.slice(question.brief)];
+  const facts = make("div", "lists", list(brief), details.length > 0 && make("details", "", make("summary", "dim", "Details"), list(details)));
+  // What a yes sends must not be out of sight.
+  facts.querySelector("details")?.toggleAttribute("open", details.some(([label]) => label === "Body"));
   const title = make("div", "line", make("h3", "", question.heading), make("p", "dim", make("bdi", "", question.from), ` · open until ${clock(question.expires)}`));
-  const element = make("article", "card question", title, make("div", "facts", shot?.element ?? null, make("dl", "", ...rows)), answers);
+  const element = make("article", "card question", title, make("div", "facts", shot?.element ?? null, facts), answers);
   element.ariaLabel = question.heading;
   return [element];
+}
+
+/** @param {[string, string][]} rows */
+function list(rows) {
+  const entries = rows.flatMap(([label, text], index) => [
+    rows[index - 1]?.[0] !== label && make("dt", "", label),
+    make("dd", REQUEST_LABELS.includes(label) ? "request" : "", text),
+  ]);
+  return make("dl", "", ...entries);
 }

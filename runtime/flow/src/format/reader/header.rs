@@ -16,8 +16,8 @@ use crate::{
 
 #[rustfmt::skip]
 pub(in crate::format) const KEYS: &[&str] = &[
-    "refrain", "name", "description", "base", "sites", "params", "secrets", "capabilities", "graphql", "allow", "drop",
-    "gates", "passes", "files", "responses", "macros", "outputs",
+    "refrain", "name", "description", "base", "sites", "params", "secrets", "capabilities", "graphql", "reads", "allow",
+    "drop", "gates", "passes", "files", "responses", "macros", "outputs",
 ];
 
 impl Reader<'_> {
@@ -70,6 +70,7 @@ impl Reader<'_> {
             reader.choice(node, "capability", &capabilities)
         });
         self.header.graphql = self.each(root.get("graphql"), Self::graphql_path);
+        self.header.reads = self.each(root.get("reads"), Self::standing_pattern);
         self.header.allow = self.each(root.get("allow"), Self::standing_pattern);
         self.header.drop = self.each(root.get("drop"), Self::standing_pattern);
         self.header.responses = self.each(root.get("responses"), Self::standing_pattern);

@@ -1,0 +1,50 @@
+// The text of a scene, without what comes and goes by itself while a person makes up their mind.
+
+const PASSING_ROLES = ["menu", "listbox", "tooltip", "timer", "marquee", "progressbar"];
+const TIMES = /\b\d{1,2}:\d\d(?::\d\d)?\b|\b\d+(?= ?(?:s|secs?|seconds?|mins?|minutes?)\b)/g;
+const AGES = /\b(?:about |less than )?(?:an?|a few|\d+) ?(?:s|m|secs?|seconds?|mins?|minutes?|moments?) ago\b|\bjust now\b/gi;
+
+/** Menus, toasts, and whatever is fading out. @param {Element} element */
+function isPassing(element) {
+  const role = roleOf(element);
+  if (role === "listbox" ? !(element instanceof HTMLSelectElement) : PASSING_ROLES.includes(role)) return true;
+  const { position, opacity } = getComputedStyle(element);
+  const fades = (/** @type {Animation} */ { effect }) => effect instanceof KeyframeEffect && effect.getKeyframes().at(-1)?.opacity === "0";
+  return position === "fixed" || opacity === "0" || element.getAnimations().some(fades) || (position === "absolute" && Number(opacity) < 1);
+}
+
+/** The text around `element`. @param {Element} scope @param {Element} element */
+function lastingText(scope, element) {
+  const own = new Set(lineage(element));
+  const passing = inDrawnOrder(scope).filter((at) => !own.has(at) && !holds(element, at) && isPassing(at));
+  return textOf(scope, new Map(passing.map((at) => [at, " "])));
+}
+
+/** @type {{ text: string, at: number } | null} */
+let lastContext = null;
+
+/** The text as it was at the last look, if only clocks have moved since. @param {string} text */
+function withClocksHeld(text) {
+  const earlier = lastContext;
+  const seconds = (performance.now() - (earlier?.at ?? 0)) / 1000;
+  const [before, now] = [earlier?.text ?? "", text].map((own) => own.replace(AGES, "ago"));
+  const valueOfTime = (/** @type {string} */ time) => time.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  const times = before?.match(TIMES) ?? [];
+  // Its last part counts seconds or minutes, up or down.
+  const hasTicked = (/** @type {string} */ time, /** @type {number} */ index) => {
+    const moved = Math.abs(valueOfTime(time) - valueOfTime(times[index] ?? ""));
+    return moved === 0 || Math.abs(moved - seconds) <= 2 || Math.abs(moved - seconds / 60) <= 1;
+  };
+  const isSame = before?.replace(TIMES, "0") === now?.replace(TIMES, "0") && (now?.match(TIMES) ?? []).every(hasTicked);
+  lastContext = earlier && isSame ? earlier : { text, at: performance.now() };
+  return lastContext.text;
+}
+
+/** A dialog says what it is about. Otherwise the last heading before the element does. @param {Element} element @param {Element | null} row */
+function recordOf(element, row) {
+  const dialog = closestWhere(element, (at) => at.matches("dialog,[role=dialog],[role=alertdialog]"));
+  if (row ?? dialog) return lastingText(/** @type {Element} */ (row ?? dialog), element);
+  const isBefore = (/** @type {Element} */ heading) => heading.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const headings = selectAll("h1,h2,h3,[role=heading]").filter((heading) => isBefore(heading) && isVisible(heading));
+  return [normalise(document.title), ...headings.slice(-1).map((heading) => textOf(heading))].filter(Boolean).join(" › ");
+}

@@ -1,0 +1,94 @@
+// Runs in the own world of each page and worker, and keeps what is sent on a WebSocket until the
+// host has judged it. The host calls this function with a token that no other script can know.
+//
+// Later scripts can change prototypes, so the real `send` is reached only through what is captured
+// here, and it sends only what the host hands back. A worker runs this before it has global functions such as `atob`.
+
+/* exported holdMessages */
+
+/** @param {string} token */
+function holdMessages(token) {
+  "use strict";
+  const report = /** @type {((text: string) => void) | undefined} */ (Reflect.get(globalThis, "refrainMessage"));
+  if (!report || !Reflect.deleteProperty(globalThis, "refrainMessage") || "refrainRelease" in globalThis) return;
+  // It has another way to send, which few pages use and all can do without.
+  Reflect.deleteProperty(globalThis, "WebSocketStream");
+
+  const { apply } = Reflect;
+  const [Bytes, { charCodeAt }, { prototype }] = [Uint8Array, String.prototype, WebSocket];
+  const { send, close } = prototype;
+  const getter = (/** @type {string} */ name) => /** @type {() => unknown} */ (Object.getOwnPropertyDescriptor(prototype, name)?.get);
+  const [urlOf, stateOf] = [getter("url"), getter("readyState")];
+  const [CONNECTING, OPEN] = [0, 1];
+
+  /** @typedef {{ waiting: number, closing: unknown[] | null, reading: Promise<unknown> | null }} Queue */
+  /** @type {WeakMap<WebSocket, Queue>} */
+  const queues = new WeakMap();
+  /** The socket of each held message, by its number. @type {Record<number, WebSocket>} */
+  const held = Object.create(null);
+  let count = 0;
+
+  /** @param {ArrayBufferLike | ArrayBufferView} data */
+  function base64Of(data) {
+    const bytes = ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
+    let text = "";
+    for (let at = 0; at < bytes.length; at += 8192) text += String.fromCharCode(...bytes.subarray(at, at + 8192));
+    return btoa(text);
+  }
+
+  /** @param {WebSocket} socket @param {Queue} queue @param {unknown} data */
+  function hold(socket, queue, data) {
+    const kind = Object.prototype.toString.call(data);
+    const isBlob = kind === "[object Blob]" || kind === "[object File]";
+    const isBinary = isBlob || kind === "[object ArrayBuffer]" || ArrayBuffer.isView(data);
+    // The page may change its buffer as soon as `send` returns.
+    const payload = isBlob ? /** @type {Blob} */ (data).arrayBuffer().then(base64Of) : isBinary ? base64Of(/** @type {ArrayBuffer} */ (data)) : `${data}`.toWellFormed();
+    const number = (count += 1);
+    held[number] = socket;
+    queue.waiting += 1;
+    const tell = (/** @type {string} */ text) => report?.(JSON.stringify({ number, url: apply(urlOf, socket, []), isBinary, payload: text }));
+    if (typeof payload === "string" && !queue.reading) return tell(payload);
+    // A blob takes time to read, and later messages must not overtake it.
+    const reading = Promise.all([payload, queue.reading]).then(([text]) => tell(text), () => release(token, number, "", null, false));
+    queue.reading = reading;
+    reading.finally(() => queue.reading === reading && (queue.reading = null));
+  }
+
+  /**
+   * Sends a payload in the place of a held message or, with none, discards that. A binary one has a character for each byte.
+   * @param {string} proof @param {number} number @param {string} url @param {string | null} payload @param {boolean} isBinary
+   */
+  function release(proof, number, url, payload, isBinary) {
+    const socket = held[number];
+    if (proof !== token || !socket) return "closed";
+    delete held[number];
+    const isSent = payload !== null && apply(urlOf, socket, []) === url && apply(stateOf, socket, []) === OPEN;
+    if (isSent) {
+      const text = isBinary ? payload : "";
+      const bytes = new Bytes(text.length);
+      for (let at = 0; at < text.length; at += 1) bytes[at] = apply(charCodeAt, text, [at]);
+      apply(send, socket, [isBinary ? bytes : payload]);
+    }
+    const queue = queues.get(socket);
+    if (queue && (queue.waiting -= 1) === 0 && queue.closing) apply(close, socket, queue.closing);
+    return !isSent ? "closed" : queue?.closing ? "last" : "sent";
+  }
+
+  Object.defineProperty(globalThis, "refrainRelease", { value: release });
+  Object.assign(prototype, {
+    /** @this {WebSocket} @param {unknown} data */
+    send(data) {
+      const state = apply(stateOf, this, []);
+      if (state === CONNECTING) throw new DOMException("Still in CONNECTING state.", "InvalidStateError");
+      const queue = queues.get(this) ?? { waiting: 0, closing: null, reading: null };
+      queues.set(this, queue);
+      if (state === OPEN && !queue.closing) hold(this, queue, data);
+    },
+    /** What the page has sent goes before its close. @this {WebSocket} @param {...unknown} reasons */
+    close(...reasons) {
+      const queue = queues.get(this);
+      if (queue?.waiting) queue.closing ??= reasons;
+      else apply(close, this, reasons);
+    },
+  });
+}

@@ -1,0 +1,231 @@
+//! Follows a context's WebSockets. Where the warden holds messages, a page script keeps each one
+//! until its verdict, and every frame that the browser reports must be one that was released.
+
+mod holding;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chromiumoxide_cdp::cdp::browser_protocol::page::AddScriptToEvaluateOnNewDocumentParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, AddBindingParams, EvaluateParams};
+use refrain_flow::Request;
+use refrain_flow::request::MessageCause;
+use serde::Deserialize;
+use tokio::time::Instant;
+use url::Url;
+
+use crate::context::Shared;
+use crate::transport::{Event, Session};
+use crate::{Context, Paused, Purpose, world};
+
+const INPUT_BINDING: &str = "refrainInput";
+const MESSAGE_BINDING: &str = "refrainMessage";
+/// A message comes of a press until the next input, or for this long.
+const PRESS_TIME: Duration = Duration::from_secs(3);
+/// A server that has been silent for this long is taken to have done its work.
+const QUIET: Duration = Duration::from_secs(3);
+/// How long a server may take to begin its reply, and how long one that never rests is waited for.
+const EFFECT_CAP: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(crate) struct Sockets {
+    /// The open ones, by network id.
+    open: HashMap<String, Socket>,
+    /// A service worker has a session with the browser, and one with each of its pages. These
+    /// are the pages' ones, whose events are repeats.
+    twins: HashSet<String>,
+    pressed: Option<Instant>,
+    /// How many messages have been released, and not yet been reported as frames.
+    released: u32,
+    messages: u64,
+    /// When any server last spoke, also on a socket that has closed since.
+    last_heard: Option<Instant>,
+    order: holding::Order,
+}
+
+struct Socket {
+    url: Url,
+    session: Option<String>,
+    /// Neither counts heartbeats.
+    sent: Option<Instant>,
+    heard: Option<Instant>,
+}
+
+/// A tab or a frame, or else a worker, that is still paused.
+pub(crate) fn set_up(context: &Shared, session: &Session, has_document: bool, is_twin: bool) {
+    context.state.lock().sockets.twins.extend(session.id().filter(|_| is_twin).map(str::to_owned));
+    if has_document
+        && (context.message_token.is_some() || context.live.is_some() || context.tap.is_some())
+    {
+        let name = Some(world::NAME.into());
+        session.fire(AddBindingParams {
+            execution_context_name: name,
+            ..AddBindingParams::new(INPUT_BINDING)
+        });
+    }
+    let Some(token) = &context.message_token else { return };
+    let script = format!("({})({token:?})", include_str!("page/sockets.js"));
+    session.fire(runtime::EnableParams::default());
+    session.fire(AddBindingParams::new(MESSAGE_BINDING));
+    match has_document {
+        true => session.fire(AddScriptToEvaluateOnNewDocumentParams {
+            run_immediately: Some(true),
+            ..AddScriptToEvaluateOnNewDocumentParams::new(script)
+        }),
+        false => session.fire(EvaluateParams::new(script)),
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Fields {
+    request_id: String,
+    url: Option<Url>,
+    response: Frame,
+    name: String,
+    payload: String,
+    execution_context_id: i64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Frame {
+    opcode: u8,
+    payload_data: String,
+}
+
+pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) -> Option<()> {
+    if event.session.id().is_some_and(|id| context.state.lock().sockets.twins.contains(id)) {
+        return None;
+    }
+    let change =
+        |change: &mut dyn FnMut(&mut Sockets)| context.update(|state| change(&mut state.sockets));
+    match event.method {
+        "Runtime.bindingCalled" => match event.read()? {
+            Fields { name, payload, .. } if name == INPUT_BINDING => {
+                change(&mut |own| own.pressed = (payload == "press").then(Instant::now));
+                context.state.lock().backlog.has_had_input = true;
+            }
+            Fields { name, payload, execution_context_id, .. } if name == MESSAGE_BINDING => {
+                holding::begin(context, &event.session, execution_context_id, &payload)?;
+            }
+            _ => {}
+        },
+        "Page.javascriptDialogClosed" => change(&mut |own| own.pressed = Some(Instant::now())),
+        // What a new page sends is its own doing.
+        "Page.frameNavigated"
+            if event.read::<serde_json::Value>()?["frame"]["parentId"].is_null() =>
+        {
+            change(&mut |own| own.pressed = None);
+        }
+        "Network.webSocketCreated" => {
+            let Fields { request_id, url, .. } = event.read()?;
+            let session = event.session.id().map(str::to_owned);
+            let socket = Socket { url: url?, session, sent: None, heard: None };
+            context.update(|state| state.sockets.open.insert(request_id, socket));
+        }
+        "Network.webSocketClosed" => {
+            let Fields { request_id, .. } = event.read()?;
+            context.update(|state| state.sockets.open.remove(&request_id));
+        }
+        "Network.webSocketFrameReceived" => {
+            let Fields { request_id, response, .. } = event.read()?;
+            let cause = MessageCause::of(response.payload_data.as_bytes(), false);
+            (cause != MessageCause::Heartbeat).then_some(())?;
+            change(&mut |own| {
+                own.last_heard = Some(Instant::now());
+                own.open
+                    .get_mut(&request_id)
+                    .into_iter()
+                    .for_each(|socket| socket.heard = own.last_heard);
+            });
+        }
+        "Network.webSocketFrameSent" => note_frame(context, event.read().unwrap_or_default()),
+        _ => {}
+    }
+    Some(())
+}
+
+fn note_frame(context: &Shared, Fields { request_id, response, .. }: Fields) {
+    let (was_released, paused) = context.update(|state| {
+        let own = &mut state.sockets;
+        let was_released = own.released.checked_sub(1).map(|rest| own.released = rest).is_some();
+        let url = own.open.get(&request_id).map(|socket| socket.url.clone());
+        let paused =
+            url.and_then(|url| own.describe(&url, &response.payload_data, response.opcode == 2));
+        let is_beat =
+            |paused: &Paused| paused.request.message_cause() == Some(MessageCause::Heartbeat);
+        if let Some(socket) =
+            own.open.get_mut(&request_id).filter(|_| !paused.as_ref().is_some_and(is_beat))
+        {
+            socket.sent = Some(Instant::now());
+        }
+        (was_released, paused)
+    });
+    match (&context.message_token, paused) {
+        (Some(_), _) if !was_released => context.warden.message_escaped(),
+        (None, Some(paused)) => context.tell_recorder(paused),
+        _ => {}
+    }
+}
+
+impl Sockets {
+    /// `payload` is in base64 if it is binary.
+    fn describe(&mut self, url: &Url, payload: &str, is_binary: bool) -> Option<Paused> {
+        let payload =
+            if is_binary { BASE64_STANDARD.decode(payload).ok()? } else { payload.into() };
+        let cause =
+            MessageCause::of(&payload, self.pressed.is_some_and(|at| at.elapsed() < PRESS_TIME));
+        self.messages += 1;
+        Some(Paused {
+            id: format!("message {}", self.messages),
+            request: Request::message(url, payload, cause),
+            purpose: Purpose::Other,
+            redirected_from: None,
+            is_asset: false,
+        })
+    }
+
+    pub fn addresses(&self) -> Vec<Url> {
+        self.open.values().map(|socket| socket.url.clone()).collect()
+    }
+
+    /// A worker or a tab that has gone reports no close.
+    pub fn forget_session(&mut self, session: Option<&str>) {
+        self.open.retain(|_, socket| socket.session.as_deref() != session);
+        self.twins.remove(session.unwrap_or_default());
+    }
+
+    /// When the servers will have been silent for long enough about what was sent after `since`.
+    fn quiet_at(&self, since: Instant) -> Option<Instant> {
+        let quiet_at = |socket: &Socket| {
+            let sent = socket.sent.filter(|sent| *sent >= since)?;
+            Some(
+                socket
+                    .heard
+                    .filter(|heard| *heard >= since)
+                    .map_or(sent + EFFECT_CAP, |heard| heard.max(sent) + QUIET),
+            )
+        };
+        self.open.values().filter_map(quiet_at).max()
+    }
+}
+
+impl Context {
+    /// Waits for the effect of the messages that were sent after `since`. Many servers abandon
+    /// their work when the socket closes, or when the next message comes.
+    pub async fn await_message_effects(&self, since: std::time::Instant) {
+        let (since, end) = (Instant::from_std(since), Instant::now() + EFFECT_CAP);
+        let quiet_at = || self.shared.state.lock().sockets.quiet_at(since).map(|at| at.min(end));
+        while let Some(at) = quiet_at().filter(|at| *at > Instant::now()) {
+            let changes = |state: &mut crate::state::State| {
+                (state.sockets.quiet_at(since).map(|at| at.min(end)) != Some(at)).then_some(())
+            };
+            if let Ok(Err(_)) = tokio::time::timeout_at(at, self.shared.wait(changes)).await {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Takes a message that the page script holds to the warden, and carries out the verdict.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{EvaluateParams, ExecutionContextId};
+use refrain_flow::request::MessageCause;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use url::Url;
+
+use super::{QUIET, Socket};
+use crate::context::Shared;
+use crate::state::{InFlight, State};
+use crate::transport::Session;
+use crate::{Outcome, Paused, Release, Response, Verdict};
+
+/// The messages that one answer settles leave in their order, if each takes no longer than this.
+const TURN: Duration = Duration::from_millis(500);
+/// Stands for a response. It is the status by which the socket was opened.
+const DELIVERED: u16 = 101;
+
+/// Verdicts come in any order, and messages must leave in theirs.
+#[derive(Default)]
+pub(super) struct Order {
+    /// Fires when the latest message has left, has been refused, or has begun to wait for a person.
+    judged: Option<CancellationToken>,
+    /// Fires when it is over.
+    finished: Option<CancellationToken>,
+}
+
+/// Puts a new token in the slot. Gives the one before it, and what fires the new one.
+fn queue(slot: &mut Option<CancellationToken>) -> (Option<CancellationToken>, DropGuard) {
+    let own = CancellationToken::new();
+    (slot.replace(own.clone()), own.drop_guard())
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reported {
+    number: u64,
+    url: String,
+    is_binary: bool,
+    payload: String,
+}
+
+struct Message {
+    context: Arc<Shared>,
+    session: Session,
+    world: i64,
+    socket: Url,
+    reported: Reported,
+}
+
+pub(super) fn begin(
+    context: &Arc<Shared>,
+    session: &Session,
+    world: i64,
+    report: &str,
+) -> Option<()> {
+    let mut reported: Reported = serde_json::from_str(report).ok()?;
+    let socket: Url = reported.url.parse().ok()?;
+    let (paused, turns) = context.update(|state| {
+        let paused = state.sockets.describe(&socket, &reported.payload, reported.is_binary)?;
+        // A heartbeat must not wait, or the socket would not outlast a question.
+        if paused.request.message_cause() == Some(MessageCause::Heartbeat) {
+            return Some((paused, (queue(&mut None), queue(&mut None))));
+        }
+        // A step waits for the verdict, as it does for a request.
+        state.activity += 1;
+        let (began, address, heard) = (state.activity, socket.to_string(), Instant::now());
+        let waited_for =
+            InFlight { began, address, frame: None, session: None, heard, is_answered: false };
+        state.requests.insert(paused.id.clone(), waited_for);
+        let Order { judged, finished } = &mut state.sockets.order;
+        Some((paused, (queue(judged), queue(finished))))
+    })?;
+    context.tell_recorder(paused.clone());
+    if reported.is_binary {
+        reported.payload = paused.request.body().bytes.iter().copied().map(char::from).collect();
+    }
+    let message =
+        Message { context: context.clone(), session: session.clone(), world, socket, reported };
+    let closed = context.closed.clone();
+    tokio::spawn(async move { closed.run_until_cancelled(message.decide(paused, turns)).await });
+    Some(())
+}
+
+type Turn = (Option<CancellationToken>, DropGuard);
+
+async fn fired(token: Option<CancellationToken>) {
+    if let Some(token) = token {
+        token.cancelled().await;
+    }
+}
+
+impl Message {
+    async fn decide(self, paused: Paused, (judging, finishing): (Turn, Turn)) {
+        let (id, mut turn) = (paused.id.clone(), Some(judging.1));
+        let stop_waiting = || drop(self.context.update(|state| state.requests.remove(&id)));
+        let mut verdict = self.context.warden.judge(paused).await;
+        fired(judging.0).await;
+        if let Verdict::Later(later) = verdict {
+            turn = None;
+            stop_waiting();
+            verdict = tokio::select! {
+                verdict = later => verdict,
+                _ = self.context.wait(|state| self.own_socket(state).is_none().then_some(())) => Verdict::Refuse,
+            };
+            let _ = tokio::time::timeout(TURN, fired(finishing.0)).await;
+        }
+        let has_left = || {
+            stop_waiting();
+            drop((turn, finishing.1));
+        };
+        match verdict {
+            Verdict::Send(release) => self.send(release, has_left).await,
+            _ => {
+                self.release(None).await;
+                has_left();
+            }
+        }
+    }
+
+    fn own_socket<'a>(&self, state: &'a State) -> Option<&'a Socket> {
+        let is_own = |socket: &&Socket| {
+            socket.url == self.socket && socket.session.as_deref() == self.session.id()
+        };
+        state.sockets.open.values().filter(is_own).max_by_key(|socket| socket.sent)
+    }
+
+    async fn send(&self, mut release: Release, has_left: impl FnOnce()) {
+        let mut may_leave = true;
+        for watcher in &mut release.watchers {
+            may_leave = may_leave && watcher.before_leaving().await;
+        }
+        let began = Instant::now();
+        self.context.state.lock().sockets.released += u32::from(may_leave);
+        let reply = self.release(may_leave.then_some(&self.reported.payload)).await;
+        has_left();
+        let delivered = Outcome::Answered(Response { status: DELIVERED, ..Response::default() });
+        let outcome = match reply.as_deref() {
+            _ if !may_leave => Outcome::NotSent("the run had stopped".into()),
+            Some("closed") => {
+                let sockets = &mut self.context.state.lock().sockets;
+                sockets.released = sockets.released.saturating_sub(1);
+                Outcome::NotSent("its socket had closed".into())
+            }
+            Some("sent") if release.once.is_some() && self.is_cut_off(began).await => {
+                Outcome::Unknown("the socket closed before any reply came".into())
+            }
+            Some(_) => delivered,
+            None => Outcome::Unknown("its page went away".into()),
+        };
+        release.watchers.into_iter().for_each(|watcher| watcher.settled(&outcome));
+    }
+
+    /// Many servers reply to nothing, so a socket that stays open has delivered.
+    async fn is_cut_off(&self, since: Instant) -> bool {
+        let news = |state: &mut State| match self.own_socket(state) {
+            Some(socket) => (socket.heard >= Some(since)).then_some(false),
+            None => Some(state.sockets.last_heard < Some(since)),
+        };
+        self.context.wait_at_most(QUIET, news).await.map_or(true, |is_cut| is_cut == Some(true))
+    }
+
+    /// Has the page script send this payload in the message's place, or discard it.
+    async fn release(&self, payload: Option<&String>) -> Option<String> {
+        let Reported { number, url, is_binary, .. } = &self.reported;
+        let arguments =
+            json!([self.context.message_token, number, url, payload, is_binary]).to_string();
+        // A spread would hand the token to whatever iterates over arrays.
+        let call = format!("refrainRelease({})", &arguments[1..arguments.len() - 1]);
+        let context_id = Some(ExecutionContextId::new(self.world));
+        let reply: Value = self
+            .session
+            .send_as(EvaluateParams { context_id, ..EvaluateParams::new(call) })
+            .await
+            .ok()?;
+        reply["result"]["value"].as_str().map(str::to_owned)
+    }
+}

@@ -1,0 +1,234 @@
+//! Judges what each call is for. In doubt, it commits, and a person is asked.
+
+use std::collections::{HashMap, HashSet};
+
+use super::control::Usage;
+use super::names::has_word;
+use super::sighting::{Sighting, Timing};
+use super::{Cause, Observed, preparation, sign_in};
+use crate::SiteRules;
+use crate::pattern::{Meaning, Signature};
+use crate::request::MessageCause;
+use crate::vocabulary::{ACTING, is_destructive, is_dispatcher, is_writing};
+
+/// To post one of these is to make it.
+const COSTLY: &[&str] = &["close", "order", "orders", "payment", "payments"];
+const FOLLOWING_UP: &[&str] = &["redirect", "refresh"];
+const MEASURING: &[&str] = &["analytics", "telemetry", "beacon", "rum", "pageview"];
+/// These mean measuring only on someone else's site.
+const MEASURING_ELSEWHERE: &[&str] = &[
+    "amplitude",
+    "collect",
+    "doubleclick",
+    "envelope",
+    "hotjar",
+    "ingest",
+    "log",
+    "logs",
+    "matomo",
+    "metrics",
+    "mixpanel",
+    "plausible",
+    "posthog",
+    "segment",
+    "sentry",
+    "stats",
+    "track",
+    "tracking",
+];
+/// How the window looks, which a page saves as the person moves about.
+const APPEARANCE: &[&str] = &["layout", "treestate", "treewidth", "uistate", "viewstate"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Verdict {
+    /// A GET, which needs no rule.
+    Plain,
+    Read,
+    Allow(Cause),
+    Drop,
+    /// It passes for its step.
+    Prepare,
+    Commit,
+}
+
+/// The verdict on each of `all`. The person's rules for a site come before any evidence.
+pub(super) fn judge(
+    observed: &Observed,
+    all: &[Sighting<'_>],
+    rules_for: &dyn Fn(&url::Url) -> SiteRules,
+) -> Vec<Verdict> {
+    let mut verdicts: Vec<_> = all.iter().map(|own| by_itself(observed, own)).collect();
+    compare(observed, all, &mut verdicts);
+    let mut rules = HashMap::new();
+    let by_rule = |own: &Sighting<'_>| {
+        let rules: &SiteRules =
+            rules.entry(own.call.url.origin()).or_insert_with(|| rules_for(&own.call.url));
+        match own.call {
+            call if rules.gate_for(call).is_some() => Some(Verdict::Commit),
+            call if call.has_safe_method() => None,
+            call if rules.drops(call) => Some(Verdict::Drop),
+            call if rules.is_read(call) => Some(Verdict::Read),
+            call => rules.allows(call).then_some(Verdict::Allow(Cause::Background)),
+        }
+    };
+    let ruled: Vec<_> = all.iter().map(by_rule).collect();
+    preparation::look_back(observed, all, &ruled, &mut verdicts);
+    verdicts
+}
+
+fn by_itself(observed: &Observed, own: &Sighting<'_>) -> Verdict {
+    let (signature, meaning) = (&own.signature, own.signature.meaning());
+    let ends_in = |words| signature.verbs().iter().any(|(verb, _)| has_word(verb, words));
+    let is_drastic = is_destructive(&signature.text()) || ends_in(COSTLY);
+    // A 201 has made something, and a 204 has no data for a read to show.
+    let has_data =
+        own.call.is_message() || own.status().is_none_or(|status| !matches!(status, 201 | 204));
+    let is_writing_verb = signature.verbs().iter().any(|(verb, _)| is_writing(verb));
+    let may_read = meaning == Meaning::Unknown && own.status() == Some(200) && signature.is_whole();
+    match own.timing {
+        _ if own.write.is_beacon || is_analytics(observed, own) => Verdict::Drop,
+        _ if own.call.has_safe_method() => Verdict::Plain,
+        _ if meaning == Meaning::Reads && has_data => Verdict::Read,
+        _ if signature.is_housekeeping() => Verdict::Allow(Cause::Background),
+        _ if own.call.is_message() => of_message(observed, own),
+        _ if sign_in::is_one(observed, own, is_drastic) => Verdict::Allow(Cause::SignIn),
+        _ if is_drastic && own.step.is_some() => Verdict::Commit,
+        _ if saves_appearance(own) => Verdict::Allow(Cause::Background),
+        Timing::Unprompted => Verdict::Allow(Cause::Background),
+        Timing::OnLoad if may_read => Verdict::Read,
+        // The page that a button leads to may be the one that does the work.
+        Timing::OnLoad if is_writing_verb && own.control.commits() => Verdict::Commit,
+        Timing::OnLoad if own.control.usage != Usage::None => Verdict::Allow(Cause::FollowUp),
+        Timing::OnLoad => Verdict::Allow(Cause::Background),
+        _ if may_read && own.control.reads() => Verdict::Read,
+        Timing::Chained if ends_in(FOLLOWING_UP) => Verdict::Allow(Cause::FollowUp),
+        _ => Verdict::Commit,
+    }
+}
+
+fn of_message(observed: &Observed, own: &Sighting<'_>) -> Verdict {
+    let text = own.signature.text();
+    let is_drastic = is_destructive(&text) || has_word(&text, ACTING);
+    match own.call.message_cause() {
+        Some(MessageCause::Heartbeat) => Verdict::Allow(Cause::Background),
+        _ if is_drastic && own.control.usage != Usage::None => Verdict::Commit,
+        Some(MessageCause::Press)
+            if own.control.reads() || sign_in::is_one(observed, own, false) =>
+        {
+            Verdict::Prepare
+        }
+        Some(MessageCause::Press) => Verdict::Commit,
+        _ if own.timing == Timing::Prompt
+            && own.control.usage != Usage::Press
+            && !own.control.searches() =>
+        {
+            Verdict::Commit
+        }
+        _ => Verdict::Allow(Cause::Background),
+    }
+}
+
+/// Weighs each call against the others of its operation and of its step.
+fn compare(observed: &Observed, all: &[Sighting<'_>], verdicts: &mut [Verdict]) {
+    let requests = || all.iter().enumerate().filter(|(_, own)| !own.call.is_message());
+    let mut late: HashMap<(&Signature, Option<usize>), u32> = HashMap::new();
+    for (_, own) in requests().filter(|(_, own)| own.timing == Timing::Late) {
+        *late.entry((&own.signature, own.step)).or_default() += 1;
+    }
+    let signing_in =
+        requests().filter(|(index, _)| verdicts[*index] == Verdict::Allow(Cause::SignIn));
+    let signed_in: HashMap<_, _> = signing_in.map(|(index, own)| (own.step, index)).collect();
+    let mut harmless: HashMap<&Signature, Verdict> = HashMap::new();
+    for (index, own) in requests() {
+        let is_periodic =
+            late.get(&(&own.signature, own.step)) > Some(&1) && own.timing == Timing::Late;
+        if is_periodic
+            && verdicts[index] == Verdict::Commit
+            && !is_destructive(&own.signature.text())
+        {
+            verdicts[index] = Verdict::Allow(Cause::Background);
+        }
+        // An app that has just signed in sets itself up, as a page that loads does.
+        let follows_sign_in = signed_in.get(&own.step).is_some_and(|sign_in| *sign_in < index);
+        if follows_sign_in
+            && verdicts[index] == Verdict::Commit
+            && own.signature.meaning() == Meaning::Unknown
+            && own.status() == Some(200)
+        {
+            verdicts[index] = Verdict::Allow(Cause::FollowUp);
+        }
+        let is_its_own = is_periodic || own.timing == Timing::Unprompted || saves_appearance(own);
+        let is_named = own.signature.has_name() || !is_dispatcher(&own.signature.path);
+        if matches!(
+            verdicts[index],
+            Verdict::Read | Verdict::Allow(Cause::Background | Cause::FollowUp)
+        ) && is_named
+            && (is_its_own || own.signature.meaning() != Meaning::Writes)
+        {
+            harmless.entry(&own.signature).or_insert(verdicts[index]);
+        }
+    }
+    let is_suspect = |(index, own): &(usize, &Sighting<'_>)| {
+        verdicts[*index] == Verdict::Commit && !harmless.contains_key(&own.signature)
+    };
+    let by_message = observed.messages.iter().map(|at| observed.step_at(*at));
+    let explained: HashSet<_> = all
+        .iter()
+        .enumerate()
+        .filter(is_suspect)
+        .map(|(_, own)| own.step)
+        .chain(by_message)
+        .collect();
+    for (index, own) in requests() {
+        // A button that says "Save" has saved by something, whatever that is named.
+        let is_the_work =
+            own.control.commits() && own.timing == Timing::Prompt && !explained.contains(&own.step);
+        let is_only_a_noun = own
+            .signature
+            .verbs()
+            .iter()
+            .all(|(verb, is_call)| !is_call && super::names::words(verb).len() == 1);
+        verdicts[index] = match (verdicts[index], harmless.get(&own.signature)) {
+            (Verdict::Commit, Some(elsewhere)) if !is_the_work => *elsewhere,
+            (Verdict::Read, _)
+                if is_the_work
+                    && is_only_a_noun
+                    && has_word(&own.control.label, &["save", "create"]) =>
+            {
+                Verdict::Commit
+            }
+            (verdict, _) => verdict,
+        };
+    }
+}
+
+fn saves_appearance(own: &Sighting<'_>) -> bool {
+    let fields = own.call.fields().into_iter().flat_map(|fields| fields.0.iter().take(5));
+    let is_in_field =
+        fields.into_iter().any(|field| has_word(&field.name, &["layout", "preferences"]));
+    // Such as an editor's workspace, saved with the time as its query to defeat caches.
+    let is_stamped =
+        own.call.url.query().is_some_and(|query| {
+            query.len() == 13 && query.bytes().all(|byte| byte.is_ascii_digit())
+        });
+    let text = own.signature.text();
+    let is_by_the_way = own.control.usage != Usage::Edit && !own.control.commits();
+    (is_stamped && has_word(&text, &["workspace", "workspaces", "layout"]))
+        || (is_by_the_way && (is_in_field || has_word(&text, APPEARANCE)))
+}
+
+fn is_analytics(observed: &Observed, own: &Sighting<'_>) -> bool {
+    let owner = |url: &url::Url| {
+        url.domain().and_then(psl::domain_str).or(url.host_str()).map(str::to_owned)
+    };
+    let mut pages = observed.pages.iter().map(|(_, page)| page).chain([&observed.start]);
+    let is_elsewhere = !pages.any(|page| owner(page) == owner(&own.call.url));
+    let Signature { site, path, method, .. } = &own.signature;
+    let address = format!("{site}{path}");
+    let ends_in = |words| own.signature.verbs().iter().any(|(verb, _)| has_word(verb, words));
+    method == "POST"
+        && ((is_elsewhere
+            && (has_word(&address, MEASURING) || has_word(&address, MEASURING_ELSEWHERE)))
+            || (ends_in(MEASURING) && own.signature.meaning() != Meaning::Reads)
+            || (has_word(path, MEASURING) && ends_in(&["event", "events", "collect", "track"])))
+}

@@ -1,0 +1,171 @@
+//! Judges each call by what comes after it: the last of a form's writes is its commit, and a link
+//! that leads to one has changed nothing yet.
+
+use std::collections::HashSet;
+
+use super::control::Usage;
+use super::evidence::Verdict;
+use super::names::{has_word, words};
+use super::sighting::{Sighting, Timing, differences};
+use super::{Cause, Observed};
+use crate::pattern::{Mark, Meaning};
+use crate::request::MessageCause;
+use crate::vocabulary::{ACTING, is_destructive, is_writing};
+
+const PREPARING: &[&str] = &[
+    "autosave",
+    "calculate",
+    "check",
+    "draft",
+    "drafts",
+    "edit",
+    "form",
+    "new",
+    "refresh",
+    "validate",
+    "validation",
+];
+const SIGNING: &[&str] = &["auth", "callback", "login", "logout", "signin", "signout", "verify"];
+
+/// `ruled` has the verdicts of the person's own rules, which stand.
+pub(super) fn look_back(
+    observed: &Observed,
+    all: &[Sighting<'_>],
+    ruled: &[Option<Verdict>],
+    verdicts: &mut [Verdict],
+) {
+    // A token that a page also sends when it only loads says nothing.
+    let loading =
+        all.iter().filter(|own| own.call.has_safe_method() && own.timing == Timing::OnLoad);
+    let usual: HashSet<_> = loading.flat_map(tokens_of).collect();
+    let mut commits: Vec<&Sighting<'_>> = Vec::new();
+    let writing = all
+        .iter()
+        .zip(&*verdicts)
+        .filter(|(_, verdict)| matches!(verdict, Verdict::Commit | Verdict::Allow(Cause::SignIn)));
+    let writing: HashSet<_> = writing.map(|(own, _)| own.step).collect();
+    for (index, own) in all.iter().enumerate().rev() {
+        let next = commits.iter().rfind(|later| later.step > own.step).copied();
+        verdicts[index] = ruled[index].unwrap_or_else(|| match verdicts[index] {
+            Verdict::Commit if next.is_some_and(|next| prepares(observed, own, next)) => {
+                match own.call.message_cause() {
+                    // When a field's message leaves is up to the page, so no one step can own it.
+                    Some(MessageCause::Page) => Verdict::Allow(Cause::Background),
+                    _ => Verdict::Prepare,
+                }
+            }
+            Verdict::Plain
+                if !writing.contains(&own.step)
+                    && looks_like_a_change(own, &usual)
+                    && !next.is_some_and(|next| leads_to(observed, own, next)) =>
+            {
+                Verdict::Commit
+            }
+            verdict => verdict,
+        });
+        commits.extend((verdicts[index] == Verdict::Commit).then_some(own));
+    }
+}
+
+fn pages_between(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> usize {
+    observed.pages.iter().filter(|(at, _)| (own.write.at..next.write.at).contains(at)).count()
+}
+
+fn prepares(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
+    if is_preview(observed, own, next) {
+        return true;
+    }
+    let text = own.signature.text();
+    if pages_between(observed, own, next) > 0 || is_destructive(&text) || has_word(&text, ACTING) {
+        return false;
+    }
+    let is_named_so = own.signature.verbs().iter().any(|(verb, _)| has_word(verb, PREPARING));
+    match own.control.usage {
+        Usage::Upload => true,
+        Usage::Edit if own.call.is_message() => !has_word(&text, &["save", "create", "submit"]),
+        Usage::Key if own.call.is_message() => own.control.only_enters() && next.control.commits(),
+        // A server that draws the page also draws the question, for a message like any other.
+        Usage::Press if own.call.is_message() => {
+            own.signature == next.signature && own.control.is_confirmed_by(&next.control)
+        }
+        Usage::Edit => {
+            is_named_so || (own.signature.meaning() != Meaning::Writes && is_sent_again(own, next))
+        }
+        _ => {
+            is_named_so
+                && !own.control.commits()
+                && own.status() == Some(200)
+                && !own.is_navigation()
+        }
+    }
+}
+
+/// Whether the commit has every field of this call, and so does its work anew.
+fn is_sent_again(own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
+    let (Some(ours), Some(theirs)) = (own.call.fields(), next.call.fields()) else { return false };
+    let names: HashSet<_> = theirs.0.iter().map(|field| &field.name).collect();
+    ours.0.len() > 1
+        && own.signature != next.signature
+        && ours.0.iter().all(|field| names.contains(&field.name))
+}
+
+/// The same call is made again from the page that it brought, with one more field that confirms it.
+fn is_preview(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
+    own.status() == Some(200)
+        && own.signature == next.signature
+        && own.call.url == next.call.url
+        && pages_between(observed, own, next) <= 1
+        && next.control.agrees()
+        && differences(observed, next.call, own.call)
+            .first()
+            .is_some_and(|(mark, _)| mark.confirms())
+}
+
+fn tokens_of(own: &Sighting<'_>) -> impl Iterator<Item = String> + use<> {
+    let marks = Mark::all_of(own.call).into_iter();
+    marks
+        .filter(|mark| mark.is_token() && !has_word(&mark.key, &["page", "next"]))
+        .map(|mark| mark.key)
+}
+
+fn looks_like_a_change(own: &Sighting<'_>, usual_tokens: &HashSet<String>) -> bool {
+    let verbs = own.signature.verbs();
+    let says = |test: &dyn Fn(&str) -> bool| verbs.iter().any(|(verb, _)| test(verb));
+    // In a longer name, such as an article's, a verb is part of a title.
+    let acts =
+        says(&|verb| words(verb).len() <= 3 && (is_destructive(verb) || has_word(verb, ACTING)));
+    let has_token = tokens_of(own).any(|key| !usual_tokens.contains(&key));
+    let is_aimed = own.call.url.query().is_some() || own.signature.path.contains(":id");
+    let only_reads = own.control.reads() || own.signature.meaning() == Meaning::Reads;
+    own.timing == Timing::Prompt
+        && !own.write.is_hop
+        && !says(&|verb| has_word(verb, SIGNING))
+        && ((acts && (is_aimed || has_token || own.control.commits()))
+            || (has_token
+                && !only_reads
+                && (own.is_navigation() || own.control.commits() || says(&is_writing)))
+            || (own.control.acts() && is_aimed && !only_reads))
+}
+
+/// Whether this GET has only fetched the form, or the question, that `next` answers.
+fn leads_to(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
+    let said = format!("{} {}", own.signature.text(), own.control.label);
+    let goes_on =
+        is_destructive(&next.signature.text()) || next.control.agrees() || next.control.acts();
+    let is_drastic = is_destructive(&said) || has_word(&said, ACTING);
+    let has_token = tokens_of(own).next().is_some();
+    // With a token it may have acted, unless its own address asks again.
+    let asks_again = own.call.url.path() == next.call.url.path() && own.signature != next.signature;
+    own.status() == Some(200)
+        && !next.call.has_safe_method()
+        && pages_between(observed, own, next) == usize::from(own.is_navigation())
+        && (!is_drastic
+            || goes_on
+            || (is_filled_between(observed, own, next) && own.call.url.query().is_none()))
+        && (!has_token || !is_drastic || asks_again || next.control.agrees())
+}
+
+fn is_filled_between(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
+    let between = own.step.zip(next.step).map_or(&[][..], |(own, next)| &observed.steps[own..next]);
+    between.iter().any(|step| step.typed().is_some())
+}

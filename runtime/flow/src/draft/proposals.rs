@@ -1,0 +1,308 @@
+//! Makes one proposal of each operation, such that no rule catches another's calls.
+
+use std::collections::HashMap;
+
+use super::control::Usage;
+use super::evidence::{Verdict, judge};
+use super::names::has_word;
+use super::sighting::{Sighting, Timing, differences, sightings};
+use super::{Cause, Choice, Millis, Observed, Proposal};
+use crate::pattern::{Mark, Meaning, Signature};
+use crate::request::MessageCause;
+use crate::{Action, Match, Request, SiteRules};
+
+/// The most that a step may send of what follows its data, such as an upload's parts.
+const MANY: u32 = 1000;
+/// A step waits this long by itself for what its input sets off.
+const SETTLING: Millis = 600;
+const MESSAGE_DELAY: Millis = 1500;
+
+/// The sightings that one rule is for.
+struct Group<'a> {
+    signature: Signature,
+    verdict: Verdict,
+    members: Vec<&'a Sighting<'a>>,
+    /// No pattern can tell it from what has to pass, so its gate is on the page alone.
+    is_unlisted: bool,
+}
+
+pub(super) fn proposals(
+    observed: &Observed,
+    rules_for: &dyn Fn(&url::Url) -> SiteRules,
+) -> Vec<Proposal> {
+    let all = sightings(observed);
+    let verdicts = judge(observed, &all, rules_for);
+    let mut groups = group(
+        all.iter()
+            .zip(verdicts)
+            .map(|(own, verdict)| (own, verdict, signature_of(observed, own, verdict))),
+    );
+    for gate in 0..groups.len() {
+        for other in 0..groups.len() {
+            if let Ok([gate, other]) = groups.get_disjoint_mut([gate, other])
+                && gate.verdict == Verdict::Commit
+                && other.verdict != Verdict::Commit
+            {
+                tell_apart(observed, gate, other);
+            }
+        }
+    }
+    let has_listed_message = groups
+        .iter()
+        .any(|own| own.is_message() && own.verdict == Verdict::Commit && !own.is_unlisted);
+    // With no rule for messages, the capability lets all of them out.
+    groups.retain(|own| {
+        own.verdict != Verdict::Plain
+            && (has_listed_message || !own.is_message() || own.verdict == Verdict::Commit)
+    });
+    let mut proposals: Vec<_> =
+        groups.iter().flat_map(|own| own.proposals(observed, &all)).collect();
+    for gate in groups
+        .iter()
+        .filter(|own| own.is_message() && own.verdict == Verdict::Commit && !own.is_unlisted)
+    {
+        // A recording may be too short to see these.
+        let unseen = [
+            Some(MessageCause::Heartbeat),
+            (!gate.signature.has_name()).then_some(MessageCause::Page),
+        ];
+        for cause in unseen.into_iter().flatten() {
+            let call = Request::message(&gate.members[0].call.url, Vec::new(), cause);
+            let signature = Some(with_cause(Signature::of(&call, &|_| false), &call));
+            let signature = signature.map(|own| {
+                Signature { path: gate.signature.path.clone(), ..own }.relative_to(&observed.start)
+            });
+            let is_new = proposals.iter().all(|own| own.signature != signature);
+            proposals.extend(
+                is_new.then(|| Proposal::new(Choice::Pass, Cause::Background, None, signature)),
+            );
+        }
+    }
+    proposals.extend(unseen_messages(observed));
+    proposals
+}
+
+fn with_cause(mut signature: Signature, call: &Request) -> Signature {
+    if call.message_cause() == Some(MessageCause::Heartbeat) {
+        signature.marks.clear();
+    }
+    for mark in Mark::all_of(call).into_iter().take(usize::from(call.is_message())) {
+        signature.add(mark, call);
+    }
+    signature
+}
+
+fn signature_of(observed: &Observed, own: &Sighting<'_>, verdict: Verdict) -> Signature {
+    let mut signature = own.signature.clone();
+    let is_harmless = signature.meaning() == Meaning::Reads || signature.is_housekeeping();
+    match verdict {
+        _ if own.call.is_message()
+            && is_harmless
+            && own.call.message_cause() != Some(MessageCause::Heartbeat) =>
+        {
+            signature
+        }
+        _ if own.call.is_message() => with_cause(signature, own.call),
+        Verdict::Read | Verdict::Allow(_) | Verdict::Drop | Verdict::Prepare => {
+            signature.narrowed(own.call, &|text| observed.is_like_entered(text))
+        }
+        // The plain page at the same address has no token.
+        Verdict::Commit if own.call.has_safe_method() => {
+            for token in Mark::all_of(own.call).into_iter().filter(Mark::is_token) {
+                signature.add(token.present(), own.call);
+            }
+            signature
+        }
+        _ => signature,
+    }
+}
+
+fn group<'a>(
+    judged: impl Iterator<Item = (&'a Sighting<'a>, Verdict, Signature)>,
+) -> Vec<Group<'a>> {
+    let (mut groups, mut places) = (Vec::<Group<'a>>::new(), HashMap::new());
+    for (own, verdict, signature) in judged {
+        let is_ticketed = matches!(verdict, Verdict::Commit | Verdict::Prepare);
+        if is_ticketed && own.write.is_hop {
+            continue;
+        }
+        let kind = if let Verdict::Allow(_) = verdict {
+            Verdict::Allow(Cause::Background)
+        } else {
+            verdict
+        };
+        // Plain GETs to one address differ in what a gate could name.
+        let query = own.call.url.query().filter(|_| verdict == Verdict::Plain);
+        let key = (signature.clone(), kind, own.step.filter(|_| is_ticketed), query);
+        let place = *places.entry(key).or_insert_with(|| {
+            groups.push(Group { signature, verdict, members: Vec::new(), is_unlisted: false });
+            groups.len() - 1
+        });
+        groups[place].members.push(own);
+    }
+    groups
+}
+
+/// Narrows both until neither rule catches the other's calls.
+fn tell_apart(observed: &Observed, gate: &mut Group<'_>, other: &mut Group<'_>) {
+    let (own, its) = (gate.members[0].call, other.members[0].call);
+    if (&own.method, own.url.origin()) != (&its.method, its.url.origin()) || gate.is_unlisted {
+        return;
+    }
+    let has_rule = other.verdict != Verdict::Plain;
+    let is_apart = |ours: &Signature, theirs: &Signature| {
+        !catches(ours, &other.members) && !(has_rule && catches(theirs, &gate.members))
+    };
+    if is_apart(&gate.signature, &other.signature) {
+        return;
+    }
+    let narrow = |group: &Group<'_>, mark: &Mark| {
+        let mut signature = group.signature.clone();
+        signature.add(mark.clone(), group.members[0].call);
+        let fits = group.members.iter().all(|own| signature.fit(own.call) == Match::Yes);
+        if fits { signature } else { group.signature.clone() }
+    };
+    let pairs: Vec<_> = differences(observed, own, its)
+        .iter()
+        .take(20)
+        .map(|(ours, theirs)| (narrow(gate, ours), narrow(other, theirs)))
+        .collect();
+    // A gate comes before a rule of the header, so it is enough there that the gate is narrow.
+    let will_do = |(ours, _): &&(Signature, Signature)| {
+        other.verdict != Verdict::Prepare && !catches(ours, &other.members)
+    };
+    let best =
+        pairs.iter().find(|(ours, theirs)| is_apart(ours, theirs)).or(pairs.iter().find(will_do));
+    match best.cloned() {
+        Some(pair) => (gate.signature, other.signature) = pair,
+        None if other.verdict == Verdict::Drop || !catches(&gate.signature, &other.members) => {}
+        None if !has_rule || (other.is_message() && other.verdict != Verdict::Prepare) => {
+            gate.is_unlisted = true
+        }
+        // What a gate lists is held everywhere else, so each other step needs a ticket for it.
+        None => other.verdict = Verdict::Prepare,
+    }
+}
+
+fn catches(signature: &Signature, members: &[&Sighting<'_>]) -> bool {
+    members.iter().take(50).any(|own| signature.fit(own.call) != Match::No)
+}
+
+impl Group<'_> {
+    fn is_message(&self) -> bool {
+        self.members[0].call.is_message()
+    }
+
+    fn proposals(&self, observed: &Observed, all: &[Sighting<'_>]) -> Vec<Proposal> {
+        let (first, signature) = (self.members[0], Some(self.signature.clone()));
+        let standing = |choice, cause| {
+            let step =
+                first.step.filter(|_| !matches!(cause, Cause::Background | Cause::Analytics));
+            Proposal::new(choice, cause, step, signature.clone())
+        };
+        match self.verdict {
+            Verdict::Plain => Vec::new(),
+            Verdict::Read => {
+                vec![Proposal { is_read: true, ..standing(Choice::Pass, Cause::FollowUp) }]
+            }
+            Verdict::Allow(cause) => vec![standing(Choice::Pass, cause)],
+            Verdict::Drop => vec![standing(Choice::Drop, Cause::Analytics)],
+            Verdict::Commit | Verdict::Prepare => {
+                let steps = self.members.chunk_by(|one, next| one.step == next.step);
+                steps.map(|members| self.ticket(observed, members, all)).collect()
+            }
+        }
+    }
+
+    fn ticket(
+        &self,
+        observed: &Observed,
+        members: &[&Sighting<'_>],
+        all: &[Sighting<'_>],
+    ) -> Proposal {
+        let (first, last) = (members[0], members[members.len() - 1]);
+        let choice = if self.verdict == Verdict::Commit { Choice::Ask } else { Choice::Pass };
+        let wide = self.signature.clone().widened();
+        let is_caught = |own: &Sighting<'_>| {
+            own.call.method == wide.method
+                && wide.fit(own.call) != Match::No
+                && self.signature.fit(own.call) == Match::No
+        };
+        let is_too_wide = wide != self.signature && all.iter().any(is_caught);
+        let signature = if is_too_wide { self.signature.clone() } else { wide };
+        // What follows the step's own write, and has no telling name, may well be a page that reads.
+        let is_written = |own: &Sighting<'_>| {
+            own.step == first.step
+                && own.write.at < first.write.at
+                && own.signature.meaning() == Meaning::Writes
+        };
+        let is_optional = self.signature.meaning() == Meaning::Unknown
+            && first.status() == Some(200)
+            && first.timing != Timing::Prompt
+            && all.iter().any(is_written);
+        let (min, max) = times(observed, members, self.verdict);
+        Proposal {
+            status: expected_status(first),
+            times: (if is_optional { 0 } else { min }, max),
+            answered: last.write.answer.map_or(last.write.at, |(_, at)| at),
+            ..Proposal::new(
+                choice,
+                Cause::Step,
+                first.step,
+                Some(signature).filter(|_| !self.is_unlisted),
+            )
+        }
+    }
+}
+
+/// The least and the most times that a replay may see the call.
+fn times(observed: &Observed, members: &[&Sighting<'_>], verdict: Verdict) -> (u32, u32) {
+    let (first, seen) = (members[0], members.len() as u32);
+    let step = first.step.map(|step| &observed.steps[step]);
+    let is_part = |mark: &Mark| {
+        has_word(&mark.key, &["chunk", "chunks", "contentrange", "partnumber", "uploadoffset"])
+    };
+    let is_paced =
+        step.is_some_and(|step| matches!(step.action, Action::Fill { .. } | Action::Type { .. }));
+    let is_delayed = step.is_some_and(|step| first.write.at > step.until + SETTLING);
+    match (verdict, first.control.usage) {
+        (_, Usage::Upload) => (1, MANY),
+        _ if Mark::all_of(first.call).iter().any(is_part) => (1, MANY),
+        // A field that loses the focus to the button may add a message.
+        (Verdict::Commit, _) if first.call.is_message() => (1, 2 * seen + 2),
+        (_, _) if first.call.is_message() => (0, 2 * seen + 2),
+        // A field that writes as it is typed in does so less often when it is filled at once.
+        (Verdict::Commit, _) if is_paced => (1, seen),
+        (Verdict::Commit, _) if seen > 2 => (1, MANY.max(seen)),
+        (Verdict::Commit, _) => (seen, seen),
+        // A field may hold its value already. The step waits for what comes late.
+        (_, Usage::Edit) => (u32::from(is_delayed), 2 * seen + 20),
+        _ => (u32::from(first.timing != Timing::Unprompted), seen),
+    }
+}
+
+/// The status that a replay should expect.
+fn expected_status(own: &Sighting<'_>) -> Option<String> {
+    match own.status().filter(|_| !own.call.is_message())? {
+        // The same write goes on, and its last response is the one that counts.
+        307 | 308 => None,
+        status @ 200..400 => Some(format!("{}xx", status / 100)),
+        status => Some(status.to_string()),
+    }
+}
+
+/// A gate on the page for each step whose messages are known only by their times.
+fn unseen_messages(observed: &Observed) -> Vec<Proposal> {
+    let sender = |at: &Millis| {
+        let step = |index: &usize| &observed.steps[*index];
+        observed
+            .step_at(*at)
+            .filter(|index| step(index).is_input() && *at <= step(index).until + MESSAGE_DELAY)
+    };
+    let mut senders: Vec<_> = observed.messages.iter().filter_map(sender).collect();
+    senders.dedup();
+    senders
+        .into_iter()
+        .map(|step| Proposal::new(Choice::Ask, Cause::Step, Some(step), None))
+        .collect()
+}

@@ -1,0 +1,116 @@
+//! What a question shows, and what may happen while it waits.
+
+use std::time::Duration;
+
+use refrain_tests::{Case, Reply, id_of, wait_until};
+
+use crate::browse::{has, lacks};
+
+const SAVE: &str = r#"click: button "Save", gate: save, writes: [POST /save]"#;
+
+#[test]
+fn background_write_is_refused_while_a_person_decides() {
+    let page = r#"<button onclick="send('/save')">Save</button><script>
+        setInterval(async () => {
+            if (!(await fetch('/asked')).ok) return;
+            if (window.hasBegun) return;
+            window.hasBegun = true;
+            await send('/ajax', new URLSearchParams({ action: 'heartbeat' })).catch(() => {});
+            setTimeout(() => send('/api/x7').catch(() => note('refused')), 2500);
+        }, 50)</script>"#;
+    let case = Case::new(page);
+    case.site.reply("/asked", Reply::status(404));
+    let mut run = case.spawn(&[SAVE], &["--wait"]);
+    let id = id_of(&run.question()["id"]);
+    case.site.reply("/asked", Reply::status(200)).wait_for("refused");
+    case.ok(&format!("approve {id}"));
+    run.wait().succeeds().says("/api/x7 came in the background");
+    case.saw(&["refused", "POST /save"]);
+}
+
+#[test]
+fn clock_toast_or_fading_menu_is_no_change_and_another_time_is() {
+    for (change, questions) in [("", 1), ("due.textContent = '11:45'", 2)] {
+        let page = format!(
+            r#"<form onsubmit="send('/save'); return false"><input value=1 aria-label=Count> Due <b id=due>10:30</b> <i id=clock></i> <i id=age>just now</i>
+            <ul id=menu><li>live</ul><p id=toast style="position: fixed">Welcome</p><button>Save</button></form><script>
+            setInterval(() => (clock.textContent = new Date().toLocaleTimeString()), 100);
+            menu.animate({{ opacity: [1, 0] }}, 60000);
+            setInterval(async () => {{
+                if (!(await fetch('/asked')).ok) return;
+                menu.hidden = toast.hidden = true; age.textContent = '5 seconds ago'; {change}; note('changed');
+            }}, 100)</script>"#
+        );
+        let case = Case::new(&page);
+        case.site.reply("/asked", Reply::status(404));
+        let mut run = case.spawn(&[SAVE], &["--wait"]);
+        let id = id_of(&run.question()["id"]);
+        case.site.reply("/asked", Reply::status(200)).wait_for("changed");
+        // Long enough for the clock to tick.
+        std::thread::sleep(Duration::from_millis(1200));
+        case.ok(&format!("approve {id}"));
+        (1..questions).for_each(|_| drop(run.approve()));
+        wait_until("the run to end with no further question", || run.has_ended());
+        run.wait().succeeds();
+    }
+}
+
+#[test]
+fn question_begins_with_the_macro_the_record_and_what_was_entered() {
+    let defaults = "<input value=x aria-label=Usual>".repeat(8);
+    let page = format!(
+        r#"<h1>Invoice 17</h1><form><input type=hidden name=lock value=3>{defaults}<input aria-label=Title>
+        <div contenteditable aria-label=Note role=textbox></div><input type=file aria-label=File onchange="value = ''">
+        <p>{}</p><button>Save</button></form>"#,
+        "Terms apply. ".repeat(300)
+    );
+    let case =
+        Case::new(&page).with("params: { title: { default: Toner } }\ncapabilities: [upload]");
+    case.refrain.write("receipt.txt", "1");
+    let steps = [
+        "fill: label \"Title\"\nvalue: ${title}",
+        r#"fill: textbox "Note", value: By Friday"#,
+        r#"upload: label "File", file: receipt.txt"#,
+        SAVE,
+    ];
+    let mut run = case.spawn(&steps, &["--wait"]);
+    let id = id_of(&run.question()["id"]);
+    let text = case.ok("approvals");
+    let (brief, details) = text.split_once("Details").unwrap();
+    has(
+        brief,
+        &[
+            "From          case",
+            r#"title = "Toner""#,
+            "Invoice 17",
+            "Title = Toner",
+            "Note = By Friday",
+            "Attachment = receipt.txt",
+        ],
+    );
+    lacks(brief, &["lock", "Usual", "Terms"]);
+    has(details, &["lock = 3", "Usual = x"]);
+    assert!(text.len() < 2000, "{text}");
+    case.ok(&format!("deny {id}"));
+    run.wait().exits(3);
+}
+
+#[test]
+fn bare_confirmation_names_what_was_clicked_before_it() {
+    let case = Case::new(
+        r#"<a href=# onclick="one('dialog').showModal()">Depot 7</a><dialog>Sure? <button>Save</button></dialog>"#,
+    );
+    let outcome = case.run(&[r#"click: link "Depot 7""#, SAVE]).exits(3);
+    outcome.says(r#"After clicks  link "Depot 7""#).says("Record        Sure?");
+}
+
+#[test]
+fn requests_of_one_input_make_one_question() {
+    let case = Case::new(
+        r#"<button onclick="['/a', '/b', '/c'].forEach((path) => send(path))">Go</button>"#,
+    );
+    let mut run = case.spawn(&[r#"click: button "Go""#], &["--wait"]);
+    assert_eq!(run.approve()["others"].as_array().unwrap().len(), 2);
+    run.wait().succeeds();
+    assert_eq!(case.site.seen().len(), 3);
+}
