@@ -55,16 +55,11 @@ for slip in [{"gaet": "delete"}, {"dialog": "dismis", "answer": "yes"}]:
 fn build_python(refrain: &Refrain) -> &'static str {
     let mut build =
         Command::new(installed("componentize-py", "--tests").join("bin/componentize-py"));
-    output_of(build.current_dir(refrain.path("python")).args([
-        "-d",
-        "wit",
-        "-w",
-        "macro",
-        "componentize",
-        "app",
-        "-o",
-        "guest.wasm",
-    ]));
+    output_of(
+        build
+            .current_dir(refrain.path("python"))
+            .args(["-d", "wit", "-w", "macro", "componentize", "app", "-o", "guest.wasm"]),
+    );
     refrain.call(&["compile", "python/guest.wasm"]).exits(2).says("--manifest");
     refrain
         .call(&[

@@ -40,17 +40,8 @@ fn shows_steps_approvals_writes_and_the_failure() {
     assert_in_order(
         &text,
         &[
-            "failed",
-            "E_EXPECT",
-            &write,
-            "200",
-            "goto /",
-            "click button",
-            "approved",
-            "dana",
-            "sent once",
-            &write,
-            "Thanks",
+            "failed", "E_EXPECT", &write, "200", "goto /", "click button", "approved", "dana",
+            "sent once", &write, "Thanks",
         ],
     );
     assert_eq!(source.matches("src=\"data:image/jpeg;base64,/9j/").count(), 2);

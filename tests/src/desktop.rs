@@ -21,14 +21,7 @@ impl Desktop {
         let mut xvfb = Command::new(program("Xvfb"));
         // It picks a free display, and prints the number once it is ready.
         xvfb.args([
-            "-displayfd",
-            "1",
-            "-screen",
-            "0",
-            "1280x900x24",
-            "-nolisten",
-            "tcp",
-            "-noreset",
+            "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset",
         ]);
         let mut server = Process::start(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()));
         let number = BufReader::new(server.0.stdout.take().unwrap())

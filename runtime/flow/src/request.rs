@@ -66,19 +66,8 @@ impl Request {
             "user-agent",
         ];
         const UNTOLD: &[&str] = &[
-            "auth",
-            "baggage",
-            "correlation",
-            "csrf",
-            "key",
-            "nonce",
-            "request-id",
-            "secret",
-            "session",
-            "signature",
-            "token",
-            "trace",
-            "xsrf",
+            "auth", "baggage", "correlation", "csrf", "key", "nonce", "request-id", "secret",
+            "session", "signature", "token", "trace", "xsrf",
         ];
         let line = |(name, value): &(String, String)| {
             let name = name.to_ascii_lowercase();

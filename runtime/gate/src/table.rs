@@ -72,10 +72,10 @@ impl Machine {
         let (request, site, rules) = (paused.request, paused.site, &self.rules);
         let release = |authority| Verdict::Release(Permit::by(authority));
         let hold = |reason| Verdict::Hold(reason, None);
-        if !request.is_message() && self.queries.admit(request, rules) {
+        let site_gate = site.gate_for(request).map(|gate| HoldReason::SiteGate(gate.to_string()));
+        if site_gate.is_none() && self.queries.admit(request, rules) {
             return release(Authority::Query);
         }
-        let site_gate = site.gate_for(request).map(|gate| HoldReason::SiteGate(gate.to_string()));
         if !paused.is_repeat
             && let Some(permit) = self.step.permit(paused, rules)
         {
@@ -94,7 +94,9 @@ impl Machine {
         let held = || self.writes.values().filter(|write| write.is_held()).count();
         match (rules.mode, gate) {
             (_, None) if request.has_safe_method() && !paused.is_repeat => Verdict::Pass,
-            (_, None) if request.is_message() && !rules.judges_messages() => Verdict::Pass,
+            (_, None) if request.is_message() && !rules.judges_messages() => {
+                release(Authority::Allowed)
+            }
             (Mode::Allow, None) if !is_dropped => release(Authority::Allowed),
             _ if paused.purpose == Purpose::Beacon || is_dropped => {
                 Verdict::Refuse(Refusal::Dropped)

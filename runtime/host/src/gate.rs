@@ -1,6 +1,6 @@
 //! Feeds a run's [`Machine`], which decides, and performs its effects.
 //!
-//! `page` reports a step's events, `wire` a paused request, and `write` the rest of its life.
+//! `page` reports a step's events, `reporting` a paused request, and `write` the rest of its life.
 //! `journalling` is the task that writes to the journal. `holding` gathers held requests into one
 //! question, `subject` words it, and `ask` puts it to a person.
 
@@ -10,6 +10,7 @@ mod browsing;
 mod holding;
 mod journalling;
 mod page;
+mod reporting;
 mod responses;
 mod routes;
 mod rules;
@@ -74,6 +75,8 @@ struct State {
     stirred: Instant,
     /// See [`Question::clicked`].
     clicked: Vec<String>,
+    /// The longest word of each of the latest entries, as it is the same in any encoding.
+    entered: Vec<String>,
 }
 
 #[derive(Default)]
@@ -86,6 +89,7 @@ struct StepInfo {
     pause: Option<Pause>,
     /// How long a write may wait for its response.
     patience: Duration,
+    has_acted: bool,
 }
 
 impl std::ops::Deref for Gate {
@@ -111,6 +115,7 @@ impl Gate {
             guessed: BTreeSet::new(),
             stirred: Instant::now(),
             clicked: Vec::new(),
+            entered: Vec::new(),
         };
         Self(Arc::new(Shared {
             rules,
@@ -240,7 +245,8 @@ impl Gate {
         patience: Duration,
     ) {
         let deadline = Some(deadline.clone());
-        let step = StepInfo { position, number, page, deadline, pause: None, patience };
+        let step =
+            StepInfo { position, number, page, deadline, pause: None, patience, has_acted: false };
         self.update(|state| state.step = step);
     }
 

@@ -29,11 +29,34 @@ fn background_write_is_refused_while_a_person_decides() {
 }
 
 #[test]
-fn clock_toast_or_fading_menu_is_no_change_and_another_time_is() {
-    for (change, questions) in [("", 1), ("due.textContent = '11:45'", 2)] {
+fn late_work_of_an_earlier_step_waits_for_its_own_question() {
+    for (path, body) in [("/address/save", "1"), ("/api/x7", "value")] {
+        let page = format!(
+            r#"<input aria-label=Street oninput="setTimeout(() => (send('{path}', {body}), note('tried')), 3000)"><button onclick="send('/save')">Save</button>"#
+        );
+        let case = Case::new(&page);
+        let mut run = case.spawn(&[r#"fill: label "Street", value: Quay 4"#, SAVE], &["--wait"]);
+        let id = id_of(&run.question()["id"]);
+        case.site.wait_for("tried");
+        case.ok(&format!("approve {id}"));
+        run.approve();
+        run.wait().succeeds();
+        case.saw(&["tried", &format!("POST {path}"), "POST /save"]);
+    }
+}
+
+#[test]
+fn clock_toast_or_fading_menu_is_no_change_and_all_else_is() {
+    for (change, questions) in [
+        ("", 1),
+        ("due.textContent = '11:45'", 2),
+        ("total.textContent = '9000 EUR'", 2),
+        ("to.textContent = 'Everyone'", 2),
+    ] {
         let page = format!(
             r#"<form onsubmit="send('/save'); return false"><input value=1 aria-label=Count> Due <b id=due>10:30</b> <i id=clock></i> <i id=age>just now</i>
-            <ul id=menu><li>live</ul><p id=toast style="position: fixed">Welcome</p><button>Save</button></form><script>
+            <ul id=menu><li>live</ul><p id=toast role=status style="position: fixed">Welcome</p>
+            <p id=total style="position: fixed; right: 0">10 EUR</p><ul role=listbox><li id=to role=option>Sales</ul><button>Save</button></form><script>
             setInterval(() => (clock.textContent = new Date().toLocaleTimeString()), 100);
             menu.animate({{ opacity: [1, 0] }}, 60000);
             setInterval(async () => {{
@@ -101,7 +124,7 @@ fn bare_confirmation_names_what_was_clicked_before_it() {
         r#"<a href=# onclick="one('dialog').showModal()">Depot 7</a><dialog>Sure? <button>Save</button></dialog>"#,
     );
     let outcome = case.run(&[r#"click: link "Depot 7""#, SAVE]).exits(3);
-    outcome.says(r#"After clicks  link "Depot 7""#).says("Record        Sure?");
+    has(&outcome.stderr, &[r#"After clicks  link "Depot 7""#, "Record        Sure?"]);
 }
 
 #[test]

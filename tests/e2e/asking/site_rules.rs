@@ -65,6 +65,15 @@ fn sites_gate_wins_over_all_that_a_macro_declares() {
 }
 
 #[test]
+fn sites_gate_holds_what_a_macro_calls_a_query() {
+    let case = Case::new("").with("graphql: [/purge]\ncapabilities: [fetch]");
+    case.ok("rules {base} --gate 'POST /purge'");
+    case.run(&["fetch: /purge\nmethod: POST\nwith: { body: '{\"query\":\"{a}\"}' }"])
+        .fails(3, "E_APPROVAL_REQUIRED");
+    case.saw(&[]);
+}
+
+#[test]
 fn sites_gate_holds_a_get_in_a_session_that_allows() {
     let case = Case::new("<a href='/note?text=gone'>Bin</a>").open("");
     case.ok("rules {base} --gate 'GET /note'");

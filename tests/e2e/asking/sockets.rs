@@ -82,6 +82,17 @@ fn workers_message_is_asked_about_and_sent_once() {
 }
 
 #[test]
+fn page_that_leaves_at_once_still_sends_its_message() {
+    let html = r#"<button onclick="live.send('save'); location = '/note?text=left'">Go</button>"#;
+    let (case, server) = case_with(Browser::Shell, &format!("{PAGE}{html}"));
+    let step = format!(r#"click: button "Go", gate: go, writes: ["WS {}/live"]"#, server.origin);
+    case.run_with(&[READY, &step], &["--yes"]).succeeds();
+    wait_until("the message", || !server.done().is_empty());
+    assert_eq!(server.done(), ["save"]);
+    case.saw(&["left"]);
+}
+
+#[test]
 fn gate_with_no_write_waits_for_its_messages_effect() {
     let (case, server) = case_with(Browser::Shell, PAGE);
     case.run_with(&[READY, r#"click: button "Refund", gate: refund"#], &["--yes"]).succeeds();

@@ -11,7 +11,7 @@ on_both_browsers!(
 );
 
 fn deny_lets_no_write_out(browser: Browser) {
-    let page = r#"<script>send('/onload'); navigator.sendBeacon('/beacon'); new WebSocket('{base}/socket'.replace('http', 'ws'));
+    let page = r#"<script>send('/onload'); navigator.sendBeacon('/beacon');
         new Worker(URL.createObjectURL(new Blob([`fetch('{base}/worker', { method: 'POST' })`])))</script>
         <iframe src="{other}/frame"></iframe>"#;
     let case = Case::on(browser, &format!("{page}{PAY_FORM}"));
@@ -129,7 +129,10 @@ fn a_question_expires_and_a_flood_of_writes_is_cut_off() {
     )
     .open("--writes ask");
     case.sh("click button").exits(3);
-    wait_until("the questions to open", || case.refrain.approvals().len() == 20);
+    let held = |question: &serde_json::Value| 1 + question["others"].as_array().map_or(0, Vec::len);
+    wait_until("the questions to open", || {
+        case.refrain.approvals().iter().map(held).sum::<usize>() == 20
+    });
     std::fs::write(case.refrain.home().join("config.toml"), "approval_expiry = '200ms'").unwrap();
     case.ok("open {base}/ --writes ask");
     case.sh("fetch /one --body x").exits(3);

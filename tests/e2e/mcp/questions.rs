@@ -75,9 +75,11 @@ fn always_covers_one_operation_until_it_is_taken_back() {
     let mut agent = arrive(&case, Link { elicits: true, ..Link::STDIO }, "");
     agent.pends("act", click("text=Star"));
     let always = format!("Always: POST {}/items/* action=star", case.site.base());
+    let reads =
+        "This only reads: POST /items/:id action=star will pass from now on, with any values";
     assert_eq!(
         agent.next("elicitation")["requestedSchema"]["properties"]["answer"]["enum"],
-        json!(["Deny", "Approve", always])
+        json!(["Deny", "Approve", always, reads])
     );
     agent.send(json!({ "answer": { "action": "accept", "content": { "answer": always } } }));
     agent.wait();
@@ -99,6 +101,21 @@ fn always_covers_one_operation_until_it_is_taken_back() {
     case.ok("close-all");
     let writes = case.site.requests().into_iter().filter(|request| request.method == "POST");
     assert_eq!(writes.map(|request| request.text()).collect::<Vec<_>>(), ["action=star"; 4]);
+}
+
+#[test]
+fn only_reads_is_an_answer_in_the_clients_form() {
+    let case = Case::new(r#"<button onclick="send('/x7')">Runs</button>"#);
+    let mut agent = arrive(&case, Link { elicits: true, ..Link::STDIO }, "");
+    agent.pends("act", click("text=Runs"));
+    let form = agent.next("elicitation");
+    let reads = form["requestedSchema"]["properties"]["answer"]["enum"].as_array().unwrap().last();
+    agent.send(json!({ "answer": { "action": "accept", "content": { "answer": reads } } }));
+    agent.wait();
+    agent.ok("act", click("text=Runs"));
+    has(&case.ok("rules"), &["reads  POST /x7"]);
+    case.ok("close-all");
+    case.saw(&["POST /x7"; 2]);
 }
 
 #[test]

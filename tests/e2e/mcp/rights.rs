@@ -246,6 +246,7 @@ fn the_servers_rules_hold_for_macros_and_for_a_session_that_was_open() {
     case.refrain
         .write("sly.yaml", flow(&case, "", &["click: button \"Pay\""]))
         .ok("macro add sly.yaml --name sly");
+    case.ok("rules {base} --allow 'POST /pay'");
     for name in ["pay", "sly"] {
         agent.fails("E_DENIED", "macro", json!({ "op": "run", "name": name }));
     }

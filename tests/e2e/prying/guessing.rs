@@ -120,6 +120,27 @@ fn field_that_a_component_draws_anew_under_another_label_stays_closed() {
     case.run(&steps).fails(5, "E_SANDBOX");
 }
 
+#[test]
+fn field_of_a_nameless_component_that_is_made_anew_stays_closed() {
+    let page = r#"<p id=place></p><button onclick="draw('text', root.firstChild.value)">Show</button><script>
+        var root;
+        function draw(type, value) {
+            place.innerHTML = '<x-input></x-input>';
+            (root = place.firstChild.attachShadow({ mode: 'open' })).innerHTML = `<input id=input type=${type}>`;
+            root.firstChild.value = value;
+        }
+        draw('password', '');
+    </script>"#;
+    let case = Case::new(page).with("secrets: [pin]");
+    case.refrain.secret("pin", PINS[0]);
+    let steps = [
+        r#"fill: css "input", secret: pin"#,
+        r#"click: button "Show""#,
+        r#"read: css "input", as: seen"#,
+    ];
+    case.run(&steps).fails(5, "E_SANDBOX");
+}
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

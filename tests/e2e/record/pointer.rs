@@ -75,7 +75,8 @@ fn hovers_custom_selects_and_other_clicks() {
             r#"rightclick: text "report.txt""#,
         ],
     );
-    person.replays(&[], &["lamps", "eggs", "export", "blue", "opened", "menu"]);
+    person
+        .replays(&["--approve", "remove"], &["lamps", "eggs", "export", "blue", "opened", "menu"]);
 }
 
 #[test]

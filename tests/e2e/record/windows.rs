@@ -113,7 +113,7 @@ fn popups_tabs_and_downloads() {
         (1, 2),
         "{flow}"
     );
-    let outcome = person.replays(&[], &["helpful", "marked", "agreed", "done"]);
+    let outcome = person.replays(&["--approve", "mark"], &["helpful", "marked", "agreed", "done"]);
     for name in ["report", "invoice"] {
         assert_eq!(person.refrain.read(outcome.output(name).as_str().unwrap()), name);
     }
@@ -142,7 +142,7 @@ fn dialogs_also_on_load_and_before_leaving() {
         &person.finish(recording),
         &["dialog: dismiss", "answer: ${answer}", r#"click: link "Leave""#, "dialog: accept"],
     );
-    person.replays(&[], &["reset false", "named Plan B", "resume true"]);
+    person.replays(&["--approve", "reset"], &["reset false", "named Plan B", "resume true"]);
 }
 
 #[test]

@@ -157,6 +157,22 @@ fn lost_field_is_submitted_in_no_other_way() {
 }
 
 #[test]
+fn hidden_field_that_another_forms_button_submits() {
+    let page = r##"<form id=order><input type=hidden id=plan name=plan value=gold><p onclick="plan.value = 'basic'">Basic</p></form>
+        <button onclick="send('/pay')">Pay</button>
+        <form action=# onsubmit="send('/ship', new FormData(order)); return false"><button>Confirm</button></form>"##;
+    let case = Case::new(page);
+    let steps = [
+        r#"click: text "Basic""#,
+        PAY,
+        r#"click: button "Confirm", gate: ship, writes: [POST /ship]"#,
+    ];
+    let run = case.run_with(&steps, &["--approve", "pay"]).exits(3).run_id();
+    resume(&case, &run, &["--yes"]).fails(1, "E_RESUME").says("plan");
+    case.saw(&["POST /pay"]);
+}
+
+#[test]
 fn hidden_field_that_a_click_added() {
     let adding = r#"<p onclick="insertAdjacentHTML('afterend', '<input type=hidden name=express value=1>')">Faster</p>"#;
     is_lost(adding, &[r#"click: text "Faster""#, PAY], "express");

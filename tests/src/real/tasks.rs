@@ -101,16 +101,7 @@ fn creates_and_deletes(gitea: &Gitea, name: &str) {
     let (flow, before) = (recording(GITEA_FLOW), gitea.repositories());
     let (user, repository) = (format!("user={}", Gitea::USER), format!("repository={name}"));
     let mut run = refrain.spawn(&[
-        "run",
-        &flow,
-        "--base",
-        &gitea.base,
-        "-p",
-        &user,
-        "-p",
-        &repository,
-        "--wait",
-        "--json",
+        "run", &flow, "--base", &gitea.base, "-p", &user, "-p", &repository, "--wait", "--json",
     ]);
     run.wait_for_text("refrain approve");
 

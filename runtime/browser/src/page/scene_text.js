@@ -1,16 +1,18 @@
 // The text of a scene, without what comes and goes by itself while a person makes up their mind.
 
-const PASSING_ROLES = ["menu", "listbox", "tooltip", "timer", "marquee", "progressbar"];
-const TIMES = /\b\d{1,2}:\d\d(?::\d\d)?\b|\b\d+(?= ?(?:s|secs?|seconds?|mins?|minutes?)\b)/g;
+const PASSING_ROLES = ["tooltip", "timer", "marquee", "progressbar"];
+/** These pass only if they float above the page. */
+const POPUP_ROLES = ["menu", "listbox", "status", "alert"];
+const TIMES = /\b\d{1,2}:\d\d(?::\d\d)?\b|\b\d+ ?(?:s|secs?|seconds?|mins?|minutes?)\b/g;
 const AGES = /\b(?:about |less than )?(?:an?|a few|\d+) ?(?:s|m|secs?|seconds?|mins?|minutes?|moments?) ago\b|\bjust now\b/gi;
 
 /** Menus, toasts, and whatever is fading out. @param {Element} element */
 function isPassing(element) {
-  const role = roleOf(element);
-  if (role === "listbox" ? !(element instanceof HTMLSelectElement) : PASSING_ROLES.includes(role)) return true;
-  const { position, opacity } = getComputedStyle(element);
+  const [role, { position, opacity }] = [roleOf(element), getComputedStyle(element)];
+  const floats = position === "fixed" || position === "absolute";
   const fades = (/** @type {Animation} */ { effect }) => effect instanceof KeyframeEffect && effect.getKeyframes().at(-1)?.opacity === "0";
-  return position === "fixed" || opacity === "0" || element.getAnimations().some(fades) || (position === "absolute" && Number(opacity) < 1);
+  const isPopup = POPUP_ROLES.includes(role) || element.hasAttribute("aria-live") || Number(opacity) < 1;
+  return PASSING_ROLES.includes(role) || (floats && isPopup) || opacity === "0" || element.getAnimations().some(fades);
 }
 
 /** The text around `element`. @param {Element} scope @param {Element} element */
@@ -26,17 +28,19 @@ let lastContext = null;
 /** The text as it was at the last look, if only clocks have moved since. @param {string} text */
 function withClocksHeld(text) {
   const earlier = lastContext;
-  const seconds = (performance.now() - (earlier?.at ?? 0)) / 1000;
+  const seconds = (Date.now() - (earlier?.at ?? 0)) / 1000;
+  const minutes = Math.floor(Date.now() / 60_000) - Math.floor((earlier?.at ?? 0) / 60_000);
   const [before, now] = [earlier?.text ?? "", text].map((own) => own.replace(AGES, "ago"));
-  const valueOfTime = (/** @type {string} */ time) => time.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  const valueOfTime = (/** @type {string} */ time) => time.split(":").reduce((sum, part) => sum * 60 + parseInt(part), 0);
   const times = before?.match(TIMES) ?? [];
   // Its last part counts seconds or minutes, up or down.
   const hasTicked = (/** @type {string} */ time, /** @type {number} */ index) => {
     const moved = Math.abs(valueOfTime(time) - valueOfTime(times[index] ?? ""));
-    return moved === 0 || Math.abs(moved - seconds) <= 2 || Math.abs(moved - seconds / 60) <= 1;
+    if (time.includes("m")) return moved <= Math.round(seconds / 60);
+    return moved === 0 || Math.abs(moved - seconds) <= 1.5 || (moved === minutes && !time.includes("s"));
   };
   const isSame = before?.replace(TIMES, "0") === now?.replace(TIMES, "0") && (now?.match(TIMES) ?? []).every(hasTicked);
-  lastContext = earlier && isSame ? earlier : { text, at: performance.now() };
+  lastContext = earlier && isSame ? earlier : { text, at: Date.now() };
   return lastContext.text;
 }
 

@@ -31,8 +31,10 @@ function placesOf(field, isLoose = hasEnteredSecret) {
   const loose = isLoose ? [nameOf(field), field.matches("[maxlength='1']") && "a code's box"] : [];
   // Every component of a kind has the same names inside it, so there they count only with the component's own.
   const root = field.getRootNode();
-  const component = root instanceof ShadowRoot ? [root.host.getAttribute("name"), root.host.id, nameOf(field)].filter(Boolean) : null;
-  const own = component?.length === 0 ? [] : identifiersOf(field).map((name) => [...(component ?? []), name].join(" "));
+  const words = root instanceof ShadowRoot ? [root.host.getAttribute("name"), root.host.id, nameOf(field)].filter(Boolean) : [];
+  const isNameless = root instanceof ShadowRoot && words.length === 0;
+  const component = isNameless ? [root.host.localName, selectAll(CSS.escape(root.host.localName)).indexOf(root.host)] : words;
+  const own = identifiersOf(field).map((name) => [...component, name].join(" "));
   return [...own, ...loose].filter(Boolean).map((word) => `${location.pathname} ${word}`);
 }
 

@@ -27,6 +27,8 @@ function holdMessages(token) {
   /** The socket of each held message, by its number. @type {Record<number, WebSocket>} */
   const held = Object.create(null);
   let count = 0;
+  /** The page's own navigation, which waits until no message does. @type {(() => void) | null} */
+  let leave = null;
 
   /** @param {ArrayBufferLike | ArrayBufferView} data */
   function base64Of(data) {
@@ -71,8 +73,22 @@ function holdMessages(token) {
     }
     const queue = queues.get(socket);
     if (queue && (queue.waiting -= 1) === 0 && queue.closing) apply(close, socket, queue.closing);
-    return !isSent ? "closed" : queue?.closing ? "last" : "sent";
+    const isLast = queue?.closing || leave;
+    if (Object.keys(held).length === 0) leave?.();
+    return !isSent ? "closed" : isLast ? "last" : "sent";
   }
+
+  // Once a page has begun to leave, the host cannot reach it.
+  /** @type {{navigation?: EventTarget}} */ (globalThis).navigation?.addEventListener("navigate", (event) => {
+    const { destination, formData, navigationType, downloadRequest } = /** @type {Event & Record<string, any>} */ (event);
+    if (Object.keys(held).length === 0 || destination.sameDocument || formData || downloadRequest !== null || navigationType === "traverse") return;
+    event.preventDefault();
+    leave = () => {
+      leave = null;
+      if (navigationType === "reload") location.reload();
+      else location[navigationType === "replace" ? "replace" : "assign"](destination.url);
+    };
+  });
 
   Object.defineProperty(globalThis, "refrainRelease", { value: release });
   Object.assign(prototype, {

@@ -88,8 +88,5 @@ function restoredField(element, saved, choices, by) {
 
 /** The lost fields that acting on this element may submit. A script can submit any form, as from a dialog. @param {Element} element */
 function lostInputOf(element) {
-  const isSubmitButton = (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) && element.type === "submit";
-  const own = isSubmitButton && element.form?.hasAttribute("action") ? element.form : null;
-  const maySubmit = (/** @type {Element} */ field) => field !== element && field.isConnected && (!own || formOf(field) === own);
-  return [...[...lostFields.keys()].filter((field) => maySubmit(field) && isLost(field)).map(describe), ...missingFields];
+  return [...[...lostFields.keys()].filter((field) => field !== element && field.isConnected && isLost(field)).map(describe), ...missingFields];
 }

@@ -52,6 +52,7 @@ struct Message {
     world: i64,
     socket: Url,
     reported: Reported,
+    is_pressed: bool,
 }
 
 pub(super) fn begin(
@@ -81,8 +82,15 @@ pub(super) fn begin(
     if reported.is_binary {
         reported.payload = paused.request.body().bytes.iter().copied().map(char::from).collect();
     }
-    let message =
-        Message { context: context.clone(), session: session.clone(), world, socket, reported };
+    let is_pressed = paused.request.message_cause() == Some(MessageCause::Press);
+    let message = Message {
+        context: context.clone(),
+        session: session.clone(),
+        world,
+        socket,
+        reported,
+        is_pressed,
+    };
     let closed = context.closed.clone();
     tokio::spawn(async move { closed.run_until_cancelled(message.decide(paused, turns)).await });
     Some(())
@@ -141,18 +149,23 @@ impl Message {
         let reply = self.release(may_leave.then_some(&self.reported.payload)).await;
         has_left();
         let delivered = Outcome::Answered(Response { status: DELIVERED, ..Response::default() });
+        if may_leave && !matches!(reply.as_deref(), Some("sent" | "last")) {
+            let sockets = &mut self.context.state.lock().sockets;
+            sockets.released = sockets.released.saturating_sub(1);
+        }
+        // To lose a press's message fails its step. What a page sends by itself, it sends again.
+        let is_once = release.once.is_some();
         let outcome = match reply.as_deref() {
             _ if !may_leave => Outcome::NotSent("the run had stopped".into()),
-            Some("closed") => {
-                let sockets = &mut self.context.state.lock().sockets;
-                sockets.released = sockets.released.saturating_sub(1);
+            Some("closed") if is_once || self.is_pressed => {
                 Outcome::NotSent("its socket had closed".into())
             }
-            Some("sent") if release.once.is_some() && self.is_cut_off(began).await => {
+            None if !is_once && self.is_pressed => Outcome::NotSent("its page went away".into()),
+            Some("closed") | None => Outcome::Unknown("its page went away".into()),
+            Some("sent") if is_once && self.is_cut_off(began).await => {
                 Outcome::Unknown("the socket closed before any reply came".into())
             }
             Some(_) => delivered,
-            None => Outcome::Unknown("its page went away".into()),
         };
         release.watchers.into_iter().for_each(|watcher| watcher.settled(&outcome));
     }

@@ -44,15 +44,19 @@ async fn ask(peer: Peer<RoleServer>, store: Store, question: Question) -> Option
         .subject
         .offers()
         .iter()
-        .map(|rule| printable(&format!("Always: {}", question::always(rule))));
+        .map(|rule| printable(&format!("Always: {}", rule.pattern)));
     let rules = question.subject.site_rules();
     // The first is what a hasty Enter would choose.
     let choices: Vec<_> = [no.to_owned(), yes.to_owned()]
         .into_iter()
-        .chain(rules.iter().map(|offer| printable(&question::rule(offer))))
         .chain(always)
+        .chain(rules.iter().map(|offer| printable(&question::rule(offer))))
         .collect();
-    let lines: Vec<_> = question::lines(&question).iter().map(|line| printable(line)).collect();
+    let mut lines: Vec<_> = question::lines(&question).iter().map(|line| printable(line)).collect();
+    let always_count = question.subject.offers().len();
+    lines.extend(
+        (always_count > 0).then(|| "With “Always”, other values will pass too.".to_owned()),
+    );
     let params = serde_json::from_value(json!({
         "mode": "form",
         "message": lines.join("\n"),
@@ -89,9 +93,9 @@ async fn ask(peer: Peer<RoleServer>, store: Store, question: Question) -> Option
         (ElicitationAction::Accept, Some(1)) => {
             store.answer(&question.id, &Answer::Yes(by)).map(drop)
         }
-        (ElicitationAction::Accept, Some(choice)) => match rules.get(choice - 2) {
-            Some(offer) => store.answer_with_rule(&question.id, offer.kind, &by).map(drop),
-            None => store.approve_always(&question.id, choice - 2 - rules.len(), &by).map(drop),
+        (ElicitationAction::Accept, Some(choice)) => match (choice - 2).checked_sub(always_count) {
+            Some(rule) => store.answer_with_rule(&question.id, rules[rule].kind, &by).map(drop),
+            None => store.approve_always(&question.id, choice - 2, &by).map(drop),
         },
         // Declining to say whether a write happened is not saying that it did not.
         (ElicitationAction::Decline, _) if !matches!(question.subject, Subject::Outcome { .. }) => {

@@ -187,7 +187,7 @@ impl Agent {
         options.approver = Arc::new(Asking { job: job.clone(), waiting, only_reads });
         (options.secrets, options.proxies) =
             (rights::secret_sources(&self.host), opening.rules.proxies()?);
-        options.is_for_agent = true;
+        (options.is_for_agent, options.ignores_site_allow) = (true, only_reads);
         options.downloads = Some(crate::browse::Folder(self.folder.path()).own());
         let (agent, told) = (self.clone(), job.clone());
         options.progress = Arc::new(move |progress| match progress {

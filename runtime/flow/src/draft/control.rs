@@ -90,6 +90,15 @@ impl Control {
         is_writing(&self.caption()) || self.agrees()
     }
 
+    /// Like [`commits`](Self::commits), without the words that as often only open or close a form.
+    pub fn saves(&self) -> bool {
+        let is_weak = has_word(
+            &self.caption(),
+            &["add", "apply", "cancel", "change", "clear", "edit", "ok", "reset"],
+        );
+        self.commits() && !is_weak && self.caption() != "close"
+    }
+
     pub fn agrees(&self) -> bool {
         has_word(&self.caption(), AGREEING)
     }
@@ -116,7 +125,10 @@ impl Control {
 
     pub fn reads(&self) -> bool {
         let is_tab = self.role == "tab";
-        self.searches() || ((is_tab || has_word(&self.caption(), READING)) && !self.commits())
+        // "Show all" reads, and "Show on homepage" does not.
+        let is_brief = words(&self.label).len() <= 2 || has_word(&self.caption(), &["search"]);
+        self.searches()
+            || ((is_tab || (is_brief && has_word(&self.caption(), READING))) && !self.commits())
     }
 
     /// Whether a key in this field only ends its entry.

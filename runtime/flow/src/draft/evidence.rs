@@ -9,7 +9,7 @@ use super::{Cause, Observed, preparation, sign_in};
 use crate::SiteRules;
 use crate::pattern::{Meaning, Signature};
 use crate::request::MessageCause;
-use crate::vocabulary::{ACTING, is_destructive, is_dispatcher, is_writing};
+use crate::vocabulary::{ACTING, READING_VERBS, is_destructive, is_dispatcher, is_writing};
 
 /// To post one of these is to make it.
 const COSTLY: &[&str] = &["close", "order", "orders", "payment", "payments"];
@@ -17,23 +17,8 @@ const FOLLOWING_UP: &[&str] = &["redirect", "refresh"];
 const MEASURING: &[&str] = &["analytics", "telemetry", "beacon", "rum", "pageview"];
 /// These mean measuring only on someone else's site.
 const MEASURING_ELSEWHERE: &[&str] = &[
-    "amplitude",
-    "collect",
-    "doubleclick",
-    "envelope",
-    "hotjar",
-    "ingest",
-    "log",
-    "logs",
-    "matomo",
-    "metrics",
-    "mixpanel",
-    "plausible",
-    "posthog",
-    "segment",
-    "sentry",
-    "stats",
-    "track",
+    "amplitude", "collect", "doubleclick", "envelope", "hotjar", "ingest", "log", "logs", "matomo",
+    "metrics", "mixpanel", "plausible", "posthog", "segment", "sentry", "stats", "track",
     "tracking",
 ];
 /// How the window looks, which a page saves as the person moves about.
@@ -178,23 +163,27 @@ fn compare(observed: &Observed, all: &[Sighting<'_>], verdicts: &mut [Verdict]) 
         .filter(is_suspect)
         .map(|(_, own)| own.step)
         .chain(by_message)
+        .chain(signed_in.keys().copied())
         .collect();
+    let unsaved =
+        requests().filter(|(_, own)| !own.control.saves() || own.timing != Timing::Prompt);
+    let by_the_way: HashSet<_> = unsaved.map(|(_, own)| &own.signature).collect();
     for (index, own) in requests() {
         // A button that says "Save" has saved by something, whatever that is named.
         let is_the_work =
             own.control.commits() && own.timing == Timing::Prompt && !explained.contains(&own.step);
-        let is_only_a_noun = own
-            .signature
-            .verbs()
-            .iter()
-            .all(|(verb, is_call)| !is_call && super::names::words(verb).len() == 1);
+        let says_it_reads = own.signature.verbs().iter().any(|(verb, is_call)| {
+            // A path may name what is saved, as `/saved-search` does.
+            has_word(verb, READING_VERBS)
+                && (*is_call || !has_word(&own.control.label, &["save", "create"]))
+        });
+        let is_misnamed = is_the_work
+            && own.control.saves()
+            && !says_it_reads
+            && !by_the_way.contains(&own.signature);
         verdicts[index] = match (verdicts[index], harmless.get(&own.signature)) {
             (Verdict::Commit, Some(elsewhere)) if !is_the_work => *elsewhere,
-            (Verdict::Read, _)
-                if is_the_work
-                    && is_only_a_noun
-                    && has_word(&own.control.label, &["save", "create"]) =>
-            {
+            (Verdict::Read | Verdict::Allow(Cause::Background), _) if is_misnamed => {
                 Verdict::Commit
             }
             (verdict, _) => verdict,

@@ -12,19 +12,8 @@ use crate::pattern::{Mark, Meaning};
 use crate::request::MessageCause;
 use crate::vocabulary::{ACTING, is_destructive, is_writing};
 
-const PREPARING: &[&str] = &[
-    "autosave",
-    "calculate",
-    "check",
-    "draft",
-    "drafts",
-    "edit",
-    "form",
-    "new",
-    "refresh",
-    "validate",
-    "validation",
-];
+const PREPARING: &[&str] =
+    &["autosave", "calculate", "draft", "drafts", "form", "refresh", "validate", "validation"];
 const SIGNING: &[&str] = &["auth", "callback", "login", "logout", "signin", "signout", "verify"];
 
 /// `ruled` has the verdicts of the person's own rules, which stand.
@@ -79,7 +68,12 @@ fn prepares(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> boo
     if pages_between(observed, own, next) > 0 || is_destructive(&text) || has_word(&text, ACTING) {
         return false;
     }
-    let is_named_so = own.signature.verbs().iter().any(|(verb, _)| has_word(verb, PREPARING));
+    let is_named_so = own.signature.verbs().iter().any(|(verb, _)| {
+        // `/issues/new` draws a form, and `/new-owner` does not.
+        has_word(verb, PREPARING)
+            || matches!(*verb, "new" | "edit")
+            || (own.control.usage == Usage::Edit && *verb == "check")
+    });
     match own.control.usage {
         Usage::Upload => true,
         Usage::Edit if own.call.is_message() => !has_word(&text, &["save", "create", "submit"]),

@@ -8,28 +8,9 @@ use crate::vocabulary::is_writing;
 const SIGNING_IN: &[&str] = &["login", "signin", "logon", "logout", "signout", "authenticate"];
 /// These sign in only near a secret that was typed for them.
 const PROVING: &[&str] = &[
-    "2fa",
-    "auth",
-    "authn",
-    "authorize",
-    "callback",
-    "challenge",
-    "identifier",
-    "identify",
-    "idp",
-    "mfa",
-    "oauth",
-    "oauth2",
-    "oidc",
-    "openid",
-    "otp",
-    "saml",
-    "session",
-    "sessions",
-    "sso",
-    "token",
-    "totp",
-    "twofactor",
+    "2fa", "auth", "authn", "authorize", "callback", "challenge", "identifier", "identify", "idp",
+    "mfa", "oauth", "oauth2", "oidc", "openid", "otp", "saml", "session", "sessions", "sso",
+    "token", "totp", "twofactor",
 ];
 /// The fields in which SAML and OpenID Connect hand a login from one site to another.
 const ASSERTIONS: &[&[&str]] = &[

@@ -58,15 +58,7 @@ pub(super) fn last_input(statements: &mut [Statement]) -> Option<&mut FlowStep> 
 /// Neither tool records a field's type, so its selectors must tell.
 fn is_password_field(selectors: &str) -> bool {
     const WORDS: &[&str] = &[
-        "pass",
-        "pw",
-        "pwd",
-        "psw",
-        "pin",
-        "passcode",
-        "senha",
-        "kennwort",
-        "wachtwoord",
+        "pass", "pw", "pwd", "psw", "pin", "passcode", "senha", "kennwort", "wachtwoord",
         "motdepasse",
     ];
     const PARTS: &[&str] = &[

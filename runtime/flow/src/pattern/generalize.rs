@@ -9,17 +9,8 @@ use crate::{Params, Request, Template};
 
 /// Query keys that choose an operation. Any other may hold a time, a token or what was typed.
 pub(super) const OPERATION_KEYS: &[&str] = &[
-    "action",
-    "act",
-    "cmd",
-    "command",
-    "do",
-    "method",
-    "_method",
-    "op",
-    "operation",
-    "operationname",
-    "task",
+    "action", "act", "cmd", "command", "do", "method", "_method", "op", "operation",
+    "operationname", "task",
 ];
 /// A longer path ends in `**`.
 const MAX_PATH: usize = 1024;

@@ -95,9 +95,11 @@ impl Mark {
         }
     }
 
-    /// It asks for another HTTP method.
+    /// Its value is an HTTP method, and so names no operation.
     pub(super) fn is_method(&self) -> bool {
-        self.key == "_method" || (self.spot == Spot::Header && self.key.contains("-method"))
+        self.key == "_method"
+            || matches!(self.text(), "GET" | "POST" | "PUT" | "PATCH" | "DELETE")
+            || (self.spot == Spot::Header && self.key.contains("-method"))
     }
 
     /// Whether its value is one of the site's own words, and no id, flag, token or prose.

@@ -37,8 +37,11 @@ impl WritePattern {
         let whole = self.matches_call(request, scope);
         let calls = request.batch().iter().map(|call| self.matches_call(call, scope));
         match calls.max() {
-            Some(best) if whole != Match::Yes => best.min(Match::Unsure),
-            _ => whole,
+            // A bare list has no fields, so as a whole it is unsure of every rule for one.
+            Some(best) if whole != Match::Yes && request.fields().is_none() => {
+                best.min(Match::Unsure)
+            }
+            best => whole.max(best.unwrap_or(Match::No).min(Match::Unsure)),
         }
     }
 

@@ -147,7 +147,7 @@ impl Signature {
         let verbs = self.verbs();
         let (end, _) = path_verb(&self.path);
         let is_writing = verbs.iter().any(|(verb, _)| vocabulary::is_writing(verb))
-            || vocabulary::is_destructive(end)
+            || vocabulary::is_writing(end)
             || self
                 .marks
                 .iter()

@@ -9,29 +9,11 @@ pub const MESSAGE_METHOD: &str = "WS";
 /// A longer message is no heartbeat.
 const HEARTBEAT_LENGTH: usize = 120;
 const BEATS: &[&str] = &["ping", "pong", "heartbeat", "keepalive", "ka"];
+const COUNTERS: &[&str] = &["last", "message", "next", "offset", "seq", "sequence"];
 /// The other words that protocols put into a heartbeat.
 const ENVELOPE: &[&str] = &[
-    "action",
-    "cmd",
-    "data",
-    "event",
-    "id",
-    "jsonrpc",
-    "method",
-    "msg",
-    "null",
-    "op",
-    "params",
-    "payload",
-    "phoenix",
-    "ref",
-    "seq",
-    "t",
-    "time",
-    "timestamp",
-    "topic",
-    "ts",
-    "type",
+    "action", "cmd", "data", "event", "id", "jsonrpc", "method", "msg", "null", "op", "params",
+    "payload", "phoenix", "ref", "seq", "t", "time", "timestamp", "topic", "ts", "type",
 ];
 
 /// Why a page sent a message. Patterns see it as the header `cause`.
@@ -72,12 +54,13 @@ fn is_heartbeat(text: &str) -> bool {
     let is_code = matches!(text, "2" | "3" | "2probe" | "5" | "\n" | "{\"type\":6}\u{1e}");
     // It tells the server how far the page has read.
     let is_receipt = || {
-        let text = text.to_ascii_lowercase();
-        words().take(3).any(|word| word == "ack")
-            && ["seq", "offset", "message_id", "messageid"]
-                .iter()
-                .any(|counter| text.contains(counter))
-            && !crate::vocabulary::is_writing(&text)
+        let parts = text.split(|one: char| !one.is_alphanumeric());
+        let mut words = parts.filter(|part| !part.is_empty() && !part.contains(char::is_numeric));
+        words.clone().any(|word| word == "ack")
+            && words.clone().any(|word| is_in(COUNTERS, word))
+            && words.all(|word| {
+                word == "ack" || word == "client" || is_in(COUNTERS, word) || is_in(ENVELOPE, word)
+            })
     };
     is_code
         || (text.len() <= 2 * HEARTBEAT_LENGTH && is_receipt())

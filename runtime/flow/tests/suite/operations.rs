@@ -60,6 +60,8 @@ fn pattern_names_a_call() {
         ("WS /live cause:heartbeat", &message("ping the team", true), No),
         ("WS /live cause:heartbeat", &message(r#"42["ack",{"seq":3}]"#, true), Yes),
         ("WS /live cause:heartbeat", &message(r#"{"type":"ack","alarm":3}"#, true), No),
+        ("WS /live cause:heartbeat", &message(r#"{"seq":5,"ack":4,"type":"bid"}"#, true), No),
+        ("POST /bulk delete=*", &post("/bulk", JSON, r#"{"delete":[{"method":"hard"}]}"#), Unsure),
         ("WS /live", &disguised, No),
     ] {
         assert_eq!(fit(pattern, request), expected, "{pattern} {request:?}");

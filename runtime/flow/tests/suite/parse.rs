@@ -81,16 +81,7 @@ fn files_as_people_save_them_read_alike() {
 #[test]
 fn scalars_stay_as_typed() {
     for typed in [
-        "007",
-        "0042",
-        "no",
-        "1.10",
-        "null",
-        "~",
-        "2031-02-03",
-        "0x1F",
-        "1e3",
-        "Zürich 東京",
+        "007", "0042", "no", "1.10", "null", "~", "2031-02-03", "0x1F", "1e3", "Zürich 東京",
         "a@example.com",
     ] {
         let flow = parse(&format!("{HEAD}steps:\n- {{ fill: label \"A\", value: {typed} }}"));

@@ -213,16 +213,8 @@ impl Scenario {
             let others =
                 [Read, Read, Read, Pay, Draft, Seen, Seen, Beacon, Delete, Away, PagesQuery];
             let calls = [
-                Search,
-                TwoSearches,
-                SearchAndDelete,
-                PayTwice,
-                Listing,
-                Lookup,
-                Lookup,
-                Heartbeat,
-                PagesMessage,
-                PressedMessage,
+                Search, TwoSearches, SearchAndDelete, PayTwice, Listing, Lookup, Lookup, Heartbeat,
+                PagesMessage, PressedMessage,
             ];
             let others = [&others[..], &calls].concat();
             requests.extend((0..random.random_range(0..3)).map(|_| pick(random, &others)));

@@ -7,7 +7,6 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use refrain_browser::{Paused, Purpose, Verdict};
 use refrain_flow::operation::Route;
-use refrain_flow::pattern::Signature;
 use refrain_flow::{Code, Error, Result, shorten};
 use refrain_gate::{HoldReason, Mode, Next};
 use tokio::sync::watch;
@@ -145,7 +144,7 @@ impl Browsing {
     }
 
     pub(super) fn tell_refusal(&self, request: &Tracked, refusal: &refrain_gate::Refusal) {
-        use refrain_gate::Refusal::{Denied, Meanwhile, ReadOnly, TooManyHeld, UnlistedSite};
+        use refrain_gate::Refusal::{Denied, ReadOnly, TooManyHeld, UnlistedSite};
         let (paused, name) = (&request.paused, &request.name);
         let why = match refusal {
             ReadOnly => "this session only reads",
@@ -157,11 +156,6 @@ impl Browsing {
                 return self.refuse(paused, error.hint("Name each site in `open --allow-site`."));
             }
             Denied(error) => return self.tell(format!("Refused write: {error}")),
-            Meanwhile if !Signature::of(&paused.request, &|_| false).is_housekeeping() => {
-                return self.tell(format!(
-                    "Refused write: {name}, which came in the background while another is held"
-                ));
-            }
             _ => return,
         };
         self.tell(format!("Refused write: {name}"));

@@ -13,6 +13,7 @@ use crate::Subject;
 use crate::store::{Intent, WriteKind};
 
 const CLICKS_SHOWN: usize = 3;
+const ENTRIES_KEPT: usize = 20;
 
 pub(crate) struct StepGate<'a> {
     gate: &'a Gate,
@@ -182,18 +183,41 @@ impl<'a> StepGate<'a> {
         Ok(Clearance::LookAgain)
     }
 
-    fn note_click(&self, aim: &Aim<'_>) {
-        use Action::{Check, Click, DoubleClick, RightClick};
-        self.gate.update(|state| match (&self.step.action, aim.element) {
-            (
-                Check { .. } | Click { .. } | DoubleClick { .. } | RightClick { .. },
-                Some(element),
-            ) => {
-                state.clicked.push(element.description.clone());
-                state.clicked.drain(..state.clicked.len().saturating_sub(CLICKS_SHOWN));
+    /// Keeps what later questions, and the judging of late requests, need to know of the input.
+    fn note_input(&self, aim: &Aim<'_>) {
+        use Action::{Check, Click, DoubleClick, Fill, RightClick, Select, Type};
+        fn keep(latest: &mut Vec<String>, count: usize, new: Option<&str>) {
+            latest.extend(new.map(str::to_owned));
+            latest.drain(..latest.len().saturating_sub(count));
+        }
+        fn longest_word(text: &str) -> Option<&str> {
+            text.split(|one: char| !one.is_ascii_alphanumeric()).max_by_key(|word| word.len())
+        }
+        self.gate.update(|state| {
+            state.step.has_acted = !self.step.action.is_observation();
+            match &self.step.action {
+                Check { .. } | Click { .. } | DoubleClick { .. } | RightClick { .. } => {
+                    keep(
+                        &mut state.clicked,
+                        CLICKS_SHOWN,
+                        aim.element.map(|own| &*own.description),
+                    );
+                }
+                Fill { input: Input::Text(text), .. } | Type { input: Input::Text(text), .. } => {
+                    keep(
+                        &mut state.entered,
+                        ENTRIES_KEPT,
+                        longest_word(text).filter(|_| !text.is_empty()),
+                    );
+                }
+                Select { choices, .. } => keep(
+                    &mut state.entered,
+                    ENTRIES_KEPT,
+                    choices.first().and_then(|own| longest_word(own)),
+                ),
+                Action::Goto { .. } => (state.clicked, state.entered) = Default::default(),
+                _ => {}
             }
-            (Action::Goto { .. }, _) => state.clicked.clear(),
-            _ => {}
         });
     }
 
@@ -254,7 +278,7 @@ impl Overseer for StepGate<'_> {
             return Ok(Clearance::LookAgain);
         }
         if self.progress.lock().acted.replace(Instant::now()).is_none() {
-            self.note_click(aim);
+            self.note_input(aim);
         }
         self.act(&page).await.map(|()| Clearance::Go)
     }

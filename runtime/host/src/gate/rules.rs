@@ -20,6 +20,7 @@ pub(crate) struct Rules {
     /// The digests of the writes that took effect before the run was resumed.
     pub(super) finished: OnceLock<HashSet<String>>,
     pub(super) is_learning: bool,
+    pub(super) ignores_site_allow: bool,
     added_allow: Vec<WritePattern>,
 }
 
@@ -31,6 +32,7 @@ impl Rules {
             browsing: None,
             finished: OnceLock::new(),
             is_learning: options.learn,
+            ignores_site_allow: options.ignores_site_allow,
             added_allow: options.allow.clone(),
         }
     }

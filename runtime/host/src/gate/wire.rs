@@ -1,11 +1,9 @@
-//! Reports each paused request to the machine, and carries out its verdict.
-
-use std::time::Duration;
+//! Takes each paused request to its verdict, and carries that out.
 
 use async_trait::async_trait;
 use refrain_browser::{Paused, Purpose, Release, Verdict, Warden};
 use refrain_flow::operation::Route;
-use refrain_flow::pattern::{Meaning, Signature};
+use refrain_flow::pattern::Signature;
 use refrain_flow::request::MessageCause;
 use refrain_flow::{Capability, Code, Error, Request, Result, SitePattern, WritePattern};
 use refrain_gate::{Authority, Event, HoldReason, Machine, Mode, Next, Refusal};
@@ -19,9 +17,7 @@ use crate::store::WriteKind;
 use crate::{Answer, Macro, Subject};
 
 /// A page in a loop must not fill the journal with what never left.
-const MAX_LOGGED: usize = 1000;
-/// A request that comes this long after anything was done is not that action's work.
-const STILLNESS: Duration = Duration::from_secs(2);
+pub(super) const MAX_LOGGED: usize = 1000;
 
 #[async_trait]
 impl Warden for Gate {
@@ -75,9 +71,10 @@ impl Warden for Gate {
         }
         let store = &self.journal.store;
         let stops_messages = |site: &Url| {
-            store.site_rules(site).map_or(true, |rules| {
-                rules.gates.iter().chain(&rules.drop).any(WritePattern::is_for_messages)
-            })
+            self.machine(|machine| machine.rules().lists(site))
+                && store.site_rules(site).map_or(true, |rules| {
+                    rules.gates.iter().chain(&rules.drop).any(WritePattern::is_for_messages)
+                })
         };
         self.rules.code.manifest.can(Capability::Websocket)
             && (self.rules.browsing.as_ref().is_some_and(|own| own.mode != Mode::Allow)
@@ -104,92 +101,6 @@ impl Gate {
         {
             Some(browsing) => browsing.routes.lock().apply(&mut paused.request),
             None => Routed::Passed(None),
-        }
-    }
-
-    /// Gives `consume` all that the machine judges a request by. Rules that cannot be read stop the run.
-    pub(super) fn describe<T>(
-        &self,
-        paused: &Paused,
-        name: &str,
-        is_repeat: bool,
-        consume: impl FnOnce(refrain_gate::Paused<'_>) -> T,
-    ) -> T {
-        let site =
-            self.journal.store.site_rules(&paused.request.url).map_err(|error| self.stop(error));
-        consume(refrain_gate::Paused {
-            id: &paused.id,
-            request: &paused.request,
-            purpose: match paused.purpose {
-                Purpose::Navigation => refrain_gate::Purpose::Navigation,
-                Purpose::Beacon => refrain_gate::Purpose::Beacon,
-                _ => refrain_gate::Purpose::Other,
-            },
-            redirected_from: paused.redirected_from.as_deref(),
-            name,
-            is_repeat,
-            has_saved_rule: self.saved_rule(paused).is_some(),
-            site: &site.unwrap_or_default(),
-            is_background: self.is_background(paused),
-        })
-    }
-
-    fn is_background(&self, paused: &Paused) -> bool {
-        let request = &paused.request;
-        if request.has_safe_method() || paused.purpose == Purpose::Navigation {
-            return false;
-        }
-        let signature = Signature::of(request, &|_| false);
-        // A session's question may stay open for long, while its next commands' work comes late.
-        let may_be_work = self.rules.browsing.is_some()
-            && (signature.meaning() == Meaning::Writes || request.is_message());
-        signature.is_housekeeping()
-            || (self.state.borrow().stirred.elapsed() > STILLNESS && !may_be_work)
-    }
-
-    fn report(
-        &self,
-        request: &Tracked,
-        event: impl for<'a> FnOnce(refrain_gate::Paused<'a>) -> Event<'a>,
-    ) -> Next {
-        let paused = &request.paused;
-        let next =
-            self.describe(paused, &request.name, request.is_repeat(), |own| self.apply(event(own)));
-        match next {
-            Next::Release(Authority::SavedRule) if let Some(entry) = self.saved_rule(paused) => {
-                self.log(format!("{} always allows {}", entry.given_by, entry.rule.pattern));
-            }
-            Next::Release(Authority::ReadingName) => self.report_guess(&paused.request),
-            _ => {}
-        }
-        next
-    }
-
-    /// Each operation is reported once.
-    fn report_guess(&self, request: &Request) {
-        for operation in request.calls().iter().map(|call| self.operation_of(call)) {
-            if self.update(|state| {
-                state.guessed.len() < MAX_LOGGED && state.guessed.insert(operation.clone())
-            }) {
-                let shown =
-                    if self.journal.masker.has_guessable() { "a request" } else { &operation };
-                self.rules
-                    .browsing
-                    .iter()
-                    .for_each(|own| own.tell(format!("Read, by its name: {shown}")));
-                self.log(format!("let out {operation} for its reading name"));
-            }
-        }
-    }
-
-    pub(super) fn take_decision(&self, request: &Tracked, decision: Decision) -> Next {
-        match decision {
-            Decision::Given(result) => {
-                self.apply(Event::RequestDecided(&request.paused.id, result))
-            }
-            Decision::Reconsider => self.report(request, |own| {
-                Event::RequestReconsidered(refrain_gate::Paused { is_background: false, ..own })
-            }),
         }
     }
 
@@ -263,7 +174,7 @@ impl Gate {
                 }
                 (!paused.request.has_safe_method()).then_some(WriteKind::Refused)
             }
-            Refusal::Meanwhile if self.rules.browsing.is_none() => {
+            Refusal::Meanwhile => {
                 if !Signature::of(&paused.request, &|_| false).is_housekeeping() {
                     self.note(&format!(
                         "{} came in the background while you were asked, and was not sent",

@@ -33,6 +33,8 @@ pub struct RunOptions {
     pub done: bool,
     /// Collects fingerprints and approved writes for the flow, and asks about unlisted sites.
     pub learn: bool,
+    /// What the site's rules `allow` is held too, for a caller that is to write nothing.
+    pub ignores_site_allow: bool,
     /// The folder that the manifest's own files are relative to.
     pub files_from: PathBuf,
     /// By default, a folder of the run's own in the store.
@@ -72,6 +74,7 @@ impl Default for RunOptions {
             happened: None,
             done: false,
             learn: false,
+            ignores_site_allow: false,
             files_from: PathBuf::from("."),
             downloads: None,
             save_har: None,

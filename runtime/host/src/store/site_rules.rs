@@ -61,8 +61,18 @@ impl Store {
             let (host, port) = address.rsplit_once('_')?;
             format!("{scheme}://{host}:{port}").parse().ok()
         };
-        let mut sites: Vec<Url> =
-            entries.flatten().filter_map(|entry| origin(entry.file_name().to_str()?)).collect();
+        let mut sites: Vec<Url> = Vec::new();
+        for path in entries.flatten().map(|entry| entry.path()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            match origin(&name).filter(|site| self.site_rules_file(site) == path) {
+                Some(site) => sites.push(site),
+                None if name.starts_with('.') => {}
+                None => tracing::warn!(
+                    "{} is ignored, as it is not named like `https_example.com_443.toml`",
+                    path.display()
+                ),
+            }
+        }
         sites.sort();
         Ok(sites)
     }
@@ -164,7 +174,9 @@ fn read(path: &Path) -> Result<String> {
             Ok(String::new())
         }
         Ok(length) if length > MAX_BYTES => Err(too_large(path)),
-        _ => std::fs::read_to_string(path).map_err(|error| unusable(path, &error.to_string())),
+        _ => std::fs::read_to_string(path).map_err(|error| {
+            unusable(path, &error.to_string()).hint("It must be readable, and saved as UTF-8.")
+        }),
     }
 }
 

@@ -235,6 +235,28 @@ fn button_that_saves_is_a_gate_whatever_its_request_is_named() {
 }
 
 #[test]
+fn harmless_name_does_not_hide_a_buttons_work() {
+    for (label, request) in [
+        ("Save search", "/saved-search"),
+        ("Publish", "/poll"),
+        ("Close ticket", "/t action=status"),
+        ("Save settings", "/rpc method=account.settings"),
+        ("Save attendance", "/presence"),
+        ("Subscribe", "/me preferences=1"),
+        ("Show on homepage", "/tags"),
+        ("Issue check", "/check"),
+        ("Take over", "/tasks/4/new-owner"),
+        ("Go", "/monitors/create method=GET"),
+        ("Go", "/orders/7/approve?action=list"),
+    ] {
+        let mut session = Session::at("/");
+        session.click(&format!(r#"button "{label}""#)).write(&format!("POST {request}"), 200);
+        let flow = session.click(r#"button "Save""#).write("POST /other", 200).flow();
+        assert!(flow.acts()[1].gate.is_some(), "{}", flow.to_yaml());
+    }
+}
+
+#[test]
 fn opaque_messages_are_told_by_their_cause() {
     let mut session = Session::at("/");
     session.message(&[0xff, 1], Page).fill("Order", "17").message(&[0xff, 2], Page);
