@@ -18,6 +18,7 @@ use crate::transport::{Fault, Session};
 use crate::world::{World, gone};
 use crate::{Context, Deadline};
 
+const COOKIE_TIMEOUT: Duration = Duration::from_secs(30);
 const PAGE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// It holds a login, so it must be kept as carefully as a password.
@@ -110,6 +111,14 @@ impl Context {
     }
 }
 
+/// Cookies live in the browser's network process. If that dies during a command, no reply comes.
+async fn from_network_process<T>(
+    reply: impl Future<Output = Result<T, Fault>>,
+) -> Result<T, Fault> {
+    let silent = || Err(Fault::Broken("its network process gave no reply".into()));
+    tokio::time::timeout(COOKIE_TIMEOUT, reply).await.unwrap_or_else(|_| silent())
+}
+
 /// A context's cookies, in the form in which they can be set again.
 pub(crate) async fn cookies_of(
     browser: &Session,
@@ -119,7 +128,8 @@ pub(crate) async fn cookies_of(
     struct Jar {
         cookies: Vec<CookieParam>,
     }
-    let mut jar: Jar = browser.send_as(GetCookiesParams { browser_context_id }).await?;
+    let mut jar: Jar =
+        from_network_process(browser.send_as(GetCookiesParams { browser_context_id })).await?;
     // A session cookie is reported with an expiry of -1, which would delete it.
     for cookie in &mut jar.cookies {
         cookie.expires.take_if(|time| *time.inner() <= 0.0);
@@ -137,9 +147,7 @@ impl Shared {
         for cookie in cookies.iter_mut().filter(|cookie| cookie.secure == Some(true)) {
             cookie.source_scheme = None;
         }
-        self.browser
-            .send(SetCookiesParams { cookies, browser_context_id: self.id.clone() })
-            .await
-            .map(drop)
+        let command = SetCookiesParams { cookies, browser_context_id: self.id.clone() };
+        from_network_process(self.browser.send(command)).await.map(drop)
     }
 }

@@ -151,7 +151,7 @@ fn tell_apart(observed: &Observed, gate: &mut Group<'_>, other: &mut Group<'_>) 
     }
     let has_rule = other.verdict != Verdict::Plain;
     let is_apart = |ours: &Signature, theirs: &Signature| {
-        !catches(ours, &other.members) && !(has_rule && catches(theirs, &gate.members))
+        !(catches(ours, &other.members) || (has_rule && catches(theirs, &gate.members)))
     };
     if is_apart(&gate.signature, &other.signature) {
         return;

@@ -66,14 +66,17 @@ impl Gate {
             || (is_idle_run && signature.meaning() != Meaning::Writes && !has_entered_text())
     }
 
-    pub(super) fn report(
-        &self,
-        request: &Tracked,
-        event: impl for<'a> FnOnce(refrain_gate::Paused<'a>) -> Event<'a>,
-    ) -> Next {
+    /// `is_held` if it is to be judged anew.
+    pub(super) fn report(&self, request: &Tracked, is_held: bool) -> Next {
         let paused = &request.paused;
-        let next =
-            self.describe(paused, &request.name, request.is_repeat(), |own| self.apply(event(own)));
+        let next = self.describe(paused, &request.name, request.is_repeat(), |own| {
+            self.apply(match is_held {
+                true => {
+                    Event::RequestReconsidered(refrain_gate::Paused { is_background: false, ..own })
+                }
+                false => Event::RequestPaused(own),
+            })
+        });
         match next {
             Next::Release(Authority::SavedRule) if let Some(entry) = self.saved_rule(paused) => {
                 self.log(format!("{} always allows {}", entry.given_by, entry.rule.pattern));
@@ -106,9 +109,7 @@ impl Gate {
             Decision::Given(result) => {
                 self.apply(Event::RequestDecided(&request.paused.id, result))
             }
-            Decision::Reconsider => self.report(request, |own| {
-                Event::RequestReconsidered(refrain_gate::Paused { is_background: false, ..own })
-            }),
+            Decision::Reconsider => self.report(request, true),
         }
     }
 }

@@ -44,10 +44,10 @@ impl Warden for Gate {
                 Request::message(url, paused.request.body().bytes.clone(), MessageCause::Press);
         }
         let request = Tracked::new(self, paused, route);
-        let mut next = self.report(&request, |own| Event::RequestPaused(own));
+        let mut next = self.report(&request, false);
         loop {
             next = match next {
-                Next::JudgeAgain => self.report(&request, |own| Event::RequestPaused(own)),
+                Next::JudgeAgain => self.report(&request, false),
                 Next::AskAboutSite => {
                     let decision = self.ask_about_site(&request.paused).await;
                     self.apply(Event::RequestDecided(&request.paused.id, decision))
