@@ -37,6 +37,8 @@ pub(crate) struct Sockets {
     /// are the pages' ones, whose events are repeats.
     twins: HashSet<String>,
     pressed: Option<Instant>,
+    /// No message has come since the latest input.
+    awaits_message: bool,
     /// How many messages have been released, and not yet been reported as frames.
     released: u32,
     messages: u64,
@@ -105,7 +107,10 @@ pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) -> Option<()> {
     match event.method {
         "Runtime.bindingCalled" => match event.read()? {
             Fields { name, payload, .. } if name == INPUT_BINDING => {
-                change(&mut |own| own.pressed = (payload == "press").then(Instant::now));
+                change(&mut |own| {
+                    (own.pressed, own.awaits_message) =
+                        ((payload == "press").then(Instant::now), true)
+                });
                 context.state.lock().backlog.has_had_input = true;
             }
             Fields { name, payload, execution_context_id, .. } if name == MESSAGE_BINDING => {

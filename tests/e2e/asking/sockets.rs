@@ -93,6 +93,30 @@ fn page_that_leaves_at_once_still_sends_its_message() {
 }
 
 #[test]
+fn page_that_never_stops_sending_still_follows_its_link() {
+    let html = r#"<a href=/next>Next</a><button onclick="note('first')">Mark</button>
+        <script>live.onmessage = null; live.onopen = () => (show('Ready'), setInterval(() => live.send('at'), 5))</script>"#;
+    let (case, server) = case_with(Browser::Shell, &format!("{PAGE}{html}"));
+    let case = case.with(&format!("reads: ['WS {}/live']", server.origin));
+    case.site.page("/next", r#"<button onclick="note('second')">Mark</button>"#);
+    case.run(&[READY, r#"click: link "Next""#, r#"click: button "Mark""#]).succeeds();
+    case.saw(&["second"]);
+}
+
+#[test]
+fn wait_fails_if_a_held_message_went_with_its_page() {
+    let html = r#"<button onclick="live.send('save'); setTimeout(() => location = '/note?text=left', 800)">Go</button>"#;
+    let (case, server) = case_with(Browser::Shell, &format!("{PAGE}{html}"));
+    let case = case.open("--writes ask");
+    case.ok("wait --text Ready");
+    case.sh("click text=Go");
+    case.site.wait_for("left");
+    case.sh("wait --json").fails(1, "E_WRITE_FAILED");
+    case.ok("close");
+    assert_eq!(server.done(), [""; 0]);
+}
+
+#[test]
 fn gate_with_no_write_waits_for_its_messages_effect() {
     let (case, server) = case_with(Browser::Shell, PAGE);
     case.run_with(&[READY, r#"click: button "Refund", gate: refund"#], &["--yes"]).succeeds();
@@ -115,9 +139,11 @@ fn recording_knows_a_socket_that_was_open_before_it() {
 
 #[test]
 fn declared_message_that_is_missing_or_cut_off_is_no_success() {
-    for (script, status, code) in
-        [("0", 1, "E_WRITE_MISSING"), ("live.send('hang up')", 4, "E_IN_DOUBT")]
-    {
+    for (script, status, code) in [
+        ("0", 1, "E_WRITE_MISSING"),
+        ("live.send('hang up')", 4, "E_IN_DOUBT"),
+        ("live.send('hang up'); location = '/next'", 4, "E_IN_DOUBT"),
+    ] {
         let (case, server) =
             case_with(Browser::Shell, &format!(r#"{PAGE}<button onclick="{script}">Go</button>"#));
         let step = format!(

@@ -27,8 +27,11 @@ function holdMessages(token) {
   /** The socket of each held message, by its number. @type {Record<number, WebSocket>} */
   const held = Object.create(null);
   let count = 0;
-  /** The page's own navigation, which waits until no message does. @type {(() => void) | null} */
-  let leave = null;
+  /** When each held message was sent, by its number. @type {Map<number, number>} */
+  const times = new Map();
+  /** A navigation that waits for the messages that came just before it. @type {{ awaited: Set<number>, go: () => void } | null} */
+  let leaving = null;
+  const JUST_BEFORE = 100;
 
   /** @param {ArrayBufferLike | ArrayBufferView} data */
   function base64Of(data) {
@@ -47,6 +50,7 @@ function holdMessages(token) {
     const payload = isBlob ? /** @type {Blob} */ (data).arrayBuffer().then(base64Of) : isBinary ? base64Of(/** @type {ArrayBuffer} */ (data)) : `${data}`.toWellFormed();
     const number = (count += 1);
     held[number] = socket;
+    times.set(number, Date.now());
     queue.waiting += 1;
     const tell = (/** @type {string} */ text) => report?.(JSON.stringify({ number, url: apply(urlOf, socket, []), isBinary, payload: text }));
     if (typeof payload === "string" && !queue.reading) return tell(payload);
@@ -62,7 +66,8 @@ function holdMessages(token) {
    */
   function release(proof, number, url, payload, isBinary) {
     const socket = held[number];
-    if (proof !== token || !socket) return "closed";
+    if (proof !== token) return "closed";
+    if (!socket) return leave(), "closed";
     delete held[number];
     const isSent = payload !== null && apply(urlOf, socket, []) === url && apply(stateOf, socket, []) === OPEN;
     if (isSent) {
@@ -73,21 +78,30 @@ function holdMessages(token) {
     }
     const queue = queues.get(socket);
     if (queue && (queue.waiting -= 1) === 0 && queue.closing) apply(close, socket, queue.closing);
-    const isLast = queue?.closing || leave;
-    if (Object.keys(held).length === 0) leave?.();
-    return !isSent ? "closed" : isLast ? "last" : "sent";
+    times.delete(number);
+    const isAwaited = leaving?.awaited.delete(number) && leaving.awaited.size === 0;
+    if (!isSent) return leave(), "closed";
+    // The host calls again once it has seen the server's reply.
+    return isAwaited ? "leaving" : queue?.closing ? "last" : "sent";
+  }
+
+  function leave() {
+    if (leaving?.awaited.size === 0) leaving.go();
   }
 
   // Once a page has begun to leave, the host cannot reach it.
-  /** @type {{navigation?: EventTarget}} */ (globalThis).navigation?.addEventListener("navigate", (event) => {
-    const { destination, formData, navigationType, downloadRequest } = /** @type {Event & Record<string, any>} */ (event);
-    if (Object.keys(held).length === 0 || destination.sameDocument || formData || downloadRequest !== null || navigationType === "traverse") return;
+  const { navigation } = /** @type {{navigation?: EventTarget & Record<string, any>}} */ (globalThis);
+  navigation?.addEventListener("navigate", (event) => {
+    const { destination, formData, navigationType, downloadRequest, sourceElement, info } = /** @type {Event & Record<string, any>} */ (event);
+    const [isReplay, awaited] = [leaving?.awaited.size === 0, [...times].filter(([, at]) => Date.now() - at < JUST_BEFORE)];
+    leaving = null;
+    const canReplay = !formData && downloadRequest === null && navigationType !== "traverse" && !sourceElement?.matches("[rel~=noreferrer],[referrerpolicy]");
+    if (isReplay || !awaited.length || destination.sameDocument || !canReplay) return;
     event.preventDefault();
-    leave = () => {
-      leave = null;
-      if (navigationType === "reload") location.reload();
-      else location[navigationType === "replace" ? "replace" : "assign"](destination.url);
-    };
+    event.stopImmediatePropagation();
+    const options = { state: destination.getState(), info };
+    const go = () => (navigationType === "reload" ? navigation.reload(options) : navigation.navigate(destination.url, { ...options, history: navigationType }));
+    leaving = { awaited: new Set(awaited.map(([number]) => number)), go };
   });
 
   Object.defineProperty(globalThis, "refrainRelease", { value: release });

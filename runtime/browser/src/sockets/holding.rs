@@ -52,6 +52,7 @@ struct Message {
     world: i64,
     socket: Url,
     reported: Reported,
+    /// It is the first since a press.
     is_pressed: bool,
 }
 
@@ -82,7 +83,8 @@ pub(super) fn begin(
     if reported.is_binary {
         reported.payload = paused.request.body().bytes.iter().copied().map(char::from).collect();
     }
-    let is_pressed = paused.request.message_cause() == Some(MessageCause::Press);
+    let is_pressed = paused.request.message_cause() == Some(MessageCause::Press)
+        && std::mem::take(&mut context.state.lock().sockets.awaits_message);
     let message = Message {
         context: context.clone(),
         session: session.clone(),
@@ -147,9 +149,14 @@ impl Message {
         let began = Instant::now();
         self.context.state.lock().sockets.released += u32::from(may_leave);
         let reply = self.release(may_leave.then_some(&self.reported.payload)).await;
-        has_left();
+        // The step waits for a navigation that waits for this message.
+        let mut has_left = Some(has_left);
+        has_left
+            .take_if(|_| reply.as_deref() != Some("leaving"))
+            .into_iter()
+            .for_each(|tell| tell());
         let delivered = Outcome::Answered(Response { status: DELIVERED, ..Response::default() });
-        if may_leave && !matches!(reply.as_deref(), Some("sent" | "last")) {
+        if may_leave && !matches!(reply.as_deref(), Some("sent" | "last" | "leaving")) {
             let sockets = &mut self.context.state.lock().sockets;
             sockets.released = sockets.released.saturating_sub(1);
         }
@@ -162,11 +169,15 @@ impl Message {
             }
             None if !is_once && self.is_pressed => Outcome::NotSent("its page went away".into()),
             Some("closed") | None => Outcome::Unknown("its page went away".into()),
-            Some("sent") if is_once && self.is_cut_off(began).await => {
+            Some("sent" | "leaving") if is_once && self.is_cut_off(began).await => {
                 Outcome::Unknown("the socket closed before any reply came".into())
             }
             Some(_) => delivered,
         };
+        if let Some(tell) = has_left {
+            self.release(None).await;
+            tell();
+        }
         release.watchers.into_iter().for_each(|watcher| watcher.settled(&outcome));
     }
 

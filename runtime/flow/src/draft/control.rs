@@ -92,11 +92,10 @@ impl Control {
 
     /// Like [`commits`](Self::commits), without the words that as often only open or close a form.
     pub fn saves(&self) -> bool {
-        let is_weak = has_word(
-            &self.caption(),
-            &["add", "apply", "cancel", "change", "clear", "edit", "ok", "reset"],
-        );
-        self.commits() && !is_weak && self.caption() != "close"
+        let caption = self.caption();
+        let is_weak =
+            has_word(&caption, &["change", "clear", "edit", "filter", "filters", "reset"]);
+        self.commits() && !is_weak && !matches!(&*caption, "add" | "cancel" | "close" | "ok")
     }
 
     pub fn agrees(&self) -> bool {

@@ -174,8 +174,13 @@ fn compare(observed: &Observed, all: &[Sighting<'_>], verdicts: &mut [Verdict]) 
             own.control.commits() && own.timing == Timing::Prompt && !explained.contains(&own.step);
         let says_it_reads = own.signature.verbs().iter().any(|(verb, is_call)| {
             // A path may name what is saved, as `/saved-search` does.
-            has_word(verb, READING_VERBS)
-                && (*is_call || !has_word(&own.control.label, &["save", "create"]))
+            let is_led_by_it = super::names::words(verb)
+                .first()
+                .is_some_and(|first| READING_VERBS.contains(&&**first));
+            match is_call {
+                true => has_word(verb, READING_VERBS),
+                false => is_led_by_it && !has_word(&own.control.label, &["save", "create"]),
+            }
         });
         let is_misnamed = is_the_work
             && own.control.saves()

@@ -240,7 +240,17 @@ impl Group<'_> {
             && first.status() == Some(200)
             && first.timing != Timing::Prompt
             && all.iter().any(is_written);
-        let (min, max) = times(observed, members, self.verdict);
+        let (min, mut max) = times(observed, members, self.verdict);
+        // A message with a name of its own is the button's alone, and no field adds another.
+        let is_shared = |own: &Sighting<'_>| {
+            own.signature == first.signature && own.call.message_cause() == Some(MessageCause::Page)
+        };
+        if self.is_message()
+            && first.signature.meaning() == Meaning::Writes
+            && !all.iter().any(is_shared)
+        {
+            max = members.len() as u32;
+        }
         Proposal {
             status: expected_status(first),
             times: (if is_optional { 0 } else { min }, max),

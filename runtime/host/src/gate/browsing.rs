@@ -7,6 +7,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use refrain_browser::{Paused, Purpose, Verdict};
 use refrain_flow::operation::Route;
+use refrain_flow::request::MessageCause;
 use refrain_flow::{Code, Error, Result, shorten};
 use refrain_gate::{HoldReason, Mode, Next};
 use tokio::sync::watch;
@@ -145,7 +146,7 @@ impl Browsing {
 
     pub(super) fn tell_refusal(&self, request: &Tracked, refusal: &refrain_gate::Refusal) {
         use refrain_gate::Refusal::{Denied, ReadOnly, TooManyHeld, UnlistedSite};
-        let (paused, name) = (&request.paused, &request.name);
+        let (paused, name) = (&request.paused, request.name_with_operations());
         let why = match refusal {
             ReadOnly => "this session only reads",
             TooManyHeld => "too many writes are held already",
@@ -180,6 +181,24 @@ impl Browsing {
     }
 }
 
+/// Fails the next `wait` if a press's held message goes with its socket, which nothing else would show.
+struct Withdrawal(Arc<Browsing>, Option<String>);
+
+impl Withdrawal {
+    fn forget(&mut self) {
+        self.1 = None;
+    }
+}
+
+impl Drop for Withdrawal {
+    fn drop(&mut self) {
+        if let Some(name) = self.1.take() {
+            let why = format!("{name} was not sent, as its socket closed while it was held");
+            self.0.state.lock().denial = Some(Error::new(Code::WriteFailed, why));
+        }
+    }
+}
+
 /// The error for a command that has come to a held write.
 pub(crate) fn held(Question { id, subject, .. }: &Question) -> Error {
     Error::new(Code::ApprovalRequired, format!("{} is held, and has not been sent", subject.summary())).hint(format!(
@@ -209,9 +228,12 @@ impl Gate {
             return Verdict::Refuse;
         };
         let (gate, browsing) = (self.clone(), browsing.clone());
+        let is_pressed = request.paused.request.message_cause() == Some(MessageCause::Press);
+        let mut lost = Withdrawal(browsing.clone(), is_pressed.then(|| request.name.clone()));
         Verdict::Later(Box::pin(async move {
             loop {
                 let decision = deciding.await;
+                lost.forget();
                 browsing.note_decision(&decision);
                 match gate.take_decision(&request, decision) {
                     Next::Ask(reason) => {
@@ -234,7 +256,7 @@ impl Gate {
     ) -> Result<Deciding> {
         let (question, deciding) = self.join_question(request, reason).await?;
         if let Some(question) = &question {
-            let (id, name) = (&question.id, &request.name);
+            let (id, name) = (&question.id, request.name_with_operations());
             if !browsing.hides_questions {
                 browsing.tell(format!(
                     "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"

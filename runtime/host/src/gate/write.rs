@@ -32,6 +32,18 @@ impl Tracked {
         Self { gate: gate.clone(), paused, route, name }
     }
 
+    /// Its name with what names its calls, if anything does and that may be shown.
+    pub fn name_with_operations(&self) -> String {
+        let operations =
+            self.paused.request.calls().iter().map(|call| self.gate.operation_of(call));
+        let named: Vec<_> =
+            operations.filter_map(|own| Some(own.splitn(3, ' ').nth(2)?.to_owned())).collect();
+        match named.is_empty() || self.gate.journal.masker.has_guessable() {
+            true => self.name.clone(),
+            false => format!("{} {}", self.name, named.join(", ")),
+        }
+    }
+
     pub fn site(&self) -> String {
         let url = &self.paused.request.url;
         SitePattern::of(url).map_or(format!("{}:", url.scheme()), |site| site.to_string())
@@ -141,9 +153,18 @@ impl Watcher for InFlight {
                 }
                 refrain_gate::Outcome::Response { status, location: location.map(Into::into) }
             }
+            // A page that reads without a pause always has a message under way when it leaves.
+            Outcome::NotSent(why)
+                if paused.request.is_message() && self.intent.kind == WriteKind::Query =>
+            {
+                refrain_gate::Outcome::Unknown(why.clone())
+            }
             Outcome::NotSent(why) => {
-                if let Some(browsing) =
-                    gate.rules.browsing.as_ref().filter(|_| self.authority.is_once())
+                if let Some(browsing) = gate
+                    .rules
+                    .browsing
+                    .as_ref()
+                    .filter(|_| self.authority.is_once() || paused.request.is_message())
                 {
                     browsing.tell_unsent(&self.request, why);
                 }

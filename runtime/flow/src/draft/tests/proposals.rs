@@ -238,6 +238,10 @@ fn button_that_saves_is_a_gate_whatever_its_request_is_named() {
 fn harmless_name_does_not_hide_a_buttons_work() {
     for (label, request) in [
         ("Save search", "/saved-search"),
+        ("Update search", "/saved-search"),
+        ("Cancel order", "/t action=status"),
+        ("Apply", "/rpc method=account.settings"),
+        ("Add attendee", "/presence"),
         ("Publish", "/poll"),
         ("Close ticket", "/t action=status"),
         ("Save settings", "/rpc method=account.settings"),
@@ -294,7 +298,7 @@ fn named_messages_have_rules_of_their_own() {
         [
             "reads: WS /live 0=listRooms",
             "allow: WS /live cause:heartbeat",
-            "book: WS /live 0=book cause:press x4"
+            "book: WS /live 0=book cause:press x1"
         ]
     );
     let mut idle = Session::at("/");
