@@ -9,6 +9,7 @@ mod policy;
 mod profiles;
 mod reading;
 mod recording;
+mod records;
 mod remote;
 mod secrets;
 mod snapshots;

@@ -5,8 +5,10 @@ mod frames;
 mod pointer;
 mod reading;
 mod straying;
+mod tables;
 mod targets;
 mod waiting;
+mod widgets;
 mod windows;
 
 use refrain_tests::{Case, Outcome};

@@ -138,6 +138,7 @@ impl Context {
         }
         let context = Self { shared: shared.clone(), router: browser.router.clone() };
 
+        crate::permissions::answer(&shared);
         let downloads = browser.session.send(SetDownloadBehaviorParams {
             behavior: if options.allows_downloads {
                 SetDownloadBehaviorBehavior::AllowAndName

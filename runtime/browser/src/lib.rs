@@ -13,6 +13,7 @@ mod initiator;
 mod launch;
 mod live;
 mod locate;
+mod permissions;
 mod process;
 mod profile;
 mod record;

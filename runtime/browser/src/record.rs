@@ -31,7 +31,11 @@ use crate::{Browser, ContextOptions, Proxies};
 /// The scripts that name an element. They do nothing until they are called.
 macro_rules! naming_scripts {
     () => {
-        concat!(include_str!("page/record_report.js"), include_str!("page/record_target.js"))
+        concat!(
+            include_str!("page/record_report.js"),
+            include_str!("page/record_target.js"),
+            include_str!("page/record_rows.js")
+        )
     };
 }
 pub(crate) use naming_scripts;

@@ -34,6 +34,8 @@ const SCRIPTS: &str = concat!(
     include_str!("page/scene_text.js"),
     include_str!("page/diagnose.js"),
     include_str!("page/waits.js"),
+    include_str!("page/sweep.js"),
+    include_str!("page/tables.js"),
     include_str!("page/storage.js"),
     include_str!("page/call.js"),
     include_str!("page/api.js"),

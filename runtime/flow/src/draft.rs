@@ -7,6 +7,7 @@ pub(crate) mod names;
 mod observed;
 mod preparation;
 mod proposals;
+mod rows;
 mod secrets;
 mod sighting;
 mod sign_in;
@@ -94,7 +95,7 @@ impl Draft {
         let Some(index) = self.values.iter().position(is_it) else {
             let name = shorten(name, 64);
             return Err(Error::input(format!(
-                "the value given for `{name}` was never typed, and is no target's text"
+                "the value given for `{name}` was never typed or chosen, and is no target's text"
             ))
             .hint("Give it exactly as it is typed. A secret cannot be a parameter."));
         };

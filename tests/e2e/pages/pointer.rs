@@ -105,6 +105,13 @@ fn native_drag() {
 }
 
 #[test]
+fn native_drag_that_carries_no_data() {
+    let page = r#"<div draggable=true>Task</div>
+        <div style="margin-top: 80px" ondragover="event.preventDefault()" ondrop="note('dropped')">Archive</div>"#;
+    does(page, &[r#"drag: text "Task", to: text "Archive""#], &["dropped"]);
+}
+
+#[test]
 fn drag_made_of_mouse_events() {
     let page = r#"<div style="user-select: none" onmousedown="moves = 0" onmousemove="moves += event.buttons"
             onmouseup="note(moves > 1 ? event.target.textContent : 'no drag')">

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::refuses;
 
 #[track_caller]
-fn read(page: &str, step: &str) -> Value {
+pub(super) fn read(page: &str, step: &str) -> Value {
     Case::new(page)
         .with("outputs: [found]")
         .run(&[&format!("{step}, as: found")])

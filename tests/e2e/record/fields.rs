@@ -206,3 +206,45 @@ fn field_that_is_emptied_at_each_key_is_typed_into() {
     has_lines(&flow, &[r#"type: label "Command""#]);
     person.replays(&[], &["list"]);
 }
+
+#[test]
+fn text_that_arrives_after_its_key_is_one_fill() {
+    let person = Person::at(
+        r#"<textarea id=notes aria-label=Notes></textarea><button onclick="note(notes.value)">Go</button><script>
+        notes.onkeydown = (event) => {
+          if (event.key.length > 1) return;
+          event.preventDefault();
+          setTimeout(() => notes.value += event.key, 20);
+        };
+        </script>"#,
+    );
+    let recording = person.record();
+    person.click("#notes");
+    for key in ["a", "Return", "b"] {
+        person.press(key);
+        sleep(Duration::from_millis(500));
+    }
+    let flow = person.click("Go").causes("a\nb").finish(recording);
+    has_lines(&flow, &[r#"fill: label "Notes""#]);
+    person.replays(&[], &["a\nb"]);
+}
+
+#[test]
+fn key_goes_to_a_field_that_typing_has_renamed() {
+    let person = Person::at(
+        r#"<input id=title aria-label=Untitled oninput="ariaLabel = 'Title'" onkeydown="event.key === 'Enter' && note(value)">"#,
+    );
+    let recording = person.record();
+    person.fill("#title", "Plan").press("Return").causes("Plan").finish(recording);
+    person.replays(&[], &["Plan"]);
+}
+
+#[test]
+fn search_that_claims_to_be_a_new_password_is_no_secret() {
+    let person = Person::at(
+        r#"<input id=owner role=combobox autocomplete=new-password aria-label=Owner><button onclick="note(owner.value)">Go</button>"#,
+    );
+    let recording = person.record();
+    person.fill("#owner", "Kim").click("Go").causes("Kim").finish(recording);
+    person.replays(&[], &["Kim"]);
+}

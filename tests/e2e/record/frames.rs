@@ -50,3 +50,18 @@ fn frames_and_shadow_roots() {
     );
     person.replays(&[], &["top", "open", "SPRING", "same site", "Ada", "nested"]);
 }
+
+#[test]
+fn toolbar_outside_the_editors_frame_splits_the_typing() {
+    let person = Person::at(
+        r#"<button onmousedown="return false" onclick="frames[0].document.execCommand('italic')">Italic</button>
+        <iframe title=Body src=/body></iframe><button onclick="note(frames[0].text.innerHTML)">Go</button>"#,
+    );
+    person.page("/body", "<div id=text contenteditable aria-label=Text style=height:80px></div>");
+    let recording = person.record();
+    person.fill("#text", "un").click("Italic");
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    person.desktop.type_text("paid");
+    person.click("Go").causes("un<i>paid</i>").finish(recording);
+    person.replays(&[], &["un<i>paid</i>"]);
+}

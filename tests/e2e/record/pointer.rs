@@ -149,3 +149,47 @@ fn one_notch_that_reaches_the_top_is_a_step() {
     has_lines(&person.click("Done").causes("at 0").finish(recording), &["value: start"]);
     person.replays(&[], &["at 0"]);
 }
+
+#[test]
+fn menu_that_waits_above_the_window_is_opened_by_a_hover() {
+    let person = Person::at(
+        r#"<style>#items { position: absolute; top: -9000px; margin: 0 } #menu:hover #items { top: 20px }</style>
+        <div id=menu style="position:relative;width:200px"><button id=file>File</button>
+        <p id=items><button id=fresh onclick="note('fresh')">New</button></div>"#,
+    );
+    let recording = person.record();
+    person.hover("#file");
+    let flow = person.click("#fresh").causes("fresh").finish(recording);
+    has_lines(&flow, &[r#"hover: button "File""#]);
+    person.replays(&[], &["fresh"]);
+}
+
+#[test]
+fn long_press_is_said_not_to_be_recorded() {
+    let person = Person::at("<button id=hold>Hold to archive</button>");
+    let mut recording = person.record();
+    person.hover("#hold");
+    person.desktop.xdotool(&["mousedown", "1", "sleep", "1.5", "mouseup", "1"]);
+    recording.wait_for_text("A long press cannot be recorded");
+}
+
+#[test]
+fn list_that_makes_room_during_a_native_drag() {
+    let items = ["one", "two", "three", "four"]
+        .map(|item| format!("<li id={item} draggable=true style=height:50px>{item}"));
+    let person = Person::at(&format!(
+        r#"<ul id=list>{}</ul><script>let moving;
+        list.ondragstart = ({{ target }}) => {{ moving = target; }};
+        list.ondragover = (event) => {{
+          event.preventDefault();
+          if (event.target !== moving && event.target !== list) event.target.after(moving);
+        }};
+        list.ondragend = () => note([...list.children].map(({{ id }}) => id));</script>"#,
+        items.concat()
+    ));
+    let recording = person.record();
+    let end = person.point_in("#three", (50, 50));
+    person.desktop.drag(person.hover("#one"), end);
+    person.causes("two,three,one,four").finish(recording);
+    person.replays(&[], &["two,three,one,four"]);
+}

@@ -5,10 +5,13 @@
 /** Whether a press on `hit` goes to `element`. @param {Element} element @param {Element | null} hit */
 function receives(element, hit) {
   if (holds(element, hit) || showsThrough(element, hit)) return true;
-  const control = closestWhere(hit, (at) => at.matches("a[href],button,input,select,textarea,label"));
+  const isNative = (/** @type {Element} */ at) => at.matches("a[href],button,input,select,textarea,label");
+  const control = closestWhere(hit, isNative);
   if (control instanceof HTMLLabelElement) return control.control === element;
-  // A button's own text often lets the pointer through to the button.
-  return control !== null && control === hit && holds(control, element);
+  if (!hit || !holds(hit, element)) return false;
+  // A control's own text often lets the pointer through to the control.
+  const owner = closestWhere(element, (at) => isNative(at) || PRESSED_ROLES.has(roleOf(at)));
+  return control === hit || (owner !== null && holds(owner, hit));
 }
 
 /** Whether the element is a prompt drawn under a clear text field, as in a list that can be searched. @param {Element} element @param {Element | null} hit */
@@ -79,7 +82,7 @@ function scrollPlan(attempt) {
 /**
  * Scrolls until a point of the element is clear of whatever is fixed above it.
  * @param {Element} element @param {[number, number] | null} at @param {ReturnType<typeof scrollPlan>} plan
- * @returns {{point: Point, scrolled: boolean} | {problem: string}}
+ * @returns {{point: Point, scrolled: boolean} | {problem: string, away?: Point}} `away` is given if the pointer rests on the cover.
  */
 function clearPoint(element, at, plan) {
   const surfaces = [element, ...(at ? [] : labelsOf(element))].filter(isVisible);
@@ -102,7 +105,11 @@ function clearPoint(element, at, plan) {
     }
   }
   if (!cover) return { problem: "is outside the window" };
-  return { problem: holds(cover, element) ? "takes no pointer input" : `is covered by ${describe(cover)}` };
+  if (holds(cover, element)) return { problem: "takes no pointer input" };
+  const { x, y } = element.getBoundingClientRect();
+  const away = { x: innerWidth * (x > innerWidth / 2 ? 0.25 : 0.75), y: innerHeight * (y > innerHeight / 2 ? 0.25 : 0.75) };
+  const overlay = closestWhere(cover, (at) => holds(parentOf(at) ?? at, element)) ?? cover;
+  return { problem: `is covered by ${describe(cover)}`, ...(overlay.matches(":hover") && { away }) };
 }
 
 /** Carries a point out of a child frame's viewport into ours. @param {Element} owner @param {Point} point @returns {{point: Point, scrolled: boolean} | {problem: string}} */

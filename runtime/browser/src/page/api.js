@@ -99,7 +99,10 @@ const api = {
       tookSecret: secretFields.has(element),
       keysReachSecret: hasFocus(element) && holdsSecret(focusedElement() ?? element),
       isSetByValue: element instanceof HTMLInputElement && SET_BY_VALUE.includes(element.type),
-      isRichText: element instanceof HTMLElement && element.isContentEditable,
+      isCodeBox: element.matches("[maxlength='1']") && codeBoxes(element)[0] === element,
+      isRichText: isRichText(element),
+      hasEditContext: editContextOf(element) !== null,
+      followsEdit: uncommitted !== null && hasFocus(uncommitted) && !hasFocus(element),
       isFileInput: element.matches("input[type=file]"),
       isSelect: element instanceof HTMLSelectElement,
       isDownloadLink: closestWhere(element, (at) => at.matches("a[download][href]")) !== null,
@@ -133,9 +136,15 @@ const api = {
 
   /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
   focus: (ref, caret) => focusOn(held(ref), caret),
+  /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
+  commitEdit: (ref, caret) => commitEdit(held(ref), caret),
+  /** @param {Ref} ref @param {string} text */
+  isSpread: (ref, text) => isSpread(held(ref), text),
   /** Whether typing can go on: in this field, in its redrawn self, or in the next box of a split code. @param {Ref} ref */
-  followFocus([slot, index]) {
-    const [element, focused] = [slots.get(slot)?.[index], focusedElement()];
+  async followFocus([slot, index]) {
+    const element = slots.get(slot)?.[index];
+    if (element && hasFocus(element) && isFullBox(element)) await reacted(false);
+    const focused = focusedElement();
     if (!element || !focused) return false;
     if (hasFocus(element)) return true;
     if (!(entry ? followEntry(element) : continuesIn(element, focused))) return false;

@@ -4,9 +4,9 @@ const SET_BY_VALUE = ["date", "time", "datetime-local", "month", "week", "color"
 
 /** The control that a label or a wrapper stands for. @param {Element} element */
 function controlOf(element) {
-  if (asField(element) || (element instanceof HTMLElement && element.isContentEditable) || checkedState(element) !== null) return element;
+  if (asField(element) || isRichText(element) || checkedState(element) !== null) return element;
   const label = element.closest("label");
-  const inner = inDrawnOrder(element).filter((at) => at !== element && (asField(at) ?? isEditingHost(at)) && isPresent(at));
+  const inner = inDrawnOrder(element).filter((at) => at !== element && (asField(at) ?? editContextOf(at) ?? isEditingHost(at)) && isPresent(at));
   return label?.control ?? (inner.length === 1 ? inner[0] : null) ?? element;
 }
 
@@ -16,7 +16,39 @@ function whyNotEditable(element) {
   if (isToggleInput(element)) return "takes `check` or `uncheck`";
   if (element.matches("input[type=file]")) return "takes `upload`";
   if (element.matches("[readonly],[aria-readonly=true]")) return "is read-only";
-  return asField(element) || (element instanceof HTMLElement && element.isContentEditable) ? null : "is no text field";
+  return asField(element) || isRichText(element) ? null : "is no text field";
+}
+
+/** An editor that is built on one keeps its text there, and draws it by itself. @param {Element} element */
+function editContextOf(element) {
+  return /** @type {Element & {editContext?: {text: string} | null}} */ (element).editContext ?? null;
+}
+
+/** @param {Element} element */
+function isRichText(element) {
+  return (element instanceof HTMLElement && element.isContentEditable) || editContextOf(element) !== null;
+}
+
+/** The field that took the latest text, until the focus leaves it. @type {Element | null} */
+let uncommitted = null;
+
+/** Moves the focus on from that field, and waits for what the page makes of its `change`. @param {Element} element @param {"all" | "end" | "keep"} caret */
+async function commitEdit(element, caret) {
+  uncommitted = null;
+  focusOn(element, caret);
+  await reacted(false);
+}
+
+/** Whether a box of a split code is full, after which the page may move the focus. @param {Element} element */
+function isFullBox(element) {
+  return element instanceof HTMLInputElement && element.value.length >= (codeBoxes(element).length ? 1 : element.maxLength) && continuesIn(element, element);
+}
+
+/** Whether the page has spread a text over the boxes of a split code. @param {Element} field @param {string} text */
+function isSpread(field, text) {
+  const boxes = codeBoxes(field);
+  // A guess at a secret in another box must not be confirmed.
+  return boxes.length > 0 && !boxes.some((box) => box !== field && holdsSecret(box)) && boxes.map((box) => box.value).join("") === text;
 }
 
 /** @param {Element} element @param {"all" | "end" | "keep"} caret @returns {boolean} Whether it took the focus. */
@@ -70,42 +102,10 @@ function valueOf(element) {
   const checked = checkedState(element);
   if (checked !== null) return String(checked);
   if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
-  return asField(element)?.value ?? (element instanceof HTMLElement && ![...secretEditors].some((editor) => holds(element, editor)) ? element.innerText : textOf(element));
+  return asField(element)?.value ?? editContextOf(element)?.text ?? (element instanceof HTMLElement && ![...secretEditors].some((editor) => holds(element, editor)) ? element.innerText : textOf(element));
 }
 
 /** The value that a choice submits, which a person does not see. @param {Element} element */
 function choiceValueOf(element) {
   return element instanceof HTMLSelectElement || isToggleInput(element) ? element.value : valueOf(element);
-}
-
-/** A record per row, keyed by the headers. @param {Element} element @returns {[string, string][][] | null} */
-function tableOf(element) {
-  const isTable = (/** @type {Element} */ at) => ["table", "grid", "treegrid"].includes(roleOf(at));
-  const table = inDrawnOrder(element).find(isTable);
-  if (!table) return null;
-  const rows = inDrawnOrder(table).filter((at) => roleOf(at) === "row" && closestWhere(at, isTable) === table && isVisible(at));
-  /** @type {Element[][]} */
-  const grid = rows.map(() => []);
-  rows.forEach((row, down) => {
-    for (const cell of inDrawnOrder(row).filter((at) => /cell$|header$/.test(roleOf(at)) && closestWhere(at, isTable) === table && at.checkVisibility())) {
-      const taken = grid[down] ?? [];
-      let across = 0;
-      while (taken[across]) across += 1;
-      const [wide, tall] = cell instanceof HTMLTableCellElement ? [cell.colSpan, cell.rowSpan || 1] : [1, 1];
-      for (const covered of grid.slice(down, down + tall)) for (let step = 0; step < wide; step += 1) covered[across + step] = cell;
-    }
-  });
-  const isHeader = (/** @type {Element[]} */ cells) => cells.some((cell) => roleOf(cell) === "columnheader" || cell.closest("thead"));
-  const headers = grid.findLast((cells, index) => isHeader(cells) && grid.slice(0, index).every(isHeader)) ?? [];
-  return grid.filter((cells) => cells.length && !isHeader(cells)).map((cells) => {
-    /** @type {Set<string>} */
-    const used = new Set();
-    return Array.from(cells, (cell, index) => {
-      const header = headers[index];
-      const title = header ? textOf(header) : "";
-      const key = !title ? `column ${index + 1}` : used.has(title) ? `${title} ${index + 1}` : title;
-      used.add(title);
-      return /** @type {[string, string]} */ ([key, cell ? textOf(cell) : ""]);
-    });
-  });
 }

@@ -23,7 +23,10 @@ function checkInput(event) {
   if (armed?.verdict === "miss" || armed?.verdict === "strayed" || reachesSecret(event)) {
     event.preventDefault();
     event.stopImmediatePropagation();
-  } else if (event.type === "beforeinput" && !entry) noteTyping();
+  } else if (event.type === "beforeinput") {
+    uncommitted = focusedElement();
+    if (!entry) noteTyping();
+  }
 }
 
 /** @param {Event} event @param {NonNullable<typeof armed>} aim */

@@ -28,7 +28,9 @@ class Lookup {
   /** The matches of a chain. The last link's `nth` is left to the caller, who sees every frame. @param {Link[]} chain */
   all(chain) {
     const last = chain.at(-1);
-    return last ? this.narrow(this.matching(last, false, chain), chain) : [];
+    const found = last ? this.narrow(this.matching(last, false, chain), chain) : [];
+    // An open list of suggestions often shares its field's label.
+    return last?.kind === "label" && !last.nth ? prefer(found, (element) => !isPopupOf(element, found)) : found;
   }
 
   /** Keeps those of `elements` that stand where the chain says. @param {Element[]} elements @param {Link[]} chain */
@@ -195,7 +197,7 @@ function hasAriaName(element) {
 /** Whether a text of its own, which any name made of its content would hold, is no part of `wanted`. It reads no style. @param {Element} element @param {string} wanted */
 function saysMore(element, wanted) {
   for (const child of childrenOf(element)) {
-    if (child instanceof Text && child.data.split("*").some((piece) => !wanted.includes(normalise(piece)))) return true;
+    if (child instanceof Text && child.data.split(/[*:]/).some((piece) => !wanted.includes(normalise(piece)))) return true;
   }
   return false;
 }
@@ -223,12 +225,23 @@ function isPresent(element) {
 }
 
 /**
- * The elements with this name. A field also answers to its name less the star that marks it as required.
+ * The elements with this name. A field also answers to its name less the star that marks it as required and, if
+ * nothing has the name itself, less a closing colon.
  * @param {string} wanted @param {Element[]} elements @param {(element: Element) => string[]} names
  */
 function called(wanted, elements, names) {
-  const isStarred = (/** @type {string} */ name) => name.replace(/^\* ?| ?\*(?=:?$)/, "") === wanted;
-  return elements.filter((element) => names(element).some((name) => name === wanted || (isStarred(name) && asField(element))));
+  const named = elements.map((element) => ({ element, own: names(element) }));
+  const without = (/** @type {RegExp} */ marks) =>
+    named.filter(({ element, own }) => own.some((name) => name === wanted || (name.replace(marks, "") === wanted && asField(element)))).map(({ element }) => element);
+  const exact = without(/^\* ?| ?\*(?=:?$)/);
+  return exact.length ? exact : without(/^\* ?|( ?[*:])+$/g);
+}
+
+/** Whether one of the fields says that it controls this element, which is no field itself. @param {Element} element @param {Element[]} fields */
+function isPopupOf(element, fields) {
+  const id = element.getAttribute("id");
+  const controls = (/** @type {Element} */ field) => ["aria-controls", "aria-owns"].some((name) => field.getAttribute(name)?.split(/\s+/).includes(id ?? ""));
+  return Boolean(id) && !asField(element) && fields.some(controls);
 }
 
 /** The name and, if that is the text twice because an icon repeats it, the text. @param {Element} element @param {Map<Element, string>} texts */

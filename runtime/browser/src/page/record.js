@@ -137,6 +137,11 @@ Object.assign(api, {
   /** @param {string} frame */
   nameFrame: (frame) => nameElement(ownerOf(frame)),
   watchChooser,
+  /** Another frame has begun a step, so none of this frame's may be added to. */
+  closeSteps() {
+    endEdit();
+    [caretStep, lastChoice] = [null, null];
+  },
   showState,
 });
 

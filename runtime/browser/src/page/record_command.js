@@ -17,7 +17,7 @@ Object.assign(api, {
     const element = on && held(on);
     /** @type {Deed} */
     const deed = { do: verb, values, target: element && nameElement(element) };
-    const end = to && nameElement(held(to));
+    const end = to && nameDestination(held(to));
     if (end) deed.to = end;
     if (element && (verb === "fill" || verb === "type")) {
       const isNew = /new-password/.test(element.getAttribute("autocomplete") ?? "");

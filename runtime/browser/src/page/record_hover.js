@@ -16,7 +16,13 @@ const hovering = { element: /** @type {Element | null} */ (null), since: 0, inpu
 function isConcealed(element) {
   if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return getComputedStyle(element).display !== "contents";
   const box = element.getBoundingClientRect();
-  return box.right + scrollX < -500 || ((box.height === 0 || box.width === 0) && getComputedStyle(element).overflow !== "visible");
+  return box.right + scrollX < -500 || (box.bottom <= 0 && isParkedAbove(element)) || ((box.height === 0 || box.width === 0) && getComputedStyle(element).overflow !== "visible");
+}
+
+/** Whether an element above the window was put there, and not scrolled there. @param {Element} element */
+function isParkedAbove(element) {
+  const { position, top } = getComputedStyle(element);
+  return hasArea(element) && (position === "fixed" || (position === "absolute" && parseFloat(top) < -500));
 }
 
 /** @param {Element} from */

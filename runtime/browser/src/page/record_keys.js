@@ -27,7 +27,7 @@ function chordOf(event) {
 /** @param {KeyboardEvent} event */
 function onKeyDown(event) {
   keyOnTrial?.();
-  readEdit();
+  finishKey();
   if (event.isComposing || SILENT_KEYS.test(event.key)) return;
   noteInput();
   const [chord, focused] = [chordOf(event), focusedElement()];
@@ -36,7 +36,7 @@ function onKeyDown(event) {
   if (editable && isTyping(event, chord, editable)) {
     const edit = beginEdit(editable);
     edit.endsInCharacter = isCharacter(event);
-    edit.hadTextAtKey = Boolean(asField(editable)?.value);
+    edit.valueAtKey = enteredText(editable);
     edit.keys = edit.endsInCharacter ? edit.keys + event.key : chord === "Backspace" ? [...edit.keys].slice(0, -1).join("") : edit.keys;
     return;
   }
@@ -66,7 +66,10 @@ function isTyping(event, chord, field) {
 /** @param {Element | null} focused */
 function nameFocused(focused) {
   if (!focused || focused.matches("body,html")) return null;
-  return editing?.element === focused ? editing.target : nameElement(focused, { ignoresText: !nameableRole(focused) && textOf(focused).length > LONGEST_NAME });
+  const known = editing?.element === focused ? editing.target : null;
+  // Typing may have changed what the field is called.
+  if (known?.chains[0] && new Lookup().all(known.chains[0]).includes(focused)) return known;
+  return nameElement(focused, { ignoresText: !nameableRole(focused) && textOf(focused).length > LONGEST_NAME });
 }
 
 /** @param {KeyboardEvent} event @param {string} chord @param {Element | null} focused */
@@ -115,11 +118,13 @@ function recordKey(event, chord, focused, editable) {
     readEdit();
   };
   keyOnTrial = judge;
-  setTimeout(judge);
+  // Unless the page took the key, its text is still to come.
+  setTimeout(() => event.defaultPrevented && judge());
 }
 
 /** Some masks wait for the key to come up. */
 function onKeyUp() {
+  keyOnTrial?.();
   if (!editing || !hasFocus(editing.element)) return;
   editing.isUnread = true;
   setTimeout(readEdit);

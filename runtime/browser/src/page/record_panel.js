@@ -176,7 +176,7 @@ function followPointer(point, tool, hit) {
 
 /** @param {Element | null} hit */
 function pickedElement(hit) {
-  return recorder.mode === "table" ? closestWhere(hit, (at) => ["table", "grid", "treegrid"].includes(roleOf(at))) : (editableOf(hit) ?? hit);
+  return recorder.mode === "table" ? closestWhere(hit, isTable) : (editableOf(hit) ?? hit);
 }
 
 /** Makes a check or a reading of what was clicked. @param {Element | null} hit */

@@ -4,6 +4,8 @@
 const CLICK_SLACK = 4;
 /** Anything larger that has no words is a surface, on which the place of a press matters. */
 const ICON_SIZE = 64;
+/** A press of more than this many milliseconds may be meant as a hold. */
+const LONGEST_CLICK = 800;
 
 /**
  * @typedef {object} Pressing
@@ -121,6 +123,7 @@ function onPointerUp(event) {
     const choice = released && isChoice(released) && !isChoice(element) ? nameElement(released) : null;
     return void (choice ? recordStep({ do: "click", target: choice }) : recordDrag(press, end));
   }
+  if (Date.now() - step.at > LONGEST_CLICK && !editableOf(element)) warnPerson("A long press cannot be recorded. A replay makes a plain click of it.");
   if (press.isOnBlank) retractIfIdle(step, () => recorder.changes === press.changes);
   if (/^(checkbox|switch|radio)$/.test(roleOf(element)) && !isToggleInput(element)) {
     setTimeout(() => {
@@ -137,7 +140,8 @@ function recordDrag({ element, step, start, box, layout, path }, end) {
   const places = [...(layout ?? [])].reverse().filter(([at, was]) => isAt(was) && at.isConnected && (underPointer.has(at) || hasShifted(at, was)));
   places.sort(([, one], [, other]) => one.width * one.height - other.width * other.height);
   for (const [place, was] of places.slice(0, 5)) {
-    const to = place === element && step.target ? { ...step.target, at: offsetIn(end, was) } : nameElement(place, { at: offsetIn(end, was), ignoresText: holds(place, element) });
+    const at = offsetIn(end, was);
+    const to = place === element && step.target ? { ...step.target, at } : holds(place, element) ? nameElement(place, { at, ignoresText: true }) : nameDestination(place, at);
     if (!to || !step.target) continue;
     const length = Math.hypot(end.x - start.x, end.y - start.y);
     const strays = (/** @type {Point} */ { x, y }) => Math.abs((end.x - start.x) * (y - start.y) - (end.y - start.y) * (x - start.x)) / length > 20;
@@ -154,17 +158,26 @@ function onDrop(event) {
   if (event.dataTransfer?.types.includes("Files") && !press?.isDown) return warnPerson("A file dropped from the desktop cannot be recorded. Use the page's button to choose it.");
   if (!press?.isDown || !hit) return warnPerson("A drag from another frame or window cannot be recorded.");
   press.isDown = false;
+  // A list that makes room during the drag has moved the dragged thing itself under the pointer.
+  const dragged = closestWhere(press.element, (at) => at.matches("[draggable=true]"));
+  if (dragged && holds(dragged, hit)) return recordDrag(press, { x: event.clientX, y: event.clientY });
   const place = pressedElement(hit);
   // Among things that can be dragged themselves, the half on which one lands decides the order.
   const isPlaced = isSurface(place) || closestWhere(place, (at) => at.matches("[draggable=true]"));
-  const to = nameElement(place, { at: isPlaced ? offsetIn({ x: event.clientX, y: event.clientY }, place.getBoundingClientRect()) : undefined });
+  const to = nameDestination(place, isPlaced ? offsetIn({ x: event.clientX, y: event.clientY }, place.getBoundingClientRect()) : undefined);
   if (to) return amendStep(press.step, { do: "drag", to });
   retractStep(press.step);
   warnPerson("That drag was not recorded: its end has no box that a replay could find.");
 }
 
-function onDragEnd() {
+/** @param {DragEvent} event */
+function onDragEnd(event) {
   if (!pressing?.isDown) return;
+  pressing.isDown = false;
+  // A list that is sorted during the drag needs no drop.
+  const { left, top } = pressing.element.getBoundingClientRect();
+  const isSorted = pressing.element.isConnected && Math.hypot(left - pressing.box.left, top - pressing.box.top) >= CLICK_SLACK;
+  if (isSorted) return recordDrag(pressing, { x: event.clientX, y: event.clientY });
   retractStep(pressing.step);
   pressing = null;
   warnPerson("That drag was not recorded: nothing in its page or frame took the drop.");

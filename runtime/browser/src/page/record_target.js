@@ -45,15 +45,20 @@ function nameElement(element, { at, ignoresText = false, without } = {}) {
   const text = textOf(element, lookup.texts);
   // `text` finds the innermost element with those words, and a press on that one does the same.
   const isIt = (/** @type {Element} */ found) => found === element || (!at && text !== "" && holds(element, found) && textOf(found, lookup.texts) === text);
+  const findsIt = (/** @type {Link[]} */ chain) => {
+    const [found, twin] = lookup.all(chain);
+    return found !== undefined && !twin && isIt(found);
+  };
+  ignoresText ||= isCounter(element);
   const words = wordLinks(element, lookup, ignoresText);
   const began = performance.now();
   /** @type {Link[][]} */
   const chains = [];
   for (const chain of chainsToTry(element, words, lookup)) {
     if (chains.length >= NAMES_WANTED || (chains.length && performance.now() - began > NAMING_TIME)) break;
-    const [found, twin] = lookup.all(chain);
-    if (found && !twin && isIt(found)) chains.push(chain);
+    if (findsIt(chain)) chains.push(chain);
   }
+  chains.push(...byOtherKeys(chains[0] ?? [], element, lookup).filter(findsIt));
   const [anchor] = [...lineage(parentOf(element))].flatMap((outer) => identityLinks(outer).slice(0, 1));
   const plain = classLinks(element)[0] ?? cssLink(CSS.escape(element.localName));
   for (const link of [...(chains.length ? [] : words.slice(0, 1)), plain]) {
@@ -71,12 +76,29 @@ function nameElement(element, { at, ignoresText = false, without } = {}) {
   return { key: (recorder.serial += 1), chains, print, ...(at && { at }) };
 }
 
+/** Whether its words end in a count, as in "Basket (3)", and its id or test id names it without them. @param {Element} element */
+function isCounter(element) {
+  const isInRow = closestWhere(element, (at) => roleOf(at) === "row") !== null;
+  return !isInRow && !labelTexts(element).length && /\p{L} ?\(\d+\)$/u.test(nameOf(element)) && isMarkedAlone(element);
+}
+
+/** @param {Element} element */
+function isMarkedAlone(element) {
+  return identityLinks(element).some((link) => new Lookup().all([link]).length === 1);
+}
+
+/** Where a drag ends. What a list or a column holds today is not its name. @param {Element} place @param {[number, number]} [at] */
+function nameDestination(place, at) {
+  const holdsItems = childElements(place).some((child) => !isInline(getComputedStyle(child)) && textOf(child));
+  return nameElement(place, { at, ignoresText: holdsItems && !place.matches("[draggable=true]") && !ROW_ROLES.has(roleOf(place)) && isMarkedAlone(place) });
+}
+
 /** Best first. @param {Element} element @param {Link[]} words @param {Lookup} lookup @returns {Generator<Link[]>} */
 function* chainsToTry(element, words, lookup) {
   const role = nameableRole(element);
   const bare = role ? [{ kind: role }] : [];
   const row = closestWhere(parentOf(element), (at) => ROW_ROLES.has(roleOf(at)));
-  const rows = row ? keyTexts(row, element, lookup).map((text) => ({ kind: roleOf(row), text })) : [];
+  const rows = row ? keyTexts(row, element, lookup).slice(0, KEYS_TRIED).map((text) => ({ kind: roleOf(row), text })) : [];
   /** @param {Link[]} links @param {Link[]} scopes */
   const inside = (links, scopes) => links.flatMap((link) => scopes.map((scope) => [scope, link]));
   const sections = sectionLinks(element);
@@ -117,7 +139,7 @@ function wordLinks(element, lookup, ignoresText) {
   const role = nameableRole(element);
   const labels = labelTexts(element).map((text) => ({ kind: "label", text }));
   const named = role && !(ignoresText && NAMED_BY_CONTENT.has(role) && !labels.length) && role !== "row" ? [{ kind: role, text: nameOf(element) }] : [];
-  const keyed = ROW_ROLES.has(role) && !ignoresText ? keyTexts(element, null, lookup).map((text) => ({ kind: role, text })) : [];
+  const keyed = ROW_ROLES.has(role) && !ignoresText ? keyTexts(element, null, lookup).slice(0, KEYS_TRIED).map((text) => ({ kind: role, text })) : [];
   const placeholder = { kind: "placeholder", text: normalise(element.getAttribute("placeholder") ?? "") };
   const written = ignoresText || isEditingHost(element) ? [] : [{ kind: "text", text: textOf(element, lookup.texts) }];
   const isEntry = asField(element) && !isToggleInput(element);
@@ -189,37 +211,4 @@ function headingsAbove(element, lookup) {
   const nearest = before.at(-1);
   const higher = nearest && before.findLast((at) => headingLevel(at) < headingLevel(nearest));
   return [nearest, higher].flatMap((heading) => (heading ? nameOf(heading) : [])).filter((text) => text && text.length <= LONGEST_NAME);
-}
-
-/** The texts that say which row this is, best first. @param {Element} row @param {Element | null} apart @param {Lookup} lookup */
-function keyTexts(row, apart, lookup) {
-  /** @type {{text: string, rank: number}[]} */
-  const keys = [];
-  for (const holder of inDrawnOrder(row).slice(0, 300)) {
-    const own = [...childrenOf(holder)].flatMap((child) => (child instanceof Text ? normalise(child.data) || [] : []));
-    if (!own.length || !isVisible(holder)) continue;
-    const around = [...lineage(holder)];
-    const within = around.slice(0, around.indexOf(row));
-    const isNoKey = (/** @type {Element} */ at) =>
-      at === apart || ROW_ROLES.has(roleOf(at)) || roleOf(at) === "button" || asField(at) || isEditingHost(at) || lookup.texts.get(at) === "";
-    if (within.some(isNoKey)) continue;
-    const isTitle = within.some((at) => ["rowheader", "heading"].includes(roleOf(at)));
-    for (const text of new Set([textOf(holder, lookup.texts), ...own.slice(0, 1)])) {
-      const isWord = /\p{L}/u.test(text) && !/\d[:/-]\d|\bago\b/.test(text);
-      if (text.length <= LONGEST_NAME) keys.push({ text, rank: isTitle ? 0 : isWord ? 1 : 2 });
-    }
-  }
-  return [...new Set(keys.sort((one, other) => one.rank - other.rank).map(({ text }) => text))].slice(0, 3);
-}
-
-/** Containers for a row that the page does not mark as one. @param {Element} element @param {Link | undefined} link @param {Lookup} lookup @returns {Link[]} */
-function cardLinks(element, link, lookup) {
-  const twins = link ? lookup.all([link]).filter((twin) => !holds(element, twin)) : [];
-  const shared = new Set(twins.flatMap((twin) => [...lineage(twin)]));
-  const card = [...lineage(parentOf(element))].findLast((at) => !shared.has(at));
-  if (!card || !twins.length || !/^[a-z][a-z\d-]*$/.test(card.localName)) return [];
-  const [name] = lastingClasses(card);
-  const step = `${card.localName}${name ? `[contains(@class,"${name}")]` : ""}`;
-  const texts = keyTexts(card, element, lookup).filter((text) => !text.includes('"'));
-  return texts.map((text) => ({ kind: "xpath", text: `//text()[normalize-space()="${text}"]/ancestor::${step}[1]` }));
 }

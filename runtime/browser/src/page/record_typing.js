@@ -14,7 +14,8 @@ const SECRET_WORDS = /pass(word|wd|code|phrase)|\b(pwd|t?otp|2fa|mfa|pin|cv[cv])
  * @property {string} keys The characters that were struck.
  * @property {boolean} isUnread Input has come since the value was read.
  * @property {boolean} endsInCharacter
- * @property {boolean} hadTextAtKey The field was not empty when the latest key went down.
+ * @property {string} valueAtKey What the field held when the latest key went down.
+ * @property {boolean} isKeyMissing The field is empty after the latest character, which may yet arrive.
  * @property {boolean} eatsKeys The page takes each character out of the field, as a terminal or a list of tags does.
  * @property {number} reshapes
  */
@@ -34,7 +35,9 @@ function editableOf(element) {
 /** @param {Element} element */
 function takesSecret(element) {
   if (!(element instanceof HTMLInputElement) || SET_BY_VALUE.includes(element.type)) return false;
-  const words = [element.name, element.id, element.getAttribute("autocomplete"), nameOf(element)].join(" ").replaceAll("_", " ");
+  // A list that can be searched claims to take a new password, to keep the browser's own suggestions away.
+  const purpose = roleOf(element) === "combobox" ? "" : element.getAttribute("autocomplete");
+  const words = [element.name, element.id, purpose, nameOf(element)].join(" ").replaceAll("_", " ");
   const isMasked = !["none", ""].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
   return isInSecretPlace(element) || isMasked || codeBoxes(element).length > 0 || (element.type !== "email" && SECRET_WORDS.test(words));
 }
@@ -83,7 +86,7 @@ function beginEdit(element, initial = enteredText(element)) {
     // A click that opened something, such as a list of suggestions, stays a step.
     if (caretStep && caretStep.reshapes !== recorder.reshapes && !element.isContentEditable) caretStep = null;
     const [target, at, { reshapes }] = [nameElement(element), Date.now(), recorder];
-    editing = { element, target, field, step: null, at, initial, value: initial, keys: "", isUnread: false, endsInCharacter: false, hadTextAtKey: false, eatsKeys: false, reshapes };
+    editing = { element, target, field, step: null, at, initial, value: initial, keys: "", isUnread: false, endsInCharacter: false, valueAtKey: initial, isKeyMissing: false, eatsKeys: false, reshapes };
   }
   editing.isUnread = true;
   // Masks and editors set the value themselves, with no event.
@@ -96,8 +99,8 @@ function readEdit() {
   if (!edit?.isUnread) return;
   edit.isUnread = false;
   const value = enteredText(edit.element);
-  edit.eatsKeys ||= edit.endsInCharacter && value === "" && !edit.element.matches(SET_BY_VALUE.map((type) => `[type=${type}]`).join() + ",[type=number]");
-  if (value === edit.value && !edit.eatsKeys) return;
+  if (edit.endsInCharacter) edit.isKeyMissing = value === "" && !edit.element.matches(SET_BY_VALUE.map((type) => `[type=${type}]`).join() + ",[type=number]");
+  if (value === edit.value && !edit.eatsKeys && !edit.isKeyMissing) return;
   edit.value = value;
   tellEdit(edit);
 }
@@ -113,8 +116,8 @@ function tellEdit(edit) {
 }
 
 /** Whether to fill the field, or to strike its keys. @param {Editing} edit */
-function entryOf({ element, field, initial, value, keys, eatsKeys, reshapes }) {
-  if (eatsKeys) return { do: "type", values: [keys] };
+function entryOf({ element, field, initial, value, keys, isKeyMissing, eatsKeys, reshapes }) {
+  if (eatsKeys || isKeyMissing) return { do: "type", values: [keys] };
   if (field.isSecret) return { do: codeBoxes(element).length ? "type" : "fill", values: [value] };
   const added = value.startsWith(initial) ? value.slice(initial.length) : "";
   // Filling rich text would undo its formatting, and typing code would set off its editor's helpers.
@@ -127,8 +130,15 @@ function entryOf({ element, field, initial, value, keys, eatsKeys, reshapes }) {
   return suggests && keys && !initial && (added === keys || isCompleted) ? { do: "type", values: [keys] } : { do: "fill", values: [value] };
 }
 
-function endEdit() {
+/** A key's text comes in a later task than its press, or later still from a script, so it is looked for until the next input. */
+function finishKey() {
+  if (editing?.endsInCharacter && (editing.isKeyMissing || editing.value === editing.valueAtKey)) editing.isUnread = true;
   readEdit();
+  if (editing) editing.eatsKeys ||= editing.isKeyMissing;
+}
+
+function endEdit() {
+  finishKey();
   // Suggestions that came after the last key show only now that the field needs keys.
   if (editing?.step && entryOf(editing).do !== editing.step.do) tellEdit(editing);
   editing = null;
@@ -140,10 +150,10 @@ function onBeforeInput(event) {
   const isSubmitting = element instanceof HTMLInputElement && event.inputType === "insertLineBreak";
   if (!element || isSubmitting || event.inputType.startsWith("format")) return;
   // A key that is on trial as a step of its own is judged by what it does.
-  if (keyOnTrial) return;
+  if (keyOnTrial) return void setTimeout(keyOnTrial);
   const edit = beginEdit(element);
   // Some pages empty the field as each key goes down, so it is never found empty afterwards.
-  edit.eatsKeys ||= edit.endsInCharacter && edit.hadTextAtKey && asField(element)?.value === "";
+  edit.eatsKeys ||= edit.endsInCharacter && edit.valueAtKey !== "" && asField(element)?.value === "";
 }
 
 /** @param {Event} event */

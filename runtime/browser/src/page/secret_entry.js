@@ -5,14 +5,17 @@ let entry = null;
 
 /** The boxes of a code that has one for each character. @param {Element} field */
 function codeBoxes(field) {
-  const selector = "input[maxlength='1']";
-  const group = field.matches(selector) ? [...lineage(field)].slice(1, 4).find((at) => at.querySelectorAll(selector).length >= 4) : null;
+  const selector = ["input[maxlength='1']", "input[size='1']"].find((kind) => field.matches(kind));
+  if (!selector) return [];
+  // Boxes that take a pasted code have no limit. Words between narrow boxes make them fields of their own, such as quantities.
+  const isGroup = (/** @type {Element} */ at) => at.querySelectorAll(selector).length >= 4 && (selector.includes("maxlength") || !/[\p{L}\p{N}]/u.test(textOf(at)));
+  const group = [...lineage(field)].slice(1, 4).find(isGroup);
   return /** @type {HTMLInputElement[]} */ ([...(group?.querySelectorAll(selector) ?? [])]);
 }
 
 /** Whether typing that began in one field goes on in another: its redrawn self, or the next box of a split code. @param {Element} from @param {Element} to */
 function continuesIn(from, to) {
-  const isBox = (/** @type {Element} */ box) => box instanceof HTMLInputElement && box.maxLength > 0 && box.maxLength <= 6;
+  const isBox = (/** @type {Element} */ box) => box instanceof HTMLInputElement && ((box.maxLength > 0 && box.maxLength <= 6) || codeBoxes(box).length > 0);
   return from.isConnected ? isBox(from) && isBox(to) && formOf(to) === formOf(from) : asField(to) !== null && describe(to) === describe(from);
 }
 

@@ -1,18 +1,27 @@
-// Runs in the page's own world. It notes the short timers that input sets, such as a search box's
-// debounce, and the files that are being read, so that a step can wait for them. A page that tampers
-// with it only changes that wait.
+// Runs in the page's own world. It notes the short timers that input or the page's load sets, such as a
+// search box's debounce, and the files that are being read, so that a step can wait for them. A page that
+// tampers with it only changes that wait.
 
 (() => {
   const LONGEST_DELAY = 750;
+  /** A field that suggests may wait for a longer pause in the typing. */
+  const LONGEST_DEBOUNCE = 1400;
   /** Frameworks set their timers a few tasks after the event. */
   const CAUSED_WITHIN = 30;
   /** @type {Set<unknown>} */
   const pending = new Set();
   const now = performance.now.bind(performance);
-  let inputAt = -Infinity;
+  let [inputAt, longest] = [-Infinity, LONGEST_DELAY];
 
-  for (const type of ["pointerdown", "click", "keydown", "keyup", "input", "change", "drop"]) {
-    addEventListener(type, () => (inputAt = now()), true);
+  /** @param {Event} event */
+  function noteCause(event) {
+    const [target] = event.composedPath();
+    const suggests = /^(key|input)/.test(event.type) && target instanceof Element && target.matches("[role=combobox],[aria-autocomplete],[list]");
+    [inputAt, longest] = [now(), suggests ? LONGEST_DEBOUNCE : LONGEST_DELAY];
+  }
+
+  for (const type of ["pointerdown", "click", "keydown", "keyup", "input", "change", "focusout", "drop", "DOMContentLoaded", "load"]) {
+    addEventListener(type, noteCause, true);
   }
   addEventListener("refrain-idle", (event) => pending.size && event.preventDefault());
 
@@ -22,7 +31,14 @@
       [set]: new Proxy(window[set], {
         apply(original, self, /** @type {unknown[]} */ args) {
           const [callback, delay] = args;
-          if (now() - inputAt > CAUSED_WITHIN || typeof callback !== "function" || Number(delay) > LONGEST_DELAY) return Reflect.apply(original, self, args);
+          if (now() - inputAt > CAUSED_WITHIN || Number(delay) > longest) return Reflect.apply(original, self, args);
+          if (typeof callback !== "function") {
+            // Code in a string cannot be wrapped, so a second timer tells when it has run.
+            const id = /** @type {number} */ (Reflect.apply(original, self, args));
+            pending.add(`${set}${id}`);
+            Reflect.apply(original, self, [() => pending.delete(`${set}${id}`), delay]);
+            return id;
+          }
           const noted = (/** @type {unknown[]} */ ...given) => {
             pending.delete(`${set}${id}`);
             return Reflect.apply(callback, window, given);

@@ -1,4 +1,4 @@
-// Waiting for the page, and scrolling through lists that draw only what is in view.
+// Waiting for the page.
 
 /** @param {number} milliseconds @returns {Promise<void>} */
 function after(milliseconds) {
@@ -42,33 +42,4 @@ async function reacted(wasAnswered) {
   if (!wasAnswered) return;
   const stillBy = performance.now() + 300;
   while ((await contentChanges(20)) && performance.now() < stillBy);
-}
-
-/** @type {{scroller: Element, home: number, idle: number, started: boolean}[]} */
-let sweep = [];
-
-/** Scrolls one screen further through the page's scrollers. @param {boolean} isFirst @returns {Promise<boolean>} Whether there is more to see. */
-async function sweepOn(isFirst) {
-  if (!canListen()) return false;
-  if (isFirst) {
-    const scrolls = (/** @type {Element} */ element) =>
-      element.scrollHeight > element.clientHeight + 20 && element.clientHeight > 0 && (element === document.scrollingElement || /auto|scroll/.test(getComputedStyle(element).overflowY));
-    sweep = selectAll("*:not(textarea,select)").filter(scrolls).reverse().slice(0, 8).map((scroller) => ({ scroller, home: scroller.scrollTop, idle: 0, started: false }));
-  }
-  const [current] = sweep;
-  if (!current) return false;
-  const { scroller } = current;
-  const before = scroller.scrollTop;
-  // Content that stays the same may still grow at its end.
-  const top = !current.started && before > 0 ? 0 : current.idle >= 4 ? scroller.scrollHeight : before + scroller.clientHeight * 0.9;
-  current.started = true;
-  scroller.scrollTo({ top, behavior: "instant" });
-  if (scroller.scrollTop === before) {
-    scroller.scrollTo({ top: current.home, behavior: "instant" });
-    sweep.shift();
-    return true;
-  }
-  current.idle = (await contentChanges(120, true)) ? 0 : current.idle + 1;
-  await nextTask();
-  return true;
 }

@@ -224,6 +224,7 @@ impl Recorder<'_> {
         };
         if !self.steps.has(&key) {
             self.enter_tab(&source.tab, told.at);
+            self.close_steps_outside(source);
         }
         let step = ObservedStep {
             until: now,
@@ -234,6 +235,13 @@ impl Recorder<'_> {
             ..ObservedStep::new(action, told.at)
         };
         self.steps.put(Some(key), step);
+    }
+
+    /// An editor's frame does not hear a press on its toolbar, and would add later typing to the step before that.
+    fn close_steps_outside(&self, source: &Source) {
+        let worlds = self.context.state.lock().worlds_of_tab();
+        let others = worlds.iter().filter(|world| world.unique_id != source.world.unique_id);
+        others.for_each(|world| world.fire("closeSteps", ()));
     }
 
     fn set_mode(&mut self, mode: Mode) {

@@ -13,6 +13,7 @@ use super::guard::Guard;
 use super::pointer::Press;
 use super::{Element, Performance, Setback, acknowledged, unless_gone};
 use crate::locate::Found;
+use crate::settle::settle;
 
 impl Performance<'_> {
     pub(super) async fn fill(&mut self, target: &Target, input: &Input) -> Result<(), Setback> {
@@ -31,18 +32,22 @@ impl Performance<'_> {
         }
         element.refuse_if(element.took_secret, "edit")?;
         self.clear(Some((&found, &element))).await?;
+        self.commit_edit(&found, &element, "all").await?;
+        let is_code = element.is_code_box && text.chars().count() > 1;
         // Other fields take the focus as the text is sent.
-        if element.is_set_by_value || element.is_rich_text {
+        if element.is_set_by_value || element.is_rich_text || is_code {
             self.focus(&found, &element, "all").await?;
         }
         if element.is_set_by_value {
             self.begin_input(&found);
             acknowledged(found.world.call::<()>("setValue", (found.handle, text)).await)?;
+        } else if is_code {
+            self.type_keys(&found, &element, text).await?;
         } else {
             self.replace_selection(&found, &element, text).await?;
         }
         let mut kept = self.wrong_value(&found, text).await?;
-        if kept.is_some() && self.may_retype(&element, text) {
+        if kept.is_some() && !is_code && self.may_retype(&element, text) {
             self.focus(&found, &element, "all").await?;
             self.replace_selection(&found, &element, "").await?;
             self.type_keys(&found, &element, text).await?;
@@ -68,6 +73,26 @@ impl Performance<'_> {
                 Err(error.hint("Check the field's format and length. Dates are written 2031-12-31, and times 17:30.").into())
             }
         }
+    }
+
+    /// Leaving the field that was edited last may have the page drawn anew, and with it the step's own field.
+    pub(super) async fn commit_edit(
+        &mut self,
+        found: &Found,
+        element: &Element,
+        caret: &str,
+    ) -> Result<(), Setback> {
+        if !element.follows_edit {
+            return Ok(());
+        }
+        let activity = || self.context.state.lock().activity;
+        let before = activity();
+        unless_gone(found.world.call::<()>("commitEdit", (found.handle, caret)).await)?;
+        if activity() == before {
+            return Ok(());
+        }
+        settle(self.context, Some(&found.world), self.deadline).await?;
+        Err(Setback::LookAgain)
     }
 
     /// Some masks take only real keys. A line break would press Enter, and a write must not be made twice.
@@ -106,7 +131,9 @@ impl Performance<'_> {
             None => unless_gone(found.ask::<String>("value").await)?,
             read_at_rest => read_at_rest,
         };
-        Ok(kept.filter(|kept| !is_kept(text, kept)))
+        let Some(kept) = kept.filter(|kept| !is_kept(text, kept)) else { return Ok(None) };
+        let is_spread = found.world.call("isSpread", (found.handle, text)).await;
+        Ok((unless_gone(is_spread)? != Some(true)).then_some(kept))
     }
 
     pub(super) async fn select(
@@ -121,6 +148,7 @@ impl Performance<'_> {
             return Err(element.not_yet(&why));
         }
         self.clear(Some((&found, &element))).await?;
+        self.commit_edit(&found, &element, "keep").await?;
         self.begin_input(&found);
         found.world.call::<()>("select", wanted).await?;
         self.settle().await?;

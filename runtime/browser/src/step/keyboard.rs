@@ -53,6 +53,7 @@ impl Performance<'_> {
         };
         element.refuse_keys()?;
         self.clear(Some((&found, &element))).await?;
+        self.commit_edit(&found, &element, "end").await?;
         self.focus(&found, &element, "end").await?;
         self.type_keys(&found, &element, text).await
     }

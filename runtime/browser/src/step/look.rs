@@ -1,10 +1,20 @@
 //! Steps that only look at the page: readings, and questions to which no is an answer.
 
 use refrain_flow::{Code, Error, OptionKey, Reading, Target, Value};
+use serde::Deserialize;
 
-use super::{Performance, Setback};
+use super::{Element, Performance, Setback};
 use crate::locate::{Found, Search, chain_of};
 use crate::world::gone;
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Table {
+    /// Each row's cells, with their headers.
+    Whole(Vec<Vec<(String, String)>>),
+    /// `rows` or `columns`.
+    Lacks(String),
+}
 
 impl Performance<'_> {
     pub(super) async fn read(&mut self, target: &Target, what: Reading) -> Result<(), Setback> {
@@ -12,14 +22,11 @@ impl Performance<'_> {
         element.refuse_if(element.is_confidential, "read")?;
         self.clear(Some((&found, &element))).await?;
         self.done.value = Some(match what {
-            Reading::Table => {
-                let rows: Option<Vec<Vec<(String, String)>>> = found.ask("table").await?;
-                let record = |row: Vec<(String, String)>| row.into_iter().collect::<Value>();
-                rows.ok_or_else(|| element.not_yet("holds no table"))?
-                    .into_iter()
-                    .map(record)
-                    .collect()
-            }
+            Reading::Table => match found.ask("table").await? {
+                Some(Table::Whole(rows)) => rows.into_iter().map(Value::from_iter).collect(),
+                Some(Table::Lacks(what)) => return Err(drawn_in_part(&element, &what).into()),
+                None => return Err(element.not_yet("holds no table")),
+            },
             Reading::Value if self.step.options.by == Some(OptionKey::Value) => {
                 found.ask("choiceValue").await?
             }
@@ -112,6 +119,13 @@ impl Performance<'_> {
         }
         Ok(())
     }
+}
+
+fn drawn_in_part(table: &Element, what: &str) -> Error {
+    let message =
+        format!("{} draws only the {what} in view, so it cannot be read whole", table.description);
+    Error::new(Code::Value, message)
+        .hint("Filter it until it fits, read single cells, or download the site's export.")
 }
 
 fn chosen<T>(target: &Target, matches: Vec<T>) -> Vec<T> {

@@ -21,6 +21,8 @@ const PRESS_EVENTS: &[&str] =
     &["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick", "contextmenu"];
 /// Drag libraries wait for several moves before they believe in a drag.
 const DRAG_MOVES: u32 = 8;
+/// How long a cover may take to go by itself, before the pointer is moved off it.
+const COVER_PATIENCE: Duration = Duration::from_millis(600);
 
 pub(super) const DROPPING: &[DispatchDragEventType] = &[
     DispatchDragEventType::DragEnter,
@@ -60,7 +62,7 @@ pub(crate) struct Point {
 #[serde(untagged)]
 enum Aimed {
     At { point: Point, scrolled: bool },
-    Not { problem: String },
+    Not { problem: String, away: Option<Point> },
 }
 
 pub(super) fn moved(Point { x, y }: Point, is_held: bool) -> DispatchMouseEventParams {
@@ -155,7 +157,12 @@ impl Performance<'_> {
             let (mut point, scrolled) =
                 match found.world.call("aim", (found.handle, target.at, attempt)).await? {
                     Aimed::At { point, scrolled } => (point, scrolled),
-                    Aimed::Not { problem } => return Err(element.not_yet(&problem)),
+                    Aimed::Not { problem, away } => {
+                        if let Some(away) = away.filter(|_| found.frames.is_empty()) {
+                            self.move_off_cover(away)?;
+                        }
+                        return Err(element.not_yet(&problem));
+                    }
                 };
             // The browser routes input by what was last drawn, and scrolls other sites' frames late.
             if let Some((_, top)) = found.frames.last().filter(|_| scrolled || self.misses > 0) {
@@ -165,7 +172,7 @@ impl Performance<'_> {
             for (frame, parent) in &found.frames {
                 match parent.call("aimOutside", (frame, point)).await? {
                     Aimed::At { point: outside, .. } => point = outside,
-                    Aimed::Not { problem: why } => {
+                    Aimed::Not { problem: why, .. } => {
                         problem = why;
                         continue 'attempts;
                     }
@@ -175,6 +182,17 @@ impl Performance<'_> {
             return Ok(point);
         }
         Err(element.not_yet(&problem))
+    }
+
+    /// A toast or a tooltip stays for as long as the pointer rests on it.
+    fn move_off_cover(&self, away: Point) -> Result<(), Error> {
+        let is_dragging =
+            self.acted_in.is_some() || self.context.state.lock().live.hand.buttons != 0;
+        if !is_dragging && self.deadline.elapsed() >= COVER_PATIENCE {
+            self.tab()?.fire(moved(away, false));
+            self.context.state.lock().live.hand.at = (away.x, away.y);
+        }
+        Ok(())
     }
 
     pub(super) async fn hover(&mut self, target: &Target) -> Result<(), Setback> {

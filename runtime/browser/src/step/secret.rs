@@ -43,7 +43,12 @@ impl Performance<'_> {
         if let Some(why) = &element.why_not_editable {
             return Err(element.not_yet(why));
         }
+        // Such an editor draws its text anywhere, so there is no field to close.
+        if element.has_edit_context {
+            return Err(element.not_yet("is an editor that cannot take a secret"));
+        }
         self.clear(Some((found, element))).await?;
+        self.commit_edit(found, element, "all").await?;
         let secret = self.overseer.secret(name).await?;
         self.empty(found, element).await?;
         self.begin_entry(found, element, name, &secret).await?;

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use super::names::{Taken, has_word, name_from};
+use super::rows::by_parameter;
 use super::sighting::graphql_paths;
 use super::values::Replacer;
 use super::{Cause, Choice, Draft, Millis, Proposal};
@@ -154,7 +155,9 @@ fn expected(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<ExpectedWrit
 
 fn action(draft: &Draft, index: usize) -> Action<Template> {
     let earlier = Replacer::before(&draft.values, index);
-    let on = |target: &Target| replace_in(target, &earlier);
+    let seen = &draft.observed.steps[index];
+    let named = |target, spares| replace_in(by_parameter(target, spares, &earlier), &earlier);
+    let on = |target| named(target, &seen.spares);
     let entered = |input: &Input| match input {
         Input::Text(text) => Input::Text(Replacer::before(&draft.values, index + 1).whole(text)),
         Input::Secret(name) => Input::Secret(name.clone()),
@@ -163,7 +166,7 @@ fn action(draft: &Draft, index: usize) -> Action<Template> {
         let value = draft.values.iter().find(|value| value.is_file && value.text == *file);
         value.map_or(Template::literal(file), |value| Template::variable(&value.name))
     };
-    match &draft.observed.steps[index].action {
+    match &seen.action {
         Action::Goto { url } => Action::Goto { url: earlier.address(url) },
         Action::Back => Action::Back,
         Action::Forward => Action::Forward,
@@ -172,9 +175,10 @@ fn action(draft: &Draft, index: usize) -> Action<Template> {
         Action::DoubleClick { target } => Action::DoubleClick { target: on(target) },
         Action::RightClick { target } => Action::RightClick { target: on(target) },
         Action::Hover { target } => Action::Hover { target: on(target) },
-        Action::Drag { target, to } => {
-            Action::Drag { target: on(target), to: Target { fingerprint: None, ..on(to) } }
-        }
+        Action::Drag { target, to } => Action::Drag {
+            target: on(target),
+            to: Target { fingerprint: None, ..named(to, &seen.spare_ends) },
+        },
         Action::Scroll { target, to } => {
             Action::Scroll { target: on(target), to: Template::literal(to) }
         }

@@ -376,6 +376,40 @@ fn row_is_named_by_the_typed_value_and_its_fingerprint_forgets_that_row() {
     assert_eq!(print.properties().collect::<Vec<_>>(), [("words", "Edit")]);
 }
 
+#[test]
+fn row_that_is_clicked_is_named_by_a_value_that_was_only_shown() {
+    let mut session = Session::at("/");
+    session.click(r#"row "P-104""#).last().spares.push(r#"row "Chai""#.parse().unwrap());
+    let mut draft = Draft::propose(session.observed);
+    draft.name_value("product", "Chai").unwrap();
+    assert_eq!(actions(&draft.to_flow("task"))[1], r#"click row "${product}""#);
+}
+
+#[test]
+fn link_with_a_parameter_leaves_its_row_and_a_button_does_not() {
+    let mut session = Session::at("/");
+    session.fill("Invoice", "A-7");
+    for own in [r#"link "A-7""#, r#"button "A-7""#] {
+        session.click(&format!(r#"{own} in row "Acme""#)).last().spares.push(own.parse().unwrap());
+    }
+    assert_eq!(
+        actions(&session.flow())[2..],
+        [r#"click link "${invoice}""#, r#"click button "${invoice}" in row "Acme""#]
+    );
+}
+
+#[test]
+fn choice_can_be_a_parameter() {
+    let mut session = Session::at("/");
+    let target = r#"label "Size""#.parse().unwrap();
+    session.step(Action::Select { target, choices: vec!["Large".into()] });
+    let mut draft = Draft::propose(session.observed);
+    draft.name_value("size", "Large").unwrap();
+    let flow = draft.to_flow("task");
+    assert!(flow.to_yaml().contains("${size}"), "{}", flow.to_yaml());
+    assert_eq!(flow.header.params["size"].default.as_deref(), Some("Large"));
+}
+
 proptest! {
     #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::names::Taken;
-use super::observed::{targets_of, texts_of};
 use super::{Observed, ObservedStep};
 use crate::{Action, Input, SecretRequest, SecretUse, SitePattern, Target};
 
@@ -14,11 +13,8 @@ pub(super) fn tidy(observed: &mut Observed) -> Vec<SecretRequest> {
     let mut names = Taken::default();
     let mut requests: Vec<SecretRequest> = Vec::new();
     let mut by_value = HashMap::new();
-    let mut typed: Vec<String> = Vec::new();
     for seen in std::mem::take(&mut observed.steps) {
         let Some(mut step) = observed.secrets.clean(&seen) else { continue };
-        prefer_typed_rows(&mut step, &typed);
-        typed.extend(step.typed().map(str::to_owned));
         if let Action::Fill { input: Input::Secret(name), .. }
         | Action::Type { input: Input::Secret(name), .. } = &mut step.action
         {
@@ -98,21 +94,4 @@ fn drop_spelled_secrets(observed: &mut Observed) {
         !observed.secrets.are_in(&run.iter().filter_map(character).collect::<String>())
     });
     observed.steps = kept.flatten().cloned().collect();
-}
-
-/// Of the ways to name a row, the one by a typed value goes on working when that value changes.
-fn prefer_typed_rows(step: &mut ObservedStep, typed: &[String]) {
-    let is_typed = |text: &String| {
-        typed.iter().any(|value| text == value || text.contains(&format!("\"{value}\"")))
-    };
-    let (Some(target), _) = targets_of(&mut step.action) else { return };
-    if target.within.is_none() || texts_of(target).any(is_typed) {
-        return;
-    }
-    let is_better = |spare: &&Target| {
-        (&spare.kind, &spare.text) == (&target.kind, &target.text) && texts_of(spare).any(is_typed)
-    };
-    if let Some(better) = step.spares.iter().find(is_better) {
-        *target = better.clone();
-    }
 }

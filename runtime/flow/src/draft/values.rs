@@ -2,7 +2,7 @@
 
 use super::names::{Taken, name_from, words};
 use super::observed::texts_of;
-use super::{Cause, Observed, Proposal};
+use super::{Cause, Observed, ObservedStep, Proposal};
 use crate::address::decoded;
 use crate::{Action, Dialog, Escape, Template};
 
@@ -75,10 +75,18 @@ pub(super) fn typed_values(observed: &Observed, proposals: &[Proposal]) -> Vec<T
     values
 }
 
-/// A value that was never typed, but is a target's whole text, such as a name in a list.
+/// A value that was never typed, but was chosen or is a target's whole text, such as a name in a list.
 pub(super) fn picked_value(observed: &Observed, text: &str) -> Option<TypedValue> {
-    let has_it = |target| texts_of(target).any(|own| own == text);
-    let index = observed.steps.iter().position(|step| step.action.target().is_some_and(has_it))?;
+    let has_it = |step: &ObservedStep| match &step.action {
+        Action::Select { choices, .. } if choices.iter().any(|choice| choice == text) => true,
+        action => action
+            .target()
+            .into_iter()
+            .chain(&step.spares)
+            .flat_map(texts_of)
+            .any(|own| own == text),
+    };
+    let index = observed.steps.iter().position(has_it)?;
     Some(TypedValue {
         text: text.to_owned(),
         field: String::new(),
@@ -222,6 +230,13 @@ impl<'a> Replacer<'a> {
 
     pub fn is_in_address(&self, url: &str) -> bool {
         self.0.iter().any(|value| !value.is_site_word && decoded(url).contains(&value.text))
+    }
+
+    /// Whether a value is the whole of a text, or is quoted in it as in a selector.
+    pub fn names(&self, text: &str) -> bool {
+        self.0
+            .iter()
+            .any(|value| text == value.text || text.contains(&format!("\"{}\"", value.text)))
     }
 
     /// Whether a parameter's value stands in a text.

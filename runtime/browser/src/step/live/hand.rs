@@ -159,12 +159,9 @@ impl Performance<'_> {
         let point = self.aim(target, &found, &element).await?;
         self.clear(Some((&found, &element))).await?;
         self.begin_input(&found);
-        // The browser wants at least one item, even beside files.
-        let items = data.iter().map(|(kind, value)| DragDataItem::new(kind, value));
-        let filler = data.is_empty().then(|| DragDataItem::new("application/x-files", ""));
+        let items = data.iter().map(|(kind, value)| DragDataItem::new(kind, value)).collect();
         let files = Some(files.to_vec()).filter(|files| !files.is_empty());
-        let data =
-            DragData { items: items.chain(filler).collect(), files, drag_operations_mask: 1 };
+        let data = DragData { items, files, drag_operations_mask: 1 };
         self.send_drag(crate::step::pointer::DROPPING, point, &data).await
     }
 
@@ -196,9 +193,18 @@ impl Performance<'_> {
         Point { x, y }: Point,
         data: &DragData,
     ) -> Result<(), Setback> {
+        let mut data = data.clone();
+        // The generated type leaves out an empty list, and the browser refuses data without one.
+        if data.items.is_empty() {
+            data.items.push(DragDataItem::new("application/x-empty", ""));
+        }
         for kind in kinds {
             let event = DispatchDragEventParams::new(kind.clone(), x, y, data.clone());
-            acknowledged(self.tab()?.send(event).await)?;
+            let reply = self.tab()?.send(event).await;
+            match kind {
+                DispatchDragEventType::Drop => acknowledged(reply)?,
+                _ => drop(reply?),
+            }
         }
         Ok(())
     }

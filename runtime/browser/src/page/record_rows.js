@@ -1,0 +1,83 @@
+// Finds the texts that tell a row, an item or a card from its neighbours.
+
+/** Only the best texts of a row are combined with every other way to name an element. */
+const KEYS_TRIED = 3;
+const MOST_KEYS = 10;
+const NEIGHBOURS_COMPARED = 20;
+
+/** The texts that say which row this is, best first. @param {Element} row @param {Element | null} apart @param {Lookup} lookup */
+function keyTexts(row, apart, lookup) {
+  const neighbours = neighbourRows(row);
+  /** @type {{text: string, rank: number}[]} */
+  const keys = [];
+  for (const holder of inDrawnOrder(row).slice(0, 300)) {
+    const own = [...childrenOf(holder)].flatMap((child) => (child instanceof Text ? normalise(child.data) || [] : []));
+    if (!own.length || !isVisible(holder)) continue;
+    const around = [...lineage(holder)];
+    const within = around.slice(0, around.indexOf(row));
+    const isNoKey = (/** @type {Element} */ at) =>
+      at === apart || ROW_ROLES.has(roleOf(at)) || roleOf(at) === "button" || asField(at) || isEditingHost(at) || lookup.texts.get(at) === "";
+    if (within.some(isNoKey)) continue;
+    const isTitle = within.some((at) => ["rowheader", "heading"].includes(roleOf(at)));
+    const whole = textOf(holder, lookup.texts);
+    const column = neighbours.flatMap((other) => counterpartIn(other, within) ?? []).map((other) => textOf(other, lookup.texts)).filter(Boolean);
+    for (const text of new Set([whole, ...own.slice(0, 1)])) {
+      if (text.length <= LONGEST_NAME) keys.push({ text, rank: column.includes(whole) ? 5 : rankOfKey(text, isTitle, new Set(column).size < column.length) });
+    }
+  }
+  return [...new Set(keys.sort((one, other) => one.rank - other.rank).map(({ text }) => text))].slice(0, MOST_KEYS);
+}
+
+/** Lower is better. A column whose values repeat, such as a status, singles a row out only by chance. @param {string} text @param {boolean} isTitle @param {boolean} repeats */
+function rankOfKey(text, isTitle, repeats) {
+  if (isTitle) return 0;
+  if (!couldNameRecord(text)) return 4;
+  return repeats ? 3 : /\p{L}/u.test(text) ? 1 : 2;
+}
+
+/** Words and ids can. Dates, amounts and positions cannot. @param {string} text */
+function couldNameRecord(text) {
+  return /\p{L}/u.test(text) ? !/\d[:/-]\d|\bago\b/.test(text) : /^#\d+$|^\d{4,}$/.test(text);
+}
+
+/** @param {Element} element */
+function childElements(element) {
+  return [...childrenOf(element)].filter((child) => child instanceof Element);
+}
+
+/** @param {Element} row */
+function neighbourRows(row) {
+  const parent = parentOf(row);
+  const alike = parent ? childElements(parent).filter((other) => other.localName === row.localName) : [];
+  const first = Math.max(0, alike.indexOf(row) - NEIGHBOURS_COMPARED / 2);
+  return alike.slice(first, first + NEIGHBOURS_COMPARED + 1).filter((other) => other !== row);
+}
+
+/** The element at the same place in another row. @param {Element} row @param {Element[]} path An element, and its ancestors within its own row. */
+function counterpartIn(row, path) {
+  /** @type {Element | undefined} */
+  let found = row;
+  for (const part of path.toReversed()) found &&= childElements(found)[childElements(parentOf(part) ?? part).indexOf(part)];
+  return found;
+}
+
+/** A chain again with each other text that could name its row, as one of those may be a parameter's value. @param {Link[]} chain @param {Element} element @param {Lookup} lookup */
+function byOtherKeys(chain, element, lookup) {
+  const index = chain.findLastIndex((link) => ROW_ROLES.has(link.kind) && link.text);
+  const [link, isRowItself] = [chain[index], index === chain.length - 1];
+  const row = link && closestWhere(isRowItself ? element : parentOf(element), (at) => roleOf(at) === link.kind);
+  if (!row) return [];
+  return keyTexts(row, isRowItself ? null : element, lookup).filter((text) => text !== link.text && couldNameRecord(text)).map((text) => chain.with(index, { ...link, text }));
+}
+
+/** Containers for a row that the page does not mark as one. @param {Element} element @param {Link | undefined} link @param {Lookup} lookup @returns {Link[]} */
+function cardLinks(element, link, lookup) {
+  const twins = link ? lookup.all([link]).filter((twin) => !holds(element, twin)) : [];
+  const shared = new Set(twins.flatMap((twin) => [...lineage(twin)]));
+  const card = [...lineage(parentOf(element))].findLast((at) => !shared.has(at));
+  if (!card || !twins.length || !/^[a-z][a-z\d-]*$/.test(card.localName)) return [];
+  const [name] = lastingClasses(card);
+  const step = `${card.localName}${name ? `[contains(@class,"${name}")]` : ""}`;
+  const texts = keyTexts(card, element, lookup).slice(0, KEYS_TRIED).filter((text) => !text.includes('"'));
+  return texts.map((text) => ({ kind: "xpath", text: `//text()[normalize-space()="${text}"]/ancestor::${step}[1]` }));
+}

@@ -1,0 +1,202 @@
+//! Controls and timings of the kinds that widget libraries and server frameworks make.
+
+use refrain_tests::{Browser, Case, Reply};
+
+use super::{GO, does, refuses};
+
+/// Five boxes that report their code once it is whole. `moves` runs at each input, with `box` and `boxes`.
+fn code_boxes(attributes: &str, moves: &str) -> String {
+    let boxes = (1..=5).map(|place| format!("<input aria-label='Box {place}' {attributes}>"));
+    format!(
+        "<div id=code>{}</div><script>const boxes = [...code.children];
+        code.oninput = ({{ target: box }}) => {{
+          {moves};
+          if (boxes.every((one) => one.value)) note(boxes.map((one) => one.value).join(''));
+        }};</script>",
+        boxes.collect::<String>()
+    )
+}
+
+const ADVANCES_LATE: &str = "setTimeout(() => box.nextElementSibling?.focus(), 80)";
+const SPREADS: &str = "const first = boxes.indexOf(box), text = [...box.value];
+    text.forEach((character, at) => boxes[first + at] && (boxes[first + at].value = character));
+    boxes[first + text.length]?.focus()";
+
+#[test]
+fn code_is_entered_once_however_its_boxes_pass_it_on() {
+    for (attributes, moves) in [("maxlength=1", ADVANCES_LATE), ("size=1", SPREADS)] {
+        for verb in ["type", "fill"] {
+            let step = format!(r#"{verb}: textbox "Box 1", value: "90417""#);
+            does(&code_boxes(attributes, moves), &[&step], &["90417"]);
+        }
+    }
+}
+
+#[test]
+fn secret_that_is_spread_over_boxes_closes_them_all() {
+    let case = Case::new(&code_boxes("size=1", SPREADS))
+        .with("secrets: [{ name: code, into: [field] }]")
+        .with("outputs: [part]");
+    case.refrain.secret("code", "90417");
+    case.run(&[r#"fill: textbox "Box 1", secret: code"#, r#"read: textbox "Box 4", as: part"#])
+        .fails(5, "E_SANDBOX");
+    case.saw(&["90417"]);
+}
+
+/// Leaving "Country" sends the form, and the server draws it again with what it got.
+fn form_with_postback(method: &'static str) -> Case {
+    let form = move |country: &str, town: &str, size: &str| {
+        format!(
+            r#"<form method={method} action=/again>
+            <input aria-label=Country name=country value="{country}" onchange="setTimeout('document.forms[0].submit()', 0)">
+            <input aria-label=Town name=town value="{town}">
+            <select aria-label=Size name=size><option>{size}<option>Large</select>
+            <button type=button onclick="note([...new FormData(form).values()])">Go</button></form>"#
+        )
+    };
+    let case = Case::new(&form("", "", "Small"));
+    case.site.route(&format!("{method} /again"), move |request| {
+        let [country, town, size] =
+            ["country", "town", "size"].map(|name| request.field(name).unwrap());
+        Reply::page(&form(&country, &town, &size)).after_millis(300)
+    });
+    case
+}
+
+#[test]
+fn field_after_a_postback_is_entered_on_the_new_page() {
+    for (step, seen) in [
+        (r#"fill: label "Town", value: Lima"#, "Peru,Lima,Small"),
+        (r#"type: label "Town", value: Lima"#, "Peru,Lima,Small"),
+        (r#"select: label "Size", value: Large"#, "Peru,,Large"),
+    ] {
+        let case = form_with_postback("GET");
+        case.run(&[r#"fill: label "Country", value: Peru"#, step, GO]).succeeds();
+        case.saw(&[seen]);
+    }
+}
+
+#[test]
+fn postback_is_the_write_of_the_step_that_leaves_the_field() {
+    for gate in ["", ", gate: refresh"] {
+        let case = form_with_postback("POST");
+        let town = format!(r#"fill: label "Town", value: Lima, writes: [POST /again]{gate}"#);
+        case.run_with(&[r#"fill: label "Country", value: Peru"#, &town, GO], &["--yes"]).succeeds();
+        case.saw(&["POST /again", "Peru,Lima,Small"]);
+    }
+}
+
+#[test]
+fn script_that_loads_just_after_the_page_hears_the_first_fill() {
+    let case = Case::new(
+        "<input id=town aria-label=Town><button id=go>Go</button>
+        <script>addEventListener('load', () => setTimeout(() => import('/app.js'), 300))</script>",
+    );
+    let app = "let heard; town.oninput = () => heard = town.value; go.onclick = () => note(heard);";
+    case.site.reply("/app.js", Reply::script(app).after_millis(300));
+    case.run(&[r#"fill: label "Town", value: Lima"#, GO]).succeeds();
+    case.saw(&["Lima"]);
+}
+
+#[test]
+fn suggestions_are_awaited_after_a_long_pause_in_typing() {
+    let page = "<input id=town role=combobox aria-label=Town><script>let timer, first = 'none';
+        town.oninput = () => { clearTimeout(timer); timer = setTimeout(() => first = town.value + 'a', 1100); };
+        town.onkeydown = ({ key }) => { if (key === 'Enter') note(first); };</script>";
+    does(page, &[r#"type: label "Town", value: Lim"#, "press: Enter"], &["Lima"]);
+}
+
+#[test]
+fn pointer_is_moved_off_a_toast_that_stays_under_it() {
+    let page = r#"<button onclick="toast.hidden = false; leave()">Save</button> <button onclick="note('next')">Next</button>
+        <div id=toast hidden style="position:fixed;inset:0 auto auto 0;width:300px;height:80px;background:wheat">Saved</div>
+        <script>const leave = () => setTimeout(() => toast.matches(":hover") ? leave() : toast.hidden = true, 900);</script>"#;
+    does(page, &[r#"click: button "Save""#, r#"click: button "Next""#], &["next"]);
+}
+
+/// 60 rows of 40 cells, of which only those in view are drawn. The label `7/3` is row 7, column 3.
+pub(super) fn virtual_cells(style: &str) -> String {
+    format!(
+        r#"<div id=view role=grid style="width:400px;height:240px;{style}"><div id=all style="width:4000px;height:2400px;position:relative"></div></div>
+        <script>
+        const from = (first, count, end) => Array.from({{ length: count }}, (_, at) => Math.floor(first) + at).filter((at) => at < end);
+        view.onscroll = () => all.innerHTML = from(view.scrollTop / 40, 7, 60).map((row) =>
+          `<div role=row style="position:absolute;top:${{row * 40}}px;width:100%;height:40px">` + from(Math.abs(view.scrollLeft) / 100, 5, 40).map((column) =>
+            `<span role=gridcell style="position:absolute;inset-inline-start:${{column * 100}}px" onclick="note(textContent)">${{row}}/${{column}}</span>`).join("") + "</div>").join("");
+        view.onscroll();
+        </script>"#
+    )
+}
+
+#[test]
+fn cell_is_found_in_a_grid_that_draws_only_what_is_in_view() {
+    for (style, cell) in [
+        ("overflow:auto", "2/33"),
+        ("overflow:auto;direction:rtl", "2/33"),
+        ("overflow:auto", "21/18"),
+        ("overflow:hidden", "48/1"),
+    ] {
+        does(&virtual_cells(style), &[&format!(r#"click: text "{cell}""#)], &[cell]);
+    }
+}
+
+#[test]
+fn label_means_the_field_and_not_its_open_list() {
+    let page = "<span id=caption>Town</span><input aria-labelledby=caption role=combobox aria-controls=towns oninput=note(value)>
+        <div id=towns role=listbox aria-labelledby=caption><div role=option onclick=note('chosen')>Lima</div></div>";
+    let steps = [r#"fill: label "Town", value: Li"#, r#"click: option "Lima", in: label "Town""#];
+    does(page, &steps, &["Li", "chosen"]);
+}
+
+#[test]
+fn label_may_leave_out_its_colon_unless_another_has_none() {
+    let field = |label: &str| format!("<label>{label} <input oninput=\"note('{label}')\"></label>");
+    let step = r#"fill: label "Town", value: Lima"#;
+    let styled = "<style>label::after { content: ':'; display: inline-block }</style>";
+    does(&format!("{styled}{}", field("Town")), &[step], &["Town"]);
+    does(&field("Town:"), &[step], &["Town:"]);
+    does(&[field("Town:"), field("Town")].concat(), &[step], &["Town"]);
+}
+
+const EDITOR: &str = r#"<div id=editor role=textbox aria-label=Query tabindex=0 style="height:50px"></div>
+    <button onclick="note(context.text)">Go</button><script>
+    const context = editor.editContext = new EditContext({ text: "old" });
+    editor.onkeydown = ({ ctrlKey, key }) => ctrlKey && key === "a" && context.updateSelection(0, context.text.length);
+    (context.ontextupdate = () => editor.textContent = context.text)();</script>"#;
+
+#[test]
+fn editor_on_an_edit_context_is_filled() {
+    does(EDITOR, &[r#"fill: textbox "Query", value: select 1"#, GO], &["select 1"]);
+}
+
+#[test]
+fn editor_on_an_edit_context_takes_no_secret() {
+    let case = Case::new(EDITOR).with("secrets: [{ name: key, into: [field] }]");
+    case.refrain.secret("key", "wren-Tuba-4471");
+    case.run(&[r#"fill: textbox "Query", secret: key, timeout: 1s"#])
+        .fails(1, "E_NOT_ACTIONABLE")
+        .says("cannot take a secret");
+}
+
+#[test]
+fn words_that_let_the_pointer_through_press_only_their_own_control() {
+    let option = |inner: &str| format!("<div role=option onclick=note('option')>{inner}</div>");
+    does(&option("<p style=pointer-events:none>Go</p>"), &[r#"click: text "Go""#], &["option"]);
+    refuses(&option("<button style=pointer-events:none>Go</button>"), GO, "E_NOT_ACTIONABLE");
+}
+
+#[test]
+fn each_browser_lets_a_page_copy_and_denies_what_it_would_prompt_for() {
+    let page = r#"<button onclick="ask()">Go</button><script>
+        async function ask() {
+          await navigator.clipboard.writeText("copied");
+          const { state } = await navigator.permissions.query({ name: "geolocation" });
+          await note(`${state} ${await Notification.requestPermission()}`);
+          show("Asked");
+        }</script>"#;
+    for browser in [Browser::Shell, Browser::Full] {
+        let case = Case::on(browser, page);
+        case.run(&[GO, r#"expect: text "Asked""#]).succeeds();
+        case.saw(&["denied denied"]);
+    }
+}
