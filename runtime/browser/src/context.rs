@@ -138,7 +138,7 @@ impl Context {
         }
         let context = Self { shared: shared.clone(), router: browser.router.clone() };
 
-        crate::permissions::answer(&shared);
+        crate::permissions::deny_prompts(&shared);
         let downloads = browser.session.send(SetDownloadBehaviorParams {
             behavior: if options.allows_downloads {
                 SetDownloadBehaviorBehavior::AllowAndName

@@ -33,8 +33,8 @@ fn row_is_named_by_what_its_neighbours_lack_wherever_that_is() {
 
 #[test]
 fn row_is_not_named_by_a_status_that_is_its_own_by_chance() {
-    let before = table(&["Open,Login fails", "Held,Slow export", "Open,Typo"]);
-    let after = table(&["Held,Login fails", "Open,Slow export", "Open,Typo"]);
+    let before = table(&["Open,Login fails", "Held,Slow export", "Open,Typo", "Open,Crash"]);
+    let after = table(&["Held,Login fails", "Open,Slow export", "Open,Typo", "Open,Crash"]);
     replay(&before, "click 'tr:nth-child(2) .blank'\nrecording-stop", &after, &[], "Slow export");
 }
 
@@ -61,5 +61,40 @@ fn column_is_not_named_by_its_cards() {
         )
     };
     let commands = "drag text=Parcel '#sent'\nrecording-stop";
-    replay(&page("<p>Letter"), commands, &page("<p>Crate<p>Tube"), &[], "sent");
+    replay(&page("<p>Letter<p>Card"), commands, &page("<p>Crate<p>Tube"), &[], "sent");
+}
+
+/// Each row's button reports the first text of its row.
+fn table_with_buttons(rows: &[&str]) -> String {
+    let row = |cells: &&str| {
+        let (name, rest) = cells.split_once(',').unwrap();
+        let rest = rest.replace(',', "<td>");
+        format!("<tr><td>{name}<td>{rest}<td><button id={name} onclick=note(id)>Go</button>")
+    };
+    format!("<input aria-label=Amount><table>{}</table>", rows.iter().map(row).collect::<String>())
+}
+
+#[test]
+fn amount_that_a_row_happens_to_show_does_not_name_it() {
+    let page = table_with_buttons(&["Bolt,Steel,Left,1000", "Nut,Brass,Right,2000"]);
+    let commands = "fill label=Amount 1000\nclick '#Bolt'\nrecording-stop";
+    replay(&page, commands, &page, &["-p", "amount=2000"], "Bolt");
+}
+
+#[test]
+fn name_is_preferred_to_a_day_although_others_share_a_name() {
+    let before = table_with_buttons(&["Ann,Today", "Bob,Yesterday", "Ann,Monday"]);
+    let after = table_with_buttons(&["Ann,Yesterday", "Bob,Today", "Ann,Monday"]);
+    replay(&before, "click '#Bob'\nrecording-stop", &after, &[], "Bob");
+}
+
+#[test]
+fn year_in_a_name_is_no_count() {
+    let page = |first: &str, second: &str| {
+        let button =
+            |id, title| format!("<button id={id} onclick=note(textContent)>{title}</button>");
+        button("best", first) + &button("next", second)
+    };
+    let [old, new] = ["Rain (1979)", "Sand (2021)"];
+    replay(&page(old, new), "click '#next'\nrecording-stop", &page(new, old), &[], new);
 }

@@ -54,3 +54,19 @@ fn table_that_scrolls_and_has_room_to_spare_is_read() {
     );
     assert_eq!(read(&page, READ).as_array().unwrap().len(), 30);
 }
+
+#[test]
+fn grid_that_claims_more_rows_is_refused_before_it_draws_them() {
+    let rows = "<div role=row style=height:30px><span role=gridcell>x</span></div>".repeat(5);
+    let page = format!(
+        "<div role=grid aria-rowcount=7 style='height:100px;overflow:auto'><div style=height:210px>{rows}</div></div>"
+    );
+    refuses(&page, &format!("{READ}, as: rows"), "E_VALUE").says("only the rows in view");
+}
+
+#[test]
+fn clock_in_a_wide_table_is_no_sign_of_hidden_columns() {
+    let page = "<div style='width:200px;overflow:auto'><table style=width:900px><tr><th>Time<th style=width:700px>
+        <tr><td id=clock>0<td></table></div><script>setInterval(() => clock.textContent = Date.now(), 20)</script>";
+    assert_eq!(read(page, READ).as_array().unwrap().len(), 1);
+}

@@ -90,7 +90,7 @@ fn postback_is_the_write_of_the_step_that_leaves_the_field() {
 fn script_that_loads_just_after_the_page_hears_the_first_fill() {
     let case = Case::new(
         "<input id=town aria-label=Town><button id=go>Go</button>
-        <script>addEventListener('load', () => setTimeout(() => import('/app.js'), 300))</script>",
+        <script>addEventListener('load', () => setTimeout(() => import('/app.js'), 250))</script>",
     );
     let app = "let heard; town.oninput = () => heard = town.value; go.onclick = () => note(heard);";
     case.site.reply("/app.js", Reply::script(app).after_millis(300));
@@ -149,13 +149,12 @@ fn label_means_the_field_and_not_its_open_list() {
 }
 
 #[test]
-fn label_may_leave_out_its_colon_unless_another_has_none() {
+fn label_may_leave_out_only_a_colon_that_a_style_adds() {
     let field = |label: &str| format!("<label>{label} <input oninput=\"note('{label}')\"></label>");
     let step = r#"fill: label "Town", value: Lima"#;
     let styled = "<style>label::after { content: ':'; display: inline-block }</style>";
     does(&format!("{styled}{}", field("Town")), &[step], &["Town"]);
-    does(&field("Town:"), &[step], &["Town:"]);
-    does(&[field("Town:"), field("Town")].concat(), &[step], &["Town"]);
+    refuses(&field("Town:"), step, "E_NOT_FOUND");
 }
 
 const EDITOR: &str = r#"<div id=editor role=textbox aria-label=Query tabindex=0 style="height:50px"></div>
@@ -183,13 +182,42 @@ fn words_that_let_the_pointer_through_press_only_their_own_control() {
     let option = |inner: &str| format!("<div role=option onclick=note('option')>{inner}</div>");
     does(&option("<p style=pointer-events:none>Go</p>"), &[r#"click: text "Go""#], &["option"]);
     refuses(&option("<button style=pointer-events:none>Go</button>"), GO, "E_NOT_ACTIONABLE");
+    let closer = option("Report <b style=pointer-events:none>Close</b>");
+    refuses(&closer, r#"click: text "Close""#, "E_NOT_ACTIONABLE");
 }
 
 #[test]
-fn each_browser_lets_a_page_copy_and_denies_what_it_would_prompt_for() {
+fn pointer_stays_in_a_menu_that_is_covered_for_a_while() {
+    let page = r#"<style>#items { display: none; position: absolute } #menu:hover #items { display: block }</style>
+        <div id=menu>Menu<div id=items><button onclick="busy.hidden = false; setTimeout(() => busy.hidden = true, 1500)">Refresh</button>
+        <button onclick="note('orders')">Orders</button><div id=busy hidden style="position:absolute;inset:0"></div></div></div>"#;
+    let steps =
+        [r##"hover: css "#menu""##, r#"click: button "Refresh""#, r#"click: button "Orders""#];
+    does(page, &steps, &["orders"]);
+}
+
+#[test]
+fn value_that_is_too_long_for_its_box_is_no_code() {
+    let page = code_boxes("maxlength=1", "box.value && box.nextElementSibling?.focus()");
+    refuses(&page, r#"fill: textbox "Box 1", value: "10""#, "E_VALUE");
+}
+
+#[test]
+fn narrow_fields_with_names_of_their_own_are_no_code() {
+    let sizes =
+        ["S", "M", "L", "XL"].map(|size| format!("<input size=1 aria-label={size} value=7>"));
+    let page =
+        format!("<p>{}</p><button onclick=note(one('input').value)>Go</button>", sizes.concat());
+    let case = Case::new(&page).with("secrets: [{ name: count, into: [field] }]");
+    case.refrain.secret("count", "90417");
+    case.run(&[r#"fill: label "XL", secret: count"#, GO]).succeeds();
+    case.saw(&["7"]);
+}
+
+#[test]
+fn each_browser_denies_what_a_window_would_prompt_for() {
     let page = r#"<button onclick="ask()">Go</button><script>
         async function ask() {
-          await navigator.clipboard.writeText("copied");
           const { state } = await navigator.permissions.query({ name: "geolocation" });
           await note(`${state} ${await Notification.requestPermission()}`);
           show("Asked");

@@ -9,9 +9,9 @@ function receives(element, hit) {
   const control = closestWhere(hit, isNative);
   if (control instanceof HTMLLabelElement) return control.control === element;
   if (!hit || !holds(hit, element)) return false;
-  // A control's own text often lets the pointer through to the control.
+  // A control's title often lets the pointer through to the control. Later words may be a part that is turned off.
   const owner = closestWhere(element, (at) => isNative(at) || PRESSED_ROLES.has(roleOf(at)));
-  return control === hit || (owner !== null && holds(owner, hit));
+  return control === hit || (owner !== null && holds(owner, hit) && textOf(element) !== "" && textOf(owner).startsWith(textOf(element)));
 }
 
 /** Whether the element is a prompt drawn under a clear text field, as in a list that can be searched. @param {Element} element @param {Element | null} hit */
@@ -108,8 +108,9 @@ function clearPoint(element, at, plan) {
   if (holds(cover, element)) return { problem: "takes no pointer input" };
   const { x, y } = element.getBoundingClientRect();
   const away = { x: innerWidth * (x > innerWidth / 2 ? 0.25 : 0.75), y: innerHeight * (y > innerHeight / 2 ? 0.25 : 0.75) };
-  const overlay = closestWhere(cover, (at) => holds(parentOf(at) ?? at, element)) ?? cover;
-  return { problem: `is covered by ${describe(cover)}`, ...(overlay.matches(":hover") && { away }) };
+  // Any other cover may be a part of a menu that only the pointer keeps open.
+  const toast = closestWhere(cover, (at) => !holds(at, element) && (getComputedStyle(at).position === "fixed" || roleOf(at) === "tooltip"));
+  return { problem: `is covered by ${describe(cover)}`, ...(toast?.matches(":hover") && { away }) };
 }
 
 /** Carries a point out of a child frame's viewport into ours. @param {Element} owner @param {Point} point @returns {{point: Point, scrolled: boolean} | {problem: string}} */

@@ -99,7 +99,7 @@ const api = {
       tookSecret: secretFields.has(element),
       keysReachSecret: hasFocus(element) && holdsSecret(focusedElement() ?? element),
       isSetByValue: element instanceof HTMLInputElement && SET_BY_VALUE.includes(element.type),
-      isCodeBox: element.matches("[maxlength='1']") && codeBoxes(element)[0] === element,
+      codeLength: element.matches("[maxlength='1']") && codeBoxes(element)[0] === element ? codeBoxes(element).length : null,
       isRichText: isRichText(element),
       hasEditContext: editContextOf(element) !== null,
       followsEdit: uncommitted !== null && hasFocus(uncommitted) && !hasFocus(element),

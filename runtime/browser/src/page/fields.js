@@ -48,7 +48,7 @@ function isFullBox(element) {
 function isSpread(field, text) {
   const boxes = codeBoxes(field);
   // A guess at a secret in another box must not be confirmed.
-  return boxes.length > 0 && !boxes.some((box) => box !== field && holdsSecret(box)) && boxes.map((box) => box.value).join("") === text;
+  return boxes.length > 0 && boxes.length === [...text].length && !boxes.some((box) => box !== field && holdsSecret(box)) && boxes.map((box) => box.value).join("") === text;
 }
 
 /** @param {Element} element @param {"all" | "end" | "keep"} caret @returns {boolean} Whether it took the focus. */

@@ -197,7 +197,7 @@ function hasAriaName(element) {
 /** Whether a text of its own, which any name made of its content would hold, is no part of `wanted`. It reads no style. @param {Element} element @param {string} wanted */
 function saysMore(element, wanted) {
   for (const child of childrenOf(element)) {
-    if (child instanceof Text && child.data.split(/[*:]/).some((piece) => !wanted.includes(normalise(piece)))) return true;
+    if (child instanceof Text && child.data.split("*").some((piece) => !wanted.includes(normalise(piece)))) return true;
   }
   return false;
 }
@@ -226,7 +226,7 @@ function isPresent(element) {
 
 /**
  * The elements with this name. A field also answers to its name less the star that marks it as required and, if
- * nothing has the name itself, less a closing colon.
+ * nothing has the name itself, less a colon that a style adds to its label.
  * @param {string} wanted @param {Element[]} elements @param {(element: Element) => string[]} names
  */
 function called(wanted, elements, names) {
@@ -234,7 +234,7 @@ function called(wanted, elements, names) {
   const without = (/** @type {RegExp} */ marks) =>
     named.filter(({ element, own }) => own.some((name) => name === wanted || (name.replace(marks, "") === wanted && asField(element)))).map(({ element }) => element);
   const exact = without(/^\* ?| ?\*(?=:?$)/);
-  return exact.length ? exact : without(/^\* ?|( ?[*:])+$/g);
+  return exact.length ? exact : without(/^\* ?|( ?[*:])+$/g).filter((field) => labelsOf(field).some((label) => textOf(label) === wanted));
 }
 
 /** Whether one of the fields says that it controls this element, which is no field itself. @param {Element} element @param {Element[]} fields */

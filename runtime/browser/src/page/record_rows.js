@@ -4,6 +4,7 @@
 const KEYS_TRIED = 3;
 const MOST_KEYS = 10;
 const NEIGHBOURS_COMPARED = 20;
+const TIME_WORDS = /\d[:/-]\d|\bago\b|^(just now|(to|yester|mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow)\b/i;
 
 /** The texts that say which row this is, best first. @param {Element} row @param {Element | null} apart @param {Lookup} lookup */
 function keyTexts(row, apart, lookup) {
@@ -22,22 +23,22 @@ function keyTexts(row, apart, lookup) {
     const whole = textOf(holder, lookup.texts);
     const column = neighbours.flatMap((other) => counterpartIn(other, within) ?? []).map((other) => textOf(other, lookup.texts)).filter(Boolean);
     for (const text of new Set([whole, ...own.slice(0, 1)])) {
-      if (text.length <= LONGEST_NAME) keys.push({ text, rank: column.includes(whole) ? 5 : rankOfKey(text, isTitle, new Set(column).size < column.length) });
+      if (text.length <= LONGEST_NAME) keys.push({ text, rank: column.includes(whole) ? 5 : rankOfKey(text, isTitle, 2 * new Set([whole, ...column]).size <= column.length + 1) });
     }
   }
   return [...new Set(keys.sort((one, other) => one.rank - other.rank).map(({ text }) => text))].slice(0, MOST_KEYS);
 }
 
-/** Lower is better. A column whose values repeat, such as a status, singles a row out only by chance. @param {string} text @param {boolean} isTitle @param {boolean} repeats */
+/** Lower is better. A column with few values, such as a status, singles a row out only by chance. @param {string} text @param {boolean} isTitle @param {boolean} repeats */
 function rankOfKey(text, isTitle, repeats) {
   if (isTitle) return 0;
   if (!couldNameRecord(text)) return 4;
   return repeats ? 3 : /\p{L}/u.test(text) ? 1 : 2;
 }
 
-/** Words and ids can. Dates, amounts and positions cannot. @param {string} text */
+/** Words and marked ids can. A date cannot, and a bare number may be an amount or a position. @param {string} text */
 function couldNameRecord(text) {
-  return /\p{L}/u.test(text) ? !/\d[:/-]\d|\bago\b/.test(text) : /^#\d+$|^\d{4,}$/.test(text);
+  return /\p{L}/u.test(text) ? !TIME_WORDS.test(text) : /^#\d+$/.test(text);
 }
 
 /** @param {Element} element */

@@ -76,10 +76,12 @@ function nameElement(element, { at, ignoresText = false, without } = {}) {
   return { key: (recorder.serial += 1), chains, print, ...(at && { at }) };
 }
 
-/** Whether its words end in a count, as in "Basket (3)", and its id or test id names it without them. @param {Element} element */
+/** Whether its words end in a count, as in "Basket (3)", and its id or test id says the same without it. @param {Element} element */
 function isCounter(element) {
-  const isInRow = closestWhere(element, (at) => roleOf(at) === "row") !== null;
-  return !isInRow && !labelTexts(element).length && /\p{L} ?\(\d+\)$/u.test(nameOf(element)) && isMarkedAlone(element);
+  const words = /^(.*\p{L}) ?\(\d+\)$/u.exec(nameOf(element))?.[1];
+  if (!words || labelTexts(element).length || closestWhere(element, (at) => roleOf(at) === "row")) return false;
+  const marks = ["id", ...TEST_IDS].map((name) => element.getAttribute(name)).join(" ").toLowerCase();
+  return wordsIn(words).some((word) => word.length > 2 && marks.includes(word)) && isMarkedAlone(element);
 }
 
 /** @param {Element} element */
@@ -89,7 +91,8 @@ function isMarkedAlone(element) {
 
 /** Where a drag ends. What a list or a column holds today is not its name. @param {Element} place @param {[number, number]} [at] */
 function nameDestination(place, at) {
-  const holdsItems = childElements(place).some((child) => !isInline(getComputedStyle(child)) && textOf(child));
+  // One block of text may be its title.
+  const holdsItems = childElements(place).filter((child) => !isInline(getComputedStyle(child)) && textOf(child)).length > 1;
   return nameElement(place, { at, ignoresText: holdsItems && !place.matches("[draggable=true]") && !ROW_ROLES.has(roleOf(place)) && isMarkedAlone(place) });
 }
 

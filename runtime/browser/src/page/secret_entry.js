@@ -7,8 +7,12 @@ let entry = null;
 function codeBoxes(field) {
   const selector = ["input[maxlength='1']", "input[size='1']"].find((kind) => field.matches(kind));
   if (!selector) return [];
-  // Boxes that take a pasted code have no limit. Words between narrow boxes make them fields of their own, such as quantities.
-  const isGroup = (/** @type {Element} */ at) => at.querySelectorAll(selector).length >= 4 && (selector.includes("maxlength") || !/[\p{L}\p{N}]/u.test(textOf(at)));
+  // Boxes that take a pasted code have no limit. Narrow fields for quantities have words between them, or names of their own.
+  const areAlike = (/** @type {Element} */ at) => {
+    const names = new Set([...at.querySelectorAll(selector)].map((box) => `${nameOf(box)} ${box.getAttribute("name") ?? ""}`.replace(/\d+/g, "")));
+    return names.size === 1 && !/[\p{L}\p{N}]/u.test(textOf(at));
+  };
+  const isGroup = (/** @type {Element} */ at) => at.querySelectorAll(selector).length >= 4 && (selector.includes("maxlength") || areAlike(at));
   const group = [...lineage(field)].slice(1, 4).find(isGroup);
   return /** @type {HTMLInputElement[]} */ ([...(group?.querySelectorAll(selector) ?? [])]);
 }

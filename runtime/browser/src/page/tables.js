@@ -62,9 +62,8 @@ function cellText(cell) {
   return textOf(cell, new Map(inDrawnOrder(cell).slice(1).filter(isOutOfSight).map((part) => [part, ""]))) || textOf(cell);
 }
 
-/** A record per row, keyed by the headers. @param {Element} table @returns {[string, string][][]} */
-function recordsOf(table) {
-  const rows = rowsOf(table);
+/** A record per row, keyed by the headers. @param {ReturnType<typeof rowsOf>} rows @returns {[string, string][][]} */
+function recordsOf(rows) {
   const grid = gridByIndex(rows) ?? gridByOrder(rows);
   const isHeader = (/** @type {Element[]} */ cells) => cells.some((cell) => roleOf(cell) === "columnheader" || cell.closest("thead"));
   const headers = grid.findLast((cells, index) => isHeader(cells) && grid.slice(0, index).every(isHeader)) ?? [];
@@ -81,43 +80,68 @@ function recordsOf(table) {
   });
 }
 
-/** The scroller, if there is one, in which the table has left room for cells that it has not drawn. @param {Element} table @param {Axis} axis */
-function scrollerWithRoom(table, axis) {
-  /** @type {Map<Element, string>} */
-  const texts = new Map();
-  const text = textOf(table, texts);
-  const drawn = rowsOf(table).flatMap(({ cells }) => cells).filter((cell) => textOf(cell, texts));
+/** The cells that hold something, by the scroller that moves them. Spacers hold nothing. @param {ReturnType<typeof rowsOf>} rows @param {Axis} axis */
+function cellsByScroller(rows, axis) {
   const scrolls = briefly((/** @type {Element} */ at) => scrollsAlong(at, axis));
-  for (const [scroller, cells] of Map.groupBy(drawn, (cell) => closestWhere(parentOf(cell), scrolls))) {
-    const boxes = cells.map((cell) => cell.getBoundingClientRect());
-    const span = boxes.reduce((end, box) => Math.max(end, box[axis.edge] + box[axis.extent]), -Infinity) - boxes.reduce((start, box) => Math.min(start, box[axis.edge]), Infinity);
-    // The outermost part of the scroller that holds nothing but the table.
-    const wrapper = [...lineage(cells[0] ?? null)].findLast((at) => scroller && holds(scroller, at) && (holds(table, at) || textOf(at, texts) === text));
-    if (scroller && wrapper && wrapper[axis.size] > span + 100) return scroller;
-  }
-  return null;
+  const filled = rows.flatMap(({ cells }) => cells).filter((cell) => cell.textContent?.trim() || cell.querySelector("input,button,img,svg"));
+  return Map.groupBy(filled, (cell) => closestWhere(parentOf(cell), scrolls));
 }
 
-/** Whether scrolling to either end has the table show other cells. @param {Element} table @param {Axis} axis */
-async function isDrawnInPart(table, axis) {
-  const scroller = scrollerWithRoom(table, axis);
-  if (!scroller) return false;
-  const [home, before] = [scroller[axis.position], textOf(table)];
-  let differs = false;
+/** Where cells begin and end in their scroller's content. @param {Element[]} cells @param {Element} scroller @param {Axis} axis */
+function spanOf(cells, scroller, axis) {
+  const span = { start: Infinity, end: -Infinity };
+  for (const cell of cells) {
+    const box = cell.getBoundingClientRect();
+    span.start = Math.min(span.start, box[axis.edge] + scroller[axis.position]);
+    span.end = Math.max(span.end, box[axis.edge] + box[axis.extent] + scroller[axis.position]);
+  }
+  return span;
+}
+
+/** Whether a table has left room for cells that it draws only once they are in view. @param {Element} table @param {ReturnType<typeof rowsOf>} rows @param {Axis} axis */
+async function isDrawnInPart(table, rows, axis) {
+  const places = new Set(rows.map(({ row }) => row.getAttribute("aria-rowindex") ?? row));
+  const claimsMore = axis === AXES.down && Number(table.getAttribute("aria-rowcount")) > places.size;
+  for (const [scroller, cells] of cellsByScroller(rows, axis)) {
+    const last = cells.at(-1);
+    if (!scroller || !last) continue;
+    const span = spanOf(cells, scroller, axis);
+    // The outermost part of the scroller that holds nothing but the table.
+    const text = table.textContent?.trim();
+    const wrapper = [...lineage(last)].findLast((at) => holds(scroller, at) && (holds(table, at) || at.textContent?.trim() === text));
+    const room = (wrapper?.[axis.size] ?? 0) - (span.end - span.start);
+    // A table in pages claims more rows too, but they are not what its scroller is for.
+    if (claimsMore && holds(table, scroller) && room > last.getBoundingClientRect().height * 1.5) return true;
+    if (room > 100 && (await drawsBeyond(table, scroller, axis, span))) return true;
+  }
+  return false;
+}
+
+/** Whether scrolling to either end has cells drawn outside their span. @param {Element} table @param {Element} scroller @param {Axis} axis @param {{start: number, end: number}} span */
+async function drawsBeyond(table, scroller, axis, span) {
+  const [home, text] = [scroller[axis.position], textOf(table)];
+  const hasGrown = () => {
+    const now = spanOf(cellsByScroller(rowsOf(table), axis).get(scroller) ?? [], scroller, axis);
+    return now.start < span.start - 10 || now.end > span.end + 10;
+  };
+  let draws = false;
   for (const end of [directionOf(scroller, axis) * scroller[axis.size], 0]) {
-    if (differs || !scrollAlong(scroller, axis, end)) continue;
-    await nextFrame();
-    for (let look = 0; look < 5 && !differs; look += 1) differs = (await after(40), textOf(table) !== before);
+    if (draws || !scrollAlong(scroller, axis, end)) continue;
+    for (const until = performance.now() + 500; !draws && performance.now() < until; ) {
+      await after(50);
+      draws = textOf(table) !== text && hasGrown();
+    }
   }
   scrollAlong(scroller, axis, home);
-  return differs;
+  return draws;
 }
 
 /** @param {Element} element @returns {Promise<[string, string][][] | "rows" | "columns" | null>} The records, or what is not all drawn. */
 async function tableOf(element) {
   const table = inDrawnOrder(element).find(isTable);
   if (!table) return null;
-  const records = recordsOf(table);
+  const rows = rowsOf(table);
+  const records = recordsOf(rows);
   if (!canListen()) return records;
-  return (await isDrawnInPart(table, AXES.down)) ? "rows" : (await isDrawnInPart(table, AXES.across)) ? "columns" : records;
+  return (await isDrawnInPart(table, rows, AXES.down)) ? "rows" : (await isDrawnInPart(table, rows, AXES.across)) ? "columns" : records;
 }

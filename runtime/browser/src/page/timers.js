@@ -6,6 +6,8 @@
   const LONGEST_DELAY = 750;
   /** A field that suggests may wait for a longer pause in the typing. */
   const LONGEST_DEBOUNCE = 1400;
+  /** Every navigation pays for this one. */
+  const LONGEST_AT_LOAD = 300;
   /** Frameworks set their timers a few tasks after the event. */
   const CAUSED_WITHIN = 30;
   /** @type {Set<unknown>} */
@@ -17,7 +19,7 @@
   function noteCause(event) {
     const [target] = event.composedPath();
     const suggests = /^(key|input)/.test(event.type) && target instanceof Element && target.matches("[role=combobox],[aria-autocomplete],[list]");
-    [inputAt, longest] = [now(), suggests ? LONGEST_DEBOUNCE : LONGEST_DELAY];
+    [inputAt, longest] = [now(), suggests ? LONGEST_DEBOUNCE : /load/i.test(event.type) ? LONGEST_AT_LOAD : LONGEST_DELAY];
   }
 
   for (const type of ["pointerdown", "click", "keydown", "keyup", "input", "change", "focusout", "drop", "DOMContentLoaded", "load"]) {

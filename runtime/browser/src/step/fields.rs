@@ -33,7 +33,7 @@ impl Performance<'_> {
         element.refuse_if(element.took_secret, "edit")?;
         self.clear(Some((&found, &element))).await?;
         self.commit_edit(&found, &element, "all").await?;
-        let is_code = element.is_code_box && text.chars().count() > 1;
+        let is_code = element.code_length == Some(text.chars().count());
         // Other fields take the focus as the text is sent.
         if element.is_set_by_value || element.is_rich_text || is_code {
             self.focus(&found, &element, "all").await?;

@@ -87,8 +87,8 @@ pub struct Element {
     /// The focus is inside it, on a field that holds one.
     pub(crate) keys_reach_secret: bool,
     pub(crate) is_set_by_value: bool,
-    /// The first box of a code whose boxes take one character each.
-    pub(crate) is_code_box: bool,
+    /// For the first box of a code whose boxes take one character each, their number.
+    pub(crate) code_length: Option<usize>,
     pub(crate) is_rich_text: bool,
     pub(crate) has_edit_context: bool,
     /// Another field has the focus, and the page has yet to hear of its change.
