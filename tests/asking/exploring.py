@@ -107,14 +107,10 @@ def _browse(refrain: Refrain, app: App, task: Task, notes: list[str]) -> str:
             for command in (*app.sign_in, "wait", "state-save login.json"):
                 refrain.must(command)
             # Some apps know the login only at the address that it led to.
-            page = (
-                refrain.call("eval location.href").fields["result"].strip('"')
-                if app.sign_in
-                else app.url
-            )
+            page = refrain.call("wait").fields["page"][0].removeprefix("Page URL: ")
         with refrain.session("--writes deny"):
             refrain.must("state-load login.json")
-            *way, check = (f"goto {shlex.quote(page)}", *app.browse)
+            *way, check = (f"goto {shlex.quote(page if app.sign_in else app.url)}", *app.browse)
             for command in way:
                 reply = refrain.call(command)
                 if reply.status not in (0, HELD):
