@@ -201,9 +201,10 @@ impl Performance<'_> {
         for kind in kinds {
             let event = DispatchDragEventParams::new(kind.clone(), x, y, data.clone());
             let reply = self.tab()?.send(event).await;
-            match kind {
-                DispatchDragEventType::Drop => acknowledged(reply)?,
-                _ => drop(reply?),
+            if *kind == DispatchDragEventType::Drop {
+                acknowledged(reply)?;
+            } else {
+                reply?;
             }
         }
         Ok(())
