@@ -57,7 +57,8 @@ fn clock_toast_or_fading_menu_is_no_change_and_all_else_is() {
             r#"<form onsubmit="send('/save'); return false"><input value=1 aria-label=Count> Due <b id=due>10:30</b> <i id=clock></i> <i id=age>just now</i>
             <ul id=menu><li>live</ul><p id=toast role=status style="position: fixed">Welcome</p>
             <p id=total style="position: fixed; right: 0">10 EUR</p><ul role=listbox><li id=to role=option>Sales</ul><button>Save</button></form><script>
-            setInterval(() => (clock.textContent = new Date().toLocaleTimeString()), 100);
+            const tick = () => (clock.textContent = new Date().toLocaleTimeString());
+            tick(); setInterval(tick, 100);
             menu.animate({{ opacity: [1, 0] }}, 60000);
             setInterval(async () => {{
                 if (!(await fetch('/asked')).ok) return;
