@@ -1,0 +1,1 @@
+"""Measures whether a flow that a person recorded replays unedited."""
