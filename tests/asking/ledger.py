@@ -12,6 +12,10 @@ class LedgerApp(App):
     def reset(self) -> None:
         (self.folder / "ledger.jsonl").write_text("")
 
+    def book(self, **entry: object) -> None:
+        with (self.folder / "ledger.jsonl").open("a") as ledger:
+            print(json.dumps(entry), file=ledger)
+
     def read(self) -> Data:
         lines = (self.folder / "ledger.jsonl").read_text().splitlines()
         return {"ledger": table({"line": n, **json.loads(line)} for n, line in enumerate(lines))}

@@ -1,4 +1,4 @@
-"""Gets programs from PyPI, npm and Debian."""
+"""Gets programs from PyPI, npm, conda-forge and Debian."""
 
 import os
 import shutil
@@ -16,6 +16,13 @@ def pip(folder: Path, *packages: str) -> None:
 def npm(folder: Path, *packages: str) -> None:
     options = ["--ignore-scripts", "--no-audit", "--no-fund", "--prefix", "."]
     run(["npm", "install", *options, *packages], folder)
+
+
+def conda(folder: Path, package: str) -> None:
+    if not shutil.which("micromamba"):
+        raise SetupError(f"this app needs micromamba, to get {package} from conda-forge")
+    options = ["--quiet", "--yes", "--override-channels", "--channel=conda-forge"]
+    run(["micromamba", "create", *options, "--prefix", folder / "conda", package], folder)
 
 
 def debian(*packages: str, answers: str = "") -> None:

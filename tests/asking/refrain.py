@@ -53,6 +53,10 @@ class Refrain:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / UPLOAD).write_text("A file for tasks to upload.\n")
 
+    def lend(self, *variables: str) -> None:
+        """Gives the password under the names that a recording chose."""
+        self._environment |= dict.fromkeys(variables, PASSWORD)
+
     def note(self, name: str, text: str) -> None:
         with (self.folder / name).open("a") as file:
             print(text, file=file)

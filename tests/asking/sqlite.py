@@ -1,6 +1,7 @@
 """Reads and copies SQLite databases that a server has open."""
 
 import sqlite3
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +15,11 @@ def copy(source: Path, target: Path) -> None:
         closing(sqlite3.connect(target, timeout=30)) as new,
     ):
         old.backup(new)
+
+
+def write(database: Path, statement: str, rows: Iterable[Sequence[object]]) -> None:
+    with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
+        connection.executemany(statement, rows)
 
 
 def read(database: Path, **queries: str) -> Data:

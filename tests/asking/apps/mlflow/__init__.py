@@ -40,8 +40,10 @@ class MLflow(App):
     def read(self) -> Data:
         return sqlite.read(
             self.folder / "live.db",
-            runs="SELECT run_uuid, name, lifecycle_stage AS stage FROM runs",
-            tags="SELECT run_uuid || key, key, value FROM tags WHERE key != 'mlflow.runName'",
+            runs="""SELECT run_uuid, name, lifecycle_stage AS stage, value AS depth
+                FROM runs LEFT JOIN params USING (run_uuid)""",
+            tags="""SELECT run_uuid || key, name AS run, key, value
+                FROM tags JOIN runs USING (run_uuid) WHERE key = 'mlflow.note.content' OR key NOT LIKE 'mlflow.%'""",
             experiments="SELECT experiment_id, name, lifecycle_stage AS stage FROM experiments",
             models="SELECT name, description FROM registered_models",
         )

@@ -2,20 +2,26 @@
 
 import json
 import time
+from pathlib import Path
 
 import streamlit as st  # type: ignore[import-not-found]
 
-ORDERS = [f"Order {number:02}" for number in range(1, 10)]
+LEDGER = Path("ledger.jsonl")
+ENTRIES = map(json.loads, LEDGER.read_text().splitlines())
+ORDERS = sorted(
+    [f"Order {number:02}" for number in range(1, 10)]
+    + [entry["order"] for entry in ENTRIES if entry["kind"] == "order"]
+)
 
 
 def book(**entry: object) -> None:
-    with open("ledger.jsonl", "a") as ledger:
+    with LEDGER.open("a") as ledger:
         print(json.dumps(entry), file=ledger)
     st.success("Booked")
 
 
 st.header("Order desk")
-refunds, shipping, notes = st.tabs(["Refunds", "Shipping", "Notes"])
+refunds, shipping, notes, receipts = st.tabs(["Refunds", "Shipping", "Notes", "Receipts"])
 
 with refunds:
     customer = st.text_input("Customer")
@@ -36,5 +42,10 @@ with notes, st.form("note"):
     note = st.text_area("Note")
     if st.form_submit_button("Add note"):
         book(kind="note", text=note)
+
+with receipts:
+    receipt = st.file_uploader("Receipt")
+    if st.button("File receipt", disabled=not receipt):
+        book(kind="receipt", file=receipt.name)
 
 st.table({"Open orders": ORDERS})

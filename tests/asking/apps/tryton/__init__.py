@@ -25,13 +25,13 @@ class Tryton(App):
     def install(self) -> None:
         packages.pip(self.folder, "trytond==7.0.*", "trytond_party==7.0.*", "proteus==7.0.*")
         self._install_client()
-        self._live().touch()
+        self.live().touch()
         (self.folder / "password").write_text(PASSWORD)
-        env = {**self._environment(), "TRYTONPASSFILE": "password"}
+        env = {**self.environment(), "TRYTONPASSFILE": "password"}
         options = ["--email=admin@example.test", "--activate-dependencies", "--update=party"]
         run(["venv/bin/trytond-admin", "--database=office", *options], self.folder, env)
         run(["venv/bin/python", "-P", HERE / "seed.py"], self.folder, env)
-        sqlite.copy(self._live(), self.folder / "seed.db")
+        sqlite.copy(self.live(), self.folder / "seed.db")
 
     def _install_client(self) -> None:
         """The client expects its libraries where Bower would put them."""
@@ -46,24 +46,24 @@ class Tryton(App):
 
     def serve(self) -> AbstractContextManager[None]:
         command = ["venv/bin/trytond", "--database=office"]
-        return server(command, self.folder, self.port, self._environment())
+        return server(command, self.folder, self.port, self.environment())
 
     def reset(self) -> None:
-        sqlite.copy(self.folder / "seed.db", self._live())
+        sqlite.copy(self.folder / "seed.db", self.live())
 
     def read(self) -> Data:
         return sqlite.read(
-            self._live(),
+            self.live(),
             parties="SELECT id, name, code, active FROM party_party",
             addresses="SELECT id, party, street, city FROM party_address",
             contacts="SELECT id, party, type, value FROM party_contact_mechanism",
             categories="SELECT id, name FROM party_category",
         )
 
-    def _live(self) -> Path:
+    def live(self) -> Path:
         return self.folder / "office.sqlite"
 
-    def _environment(self) -> dict[str, str]:
+    def environment(self) -> dict[str, str]:
         return {
             "TRYTOND_DATABASE__URI": "sqlite://",
             "TRYTOND_DATABASE__PATH": str(self.folder),

@@ -42,14 +42,14 @@ class WordPress(App):
         run(["mariadb-install-db", *self._database_options(), root_login], self.folder)
         with self._database():
             self._sql("CREATE DATABASE site")
-            run(["php", HERE / "seed.php", PASSWORD], site, self._environment())
+            run(["php", HERE / "seed.php", PASSWORD], site, self.environment())
             dump = run(["mariadb-dump", *self._client_options(), "-B", "site"], self.folder)
         (self.folder / "seed.sql").write_text(dump)
 
     @contextmanager
     def serve(self) -> Iterator[None]:
         php = ["php", "-d", "opcache.enable_cli=1", "-S", f"127.0.0.1:{self.port}", "-t", "site"]
-        with self._database(), server(php, self.folder, self.port, self._environment()):
+        with self._database(), server(php, self.folder, self.port, self.environment()):
             yield
 
     def reset(self) -> None:
@@ -80,7 +80,7 @@ class WordPress(App):
     def _client_options(self) -> list[str]:
         return ["--no-defaults", f"--socket={self._socket()}", "--user=root"]
 
-    def _environment(self) -> dict[str, str]:
+    def environment(self) -> dict[str, str]:
         return {
             "SITE_ORIGIN": self.origin,
             "SITE_SOCKET": str(self._socket()),

@@ -37,7 +37,7 @@ def stock_room() -> None:
 
     def draw() -> None:
         shelf.clear()
-        for part, count in stock().items():
+        for part, count in sorted(stock().items()):
             if search.value in part:
                 with shelf, ui.item().classes("items-center gap-4"):
                     ui.label(part)

@@ -20,11 +20,11 @@ class Prefect(App):
         packages.pip(self.folder, "prefect==3.*")
         with self.serve():
             for number in range(1, 10):
-                self._create("variables", name=f"limit_{number:02}", value=number)
-                self._create("work_pools", name=f"pool-{number:02}", type="process")
+                self.create("variables", name=f"limit_{number:02}", value=number)
+                self.create("work_pools", name=f"pool-{number:02}", type="process")
         sqlite.copy(self.folder / "prefect.db", self.folder / "seed.db")
 
-    def _create(self, kind: str, **fields: object) -> None:
+    def create(self, kind: str, **fields: object) -> None:
         connection = HTTPConnection("127.0.0.1", self.port)
         headers = {"Content-Type": "application/json"}
         connection.request("POST", f"/api/{kind}/", json.dumps(fields), headers)

@@ -11,7 +11,7 @@ export async function findInvoices(words) {
     if (kind === "deletion") states.delete(customer);
     else states.set(customer, kind === "payment" ? "paid" : "open");
   }
-  return [...states].filter(([customer]) => customer.includes(words));
+  return [...states].filter(([customer]) => customer.includes(words)).sort();
 }
 
 export async function payInvoice(customer) {

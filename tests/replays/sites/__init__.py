@@ -1,0 +1,34 @@
+"""The apps that a plain run measures, each with its tasks."""
+
+from typing import Any
+
+from ..task import Site
+from . import (
+    django,
+    gitea,
+    mlflow,
+    nextjs,
+    nicegui,
+    pocketbase,
+    prefect,
+    redmine,
+    roundup,
+    streamlit,
+    tryton,
+    wordpress,
+)
+
+SITES: list[Site[Any]] = [
+    django.SITE,
+    roundup.SITE,
+    gitea.SITE,
+    wordpress.SITE,
+    redmine.SITE,
+    tryton.SITE,
+    pocketbase.SITE,
+    mlflow.SITE,
+    prefect.SITE,
+    nextjs.SITE,
+    nicegui.SITE,
+    streamlit.SITE,
+]
