@@ -28,9 +28,11 @@ from playwright.sync_api import (
 from .desktop import Desktop
 from .recorder import START_SECONDS, Recorder, recorder
 
-__all__ = ["Desktop", "Person", "Stuck", "recording"]
+__all__ = ["Desktop", "Person", "Point", "Stuck", "recording"]
 
 Point = tuple[int, int]
+# An element, or a point of the page's viewport.
+Place = Locator | Point
 PATIENCE_SECONDS = 20
 REST_SECONDS = 0.12
 KEY_MILLISECONDS = 70
@@ -80,22 +82,22 @@ class Person:
         with _or_stuck():
             locator.first.wait_for(timeout=self.patience * 1000)
 
-    def hover(self, locator: Locator) -> None:
-        self._reach(locator)
+    def hover(self, place: Place) -> None:
+        self._reach(place)
         self.pause()
 
-    def click(self, locator: Locator) -> None:
-        self._reach(locator)
+    def click(self, place: Place) -> None:
+        self._reach(place)
         self._push(1)
         self.pause()
 
-    def double_click(self, locator: Locator) -> None:
-        self._reach(locator)
+    def double_click(self, place: Place) -> None:
+        self._reach(place)
         self.desktop.xdotool("click", "--repeat", 2, "--delay", 80, 1)
         self.pause()
 
-    def right_click(self, locator: Locator) -> None:
-        self._reach(locator)
+    def right_click(self, place: Place) -> None:
+        self._reach(place)
         self._push(3)
         self.pause()
 
@@ -131,7 +133,11 @@ class Person:
         if label not in labels:
             raise Stuck(f"{locator} has no option {label!r}")
         self.click(locator)
-        self.desktop.xdotool("key", "--delay", 40, "Home", *["Down"] * labels.index(label))
+        self.pick(labels.index(label))
+
+    def pick(self, index: int) -> None:
+        """Takes an option of the native select that is open."""
+        self.desktop.xdotool("key", "--delay", 40, "Home", *["Down"] * index)
         self.press("Enter")
 
     def upload(self, locator: Locator, path: str | Path) -> None:
@@ -142,8 +148,8 @@ class Person:
             chooser.value.set_files(path)
         self.pause()
 
-    def drag(self, locator: Locator, to: Locator) -> None:
-        self._reach(locator)
+    def drag(self, place: Place, to: Place) -> None:
+        self._reach(place)
         end = self._find(to)
         self.desktop.xdotool("mousedown", 1, "sleep", REST_SECONDS)
         # A native drag starts only after several moves.
@@ -172,19 +178,28 @@ class Person:
         self.desktop.xdotool(*moves)
         self._pointer = to
 
-    def _reach(self, locator: Locator) -> None:
+    def _reach(self, place: Place) -> None:
         """Follows the element until it is still there after a rest."""
         deadline = time.monotonic() + self.patience
-        point = self._find(locator)
+        point = self._find(place)
         while time.monotonic() < deadline:
             self._move(point)
             time.sleep(REST_SECONDS)
-            point = self._find(locator)
+            point = self._find(place)
             if max(abs(a - b) for a, b in zip(point, self._pointer, strict=True)) <= 1:
                 return
-        raise Stuck(f"{locator} keeps moving")
+        raise Stuck(f"{place} keeps moving")
 
-    def _find(self, locator: Locator) -> Point:
+    def _find(self, place: Place) -> Point:
+        """Gives its point on the screen."""
+        page, (x, y) = (
+            (place.page, self._aim(place)) if isinstance(place, Locator) else (self.page, place)
+        )
+        with _or_stuck():
+            left, top = page.evaluate(CORNER)
+        return round(left + x), round(top + y)
+
+    def _aim(self, locator: Locator) -> tuple[float, float]:
         limit = self.patience * 1000
         deadline = time.monotonic() + self.patience
         reason = "it is hidden, covered or disabled"
@@ -193,8 +208,7 @@ class Person:
                 inside = locator.evaluate(AIM, timeout=limit)
                 box = locator.bounding_box(timeout=limit)
                 if inside and box and locator.is_enabled(timeout=limit):
-                    left, top = locator.page.evaluate(CORNER)
-                    return round(left + box["x"] + inside[0]), round(top + box["y"] + inside[1])
+                    return box["x"] + inside[0], box["y"] + inside[1]
             except Error as error:
                 # The page may have been replaced between two looks.
                 reason = error.message

@@ -1,0 +1,1 @@
+"""Records random walks, and checks that their replays make the same requests."""
