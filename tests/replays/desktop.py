@@ -30,7 +30,8 @@ class Desktop:
     display: str
 
     def __enter__(self) -> Self:
-        screen = ["-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset"]
+        # The window is 1280 by 900, and opens 10 pixels from the corner.
+        screen = ["-screen", "0", "1300x920x24", "-nolisten", "tcp", "-noreset"]
         self._server = subprocess.Popen(
             # It picks a free display, and prints the number once it is ready.
             ["Xvfb", "-displayfd", "1", *screen],

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -20,6 +21,7 @@ from .desktop import Desktop
 START_SECONDS = 60
 # The recorder may rehearse the flow before it exits.
 END_SECONDS = 120
+WINDOW = ("search", "--onlyvisible", "--name", "Chromium")
 # A rehearsal's browser is headless, and gets no port.
 WRAPPER = """#!/bin/sh
 case " $* " in *" --headless "*) exec {browser} "$@" ;; esac
@@ -40,8 +42,9 @@ class Recorder:
         """Gives the window the keyboard, as a window manager would."""
         deadline = time.monotonic() + START_SECONDS
         while self.running and time.monotonic() < deadline:
-            with suppress(SetupError):
-                desktop.xdotool("search", "--onlyvisible", "--name", "Chromium", "windowfocus")
+            with suppress(SetupError, OSError):
+                socket.create_connection(("127.0.0.1", self.port)).close()
+                desktop.xdotool(*WINDOW, "windowfocus")
                 return
             time.sleep(0.1)
         raise SetupError("`refrain record` opened no window")
@@ -89,3 +92,12 @@ def recorder(refrain: Refrain, desktop: Desktop, arguments: Sequence[str]) -> It
                 yield Recorder(port, process)
             finally:
                 process.kill()
+                _await_no_window(desktop)
+
+
+def _await_no_window(desktop: Desktop) -> None:
+    """A killed recorder's window stays for a moment, and would pass for the next one's."""
+    deadline = time.monotonic() + 10
+    with suppress(SetupError):
+        while desktop.xdotool(*WINDOW) and time.monotonic() < deadline:
+            time.sleep(0.05)
