@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import time
 from contextlib import suppress
 from typing import Generic
@@ -62,7 +63,8 @@ class Measurement(Generic[AnApp]):
             ("other", self._task.other_values, False),
             ("more", self._task.values, True),
         ):
-            verdict, notes = self._run(self._options(values, params), self._begin(values, crowded))
+            trial = self._begin(values, crowded)
+            verdict, notes = _judge(self._run(name, self._options(values, params)), trial)
             result.replays.append(verdict)
             result.notes += [f"{name}: {note}" for note in notes]
         return result
@@ -91,23 +93,29 @@ class Measurement(Generic[AnApp]):
             if name in params or value != self._task.values[name]
         ]
 
-    def _run(self, options: list[str], trial: Trial) -> tuple[str, list[str]]:
+    def _run(self, name: str, options: list[str]) -> Reply:
         # A kept flow names the port of an earlier server.
         command = ["run", FLOW, "--yes", "--again", f"--base={self._app.origin}", *options]
         reply = self._refrain.call(shlex.join(command))
+        if screenshot := reply.fields.get("screenshot"):
+            shutil.copy(screenshot, self._folder / f"{name}.jpg")
         time.sleep(self._site.seconds)
-        missing, unwanted = trial.outcome()
-        if not reply.status:
-            return WRONG if missing or unwanted else RIGHT, _faults(trial)
-        if unwanted:
-            return WRONG, [str(reply), *_faults(trial)]
-        return FAILED, [f"{reply}{'' if missing else ' (the task was done)'}"]
+        return reply
 
     def _keep_page(self, page: Page) -> None:
         with suppress(PageError):
             page.screenshot(path=self._folder / "page.png", timeout=5000)
             self._refrain.note("page.html", page.content())
             self._refrain.note("page.txt", page.locator("body").aria_snapshot(timeout=5000))
+
+
+def _judge(reply: Reply, trial: Trial) -> tuple[str, list[str]]:
+    missing, unwanted = trial.outcome()
+    if not reply.status:
+        return WRONG if missing or unwanted else RIGHT, _faults(trial)
+    if unwanted:
+        return WRONG, [str(reply), *_faults(trial)]
+    return FAILED, [f"{reply}{'' if missing else ' (the task was done)'}"]
 
 
 def _faults(trial: Trial) -> list[str]:

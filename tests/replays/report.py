@@ -22,8 +22,9 @@ class Result:
         if not rehearsal:
             return cls()
         notes = [f"weak: {weak}" for weak in rehearsal.get("weak") or ()]
-        if message := rehearsal.get("message"):
-            notes.insert(0, f"rehearsal: step {rehearsal.get('step')}: {message}")
+        if rehearsal["verdict"] != "replays":
+            step = f" at step {rehearsal['step']}" if rehearsal.get("step") else ""
+            notes.insert(0, f"rehearsal{step}: {rehearsal.get('message')}")
         return cls(rehearsal["verdict"], notes=notes)
 
 

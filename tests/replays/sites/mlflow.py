@@ -66,7 +66,7 @@ def create_experiment(p: Person, v: Values) -> None:
 def describe_run(p: Person, v: Values) -> None:
     p.click(link(p, v["run"]))
     p.click(button(p, "Edit description"))
-    p.fill(css(p, "textarea"), v["note"])
+    p.fill(css(p, "textarea.mde-text"), v["note"])
     p.click(button(p, "Save"))
 
 

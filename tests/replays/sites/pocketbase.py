@@ -3,6 +3,7 @@ from asking.app import PASSWORD
 from asking.apps.pocketbase import PocketBase
 from asking.data import added, edited, removed
 
+from ..bar import uncover
 from ..finding import button, css, row, text
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
@@ -31,7 +32,7 @@ def create_row(p: Person, v: Values) -> None:
     p.click(p.page.get_by_role("button", name="New record").first)
     p.fill(p.page.get_by_role("textbox", name="name"), v["name"])
     p.fill(p.page.get_by_role("spinbutton", name="price"), v["price"])
-    p.click(button(p, "Create"))
+    p.click(uncover(p, button(p, "Create")))
 
 
 @task(
@@ -44,7 +45,7 @@ def search_and_edit(p: Person, v: Values) -> None:
     p.press("Enter")
     p.click(text(css(p, "table"), v["product"]))
     p.fill(p.page.get_by_role("spinbutton", name="price"), v["price"])
-    p.click(button(p, "Save changes"))
+    p.click(uncover(p, button(p, "Save changes")))
 
 
 @task(lambda v: [removed("products", name=v["product"])], product=PRODUCT)

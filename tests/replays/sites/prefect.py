@@ -1,7 +1,7 @@
 from asking.data import added, edited, removed
 from asking.unseen.prefect import Prefect
 
-from ..finding import button, css, link, row, text
+from ..finding import button, css, label, link, row, text
 from ..person import Person
 from ..task import Site, Values, look_alike_slugs, task
 
@@ -21,11 +21,9 @@ def crowd(app: Prefect) -> None:
     value=("450", "128"),
 )
 def create_variable(p: Person, v: Values) -> None:
-    p.sees(text(p, "limit_01"))
-    p.click(css(p, ".page-heading button"))
-    fields = p.page.get_by_role("dialog").get_by_role("textbox")
-    p.fill(fields.nth(0), v["name"])
-    p.fill(fields.nth(1), v["value"])
+    p.click(button(p, "Add variable"))
+    p.fill(label(p, "Name"), v["name"])
+    p.fill(css(p, ".cm-content"), v["value"])
     p.click(button(p, "Create"))
 
 
@@ -37,23 +35,23 @@ def create_variable(p: Person, v: Values) -> None:
 def search_and_edit(p: Person, v: Values) -> None:
     p.fill(p.page.get_by_placeholder("Search variables"), v["variable"])
     p.sees(text(p, "1 Variable"))
-    p.click(css(row(p, v["variable"]), "button").last)
-    p.click(button(p, "Edit"))
-    p.fill(p.page.get_by_role("dialog").get_by_role("textbox").nth(1), v["value"])
+    p.click(button(row(p, v["variable"]), "Open menu"))
+    p.click(p.page.get_by_role("menuitem", name="Edit"))
+    p.fill(css(p, ".cm-content"), v["value"])
     p.click(button(p, "Save"))
 
 
 @task(lambda v: [removed("variables", name=v["variable"])], variable=VARIABLE)
 def delete_variable(p: Person, v: Values) -> None:
-    p.click(css(row(p, v["variable"]), "button").last)
+    p.click(button(row(p, v["variable"]), "Open menu"))
+    p.click(p.page.get_by_role("menuitem", name="Delete"))
     p.click(button(p, "Delete"))
-    p.click(button(p.page.get_by_role("dialog"), "Delete"))
 
 
 @task(lambda v: [edited("pools", name=v["pool"], is_paused="1")], pool=("pool-07", "pool-03"))
 def pause_pool(p: Person, v: Values) -> None:
     p.click(link(p, "Work Pools"))
-    p.click(row(p, v["pool"], ".work-pool-card").get_by_role("switch"))
+    p.click(row(p, v["pool"], "[data-slot=card]").get_by_role("switch"))
 
 
 SITE = Site(Prefect, [create_variable, search_and_edit, delete_variable, pause_pool], crowd)

@@ -12,6 +12,11 @@ COPY_ISSUE = """INSERT INTO issues (subject, project_id, tracker_id, status_id, 
         author_id, created_on, updated_on, root_id, lft, rgt)
     SELECT ?, project_id, tracker_id, status_id, priority_id, author_id, created_on, updated_on,
         (SELECT max(id) + 1 FROM issues), 1, 2 FROM issues WHERE id = 7"""
+# Open issues with some words in their subject.
+FILTERS = (
+    "---\nstatus_id:\n  :operator: o\n  :values:\n  - ''\n"
+    'subject:\n  :operator: "~"\n  :values:\n  - {}\n'
+)
 
 
 def sign_in(p: Person) -> None:
@@ -59,6 +64,8 @@ def new_issue_with_file(p: Person, v: Values) -> None:
 def close_by_right_click(p: Person, v: Values) -> None:
     p.right_click(css(row(p, v["issue"]), "td.assigned_to"))
     p.hover(link(css(p, "#context-menu"), "Status"))
+    # Cutting the corner would close the submenu.
+    p.hover(link(css(p, "#context-menu"), "New"))
     p.click(link(css(p, "#context-menu"), v["status"]))
 
 
@@ -79,7 +86,7 @@ def log_time(p: Person, v: Values) -> None:
 
 
 @task(
-    lambda v: [added("queries", name=v["name"], subject=v["words"])],
+    lambda v: [added("queries", name=v["name"], filters=FILTERS.format(v["words"]))],
     words=("printer", "monitor"),
     name=("Print room", "Screens"),
 )

@@ -12,7 +12,7 @@ ADD_RECORDS = """require 'wp-load.php';
 foreach (explode(',', $argv[1]) as $login) wp_create_user($login, 'unused', "$login@example.test");
 foreach (explode(',', $argv[2]) as $n => $title) wp_insert_post([
     'post_author' => 1, 'post_title' => $title, 'post_status' => 'publish',
-    'post_date' => sprintf('2024-03-%02d 12:00:00', 4 + $n % 5),
+    'post_date' => sprintf('2024-03-%02d 12:00:00', 5 + $n % 5),
 ]);"""
 
 
@@ -23,7 +23,7 @@ def sign_in(p: Person) -> None:
 
 
 def crowd(app: WordPress) -> None:
-    names = map(",".join, (look_alike_slugs("user-07"), look_alikes("Notice 07", "Notice 05")))
+    names = map(",".join, (look_alike_slugs("user-07"), look_alikes("Notice 07", "Notice 09")))
     run(["php", "-r", ADD_RECORDS, *names], app.folder / "site", app.environment())
 
 
@@ -79,7 +79,7 @@ def publish_post(p: Person, v: Values) -> None:
 @task(
     lambda v: [edited("posts", title=title, status="trash") for title in v.values()],
     first=("Notice 07", "Notice 03"),
-    second=("Notice 05", "Notice 08"),
+    second=("Notice 09", "Notice 08"),
 )
 def bulk_trash(p: Person, v: Values) -> None:
     p.click(css(p, "#menu-posts > a"))
@@ -99,5 +99,6 @@ SITE = Site(
         added("posts", status="auto-draft"),
         added("posts", type="revision"),
         added("posts", type="wp_global_styles"),
+        added("terms", name="twentytwentythree"),
     ],
 )

@@ -64,7 +64,6 @@ class Redmine(App):
             attachments="SELECT id, filename, container_type FROM attachments",
             time_entries="SELECT id, issue_id AS issue, hours, comments FROM time_entries",
             watchers="SELECT id, watchable_id, user_id FROM watchers",
-            # The value of a query's last filter, which is kept as YAML.
-            queries="""SELECT id, name, trim(substr(filters, instr(filters, '"~"') + 21), ' -' || char(10)) AS subject FROM queries""",
+            queries="SELECT id, name, filters FROM queries",
             projects="SELECT id, name, status FROM projects",
         )
