@@ -17,7 +17,7 @@ class Prefect(App):
     tasks, browse = tasks.TASKS, tasks.BROWSE
 
     def install(self) -> None:
-        packages.pip(self.folder, "prefect==3.*")
+        packages.pip(self.folder, "prefect==3.10.*")
         with self.serve():
             for number in range(1, 10):
                 self.create("variables", name=f"limit_{number:02}", value=number)

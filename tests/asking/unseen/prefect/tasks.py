@@ -2,7 +2,7 @@ from ...data import added, edited, removed
 from ...task import Task
 
 LIST = "wait --text limit_07"
-MENU = [LIST, """click 'button nth 2 in row "limit_07"'"""]
+MENU = [LIST, """click 'button "Open menu" in row "limit_07"'"""]
 BROWSE = ["expect --text limit_07"]
 
 TASKS = [
@@ -10,9 +10,9 @@ TASKS = [
         "create-variable",
         [
             LIST,
-            "click '.page-heading button'",
-            "fill 'textbox nth 1 in dialog' limit_31",
-            "fill 'textbox nth 2 in dialog' 450",
+            """click 'button "Add variable"'""",
+            """fill 'textbox "Name"' limit_31""",
+            "fill .cm-content 450",
             """click 'button "Create"'""",
         ],
         effects=[added("variables", name="limit_31", value="450")],
@@ -23,8 +23,8 @@ TASKS = [
         "edit-variable",
         [
             *MENU,
-            """click 'button "Edit"'""",
-            "fill 'textbox nth 2 in dialog' 450",
+            """click 'menuitem "Edit"'""",
+            "fill .cm-content 450",
             """click 'button "Save"'""",
         ],
         effects=[edited("variables", name="limit_07", value="450")],
@@ -33,7 +33,7 @@ TASKS = [
     ),
     Task(
         "delete-variable",
-        [*MENU, """click 'button "Delete"'""", """click 'button "Delete" in dialog'"""],
+        [*MENU, """click 'menuitem "Delete"'""", """click 'button "Delete"'"""],
         effects=[removed("variables", name="limit_07")],
         word="limit_07",
         commit=r"/variables/[0-9a-f-]{36}",
