@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from typing import Generic
 
+from asking.processes import SetupError
 from asking.refrain import Json, Refrain, Reply
 from playwright.sync_api import Error as PageError
 from playwright.sync_api import Page
@@ -72,7 +73,10 @@ class Measurement(Generic[AnApp]):
     def _begin(self, values: Values, crowded: bool = False) -> Trial:
         self._app.reset()
         if crowded:
+            seed = self._app.read()
             self._site.crowd(self._app)
+            if self._app.read() == seed:
+                raise SetupError(f"{self._app.name} got no look-alikes")
         return Trial(self._app, self._task.effects(values), self._site.harmless)
 
     def _with_file(self, values: Values) -> Values:

@@ -11,12 +11,15 @@ COPY_RUN = """INSERT INTO runs (run_uuid, name, source_type, user_id, status, st
         lifecycle_stage, artifact_uri, experiment_id)
     SELECT lower(hex(randomblob(16))), ?, source_type, user_id, status, start_time + ?, end_time,
         lifecycle_stage, artifact_uri, experiment_id FROM runs WHERE name = 'trial-07'"""
+# The list does not load if a run has no tags.
+TAG_RUNS = "INSERT OR IGNORE INTO tags (key, value, run_uuid) SELECT ?, name, run_uuid FROM runs"
 
 
 def crowd(app: MLflow) -> None:
     # The list is in the order of starting.
     rows = zip(look_alike_slugs("trial-07"), (2, -1, 1, -2), strict=True)
     sqlite.write(app.folder / "live.db", COPY_RUN, rows)
+    sqlite.write(app.folder / "live.db", TAG_RUNS, [["mlflow.runName"]])
 
 
 def depth(v: Values) -> str:
