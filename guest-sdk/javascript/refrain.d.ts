@@ -8,6 +8,8 @@ declare module "refrain" {
     type?: ParamType;
     help?: string;
     default?: string | number | boolean | readonly string[];
+    /** It is empty text, or an empty list, unless it is given. */
+    optional?: boolean;
     /** What an enum, or each item of a list, must be one of. */
     values?: readonly string[];
   }
@@ -32,6 +34,9 @@ declare module "refrain" {
     graphql?: readonly string[];
     responses?: readonly string[];
     macros?: Record<string, string>;
+    browser?: { languages?: readonly string[]; timezone?: string; viewport?: string; agent?: string };
+    /** Each step is written as in a flow. */
+    whenever?: readonly { shows: string; steps: readonly Record<string, string>[] }[];
   }
 
   type ValueOf<P> = P extends { type: "enum"; values: readonly (infer V)[] } ? V

@@ -346,3 +346,17 @@ fn update_makes_a_gate_of_an_approved_write() {
     run_again(&case, &["--yes"]).succeeds();
     case.saw(&["POST /buy", "POST /buy"]);
 }
+
+#[test]
+fn link_with_the_same_id_and_address_may_be_translated_but_not_reversed() {
+    let page = |words, note| format!("<a id=act href=#act onmousedown={note}>{words}</a>");
+    let step = r#"click: link "Hide list""#;
+    is_repaired(
+        &page("Hide list", "note('right')"),
+        &page("Liste ausblenden", "note('right')"),
+        step,
+    );
+    for words in ["Show list", "Reveal"] {
+        is_refused(&page("Hide list", "note('right')"), &page(words, "note('wrong')"), step);
+    }
+}

@@ -2,6 +2,8 @@
 
 mod fields;
 mod frames;
+mod handlers;
+mod parity;
 mod pointer;
 mod reading;
 mod straying;

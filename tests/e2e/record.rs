@@ -7,5 +7,6 @@ mod frames;
 mod panel;
 mod person;
 mod pointer;
+mod surroundings;
 mod todomvc;
 mod windows;

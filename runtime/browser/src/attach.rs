@@ -10,6 +10,11 @@ use crate::state::Tab;
 use crate::transport::Session;
 use crate::world;
 
+const PAGE_WORLD_SCRIPTS: &str =
+    concat!(include_str!("page/timers.js"), include_str!("page/file_picker.js"));
+/// The largest response that a recording keeps for its rehearsal.
+const MAX_RECORDED_BODY: i64 = 32 << 20;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Attached {
@@ -63,7 +68,11 @@ pub(crate) fn set_up(context: &Shared, parent: &Session, session: &Session, targ
     if has_document {
         session.fire(page::EnableParams::default());
         session.fire(runtime::EnableParams::default());
-        session.fire(script(include_str!("page/timers.js"), None));
+        session.fire(script(PAGE_WORLD_SCRIPTS, None));
+        if context.tap.is_none() && !(context.is_headed && context.live.is_some()) {
+            session.fire(script(include_str!("page/printing.js"), None));
+        }
+        crate::presentation::apply(&context.presentation, session, target.kind == "page");
         let extra = context.live.map_or("", |_| live::SCRIPTS);
         let extra = context.tap.as_ref().map_or(extra, |tap| tap.script());
         session.fire(script(&world::script(extra), Some(world::NAME)));
@@ -76,6 +85,9 @@ pub(crate) fn set_up(context: &Shared, parent: &Session, session: &Session, targ
     }
     match context.live {
         Some(options) => set_up_live(context, options, parent, session, target),
+        None if context.tap.is_some() => {
+            watch_network(session, MAX_RECORDED_BODY, live::traffic::MAX_BODY)
+        }
         // Bodies are read where requests pause, so the browser need neither keep nor repeat them here.
         None => watch_network(session, 0, 1),
     }
@@ -122,6 +134,8 @@ fn watch_network(session: &Session, largest_answer: i64, largest_body: i64) {
         max_total_buffer_size: Some(4 * largest_answer),
         max_resource_buffer_size: Some(largest_answer),
         max_post_data_size: Some(largest_body),
+        // Otherwise a body is lost as soon as its page is left.
+        enable_durable_messages: Some(largest_answer > 0),
         ..Default::default()
     });
 }

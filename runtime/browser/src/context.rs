@@ -12,7 +12,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{
     CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
 };
 use parking_lot::Mutex;
-use refrain_flow::{Code, Error, Result};
+use refrain_flow::{Code, Error, Presentation, Result};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
@@ -32,12 +32,14 @@ pub struct ContextOptions {
     pub allows_downloads: bool,
     /// Makes it a context that is driven command by command.
     pub live: Option<LiveOptions>,
+    pub presentation: Presentation,
     pub(crate) tap: Option<Arc<dyn Tap>>,
 }
 
 impl ContextOptions {
     pub fn new(warden: Arc<dyn Warden>) -> Self {
-        Self { warden, proxies: Proxies::default(), allows_downloads: false, live: None, tap: None }
+        let (proxies, presentation) = Default::default();
+        Self { warden, proxies, allows_downloads: false, live: None, presentation, tap: None }
     }
 }
 
@@ -69,6 +71,7 @@ pub(crate) struct Shared {
     pub message_token: Option<String>,
     pub tap: Option<Arc<dyn Tap>>,
     pub live: Option<LiveOptions>,
+    pub presentation: Presentation,
     /// Listens in on a live context while that is recorded.
     pub recording: Mutex<Option<Arc<Listener>>>,
     /// Whether its windows may be on a person's screen.
@@ -124,6 +127,7 @@ impl Context {
             warden: options.warden,
             tap: options.tap,
             live: options.live,
+            presentation: options.presentation,
             recording: Mutex::default(),
             is_headed: browser.options.headed || browser.options.cdp.is_some(),
             leaves_choosers: AtomicBool::new(false),
@@ -139,6 +143,7 @@ impl Context {
         let context = Self { shared: shared.clone(), router: browser.router.clone() };
 
         crate::permissions::deny_prompts(&shared);
+        drop(crate::permissions::allow_copying(&shared, true));
         let downloads = browser.session.send(SetDownloadBehaviorParams {
             behavior: if options.allows_downloads {
                 SetDownloadBehaviorBehavior::AllowAndName
@@ -151,6 +156,7 @@ impl Context {
         });
         let (_, tab) = tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
         let session = shared.state.lock().current()?.session.clone();
+        crate::presentation::check_timezone(&shared.presentation, &session).await?;
         shared.relay.proof.obtain(&session, &tab).await?;
         if let Some(profile) = &browser.options.profile {
             shared.set_cookies(profile.session_cookies()).await?;

@@ -5,6 +5,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::{
 };
 
 use crate::context::Shared;
+use crate::transport::Fault;
 
 /// The headless shell denies these by itself.
 const DENIED: &[&str] =
@@ -17,9 +18,24 @@ pub(crate) fn deny_prompts(context: &Shared) {
         return;
     }
     for name in DENIED {
-        context.browser.fire(SetPermissionParams {
-            browser_context_id: context.id.clone(),
-            ..SetPermissionParams::new(PermissionDescriptor::new(*name), PermissionSetting::Denied)
-        });
+        context.browser.fire(setting(context, name, PermissionSetting::Denied));
+    }
+}
+
+/// A window lets a page write to the clipboard, and the shell does not. While a field holds a
+/// secret, neither may: a macro could press the page's Copy button, and paste the secret elsewhere.
+pub(crate) fn allow_copying(
+    context: &Shared,
+    is_allowed: bool,
+) -> impl Future<Output = Result<impl Sized + use<>, Fault>> + use<> {
+    context.state.lock().is_copying_denied = !is_allowed;
+    let allowed = if is_allowed { PermissionSetting::Granted } else { PermissionSetting::Denied };
+    context.browser.send(setting(context, "clipboard-write", allowed))
+}
+
+fn setting(context: &Shared, name: &str, setting: PermissionSetting) -> SetPermissionParams {
+    SetPermissionParams {
+        browser_context_id: context.id.clone(),
+        ..SetPermissionParams::new(PermissionDescriptor::new(name), setting)
     }
 }

@@ -131,11 +131,19 @@ impl Process {
         match &options.profile {
             Some(profile) => profile.add_to(&mut command),
             None => {
-                command
-                    .arg(format!("--user-data-dir={}", process.folder.join("profile").display()));
+                let folder = process.folder.join("profile");
+                crate::profile::set_preferences(&folder, &[])?;
+                command.arg(format!("--user-data-dir={}", folder.display()));
             }
         }
-        if !options.headed {
+        if is_shell(executable) {
+            // It would send no `Accept-Language`, and so get other words than a window does.
+            command.arg("--accept-lang=en-US,en");
+        }
+        if options.headed {
+            // Some sign-ins turn away a browser that says so, though a person is at it.
+            command.arg("--disable-blink-features=AutomationControlled");
+        } else {
             // Without a screen, Chromium says that there is no mouse, and sites hide what hover reveals.
             command.args(["--headless", "--disable-gpu", "--mute-audio", "--hide-scrollbars"]);
             command.arg("--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4");

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
 use refrain_flow::{Code, Error, Result};
+use serde_json::{Map, Value};
 use url::Url;
 
 use crate::process::PLAIN_FLAGS;
@@ -20,7 +21,26 @@ const LEFTOVERS: &[&str] =
 /// Where the cookies that have no date wait, as the headless shell does not write them itself.
 const SESSION_COOKIES: &str = "Default/Session Cookies.json";
 
-const PREFERENCES: &str = r#"{"session":{"restore_on_startup":1}}"#;
+/// Adds these to a profile's preferences, each by its section and key. It also has PDFs downloaded, as
+/// the headless shell does: a viewer would show one, and no step could save it from there.
+pub(crate) fn set_preferences(folder: &Path, more: &[(&str, &str, Value)]) -> std::io::Result<()> {
+    let path = folder.join("Default/Preferences");
+    let mut all: Map<String, Value> = match std::fs::read(&path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Map::new(),
+        read => serde_json::from_slice(&read?)?,
+    };
+    for (section, key, value) in
+        more.iter().chain(&[("plugins", "always_open_pdf_externally", true.into())])
+    {
+        if let Some(section) = all.entry(*section).or_insert(Map::new().into()).as_object_mut() {
+            section.insert((*key).to_owned(), value.clone());
+        }
+    }
+    std::fs::create_dir_all(folder.join("Default"))?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(Value::from(all).to_string().as_bytes())?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
 
 /// It is held until every copy is dropped and its browser has ended. A dead holder frees it.
 #[derive(Clone, Debug)]
@@ -54,8 +74,7 @@ impl Profile {
             }
             // With no tabs to restore, these only keep the cookies that would end with the browser.
             // The flag does that at the start, and the preference when the last window closes.
-            let preferences = File::create_new(self.folder.join("Default/Preferences"));
-            let _ = preferences.and_then(|mut file| file.write_all(PREFERENCES.as_bytes()));
+            let _ = set_preferences(&self.folder, &[("session", "restore_on_startup", 1.into())]);
             command.arg("--restore-last-session");
         }
     }

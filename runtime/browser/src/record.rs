@@ -1,5 +1,6 @@
 //! Watches a person work in a visible window. It only listens: nothing is held back or changed.
 
+mod archive;
 mod backlog;
 mod binding;
 mod listener;
@@ -12,13 +13,14 @@ mod traffic;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+pub use archive::SavedExchange;
 pub(crate) use backlog::Backlog;
 use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
 use listener::Heard;
 pub(crate) use listener::{Listener, add_binding, watch_closing};
 pub use live::Recording;
 pub(crate) use live::Take;
-use refrain_flow::draft::{Millis, Observed};
+use refrain_flow::draft::{Millis, Observed, PageNotes};
 use refrain_flow::{Action, Result};
 pub(crate) use targets::targets_for;
 use tokio::sync::mpsc;
@@ -50,6 +52,7 @@ macro_rules! listening_scripts {
             include_str!("page/record_typing.js"),
             include_str!("page/record_keys.js"),
             include_str!("page/record_panel.js"),
+            include_str!("page/record_remarks.js"),
             include_str!("page/record.js"),
         )
     };
@@ -73,9 +76,20 @@ pub enum Progress {
     Notice(String),
 }
 
+/// All that a recording saw. It holds secrets.
+#[non_exhaustive]
+pub struct Capture {
+    pub observed: Observed,
+    pub notes: PageNotes,
+    pub exchanges: Vec<SavedExchange>,
+}
+
 struct Recorder<'a> {
     context: Arc<Shared>,
     observed: Observed,
+    notes: PageNotes,
+    /// What a page has last put on the clipboard.
+    copied: Option<String>,
     steps: steps::Steps,
     tabs: tabs::Tabs,
     names: targets::Names,
@@ -85,7 +99,7 @@ struct Recorder<'a> {
 }
 
 impl Browser {
-    /// Opens `start`, and records until the last tab closes or `stop` is done.
+    /// Like [`capture`](Self::capture), and gives only the steps and their requests.
     pub async fn record(
         &self,
         start: &Url,
@@ -93,14 +107,24 @@ impl Browser {
         stop: impl Future<Output = ()>,
         report: &mut (dyn FnMut(Progress) + Send),
     ) -> Result<Observed> {
+        Ok(self.capture(start, proxies, stop, report).await?.observed)
+    }
+
+    /// Opens `start`, and records until the last tab closes or `stop` is done.
+    pub async fn capture(
+        &self,
+        start: &Url,
+        proxies: Proxies,
+        stop: impl Future<Output = ()>,
+        report: &mut (dyn FnMut(Progress) + Send),
+    ) -> Result<Capture> {
         let (sender, mut heard) = mpsc::unbounded_channel();
         let listener = Arc::new(Listener::new(sender, Vec::new()));
         let options = ContextOptions {
             proxies,
             allows_downloads: true,
-            live: None,
             tap: Some(listener.clone()),
-            warden: listener,
+            ..ContextOptions::new(listener.clone())
         };
         let context = self.open(options).await?;
         let first_tab = context
@@ -143,7 +167,7 @@ impl Browser {
         while let Ok((at, event)) = heard.try_recv() {
             recorder.hear(at, event).await;
         }
-        Ok(recorder.finish())
+        Ok(recorder.finish(&listener).await)
     }
 }
 
@@ -157,6 +181,8 @@ impl<'a> Recorder<'a> {
         Self {
             context,
             observed: Observed::new(start),
+            notes: PageNotes::default(),
+            copied: None,
             steps: steps::Steps::default(),
             tabs: tabs::Tabs::new(first_tab),
             names: targets::Names::default(),

@@ -33,6 +33,7 @@ pub(crate) struct State {
     pub activity: u64,
     pub step: StepEvents,
     pub entered: Vec<Entered>,
+    pub is_copying_denied: bool,
     /// A page to answer with nothing, so that its storage can be set before it first runs.
     pub blank_page: Option<Url>,
     /// The requests that wait for a person, by network id. No step waits for them.

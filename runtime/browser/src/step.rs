@@ -246,6 +246,7 @@ impl Performance<'_> {
     }
 
     async fn attempt(&mut self) -> Result<(), Setback> {
+        self.prepare().await?;
         match &self.step.action {
             Action::Goto { url } => self.goto(url).await,
             Action::Back => self.travel(-1).await,

@@ -9,10 +9,13 @@ use std::process::ExitCode;
 
 use file::FlowFile;
 use refrain_browser::{Browser, LaunchOptions, Progress, Proxies};
+use refrain_flow::draft::Draft;
 use refrain_flow::manifest::secret_variable;
 use refrain_flow::site::parse_base;
 use refrain_flow::template::is_name;
 use refrain_flow::{Error, Flow, Result, Value, shorten};
+use refrain_host::{Recorded, Rehearsal};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
@@ -25,9 +28,8 @@ pub struct Arguments {
     /// Where to save the flow
     #[arg(short, long, value_name = "FLOW")]
     output: PathBuf,
-    /// Name the parameter for a value that you will type or click
-    #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
-    params: Vec<String>,
+    #[command(flatten)]
+    wishes: Wishes,
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
@@ -38,10 +40,42 @@ pub struct Arguments {
     browser: crate::profile::BrowserFlags,
 }
 
+/// What becomes of a recording, whether it was made in a window or by commands.
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Wishes {
+    /// Name the parameter for a value that is typed, chosen or clicked, or is a part of one
+    #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
+    #[serde(default)]
+    pub params: Vec<String>,
+    /// Let a run go without this parameter, and leave out the step that enters it
+    #[arg(long, value_name = "NAME")]
+    #[serde(default)]
+    optional: Vec<String>,
+    /// Do not replay the flow against the responses just seen
+    #[arg(long)]
+    #[serde(default)]
+    no_rehearsal: bool,
+}
+
+impl Wishes {
+    /// Gives what is wrong with those that cannot be met.
+    pub fn name_values(&self, draft: &mut Draft) -> Result<Vec<String>> {
+        let named = named_values(&self.params)?;
+        let mut results: Vec<_> =
+            named.iter().map(|(name, value)| draft.name_value(name, value)).collect();
+        results.extend(self.optional.iter().map(|name| draft.make_optional(name)));
+        Ok(results.into_iter().filter_map(|result| Some(result.err()?.message)).collect())
+    }
+
+    pub async fn rehearse(&self, recorded: &mut Recorded, cancel: &CancellationToken) -> Rehearsal {
+        if self.no_rehearsal { recorded.unrehearsed() } else { recorded.rehearse(cancel).await }
+    }
+}
+
 impl Arguments {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let start = parse_base(&self.url)?;
-        let names = named_values(&self.params)?;
+        named_values(&self.wishes.params)?;
         let mut file = FlowFile::check(&self.output, self.force)?;
         let store = crate::open_host()?.store;
         store.site_rules(&start)?;
@@ -57,29 +91,33 @@ impl Arguments {
             Tone::Strong,
             "Do the task in the browser, then close its window or press Ctrl-C here.",
         );
-        let observed = browser.record(&start, proxies, stop.cancelled_owned(), &mut show).await?;
+        let capture = browser.capture(&start, proxies, stop.cancelled_owned(), &mut show).await?;
         browser.close().await;
 
-        let mut draft = store.propose(observed);
-        for (name, value) in names {
-            if let Err(error) = draft.name_value(name, value) {
-                say(Tone::Notable, &format!("warning: {}", error.message));
-            }
+        let (mut recorded, name) = (Recorded::new(&store, capture), file::flow_name(file.path()));
+        for warning in self.wishes.name_values(&mut recorded.draft)? {
+            say(Tone::Notable, &format!("warning: {warning}"));
         }
-        // The proposals are saved first, so that nothing is lost however the review ends.
-        let mut flow = draft.to_flow(&file::flow_name(file.path()));
-        file.save(&flow.to_yaml())?;
+        // The proposals are saved first, so that nothing is lost however the rest ends.
+        file.save(&recorded.draft.to_flow(&name).to_yaml())?;
         if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
-            if !tokio::task::block_in_place(|| review::review(&mut draft)) {
+            if !tokio::task::block_in_place(|| review::review(&mut recorded.draft)) {
                 say(
                     Tone::Notable,
                     "The review was left early. The proposals stand for what you did not answer.",
                 );
             }
-            flow = draft.to_flow(&file::flow_name(file.path()));
-            file.save(&flow.to_yaml())?;
+            file.save(&recorded.draft.to_flow(&name).to_yaml())?;
         }
-        let (fields, lines) = summary(&flow, &file.path().display().to_string());
+        let skip = CancellationToken::new();
+        crate::run::flags::cancel_on_signals(&skip);
+        if !self.wishes.no_rehearsal {
+            say(Tone::Faint, "Rehearsing it, with nothing sent. Ctrl-C skips that.");
+        }
+        let rehearsal = self.wishes.rehearse(&mut recorded, &skip).await;
+        let flow = recorded.draft.to_flow(&name);
+        file.save(&flow.to_yaml())?;
+        let (fields, lines) = summary(&flow, &rehearsal, &file.path().display().to_string());
         Ok(output.succeed(fields, lines))
     }
 }
@@ -109,7 +147,7 @@ fn show(progress: Progress) {
 }
 
 /// A saved flow as fields for a program, and as lines for a person.
-pub fn summary(flow: &Flow, path: &str) -> (Value, Vec<String>) {
+pub fn summary(flow: &Flow, rehearsal: &Rehearsal, path: &str) -> (Value, Vec<String>) {
     let (header, count) = (&flow.header, flow.steps.len());
     let lists: [(&str, Vec<String>); 7] = [
         ("gates", flow.acts().iter().filter_map(|step| step.gate.clone()).collect()),
@@ -120,13 +158,15 @@ pub fn summary(flow: &Flow, path: &str) -> (Value, Vec<String>) {
         ("secrets", header.secrets.iter().map(|secret| secret_variable(&secret.name)).collect()),
         ("outputs", header.outputs.clone()),
     ];
-    let mut fields = json!({ "flow": path, "steps": count });
+    let mut fields = json!({ "flow": path, "steps": count, "rehearsal": rehearsal });
     let mut lines =
         vec![format!("Saved {count} step{} to {path}.", if count == 1 { "" } else { "s" })];
     for (title, items) in lists {
         lines.extend((!items.is_empty()).then(|| format!("  {title:<8} {}", items.join(", "))));
         fields[title] = items.into();
     }
+    fields["rehearsal"]["summary"] = rehearsal.lines().into();
+    lines.extend(rehearsal.lines());
     lines.push(match Flow::parse(&flow.to_yaml()) {
         Ok(_) => format!("Replay it with `refrain run {path}`."),
         Err(_) => format!("It needs an edit before it runs: see `refrain lint {path}`."),

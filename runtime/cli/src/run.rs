@@ -51,7 +51,7 @@ impl Arguments {
         let manifest = code.manifest();
         let params = manifest.params.iter().map(|(name, param)| {
             let given = format!("-p {name}={}", param.kind.as_str().to_uppercase());
-            if param.default.is_some() { format!(" [{given}]") } else { format!(" {given}") }
+            if !param.is_required() { format!(" [{given}]") } else { format!(" {given}") }
         });
         let usage = format!(
             "Usage: refrain run {}{} [OPTIONS]",

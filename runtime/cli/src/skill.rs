@@ -39,7 +39,7 @@ fn text(skill: &str, name: &str, code: &Macro) -> String {
         shorten(&own.unwrap_or_default(), 700),
         site.unwrap_or_default()
     );
-    let required = manifest.params.iter().filter(|(_, param)| param.default.is_none());
+    let required = manifest.params.iter().filter(|(_, param)| param.is_required());
     let flags: String = required.clone().map(|(name, _)| format!(" -p {name}=VALUE")).collect();
     let params: Vec<_> = required.map(|(name, _)| format!("\"{name}\": …")).collect();
     // Indented, so that the macro's words stay a block of text.

@@ -143,7 +143,7 @@ fn check_calls(flow: &Flow, code: &Macro) -> Result<()> {
         let unknown =
             with.iter().map(|(given, _)| given).find(|given| !params.contains_key(*given));
         let missing = params.iter().find(|(wanted, param)| {
-            param.default.is_none() && with.iter().all(|(given, _)| given != *wanted)
+            param.is_required() && with.iter().all(|(given, _)| given != *wanted)
         });
         let problem = match (unknown, missing) {
             (Some(given), _) => format!("has no parameter `{given}`"),

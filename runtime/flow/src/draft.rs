@@ -1,12 +1,16 @@
 //! Turns what a recorder observed into proposals and, once a person has gone through them, a flow.
 
 mod assemble;
+mod banners;
+mod confirmation;
 mod control;
 mod evidence;
 pub(crate) mod names;
+mod notes;
 mod observed;
 mod preparation;
 mod proposals;
+mod revision;
 mod rows;
 mod secrets;
 mod sighting;
@@ -16,7 +20,9 @@ mod tests;
 mod tidy;
 mod values;
 
+pub use notes::{PageNotes, Remark};
 pub use observed::{FieldNote, Millis, Observed, ObservedStep, ObservedWrite};
+pub use revision::{Revision, weak_steps};
 pub use secrets::Secrets;
 pub use values::TypedValue;
 
@@ -29,8 +35,14 @@ pub struct Draft {
     pub proposals: Vec<Proposal>,
     /// Each distinct value that was typed, or named.
     pub values: Vec<TypedValue>,
+    pub revision: Revision,
     observed: Observed,
-    secrets: Vec<SecretRequest>,
+    notes: PageNotes,
+    banners: Vec<banners::Banner>,
+    /// Each with the value that was entered for it.
+    secrets: Vec<(SecretRequest, String)>,
+    /// The values that a run may go without.
+    optional: Vec<String>,
 }
 
 /// What to do about one kind of write.
@@ -81,7 +93,36 @@ impl Draft {
         let secrets = tidy::tidy(&mut observed);
         let proposals = proposals::proposals(&observed, rules_for);
         let values = values::typed_values(&observed, &proposals);
-        Self { proposals, values, observed, secrets }
+        let (revision, notes, banners, optional) = Default::default();
+        Self { proposals, values, revision, observed, notes, banners, secrets, optional }
+    }
+
+    /// Adds what follows from the pages' remarks: checks, handlers, states and the browser's settings.
+    #[must_use]
+    pub fn with_notes(mut self, notes: PageNotes) -> Self {
+        self.notes = notes;
+        self.banners = banners::take(&mut self);
+        self
+    }
+
+    pub fn began_signed_in(&self) -> bool {
+        self.notes.began_signed_in
+    }
+
+    /// What was entered for one of the flow's secrets.
+    pub fn secret(&self, name: &str) -> Option<&str> {
+        self.secrets.iter().find(|(request, _)| request.name == name).map(|(_, value)| &**value)
+    }
+
+    /// Lets a run go without this parameter.
+    pub fn make_optional(&mut self, name: &str) -> Result<()> {
+        let value = self.values.iter().find(|value| value.name == name && value.step.is_some());
+        let value = value.ok_or_else(|| {
+            let name = shorten(name, 64);
+            Error::input(format!("no step enters a parameter `{name}`, so it cannot be optional"))
+        })?;
+        self.optional.push(value.text.clone());
+        Ok(())
     }
 
     /// Names the parameter for a value, in place of the proposed name.
@@ -90,16 +131,27 @@ impl Draft {
             typed.text == value || (typed.is_file && value.ends_with(&format!("/{}", typed.text)))
         };
         if !self.values.iter().any(is_it) {
-            self.values.extend(values::picked_value(&self.observed, value));
+            let picked = values::picked_value(&self.observed, value);
+            // A typed text that holds it is now written with it.
+            for whole in self.values.iter_mut().filter(|_| picked.is_some()) {
+                whole.is_parameter &= whole.is_named || !values::has_part(&whole.text, value);
+            }
+            self.values.extend(picked);
         }
         let Some(index) = self.values.iter().position(is_it) else {
             let name = shorten(name, 64);
             return Err(Error::input(format!(
-                "the value given for `{name}` was never typed or chosen, and is no target's text"
+                "the value given for `{name}` was never typed or chosen, and is in no target or address"
             ))
             .hint("Give it exactly as it is typed. A secret cannot be a parameter."));
         };
+        (self.values[index].is_parameter, self.values[index].is_named) = (true, true);
         self.rename(index, name);
+        // A run would take another value for it, and act on the recorded one.
+        if !self.to_flow(name).steps_as_yaml().contains(&format!("${{{name}}}")) {
+            self.values[index].is_parameter = false;
+            return Err(Error::input(format!("no step can use `{name}`, so it is no parameter")));
+        }
         Ok(())
     }
 
@@ -120,7 +172,7 @@ impl Draft {
     }
 
     pub fn to_flow(&self, name: &str) -> Flow {
-        assemble::flow(self, name)
+        assemble::flow(self, name).0
     }
 }
 

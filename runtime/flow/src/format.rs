@@ -21,8 +21,8 @@ pub use update::update;
 
 use crate::statement::{acts_mut, flatten};
 use crate::{
-    Action, Dialog, ExpectedWrite, Expression, Manifest, ParamType, Statement, Target, Template,
-    Ticket,
+    Action, Condition, Dialog, ExpectedWrite, Expression, Input, Manifest, ParamType, Statement,
+    Target, Template, Ticket,
 };
 
 /// A flow, as parsed or as recorded.
@@ -128,6 +128,20 @@ impl FlowStep {
             Some(name) => Some(Ticket::Gate(name.clone())),
             None => (!self.writes.is_empty()).then(|| Ticket::Pass(format!("step-{number}"))),
         }
+    }
+
+    /// A step that enters just an optional parameter is taken only if that is given.
+    pub fn precondition(&self, header: &Manifest) -> Option<Condition> {
+        let entered = match &self.action {
+            Action::Fill { input: Input::Text(text), .. }
+            | Action::Type { input: Input::Text(text), .. } => std::slice::from_ref(text),
+            Action::Select { choices: texts, .. } | Action::Upload { files: texts, .. } => texts,
+            _ => return None,
+        };
+        let [only] = entered else { return None };
+        header.params.get(only.as_variable()?).filter(|param| param.is_optional)?;
+        let [given, nothing] = [only.clone(), Template::literal("")].map(Expression::Text);
+        Some(Condition::Compare(given, "!=", nothing))
     }
 
     pub fn new(action: Action<Template>) -> Self {

@@ -6,7 +6,9 @@ use url::Url;
 
 use crate::site::parse_base;
 use crate::template::is_name;
-use crate::{Code, Error, Param, Result, SitePattern, Ticket, WritePattern, shorten};
+use crate::{
+    Code, Error, Handler, Param, Presentation, Result, SitePattern, Ticket, WritePattern, shorten,
+};
 
 /// The custom section of a component that holds the manifest, as JSON.
 pub const SECTION: &str = "refrain-manifest";
@@ -47,6 +49,11 @@ pub struct Manifest {
     /// The macros that it may call, by its own names for them. In source each is a path or a name
     /// in the library, and once compiled the `sha256:` of the one that is packed into it.
     pub macros: IndexMap<String, String>,
+    /// A callee's is ignored, as it runs in its caller's browser.
+    #[serde(skip_serializing_if = "Presentation::is_empty")]
+    pub browser: Presentation,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub whenever: Vec<Handler>,
 }
 
 /// A write that a step makes from `min` to `max` times.
@@ -171,6 +178,8 @@ impl Manifest {
             return Err(Error::input("its name must have 1 to 200 bytes"));
         }
         self.base.as_ref().map(|base| parse_base(base.as_str())).transpose()?;
+        self.browser.validate()?;
+        Handler::validate_all(&self.whenever)?;
         let secrets = self.secrets.iter().map(|secret| &secret.name);
         let names = self.params.keys().chain(&self.outputs).chain(self.macros.keys());
         if let Some(name) = names.chain(secrets).find(|name| !is_name(name)) {

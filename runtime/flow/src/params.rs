@@ -24,6 +24,12 @@ pub struct Param {
     /// What an enum, or each item of a list, must be one of.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<String>,
+    /// The default is only what was recorded, so an empty cell of a sheet must not stand for it.
+    #[serde(rename = "example", skip_serializing_if = "std::ops::Not::not")]
+    pub is_example: bool,
+    /// It is empty text unless it is given, and a flow's step that enters it is then left out.
+    #[serde(rename = "optional", skip_serializing_if = "std::ops::Not::not")]
+    pub is_optional: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,8 +89,16 @@ impl ParamType {
 }
 
 impl Param {
+    pub fn is_required(&self) -> bool {
+        self.default.is_none() && !self.is_optional
+    }
+
     /// Reads a value for this parameter, or says what one looks like.
     pub fn parse(&self, text: &str) -> Result<Value, String> {
+        if self.is_optional && text.is_empty() {
+            let is_list = self.kind == ParamType::List;
+            return Ok(if is_list { Value::Array(Vec::new()) } else { text.into() });
+        }
         let value = self.kind.parse(text)?;
         let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
         let is_listed = |item: &Value| self.values.contains(&text_of(item));
@@ -115,7 +129,8 @@ pub fn resolve(declared: &IndexMap<String, Param>, given: &[(String, String)]) -
     }
     for (name, param) in declared {
         if !values.contains_key(name) {
-            let default = param.default.as_ref().ok_or_else(|| missing(name, param))?;
+            let default = param.default.as_deref().or(param.is_optional.then_some(""));
+            let default = default.ok_or_else(|| missing(name, param))?;
             values.insert(name.clone(), read(name, param, default)?);
         }
     }

@@ -18,6 +18,9 @@ pub const OTHER_KINDS: &[&str] =
 /// The kind of `${row}`, which stands for the element of a flow's `each`. No host ever sees it.
 pub const ELEMENT: &str = "element";
 
+/// In a `text` that matches a part, this stands for any text.
+pub const WILDCARD: &str = "{*}";
+
 /// The roles of WAI-ARIA 1.2 that an element can have, and `iframe`.
 #[rustfmt::skip]
 pub const ROLES: &[&str] = &[

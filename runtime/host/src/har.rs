@@ -6,21 +6,27 @@ mod saving;
 use std::sync::Arc;
 
 use playback::Playback;
-use refrain_browser::{Response, Watcher};
+pub(crate) use playback::fit_headers;
+use refrain_browser::{Paused, Response, Watcher};
 use refrain_flow::{Error, Request, Result};
 use saving::Saving;
 
+use crate::rehearsal::StandIn;
 use crate::{Masker, RunOptions};
 
 pub(crate) enum Har {
     Off,
     Saving(Arc<Saving>),
     Playback(Playback),
+    Rehearsal(Arc<StandIn>),
 }
 
 impl Har {
     pub fn open(options: &RunOptions, masker: &Arc<Masker>) -> Result<Self> {
         match (&options.save_har, &options.from_har) {
+            _ if let Some((stand_in, _)) = &options.rehearsal => {
+                Ok(Self::Rehearsal(stand_in.clone()))
+            }
             (None, None) => Ok(Self::Off),
             (Some(path), None) => Ok(Self::Saving(Saving::open(path, masker)?.into())),
             (None, Some(path)) => Ok(Self::Playback(Playback::open(path, masker)?)),
@@ -31,11 +37,16 @@ impl Har {
     }
 
     pub fn is_playback(&self) -> bool {
-        matches!(self, Self::Playback(_))
+        matches!(self, Self::Playback(_) | Self::Rehearsal(_))
     }
 
-    pub fn answer(&self, request: &Request) -> Option<Response> {
-        if let Self::Playback(playback) = self { playback.answer(request) } else { None }
+    /// `is_once` for a write that a gate or a pass lets out.
+    pub fn answer(&self, paused: &Paused, is_once: bool) -> Option<Response> {
+        match self {
+            Self::Playback(playback) => playback.answer(&paused.request),
+            Self::Rehearsal(stand_in) => stand_in.answer(paused, is_once),
+            Self::Off | Self::Saving(_) => None,
+        }
     }
 
     pub fn watcher(&self, request: &Request) -> Option<Box<dyn Watcher>> {

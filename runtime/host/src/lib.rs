@@ -39,6 +39,7 @@ mod live;
 mod macros;
 mod pilot;
 mod profiles;
+mod rehearsal;
 mod report;
 mod run;
 mod sandbox;
@@ -68,6 +69,7 @@ pub use refrain_flow::{
     self as flow, Action, Code, Dialog, Error, Flow, Input, Manifest, Operation, Reading, Result,
     SitePattern, SiteRules, Step, StepOptions, Target, Value, WritePattern,
 };
+pub use rehearsal::{Recorded, Rehearsal, Verdict, WeakStep};
 pub use run::{Finished, Progress, Replayed, RunOptions};
 pub use secrets::{
     Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored, is_guessable,

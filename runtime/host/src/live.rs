@@ -15,7 +15,7 @@ pub use policy::{Policy, Rule};
 use refrain_browser::{
     Browser, Context, ContextOptions, Deadline, LiveOptions, Modal, Recording, TabInfo,
 };
-use refrain_flow::draft::{Draft, Observed};
+use refrain_flow::draft::Draft;
 use refrain_flow::operation::{Exchange, Route};
 use refrain_flow::selector::REF;
 use refrain_flow::{
@@ -29,7 +29,9 @@ use crate::gate::{Browsing, Gate};
 use crate::pilot::{Pilot, RESTORE_TIMEOUT, Tally};
 use crate::secrets::Layout;
 use crate::store::{Journal, RunLock};
-use crate::{Approver, Host, Progress, Proxies, RunOptions, RunStatus, Secret, Viewer, Waiting};
+use crate::{
+    Approver, Host, Progress, Proxies, Recorded, RunOptions, RunStatus, Secret, Viewer, Waiting,
+};
 
 /// When a session closes, a write that is on its way gets this long to be answered.
 const LAST_ANSWER: Duration = Duration::from_secs(3);
@@ -326,17 +328,24 @@ impl Live {
 
     /// Gives the draft of a flow, whose text must still pass [`mask`](Self::mask).
     pub async fn stop_recording(&mut self) -> Result<Draft> {
+        Ok(self.end_recording().await?.draft)
+    }
+
+    /// Like [`stop_recording`](Self::stop_recording), with what a rehearsal needs.
+    pub async fn end_recording(&mut self) -> Result<Recorded> {
         let recording = self.recording.take().ok_or_else(|| {
             Error::input("nothing is being recorded").hint("Begin with `recording-start`.")
         })?;
-        let (observed, notices): (Observed, _) = recording.finish().await?;
+        let (capture, notices) = recording.capture().await?;
+        let observed = &capture.observed;
         notices
             .iter()
             .for_each(|notice| self.browsing().tell(format!("Recording: {}", self.mask(notice))));
         if observed.steps.is_empty() || !observed.start.scheme().starts_with("http") {
             return Err(Error::input("the recording has ended with no step on any site"));
         }
-        Ok(self.gate.journal.store.propose(observed))
+        let Journal { store, masker, .. } = &self.gate.journal;
+        Ok(Recorded::within(store, capture, masker.clone()))
     }
 
     /// Waits until the browser has gone.

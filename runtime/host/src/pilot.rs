@@ -2,6 +2,7 @@
 
 mod check;
 pub(crate) mod downloads;
+mod handlers;
 mod looking;
 mod tally;
 
@@ -10,7 +11,9 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use refrain_browser::{Checkpoint, Context, Deadline, Done};
-use refrain_flow::{Action, Code, Error, Operation, Reading, Result, Step, Ticket, Value};
+use refrain_flow::{
+    Action, Code, Error, Handler, Operation, Reading, Result, Step, Target, Ticket, Value,
+};
 pub(crate) use tally::Tally;
 
 use crate::call::{Answerer, Call, Reply};
@@ -41,6 +44,10 @@ pub(crate) struct Pilot<'a> {
     /// An agent can read the pictures and files that steps make.
     pub is_for_agent: bool,
     pictured: Instant,
+    /// Which of the watched targets the latest step gave way to.
+    gave_way: Option<usize>,
+    /// The handlers whose targets did not go away.
+    stuck: Vec<Handler>,
 }
 
 #[async_trait]
@@ -59,7 +66,7 @@ impl Answerer for Pilot<'_> {
                     number,
                     action: journal.masker.mask(&format!("{callers}{}", step.action)),
                 });
-                let result = self.step(position, number, step).await;
+                let result = self.step_with_handlers(position, number, step).await;
                 if let (Err(error), Some(_)) = (&result, &self.tally.failing) {
                     self.gate.note(&format!("the clean-up failed too: {error}"));
                 }
@@ -117,6 +124,8 @@ impl<'a> Pilot<'a> {
             file: None,
             is_for_agent: gate.rules.browsing.as_ref().is_some_and(|own| own.hides_questions),
             pictured: Instant::now(),
+            gave_way: None,
+            stuck: Vec::new(),
         }
     }
 
@@ -173,7 +182,13 @@ impl<'a> Pilot<'a> {
         self.pictured = Instant::now();
     }
 
-    async fn step(&mut self, position: u32, number: u32, step: &Step) -> Result<Value> {
+    async fn step(
+        &mut self,
+        position: u32,
+        number: u32,
+        step: &Step,
+        watched: Vec<Target>,
+    ) -> Result<Value> {
         let gate = self.gate;
         let is_live = gate.rules.browsing.is_some();
         let roles = match is_live {
@@ -211,10 +226,12 @@ impl<'a> Pilot<'a> {
             &deadline,
             timeout.filter(|_| !is_live).unwrap_or(DEFAULT_PATIENCE),
         );
+        let gave_way = std::sync::OnceLock::new();
         let acting = async {
             let mut overseer =
                 StepGate::begin(gate, self.context, &roles, &resolved, writes, &deadline)?;
-            overseer.is_for_agent = self.is_for_agent;
+            (overseer.is_for_agent, overseer.watched) =
+                (self.is_for_agent, Some((&watched[..], &gave_way)));
             let mut done = Done::default();
             match self.look(&resolved, &roles, &deadline).await? {
                 Some(value) => done.value = Some(value),
@@ -242,7 +259,9 @@ impl<'a> Pilot<'a> {
             error = gate.stopped() => Err(error),
             result = acting => result,
         };
+        self.gave_way = gave_way.into_inner();
         let done = match gate.end_step(result).await {
+            Err(error) if self.gave_way.is_some() => return Err(error),
             Err(error) if error.code.is_catchable() => {
                 let error = self.explain(error).await;
                 return check_page().and(Err(error));

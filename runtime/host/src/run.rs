@@ -69,6 +69,7 @@ impl Host {
         }
         let (loaded, vault) = self.load(code, options).await?;
         prepare::check_options(manifest, options)?;
+        options.rehearsal.iter().try_for_each(|(_, known)| vault.masker.adopt(known))?;
         let har = Har::open(options, &vault.masker)?;
         let concealed = vault.masker.conceal(serde_json::to_value(&inputs).unwrap_or_default());
         let job = options
@@ -225,6 +226,7 @@ impl Host {
             let mut settings = ContextOptions::new(Arc::new(gate.clone()));
             (settings.proxies, settings.allows_downloads) =
                 (options.proxies.clone(), gate.rules.code.manifest.can(Capability::Download));
+            settings.presentation = gate.rules.code.manifest.browser.clone();
             Ok::<_, Error>((browser.open(settings).await?, browser))
         };
         let (context, browser) =

@@ -98,3 +98,58 @@ fn year_in_a_name_is_no_count() {
     let [old, new] = ["Rain (1979)", "Sand (2021)"];
     replay(&page(old, new), "click '#next'\nrecording-stop", &page(new, old), &[], new);
 }
+
+#[test]
+fn count_in_a_badge_may_change_beside_a_link_with_the_bare_words() {
+    let page = |count| {
+        format!(
+            "<nav aria-label=Site><a href=# onclick=note('all')>Tickets</a></nav>
+            <main><a href=# onclick=note('own')>Tickets <span style=background:red>{count}</span></a></main>"
+        )
+    };
+    replay(&page(9), "click 'main a'\nrecording-stop", &page(17), &[], "own");
+}
+
+#[test]
+fn box_whose_label_holds_the_named_record_follows_it() {
+    let row = |id, name| {
+        format!(
+            "<tr><td>{id}<td><input type=checkbox aria-label='Select {name}' onclick=note('{name}')><td>{name}"
+        )
+    };
+    let page = format!("<table>{}{}</table>", row("K-1", "jug-1"), row("K-2", "mug-2"));
+    let commands = "check 'tr:nth-child(2) input'\nrecording-stop -p item=mug-2";
+    replay(&page, commands, &page, &["-p", "item=jug-1"], "jug-1");
+}
+
+#[test]
+fn link_that_has_a_twin_outside_its_row_still_follows_its_parameter() {
+    let row = |id, name| format!("<tr><td>{id}<td><a href=# onclick=note('{name}')>{name}</a>");
+    let page =
+        format!("<a href=#>Mug</a><table>{}{}</table>", row("Blue", "Jug"), row("Red", "Mug"));
+    let commands = "click 'tr:nth-child(2) a'\nrecording-stop -p item=Mug";
+    replay(&page, commands, &page, &["-p", "item=Jug"], "Jug");
+}
+
+#[test]
+fn number_that_ends_a_word_in_a_gates_address_may_change() {
+    let page = |id| format!("<button onclick=send('/ticket{id}')>Save</button>");
+    replay(&page(7), "click button\nrecording-stop", &page(31), &["--yes"], "POST /ticket31");
+}
+
+#[test]
+fn read_for_each_record_covers_the_records_of_another_day() {
+    let page = |names: &str| {
+        format!(
+            "<script>Promise.all([...'{names}'].map((name) => send(`/pools/${{name}}/search`)))
+            .then(() => (document.body.innerHTML = '<button onclick=note(1)>Go</button>'))</script>"
+        )
+    };
+    let case = Case::new(&page("abc"));
+    case.ok(
+        "open\nrecording-start\ngoto {base}/\nclick text=Go\nrecording-stop -o task.yaml\nclose",
+    );
+    case.site.page("/", &page("z")).forget();
+    case.refrain.run(&["task.yaml"]).succeeds();
+    case.saw(&["POST /pools/z/search", "1"]);
+}

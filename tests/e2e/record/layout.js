@@ -2,7 +2,7 @@
 // An element is known by `#id`, or else by its words, or else by its first `.class`.
 // The one that has the focus is also known by that name and `:focus`.
 (() => {
-  if (navigator.userAgent.includes("Headless")) return;
+  if (navigator.webdriver) return;
   const roots = [document];
   const attachShadow = Element.prototype.attachShadow;
   Element.prototype.attachShadow = function (options) {

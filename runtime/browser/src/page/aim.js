@@ -9,6 +9,7 @@ function receives(element, hit) {
   const control = closestWhere(hit, isNative);
   if (control instanceof HTMLLabelElement) return control.control === element;
   if (!hit || !holds(hit, element)) return false;
+  if (element.getRootNode() === shadowOf(hit) && textOf(element) === textOf(hit) && textOf(hit) !== "") return true;
   // A control's title often lets the pointer through to the control. Later words may be a part that is turned off.
   const owner = closestWhere(element, (at) => isNative(at) || PRESSED_ROLES.has(roleOf(at)));
   return control === hit || (owner !== null && holds(owner, hit) && textOf(element) !== "" && textOf(owner).startsWith(textOf(element)));

@@ -6,8 +6,6 @@
 const slots = new Map();
 /** The elements that hold our child frames, by frame id. @type {Map<string, Element>} */
 const frameOwners = new Map();
-/** @type {HTMLOptionElement[]} */
-let chosenOptions = [];
 
 /** Tells the host to look the element up again. */
 class Gone extends Error {}
@@ -106,7 +104,7 @@ const api = {
       isFileInput: element.matches("input[type=file]"),
       isSelect: element instanceof HTMLSelectElement,
       isDownloadLink: closestWhere(element, (at) => at.matches("a[download][href]")) !== null,
-      checked: checkedState(element),
+      checked: switchState(element),
       awaitsListener: performance.now() - loadedAt < 3000 && needsListener(element) ? [...lineage(element)].length + 1 : 0,
       lostInput: lostInputOf(element),
     };
@@ -178,10 +176,11 @@ const api = {
     if (typeof options === "string" || !(list instanceof HTMLSelectElement)) throw new Gone();
     list.focus();
     list.selectedIndex = -1;
-    for (const option of (chosenOptions = options)) option.selected = true;
-    announceChange(list);
+    for (const option of options) option.selected = true;
+    announceChoice(list, options);
   },
-  selectionHeld: () => chosenOptions.every((option) => option.selected || !option.isConnected),
+  selectionHeld,
+  hasSecretField: () => possibleSecretFields().some(holdsSecret),
   /** @param {Ref} ref @param {number} top */
   async scroll(ref, top) {
     const scroller = closestWhere(held(ref), (at) => at.scrollHeight > at.clientHeight && /auto|scroll/.test(getComputedStyle(at).overflowY) && !at.matches("body,html"));

@@ -145,6 +145,13 @@ function checkedState(element) {
   return state === null ? (/checkbox|radio|switch/.test(roleOf(element)) ? false : null) : state === "true";
 }
 
+/** Like `checkedState`, and for what opens a panel too. @param {Element} element */
+function switchState(element) {
+  if (element.matches("details > summary")) return Boolean(element.parentElement?.hasAttribute("open"));
+  const expanded = asField(element) ? null : element.getAttribute("aria-expanded");
+  return checkedState(element) ?? (expanded === null ? null : expanded === "true");
+}
+
 /** @param {Element} element */
 function headingLevel(element) {
   return Number(element.getAttribute("aria-level") ?? /^h(\d)$/.exec(element.localName)?.[1] ?? 2);

@@ -3,13 +3,15 @@
 /** The page's own alerts and validation messages. */
 function noticesOnPage() {
   const roots = allRoots();
-  const marked = "[role=alert],.errorlist,.errornote,.error,.alert-danger,.alert-error,.invalid-feedback,.flash-error,.negative.message";
+  const marked = "[role=alert],.errorlist,.errornote,.error,.alert-danger,.alert-error,.invalid-feedback,.flash-error,.negative.message,.errors,.notice-error,[id^=error i],[class*=error-message i]";
   // A section of dangerous buttons borrows an error's colours.
   const isSection = (/** @type {Element} */ element) => roleOf(element) === "heading" || (roleOf(element) !== "alert" && element.querySelectorAll("button").length > 1);
-  const alerts = innermost(selectAll(marked, roots).filter((element) => isVisible(element) && textOf(element) && !element.querySelector("input,select,textarea") && !isSection(element)));
+  const all = selectAll(marked, roots).slice(0, 200).filter((element) => isVisible(element) && textOf(element) && !element.querySelector("input,select,textarea") && !isSection(element));
+  // The outermost, as a message often marks only its heading as an alert too.
+  const alerts = all.filter((element) => !all.some((outer) => outer !== element && holds(outer, element)));
   const invalid = selectAll(":user-invalid", roots).flatMap((element) => asField(element) ?? []).filter((field) => !holdsSecret(field));
   const texts = [...alerts.map((alert) => textOf(alert)), ...invalid.map((field) => `${nameOf(field)} ${field.validationMessage}`.trim())];
-  return [...new Set(texts)].slice(0, 5).map((text) => shorten(text, 300));
+  return [...new Set(texts)].slice(0, 5).map((text) => shorten(text, 1000));
 }
 
 function looksLikeLogin() {

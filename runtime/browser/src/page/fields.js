@@ -96,6 +96,25 @@ function optionsFor(element, choices, by) {
   return chosen;
 }
 
+/** The latest choice. `notices` is set if its list went back to a blank at once. */
+let latestChoice = { options: /** @type {HTMLOptionElement[]} */ ([]), notices: /** @type {string | null} */ (null), hasChangedPage: false };
+
+/** @param {HTMLSelectElement} list @param {HTMLOptionElement[]} options */
+function announceChoice(list, options) {
+  const [watcher, notices] = [new MutationObserver(() => {}), list.options[0]?.value === "" ? String(noticesOnPage()) : null];
+  watcher.observe(document, { subtree: true, childList: true, attributes: true });
+  announceChange(list);
+  const hasChangedPage = watcher.takeRecords().some(({ target }) => target !== list);
+  watcher.disconnect();
+  latestChoice = { options, notices: list.value === "" ? notices : null, hasChangedPage };
+}
+
+/** A list such as “Add filter” takes a choice as a command, and is blank again for the next. @param {boolean} hasRequested @param {boolean} hasObjected */
+function selectionHeld(hasRequested, hasObjected) {
+  const wasCarriedOut = !hasObjected && latestChoice.notices !== null && (latestChoice.hasChangedPage || hasRequested) && latestChoice.notices === String(noticesOnPage());
+  return wasCarriedOut || latestChoice.options.every((option) => option.selected || !option.isConnected);
+}
+
 /** What a person sees in a field. @param {Element} element */
 function valueOf(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => normalise(option.label)).join(", ");

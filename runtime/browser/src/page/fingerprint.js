@@ -11,6 +11,8 @@ const TURNING_WORDS = /^(no|not|never|don['’]?t|without|un\w+|cancel|stop|remo
 /** Gaining or losing one of these turns a meaning round. One side of each pair of opposites is enough. */
 const NEGATIVE_WORDS = /^(no|not|never|don['’]?t|without|off|out|cancel|stop|remove|delete|discard|revert|clear|disabled?|hide|hidden|block|deny|reject|decline|exclude|closed?|private)$/;
 
+const POSITIVE_WORDS = /^(yes|with|on|in|ok|go|start|resume|continue|add|keep|save|apply|restore|undo|enabled?|activate|show|reveal|visible|allow|accept|approve|confirm|include|(re)?open|public|publish)$/;
+
 /** What a page's authors call an element, which only one in its scope had. */
 const ANCHORS = /** @type {const} */ (["id", "name", "testid", "href"]);
 
@@ -36,7 +38,7 @@ function propertiesOf(element) {
 
 /** Whether an id or class looks made by a program, and so will not last. @param {string} word */
 function isGenerated(word) {
-  return /\d{2,}|[-_]\d+$|^[:«_]|^(ember|mui|radix|react|ui-id|ext|yui|css|sc|jsx)[-:\d]|[a-z]\d[a-z].*\d/i.test(word);
+  return /\d{2,}|[-_]\d+$|^[:«]|^_(r_|.*\d)|^(ember|mui|radix|react|ui-id|ext|yui|css|sc|jsx)[-:\d]|[a-z]\d[a-z].*\d/i.test(word);
 }
 
 /** Where a link leads, if following it is all that it does. @param {Element} element */
@@ -154,7 +156,7 @@ function meansTheSame(old, element, lookup) {
   const kept = (/** @type {keyof Print} */ key) => Boolean(old[key]) && old[key] === now[key];
   if (familyOf(old) !== familyOf(now) || (familyOf(old) === "other" && old.tag !== now.tag)) return false;
   const [before, after] = [wordsIn(old.words), wordsIn(now.words)];
-  if (isReversed(before, after)) return false;
+  if (isReversed(before, after) && !(kept("id") && kept("href") && mayBeTranslation(before, after))) return false;
   if (kept("href")) return true;
   if (!kept("id") && !kept("testid") && hasMoved(old, element, lookup)) return false;
   if (kept("name") && kept("type")) return true;
@@ -180,6 +182,13 @@ function isReversed(before, after) {
   const undoes = (/** @type {string[]} */ these, /** @type {string[]} */ those) =>
     these.some((word) => !those.includes(word) && ["un", "de", "dis", "in", "non"].some((prefix) => word.startsWith(prefix) && those.includes(word.slice(prefix.length))));
   return before.length > 0 && after.length > 0 && (negations(before) !== negations(after) || undoes(before, after) || undoes(after, before));
+}
+
+/** A negation is known only in English, so it seems lost in any other language. @param {string[]} before @param {string[]} after */
+function mayBeTranslation(before, after) {
+  const other = before.some((word) => NEGATIVE_WORDS.test(word)) ? after : before;
+  const isShared = (/** @type {string} */ word) => after.some((own) => own.endsWith(word) || word.endsWith(own));
+  return !before.some(isShared) && !other.some((word) => POSITIVE_WORDS.test(word));
 }
 
 /** The words added, or `null` if one was lost or moved. @param {string[]} before @param {string[]} after */

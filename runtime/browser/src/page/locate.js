@@ -100,7 +100,7 @@ class Lookup {
       case "placeholder":
         return withAttribute("placeholder", "aria-placeholder");
       case "text":
-        return this.withText(wanted, partial ?? false);
+        return partial && wanted.includes(WILDCARD) ? this.withParts(wanted.split(WILDCARD).map(normalise)) : this.withText(wanted, partial ?? false);
       case "name": {
         const withRoles = selectAll("*", this.roots).filter((element) => !/^(|generic|none|presentation)$/.test(roleOf(element)) && mayBeCalled(element, wanted));
         return innermost(called(wanted, withRoles, (element) => namesOf(element, this.texts)).filter(isPresent));
@@ -120,6 +120,7 @@ class Lookup {
     const likely = withRole.length > MANY ? withRole.filter((element) => mayBeCalled(element, wanted)) : withRole;
     let named = among(likely);
     if (!named.length && !holders.length && likely.length < withRole.length) named = among(withRole);
+    if (!named.length && PRESSED_ROLES.has(kind)) named = likely.filter((element) => element.firstElementChild && nameWithoutCount(element) === wanted);
     const around = new Set([...named, ...holders.map((holder) => closestWhere(holder, (at) => roleOf(at) === kind))]);
     return withRole.filter((element) => around.has(element));
   }
@@ -156,6 +157,18 @@ class Lookup {
     return innermost([...new Set([...found].map((element) => closestWhere(element, (at) => at.localName !== "slot") ?? element))]);
   }
 
+  /** The smallest elements with these texts in order. @param {string[]} parts */
+  withParts(parts) {
+    const fits = (/** @type {Element} */ at) => {
+      const text = textOf(at, this.texts);
+      let from = 0;
+      return text.length < LONGEST_MESSAGE && parts.every((part) => (from = text.indexOf(part, from) + part.length) >= part.length);
+    };
+    const longest = parts.reduce((one, other) => (other.length > one.length ? other : one));
+    const holders = this.withText(longest, true);
+    return innermost([...new Set(holders.flatMap((holder) => [...lineage(holder)].slice(0, 3).find(fits) ?? []))]);
+  }
+
   /** Keeps the elements in the section of a heading. @param {Element[]} elements @param {string} words */
   under(elements, words) {
     const wanted = new Set(elements);
@@ -188,6 +201,9 @@ class Lookup {
 }
 
 const MANY = 300;
+const WILDCARD = "{*}";
+/** The parts of a longer text may have nothing to do with each other. */
+const LONGEST_MESSAGE = 600;
 
 /** @param {Element} element */
 function hasAriaName(element) {
@@ -249,6 +265,15 @@ function namesOf(element, texts) {
   const name = nameOf(element);
   const half = name.slice(0, name.length / 2);
   return name === `${half} ${half}` && textOf(element, texts) === half ? [name, half] : [name];
+}
+
+/** The name without the count that a badge in the element shows, if it has one. @param {Element} element */
+function nameWithoutCount(element) {
+  const isBadge = (/** @type {Element} */ part) => /badge|count|pill/i.test(part.getAttribute("class") ?? "") || getComputedStyle(part).backgroundColor !== "rgba(0, 0, 0, 0)";
+  const badge = [...element.querySelectorAll("*")].slice(0, 20).find((part) => /^\s*\d[\d.,]*[k+]?\s*$/i.test(part.textContent ?? "") && isBadge(part));
+  const [name, count] = badge ? [nameOf(element), textOf(badge)] : ["", ""];
+  const words = name.endsWith(count) ? name.slice(0, name.length - count.length) : name.startsWith(count) ? name.slice(count.length) : "";
+  return /\p{L}/u.test(words) ? normalise(words) : "";
 }
 
 /** The field, if any, that a label is not tied to but plainly means: they are alone in one box. @param {Element} label */

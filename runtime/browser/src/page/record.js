@@ -27,7 +27,12 @@ const RECORDED_EVENTS = {
   paste(event) {
     const field = editableOf(deepTarget(event));
     if (event.clipboardData?.files.length) warnPerson("A pasted file cannot be recorded. Use the page's button to choose it.");
-    else if (field) beginEdit(field).endsInCharacter = false;
+    else if (field) Object.assign(beginEdit(field), { endsInCharacter: false, pasted: event.clipboardData?.getData("text") });
+  },
+  copy() {
+    // A selection that the person made is not recorded, so only what a click copies counts.
+    const field = asField(focusedElement() ?? document.documentElement);
+    if (pressing?.step === recorder.lastStep && Date.now() - (pressing?.step.at ?? 0) < 500) tellHost("copied", { text: field?.value ?? String(getSelection()) });
   },
   DOMContentLoaded: announce,
   pagehide: readEdit,
@@ -69,6 +74,8 @@ function surveyPage() {
   watchPasswordFields(allRoots());
   findRevealed();
   findConcealed(document.documentElement);
+  findConfirmations();
+  if (panel.host?.isConnected) drawPanel();
   const size = api.size();
   if (size === survey.scannedSize || size > MOST_SCANNED) return;
   survey.scannedSize = size;
@@ -83,7 +90,9 @@ function surveySoon() {
 const pageWatcher = new MutationObserver((changes) => {
   // `document.open()` removes every listener.
   if (changes.some(({ target }) => target === document)) listenToPerson();
-  if (document.readyState === "loading" || recorder.isMuted) return;
+  if (document.readyState === "loading") return;
+  if (hasActed) for (const { target, addedNodes, attributeName } of changes.slice(0, 200)) notePrompted(attributeName ? [target] : addedNodes, attributeName);
+  if (recorder.isMuted) return surveySoon();
   const own = changes.filter(({ addedNodes, removedNodes }) => !panel.host || (addedNodes[0] ?? removedNodes[0]) !== panel.host);
   for (const { type, target, attributeName, oldValue, addedNodes, removedNodes } of own) {
     recorder.changes += 1;
@@ -105,6 +114,11 @@ function tellClosing() {
   if (window === top) tellHost("closing");
 }
 
+/** @param {Event} event */
+function tellCopied(event) {
+  if (event instanceof CustomEvent) tellHost("copied", { text: String(event.detail) });
+}
+
 function tellLeaving() {
   if (window === top) tellHost("leaving");
 }
@@ -112,6 +126,7 @@ function tellLeaving() {
 function listenToPerson() {
   for (const type of ["beforeunload", "pagehide"]) addEventListener(type, tellLeaving, true);
   addEventListener("refrain-closing", tellClosing);
+  addEventListener("refrain-copied", tellCopied);
   for (const type of [...Object.keys(RECORDED_EVENTS), "mousedown", "mouseup", "mousemove", "mouseover", "auxclick"]) {
     addEventListener(type, hearEvent, { capture: true, passive: type === "wheel" });
   }

@@ -69,7 +69,7 @@ function nameFocused(focused) {
   const known = editing?.element === focused ? editing.target : null;
   // Typing may have changed what the field is called.
   if (known?.chains[0] && new Lookup().all(known.chains[0]).includes(focused)) return known;
-  return nameElement(focused, { ignoresText: !nameableRole(focused) && textOf(focused).length > LONGEST_NAME });
+  return nameElement(focused, { isExact: true, ignoresText: !nameableRole(focused) && textOf(focused).length > LONGEST_NAME });
 }
 
 /** @param {KeyboardEvent} event @param {string} chord @param {Element | null} focused */
@@ -91,7 +91,12 @@ function recordKey(event, chord, focused, editable) {
   if (SCROLLING_CHORDS.test(chord) && !editable) noteScrolling(focused);
   else recordScrolling(focused);
   const activates = focused?.matches(chord === "Enter" ? "a[href],button,summary,input:is([type=submit],[type=button],[type=file])" : "button,summary,input:is([type=submit],[type=button],[type=file])");
-  if (target && activates && /^(Enter|Space)$/.test(chord)) return void recordStep({ do: "click", target });
+  if (target && focused && activates && /^(Enter|Space)$/.test(chord)) {
+    const click = recordStep({ do: "click", target });
+    // A page that takes the key gets no click from it.
+    setTimeout(() => event.defaultPrevented && amendStep(click, { do: "press", values: [chord] }));
+    return watchPress(focused, click.at);
+  }
 
   // The element that has the focus after a Tab is named by the step that uses it.
   const isTab = /^(Shift\+)?Tab$/.test(chord);

@@ -44,6 +44,7 @@ const panel = {
   grabbedAt: null,
   /** A press that began here is kept from the page to its end. */
   ownsPress: false,
+  shift: 0,
   fading: 0,
 };
 
@@ -91,7 +92,8 @@ function drawPanel(raises = false) {
   if (!isPicking()) panelPart(".outline")?.removeAttribute("style");
   const [dock, note, count, pause] = [".dock", ".message", ".count", ".pause .label"].map(panelPart);
   if (!dock || !note || !count || !pause) return;
-  dock.style.right = `clamp(0px, ${corner[0]}px, 100% - 352px)`;
+  if (!panel.under && !panel.grabbedAt) panel.shift = String(corner) === "16,16" ? clearShift() : 0;
+  dock.style.right = `clamp(0px, ${corner[0] + panel.shift}px, 100% - 352px)`;
   dock.style.bottom = `clamp(0px, ${corner[1]}px, 100% - 44px)`;
   dock.classList.toggle("paused", mode === "pause");
   count.textContent = mode === "pause" ? "Paused" : `${steps} step${steps === 1 ? "" : "s"}`;
@@ -104,6 +106,14 @@ function drawPanel(raises = false) {
   const tipOf = (/** @type {string} */ name) => PANEL_TOOLS.find(({ tool }) => tool === name && name !== (mode === "pause" ? "pause" : ""))?.tip ?? "";
   note.textContent = message || (isPicking() ? `${tipOf(mode)}. Esc cancels.` : tipOf(panel.under));
   note.classList.toggle("warning", isWarning && message !== "");
+}
+
+/** How far to the left the bar must go from its corner, so as not to cover a control. */
+function clearShift() {
+  const covers = (/** @type {number} */ shift) =>
+    [20, 100, 180, 260, 340].flatMap((across) => [22, 50].map((up) => elementAt(innerWidth - 16 - shift - across, innerHeight - up)))
+      .some((hit) => closestWhere(hit, (at) => at.matches("button,input,select,[role=button]")));
+  return [0, Math.round(innerWidth / 2) - 192, innerWidth - 384].find((shift) => shift >= 0 && !covers(shift)) ?? 0;
 }
 
 /** @param {PanelState} state */
@@ -162,8 +172,8 @@ function panelTakes(event) {
 function followPointer(point, tool, hit) {
   const { grabbedAt, state } = panel;
   if (grabbedAt) {
-    state.corner = [Math.round(state.corner[0] - point.x + grabbedAt.x), Math.round(state.corner[1] - point.y + grabbedAt.y)];
-    panel.grabbedAt = point;
+    state.corner = [Math.round(state.corner[0] + panel.shift - point.x + grabbedAt.x), Math.round(state.corner[1] - point.y + grabbedAt.y)];
+    [panel.grabbedAt, panel.shift] = [point, 0];
   }
   if (grabbedAt || tool !== panel.under) {
     panel.under = tool;

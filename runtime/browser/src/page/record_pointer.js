@@ -27,11 +27,18 @@ let pressing = null;
 
 /** What a person means by a press on `hit`. @param {Element} hit @returns {Element} */
 function pressedElement(hit) {
+  // A slot has no box of its own.
+  if (hit.localName === "slot") return pressedElement(parentOf(hit) ?? document.body);
   if (hit.localName === "canvas") return hit;
   const isControl = (/** @type {Element} */ at) => at.matches("input,select,textarea,label,[role=slider],[role=combobox]") || isEditingHost(at) || PRESSED_ROLES.has(roleOf(at));
   const control = hit.closest("select") ?? closestWhere(hit, isControl);
+  const remover = [...lineage(hit)].slice(0, 3).find(isRemover);
+  if (remover && control && control !== remover && holds(control, remover) && textOf(control) !== textOf(remover) && !control.matches("a,button")) return remover;
   if (control instanceof HTMLLabelElement) {
     if (control.control && isPresent(control.control)) return control.control;
+    // A component draws its label inside itself.
+    const root = control.getRootNode();
+    if (root instanceof ShadowRoot && PRESSED_ROLES.has(roleOf(root.host))) return root.host;
   } else if (control) {
     // The cross on a tab, or the arrow of a tree's item, does something else than its words do.
     const isOwnIcon = ["tab", "treeitem", "option"].includes(roleOf(control)) && !textOf(hit) && textOf(control);
@@ -91,6 +98,7 @@ function onPointerDown(event) {
   if (!target) return warnPerson("That click was not recorded: the element has no box that a replay could find.");
   recordHovers(element, at);
   const step = recordStep({ do: event.button === 2 ? "rightclick" : "click", target }, at);
+  if (event.button === 0) watchPress(element, at);
   const isPlain = !nameableRole(element) || SECTION_ROLES.has(roleOf(element));
   const isOnBlank = Boolean(place) && isPlain && element.matches(":has(*):not(svg)") && getComputedStyle(element).cursor === "auto" && !editableOf(focusedElement());
   pressing = { element, step, start, box, path: [], layout: null, isDown: event.button === 0, wasChecked: checkedState(element), isOnBlank, changes: recorder.changes, before };
@@ -137,7 +145,7 @@ function recordDrag({ element, step, start, box, layout, path }, end) {
   const isAt = (/** @type {DOMRect} */ { left, right, top, bottom }) => end.x >= left && end.x < right && end.y >= top && end.y < bottom;
   const underPointer = new Set(allRoots().flatMap((root) => root.elementsFromPoint(end.x, end.y)));
   const hasShifted = (/** @type {Element} */ at, /** @type {DOMRect} */ was) => JSON.stringify(at.getBoundingClientRect()) !== JSON.stringify(was);
-  const places = [...(layout ?? [])].reverse().filter(([at, was]) => isAt(was) && at.isConnected && (underPointer.has(at) || hasShifted(at, was)));
+  const places = [...(layout ?? [])].reverse().filter(([at, was]) => isAt(was) && at.isConnected && (underPointer.has(at) || (hasShifted(at, was) && getComputedStyle(at).pointerEvents !== "none")));
   places.sort(([, one], [, other]) => one.width * one.height - other.width * other.height);
   for (const [place, was] of places.slice(0, 5)) {
     const at = offsetIn(end, was);
@@ -183,7 +191,15 @@ function onDragEnd(event) {
   warnPerson("That drag was not recorded: nothing in its page or frame took the drop.");
 }
 
-function onDoubleClick() {
+/** @param {MouseEvent} event */
+function onDoubleClick(event) {
+  const hit = deepTarget(event);
+  const option = hit instanceof HTMLOptionElement && nameElement(hit);
+  if (option) {
+    // Its first click makes the choice too.
+    if (lastChoice?.step === recorder.lastStep) retractStep(lastChoice.step);
+    return void recordStep({ do: "dblclick", target: option });
+  }
   const [second, first] = [pressing, pressing?.before];
   if (!second || !first || first.step.do !== "click" || second.step.do !== "click" || first.element !== second.element) return;
   retractStep(second.step, first.step);
@@ -205,7 +221,7 @@ function onContextMenu(event) {
   });
 }
 
-/** The state to which a person has just set a box, before the page can set it back. @type {{box: Element, isChecked: boolean, target: Named | null} | null} */
+/** The state to which a person has just set a box, before the page can set it back. @type {{box: Element, isChecked: boolean, target: Named | null, at: number} | null} */
 let toggling = null;
 
 /** A label and the keyboard also click a checkbox. @param {MouseEvent} event */
@@ -214,15 +230,17 @@ function onClick(event) {
   const box = hit && pressedElement(hit);
   if (!box || !isToggleInput(box)) return;
   const isPressed = pressing?.element === box && pressing.step === recorder.lastStep && pressing.step.do === "click";
-  toggling = { box, isChecked: box.checked, target: isPressed ? null : nameElement(box) };
+  // A click on its label has yet to reach the box, and a script may pass it on.
+  const isChecked = hit === box ? box.checked : box.type === "radio" || !box.checked;
+  toggling = { box, isChecked, at: Date.now(), target: isPressed ? null : nameElement(box) };
 }
 
 function recordToggle() {
   if (!toggling) return;
-  const { box, isChecked, target } = toggling;
+  const { box, isChecked, target, at } = toggling;
   toggling = null;
   const deed = { do: isChecked ? "check" : "uncheck" };
-  if (target) recordStep({ ...deed, target });
+  if (target) recordStep({ ...deed, target }, at);
   else if (pressing?.element === box) amendStep(pressing.step, deed);
 }
 

@@ -4,7 +4,7 @@
 /**
  * @typedef {{key: number, chains: Link[][], print: Print, at?: [number, number]}} Named
  * @typedef {{name: string, isSecret?: boolean, isNew?: boolean, isPlain?: boolean}} FieldNote
- * @typedef {{do: string, target?: Named | null, to?: Named, values?: string[], field?: FieldNote}} Deed
+ * @typedef {{do: string, target?: Named | null, to?: Named, values?: string[], field?: FieldNote, isPasted?: boolean}} Deed
  * @typedef {Deed & {id: number, at: number}} Told
  */
 
@@ -23,6 +23,7 @@ const recorder = {
   reshapes: 0,
   /** Judges the latest step that may have done nothing. @type {(() => void) | null} */
   judgeIdle: null,
+  beforeStep() {},
 };
 
 /** @param {string} type @param {object} [details] */
@@ -39,6 +40,7 @@ function warnPerson(text) {
 /** @param {Deed} deed @returns {Told} */
 function recordStep(deed, at = Date.now()) {
   recorder.judgeIdle?.();
+  recorder.beforeStep();
   recorder.lastStep = { ...deed, id: (recorder.serial += 1), at };
   tellHost("step", recorder.lastStep);
   return recorder.lastStep;

@@ -14,6 +14,7 @@ function keyTexts(row, apart, lookup) {
   for (const holder of inDrawnOrder(row).slice(0, 300)) {
     const own = [...childrenOf(holder)].flatMap((child) => (child instanceof Text ? normalise(child.data) || [] : []));
     if (!own.length || !isVisible(holder)) continue;
+    const isUnseen = holder.getBoundingClientRect().width === 1;
     const around = [...lineage(holder)];
     const within = around.slice(0, around.indexOf(row));
     const isNoKey = (/** @type {Element} */ at) =>
@@ -23,7 +24,7 @@ function keyTexts(row, apart, lookup) {
     const whole = textOf(holder, lookup.texts);
     const column = neighbours.flatMap((other) => counterpartIn(other, within) ?? []).map((other) => textOf(other, lookup.texts)).filter(Boolean);
     for (const text of new Set([whole, ...own.slice(0, 1)])) {
-      if (text.length <= LONGEST_NAME) keys.push({ text, rank: column.includes(whole) ? 5 : rankOfKey(text, isTitle, 2 * new Set([whole, ...column]).size <= column.length + 1) });
+      if (text.length <= LONGEST_NAME) keys.push({ text, rank: column.includes(whole) ? 5 : isUnseen ? 4 : rankOfKey(text, isTitle, 2 * new Set([whole, ...column]).size <= column.length + 1) });
     }
   }
   return [...new Set(keys.sort((one, other) => one.rank - other.rank).map(({ text }) => text))].slice(0, MOST_KEYS);

@@ -24,8 +24,13 @@ class NamingLookup extends Lookup {
   /** @type {Map<string, Element[]>} */
   answers = new Map();
 
-  /** @param {Link} link @param {boolean} isContainer */
-  matching(link, isContainer) {
+  /** @type {Set<unknown>} */
+  counted = new Set();
+
+  /** @param {Link} link @param {boolean} isContainer @param {Link[]} [chain] */
+  matching(link, isContainer, chain = []) {
+    // Whether a name stands without its count depends on what else is in its scope.
+    if (!isContainer && chain.length > 1 && this.counted.has(link.text)) return super.matching(link, isContainer, chain);
     const question = JSON.stringify([link.kind, link.text, isContainer]);
     const answer = this.answers.get(question) ?? super.matching(link, isContainer);
     this.answers.set(question, answer);
@@ -35,22 +40,24 @@ class NamingLookup extends Lookup {
 
 /**
  * @param {Element} element
- * @param {{at?: [number, number] | undefined, ignoresText?: boolean, without?: Element}} [how]
- *   `ignoresText` is for an element whose text will differ, and `without` is a part that will not be showing.
+ * @param {{at?: [number, number] | undefined, ignoresText?: boolean, without?: Element, isExact?: boolean}} [how]
+ *   `ignoresText` is for an element whose text will differ, `without` is a part that will not be showing, and
+ *   `isExact` is for one that no part of it can stand for.
  * @returns {Named | null}
  */
-function nameElement(element, { at, ignoresText = false, without } = {}) {
+function nameElement(element, { at, ignoresText = false, without, isExact = false } = {}) {
   const lookup = new NamingLookup();
   if (without) lookup.texts.set(without, "");
   const text = textOf(element, lookup.texts);
   // `text` finds the innermost element with those words, and a press on that one does the same.
-  const isIt = (/** @type {Element} */ found) => found === element || (!at && text !== "" && holds(element, found) && textOf(found, lookup.texts) === text);
+  const isIt = (/** @type {Element} */ found) => found === element || (!at && !isExact && text !== "" && holds(element, found) && textOf(found, lookup.texts) === text);
   const findsIt = (/** @type {Link[]} */ chain) => {
     const [found, twin] = lookup.all(chain);
     return found !== undefined && !twin && isIt(found);
   };
   ignoresText ||= isCounter(element);
   const words = wordLinks(element, lookup, ignoresText);
+  lookup.counted.add(nameWithoutCount(element));
   const began = performance.now();
   /** @type {Link[][]} */
   const chains = [];
@@ -82,6 +89,13 @@ function isCounter(element) {
   if (!words || labelTexts(element).length || closestWhere(element, (at) => roleOf(at) === "row")) return false;
   const marks = ["id", ...TEST_IDS].map((name) => element.getAttribute(name)).join(" ").toLowerCase();
   return wordsIn(words).some((word) => word.length > 2 && marks.includes(word)) && isMarkedAlone(element);
+}
+
+/** Whether it is the cross that takes a chip or a tag away. @param {Element} element */
+function isRemover(element) {
+  const says = ["class", "aria-label", "title", ...TEST_IDS].map((name) => element.getAttribute(name)).join(" ");
+  const text = textOf(element);
+  return element.getBoundingClientRect().width <= 40 && (/^[×✕✖]$/.test(text) || (text === "" && /delete|remove|close|clear|dismiss/i.test(says)));
 }
 
 /** @param {Element} element */
@@ -117,6 +131,10 @@ function* chainsToTry(element, words, lookup) {
 
   // A row's button means that row, even on a day when there is only one.
   const isRowsOwn = row && (roleOf(row) === "row" ? ["button", "checkbox", "link"] : ["button", "checkbox"]).includes(role);
+  if (isRemover(element) && !role) {
+    const chip = closestWhere(parentOf(element), (at) => roleOf(at) === "button");
+    yield* inside([...words, ...classLinks(element)], chip ? [{ kind: "button", text: nameOf(chip) }] : rows);
+  }
   if (isRowsOwn && keyTexts(row, null, lookup)[0] !== words[0]?.text) yield* inside(words.slice(0, 1), rows);
   for (const link of words) yield* [[link], ...inRow([link]), ...inSection([link])];
   const marks = identityLinks(element);
@@ -142,6 +160,8 @@ function wordLinks(element, lookup, ignoresText) {
   const role = nameableRole(element);
   const labels = labelTexts(element).map((text) => ({ kind: "label", text }));
   const named = role && !(ignoresText && NAMED_BY_CONTENT.has(role) && !labels.length) && role !== "row" ? [{ kind: role, text: nameOf(element) }] : [];
+  const isCounted = named.length > 0 && PRESSED_ROLES.has(role) && !closestWhere(element, (at) => roleOf(at) === "row");
+  if (isCounted) named.unshift({ kind: role, text: nameWithoutCount(element) });
   const keyed = ROW_ROLES.has(role) && !ignoresText ? keyTexts(element, null, lookup).slice(0, KEYS_TRIED).map((text) => ({ kind: role, text })) : [];
   const placeholder = { kind: "placeholder", text: normalise(element.getAttribute("placeholder") ?? "") };
   const written = ignoresText || isEditingHost(element) ? [] : [{ kind: "text", text: textOf(element, lookup.texts) }];
@@ -213,5 +233,6 @@ function headingsAbove(element, lookup) {
   const before = order.slice(0, order.indexOf(element)).filter((at) => at.matches("h1,h2,h3,h4,h5,h6,[role=heading]") && isVisible(at) && !holds(at, element));
   const nearest = before.at(-1);
   const higher = nearest && before.findLast((at) => headingLevel(at) < headingLevel(nearest));
-  return [nearest, higher].flatMap((heading) => (heading ? nameOf(heading) : [])).filter((text) => text && text.length <= LONGEST_NAME);
+  const hasCount = (/** @type {Element} */ heading) => [...heading.querySelectorAll("*")].some((part) => /^\d+$/.test(textOf(part)));
+  return [nearest, higher].flatMap((heading) => (heading && !hasCount(heading) ? nameOf(heading) : [])).filter((text) => text && text.length <= LONGEST_NAME);
 }

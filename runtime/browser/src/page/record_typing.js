@@ -18,6 +18,8 @@ const SECRET_WORDS = /pass(word|wd|code|phrase)|\b(pwd|t?otp|2fa|mfa|pin|cv[cv])
  * @property {boolean} isKeyMissing The field is empty after the latest character, which may yet arrive.
  * @property {boolean} eatsKeys The page takes each character out of the field, as a terminal or a list of tags does.
  * @property {number} reshapes
+ * @property {string} [pasted]
+ * @property {boolean} [isKeyed]
  */
 
 /** @type {Editing | null} */
@@ -109,10 +111,17 @@ function readEdit() {
 function tellEdit(edit) {
   const { element, target, field } = edit;
   if (!target) return warnPerson("That typing was not recorded: the field has no box that a replay could find.");
-  const deed = { ...entryOf(edit), target, field };
+  const deed = { ...entryOf(edit), target, field, isPasted: !edit.initial && edit.value === edit.pasted };
+  // Inside a text, the click that put the caret there is needed.
+  if (!edit.step && deed.do === "type" && element.isContentEditable && !edit.value.startsWith(edit.initial) && pressing?.step === caretStep?.step && pressing?.step.target) {
+    amendStep(pressing.step, { target: { ...pressing.step.target, at: offsetIn(pressing.start, pressing.box) } });
+    caretStep = null;
+  }
   if (!edit.step && caretStep?.element === element && caretStep.step === recorder.lastStep && caretStep.step.target) edit.step = caretStep.step;
   if (edit.step) amendStep(edit.step, deed);
   else edit.step = recordStep(deed, edit.at);
+  const isKeyed = !edit.initial && edit.keys !== "" && edit.keys === edit.value;
+  if (isKeyed !== Boolean(edit.isKeyed)) remark(edit.step.at, "keyed", { isKeyed: (edit.isKeyed = isKeyed) });
 }
 
 /** Whether to fill the field, or to strike its keys. @param {Editing} edit */
@@ -123,11 +132,20 @@ function entryOf({ element, field, initial, value, keys, isKeyMissing, eatsKeys,
   // Filling rich text would undo its formatting, and typing code would set off its editor's helpers.
   if (element.isContentEditable) {
     const isFormatted = element.querySelector("b,i,u,strong,em,a,li,h1,h2,h3,img") && !element.matches(".cm-content");
+    // A date's section takes digits one by one, and draws its own text.
+    if (keys && (roleOf(element) === "spinbutton" || (isFormatted && !added && isInsertion(keys, initial, value)))) return { do: "type", values: [keys] };
     return added && isFormatted ? { do: "type", values: [added] } : { do: "fill", values: [value] };
   }
   const suggests = element.matches("[role=combobox],[aria-autocomplete]:not([aria-autocomplete=none])") || recorder.reshapes !== reshapes;
   const isCompleted = element.matches("[aria-autocomplete=both],[aria-autocomplete=inline]") && added.toLowerCase().startsWith(keys.toLowerCase());
   return suggests && keys && !initial && (added === keys || isCompleted) ? { do: "type", values: [keys] } : { do: "fill", values: [value] };
+}
+
+/** @param {string} keys @param {string} before @param {string} after */
+function isInsertion(keys, before, after) {
+  let start = 0;
+  while (start < before.length && before[start] === after[start]) start += 1;
+  return after.length === before.length + keys.length && after.includes(keys) && after.endsWith(before.slice(start));
 }
 
 /** A key's text comes in a later task than its press, or later still from a script, so it is looked for until the next input. */
@@ -168,7 +186,7 @@ function onInput(event) {
   beginEdit(element, "\0");
 }
 
-/** @type {{list: Element, step: Told} | null} */
+/** @type {{list: Element, step: Told, reshapes: number} | null} */
 let lastChoice = null;
 
 /** @param {HTMLSelectElement} list */
@@ -177,8 +195,9 @@ function recordChoice(list) {
   const labels = [...list.options].map((option) => normalise(option.label));
   const isAlone = (/** @type {string} */ label) => label && labels.indexOf(label) === labels.lastIndexOf(label);
   const values = [...list.selectedOptions].map((option) => (isAlone(normalise(option.label)) ? normalise(option.label) : option.value));
-  if (lastChoice?.list === list && lastChoice.step === recorder.lastStep) return amendStep(lastChoice.step, { values });
+  // A choice on the way to this one is left out, unless something came of it.
+  if (lastChoice?.list === list && lastChoice.step === recorder.lastStep && lastChoice.reshapes === recorder.reshapes) tellHost("idle", { id: lastChoice.step.id });
   const target = nameElement(list);
-  if (target) lastChoice = { list, step: recordStep({ do: "select", target, values }) };
+  if (target) lastChoice = { list, reshapes: recorder.reshapes, step: recordStep({ do: "select", target, values }) };
   else warnPerson("That choice was not recorded: the list has no box that a replay could find.");
 }

@@ -112,5 +112,7 @@ function reachesSecret(event) {
   if (!["copy", "cut", "dragstart"].includes(event.type)) return false;
   const focused = focusedElement();
   if (focused && isConfidential(focused) && (hasEnteredSecret || !typedFields.has(focused))) return true;
-  return !getSelection()?.isCollapsed && (possibleSecretFields().some(holdsSecret) || showsSecret(shownText));
+  // A page's own Copy button may copy a field that is not selected.
+  const mayTakeField = event.type === "copy" || !getSelection()?.isCollapsed;
+  return (mayTakeField && possibleSecretFields().some(holdsSecret)) || (!getSelection()?.isCollapsed && showsSecret(shownText));
 }

@@ -1,9 +1,9 @@
 //! The messages of the page scripts, and the state of the control that they draw.
 
 use chromiumoxide_cdp::cdp::browser_protocol::dom::BackendNodeId;
-use refrain_flow::draft::{FieldNote, Millis, ObservedStep};
+use refrain_flow::draft::{FieldNote, Millis, ObservedStep, Remark};
 use refrain_flow::key::Chord;
-use refrain_flow::{Action, Input, Reading, SitePattern, shorten};
+use refrain_flow::{Action, Input, Presentation, Reading, SitePattern, shorten};
 use serde::{Deserialize, Serialize};
 
 use super::targets::Named;
@@ -11,6 +11,8 @@ use super::{PAGE_TIMEOUT, Progress, Recorder};
 use crate::locate::adopt_closed_roots;
 use crate::state::State;
 use crate::world::World;
+
+const MAX_REMARKS: usize = 20_000;
 
 /// The frame that a message came from, as it was then.
 pub(super) struct Source {
@@ -69,6 +71,20 @@ pub(super) enum Message {
         corner: (i32, i32),
     },
     Gate,
+    Remark {
+        at: Millis,
+        remark: Remark,
+    },
+    /// A page is about to have its first step.
+    #[serde(rename_all = "camelCase")]
+    Begun {
+        presentation: Presentation,
+        is_signed_in: bool,
+    },
+    /// The page has put this on the clipboard.
+    Copied {
+        text: String,
+    },
     /// A script is closing the tab.
     Closing,
     /// The page is being left, for another or because its window closes.
@@ -95,6 +111,9 @@ pub(super) struct Told {
     values: Vec<String>,
     #[serde(default)]
     field: FieldNote,
+    /// Its whole text came from the clipboard.
+    #[serde(default, rename = "isPasted")]
+    is_pasted: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -164,6 +183,18 @@ impl Recorder<'_> {
                 self.update_panels("", false);
             }
             Message::Gate => self.mark_gate(),
+            Message::Remark { at, remark } if self.notes.remarks.len() < MAX_REMARKS => {
+                self.notes.remarks.push((at, remark))
+            }
+            Message::Begun { presentation, is_signed_in } if self.notes.presentation.is_empty() => {
+                let may_have_login = self.context.live.is_some() || self.context.id.is_none();
+                self.notes.began_signed_in |= is_signed_in && may_have_login;
+                if presentation.validate().is_ok() {
+                    self.notes.presentation = presentation;
+                }
+            }
+            Message::Remark { .. } | Message::Begun { .. } => {}
+            Message::Copied { text } => self.copied = Some(text),
             Message::Closing => self.tabs.note_closing(&source.tab),
             Message::Leaving => {
                 let began = self.traffic.leaving.entry(source.tab.clone()).or_insert(at);
@@ -211,6 +242,14 @@ impl Recorder<'_> {
             ("hover", Some(target), _) => Action::Hover { target },
             ("check", Some(target), _) => Action::Check { target },
             ("uncheck", Some(target), _) => Action::Uncheck { target },
+            // A replay's page copies something else, such as a new key.
+            ("fill", target @ Some(_), _)
+                if told.is_pasted
+                    && !told.field.is_secret
+                    && self.copied.as_ref() == Some(&text) =>
+            {
+                Action::Press { target, key: "Control+v".into() }
+            }
             ("fill", Some(target), _) => Action::Fill { target, input: Input::Text(text) },
             ("type", Some(target), _) => Action::Type { target, input: Input::Text(text) },
             ("select", Some(target), _) => Action::Select { target, choices: told.values },

@@ -11,6 +11,7 @@ use refrain_flow::draft::Millis;
 use serde::Deserialize;
 use tokio::sync::mpsc;
 
+use super::archive::Archive;
 use super::binding::{Message, Source};
 use super::live::{Commanded, start_in};
 use super::steps::DialogEvent;
@@ -45,6 +46,7 @@ impl Queue {
 pub(crate) struct Listener {
     queue: Queue,
     open_tabs: parking_lot::Mutex<Vec<String>>,
+    pub(super) archive: Archive,
     /// In a live context, what has yet to be said about the recording.
     pub(super) notices: parking_lot::Mutex<Vec<String>>,
 }
@@ -54,7 +56,8 @@ impl Listener {
         sender: mpsc::UnboundedSender<(Millis, Heard)>,
         open_tabs: Vec<String>,
     ) -> Self {
-        Self { queue: Queue(sender), open_tabs: open_tabs.into(), notices: Default::default() }
+        let (archive, notices) = Default::default();
+        Self { queue: Queue(sender), open_tabs: open_tabs.into(), archive, notices }
     }
 
     pub(super) fn command(&self, commanded: Commanded) {
@@ -98,6 +101,7 @@ impl Tap for Listener {
     }
 
     fn event(&self, context: &Arc<Shared>, event: &Event<'_>) {
+        self.archive.hear(event);
         let state = context.state.lock();
         self.compare_tabs(&state);
         if let Some(heard) = read(&state, event) {

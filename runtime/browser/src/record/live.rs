@@ -13,7 +13,7 @@ use url::Url;
 
 use super::binding::Mode;
 use super::listener::{Heard, Listener, watch_closing};
-use super::{PAGE_TIMEOUT, Progress, Recorder, now, web_address};
+use super::{Capture, PAGE_TIMEOUT, Progress, Recorder, now, web_address};
 use crate::context::Shared;
 use crate::locate::Found;
 use crate::world::World;
@@ -23,7 +23,7 @@ use crate::{Context, Overseer};
 pub struct Recording {
     context: Arc<Shared>,
     listener: Arc<Listener>,
-    task: JoinHandle<Observed>,
+    task: JoinHandle<Capture>,
 }
 
 pub(super) enum Commanded {
@@ -90,6 +90,9 @@ impl Context {
                 let at = now() - 1;
                 recorder.add_step(recorder.goto(start), at);
                 recorder.adopt_backlog(at);
+                let state = recorder.context.state.lock();
+                kept.archive.adopt(&state, at);
+                recorder.notes.began_signed_in = !state.entered.is_empty();
             }
             let _ = ready.send(());
             while let Some((at, event)) = heard.recv().await {
@@ -98,7 +101,7 @@ impl Context {
                     event => recorder.hear(at, event).await,
                 }
             }
-            recorder.finish()
+            recorder.finish(&kept).await
         });
         let _ = is_ready.await;
         *context.recording.lock() = Some(listener.clone());
@@ -123,15 +126,20 @@ impl Recording {
         std::mem::take(&mut self.listener.notices.lock())
     }
 
-    /// Gives what was seen, and the last notices.
+    /// Like [`capture`](Self::capture), and gives only the steps and their requests.
     pub async fn finish(self) -> Result<(Observed, Vec<String>)> {
+        self.capture().await.map(|(capture, notices)| (capture.observed, notices))
+    }
+
+    /// Gives what was seen, and the last notices.
+    pub async fn capture(self) -> Result<(Capture, Vec<String>)> {
         tell_pages(&self.context, "muteRecorder", (true,)).await;
         set_commanded(&self.context, true);
         self.context.recording.lock().take();
         self.listener.command(Commanded::End);
-        let observed =
+        let capture =
             self.task.await.map_err(|_| Error::new(Code::Browser, "the recorder crashed"))?;
-        Ok((observed, std::mem::take(&mut self.listener.notices.lock())))
+        Ok((capture, std::mem::take(&mut self.listener.notices.lock())))
     }
 }
 
@@ -209,7 +217,7 @@ impl Take {
         let end = end.filter(|end| end.world.unique_id == found.world.unique_id);
         let deed = json!({
             "verb": verb, "values": values, "secret": action.secret(),
-            "on": action.target().map(|_| found.handle), "to": end.map(|end| end.handle),
+            "given": action.target().map(|_| &found.chain), "on": action.target().map(|_| found.handle), "to": end.map(|end| end.handle),
         });
         found.world.call::<()>("startRecorder", ()).await?;
         self.told = Some((

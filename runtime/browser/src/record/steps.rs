@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use refrain_flow::draft::{Millis, Observed, ObservedStep, Secrets};
+use refrain_flow::draft::{Millis, ObservedStep, Secrets};
 use refrain_flow::{Action, Dialog, Target, shorten};
 
-use super::{Progress, Recorder, SHOW_AFTER, now};
+use super::{Capture, Listener, Progress, Recorder, SHOW_AFTER, now};
 
 /// A question about leaving that comes later than this is about the address bar, and not a step.
 const LEAVING_TIME: Millis = 2000;
@@ -201,11 +201,12 @@ impl Recorder<'_> {
         }
     }
 
-    pub(super) fn finish(mut self) -> Observed {
+    pub(super) async fn finish(mut self, listener: &Listener) -> Capture {
         self.show_steps(true);
         self.disown_last_words();
         self.observed.steps = self.steps.entries.into_iter().map(|entry| entry.step).collect();
-        self.observed
+        let exchanges = listener.archive.finish().await;
+        Capture { observed: self.observed, notes: self.notes, exchanges }
     }
 }
 

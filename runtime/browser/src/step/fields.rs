@@ -152,7 +152,10 @@ impl Performance<'_> {
         self.begin_input(&found);
         found.world.call::<()>("select", wanted).await?;
         self.settle().await?;
-        match unless_gone(found.world.call("selectionHeld", ()).await)? {
+        let (has_requested, has_objected) = self
+            .context
+            .update(|state| (state.activity > state.step.began, !state.step.dialogs.is_empty()));
+        match unless_gone(found.world.call("selectionHeld", (has_requested, has_objected)).await)? {
             Some(false) => Err(Error::new(
                 Code::Value,
                 format!("{} did not keep the choice", element.description),
@@ -169,7 +172,11 @@ impl Performance<'_> {
     ) -> Result<(), Setback> {
         let (found, element) = self.find(target, true).await?;
         match element.checked {
-            None => return Err(element.not_yet("is no checkbox, radio button or switch")),
+            None => {
+                return Err(
+                    element.not_yet("is no checkbox, radio button, switch or panel's button")
+                );
+            }
             Some(checked) if checked == wanted => {
                 return self.clear(Some((&found, &element))).await;
             }

@@ -1,13 +1,19 @@
 //! The host's last word before a step sends any input.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
-use refrain_flow::{Code, Error, Result};
+use futures_util::future::join_all;
+use refrain_flow::{Code, Error, Result, Target};
 use serde::Deserialize;
 
 use super::{Performance, Setback};
 use crate::context::Shared;
 use crate::locate::{Found, Search, chain_of};
+use crate::permissions::allow_copying;
 use crate::{Scene, scene};
+
+const SECRET_CHECK_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[async_trait]
 pub trait Overseer: Send + Sync {
@@ -38,6 +44,14 @@ pub trait Overseer: Send + Sync {
     fn wants_fingerprints(&self) -> bool {
         false
     }
+
+    /// While one of these shows, the step fails at once, and sends no input.
+    fn gives_way_to(&self) -> &[Target] {
+        &[]
+    }
+
+    /// Hears which of them it was.
+    fn gave_way(&self, _index: usize) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,6 +159,37 @@ impl Element {
 }
 
 impl Performance<'_> {
+    /// What comes before each attempt.
+    pub(super) async fn prepare(&self) -> Result<(), Setback> {
+        // Of the other steps, none needs the page as it is, and some would fail on one that is loading.
+        let action = &self.step.action;
+        if action.subject().is_none() && !matches!(action, refrain_flow::Action::Press { .. }) {
+            return Ok(());
+        }
+        let watched = if self.acted_in.is_none() { self.overseer.gives_way_to() } else { &[] };
+        for (index, target) in watched.iter().enumerate() {
+            let found = Search::new("shows").run(self.context, chain_of(target, true)).await?.found;
+            if self.shows(target, &found).await? {
+                self.overseer.gave_way(index);
+                return Err(
+                    Error::new(Code::NotActionable, format!("{target} is in the way")).into()
+                );
+            }
+        }
+        if self.context.state.lock().is_copying_denied && !action.is_observation() {
+            let worlds: Vec<_> = self.context.update(|state| {
+                state.frames.values().filter_map(|frame| frame.world.clone()).collect()
+            });
+            let asked = worlds.iter().map(|world| {
+                tokio::time::timeout(SECRET_CHECK_TIMEOUT, world.call::<bool>("hasSecretField", ()))
+            });
+            if join_all(asked).await.iter().all(|answer| matches!(answer, Ok(Ok(false)))) {
+                allow_copying(self.context, true).await?;
+            }
+        }
+        Ok(())
+    }
+
     /// Shows the overseer what the step is about to act on.
     pub(super) async fn clear(
         &mut self,

@@ -50,6 +50,7 @@ impl Performance<'_> {
         self.clear(Some((found, element))).await?;
         self.commit_edit(found, element, "all").await?;
         let secret = self.overseer.secret(name).await?;
+        crate::permissions::allow_copying(self.context, false).await?;
         self.empty(found, element).await?;
         self.begin_entry(found, element, name, &secret).await?;
         let has_arrived = match self.step.action {

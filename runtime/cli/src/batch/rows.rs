@@ -190,6 +190,18 @@ fn parse(
         return Err(Error::input(format!("row {number} has no value for any parameter"))
             .hint("If it is a total or a note, remove it."));
     }
+    for (number, cells) in &lines {
+        let lacks = |(column, name): &&(usize, String)| {
+            cells[*column].is_empty() && wanted.manifest.params[name].is_example
+        };
+        if let Some((column, name)) = columns.iter().find(lacks) {
+            let why = "is empty, and the recorded value is only an example";
+            return Err(Error::input(format!("row {number}, column `{}` {why}", header[*column]))
+                .hint(format!(
+                    "Fill it in or, in the flow, give `{name}` a `default` or `optional: true`."
+                )));
+        }
+    }
     Ok((Sheet { format: grid.format, header, rows: lines }, rows))
 }
 

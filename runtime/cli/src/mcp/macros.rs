@@ -34,6 +34,8 @@ pub struct Arguments {
     params: JsonObject,
     /// The id to resume
     run: Option<String>,
+    /// For stop
+    no_rehearsal: Option<bool>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -82,7 +84,7 @@ impl Agent {
         arguments: Arguments,
         call: &Call,
     ) -> Result<Said> {
-        let Arguments { op, name, file, source, params, run } = &arguments;
+        let Arguments { op, name, file, source, params, run, no_rehearsal } = &arguments;
         if let Some(source) = source {
             self.folder.write(source_name(needed(file, "file")?)?, source.as_bytes())?;
         }
@@ -102,7 +104,7 @@ impl Agent {
                 crate::record::named_values(&params)?;
                 self.record(
                     "recording-stop",
-                    json!({ "output": file, "params": params }),
+                    json!({ "output": file, "params": params, "no_rehearsal": no_rehearsal.unwrap_or_default() }),
                     Some(file),
                     call,
                 )
@@ -168,6 +170,8 @@ impl Agent {
                 format!("{title}: {}", items.iter().map(text_of).collect::<Vec<_>>().join(", "))
             }));
         }
+        let rehearsal = reply.fields.get("rehearsal").and_then(|own| own["summary"].as_array());
+        said.quote_all(rehearsal.into_iter().flatten().map(text_of));
         Ok(said)
     }
 

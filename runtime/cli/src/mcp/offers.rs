@@ -54,7 +54,7 @@ impl Agent {
 /// It holds only names, which have no spaces, so that a macro cannot speak through it.
 fn offer(entry: &LibraryEntry, manifest: &Manifest) -> String {
     let params = manifest.params.iter().take(20).map(|(name, param)| {
-        format!("{name}{}: {}", if param.default.is_some() { "?" } else { "" }, param.kind.as_str())
+        format!("{name}{}: {}", if param.is_required() { "" } else { "?" }, param.kind.as_str())
     });
     let params = params.collect::<Vec<_>>().join(", ");
     format!("{}({params}), {} of {} runs ok", entry.name, entry.succeeded, entry.runs)

@@ -72,7 +72,7 @@ pub fn exposed(name: &str, manifest: &Manifest) -> Tool {
     let schema = json!({
         "type": "object",
         "properties": params.clone().map(|(name, param)| (name, schema_of(param))).collect::<Value>(),
-        "required": params.filter(|(_, param)| param.default.is_none()).map(|(name, _)| name).collect::<Vec<_>>(),
+        "required": params.filter(|(_, param)| param.is_required()).map(|(name, _)| name).collect::<Vec<_>>(),
         "additionalProperties": false,
     });
     Tool::new(name.to_owned(), description, object(schema))

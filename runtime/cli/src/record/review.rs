@@ -87,10 +87,12 @@ fn review_values(draft: &mut Draft) -> Result<(), InquireError> {
             let value = &draft.values[*index];
             printable(&format!("{} = {}", value.name, shorten(&value.text, 60)))
         };
+        let is_proposed = |position: &usize| draft.values[typed[*position]].is_parameter;
+        let proposed: Vec<_> = (0..typed.len()).filter(is_proposed).collect();
         say(Tone::Plain, "");
         let picked =
             MultiSelect::new("Which values become parameters?", typed.iter().map(label).collect())
-                .with_all_selected_by_default()
+                .with_default(&proposed)
                 .without_filtering()
                 .with_help_message("↑↓ to move, Space to change, Enter to go on")
                 .raw_prompt()?;

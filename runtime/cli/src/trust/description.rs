@@ -15,7 +15,9 @@ pub fn usage(manifest: &Manifest) -> Vec<String> {
         let values = Some(param.values.join(", "))
             .filter(|values| !values.is_empty())
             .map(|values| format!(" of {values}"));
-        let default = param.default.as_ref().map(|default| format!(", by default “{default}”"));
+        let lead = if param.is_example { "for example" } else { "by default" };
+        let default = param.default.as_ref().map(|default| format!(", {lead} “{default}”"));
+        let default = default.or(param.is_optional.then(|| ", optional".to_owned()));
         let help = param.help.as_ref().map(|help| format!(": {help}"));
         let [values, default, help] = [values, default, help].map(Option::unwrap_or_default);
         format!("{name} ({}{values}{default}){help}", param.kind.as_str())

@@ -36,7 +36,17 @@ impl<'a> Generator<'a> {
 
     fn statement(&mut self, statement: &'a Statement, number: u32) -> Result<()> {
         match statement {
-            Statement::Act(step) => self.step(step, number)?,
+            Statement::Act(step) => match step.precondition(self.header) {
+                Some(is_given) => {
+                    self.condition(&is_given, (number, None))?;
+                    self.program.body.open(Instruction::If(BlockType::Empty));
+                    let was_nested = std::mem::replace(&mut self.is_nested, true);
+                    self.step(step, number).and_then(|()| self.take_back())?;
+                    self.is_nested = was_nested;
+                    self.program.body.close();
+                }
+                None => self.step(step, number)?,
+            },
             Statement::If { condition, timeout_ms, then, otherwise } => {
                 self.condition(condition, (number, *timeout_ms))?;
                 self.program.body.open(Instruction::If(BlockType::Empty));

@@ -6,7 +6,7 @@ use super::names::{Taken, has_word, name_from};
 use super::rows::by_parameter;
 use super::sighting::graphql_paths;
 use super::values::Replacer;
-use super::{Cause, Choice, Draft, Millis, Proposal};
+use super::{Cause, Choice, Draft, Millis, Proposal, confirmation};
 use crate::format::limits::MAX_TIMEOUT_MS;
 use crate::pattern::Signature;
 use crate::request::MESSAGE_METHOD;
@@ -21,12 +21,23 @@ const SLOW: Millis = 5000;
 const VAGUE: &[&str] =
     &["yes", "ok", "okay", "go", "confirm", "continue", "next", "submit", "sure", "understand"];
 
-pub(super) fn flow(draft: &Draft, name: &str) -> Flow {
+/// The observed step that a flow's step comes from.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub index: usize,
+    /// It checks that step's confirmation.
+    pub is_check: bool,
+}
+
+pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<Origin>) {
     let mut header = header(draft, name);
     let (mut variables, mut gates) = (Taken::default(), Taken::default());
     header.params.keys().for_each(|name| drop(variables.claim(name, '_')));
-    let mut steps = Vec::new();
+    let (mut steps, mut origins) = (Vec::new(), Vec::new());
     for (index, seen) in draft.observed.steps.iter().enumerate() {
+        if draft.banners.iter().any(|banner| banner.steps.contains(&index)) {
+            continue;
+        }
         let mut step = FlowStep::new(action(draft, index));
         let replacer = Replacer::before(&draft.values, index + 1);
         step.dialog = seen.dialog.as_ref().map(|dialog| match dialog {
@@ -36,6 +47,7 @@ pub(super) fn flow(draft: &Draft, name: &str) -> Flow {
             Dialog::Dismiss => Dialog::Dismiss,
         });
         step.opens_tab = seen.opens_tab;
+        step.is_optional = is_passing_hover(&step.action);
         let mut output = |words: &str, otherwise: &str| {
             let name = variables.claim(&name_from(words, '_').unwrap_or(otherwise.to_owned()), '_');
             header.outputs.push(name.clone());
@@ -73,9 +85,35 @@ pub(super) fn flow(draft: &Draft, name: &str) -> Flow {
             let signature = commit.and_then(|proposal| proposal.signature.as_ref());
             step.gate = Some(gates.claim(&gate_name(&step.action, signature, &replacer), '-'));
         }
-        steps.push(step);
+        draft.notes.toggled(seen).into_iter().for_each(|is_on| set_state(&mut step, is_on));
+        steps.push(step.into());
+        origins.push(Origin { index, is_check: false });
+        let is_checked = !draft.revision.unchecked.contains(&index);
+        if let Some(target) = confirmation::after(draft, index).filter(|_| is_checked) {
+            steps.push(FlowStep::new(Action::Expect { target }).into());
+            origins.push(Origin { index, is_check: true });
+        }
     }
-    Flow { header, steps: steps.into_iter().map(Into::into).collect(), cleanup: Vec::new() }
+    (Flow { header, steps, cleanup: Vec::new() }, origins)
+}
+
+/// Something may have appeared by itself while the pointer lay on a text.
+fn is_passing_hover(action: &Action<Template>) -> bool {
+    let is_fixed = |text: &Template| text.names().is_empty() || text.literals().concat().len() > 20;
+    matches!(action, Action::Hover { target }
+        if target.kind == "text" && target.within.is_none() && target.text.iter().all(is_fixed))
+}
+
+/// A site may remember that a panel is open, and a second click would then shut it.
+fn set_state(step: &mut FlowStep, is_on: bool) {
+    let Action::Click { target } = step.action.clone() else { return };
+    if step.download.is_some() || step.opens_tab {
+        return;
+    }
+    step.action = if is_on { Action::Check { target } } else { Action::Uncheck { target } };
+    if step.gate.is_none() {
+        step.writes.iter_mut().for_each(|expected| expected.min = 0);
+    }
 }
 
 /// Whether it is listed in its step, and not in the header.
@@ -85,20 +123,27 @@ fn is_ticketed(proposal: &Proposal) -> bool {
 }
 
 fn header(draft: &Draft, name: &str) -> Manifest {
-    let Draft { observed, proposals, values, secrets } = draft;
+    let Draft { observed, proposals, values, secrets, .. } = draft;
     let mut header = Manifest::new(name);
     header.base = observed.start.join("/").ok();
-    header.secrets.clone_from(secrets);
+    header.secrets = secrets.iter().map(|(request, _)| request.clone()).collect();
+    header.browser = draft.notes.presentation.clone();
+    for banner in &draft.banners {
+        let is_new = header.whenever.iter().all(|own| own.shows != banner.handler.shows);
+        header.whenever.extend(is_new.then(|| banner.handler.clone()));
+    }
     header.graphql = graphql_paths(observed);
     for value in values.iter().filter(|value| value.is_parameter || value.is_file) {
-        let param = match value.is_file {
-            true => Param {
-                kind: ParamType::File,
-                help: Some(format!("A file such as {}", value.text)),
-                ..Param::default()
-            },
-            false => Param { default: Some(value.text.clone()), ..Param::default() },
-        };
+        let is_optional = draft.optional.contains(&value.text);
+        let mut param = Param { is_optional, ..Param::default() };
+        if value.is_file {
+            (param.kind, param.help) =
+                (ParamType::File, Some(format!("A file such as {}", value.text)));
+        } else if is_optional {
+            param.help = Some(format!("Such as {}", value.text));
+        } else {
+            (param.default, param.is_example) = (Some(value.text.clone()), true);
+        }
         header.params.insert(value.name.clone(), param);
     }
     for proposal in proposals.iter().filter(|proposal| !is_ticketed(proposal)) {
@@ -156,10 +201,15 @@ fn expected(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<ExpectedWrit
 fn action(draft: &Draft, index: usize) -> Action<Template> {
     let earlier = Replacer::before(&draft.values, index);
     let seen = &draft.observed.steps[index];
-    let named = |target, spares| replace_in(by_parameter(target, spares, &earlier), &earlier);
-    let on = |target| named(target, &seen.spares);
+    let named = |target, spares| replace_in(&by_parameter(target, spares, &earlier), &earlier);
+    let on = |target| match draft.revision.spares.get(&index) {
+        // The fingerprint has what the first target failed by.
+        Some(spare) => Target { fingerprint: None, ..replace_in(&seen.spares[*spare], &earlier) },
+        None => named(target, &seen.spares),
+    };
+    let known = Replacer::before(&draft.values, index + 1);
     let entered = |input: &Input| match input {
-        Input::Text(text) => Input::Text(Replacer::before(&draft.values, index + 1).whole(text)),
+        Input::Text(text) => Input::Text(known.typed(text)),
         Input::Secret(name) => Input::Secret(name.clone()),
     };
     let file = |file: &String| {
@@ -182,6 +232,11 @@ fn action(draft: &Draft, index: usize) -> Action<Template> {
         Action::Scroll { target, to } => {
             Action::Scroll { target: on(target), to: Template::literal(to) }
         }
+        Action::Fill { target, input: input @ Input::Text(_) }
+            if draft.revision.types_keys && draft.notes.is_keyed(seen) =>
+        {
+            Action::Type { target: on(target), input: entered(input) }
+        }
         Action::Fill { target, input } => {
             Action::Fill { target: on(target), input: entered(input) }
         }
@@ -190,7 +245,7 @@ fn action(draft: &Draft, index: usize) -> Action<Template> {
         }
         Action::Select { target, choices } => Action::Select {
             target: on(target),
-            choices: choices.iter().map(|choice| earlier.whole(choice)).collect(),
+            choices: choices.iter().map(|choice| known.whole(choice)).collect(),
         },
         Action::Check { target } => Action::Check { target: on(target) },
         Action::Uncheck { target } => Action::Uncheck { target: on(target) },

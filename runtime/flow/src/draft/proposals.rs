@@ -1,6 +1,6 @@
 //! Makes one proposal of each operation, such that no rule catches another's calls.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::control::Usage;
 use super::evidence::{Verdict, judge};
@@ -79,7 +79,34 @@ pub(super) fn proposals(
         }
     }
     proposals.extend(unseen_messages(observed));
+    merge_reads_of_records(&mut proposals);
     proposals
+}
+
+/// A list may read something for each of its records, at `/pools/NAME/search`. Other data has other names.
+fn merge_reads_of_records(proposals: &mut Vec<Proposal>) {
+    let forms = |proposal: &Proposal| -> Vec<Signature> {
+        let own = proposal
+            .signature
+            .as_ref()
+            .filter(|own| proposal.is_read && own.meaning() == Meaning::Reads);
+        let Some(own) = own else { return Vec::new() };
+        let segments: Vec<_> = own.path.split('/').collect();
+        let names =
+            (2..segments.len().saturating_sub(1)).filter(|at| segments[at - 1].ends_with('s'));
+        let open = |at: usize| [&segments[..at], &["*"], &segments[at + 1..]].concat().join("/");
+        names.map(|at| Signature { path: open(at), ..own.clone() }).collect()
+    };
+    let mut counts = HashMap::<Signature, usize>::new();
+    proposals.iter().flat_map(forms).for_each(|form| *counts.entry(form).or_default() += 1);
+    let mut merged = HashSet::new();
+    proposals.retain_mut(|proposal| {
+        let Some(form) = forms(proposal).into_iter().find(|form| counts[form] > 2) else {
+            return true;
+        };
+        proposal.signature = Some(form.clone());
+        merged.insert(form)
+    });
 }
 
 fn with_cause(mut signature: Signature, call: &Request) -> Signature {
@@ -223,6 +250,7 @@ impl Group<'_> {
         let (first, last) = (members[0], members[members.len() - 1]);
         let choice = if self.verdict == Verdict::Commit { Choice::Ask } else { Choice::Pass };
         let wide = self.signature.clone().widened();
+        let wide = if choice == Choice::Ask { wide.with_open_number() } else { wide };
         let is_caught = |own: &Sighting<'_>| {
             own.call.method == wide.method
                 && wide.fit(own.call) != Match::No

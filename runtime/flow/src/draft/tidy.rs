@@ -6,12 +6,12 @@ use super::names::Taken;
 use super::{Observed, ObservedStep};
 use crate::{Action, Input, SecretRequest, SecretUse, SitePattern, Target};
 
-/// Takes the secrets out of the steps, and gives the requests for them.
-pub(super) fn tidy(observed: &mut Observed) -> Vec<SecretRequest> {
+/// Takes the secrets out of the steps, and gives the request for each with its value.
+pub(super) fn tidy(observed: &mut Observed) -> Vec<(SecretRequest, String)> {
     merge_corrections(observed);
     drop_spelled_secrets(observed);
     let mut names = Taken::default();
-    let mut requests: Vec<SecretRequest> = Vec::new();
+    let mut requests: Vec<(SecretRequest, String)> = Vec::new();
     let mut by_value = HashMap::new();
     for seen in std::mem::take(&mut observed.steps) {
         let Some(mut step) = observed.secrets.clean(&seen) else { continue };
@@ -21,10 +21,11 @@ pub(super) fn tidy(observed: &mut Observed) -> Vec<SecretRequest> {
             let index = *by_value.entry(seen.typed().map(str::to_owned)).or_insert_with(|| {
                 let is_second = names.has(name) && step.field.is_new;
                 let wanted = if is_second { format!("new_{name}") } else { name.clone() };
-                requests.push(SecretRequest::named(names.claim(&wanted, '_')));
+                let value = seen.typed().unwrap_or_default().to_owned();
+                requests.push((SecretRequest::named(names.claim(&wanted, '_')), value));
                 requests.len() - 1
             });
-            let request = &mut requests[index];
+            let (request, _) = &mut requests[index];
             name.clone_from(&request.name);
             if step.field.is_plain {
                 request.into = vec![SecretUse::Field];
@@ -33,7 +34,7 @@ pub(super) fn tidy(observed: &mut Observed) -> Vec<SecretRequest> {
         }
         observed.steps.push(step);
     }
-    for request in &mut requests {
+    for (request, _) in &mut requests {
         if request.sites.iter().eq(&SitePattern::of(&observed.start)) {
             request.sites.clear();
         }

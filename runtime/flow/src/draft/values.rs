@@ -4,6 +4,7 @@ use super::names::{Taken, name_from, words};
 use super::observed::texts_of;
 use super::{Cause, Observed, ObservedStep, Proposal};
 use crate::address::decoded;
+use crate::template::percent_encode;
 use crate::{Action, Dialog, Escape, Template};
 
 /// A shorter value is replaced only where it is a whole text.
@@ -21,6 +22,8 @@ pub struct TypedValue {
     pub is_file: bool,
     /// The step that first enters it. One that was only clicked has none.
     pub(super) step: Option<usize>,
+    /// The person named it, so it stands for its text wherever that is.
+    pub(super) is_named: bool,
     /// The site used it as a word before it was typed, as `admin` is in `/admin/`.
     is_site_word: bool,
 }
@@ -51,6 +54,7 @@ pub(super) fn typed_values(observed: &Observed, proposals: &[Proposal]) -> Vec<T
                 is_parameter: true,
                 is_file,
                 step: Some(index),
+                is_named: false,
                 is_site_word: is_site_word(observed, index, text),
             });
         }
@@ -72,21 +76,48 @@ pub(super) fn typed_values(observed: &Observed, proposals: &[Proposal]) -> Vec<T
         let prefix = if taken.has(&value.name) { "login_" } else { "" };
         value.name = taken.claim(&format!("{prefix}{}", value.name), '_');
     }
+    // A choice is offered as a parameter, and is none until the person says so.
+    for (index, step) in observed.steps.iter().enumerate() {
+        if let Action::Select { choices, target } = &step.action
+            && let [choice] = &choices[..]
+            && values.iter().all(|value| value.text != *choice)
+            && let Some(picked) = picked_value(observed, choice)
+        {
+            let field = target.text.clone().filter(|_| !target.is_selector()).unwrap_or_default();
+            let name = taken.claim(&name_from(&field, '_').unwrap_or("choice".to_owned()), '_');
+            values.push(TypedValue {
+                field,
+                name,
+                is_parameter: false,
+                step: Some(index),
+                ..picked
+            });
+        }
+    }
     values
 }
 
-/// A value that was never typed, but was chosen or is a target's whole text, such as a name in a list.
+/// A value that was never typed by itself: a choice, a name in a list, or a part of a text or an address.
 pub(super) fn picked_value(observed: &Observed, text: &str) -> Option<TypedValue> {
-    let has_it = |step: &ObservedStep| match &step.action {
+    fn texts(step: &ObservedStep) -> impl Iterator<Item = &String> {
+        step.action.target().into_iter().chain(&step.spares).flat_map(texts_of)
+    }
+    let is_whole = |step: &ObservedStep| match &step.action {
         Action::Select { choices, .. } if choices.iter().any(|choice| choice == text) => true,
-        action => action
-            .target()
-            .into_iter()
-            .chain(&step.spares)
-            .flat_map(texts_of)
-            .any(|own| own == text),
+        _ => texts(step).any(|own| own == text),
     };
-    let index = observed.steps.iter().position(has_it)?;
+    let is_part = |step: &ObservedStep| match &step.action {
+        Action::Goto { url } => {
+            let url = decoded(&url.replace('+', " "));
+            has_part(&url, text) || url.split(['/', '=', '&', '?', '#']).any(|part| part == text)
+        }
+        _ if step.typed().is_some_and(|typed| has_part(typed, text)) => true,
+        _ => {
+            text.len() >= SHORTEST_WORD && texts(step).any(|own| word_position(own, text).is_some())
+        }
+    };
+    let whole = observed.steps.iter().position(is_whole);
+    let index = whole.or(observed.steps.iter().position(is_part)).filter(|_| !text.is_empty())?;
     Some(TypedValue {
         text: text.to_owned(),
         field: String::new(),
@@ -94,7 +125,10 @@ pub(super) fn picked_value(observed: &Observed, text: &str) -> Option<TypedValue
         is_parameter: true,
         is_file: false,
         step: None,
-        is_site_word: is_site_word(observed, index, text),
+        is_named: false,
+        // A record's name must follow the parameter everywhere, or a step would stay with the old record.
+        is_site_word: matches!(observed.steps[index].action, Action::Select { .. })
+            && is_site_word(observed, index, text),
     })
 }
 
@@ -126,15 +160,30 @@ fn word_position(text: &str, word: &str) -> Option<usize> {
     })
 }
 
+/// Where a value stands in a filter, a command or an address, between signs such as `=` and `:`.
+fn part_position(text: &str, part: &str) -> Option<usize> {
+    let is_gap = |one: char| !one.is_alphanumeric() && !"-_.".contains(one);
+    let starts = text.match_indices(part).map(|(start, _)| start);
+    starts.filter(|_| part.chars().count() >= SHORTEST_WORD).find(|start| {
+        let mut after = text[start + part.len()..].trim_start_matches('.').chars();
+        text[..*start].chars().next_back().is_none_or(is_gap) && after.next().is_none_or(is_gap)
+    })
+}
+
+pub(super) fn has_part(text: &str, part: &str) -> bool {
+    part_position(text, part).is_some()
+}
+
 /// The parameters that have been typed by some step, the longest first.
 pub(super) struct Replacer<'a>(Vec<&'a TypedValue>);
 
 impl<'a> Replacer<'a> {
-    /// Those that were typed before the step with this index.
+    /// Those that were named, or were typed before the step with this index.
     pub fn before(values: &'a [TypedValue], step: usize) -> Self {
         let mut known: Vec<_> = values
             .iter()
-            .filter(|value| value.is_parameter && !value.is_file && value.step < Some(step))
+            .filter(|value| value.is_parameter && !value.is_file)
+            .filter(|value| value.is_named || value.step < Some(step))
             .collect();
         known.sort_by_key(|value| std::cmp::Reverse(value.text.len()));
         Self(known)
@@ -146,6 +195,26 @@ impl<'a> Replacer<'a> {
             .iter()
             .find(|value| value.text == text)
             .map_or(Template::literal(text), |value| Template::variable(&value.name))
+    }
+
+    pub fn without_numbers(mut self) -> Self {
+        self.0.retain(|value| value.text.contains(char::is_alphabetic));
+        self
+    }
+
+    /// A typed text: one value, or a text with named values in it.
+    pub fn typed(&self, text: &str) -> Template {
+        match self.whole(text) {
+            whole if whole.as_variable().is_some() => whole,
+            _ => self.parts(text, &|literal| Template::literal(literal).to_string()),
+        }
+    }
+
+    fn parts(&self, text: &str, write: &dyn Fn(&str) -> String) -> Template {
+        let position = |rest: &str, value: &TypedValue| {
+            part_position(rest, &value.text).filter(|_| value.is_named)
+        };
+        self.replace(text, &position, write)
     }
 
     /// The text of a target.
@@ -162,6 +231,16 @@ impl<'a> Replacer<'a> {
             false if value.is_site_word || value.text.chars().count() < SHORTEST_WORD => None,
             false => word_position(rest, &value.text),
         };
+        self.replace(text, &position, &|literal| Template::literal(literal).to_string())
+    }
+
+    /// `write` gives the source for the text between the values.
+    fn replace(
+        &self,
+        text: &str,
+        position: &dyn Fn(&str, &TypedValue) -> Option<usize>,
+        write: &dyn Fn(&str) -> String,
+    ) -> Template {
         let (mut rest, mut source) = (text, String::new());
         while let Some((start, value)) = self
             .0
@@ -169,10 +248,10 @@ impl<'a> Replacer<'a> {
             .filter_map(|value| Some((position(rest, value)?, value)))
             .min_by_key(|(start, _)| *start)
         {
-            source += &format!("{}${{{}}}", Template::literal(&rest[..start]), value.name);
+            source += &format!("{}${{{}}}", write(&rest[..start]), value.name);
             rest = &rest[start + value.text.len()..];
         }
-        (source + &Template::literal(rest).to_string()).parse().unwrap_or(Template::literal(text))
+        (source + &write(rest)).parse().unwrap_or(Template::literal(text))
     }
 
     /// An address, in whose path and query whole values are replaced.
@@ -190,12 +269,17 @@ impl<'a> Replacer<'a> {
                     .iter()
                     .find(|value| value.text == decoded(&part.replace('+', " ")))
                     .map(|value| value.name.as_str()),
-                '/' => self.segment_name(part),
+                '/' | '#' => self.segment_name(part),
                 _ => None,
             };
-            source += &name.map_or(Template::literal(piece).to_string(), |name| {
-                format!("${{{name}}}{}", &piece[part.len()..])
-            });
+            let inside = self.parts(&decoded(&part.replace('+', " ")), &percent_encode);
+            source += &match name {
+                Some(name) => format!("${{{name}}}{}", &piece[part.len()..]),
+                None if before == '=' && !inside.names().is_empty() => {
+                    format!("{inside}{}", &piece[part.len()..])
+                }
+                None => Template::literal(piece).to_string(),
+            };
             before = piece.chars().next_back().unwrap_or(before);
         }
         source.parse().unwrap_or(Template::literal(url))
@@ -237,6 +321,12 @@ impl<'a> Replacer<'a> {
         self.0
             .iter()
             .any(|value| text == value.text || text.contains(&format!("\"{}\"", value.text)))
+    }
+
+    /// Whether a value that the person named is a word of a text.
+    pub fn has_named(&self, text: &str) -> bool {
+        let mut named = self.0.iter().filter(|value| value.is_named && !value.is_site_word);
+        named.any(|value| word_position(text, &value.text).is_some())
     }
 
     /// Whether a parameter's value stands in a text.

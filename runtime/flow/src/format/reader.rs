@@ -8,6 +8,7 @@ mod options;
 mod reading;
 mod rules;
 mod step;
+mod surroundings;
 mod target;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -24,6 +25,7 @@ pub(super) use control::{CONTROLS, act_nodes};
 pub(super) use header::KEYS as HEADER_KEYS;
 pub(super) use options::OPTIONS;
 pub(super) use step::{VERBS, main_target_node};
+pub(super) use surroundings::BROWSER_KEYS;
 pub(super) use target::NARROWING;
 
 /// The flow, if it has no errors, and all that is wrong with it.

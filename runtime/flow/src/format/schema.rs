@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::reader::{CONTROLS, HEADER_KEYS, NARROWING, OPTIONS, VERBS};
+use super::reader::{BROWSER_KEYS, CONTROLS, HEADER_KEYS, NARROWING, OPTIONS, VERBS};
 use crate::{Capability, ParamType, Reading, Value};
 
 /// It knows a flow's shape. Only `lint` knows its targets, patterns and variables.
@@ -12,8 +12,10 @@ pub fn schema() -> Value {
     let controls = CONTROLS.iter().map(|(verb, keys)| step(verb, keys));
     let kinds: Vec<_> = ParamType::ALL.iter().map(|kind| kind.as_str()).collect();
     let (text, texts) = (named("text"), named("texts"));
-    let param =
-        json!({ "type": { "enum": kinds }, "help": text, "default": texts, "values": texts });
+    let param = json!({
+        "type": { "enum": kinds }, "help": text, "default": texts, "example": texts,
+        "optional": { "type": "boolean" }, "values": texts,
+    });
     let secret = json!({
         "name": text, "sites": texts, "into": one_or_many(json!({ "enum": ["password", "field"] })),
         "totp": { "type": "boolean" }, "basic": text,
@@ -58,6 +60,11 @@ fn property(key: &str) -> Value {
         "gates" | "passes" => map_of(named("writes")),
         "macros" => map_of(named("text")),
         "fingerprints" => map_of(map_of(named("text"))),
+        "browser" => closed(properties(BROWSER_KEYS.iter()), &[]),
+        "whenever" => {
+            let keys = ["shows", "steps"];
+            json!({ "type": "array", "items": closed(properties(keys.iter()), &keys) })
+        }
         "secrets" => one_or_many(named("secret")),
         "capabilities" => one_or_many(json!({ "enum": Capability::ALL })),
         "what" => {
@@ -75,10 +82,10 @@ fn property(key: &str) -> Value {
         "steps" | "cleanup" | "then" | "else" | "between" => named("steps"),
         "if" | "expect" | "until" | "while" => named("condition"),
         "sites" | "graphql" | "reads" | "allow" | "drop" | "files" | "responses" | "outputs"
-        | "file" | "at" => named("texts"),
+        | "file" | "at" | "languages" => named("texts"),
         "click" | "dblclick" | "rightclick" | "hover" | "fill" | "type" | "select" | "check"
         | "uncheck" | "drag" | "upload" | "scroll" | "read" | "on" | "to" | "in" | "show"
-        | "target" => named("target"),
+        | "shows" | "target" => named("target"),
         _ => named("text"),
     }
 }

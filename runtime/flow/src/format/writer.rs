@@ -7,9 +7,10 @@ use serde_json::json;
 
 use super::notation::Notation;
 use super::{Flow, FlowStep, fingerprints};
+use crate::handler::convert;
 use crate::{
-    Action, Condition, Dialog, ExpectedWrite, Input, Param, ParamType, Reading, SecretRequest,
-    Target, Template, Value,
+    Action, Condition, Dialog, ExpectedWrite, Handler, Input, Param, ParamType, Presentation,
+    Reading, SecretRequest, Target, Template, Value,
 };
 
 type Entries = Vec<(&'static str, Value)>;
@@ -39,6 +40,7 @@ impl Flow {
             ("files", json!(header.files)),
             ("responses", json!(header.responses)),
             ("macros", json!(header.macros)),
+            ("browser", presentation(&header.browser)),
         ];
         let bottom = [
             ("outputs", json!(header.outputs)),
@@ -47,6 +49,8 @@ impl Flow {
 
         let mut lines: Vec<_> =
             top.iter().filter(|(_, value)| !is_empty(value)).flat_map(lines_of).collect();
+        lines.extend((!header.whenever.is_empty()).then(|| "whenever:".to_owned()));
+        lines.extend(header.whenever.iter().flat_map(handler));
         lines.extend(control::block("steps", &self.steps));
         lines.extend(control::block("cleanup", &self.cleanup));
         lines.extend(bottom.iter().filter(|(_, value)| !is_empty(value)).flat_map(lines_of));
@@ -101,7 +105,27 @@ fn param(param: &Param) -> Value {
     {
         written["default"] = items;
     }
+    if let Some(map) = written.as_object_mut().filter(|_| param.is_example) {
+        map["example"] = map.shift_remove("default").unwrap_or_default();
+    }
     written
+}
+
+fn presentation(presentation: &Presentation) -> Value {
+    let mut written = json!(presentation);
+    if let Some((width, height)) = presentation.viewport {
+        written["viewport"] = json!(format!("{width}x{height}"));
+    }
+    written
+}
+
+fn handler(Handler { shows, steps }: &Handler) -> Vec<String> {
+    let actions =
+        steps.iter().filter_map(|step| convert(step, |text| Some(Template::literal(text))));
+    let steps: Vec<_> = actions.map(|action| FlowStep::new(action).into()).collect();
+    let shows = Notation::Block.entry("shows", &json!(Template::literal(shows.to_string())));
+    let block = control::block("steps", &steps).into_iter().map(|line| format!("    {line}"));
+    std::iter::once(format!("  - {shows}")).chain(block).collect()
 }
 
 fn named_writes(lists: &IndexMap<String, Vec<ExpectedWrite>>) -> Value {

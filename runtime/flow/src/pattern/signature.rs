@@ -118,6 +118,16 @@ impl Signature {
         Self { path: self.path.replace(ID, "*"), ..self }
     }
 
+    /// Takes any number at the end of the path, as in `/ticket12`.
+    pub(crate) fn with_open_number(self) -> Self {
+        let word = self.path.trim_end_matches(|one: char| one.is_ascii_digit());
+        let name = word.rsplit('/').next().unwrap_or_default();
+        let is_record = word.len() < self.path.len()
+            && name.len() > 2
+            && name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte));
+        if is_record { Self { path: format!("{word}*"), ..self } } else { self }
+    }
+
     pub fn pattern(&self) -> Option<WritePattern> {
         self.to_string().parse().ok()
     }

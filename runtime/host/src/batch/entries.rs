@@ -107,6 +107,7 @@ impl Checked<'_> {
             // The same name in another folder may be another file, or the same one moved.
             for (name, value) in &mut given {
                 if self.manifest.params.get(name).is_some_and(|param| param.kind == ParamType::File)
+                    && !value.is_empty()
                 {
                     *value += &digest_of(params[name.as_str()].as_str().unwrap_or_default())?;
                 }

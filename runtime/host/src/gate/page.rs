@@ -1,11 +1,12 @@
 //! Reports a step to the machine before it sends any input, and asks if that says so.
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use refrain_browser::{Aim, Clearance, Context, Deadline, Element, Overseer};
-use refrain_flow::{Action, ExpectedWrite, Input, Operation, Params, Result, Step, Ticket};
+use refrain_flow::{Action, ExpectedWrite, Input, Operation, Params, Result, Step, Target, Ticket};
 use refrain_gate::{Event, Machine, Next, Plan};
 
 use super::{Gate, Roles};
@@ -26,6 +27,8 @@ pub(crate) struct StepGate<'a> {
     progress: Mutex<Prepared>,
     /// An agent can look at the pictures that the step takes.
     pub is_for_agent: bool,
+    /// What the step gives way to, and the place to say which of those showed.
+    pub watched: Option<(&'a [Target], &'a OnceLock<usize>)>,
 }
 
 /// What is done only once for a step, however often its element is looked at.
@@ -62,6 +65,7 @@ impl<'a> StepGate<'a> {
             deadline,
             progress,
             is_for_agent: false,
+            watched: None,
         })
     }
 
@@ -318,5 +322,15 @@ impl Overseer for StepGate<'_> {
 
     fn wants_fingerprints(&self) -> bool {
         self.gate.is_learning()
+    }
+
+    fn gives_way_to(&self) -> &[Target] {
+        self.watched.filter(|_| self.acted().is_none()).map_or(&[], |(targets, _)| targets)
+    }
+
+    fn gave_way(&self, index: usize) {
+        if let Some((_, shown)) = self.watched {
+            shown.get_or_init(|| index);
+        }
     }
 }

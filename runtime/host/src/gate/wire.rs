@@ -136,7 +136,9 @@ impl Gate {
     async fn play_back(&self, request: Tracked, authority: Option<Authority>) -> Verdict {
         use refrain_browser::{Outcome, Watcher};
         let own = &request.paused.request;
-        let Some(response) = self.har.answer(own) else {
+        let Some(response) =
+            self.har.answer(&request.paused, authority.is_some_and(Authority::is_once))
+        else {
             let is_write = authority.is_some_and(|authority| authority != Authority::Query);
             if request.paused.purpose == Purpose::Navigation || is_write {
                 let why = format!("the saved responses have none for {} {}", own.method, own.url);

@@ -104,16 +104,7 @@ fn read(path: &Path) -> Result<HashMap<String, VecDeque<Arc<Response>>>> {
                 .map_err(|error| bad(format!("the body for {}: {error}", request.url)))?,
             _ => text.into_bytes(),
         };
-        let headers = response.headers.into_iter().filter(|header| {
-            !header.name.starts_with(':')
-                && !WIRE_HEADERS.contains(&header.name.to_ascii_lowercase().as_str())
-        });
-        // DevTools joins the values of a repeated header with line breaks.
-        let headers: Vec<_> = headers
-            .flat_map(|Header { name, value }| {
-                value.split('\n').map(|line| (name.clone(), line.to_owned())).collect::<Vec<_>>()
-            })
-            .collect();
+        let headers = split_headers(response.headers.into_iter().map(|own| (own.name, own.value)));
         if let Some((name, _)) = headers.iter().find(|(name, value)| !is_header(name, value)) {
             let (name, url) = (shorten(name, 60), shorten(&request.url, 200));
             return Err(bad(format!("the header `{name}` for {url} is not valid HTTP")));
@@ -124,6 +115,24 @@ fn read(path: &Path) -> Result<HashMap<String, VecDeque<Arc<Response>>>> {
             .for_each(|key| responses.entry(key).or_default().push_back(response.clone()));
     }
     Ok(responses)
+}
+
+/// The headers with which a body that DevTools has kept can be given to a page again.
+pub(crate) fn fit_headers(saved: Vec<(String, String)>) -> Vec<(String, String)> {
+    let mut headers = split_headers(saved.into_iter());
+    headers.retain(|(name, value)| is_header(name, value));
+    headers
+}
+
+/// DevTools joins the values of a repeated header with line breaks.
+fn split_headers(saved: impl Iterator<Item = (String, String)>) -> Vec<(String, String)> {
+    let kept = saved.filter(|(name, _)| {
+        !name.starts_with(':') && !WIRE_HEADERS.contains(&name.to_ascii_lowercase().as_str())
+    });
+    let lines = |(name, value): (String, String)| -> Vec<_> {
+        value.split('\n').map(|line| (name.clone(), line.to_owned())).collect()
+    };
+    kept.flat_map(lines).collect()
 }
 
 /// The browser would refuse the whole response, and leave its request waiting.

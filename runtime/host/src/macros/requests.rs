@@ -87,6 +87,10 @@ pub fn requests(manifest: &Manifest) -> Requests {
                 .unwrap_or_default();
             format!("${{{name}}} is your parameter: {values}{default}")
         });
+    let handlers = manifest.whenever.iter().map(|handler| {
+        let steps: Vec<_> = handler.steps.iter().map(ToString::to_string).collect();
+        format!("{}: {}", handler.shows, steps.join(", then "))
+    });
     let all = [
         (
             "Reaches",
@@ -109,6 +113,7 @@ pub fn requests(manifest: &Manifest) -> Requests {
         ("In those writes", fillers.collect()),
         ("Discards", manifest.drop.iter().map(ToString::to_string).collect()),
         ("May", capabilities.collect()),
+        ("Whenever a page shows", handlers.collect()),
         ("Reads your files", files.into_iter().collect()),
         ("Reads the answers to", manifest.responses.iter().map(ToString::to_string).collect()),
         (

@@ -57,6 +57,8 @@ pub struct RunOptions {
     pub(crate) witness: Option<Arc<dyn Witness>>,
     /// The macro needs no grant. Only [`Station::trusting_all`](crate::Station::trusting_all) sets it.
     pub(crate) is_trusted: bool,
+    /// What answers in the server's place, and the secrets that those answers may hold.
+    pub(crate) rehearsal: Option<(Arc<crate::rehearsal::StandIn>, Arc<crate::Masker>)>,
     /// Its place in a batch.
     pub(crate) seat: Option<Arc<crate::batch::Seat>>,
 }
@@ -89,6 +91,7 @@ impl Default for RunOptions {
             courier: None,
             witness: None,
             is_trusted: false,
+            rehearsal: None,
             seat: None,
         }
     }

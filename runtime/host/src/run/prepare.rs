@@ -16,6 +16,9 @@ pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
     for (name, value) in
         params.iter_mut().filter(|(name, _)| manifest.params[*name].kind == ParamType::File)
     {
+        if manifest.params[name].is_optional && *value == "" {
+            continue;
+        }
         // The person's own path starts where they are, and a default where the macro is.
         let is_given = options.params.iter().any(|(given, _)| given == name);
         let path = if is_given { Path::new(".") } else { &files_from }

@@ -56,6 +56,14 @@ impl Masker {
         self.insert(name, secret, None, || super::is_guessable(secret))
     }
 
+    /// Also masks what another one does now.
+    pub(crate) fn adopt(&self, other: &Self) -> Result<()> {
+        self.typed.write().extend(other.typed.read().iter().cloned());
+        other.known.read().iter().try_for_each(|Known { name, secret, is_guessable, .. }| {
+            self.insert(name, secret.expose_secret(), None, || *is_guessable)
+        })
+    }
+
     /// An encoding of a secret, which is as easy to guess as the secret itself.
     pub(super) fn add_encoded(&self, name: &str, encoded: &str, secret: &str) -> Result<()> {
         self.insert(name, encoded, None, || self.is_guessable(secret))

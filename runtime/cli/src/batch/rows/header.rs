@@ -12,7 +12,7 @@ pub const MAX_TITLES: usize = 30;
 pub struct Wanted<'a> {
     /// The parameters by their keys, each with whether the command line gives it.
     params: HashMap<String, (&'a String, bool)>,
-    manifest: &'a Manifest,
+    pub manifest: &'a Manifest,
 }
 
 pub struct Header {
@@ -133,15 +133,17 @@ impl<'a> Wanted<'a> {
             }
             // A slip would otherwise give every row the default, and say nothing.
             let near = closest(&key, others.iter().map(|(key, _)| key.as_str()));
-            let hint =
-                match (others.iter().find(|(key, _)| Some(key.as_str()) == near), &param.default) {
-                    (Some((_, title)), _) => format!(
-                        "If that is the column `{}`, rename it. If not, pass `-p {name}=VALUE`.",
-                        shorten(title, 60)
-                    ),
-                    (None, None) => format!("Add one, or pass `-p {name}=VALUE` for all the rows."),
-                    (None, Some(_)) => continue,
-                };
+            let hint = match (
+                others.iter().find(|(key, _)| Some(key.as_str()) == near),
+                param.is_required(),
+            ) {
+                (Some((_, title)), _) => format!(
+                    "If that is the column `{}`, rename it. If not, pass `-p {name}=VALUE`.",
+                    shorten(title, 60)
+                ),
+                (None, true) => format!("Add one, or pass `-p {name}=VALUE` for all the rows."),
+                (None, false) => continue,
+            };
             return Err(
                 Error::input(format!("there is no column for the parameter `{name}`")).hint(hint)
             );

@@ -11,7 +11,7 @@ use super::input::TARGET;
 use super::{optional_target, read_text};
 use crate::browse::session::Turn;
 use crate::record::file::FlowFile;
-use crate::record::{named_values, summary};
+use crate::record::{Wishes, named_values, summary};
 
 const LONG_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -65,9 +65,9 @@ pub enum Command {
         /// Where to save the flow [default: print it]
         #[arg(short, long, value_name = "FLOW")]
         output: Option<PathBuf>,
-        /// Name the parameter for a value that was typed or clicked
-        #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
-        params: Vec<String>,
+        #[command(flatten)]
+        #[serde(flatten)]
+        wishes: Wishes,
         /// Replace the file if it exists
         #[arg(long)]
         force: bool,
@@ -97,8 +97,8 @@ impl Command {
                 *code = filename.as_deref().map(read_text).transpose()?.or(code.take());
                 crate::open_host()?.prepare_code(code.as_deref().unwrap_or_default()).map(|()| None)
             }
-            Self::RecordingStop { output, params, force } => {
-                named_values(params)?;
+            Self::RecordingStop { output, wishes, force } => {
+                named_values(&wishes.params)?;
                 output.as_ref().map(|path| FlowFile::check(path, *force)).transpose()
             }
             _ => Ok(None),
@@ -180,8 +180,8 @@ impl Command {
                 turn.session.live.start_recording().await?;
                 turn.say("Recording. `recording-stop -o FLOW` saves it.")
             }
-            Self::RecordingStop { output, params, .. } => {
-                stop_recording(turn, output.as_ref(), params).await
+            Self::RecordingStop { output, wishes, .. } => {
+                stop_recording(turn, output.as_ref(), wishes).await
             }
         }
     }
@@ -211,20 +211,21 @@ impl Condition {
 async fn stop_recording(
     turn: &mut Turn<'_>,
     output: Option<&PathBuf>,
-    params: &[String],
+    wishes: &Wishes,
 ) -> Result<()> {
-    let mut draft = turn.session.live.stop_recording().await?;
-    for (name, value) in named_values(params)? {
-        turn.reply
-            .events
-            .extend(draft.name_value(name, value).err().map(|error| format!("Recording: {error}")));
-    }
-    let flow = draft
+    let mut recorded = turn.session.live.end_recording().await?;
+    let mut remarks = wishes.name_values(&mut recorded.draft)?;
+    let rehearsal = wishes.rehearse(&mut recorded, &Default::default()).await;
+    // With no file, the flow is all that is printed.
+    remarks.extend(rehearsal.lines().into_iter().filter(|_| output.is_none()));
+    turn.reply.events.extend(remarks.iter().map(|remark| format!("Recording: {remark}")));
+    let flow = recorded
+        .draft
         .to_flow(&output.map_or("recording".into(), |path| crate::record::file::flow_name(path)));
     // A secret from before the recording is one that the recorder does not know.
     let yaml = turn.session.live.mask(&flow.to_yaml());
     let Some(path) = output else { return turn.say(yaml.trim_end()) };
-    let (fields, lines) = summary(&flow, &path.display().to_string());
+    let (fields, lines) = summary(&flow, &rehearsal, &path.display().to_string());
     turn.reply.fields.extend(
         turn.session
             .live

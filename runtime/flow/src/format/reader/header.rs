@@ -17,7 +17,7 @@ use crate::{
 #[rustfmt::skip]
 pub(in crate::format) const KEYS: &[&str] = &[
     "refrain", "name", "description", "base", "sites", "params", "secrets", "capabilities", "graphql", "reads", "allow",
-    "drop", "gates", "passes", "files", "responses", "macros", "outputs",
+    "drop", "gates", "passes", "files", "responses", "macros", "browser", "whenever", "outputs",
 ];
 
 impl Reader<'_> {
@@ -81,6 +81,10 @@ impl Reader<'_> {
             self.named(root.get("passes"), "save: [POST /draft]", Self::listed_writes);
         self.header.macros =
             self.named(root.get("macros"), "login: ./login.yaml", Self::owned_text);
+        self.header.browser =
+            root.get("browser").and_then(|node| self.presentation(node)).unwrap_or_default();
+        self.header.whenever =
+            root.get("whenever").and_then(|list| self.handlers(list)).unwrap_or_default();
         Some(())
     }
 
@@ -109,7 +113,7 @@ impl Reader<'_> {
         Some(writes)
     }
 
-    fn owned_text(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn owned_text(&mut self, node: &Node) -> Option<String> {
         self.text(node).map(str::to_owned)
     }
 
@@ -126,7 +130,7 @@ impl Reader<'_> {
         Some(name)
     }
 
-    fn optional_text(&mut self, map: &Node, key: &str) -> Option<String> {
+    pub(super) fn optional_text(&mut self, map: &Node, key: &str) -> Option<String> {
         self.owned_text(map.get(key)?)
     }
 
@@ -152,12 +156,21 @@ impl Reader<'_> {
                 node,
                 "a parameter",
                 "{ type: string }",
-                &["type", "help", "default", "values"],
+                &["type", "help", "default", "example", "optional", "values"],
             );
             node.get("type")
         };
         let kind = kind.and_then(|kind| self.choice(kind, "type", &kinds)).unwrap_or_default();
-        let default = node.get("default").and_then(|default| match &default.content {
+        let (is_example, is_optional) =
+            (node.get("example").is_some(), self.flag(node, "optional"));
+        let place = node.get("default").or(node.get("example"));
+        if [node.get("default").is_some(), is_example, is_optional].map(u8::from).iter().sum::<u8>()
+            > 1
+        {
+            let error = Error::input("a parameter has one of `default`, `example` and `optional`");
+            self.error(node, error.hint("Keep one."));
+        }
+        let default = place.and_then(|default| match &default.content {
             Content::List(_) if kind == ParamType::List => {
                 Some(Value::from(self.each(Some(default), Self::owned_text)).to_string())
             }
@@ -171,8 +184,9 @@ impl Reader<'_> {
                 error.hint("Write it as in `{ type: enum, values: [small, large] }`."),
             );
         }
-        let param = Param { kind, help: self.optional_text(node, "help"), default, values };
-        if let Some((place, default)) = node.get("default").zip(param.default.as_ref())
+        let help = self.optional_text(node, "help");
+        let param = Param { kind, help, default, values, is_example, is_optional };
+        if let Some((place, default)) = place.zip(param.default.as_ref())
             && let Err(wanted) = param.parse(default)
         {
             let error = Error::input(format!(

@@ -200,7 +200,9 @@ impl Reader<'_> {
             }
             "read" => self.reading(step, argument, target)?,
             "wait" => Action::Pause { milliseconds: self.duration(argument, "time to wait")? },
-            "viewport" => self.viewport(argument)?,
+            "viewport" => {
+                self.size(argument).map(|(width, height)| Action::Resize { width, height })?
+            }
             "screenshot" => Action::Screenshot,
             "eval" => {
                 self.need(Capability::Eval, &verb.key);
@@ -242,7 +244,7 @@ impl Reader<'_> {
         })
     }
 
-    fn viewport(&mut self, node: &Node) -> Option<Action<Template>> {
+    pub(super) fn size(&mut self, node: &Node) -> Option<(u32, u32)> {
         let pixels =
             |text: &str| text.trim().parse().ok().filter(|size| (1..=10_000).contains(size));
         let size = self
@@ -251,7 +253,7 @@ impl Reader<'_> {
             .and_then(|(width, height)| pixels(width).zip(pixels(height)));
         let error = Error::input("this is no size")
             .hint("Write the width and height, as in `1280x720`, up to 10000 each.");
-        self.check(node, size.ok_or(error)).map(|(width, height)| Action::Resize { width, height })
+        self.check(node, size.ok_or(error))
     }
 
     /// One value or a list of them, where a missing value is not taken for an empty list.

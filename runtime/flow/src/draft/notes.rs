@@ -1,0 +1,59 @@
+//! What the pages remarked during a recording, besides its steps.
+
+use serde::Deserialize;
+
+use super::{Millis, ObservedStep};
+use crate::Presentation;
+
+/// Like the steps, it may hold secrets.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct PageNotes {
+    pub presentation: Presentation,
+    /// The task began in a login that the recording does not hold.
+    pub began_signed_in: bool,
+    /// Each with the time at which its step began, or at which it was seen.
+    pub remarks: Vec<(Millis, Remark)>,
+}
+
+#[derive(Clone, Deserialize, PartialEq, Eq)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[non_exhaustive]
+pub enum Remark {
+    /// A text has appeared that reads like a confirmation.
+    Confirmation {
+        text: String,
+        /// The parts of it that the page sets off, as it does names.
+        data: Vec<String>,
+        /// It stands in a toast, a status line or the like.
+        is_notice: bool,
+    },
+    /// The step opened or closed a panel, or set a toggle button.
+    Toggled { is_on: bool },
+    /// Whether the step's text is just the keys that were struck, in a field that was empty.
+    Keyed { is_keyed: bool },
+    /// The step is in a cookie banner that says this.
+    InBanner { text: String, is_unprompted: bool },
+    /// The step's banner went away.
+    BannerClosed,
+}
+
+impl PageNotes {
+    /// The latest first.
+    pub(super) fn about(&self, step: &ObservedStep) -> impl Iterator<Item = &Remark> {
+        let at = step.at;
+        self.remarks.iter().rev().filter(move |own| own.0 == at).map(|(_, remark)| remark)
+    }
+
+    pub(super) fn toggled(&self, step: &ObservedStep) -> Option<bool> {
+        self.about(step).find_map(|remark| match remark {
+            Remark::Toggled { is_on } => Some(*is_on),
+            _ => None,
+        })
+    }
+
+    pub(super) fn is_keyed(&self, step: &ObservedStep) -> bool {
+        let latest = self.about(step).find(|remark| matches!(remark, Remark::Keyed { .. }));
+        latest == Some(&Remark::Keyed { is_keyed: true })
+    }
+}

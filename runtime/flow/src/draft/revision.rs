@@ -1,0 +1,88 @@
+//! What a rehearsal can change in a draft, and which steps it should warn of.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::assemble::{self, Origin};
+use super::rows::is_row;
+use super::values::Replacer;
+use super::{Draft, Millis};
+use crate::{Action, Flow, Input, Target};
+
+/// How a draft's flow departs from the first proposal. Steps are known by their index.
+#[derive(Clone, Default)]
+pub struct Revision {
+    /// The spare that takes the place of a step's target.
+    pub(super) spares: BTreeMap<usize, usize>,
+    /// The steps whose confirmation is not checked.
+    pub(super) unchecked: BTreeSet<usize>,
+    /// What was typed key by key is replayed so.
+    pub(super) types_keys: bool,
+}
+
+impl Draft {
+    /// When each step of the flow began in the recording.
+    pub fn step_times(&self) -> Vec<Millis> {
+        let (_, origins) = assemble::flow(self, "");
+        origins.iter().map(|origin| self.observed.steps[origin.index].at).collect()
+    }
+
+    /// Gives the flow's step with this number another target, or drops it if it is a proposed check.
+    /// It is `false` if there is nothing left to try.
+    pub fn revise_step(&mut self, number: u32) -> bool {
+        let (_, origins) = assemble::flow(self, "");
+        let Some(&Origin { index, is_check }) = origins.get((number as usize).wrapping_sub(1))
+        else {
+            return false;
+        };
+        if is_check {
+            return self.revision.unchecked.insert(index);
+        }
+        let (step, values) = (&self.observed.steps[index], Replacer::before(&self.values, index));
+        let Some(first) = step.action.target() else { return false };
+        let has_value = |target: &Target| {
+            target.chain().filter_map(|link| link.text.as_ref()).any(|text| values.is_in(text))
+        };
+        let names_row = |target: &Target| target.chain().any(is_row);
+        let needs_value = has_value(first) || step.spares.iter().any(has_value);
+        // Another target must not trade a failure for the wrong record.
+        let is_sound = |spare: &Target| {
+            spare.chain().all(|link| link.nth.is_none())
+                && (has_value(spare) || !needs_value)
+                && (names_row(spare) || !names_row(first))
+        };
+        let untried = self.revision.spares.get(&index).map_or(0, |tried| tried + 1);
+        let next = (untried..step.spares.len()).find(|spare| is_sound(&step.spares[*spare]));
+        next.map(|spare| self.revision.spares.insert(index, spare)).is_some()
+    }
+
+    /// Has text typed key by key, for a page that follows the keys and not the field's value.
+    /// It is `false` if that changes nothing.
+    pub fn revise_typing(&mut self) -> bool {
+        let mut fills = (self.observed.steps.iter())
+            .filter(|step| matches!(step.action, Action::Fill { input: Input::Text(_), .. }));
+        fills.any(|step| self.notes.is_keyed(step))
+            && !std::mem::replace(&mut self.revision.types_keys, true)
+    }
+}
+
+/// The steps that a small change of the page or its data would break, each with the reason.
+pub fn weak_steps(flow: &Flow) -> Vec<(u32, &'static str)> {
+    let weak = |(number, step): (u32, &crate::FlowStep)| {
+        let target = step.action.target()?;
+        let is_by_look = |text: String| !text.contains(['#', '[']);
+        let reason = if target.chain().any(|link| link.nth.is_some()) {
+            "is found by its position"
+        } else if target.at.is_some() && !matches!(step.action, Action::Drag { .. }) {
+            "presses at a point"
+        } else if target.kind == "css"
+            && target.within.is_none()
+            && target.text.as_ref().is_some_and(|text| is_by_look(text.to_string()))
+        {
+            "is found only by its tag or class"
+        } else {
+            return None;
+        };
+        Some((number, reason))
+    };
+    flow.numbered_acts().into_iter().filter_map(weak).collect()
+}

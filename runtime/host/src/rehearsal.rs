@@ -1,0 +1,232 @@
+//! Replays a fresh recording against the responses that it saw, with nothing sent, and mends what it can.
+
+mod stand_in;
+mod verdict;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use refrain_browser::Capture;
+use refrain_flow::draft::Draft;
+use refrain_flow::{Capability, Code, Error, Flow, Result};
+use stand_in::Findings;
+pub(crate) use stand_in::StandIn;
+use tokio_util::sync::CancellationToken;
+pub use verdict::{Rehearsal, Verdict, WeakStep};
+
+use crate::{Host, Macro, Masker, Progress, RunOptions, Secret, SecretSource, Store};
+
+/// No further attempt begins after this.
+const REVISING_TIME: Duration = Duration::from_secs(45);
+const NAME: &str = "rehearsal";
+
+/// A recording that has ended.
+pub struct Recorded {
+    pub draft: Draft,
+    stand_in: Arc<StandIn>,
+    /// Knows the secrets from before the recording, which its pages may show.
+    masker: Arc<Masker>,
+}
+
+/// One run of the flow as it then stood.
+struct Attempt {
+    rehearsal: Rehearsal,
+    /// When the step that failed began in the recording, or the end of time.
+    reached: u64,
+    remedy: Option<Remedy>,
+}
+
+#[derive(Clone, Copy)]
+enum Remedy {
+    OtherTarget(u32),
+    TypeKeys,
+}
+
+impl Recorded {
+    /// Proposes a flow, by the rules that the store has for its sites.
+    pub fn new(store: &Store, capture: Capture) -> Self {
+        Self::within(store, capture, Arc::default())
+    }
+
+    pub(crate) fn within(store: &Store, capture: Capture, masker: Arc<Masker>) -> Self {
+        let Capture { observed, notes, exchanges, .. } = capture;
+        let draft = store.propose(observed).with_notes(notes);
+        Self { draft, stand_in: Arc::new(StandIn::new(exchanges)), masker }
+    }
+
+    /// What can be said without a rehearsal.
+    pub fn unrehearsed(&self) -> Rehearsal {
+        self.conclude(Rehearsal::new(Verdict::Skipped, None, ""))
+    }
+
+    /// Rehearses the draft, and revises it where that takes it further. No request leaves the browser.
+    pub async fn rehearse(&mut self, cancel: &CancellationToken) -> Rehearsal {
+        let rehearsal = self.revise(cancel).await.unwrap_or_else(|error| {
+            Rehearsal::new(Verdict::Unknown, None, self.masker.mask(&error.message))
+        });
+        if cancel.is_cancelled() { self.unrehearsed() } else { self.conclude(rehearsal) }
+    }
+
+    fn conclude(&self, rehearsal: Rehearsal) -> Rehearsal {
+        rehearsal.about(&self.draft.to_flow(NAME), self.draft.began_signed_in())
+    }
+
+    async fn revise(&mut self, cancel: &CancellationToken) -> Result<Rehearsal> {
+        // Its runs are none of the person's, so they get a home of their own.
+        let home =
+            tempfile::Builder::new().prefix("refrain-rehearsal-").tempdir().map_err(unwritable)?;
+        let (host, began) = (Host::open(home.path())?, Instant::now());
+        let mut best = self.attempt(&host, home.path(), cancel).await?;
+        let mut kept = self.draft.revision.clone();
+        while began.elapsed() < REVISING_TIME && !cancel.is_cancelled() {
+            let has_changed = match best.remedy {
+                Some(Remedy::OtherTarget(step)) => {
+                    self.draft.revise_step(step) || self.draft.revise_typing()
+                }
+                Some(Remedy::TypeKeys) => self.draft.revise_typing(),
+                None => false,
+            };
+            if !has_changed {
+                break;
+            }
+            let Ok(next) = self.attempt(&host, home.path(), cancel).await else { break };
+            if next.reached > best.reached || next.rehearsal.verdict == Verdict::Replays {
+                (best, kept) = (next, self.draft.revision.clone());
+            }
+        }
+        self.draft.revision = kept;
+        Ok(best.rehearsal)
+    }
+
+    async fn attempt(
+        &self,
+        host: &Host,
+        folder: &Path,
+        cancel: &CancellationToken,
+    ) -> Result<Attempt> {
+        // The very text that is saved is what has to run.
+        let flow = Flow::parse(&self.masker.mask(&self.draft.to_flow(NAME).to_yaml()))
+            .map_err(|_| Error::input("the flow needs an edit before it runs"))?;
+        if flow.manifest().names_messages() {
+            return Err(Error::input(
+                "the task goes over a WebSocket, whose messages are not kept",
+            ));
+        }
+        let (stand_in, times) = (self.stand_in.clone(), self.draft.step_times());
+        stand_in.begin(times.clone());
+        let secrets = flow.header.secrets.iter().filter_map(|request| {
+            Some((request.name.clone(), self.draft.secret(&request.name)?.into()))
+        });
+        let options = RunOptions {
+            params: self.params(folder)?,
+            approve_all: true,
+            secrets: Arc::new(Entered(secrets.collect())),
+            cancel: cancel.clone(),
+            rehearsal: Some((stand_in.clone(), self.masker.clone())),
+            progress: Arc::new(move |progress| {
+                if let Progress::Step { number, .. } = progress {
+                    stand_in.reach(number);
+                }
+            }),
+            ..RunOptions::default()
+        };
+        let finished = host.run(&Macro::from_own_flow(&flow)?, &options).await?;
+        let failure = finished.error.map(|error| (finished.step.unwrap_or(1), error));
+        let reached = failure.as_ref().and_then(|(step, _)| times.get(*step as usize - 1).copied());
+        let (mut rehearsal, remedy) = self.judge(&flow, failure, self.stand_in.end());
+        let masker = Masker::default();
+        for (name, secret) in
+            flow.header.secrets.iter().map(|own| (&own.name, self.draft.secret(&own.name)))
+        {
+            masker.add(name, secret.unwrap_or_default())?;
+        }
+        rehearsal.message = self.masker.mask(&masker.mask(&rehearsal.message));
+        Ok(Attempt { rehearsal, reached: reached.unwrap_or(u64::MAX), remedy })
+    }
+
+    /// A page is not told where a file lies, so a file of the same name stands in.
+    fn params(&self, folder: &Path) -> Result<Vec<(String, String)>> {
+        let mut params = Vec::new();
+        for value in self.draft.values.iter().filter(|value| value.is_parameter || value.is_file) {
+            let mut text = value.text.clone();
+            if value.is_file {
+                let files = folder.join("files");
+                let path = files.join(Path::new(&text).file_name().unwrap_or("file".as_ref()));
+                std::fs::create_dir_all(files)
+                    .and_then(|()| std::fs::write(&path, NAME))
+                    .map_err(unwritable)?;
+                text = path.to_string_lossy().into_owned();
+            }
+            params.push((value.name.clone(), text));
+        }
+        Ok(params)
+    }
+
+    fn judge(
+        &self,
+        flow: &Flow,
+        failure: Option<(u32, Error)>,
+        Findings { gap, stray, different }: Findings,
+    ) -> (Rehearsal, Option<Remedy>) {
+        let uploads = flow.header.can(Capability::Upload);
+        let stray =
+            stray.map(|(step, own)| (step, format!("it sent {own}, which the recording did not")));
+        let Some((step, error)) = failure else {
+            let different = different.filter(|_| !uploads).map(|(step, own)| {
+                (step, format!("it sent {own} with other data than the recording did"))
+            });
+            return match different.or(stray) {
+                Some((step, why)) => {
+                    (Rehearsal::new(Verdict::Unknown, Some(step), why), Some(Remedy::TypeKeys))
+                }
+                None => (Rehearsal::new(Verdict::Replays, None, "Nothing was sent."), None),
+            };
+        };
+        // The run's own words for a request with no saved response are about files of them.
+        let cause = match (error.code, stray, &gap) {
+            (Code::Navigation, _, Some(_)) => "it could not go on".to_owned(),
+            (Code::Navigation, Some((_, stray)), _) => stray,
+            _ => error.message,
+        };
+        let lack = gap.map(|(_, own)| format!("The recording has no response to {own}."));
+        let lack = lack.or(flow
+            .header
+            .can(Capability::Websocket)
+            .then(|| "The page lacks its WebSocket.".into()));
+        let is_missed = matches!(
+            error.code,
+            Code::NotFound | Code::Ambiguous | Code::NotActionable | Code::Stale | Code::Expect
+        );
+        let remedy = if is_missed { Remedy::OtherTarget(step) } else { Remedy::TypeKeys };
+        let remedy = lack.is_none().then_some(remedy);
+        let excuse = lack
+            .or(self.draft.began_signed_in().then(|| "The page lacks its login.".into()))
+            .or(uploads.then(|| "The file was only a stand-in.".into()));
+        let rehearsal = match excuse {
+            Some(excuse) => Rehearsal::new(
+                Verdict::Unknown,
+                Some(step),
+                format!("{}. {excuse}", cause.trim_end_matches('.')),
+            ),
+            None => Rehearsal::new(Verdict::Fails, Some(step), cause),
+        };
+        (rehearsal, remedy)
+    }
+}
+
+fn unwritable(error: std::io::Error) -> Error {
+    Error::new(Code::Store, format!("the temporary folder cannot be written: {error}"))
+}
+
+/// The secrets as they were entered.
+struct Entered(HashMap<String, Secret>);
+
+#[async_trait]
+impl SecretSource for Entered {
+    async fn get(&self, name: &str) -> Result<Option<Secret>> {
+        Ok(self.0.get(name).cloned())
+    }
+}

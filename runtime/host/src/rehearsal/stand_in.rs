@@ -1,0 +1,167 @@
+//! Answers a rehearsal's requests with the recording's responses, and notes where the two part ways.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+use refrain_browser::{Paused, Purpose, Response, SavedExchange};
+use refrain_flow::draft::Millis;
+use regex::Regex;
+
+use crate::har::fit_headers;
+
+/// What a page makes up anew each time: tokens, ids of calls, times and the bounds of a form's parts.
+static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds = [
+        r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
+        r"\d\d?(:|%3A)\d\d(:|%3A)\d\d(\.\d+)?",
+        r#""id": ?\d+"#,
+        r"[A-Za-z0-9]{20,}|[0-9]{9,}|[0-9]\.[0-9]{5,}",
+    ];
+    Regex::new(&kinds.join("|")).expect("it is a regular expression")
+});
+
+pub(crate) struct StandIn {
+    /// By method and address without the query.
+    saved: HashMap<String, Vec<Saved>>,
+    state: Mutex<State>,
+}
+
+struct Saved {
+    exchange: SavedExchange,
+    data: String,
+}
+
+#[derive(Default)]
+struct State {
+    step_times: Vec<Millis>,
+    step: u32,
+    used: HashSet<(String, usize)>,
+    findings: Findings,
+}
+
+/// Each is the first of its kind, with its step.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// A request that the recording made, and whose response was not kept.
+    pub gap: Option<(u32, String)>,
+    /// A request that the recording never made.
+    pub stray: Option<(u32, String)>,
+    /// A write with other data than the recording's.
+    pub different: Option<(u32, String)>,
+}
+
+impl StandIn {
+    pub(super) fn new(exchanges: Vec<SavedExchange>) -> Self {
+        let mut saved = HashMap::<_, Vec<_>>::new();
+        for exchange in exchanges {
+            let data = data_of(&exchange.url, exchange.body.as_deref().unwrap_or_default());
+            saved
+                .entry(key_of(&exchange.method, &exchange.url))
+                .or_default()
+                .push(Saved { exchange, data });
+        }
+        Self { saved, state: Mutex::default() }
+    }
+
+    /// Begins an attempt, with the time at which each of its steps began in the recording.
+    pub(super) fn begin(&self, step_times: Vec<Millis>) {
+        *self.state.lock() = State { step_times, ..State::default() };
+    }
+
+    pub(super) fn reach(&self, step: u32) {
+        self.state.lock().step = step;
+    }
+
+    pub(super) fn end(&self) -> Findings {
+        std::mem::take(&mut self.state.lock().findings)
+    }
+
+    pub fn answer(
+        &self,
+        Paused { request, is_asset, purpose, .. }: &Paused,
+        is_write: bool,
+    ) -> Option<Response> {
+        let mut state = self.state.lock();
+        let key = key_of(&request.method, request.url.as_str());
+        let finding = (state.step, format!("{} {}", request.method, request.url.path()));
+        let is_code = [".js", ".mjs", ".css", ".wasm"].iter().any(|end| key.ends_with(end));
+        let Some(candidates) = self.saved.get(&key) else {
+            // The page may have had a script from its cache, and may have asked before it is asked.
+            match (is_code, *is_asset || request.method == "OPTIONS") {
+                (true, _) => drop(state.findings.gap.get_or_insert(finding)),
+                (false, false) => drop(state.findings.stray.get_or_insert(finding)),
+                (false, true) => {}
+            }
+            return None;
+        };
+        let data = data_of(request.url.as_str(), &String::from_utf8_lossy(&request.body().bytes));
+        let index = state.choose(&key, candidates, request.url.as_str(), &data)?;
+        let Saved { exchange, data: recorded } = &candidates[index];
+        state.used.insert((key, index));
+        if is_write && exchange.body.is_some() && !request.body().is_partial && *recorded != data {
+            state.findings.different.get_or_insert(finding.clone());
+        }
+        let is_empty = matches!(&*request.method, "OPTIONS" | "HEAD");
+        // A page can do without the answer to a long poll, and a session may have held a write back.
+        let is_missed = match exchange.response.status {
+            0 => is_write || *purpose == Purpose::Navigation,
+            _ => !exchange.is_whole && !is_empty && (is_code || !is_asset),
+        };
+        if is_missed {
+            state.findings.gap.get_or_insert(finding);
+        }
+        let Response { status, headers, body } = exchange.response.clone();
+        (status != 0).then(|| Response { status, headers: fit_headers(headers), body })
+    }
+}
+
+impl State {
+    /// The most alike. Of those, the next from the time of this step, or else the latest before it.
+    fn choose(&self, key: &str, candidates: &[Saved], url: &str, data: &str) -> Option<usize> {
+        let began = self.step_times.get((self.step as usize).saturating_sub(1)).copied();
+        let began = began.unwrap_or_default();
+        let ended = self.step_times.iter().find(|at| **at > began).copied().unwrap_or(Millis::MAX);
+        let wanted = words(data);
+        let is_known = candidates.iter().any(|own| own.data == data);
+        let rank = |(index, Saved { exchange, data: own }): (usize, &Saved)| {
+            let unlike = match is_known {
+                true => usize::from(own != data),
+                false => words(own).symmetric_difference(&wanted).count(),
+            };
+            let is_fresh = !self.used.contains(&(key.to_owned(), index));
+            let timeliness = match exchange.at {
+                at if at >= ended => (2, index),
+                at if at >= began && is_fresh => (0, index),
+                _ => (1, candidates.len() - index),
+            };
+            let is_answered = exchange.response.status != 0;
+            (
+                unlike,
+                path_of(&exchange.url) != path_of(url),
+                Reverse(is_answered),
+                timeliness,
+                index,
+            )
+        };
+        candidates.iter().enumerate().map(rank).min().map(|(.., index)| index)
+    }
+}
+
+fn path_of(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or_default()
+}
+
+fn key_of(method: &str, url: &str) -> String {
+    format!("{method} {}", VOLATILE.replace_all(path_of(url), "#"))
+}
+
+fn data_of(url: &str, body: &str) -> String {
+    let query = url.split('#').next().and_then(|url| url.split_once('?')).unwrap_or_default().1;
+    VOLATILE.replace_all(&format!("{query} {body}"), "#").into_owned()
+}
+
+fn words(data: &str) -> HashSet<&str> {
+    data.split(|one: char| !one.is_alphanumeric()).collect()
+}

@@ -1,0 +1,82 @@
+//! What a recording takes from the browser around the page, and from the keys themselves.
+
+use super::person::{Person, has_lines};
+
+#[test]
+fn replay_is_shown_the_recordings_zone_size_and_identity() {
+    let person = Person::at(
+        "<button id=go onclick=\"note([new Date(0).getHours(), innerWidth, innerHeight, navigator.userAgent, navigator.languages])\">Go</button>
+        <button id=ask onclick=note(navigator.webdriver)>Ask</button>",
+    );
+    person.refrain.env("TZ", "Asia/Tokyo");
+    let recording = person.record();
+    person.click("#go").click("#ask").causes("false");
+    let recorded = person.site.seen()[0].clone();
+    person.finish(recording);
+    person.refrain.env("TZ", "UTC");
+    person.replay(&[]).succeeds();
+    assert!(recorded.starts_with("9,"), "{recorded}");
+    assert_eq!(person.site.seen()[0], recorded);
+}
+
+#[test]
+fn what_the_page_copied_is_pasted_anew() {
+    let person = Person::at(
+        "<button id=copy onclick=navigator.clipboard.writeText(key)>Copy</button><input id=k aria-label=Key>
+        <button id=check onclick=note(k.value==key)>Check</button><script>const key = crypto.randomUUID()</script>",
+    );
+    let recording = person.record();
+    person.click("#copy").click("#k").press("ctrl+v").click("#check").causes("true");
+    has_lines(&person.finish(recording), &["press: Control+v"]);
+    person.replays(&[], &["true"]);
+}
+
+#[test]
+fn rehearsal_finds_that_a_field_follows_its_keys() {
+    let person = Person::at(
+        "<input id=phone aria-label=Phone><button id=save onclick=\"send('/save', 'phone=' + keys)\">Save</button>
+        <script>let keys = ''; addEventListener('keydown', ({ key }) => (keys += /\\d/.test(key) ? key : ''))</script>",
+    );
+    let recording = person.record();
+    person.fill("#phone", "5550100").click("#save").causes("POST /save");
+    person.finish(recording);
+    person.replays(&["--yes"], &["POST /save"]);
+    let saved = person.site.requests().into_iter().find(|request| request.path == "/save");
+    assert_eq!(saved.unwrap().text(), "phone=5550100");
+}
+
+#[test]
+fn box_that_its_labels_script_ticks_and_an_option_that_is_double_clicked() {
+    let person = Person::at(
+        "<input id=b type=checkbox onchange=note(checked)><label id=l for=b onclick='b.click(); return false'>Ink</label>
+        <select size=3 aria-label=Free ondblclick=note(value)><option>Ash<option id=o>Elm</select>",
+    );
+    let recording = person.record();
+    person.click("#l").desktop.double_click(person.hover("#o"));
+    person.causes("Elm").finish(recording);
+    person.replays(&[], &["true", "Elm"]);
+}
+
+#[test]
+fn bar_leaves_a_button_in_its_corner_free_and_a_key_goes_to_the_panel_that_has_the_focus() {
+    let person = Person::at(
+        "<button id=open style='position: fixed; right: 20px; bottom: 20px; padding: 9px 40px' onclick=one('div').focus()>Open</button>
+        <div class=panel tabindex=-1 onkeydown=note(event.key)><b>Send mail</b></div>",
+    );
+    let recording = person.record();
+    person.click("#open").press("Escape").causes("Escape").finish(recording);
+    person.replays(&[], &["Escape"]);
+}
+
+#[test]
+fn cross_of_a_chip_a_key_that_a_button_refuses_and_choices_that_each_write() {
+    let person = Person::at(
+        "<div role=button onclick=note('chip') style=width:200px>Elm <i id=x-12 class=remove style=padding:9px onclick=\"note('removed'); event.stopPropagation()\"></i></div>
+        <button id=gift onclick=note('gift') onkeydown=\"return event.key != 'Enter'\">Gift</button>
+        <select aria-label=Add onchange=note(value)><option><option>Ink<option>Pen</select>",
+    );
+    let recording = person.record();
+    person.click("#x-12").click("#gift").press("Return").press("Tab").press("Down").causes("Ink");
+    person.press("Down").causes("Pen").finish(recording);
+    person.replays(&[], &["removed", "gift", "Ink", "Pen"]);
+}
