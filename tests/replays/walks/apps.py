@@ -8,11 +8,11 @@ from asking.data import Change, changes
 
 from .. import task
 from ..person import Person
-from ..sites import django, nextjs, nicegui, streamlit
+from ..sites import django, nextjs, nicegui
 from .site import Site
 
-# In the others, an administrator's stray click can change files, or contact another server.
-CONTAINED: list[task.Site[Any]] = [django.SITE, nextjs.SITE, nicegui.SITE, streamlit.SITE]
+# In the others, a stray click can change files, or open or contact another site.
+CONTAINED: list[task.Site[Any]] = [django.SITE, nextjs.SITE, nicegui.SITE]
 # For a page that draws itself, or a write that is under way.
 SETTLE_SECONDS = 1.5
 

@@ -49,6 +49,7 @@ async () => {
   function describe(element) {
     const words = [
       element.ariaLabel,
+      element.getAttribute('label'),
       element.labels?.[0]?.firstChild?.textContent,
       element.placeholder,
       element.isContentEditable ? '' : element.innerText,

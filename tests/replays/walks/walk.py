@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 from asking.processes import SetupError
 from asking.refrain import Refrain, Reply
@@ -25,6 +26,7 @@ PACE_SECONDS = 0.35
 @dataclass
 class Walk:
     verdict: Verdict = "unmeasured"
+    # What tells one failure from another: an error's code, or the start of the effect that differs.
     code: str = ""
     detail: str = ""
     # The verdict of the recorder's own rehearsal, if it made one.
@@ -72,10 +74,13 @@ class Course:
 
     def _record(self, refrain: Refrain, walker: Walker, walk: Walk) -> bool:
         self.site.reset()
-        with recording(refrain, self.desktop, self.site.url(self.seed), FLOW) as person:
+        url = self.site.url(self.seed)
+        with recording(refrain, self.desktop, url, FLOW) as person:
             self.site.begin(person)
             person.pace = PACE_SECONDS
             while action := walker(view := look(person)):
+                if urlsplit(person.page.url).netloc != urlsplit(url).netloc:
+                    raise Stuck(f"the walk left its site, for {person.page.url}")
                 walk.actions.append(action)
                 refrain.note("actions.jsonl", str(action))
                 action.perform(person, view)
@@ -101,5 +106,6 @@ class Course:
             pairs = zip_longest(walk.effects, effects, fillvalue="nothing")
             recorded, replayed = next(pair for pair in pairs if pair[0] != pair[1])
             walk.verdict, walk.detail = "WRONG", f"{replayed[:120]} instead of {recorded[:120]}"
+            walk.code = " ".join(recorded.split()[:2])
         else:
             walk.verdict = "replays"
