@@ -21,7 +21,7 @@ class Result:
     def foreseen(cls, rehearsal: Json | None) -> "Result":
         if not rehearsal:
             return cls()
-        notes = [f"weak: {weak}" for weak in rehearsal.get("weak") or ()]
+        notes = [f"weak: step {w['step']} {w['reason']}" for w in rehearsal.get("weak") or ()]
         if rehearsal["verdict"] != "replays":
             step = f" at step {rehearsal['step']}" if rehearsal.get("step") else ""
             notes.insert(0, f"rehearsal{step}: {rehearsal.get('message')}")
