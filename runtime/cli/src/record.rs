@@ -14,7 +14,7 @@ use refrain_flow::manifest::secret_variable;
 use refrain_flow::site::parse_base;
 use refrain_flow::template::is_name;
 use refrain_flow::{Error, Flow, Result, Value, shorten};
-use refrain_host::{Recorded, Rehearsal};
+use refrain_host::{Recorded, Rehearsal, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -168,6 +168,9 @@ pub fn summary(flow: &Flow, rehearsal: &Rehearsal, path: &str) -> (Value, Vec<St
     fields["rehearsal"]["summary"] = rehearsal.lines().into();
     lines.extend(rehearsal.lines());
     lines.push(match Flow::parse(&flow.to_yaml()) {
+        Ok(_) if rehearsal.verdict == Verdict::Fails => {
+            format!("Mend that step in {path}, or record it again.")
+        }
         Ok(_) => format!("Replay it with `refrain run {path}`."),
         Err(_) => format!("It needs an edit before it runs: see `refrain lint {path}`."),
     });

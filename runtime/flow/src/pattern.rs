@@ -62,6 +62,8 @@ struct Text {
     is_percent_encoded: bool,
     /// It is a segment or a route with [`ID`] in it.
     has_id: bool,
+    /// It is a segment such as `ticket:id`, which ends in a number.
+    ends_in_number: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -189,6 +191,10 @@ impl Text {
         Ok(Self {
             between_stars: text.split('*').map(str::parse).collect::<Result<_>>()?,
             is_percent_encoded,
+            ends_in_number: is_percent_encoded
+                && text.ends_with(ID)
+                && !text.contains('/')
+                && text != ID,
             has_id: is_percent_encoded
                 && text.split('/').any(|segment| segment.split('.').next() == Some(ID)),
         })
@@ -222,7 +228,12 @@ fn next_field(rest: &mut &str) -> Result<FieldRule> {
         // In quotes, a star is a star.
         Some((quoted, after)) => {
             *rest = after.trim_start();
-            Text { between_stars: vec![quoted.parse()?], is_percent_encoded: false, has_id: false }
+            Text {
+                between_stars: vec![quoted.parse()?],
+                is_percent_encoded: false,
+                has_id: false,
+                ends_in_number: false,
+            }
         }
         None => Text::with_stars(value, false)?,
     };

@@ -36,6 +36,8 @@ struct Attempt {
     rehearsal: Rehearsal,
     /// When the step that failed began in the recording, or the end of time.
     reached: u64,
+    /// It sent nothing but what the recording did.
+    is_faithful: bool,
     remedy: Option<Remedy>,
 }
 
@@ -71,7 +73,7 @@ impl Recorded {
     }
 
     fn conclude(&self, rehearsal: Rehearsal) -> Rehearsal {
-        rehearsal.about(&self.draft.to_flow(NAME), self.draft.began_signed_in())
+        rehearsal.about(&self.draft.to_flow(NAME), &self.draft)
     }
 
     async fn revise(&mut self, cancel: &CancellationToken) -> Result<Rehearsal> {
@@ -93,7 +95,8 @@ impl Recorded {
                 break;
             }
             let Ok(next) = self.attempt(&host, home.path(), cancel).await else { break };
-            if next.reached > best.reached || next.rehearsal.verdict == Verdict::Replays {
+            let is_further = next.reached > best.reached && next.is_faithful;
+            if is_further || next.rehearsal.verdict == Verdict::Replays {
                 (best, kept) = (next, self.draft.revision.clone());
             }
         }
@@ -136,7 +139,9 @@ impl Recorded {
         let finished = host.run(&Macro::from_own_flow(&flow)?, &options).await?;
         let failure = finished.error.map(|error| (finished.step.unwrap_or(1), error));
         let reached = failure.as_ref().and_then(|(step, _)| times.get(*step as usize - 1).copied());
-        let (mut rehearsal, remedy) = self.judge(&flow, failure, self.stand_in.end());
+        let findings = self.stand_in.end();
+        let is_faithful = findings.stray.is_none() && findings.different.is_none();
+        let (mut rehearsal, remedy) = self.judge(&flow, failure, findings);
         let masker = Masker::default();
         for (name, secret) in
             flow.header.secrets.iter().map(|own| (&own.name, self.draft.secret(&own.name)))
@@ -144,7 +149,7 @@ impl Recorded {
             masker.add(name, secret.unwrap_or_default())?;
         }
         rehearsal.message = self.masker.mask(&masker.mask(&rehearsal.message));
-        Ok(Attempt { rehearsal, reached: reached.unwrap_or(u64::MAX), remedy })
+        Ok(Attempt { rehearsal, reached: reached.unwrap_or(u64::MAX), is_faithful, remedy })
     }
 
     /// A page is not told where a file lies, so a file of the same name stands in.

@@ -88,15 +88,18 @@ fn cookie_banner_may_come_at_any_time_or_never() {
 
 #[test]
 fn dialog_that_a_step_opens_or_that_writes_elsewhere_keeps_its_gate() {
-    let dialog = "<dialog><p>Twelve cookies will be sent.</p><button onclick=\"send('/ship'); one('dialog').close()\">OK</button></dialog>";
+    let dialog = "<dialog><p>We use cookies.</p><button onclick=\"send('/ship'); one('dialog').close()\">OK</button></dialog>";
     let opened = format!(
         "<button onclick=one('dialog').showModal()>Ship</button>{}",
         dialog.replace("/ship", "/cookies")
     );
+    let basket = "<div style=position:fixed>We use butter in our cookies. <button onclick=\"send('/cookies/order'); parentNode.remove()\">OK</button></div>";
     let unprompted = format!("{dialog}<script>one('dialog').showModal()</script>");
-    for (page, commands) in
-        [(opened, "click text=Ship\nclick text=OK"), (unprompted, "click text=OK")]
-    {
+    for (page, commands) in [
+        (opened, "click text=Ship\nclick text=OK"),
+        (unprompted, "click text=OK"),
+        (basket.into(), "click text=OK"),
+    ] {
         let flow = record(&Case::new(&page), commands, "");
         has(&flow, &["gate:"]);
         lacks(&flow, &["whenever", "allow"]);
@@ -172,4 +175,34 @@ fn target_of_a_command_is_kept_unless_it_leaves_out_the_row() {
     );
     let flow = record(&case, "click 'testid \"save\"'\nclick 'button \"Delete\"'", "");
     has(&flow, &["click: testid \"save\"", "in: row \"Mug\""]);
+}
+
+#[test]
+fn wildcard_does_not_stand_for_a_denial() {
+    let case = Case::new(FORM);
+    case.site.page("POST /add", "<p role=status>Order 12 placed.");
+    record(&case, "fill label=Title Jam\nclick text=Create", "");
+    case.site.page("POST /add", "<p role=status>Order 13 could not be placed.");
+    replay(&case, &[]).fails(1, "E_EXPECT");
+}
+
+#[test]
+fn button_that_does_more_than_open_its_panel_is_always_pressed() {
+    for (effect, before) in [("note('looked')", ""), ("0", "fill label=Name Elm")] {
+        let page = format!(
+            "<input aria-label=Name><button aria-expanded=false onclick=\"ariaExpanded = true; {effect}\">Look up</button>"
+        );
+        let flow = record(&Case::new(&page), &format!("{before}\nclick button"), "");
+        has(&flow, &["click: button \"Look up\""]);
+    }
+}
+
+#[test]
+fn clicked_value_leaves_the_sites_own_folder_alone_and_a_records_number_stays_in_its_name() {
+    let case = Case::new("");
+    case.site
+        .page("/admin/", "<a href=#>admin</a><button>Refund order <b class=badge>42</b></button>");
+    case.ok("open {base}/admin/\nrecording-start\nclick a\nclick button");
+    let flow = case.ok("recording-stop -p user=admin --no-rehearsal");
+    has(&flow, &["goto: /admin/", "link \"${user}\"", "click: button \"Refund order 42\""]);
 }

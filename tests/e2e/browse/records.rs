@@ -134,7 +134,10 @@ fn link_that_has_a_twin_outside_its_row_still_follows_its_parameter() {
 #[test]
 fn number_that_ends_a_word_in_a_gates_address_may_change() {
     let page = |id| format!("<button onclick=send('/ticket{id}')>Save</button>");
-    replay(&page(7), "click button\nrecording-stop", &page(31), &["--yes"], "POST /ticket31");
+    replay(&page("7"), "click button\nrecording-stop", &page("31"), &["--yes"], "POST /ticket31");
+    let case = Case::new(&page("s-purge"));
+    case.run_with(&["click: button, gate: save, writes: ['POST /ticket:id']"], &["--yes"]).exits(3);
+    case.saw(&[]);
 }
 
 #[test]
@@ -152,4 +155,11 @@ fn read_for_each_record_covers_the_records_of_another_day() {
     case.site.page("/", &page("z")).forget();
     case.refrain.run(&["task.yaml"]).succeeds();
     case.saw(&["POST /pools/z/search", "1"]);
+}
+
+#[test]
+fn row_is_named_by_its_words_and_not_by_a_generated_id() {
+    let before = table(&["k2x8vq0w7ab3mz,Jug", "p9r1c5t7yy0n4e,Mug"]);
+    let after = table(&["p9r1c5t7yy0n4e,Jug", "u7u7a1b2c3d4e5,Mug"]);
+    replay(&before, "click 'tr:nth-child(2) .blank'\nrecording-stop", &after, &[], "Mug");
 }

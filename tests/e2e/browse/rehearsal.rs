@@ -125,3 +125,14 @@ fn write_that_was_refused_while_recording_cannot_be_judged() {
     has(&case.ok("recording-stop -o task.yaml"), &["cannot be judged", "no response to POST /pay"]);
     case.closes_having_seen(&[]);
 }
+
+#[test]
+fn gated_step_keeps_the_words_that_name_its_record() {
+    let case = Case::new(
+        "<button id=go onclick=send('/delete')></button><script>go.textContent = 'Delete ' + (sessionStorage.user ?? 'ash')</script>",
+    );
+    case.ok(
+        "open {base}/\neval \"sessionStorage.user = 'elm'\"\nreload\nrecording-start\nclick button",
+    );
+    has(&case.ok("recording-stop"), &["click: button \"Delete elm\"", "does NOT replay"]);
+}

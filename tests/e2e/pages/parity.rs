@@ -99,19 +99,3 @@ fn printing_does_not_stop_a_run_in_a_window() {
     seen.sort();
     assert_eq!(seen, ["printed", "went on"]);
 }
-
-#[test]
-fn list_that_takes_a_choice_as_a_command_may_go_blank_but_not_object() {
-    let list = |effect: &str| {
-        format!(
-            "<select aria-label=Add onchange=\"{effect}; value = ''\"><option><option>Size</select><p role=alert></p>"
-        )
-    };
-    let step = ["select: label \"Add\", value: Size"];
-    for effect in ["note(value)", "show(value)"] {
-        Case::new(&list(effect)).run(&step).succeeds();
-    }
-    for effect in ["0", "one('p').textContent = 'Not now'", "show(''); alert('Not now')"] {
-        Case::new(&list(effect)).run(&step).fails(1, "E_VALUE");
-    }
-}

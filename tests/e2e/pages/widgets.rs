@@ -228,3 +228,30 @@ fn each_browser_denies_what_a_window_would_prompt_for() {
         case.saw(&["denied denied"]);
     }
 }
+
+#[test]
+fn list_that_takes_a_choice_as_a_command_may_go_blank_but_not_object() {
+    let list = |effect: &str| {
+        format!(
+            "<select aria-label=Add onchange=\"{effect}; value = ''\"><option><option>Size</select><p role=alert></p>"
+        )
+    };
+    let step = ["select: label \"Add\", value: Size"];
+    for effect in ["note(value)", "show(value)"] {
+        Case::new(&list(effect)).run(&step).succeeds();
+    }
+    let size = list("show('Sold out')").replace("=Add", "=Size");
+    Case::new(&size).run(&["select: label \"Size\", value: Size"]).fails(1, "E_VALUE");
+    for effect in ["0", "one('p').textContent = 'Not now'", "show(''); alert('Not now')"] {
+        Case::new(&list(effect)).run(&step).fails(1, "E_VALUE");
+    }
+}
+
+#[test]
+fn button_that_is_enabled_as_its_field_is_left_is_pressed() {
+    let case = Case::new(
+        "<input aria-label=Name onchange=\"one('button').disabled = false\"><button disabled onclick=note('saved')>Save</button>",
+    );
+    case.run(&["fill: label \"Name\", value: Elm", "click: button \"Save\""]).succeeds();
+    case.saw(&["saved"]);
+}

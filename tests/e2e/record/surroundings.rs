@@ -61,7 +61,7 @@ fn box_that_its_labels_script_ticks_and_an_option_that_is_double_clicked() {
 fn bar_leaves_a_button_in_its_corner_free_and_a_key_goes_to_the_panel_that_has_the_focus() {
     let person = Person::at(
         "<button id=open style='position: fixed; right: 20px; bottom: 20px; padding: 9px 40px' onclick=one('div').focus()>Open</button>
-        <div class=panel tabindex=-1 onkeydown=note(event.key)><b>Send mail</b></div>",
+        <div class=panel tabindex=-1 onkeydown=\"event.ctrlKey || note(event.key)\"><b>Send mail</b></div>",
     );
     let recording = person.record();
     person.click("#open").press("Escape").causes("Escape").finish(recording);
@@ -79,4 +79,17 @@ fn cross_of_a_chip_a_key_that_a_button_refuses_and_choices_that_each_write() {
     person.click("#x-12").click("#gift").press("Return").press("Tab").press("Down").causes("Ink");
     person.press("Down").causes("Pen").finish(recording);
     person.replays(&[], &["removed", "gift", "Ink", "Pen"]);
+}
+
+#[test]
+fn backspace_in_an_empty_field_is_a_step_only_if_it_does_something() {
+    let person = Person::at(
+        "<input id=plain aria-label=Note onchange=note(value)><b>Green</b>
+        <input id=tags aria-label=Tags onkeydown=\"event.key == 'Backspace' && (one('b').remove(), note('removed'))\">",
+    );
+    let recording = person.record();
+    person.fill("#plain", "a").press("BackSpace").press("BackSpace").desktop.type_text("b");
+    let flow = person.click("#tags").press("BackSpace").causes("removed").finish(recording);
+    assert_eq!(flow.matches("press: Backspace").count(), 1);
+    person.replays(&[], &["b", "removed"]);
 }

@@ -136,6 +136,7 @@ const api = {
   focus: (ref, caret) => focusOn(held(ref), caret),
   /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
   commitEdit: (ref, caret) => commitEdit(held(ref), caret),
+  leaveEdit: () => void (uncommitted instanceof HTMLElement && uncommitted.blur()),
   /** @param {Ref} ref @param {string} text */
   isSpread: (ref, text) => isSpread(held(ref), text),
   /** Whether typing can go on: in this field, in its redrawn self, or in the next box of a split code. @param {Ref} ref */

@@ -96,12 +96,16 @@ function optionsFor(element, choices, by) {
   return chosen;
 }
 
+const MENU_WORDS = /^\W*(add|insert|go to|jump to|(more |choose an |select an )?actions?)\b/i;
+
 /** The latest choice. `notices` is set if its list went back to a blank at once. */
 let latestChoice = { options: /** @type {HTMLOptionElement[]} */ ([]), notices: /** @type {string | null} */ (null), hasChangedPage: false };
 
 /** @param {HTMLSelectElement} list @param {HTMLOptionElement[]} options */
 function announceChoice(list, options) {
-  const [watcher, notices] = [new MutationObserver(() => {}), list.options[0]?.value === "" ? String(noticesOnPage()) : null];
+  // Any other list that goes blank has turned the choice down.
+  const isMenu = list.options[0]?.value === "" && [nameOf(list), list.options[0].label].some((words) => MENU_WORDS.test(words));
+  const [watcher, notices] = [new MutationObserver(() => {}), isMenu ? String(noticesOnPage()) : null];
   watcher.observe(document, { subtree: true, childList: true, attributes: true });
   announceChange(list);
   const hasChangedPage = watcher.takeRecords().some(({ target }) => target !== list);

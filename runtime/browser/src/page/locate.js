@@ -161,8 +161,13 @@ class Lookup {
   withParts(parts) {
     const fits = (/** @type {Element} */ at) => {
       const text = textOf(at, this.texts);
-      let from = 0;
-      return text.length < LONGEST_MESSAGE && parts.every((part) => (from = text.indexOf(part, from) + part.length) >= part.length);
+      let from = parts[0] ? text.indexOf(parts[0]) : 0;
+      return text.length < LONGEST_MESSAGE && from >= 0 && parts.every((part, index) => {
+        const start = part || index === 0 ? text.indexOf(part, from) : text.length;
+        const skipped = text.slice(from, start);
+        from = start + part.length;
+        return start >= 0 && !DENIAL.test(skipped);
+      });
     };
     const longest = parts.reduce((one, other) => (other.length > one.length ? other : one));
     const holders = this.withText(longest, true);
@@ -204,6 +209,8 @@ const MANY = 300;
 const WILDCARD = "{*}";
 /** The parts of a longer text may have nothing to do with each other. */
 const LONGEST_MESSAGE = 600;
+/** A wildcard stands for a name or a number, and these would turn the message round. */
+const DENIAL = /\b([Nn]ot|no|never|[Cc]annot|[Uu]nable|[Ff]ailed|[Ee]rror)\b|n['’]t\b|^ ?0 ?$/;
 
 /** @param {Element} element */
 function hasAriaName(element) {
@@ -273,7 +280,9 @@ function nameWithoutCount(element) {
   const badge = [...element.querySelectorAll("*")].slice(0, 20).find((part) => /^\s*\d[\d.,]*[k+]?\s*$/i.test(part.textContent ?? "") && isBadge(part));
   const [name, count] = badge ? [nameOf(element), textOf(badge)] : ["", ""];
   const words = name.endsWith(count) ? name.slice(0, name.length - count.length) : name.startsWith(count) ? name.slice(count.length) : "";
-  return /\p{L}/u.test(words) ? normalise(words) : "";
+  // A number that is long, is in the link's address or follows a command may be a record's.
+  const isRecord = /\d{4}/.test(count) || element.getAttribute("href")?.split(/\D+/).includes(count) || (roleOf(element) === "button" && normalise(words).includes(" "));
+  return /\p{L}/u.test(words) && !isRecord ? normalise(words) : "";
 }
 
 /** The field, if any, that a label is not tied to but plainly means: they are alone in one box. @param {Element} label */

@@ -55,6 +55,8 @@ function onKeyDown(event) {
 /** @param {KeyboardEvent} event @param {string} chord @param {HTMLElement} field */
 function isTyping(event, chord, field) {
   if (takesSecret(field)) return !/^(Enter|Tab|Escape)$/.test(chord);
+  // In an empty field it may take a tag away.
+  if (chord === "Backspace" && enteredText(field) === "" && !editing?.eatsKeys && !field.matches("[type=number]") && !SET_BY_VALUE.includes(asField(field)?.type ?? "")) return false;
   if (field instanceof HTMLInputElement && [...SET_BY_VALUE, "number"].includes(field.type) && VERTICAL_CHORDS.test(chord)) return true;
   if (field instanceof HTMLInputElement && SET_BY_VALUE.includes(field.type) && chord.endsWith("Tab")) return true;
   // In rich text, a selection may be for a toolbar's button.
@@ -102,7 +104,7 @@ function recordKey(event, chord, focused, editable) {
   const isTab = /^(Shift\+)?Tab$/.test(chord);
   const { reshapes } = recorder;
   const step = recordStep({ do: "press", target, values: [/^Meta\+a$/.test(chord) ? "Control+a" : chord] });
-  if (isTab) retractIfIdle(step, () => !event.defaultPrevented && recorder.reshapes === reshapes);
+  if (isTab || (chord === "Backspace" && editable)) retractIfIdle(step, () => !event.defaultPrevented && recorder.reshapes === reshapes);
   else if (scrolling) {
     const { scroller } = scrolling;
     const from = scroller.scrollTop;

@@ -10,7 +10,9 @@ const SAYS_FAILED = /\b(not|no|never|cannot|unable|fail\w*|error|invalid|unsaved
 const LONGEST_CONFIRMATION = 200;
 /** A page with more matches is one that talks of such things all the time. */
 const MOST_CONFIRMATIONS = 20;
-const CONSENT_WORDS = /\bcookie|\bgdpr\b|\brgpd\b|\bdsgvo\b/i;
+const CONSENT_WORDS = /\bcookie/i;
+/** A shop may sell cookies, and then does not speak of them so. */
+const USE_WORDS = /\b(us(e|es|ing|a|amos)|utili[sz]\w+|verwend\w+|nutz\w+|gebruik\w*|consent|policy|privacy|settings|preferences|accept\w*|site|website)\b/i;
 
 /** @param {number} at @param {string} kind @param {object} [details] */
 function remark(at, kind, details) {
@@ -77,9 +79,10 @@ function watchPress(element, at) {
   if (banner) remark(at, "inBanner", { text: banner.text, isUnprompted: !closestWhere(element, (outer) => prompted.has(outer)) });
   if (wasOn === null && !banner) return;
   let [isOn, isClosed] = [wasOn, false];
+  const isDisclosure = element.matches("summary,:is(h1,h2,h3,h4,h5,h6,[role=heading]) > *");
   const look = (isLeaving = false) => {
     const now = wasOn === null || !element.isConnected ? isOn : switchState(element);
-    if (now !== isOn && isOn === wasOn) remark(at, "toggled", { isOn: (isOn = now) });
+    if (now !== isOn) remark(at, "toggled", { isOn: (isOn = now) === wasOn ? null : now, isDisclosure });
     if (banner && !isClosed && (isClosed = isLeaving || !isVisible(element) || [...lineage(element)].some(isConcealed))) remark(at, "bannerClosed");
   };
   const watching = new AbortController();
@@ -97,11 +100,11 @@ function watchPress(element, at) {
 function bannerAround(element) {
   const floats = (/** @type {Element} */ at) => at.matches("dialog,[role=dialog],[role=alertdialog],[id*=cookie i],[class*=cookie i],[id*=consent i]") || /fixed|sticky/.test(getComputedStyle(at).position);
   const box = [...lineage(parentOf(element))].find((at) => floats(at) && !at.matches("html,body") && CONSENT_WORDS.test(textOf(at)));
-  // An app's own frame floats too, and a shop may sell cookies.
+  // An app's own frame floats too.
   if (!box || box.querySelector("main,table,input:is([type=text],[type=password],[type=email],[type=number])")) return null;
   const said = [...textNodes([box])].filter((text) => !text.parentElement?.closest("a,button") && isVisible(parentOf(text) ?? box)).map((text) => normalise(text.data));
   const [longest] = said.filter((text) => CONSENT_WORDS.test(text)).sort((one, other) => other.length - one.length);
-  const isAboutUse = longest && (longest.split(" ").length >= 3 || /consent/i.test(longest)) && !/\b(delete|remove|order|buy|pay)\b.*\?/i.test(longest);
+  const isAboutUse = longest && USE_WORDS.test(longest);
   return isAboutUse ? { text: longest.length > 60 ? longest.slice(0, 60).replace(/ \S*$/, "") : longest } : null;
 }
 

@@ -4,6 +4,8 @@
 const KEYS_TRIED = 3;
 const MOST_KEYS = 10;
 const NEIGHBOURS_COMPARED = 20;
+/** It is the record's own, but a person does not know the record by it, and another copy of the data has others. */
+const GENERATED_ID = /^(?=.*\d)([a-z\d]{12,}|[a-f\d-]{20,})$/i;
 const TIME_WORDS = /\d[:/-]\d|\bago\b|^(just now|(to|yester|mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow)\b/i;
 
 /** The texts that say which row this is, best first. @param {Element} row @param {Element | null} apart @param {Lookup} lookup */
@@ -34,6 +36,7 @@ function keyTexts(row, apart, lookup) {
 function rankOfKey(text, isTitle, repeats) {
   if (isTitle) return 0;
   if (!couldNameRecord(text)) return 4;
+  if (GENERATED_ID.test(text)) return 2.5;
   return repeats ? 3 : /\p{L}/u.test(text) ? 1 : 2;
 }
 

@@ -116,6 +116,11 @@ impl Performance<'_> {
         element: &Element,
         press: Press,
     ) -> Result<(), Setback> {
+        // Some forms enable their button only once the field is left, as a person's press on it does.
+        if element.is_disabled && element.follows_edit && self.deadline.elapsed() >= COVER_PATIENCE
+        {
+            found.world.call::<()>("leaveEdit", ()).await?;
+        }
         element.require_enabled()?;
         if element.awaits_listener > 0
             && self.deadline.elapsed() < self.deadline.limit() / 2

@@ -32,10 +32,9 @@ pub struct Arguments {
     source: Option<String>,
     #[serde(default)]
     params: JsonObject,
-    /// The id to resume
+    /// To resume
     run: Option<String>,
-    /// For stop
-    no_rehearsal: Option<bool>,
+    rehearse: Option<bool>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -84,7 +83,7 @@ impl Agent {
         arguments: Arguments,
         call: &Call,
     ) -> Result<Said> {
-        let Arguments { op, name, file, source, params, run, no_rehearsal } = &arguments;
+        let Arguments { op, name, file, source, params, run, rehearse } = &arguments;
         if let Some(source) = source {
             self.folder.write(source_name(needed(file, "file")?)?, source.as_bytes())?;
         }
@@ -104,7 +103,7 @@ impl Agent {
                 crate::record::named_values(&params)?;
                 self.record(
                     "recording-stop",
-                    json!({ "output": file, "params": params, "no_rehearsal": no_rehearsal.unwrap_or_default() }),
+                    json!({ "output": file, "params": params, "no_rehearsal": *rehearse == Some(false) }),
                     Some(file),
                     call,
                 )

@@ -85,7 +85,9 @@ pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<Origin>) {
             let signature = commit.and_then(|proposal| proposal.signature.as_ref());
             step.gate = Some(gates.claim(&gate_name(&step.action, signature, &replacer), '-'));
         }
-        draft.notes.toggled(seen).into_iter().for_each(|is_on| set_state(&mut step, is_on));
+        if let Some(is_on) = draft.notes.toggled(&draft.observed, index) {
+            set_state(&mut step, is_on);
+        }
         steps.push(step.into());
         origins.push(Origin { index, is_check: false });
         let is_checked = !draft.revision.unchecked.contains(&index);
@@ -107,13 +109,11 @@ fn is_passing_hover(action: &Action<Template>) -> bool {
 /// A site may remember that a panel is open, and a second click would then shut it.
 fn set_state(step: &mut FlowStep, is_on: bool) {
     let Action::Click { target } = step.action.clone() else { return };
-    if step.download.is_some() || step.opens_tab {
+    if step.gate.is_some() || step.download.is_some() || step.opens_tab {
         return;
     }
     step.action = if is_on { Action::Check { target } } else { Action::Uncheck { target } };
-    if step.gate.is_none() {
-        step.writes.iter_mut().for_each(|expected| expected.min = 0);
-    }
+    step.writes.iter_mut().for_each(|expected| expected.min = 0);
 }
 
 /// Whether it is listed in its step, and not in the header.

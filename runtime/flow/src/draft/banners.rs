@@ -2,12 +2,20 @@
 
 use std::ops::Range;
 
-use super::names::has_word;
+use super::control::Control;
+use super::names::{has_word, words};
 use super::{Cause, Choice, Draft, ObservedStep, Proposal, Remark};
 use crate::handler::{MAX_HANDLERS, MAX_STEPS, convert};
 use crate::{Action, Handler, Target};
 
-const CONSENTING: &[&str] = &["consent", "consents", "cookie", "cookies", "gdpr", "privacy"];
+const CONSENTING: &[&str] = &["consent", "consents", "cookie", "cookies"];
+/// What a banner's last button says, and what the address of its write may end in.
+#[rustfmt::skip]
+const ANSWERS: &[&str] = &[
+    "accept", "agree", "allow", "choices", "close", "consent", "decline", "deny", "dismiss", "essential", "gotit", "necessary",
+    "ok", "okay", "preferences", "refuse", "reject", "required", "understand", "understood",
+    "ablehnen", "accepter", "accepteren", "accetta", "aceitar", "aceptar", "akzeptieren", "rechazar", "refuser", "zustimmen",
+];
 
 pub(super) struct Banner {
     pub steps: Range<usize>,
@@ -51,7 +59,21 @@ fn banner_from(draft: &Draft, first: usize) -> Option<Banner> {
     let closes = |step: &&ObservedStep| notes.about(step).any(|own| *own == Remark::BannerClosed);
     let count = inside.iter().rposition(closes)? + 1;
     let range = first..first + count;
-    let is_consent = |proposal: &Proposal| has_word(&proposal.describe(), CONSENTING);
+    let label = Control::of(&steps[..count]).label;
+    if !has_word(&label, ANSWERS) || words(&label).len() > 5 {
+        return None;
+    }
+    // In doubt, a write keeps its step and its gate.
+    let is_consent = |proposal: &Proposal| {
+        proposal.signature.as_ref().is_some_and(|own| {
+            let is_answer = |verb: &str| {
+                words(verb)
+                    .iter()
+                    .all(|word| has_word(word, &[CONSENTING, ANSWERS, &["save", "set"]].concat()))
+            };
+            has_word(&own.text(), CONSENTING) && own.verbs().iter().all(|(verb, _)| is_answer(verb))
+        })
+    };
     let mut writes = draft.proposals.iter().filter(|own| own.cause == Cause::Step);
     if writes.any(|proposal| is_of(proposal, &range) && !is_consent(proposal)) {
         return None;

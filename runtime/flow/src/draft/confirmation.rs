@@ -86,11 +86,5 @@ fn pattern(draft: &Draft, index: usize, text: &str, set_off: &[String]) -> Optio
     while source.contains(&doubled) {
         source = source.replace(&doubled, WILDCARD);
     }
-    source
-        .trim_start_matches(WILDCARD)
-        .trim_end_matches(WILDCARD)
-        .trim()
-        .parse()
-        .ok()
-        .filter(|_| has_words)
+    source.trim_end_matches(WILDCARD).trim().parse().ok().filter(|_| has_words)
 }

@@ -2,8 +2,12 @@
 
 use serde::Deserialize;
 
-use super::{Millis, ObservedStep};
+use super::control::{Control, Usage};
+use super::{Millis, Observed, ObservedStep};
 use crate::Presentation;
+
+/// A request that comes this soon after a press is its work.
+const REQUEST_TIME: Millis = 600;
 
 /// Like the steps, it may hold secrets.
 #[derive(Default)]
@@ -29,7 +33,12 @@ pub enum Remark {
         is_notice: bool,
     },
     /// The step opened or closed a panel, or set a toggle button.
-    Toggled { is_on: bool },
+    Toggled {
+        /// `None` if it has gone back by itself.
+        is_on: Option<bool>,
+        /// Its markup says that it does nothing else.
+        is_disclosure: bool,
+    },
     /// Whether the step's text is just the keys that were struck, in a field that was empty.
     Keyed { is_keyed: bool },
     /// The step is in a cookie banner that says this.
@@ -45,11 +54,19 @@ impl PageNotes {
         self.remarks.iter().rev().filter(move |own| own.0 == at).map(|(_, remark)| remark)
     }
 
-    pub(super) fn toggled(&self, step: &ObservedStep) -> Option<bool> {
-        self.about(step).find_map(|remark| match remark {
-            Remark::Toggled { is_on } => Some(*is_on),
+    /// The state that the step with this index was for. A button that searches may open a panel
+    /// too, and must be pressed even if that is open.
+    pub(super) fn toggled(&self, observed: &Observed, index: usize) -> Option<bool> {
+        let step = &observed.steps[index];
+        let (is_on, is_disclosure) = self.about(step).find_map(|remark| match remark {
+            Remark::Toggled { is_on, is_disclosure } => Some((*is_on, *is_disclosure)),
             _ => None,
-        })
+        })?;
+        let follows_entry = Control::of(&observed.steps[..index]).usage == Usage::Edit;
+        let soon = step.at..step.at + REQUEST_TIME;
+        let has_requested = (observed.writes.iter())
+            .any(|write| soon.contains(&write.at) && observed.step_at(write.at) == Some(index));
+        is_on.filter(|_| is_disclosure || !(follows_entry || has_requested))
     }
 
     pub(super) fn is_keyed(&self, step: &ObservedStep) -> bool {

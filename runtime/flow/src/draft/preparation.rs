@@ -7,7 +7,7 @@ use super::control::Usage;
 use super::evidence::Verdict;
 use super::names::{has_word, words};
 use super::sighting::{Sighting, Timing, differences};
-use super::{Cause, Observed};
+use super::{Cause, Observed, ObservedStep};
 use crate::pattern::{Mark, Meaning};
 use crate::request::MessageCause;
 use crate::vocabulary::{ACTING, is_destructive, is_writing};
@@ -80,7 +80,10 @@ fn prepares(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> boo
         Usage::Key if own.call.is_message() => own.control.only_enters() && next.control.commits(),
         // A server that draws the page also draws the question, for a message like any other.
         Usage::Press if own.call.is_message() => {
-            own.signature == next.signature && own.control.is_confirmed_by(&next.control)
+            own.signature == next.signature
+                && own.control.is_confirmed_by(&next.control)
+                && !own.control.agrees()
+                && steps_between(observed, own, next).iter().all(|step| step.typed().is_some())
         }
         Usage::Edit => {
             is_named_so || (own.signature.meaning() != Meaning::Writes && is_sent_again(own, next))
@@ -159,7 +162,14 @@ fn leads_to(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> boo
         && (!has_token || !is_drastic || asks_again || next.control.agrees())
 }
 
+fn steps_between<'a>(
+    observed: &'a Observed,
+    own: &Sighting<'_>,
+    next: &Sighting<'_>,
+) -> &'a [ObservedStep] {
+    own.step.zip(next.step).and_then(|(own, next)| observed.steps.get(own + 1..next)).unwrap_or(&[])
+}
+
 fn is_filled_between(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
-    let between = own.step.zip(next.step).map_or(&[][..], |(own, next)| &observed.steps[own..next]);
-    between.iter().any(|step| step.typed().is_some())
+    steps_between(observed, own, next).iter().any(|step| step.typed().is_some())
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::assemble::{self, Origin};
 use super::rows::is_row;
 use super::values::Replacer;
-use super::{Draft, Millis};
+use super::{Choice, Draft, Millis};
 use crate::{Action, Flow, Input, Target};
 
 /// How a draft's flow departs from the first proposal. Steps are known by their index.
@@ -44,15 +44,30 @@ impl Draft {
         };
         let names_row = |target: &Target| target.chain().any(is_row);
         let needs_value = has_value(first) || step.spares.iter().any(has_value);
+        let commits =
+            self.proposals.iter().any(|own| own.step == Some(index) && own.choice == Choice::Ask);
         // Another target must not trade a failure for the wrong record.
         let is_sound = |spare: &Target| {
             spare.chain().all(|link| link.nth.is_none())
+                && (spare.text == first.text || !(commits || step.is_marked))
                 && (has_value(spare) || !needs_value)
                 && (names_row(spare) || !names_row(first))
         };
         let untried = self.revision.spares.get(&index).map_or(0, |tried| tried + 1);
         let next = (untried..step.spares.len()).find(|spare| is_sound(&step.spares[*spare]));
         next.map(|spare| self.revision.spares.insert(index, spare)).is_some()
+    }
+
+    /// The numbers of the flow's steps that have been given another target.
+    pub fn revised_steps(&self) -> Vec<u32> {
+        let (_, origins) = assemble::flow(self, "");
+        let is_revised =
+            |origin: &Origin| !origin.is_check && self.revision.spares.contains_key(&origin.index);
+        (1..)
+            .zip(origins)
+            .filter(|(_, origin)| is_revised(origin))
+            .map(|(number, _)| number)
+            .collect()
     }
 
     /// Has text typed key by key, for a page that follows the keys and not the field's value.

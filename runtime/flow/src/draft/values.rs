@@ -26,6 +26,8 @@ pub struct TypedValue {
     pub(super) is_named: bool,
     /// The site used it as a word before it was typed, as `admin` is in `/admin/`.
     is_site_word: bool,
+    /// Every page up to its step had it as its first segment, where it is then no parameter.
+    is_root: bool,
 }
 
 pub(super) fn typed_values(observed: &Observed, proposals: &[Proposal]) -> Vec<TypedValue> {
@@ -56,6 +58,7 @@ pub(super) fn typed_values(observed: &Observed, proposals: &[Proposal]) -> Vec<T
                 step: Some(index),
                 is_named: false,
                 is_site_word: is_site_word(observed, index, text),
+                is_root: false,
             });
         }
     }
@@ -118,6 +121,8 @@ pub(super) fn picked_value(observed: &Observed, text: &str) -> Option<TypedValue
     };
     let whole = observed.steps.iter().position(is_whole);
     let index = whole.or(observed.steps.iter().position(is_part)).filter(|_| !text.is_empty())?;
+    let earlier = observed.pages.iter().filter(|(at, _)| *at <= observed.steps[index].at);
+    let mut pages = earlier.map(|(_, page)| page).chain([&observed.start]);
     Some(TypedValue {
         text: text.to_owned(),
         field: String::new(),
@@ -129,6 +134,7 @@ pub(super) fn picked_value(observed: &Observed, text: &str) -> Option<TypedValue
         // A record's name must follow the parameter everywhere, or a step would stay with the old record.
         is_site_word: matches!(observed.steps[index].action, Action::Select { .. })
             && is_site_word(observed, index, text),
+        is_root: whole.is_some() && pages.all(|page| page.path().split('/').nth(1) == Some(text)),
     })
 }
 
@@ -261,7 +267,9 @@ impl<'a> Replacer<'a> {
         });
         let mut source = url[..path_begins].to_owned();
         let mut before = '/';
-        for piece in url[path_begins..].split_inclusive(['/', '?', '&', '=', '#']) {
+        for (position, piece) in
+            url[path_begins..].split_inclusive(['/', '?', '&', '=', '#']).enumerate()
+        {
             let part = piece.strip_suffix(['/', '?', '&', '=', '#']).unwrap_or(piece);
             let name = match before {
                 '=' => self
@@ -269,7 +277,7 @@ impl<'a> Replacer<'a> {
                     .iter()
                     .find(|value| value.text == decoded(&part.replace('+', " ")))
                     .map(|value| value.name.as_str()),
-                '/' | '#' => self.segment_name(part),
+                '/' | '#' => self.segment_name(part, position),
                 _ => None,
             };
             let inside = self.parts(&decoded(&part.replace('+', " ")), &percent_encode);
@@ -287,26 +295,28 @@ impl<'a> Replacer<'a> {
 
     /// The path of a write pattern. What a site derives from a value, such as a slug, becomes a star.
     pub fn path(&self, path: &str) -> String {
-        let replace = |segment: &str| {
+        let replace = |(position, segment): (usize, &str)| {
             let (stem, extension) = segment.split_at(segment.rfind('.').unwrap_or(segment.len()));
             let is_derived = |value: &&TypedValue| {
                 !value.is_site_word
+                    && !(value.is_root && position == 1)
                     && !segment.starts_with(':')
                     && !words(segment).is_empty()
                     && words(&value.text) == words(&decoded(segment))
             };
-            match (self.segment_name(segment), self.segment_name(stem)) {
+            match (self.segment_name(segment, position), self.segment_name(stem, position)) {
                 (Some(name), _) => format!("${{{name}}}"),
                 (_, Some(name)) => format!("${{{name}}}{extension}"),
                 _ if self.0.iter().any(is_derived) => "*".to_owned(),
                 _ => segment.to_owned(),
             }
         };
-        path.split('/').map(replace).collect::<Vec<_>>().join("/")
+        path.split('/').enumerate().map(replace).collect::<Vec<_>>().join("/")
     }
 
-    fn segment_name(&self, segment: &str) -> Option<&str> {
-        let value = self.0.iter().find(|value| {
+    fn segment_name(&self, segment: &str, position: usize) -> Option<&str> {
+        let mut values = self.0.iter().filter(|value| !value.is_root || position != 1);
+        let value = values.find(|value| {
             !value.is_site_word && !matches!(segment, "*" | ":id") && value.text == decoded(segment)
         })?;
         Some(&value.name)

@@ -77,6 +77,6 @@ impl Text {
         let pieces = self.between_stars.iter().map(|piece| piece.literals().join("1"));
         let text = pieces.collect::<Vec<_>>().join("1");
         let text = if self.is_percent_encoded { crate::address::decoded(&text) } else { text };
-        if self.has_id { text.replace(ID, "1") } else { text }
+        if self.has_id || self.ends_in_number { text.replace(ID, "1") } else { text }
     }
 }

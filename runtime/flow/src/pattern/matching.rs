@@ -242,6 +242,8 @@ impl Text {
             pieces.push(fold(&piece));
         }
         let text = if self.has_id { &with_ids(text, ID) } else { text };
+        let word = text.trim_end_matches(|one: char| one.is_ascii_digit());
+        let text = if self.ends_in_number && word != text { &format!("{word}{ID}") } else { text };
         best.min(Match::of(spans(&pieces, &fold(text))))
     }
 }

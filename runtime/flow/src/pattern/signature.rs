@@ -124,8 +124,8 @@ impl Signature {
         let name = word.rsplit('/').next().unwrap_or_default();
         let is_record = word.len() < self.path.len()
             && name.len() > 2
-            && name.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte));
-        if is_record { Self { path: format!("{word}*"), ..self } } else { self }
+            && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+        if is_record { Self { path: format!("{word}{ID}"), ..self } } else { self }
     }
 
     pub fn pattern(&self) -> Option<WritePattern> {

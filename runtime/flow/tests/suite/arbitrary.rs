@@ -161,7 +161,8 @@ pub fn flow() -> BoxedStrategy<Flow> {
 refrain: 1
 name: random
 base: https://shop.test/app/
-params: { who: { type: string }, sheet: { type: file, default: sheet.csv } }
+browser: { languages: [de-AT, en], timezone: Etc/GMT+1, viewport: 800x600, agent: 'A/1 (b, c)' }
+params: { who: { type: string, example: ann }, sheet: { type: file, default: sheet.csv } }
 secrets: [pin, { name: code, totp: true, into: [field], sites: ['https://*.id.test'] }]
 capabilities: [upload, download]
 graphql: [/api]
@@ -172,6 +173,10 @@ outputs: [seen, who]";
     let build = |(description, help, steps): (_, _, Vec<FlowStep>)| {
         let mut flow = Flow::parse(START).unwrap();
         (flow.header.description, flow.header.params["who"].help) = (description, help);
+        let said = flow.header.description.clone().unwrap_or_default();
+        let field = Target::new("label", Some(said.clone()));
+        let fill = Action::Fill { target: field.clone(), input: Input::Text(said) };
+        flow.header.whenever.push(refrain_flow::Handler::new(field, vec![fill]));
         for (index, mut step) in steps.into_iter().enumerate() {
             step.gate = step.gate.map(|_| format!("gate{index}"));
             flow.steps.push(step.into());

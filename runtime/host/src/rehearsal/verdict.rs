@@ -1,6 +1,6 @@
 //! What a rehearsal has to say about a recording.
 
-use refrain_flow::draft::weak_steps;
+use refrain_flow::draft::{Draft, weak_steps};
 use refrain_flow::{Action, Flow, FlowStep};
 use serde::Serialize;
 
@@ -40,10 +40,12 @@ impl Rehearsal {
     }
 
     /// Adds what can be told from the flow alone.
-    pub(super) fn about(mut self, flow: &Flow, began_signed_in: bool) -> Self {
+    pub(super) fn about(mut self, flow: &Flow, draft: &Draft) -> Self {
         self.weak =
             weak_steps(flow).into_iter().map(|(step, reason)| WeakStep { step, reason }).collect();
-        if began_signed_in {
+        let reason = "failed by its first target, and was given another";
+        self.weak.extend(draft.revised_steps().into_iter().map(|step| WeakStep { step, reason }));
+        if draft.began_signed_in() {
             self.warnings.push(
                 "The task began signed in, and the flow does not sign in. Run it with --profile, or record it from the sign-in."
                     .into(),

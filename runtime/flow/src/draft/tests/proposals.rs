@@ -286,6 +286,17 @@ fn press_that_only_brings_up_a_confirmation_passes() {
 }
 
 #[test]
+fn press_that_is_not_followed_at_once_by_its_confirmation_keeps_its_gate() {
+    let mut session = Session::at("/");
+    for label in ["Scrap", "Confirm", "Take one", "Scrap", "Confirm"] {
+        session.click(&format!(r#"button "{label}""#)).message(&[0xff], Press);
+    }
+    let rules = session.rules();
+    let is_gated: Vec<_> = rules[2..].iter().map(|rule| !rule.starts_with('-')).collect();
+    assert_eq!(is_gated, [false, true, true, false, true]);
+}
+
+#[test]
 fn named_messages_have_rules_of_their_own() {
     let mut session = Session::at("/");
     session
