@@ -3,5 +3,6 @@
 from typing import Any
 
 from ..task import Site
+from . import dokuwiki, tiddlywiki, trac
 
-UNSEEN: list[Site[Any]] = []
+UNSEEN: list[Site[Any]] = [trac.SITE, tiddlywiki.SITE, dokuwiki.SITE]

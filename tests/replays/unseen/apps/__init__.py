@@ -1,0 +1,1 @@
+"""How the unseen apps are installed, served and read."""
