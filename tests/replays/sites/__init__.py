@@ -5,6 +5,7 @@ from typing import Any
 from ..task import Site
 from . import (
     django,
+    dokuwiki,
     gitea,
     mlflow,
     nextjs,
@@ -14,6 +15,8 @@ from . import (
     redmine,
     roundup,
     streamlit,
+    tiddlywiki,
+    trac,
     tryton,
     wordpress,
 )
@@ -31,4 +34,7 @@ SITES: list[Site[Any]] = [
     nextjs.SITE,
     nicegui.SITE,
     streamlit.SITE,
+    trac.SITE,
+    tiddlywiki.SITE,
+    dokuwiki.SITE,
 ]

@@ -3,6 +3,5 @@
 from typing import Any
 
 from ..task import Site
-from . import dokuwiki, tiddlywiki, trac
 
-UNSEEN: list[Site[Any]] = [trac.SITE, tiddlywiki.SITE, dokuwiki.SITE]
+UNSEEN: list[Site[Any]] = []

@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited, removed
 
+from ..apps.dokuwiki import DokuWiki
 from ..finding import button, css, link, row
 from ..person import Person
 from ..task import Site, Values, look_alike_slugs, task
-from .apps.dokuwiki import DokuWiki
 
 PAGE = ("guide-07", "guide-03")
 

@@ -1,10 +1,10 @@
 from asking.data import added, edited, removed
 from playwright.sync_api import Locator
 
+from ..apps.tiddlywiki import TiddlyWiki
 from ..finding import css, link
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.tiddlywiki import TiddlyWiki
 
 NOTE = ("Note 07", "Note 03")
 SAVE = "Confirm changes to this tiddler"

@@ -1,9 +1,9 @@
 from asking.data import added, edited, removed
 
+from ..apps.trac import Trac
 from ..finding import button, css, link, row
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.trac import Trac
 
 TICKET = ("Request 07", "Request 03")
 
