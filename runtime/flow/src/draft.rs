@@ -10,6 +10,7 @@ mod notes;
 mod observed;
 mod preparation;
 mod proposals;
+mod records;
 mod revision;
 mod rows;
 mod secrets;

@@ -79,6 +79,11 @@ impl WritePattern {
         self.status.as_ref().map_or(status < 400, |range| range.contains(&status))
     }
 
+    /// Whether it has no wildcard, and so names one address.
+    pub fn is_exact(&self) -> bool {
+        !self.source.contains('*') && !self.source.contains(ID)
+    }
+
     /// Whether it is for WebSocket messages alone.
     pub fn is_for_messages(&self) -> bool {
         self.method.as_deref() == Some(crate::request::MESSAGE_METHOD)

@@ -21,6 +21,9 @@ pub const ELEMENT: &str = "element";
 /// In a `text` that matches a part, this stands for any text.
 pub const WILDCARD: &str = "{*}";
 
+/// In the name of a role, this stands for any whole number.
+pub const ANY_NUMBER: &str = "{#}";
+
 /// The roles of WAI-ARIA 1.2 that an element can have, and `iframe`.
 #[rustfmt::skip]
 pub const ROLES: &[&str] = &[

@@ -46,6 +46,11 @@ impl Template {
         self.names.is_empty().then(|| self.literals[0].as_str())
     }
 
+    pub(crate) fn map_literals(&self, change: impl Fn(&str) -> String) -> Self {
+        let literals = self.literals.iter().map(|literal| change(literal)).collect();
+        Self { literals, names: self.names.clone() }
+    }
+
     /// The variable, if there is nothing else in it.
     pub fn as_variable(&self) -> Option<&str> {
         match &self.names[..] {

@@ -49,11 +49,15 @@ impl Role {
         self.has_site(|site| site.matches(url))
     }
 
-    /// The gate whose writes this may be. Another value of a variable is that gate's business too.
+    /// The gate whose writes this may be. Another value of a variable is that gate's business too,
+    /// unless the manifest allows that very address.
     pub(crate) fn gate_for(&self, request: &Request) -> Option<&String> {
-        let unbound = Scope { variables: &Params::new(), ..self.scope() };
+        let mut exact = self.manifest.allow.iter().filter(|pattern| pattern.is_exact());
+        let is_named = exact.any(|pattern| self.fits(pattern, request));
+        let variables = if is_named { &self.params } else { &Params::new() };
+        let scope = Scope { variables, ..self.scope() };
         let gate = self.manifest.gates.iter().find(|(_, writes)| {
-            writes.iter().any(|expected| expected.write.matches(request, unbound) != Match::No)
+            writes.iter().any(|expected| expected.write.matches(request, scope) != Match::No)
         });
         gate.map(|(name, _)| name)
     }

@@ -194,6 +194,9 @@ impl Recorded {
         let cause = match (error.code, stray, &gap) {
             (Code::Navigation, _, Some(_)) => "it could not go on".to_owned(),
             (Code::Navigation, Some((_, stray)), _) => stray,
+            (Code::ApprovalRequired, ..) => {
+                error.clone().and("No rule of the flow lets it out there.").message
+            }
             _ => error.message,
         };
         let lack = gap.map(|(_, own)| format!("The recording has no response to {own}."));

@@ -206,3 +206,24 @@ fn clicked_value_leaves_the_sites_own_folder_alone_and_a_records_number_stays_in
     let flow = case.ok("recording-stop -p user=admin --no-rehearsal");
     has(&flow, &["goto: /admin/", "link \"${user}\"", "click: button \"Refund order 42\""]);
 }
+
+#[test]
+fn draft_passes_at_any_time_beside_a_gate_for_any_title() {
+    let page = |at_once: &str| {
+        format!(
+            "<input aria-label=Title oninput=put('Draft%20of%20new')><button onclick=put(one('input').value)>Save</button>
+            <script>const put = (name) => fetch('/notes/' + name, {{ method: 'PUT' }}); {at_once}</script>"
+        )
+    };
+    let case = Case::new(&page(""));
+    record(&case, "fill label=Title Plan\nclick text=Save", "");
+    case.site.page("/", &page("put('Draft%20of%20new')"));
+    replay(&case, &["-p", "title=Trip"]).succeeds();
+    assert_eq!(case.site.seen().last().unwrap(), "PUT /notes/Trip");
+    // The allowed address is the gate's once it is the title, and any other always is.
+    case.site.page("/", &page("put('Other')"));
+    replay(&case, &[]).exits(3);
+    case.site.page("/", &page(""));
+    replay(&case, &["-p", "title=Draft of new"]).exits(3);
+    case.saw(&[]);
+}

@@ -163,3 +163,39 @@ fn row_is_named_by_its_words_and_not_by_a_generated_id() {
     let after = table(&["p9r1c5t7yy0n4e,Jug", "u7u7a1b2c3d4e5,Mug"]);
     replay(&before, "click 'tr:nth-child(2) .blank'\nrecording-stop", &after, &[], "Mug");
 }
+
+#[test]
+fn id_in_the_name_of_an_element_that_a_parameter_finds_may_change() {
+    let row = |id, name| {
+        format!(
+            "<tr><td>{name}<td><input type=checkbox aria-label='Pick ticket #{id}' onclick=note('{name}')>"
+        )
+    };
+    let rows = format!("<table>{}{}</table>", row(3, "Jug"), row(7, "Mug"));
+    let links = "<a href=# onclick=note('Jug')>#3:Jug (new)</a> <p><a href=#>#7:Mug (new)</a>";
+    for (page, command) in [(&*rows, "check 'tr:nth-child(2) input'"), (links, "click 'p a'")] {
+        replay(
+            page,
+            &format!("{command}\nrecording-stop -p item=Mug"),
+            page,
+            &["-p", "item=Jug"],
+            "Jug",
+        );
+    }
+}
+
+#[test]
+fn press_that_deletes_each_record_that_was_found_covers_other_records() {
+    let page = |names| {
+        format!(
+            "<button onclick=\"for (const name of {names}) fetch('/notes/' + name, {{ method: 'DELETE' }})\">Delete</button>"
+        )
+    };
+    replay(
+        &page("['ash', 'elm']"),
+        "click button\nrecording-stop",
+        &page("['oak']"),
+        &["--yes"],
+        "DELETE /notes/oak",
+    );
+}

@@ -93,3 +93,15 @@ fn backspace_in_an_empty_field_is_a_step_only_if_it_does_something() {
     assert_eq!(flow.matches("press: Backspace").count(), 1);
     person.replays(&[], &["b", "removed"]);
 }
+
+#[test]
+fn link_is_named_as_it_is_at_rest_and_a_list_that_is_a_menu_may_go_blank() {
+    let person = Person::at(
+        "<style>a span { display: none } a:hover span { display: inline }</style>
+        <a id=edit href=# title='Edit [e]' onclick=note('edit') style=padding:20px><span>Edit</span></a>
+        <select aria-label=Change onchange='note(value); selectedIndex = 0'><option><option>Owner</select>",
+    );
+    let recording = person.record_from("/", &["--no-rehearsal"]);
+    person.click("#edit").press("Tab").press("Down").causes("Owner").finish(recording);
+    person.replays(&[], &["edit", "Owner"]);
+}

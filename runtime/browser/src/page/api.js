@@ -103,6 +103,7 @@ const api = {
       followsEdit: uncommitted !== null && hasFocus(uncommitted) && !hasFocus(element),
       isFileInput: element.matches("input[type=file]"),
       isSelect: element instanceof HTMLSelectElement,
+      isInDropDown: element instanceof HTMLOptionElement && element.matches("select:not([multiple]) option") && (element.closest("select")?.size ?? 0) <= 1,
       isDownloadLink: closestWhere(element, (at) => at.matches("a[download][href]")) !== null,
       checked: switchState(element),
       awaitsListener: performance.now() - loadedAt < 3000 && needsListener(element) ? [...lineage(element)].length + 1 : 0,
@@ -181,6 +182,14 @@ const api = {
     announceChoice(list, options);
   },
   selectionHeld,
+  /** @param {Ref} ref */
+  chooseOption(ref) {
+    const [option, list] = [held(ref), held(ref).closest("select")];
+    if (!(option instanceof HTMLOptionElement) || !list) throw new Gone();
+    list.focus();
+    option.selected = true;
+    announceChange(list);
+  },
   hasSecretField: () => possibleSecretFields().some(holdsSecret),
   /** @param {Ref} ref @param {number} top */
   async scroll(ref, top) {

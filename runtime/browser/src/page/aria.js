@@ -94,13 +94,16 @@ new MutationObserver((changes) => {
   }
 }).observe(document, { subtree: true, attributeFilter: ["aria-label"], attributeOldValue: true });
 
+/** While the recorder names an element: a part that will not be showing in a replay. @type {{part?: Element | undefined}} */
+const leftOutOfNames = {};
+
 /** @param {Element} element @param {Element} named The element being named. @returns {string} */
 function contentName(element, named) {
   if (isInSecretEditor(element)) return "";
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += child.data;
-    if (!(child instanceof Element) || child === named || UNRENDERED.has(child.localName) || asField(child)) continue;
+    if (!(child instanceof Element) || child === named || child === leftOutOfNames.part || UNRENDERED.has(child.localName) || asField(child)) continue;
     const style = getComputedStyle(child);
     if (style.display === "none" || style.visibility !== "visible" || child.getAttribute("aria-hidden") === "true") continue;
     const label = labelledByHover.has(child) ? "" : child.getAttribute("aria-label")?.trim();

@@ -114,6 +114,7 @@ class Lookup {
     }
     const withRole = this.inScope(selectAll(roleSelector(kind), this.roots), chain).filter((element) => roleOf(element) === kind);
     if (typeof text !== "string") return withRole;
+    if (wanted.includes(ANY_NUMBER) && !isContainer && !GROUPING_ROLES.has(kind)) return withRole.filter((element) => fitsNumbered(nameOf(element), wanted));
     const holders = isContainer || GROUPING_ROLES.has(kind) ? this.withText(wanted, false).filter(isVisible) : [];
     const among = (/** @type {Element[]} */ elements) => called(wanted, elements.filter((element) => !isNamedOtherwise(element, kind, wanted)), (element) => namesOf(element, this.texts));
     // Naming thousands is slow, and only a style can give a name to one that is ruled out here.
@@ -206,6 +207,7 @@ class Lookup {
 }
 
 const MANY = 300;
+const ANY_NUMBER = "{#}";
 const WILDCARD = "{*}";
 /** The parts of a longer text may have nothing to do with each other. */
 const LONGEST_MESSAGE = 600;
@@ -272,6 +274,19 @@ function namesOf(element, texts) {
   const name = nameOf(element);
   const half = name.slice(0, name.length / 2);
   return name === `${half} ${half}` && textOf(element, texts) === half ? [name, half] : [name];
+}
+
+/** @param {string} name @param {string} wanted */
+function fitsNumbered(name, wanted) {
+  const [first = "", ...others] = wanted.split(ANY_NUMBER);
+  /** @type {string | null} */
+  let rest = name.startsWith(first) ? name.slice(first.length) : null;
+  for (const part of others) {
+    /** @type {string} */
+    const after = rest?.replace(/^\d+/, "") ?? "";
+    rest = rest !== null && after !== rest && after.startsWith(part) ? after.slice(part.length) : null;
+  }
+  return rest === "" || name === wanted;
 }
 
 /** The name without the count that a badge in the element shows, if it has one. @param {Element} element */

@@ -10,6 +10,8 @@ const HOVER_DELAY = 700;
 const concealed = new Set();
 /** What the pointer was on when an element appeared. @type {WeakMap<Element, Element>} */
 const revealers = new WeakMap();
+/** What was there, hidden, and showed the moment that the pointer came. @type {WeakSet<Element>} */
+const shownByPointer = new WeakSet();
 const hovering = { element: /** @type {Element | null} */ (null), since: 0, inputAt: 0, scrolledAt: -Infinity };
 
 /** @param {Element} element */
@@ -38,7 +40,11 @@ function findConcealed(from) {
 function findRevealed() {
   for (const element of [...concealed]) {
     if (!element.isConnected) concealed.delete(element);
-    else if (!isConcealed(element)) noteAppearance(element);
+    else if (!isConcealed(element)) {
+      if (performance.now() - hovering.since < AT_ONCE && hovering.since > hovering.inputAt) shownByPointer.add(element);
+      else shownByPointer.delete(element);
+      noteAppearance(element);
+    }
   }
 }
 

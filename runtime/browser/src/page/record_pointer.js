@@ -94,7 +94,8 @@ function onPointerDown(event) {
   }
   const [start, box] = [{ x: event.clientX, y: event.clientY }, element.getBoundingClientRect()];
   const place = isSurface(element) ? offsetIn(start, box) : undefined;
-  const target = nameElement(element, { at: place });
+  const without = PRESSED_ROLES.has(roleOf(element)) ? [...element.querySelectorAll("*")].find((part) => shownByPointer.has(part) && textOf(part)) : undefined;
+  const target = nameElement(element, { at: place, without });
   if (!target) return warnPerson("That click was not recorded: the element has no box that a replay could find.");
   recordHovers(element, at);
   const step = recordStep({ do: event.button === 2 ? "rightclick" : "click", target }, at);

@@ -40,12 +40,22 @@ class NamingLookup extends Lookup {
 
 /**
  * @param {Element} element
- * @param {{at?: [number, number] | undefined, ignoresText?: boolean, without?: Element, isExact?: boolean}} [how]
+ * @param {{at?: [number, number] | undefined, ignoresText?: boolean, without?: Element | undefined, isExact?: boolean}} [how]
  *   `ignoresText` is for an element whose text will differ, `without` is a part that will not be showing, and
  *   `isExact` is for one that no part of it can stand for.
  * @returns {Named | null}
  */
-function nameElement(element, { at, ignoresText = false, without, isExact = false } = {}) {
+function nameElement(element, how = {}) {
+  leftOutOfNames.part = how.without;
+  try {
+    return nameAtRest(element, how);
+  } finally {
+    leftOutOfNames.part = undefined;
+  }
+}
+
+/** @param {Element} element @param {NonNullable<Parameters<typeof nameElement>[1]>} how @returns {Named | null} */
+function nameAtRest(element, { at, ignoresText = false, without, isExact = false }) {
   const lookup = new NamingLookup();
   if (without) lookup.texts.set(without, "");
   const text = textOf(element, lookup.texts);
@@ -65,6 +75,9 @@ function nameElement(element, { at, ignoresText = false, without, isExact = fals
     if (chains.length >= NAMES_WANTED || (chains.length && performance.now() - began > NAMING_TIME)) break;
     if (findsIt(chain)) chains.push(chain);
   }
+  // A rehearsal needs something to try if the words turn out to change.
+  const wordless = [...identityLinks(element), ...attributeLinks(element)].map((link) => [link]).find(findsIt);
+  if (wordless && chains.length && chains.every((chain) => words.some((link) => link.text === chain.at(-1)?.text))) chains.splice(1, 0, wordless);
   chains.push(...byOtherKeys(chains[0] ?? [], element, lookup).filter(findsIt));
   const [anchor] = [...lineage(parentOf(element))].flatMap((outer) => identityLinks(outer).slice(0, 1));
   const plain = classLinks(element)[0] ?? cssLink(CSS.escape(element.localName));

@@ -199,5 +199,7 @@ function recordChoice(list) {
   if (lastChoice?.list === list && lastChoice.step === recorder.lastStep && lastChoice.reshapes === recorder.reshapes) tellHost("idle", { id: lastChoice.step.id });
   const target = nameElement(list);
   if (target) lastChoice = { list, reshapes: recorder.reshapes, step: recordStep({ do: "select", target, values }) };
-  else warnPerson("That choice was not recorded: the list has no box that a replay could find.");
+  else return warnPerson("That choice was not recorded: the list has no box that a replay could find.");
+  const [{ at }, chosen] = [lastChoice.step, list.selectedIndex];
+  setTimeout(() => chosen > 0 && !list.multiple && list.selectedIndex <= 0 && remark(at, "listWentBlank"));
 }

@@ -160,6 +160,7 @@ impl Performance<'_> {
                 Code::Value,
                 format!("{} did not keep the choice", element.description),
             )
+            .hint("If the list is meant to go blank again, `click` the option in it.")
             .into()),
             _ => Ok(()),
         }

@@ -109,6 +109,8 @@ pub struct Element {
     pub(crate) follows_edit: bool,
     pub(crate) is_file_input: bool,
     pub(crate) is_select: bool,
+    /// It is an option of a list that the browser itself draws, where no pointer can reach it.
+    pub(crate) is_in_drop_down: bool,
     pub(crate) is_download_link: bool,
     pub(crate) checked: Option<bool>,
     /// On a new page, how many nodes could hold the listener without which a press does nothing.

@@ -9,7 +9,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
 };
 use futures_util::future::try_join_all;
 use refrain_flow::operation::Button;
-use refrain_flow::{Code, Error, Target};
+use refrain_flow::{Action, Code, Error, Target};
 use serde::{Deserialize, Serialize};
 
 use super::guard::Guard;
@@ -102,6 +102,13 @@ pub(super) fn button_event(
 impl Performance<'_> {
     pub(super) async fn click(&mut self, target: &Target, press: Press) -> Result<(), Setback> {
         let (found, element) = self.find(target, false).await?;
+        if element.is_in_drop_down && matches!(self.step.action, Action::Click { .. }) {
+            element.require_enabled()?;
+            self.clear(Some((&found, &element))).await?;
+            self.commit_edit(&found, &element, "keep").await?;
+            self.begin_input(&found);
+            return Ok(acknowledged(found.ask::<()>("chooseOption").await)?);
+        }
         let pressed = self.press_on(target, &found, &element, press).await;
         if found.point.is_some() && pressed.is_err() {
             found.world.fire("disarm", ());

@@ -6,7 +6,8 @@ use super::names::{Taken, has_word, name_from};
 use super::rows::by_parameter;
 use super::sighting::graphql_paths;
 use super::values::Replacer;
-use super::{Cause, Choice, Draft, Millis, Proposal, confirmation};
+use super::{Cause, Choice, Draft, Millis, Proposal, Remark, confirmation, records};
+use crate::address::decoded;
 use crate::format::limits::MAX_TIMEOUT_MS;
 use crate::pattern::Signature;
 use crate::request::MESSAGE_METHOD;
@@ -72,7 +73,8 @@ pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<Origin>) {
             .iter()
             .filter(|proposal| proposal.step == Some(index) && is_ticketed(proposal))
             .collect();
-        step.writes = own.iter().filter_map(|proposal| expected(proposal, &replacer)).collect();
+        let listed = records::merge_writes(&own, &draft.proposals, &replacer);
+        step.writes = listed.iter().filter_map(|proposal| expected(proposal, &replacer)).collect();
         // What else a press sends over a socket, such as receipts, varies from run to run.
         let messages = step.writes.iter_mut().filter(|expected| expected.write.is_for_messages());
         messages.skip(1).for_each(|expected| expected.min = 0);
@@ -201,7 +203,10 @@ fn expected(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<ExpectedWrit
 fn action(draft: &Draft, index: usize) -> Action<Template> {
     let earlier = Replacer::before(&draft.values, index);
     let seen = &draft.observed.steps[index];
-    let named = |target, spares| replace_in(&by_parameter(target, spares, &earlier), &earlier);
+    let named = |target, spares| {
+        let replaced = replace_in(&by_parameter(target, spares, &earlier), &earlier);
+        records::open_numbers(replaced, spares)
+    };
     let on = |target| match draft.revision.spares.get(&index) {
         // The fingerprint has what the first target failed by.
         Some(spare) => Target { fingerprint: None, ..replace_in(&seen.spares[*spare], &earlier) },
@@ -242,6 +247,15 @@ fn action(draft: &Draft, index: usize) -> Action<Template> {
         }
         Action::Type { target, input } => {
             Action::Type { target: on(target), input: entered(input) }
+        }
+        // A `select` would take the list's going blank for a refusal.
+        Action::Select { target, choices }
+            if let [choice] = &choices[..]
+                && draft.notes.about(seen).any(|remark| *remark == Remark::ListWentBlank) =>
+        {
+            let list = Target { fingerprint: None, ..on(target) };
+            let option = Target::new("option", Some(known.whole(choice)));
+            Action::Click { target: Target { within: Some(Box::new(list)), ..option } }
         }
         Action::Select { target, choices } => Action::Select {
             target: on(target),
@@ -317,7 +331,7 @@ fn gate_name(
     let by_write = signature.filter(|own| own.method != MESSAGE_METHOD).and_then(|signature| {
         let named = Signature { path: replacer.path(&signature.path), ..signature.clone() };
         let by_method = (named.method == "DELETE" && !named.has_name()).then_some("delete");
-        name_from(by_method.or(named.verbs().first().map(|(verb, _)| *verb))?, '-')
+        name_from(&decoded(by_method.or(named.verbs().first().map(|(verb, _)| *verb))?), '-')
     });
     let by_label = name_from(&label, '-');
     let name = if is_telling {

@@ -43,6 +43,8 @@ pub enum Remark {
     Keyed { is_keyed: bool },
     /// The step is in a cookie banner that says this.
     InBanner { text: String, is_unprompted: bool },
+    /// The step's `<select>` took its choice as a command, and let go of it at once.
+    ListWentBlank,
     /// The step's banner went away.
     BannerClosed,
 }

@@ -8,6 +8,7 @@ use super::evidence::Verdict;
 use super::names::{has_word, words};
 use super::sighting::{Sighting, Timing, differences};
 use super::{Cause, Observed, ObservedStep};
+use crate::address::decoded;
 use crate::pattern::{Mark, Meaning};
 use crate::request::MessageCause;
 use crate::vocabulary::{ACTING, is_destructive, is_writing};
@@ -36,6 +37,9 @@ pub(super) fn look_back(
     for (index, own) in all.iter().enumerate().rev() {
         let next = commits.iter().rfind(|later| later.step > own.step).copied();
         verdicts[index] = ruled[index].unwrap_or_else(|| match verdicts[index] {
+            Verdict::Commit if next.is_some() && is_autosave(own) => {
+                Verdict::Allow(Cause::Background)
+            }
             Verdict::Commit if next.is_some_and(|next| prepares(observed, own, next)) => {
                 match own.call.message_cause() {
                     // When a field's message leaves is up to the page, so no one step can own it.
@@ -54,6 +58,21 @@ pub(super) fn look_back(
         });
         commits.extend((verdicts[index] == Verdict::Commit).then_some(own));
     }
+}
+
+/// An editor saves its draft on a timer, so no one step can own that.
+fn is_autosave(own: &Sighting<'_>) -> bool {
+    let is_draft =
+        |(verb, _): &(&str, bool)| has_word(&decoded(verb), &["autosave", "autosaves", "draft"]);
+    let text = decoded(&own.signature.text());
+    own.signature.verbs().iter().any(is_draft)
+        && !(is_destructive(&text)
+            || has_word(&text, ACTING)
+            || own.call.is_message()
+            || own.is_navigation())
+        && !(own.control.acts()
+            || own.control.agrees()
+            || has_word(&own.control.label, &["save", "submit"]))
 }
 
 fn pages_between(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> usize {

@@ -1,6 +1,6 @@
 //! Makes one proposal of each operation, such that no rule catches another's calls.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::control::Usage;
 use super::evidence::{Verdict, judge};
@@ -12,7 +12,7 @@ use crate::request::MessageCause;
 use crate::{Action, Match, Request, SiteRules};
 
 /// The most that a step may send of what follows its data, such as an upload's parts.
-const MANY: u32 = 1000;
+pub(super) const MANY: u32 = 1000;
 /// A step waits this long by itself for what its input sets off.
 const SETTLING: Millis = 600;
 const MESSAGE_DELAY: Millis = 1500;
@@ -79,34 +79,8 @@ pub(super) fn proposals(
         }
     }
     proposals.extend(unseen_messages(observed));
-    merge_reads_of_records(&mut proposals);
+    super::records::merge_reads(&mut proposals);
     proposals
-}
-
-/// A list may read something for each of its records, at `/pools/NAME/search`. Other data has other names.
-fn merge_reads_of_records(proposals: &mut Vec<Proposal>) {
-    let forms = |proposal: &Proposal| -> Vec<Signature> {
-        let own = proposal
-            .signature
-            .as_ref()
-            .filter(|own| proposal.is_read && own.meaning() == Meaning::Reads);
-        let Some(own) = own else { return Vec::new() };
-        let segments: Vec<_> = own.path.split('/').collect();
-        let names =
-            (2..segments.len().saturating_sub(1)).filter(|at| segments[at - 1].ends_with('s'));
-        let open = |at: usize| [&segments[..at], &["*"], &segments[at + 1..]].concat().join("/");
-        names.map(|at| Signature { path: open(at), ..own.clone() }).collect()
-    };
-    let mut counts = HashMap::<Signature, usize>::new();
-    proposals.iter().flat_map(forms).for_each(|form| *counts.entry(form).or_default() += 1);
-    let mut merged = HashSet::new();
-    proposals.retain_mut(|proposal| {
-        let Some(form) = forms(proposal).into_iter().find(|form| counts[form] > 2) else {
-            return true;
-        };
-        proposal.signature = Some(form.clone());
-        merged.insert(form)
-    });
 }
 
 fn with_cause(mut signature: Signature, call: &Request) -> Signature {

@@ -6,6 +6,7 @@ use super::assemble::{self, Origin};
 use super::rows::is_row;
 use super::values::Replacer;
 use super::{Choice, Draft, Millis};
+use crate::address::decoded;
 use crate::{Action, Flow, Input, Target};
 
 /// How a draft's flow departs from the first proposal. Steps are known by their index.
@@ -67,6 +68,31 @@ impl Draft {
             .zip(origins)
             .filter(|(_, origin)| is_revised(origin))
             .map(|(number, _)| number)
+            .collect()
+    }
+
+    /// The numbers of the flow's steps that hold a named value as it was recorded.
+    pub fn tied_steps(&self, flow: &Flow) -> Vec<u32> {
+        let named = self
+            .values
+            .iter()
+            .filter(|value| value.is_named && value.is_parameter && !value.is_file);
+        let values: Vec<_> =
+            named.map(|value| value.text.to_lowercase()).filter(|text| text.len() > 3).collect();
+        let is_tied = |step: &crate::FlowStep| {
+            let links = step.action.target().into_iter().flat_map(Target::chain);
+            let texts = links.filter_map(|link| Some(link.text.as_ref()?.literals().join(" ")));
+            let writes = step.writes.iter().map(|own| decoded(&own.write.to_string()));
+            let said = texts
+                .chain(writes.filter(|own| !own.contains("${")))
+                .collect::<String>()
+                .to_lowercase();
+            values.iter().any(|value| said.contains(value))
+        };
+        flow.numbered_acts()
+            .into_iter()
+            .filter(|(_, step)| is_tied(step))
+            .map(|own| own.0)
             .collect()
     }
 

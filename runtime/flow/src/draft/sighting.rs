@@ -190,7 +190,9 @@ pub(super) fn differences(
     let missing = theirs.iter().filter(|its| !ours.iter().any(|mark| mark.has_key_of(its)));
     pairs.extend(missing.map(|its| (its.absent(), exactly(its))));
     pairs.sort_by_key(|(mark, _)| {
-        (!mark.confirms(), !is_writing(mark.text()), mark.text().is_empty())
+        // A key such as `delete[12]` names the record.
+        let has_number = mark.key.contains(|one: char| one.is_ascii_digit());
+        (has_number, !mark.confirms(), !is_writing(mark.text()), mark.text().is_empty())
     });
     pairs
 }

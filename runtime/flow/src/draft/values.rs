@@ -115,9 +115,7 @@ pub(super) fn picked_value(observed: &Observed, text: &str) -> Option<TypedValue
             has_part(&url, text) || url.split(['/', '=', '&', '?', '#']).any(|part| part == text)
         }
         _ if step.typed().is_some_and(|typed| has_part(typed, text)) => true,
-        _ => {
-            text.len() >= SHORTEST_WORD && texts(step).any(|own| word_position(own, text).is_some())
-        }
+        _ => texts(step).any(|own| has_part(own, text)),
     };
     let whole = observed.steps.iter().position(is_whole);
     let index = whole.or(observed.steps.iter().position(is_part)).filter(|_| !text.is_empty())?;
@@ -235,6 +233,7 @@ impl<'a> Replacer<'a> {
                 .map(|quote| quote + 1)
                 .filter(|start| !rest[..*start].ends_with("class,\"")),
             false if value.is_site_word || value.text.chars().count() < SHORTEST_WORD => None,
+            false if value.is_named => part_position(rest, &value.text),
             false => word_position(rest, &value.text),
         };
         self.replace(text, &position, &|literal| Template::literal(literal).to_string())
@@ -308,7 +307,11 @@ impl<'a> Replacer<'a> {
                 (Some(name), _) => format!("${{{name}}}"),
                 (_, Some(name)) => format!("${{{name}}}{extension}"),
                 _ if self.0.iter().any(is_derived) => "*".to_owned(),
-                _ => segment.to_owned(),
+                _ if position == 1 || !segment.contains('%') => segment.to_owned(),
+                _ => match self.parts(&decoded(segment), &percent_encode) {
+                    inside if inside.names().is_empty() => segment.to_owned(),
+                    inside => inside.to_string(),
+                },
             }
         };
         path.split('/').enumerate().map(replace).collect::<Vec<_>>().join("/")
@@ -336,7 +339,7 @@ impl<'a> Replacer<'a> {
     /// Whether a value that the person named is a word of a text.
     pub fn has_named(&self, text: &str) -> bool {
         let mut named = self.0.iter().filter(|value| value.is_named && !value.is_site_word);
-        named.any(|value| word_position(text, &value.text).is_some())
+        named.any(|value| text == value.text || has_part(text, &value.text))
     }
 
     /// Whether a parameter's value stands in a text.

@@ -45,6 +45,8 @@ impl Rehearsal {
             weak_steps(flow).into_iter().map(|(step, reason)| WeakStep { step, reason }).collect();
         let reason = "failed by its first target, and was given another";
         self.weak.extend(draft.revised_steps().into_iter().map(|step| WeakStep { step, reason }));
+        let reason = "still holds a parameter's recorded value";
+        self.weak.extend(draft.tied_steps(flow).into_iter().map(|step| WeakStep { step, reason }));
         if draft.began_signed_in() {
             self.warnings.push(
                 "The task began signed in, and the flow does not sign in. Run it with --profile, or record it from the sign-in."

@@ -1,0 +1,103 @@
+//! Takes out of rules and names what belongs only to the records of the day of the recording.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::observed::texts_of;
+use super::proposals::MANY;
+use super::rows::is_row;
+use super::values::Replacer;
+use super::{Choice, Proposal};
+use crate::pattern::{Meaning, Signature};
+use crate::target::{ANY_NUMBER, ROLES};
+use crate::{Target, Template};
+
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(#?)\b(\d+)\b").expect("it is a regular expression"));
+
+/// A list may read something for each of its records, at `/pools/NAME/search`. Other data has other names.
+pub(super) fn merge_reads(proposals: &mut Vec<Proposal>) {
+    let forms = |proposal: &Proposal| -> Vec<Signature> {
+        let own = proposal
+            .signature
+            .as_ref()
+            .filter(|own| proposal.is_read && own.meaning() == Meaning::Reads);
+        let Some(own) = own else { return Vec::new() };
+        let segments: Vec<_> = own.path.split('/').collect();
+        let names =
+            (2..segments.len().saturating_sub(1)).filter(|at| segments[at - 1].ends_with('s'));
+        let open = |at: usize| [&segments[..at], &["*"], &segments[at + 1..]].concat().join("/");
+        names.map(|at| Signature { path: open(at), ..own.clone() }).collect()
+    };
+    let mut counts = HashMap::<Signature, usize>::new();
+    proposals.iter().flat_map(forms).for_each(|form| *counts.entry(form).or_default() += 1);
+    let mut merged = HashSet::new();
+    proposals.retain_mut(|proposal| {
+        let Some(form) = forms(proposal).into_iter().find(|form| counts[form] > 2) else {
+            return true;
+        };
+        proposal.signature = Some(form.clone());
+        merged.insert(form)
+    });
+}
+
+/// One press may change each record that a filter has found. With these methods, a path ends in its name.
+pub(super) fn merge_writes(
+    own: &[&Proposal],
+    all: &[Proposal],
+    replacer: &Replacer<'_>,
+) -> Vec<Proposal> {
+    let form = |proposal: &Proposal| {
+        let signature = proposal.signature.as_ref()?;
+        let (folder, _) =
+            signature.path.rsplit_once('/').filter(|(folder, _)| !folder.is_empty())?;
+        let is_of_record = matches!(&*signature.method, "DELETE" | "PATCH" | "PUT")
+            && replacer.path(&signature.path) == signature.path;
+        is_of_record.then(|| Signature { path: format!("{folder}/*"), ..signature.clone() })
+    };
+    let mut merged: Vec<Proposal> = Vec::new();
+    for proposal in own {
+        let open = form(proposal).filter(|open| {
+            let is_alike = |other: &Proposal| form(other).as_ref() == Some(open);
+            own.iter().filter(|other| is_alike(other)).count() > 1
+                && all
+                    .iter()
+                    .filter(|other| is_alike(other))
+                    .all(|other| other.choice == Choice::Ask)
+        });
+        match open {
+            None => merged.push((*proposal).clone()),
+            signature if merged.iter().any(|other| other.signature == signature) => {}
+            signature => {
+                merged.push(Proposal { signature, times: (1, MANY), ..(*proposal).clone() })
+            }
+        }
+    }
+    merged
+}
+
+/// Where a parameter says which record is meant, an id in the element's name is that record's.
+pub(super) fn open_numbers(mut target: Target<Template>, spares: &[Target]) -> Target<Template> {
+    let has_parameter =
+        target.chain().filter_map(|link| link.text.as_ref()).any(|text| !text.names().is_empty());
+    let is_control =
+        ROLES.contains(&&*target.kind) && !["row", "listitem", "article"].contains(&&*target.kind);
+    let Some(name) = target.text.as_ref().filter(|_| has_parameter && is_control) else {
+        return target;
+    };
+    let rows = spares.iter().flat_map(Target::chain).filter(|link| is_row(link));
+    let keys: Vec<_> = rows.flat_map(texts_of).collect();
+    let open = |found: &Captures<'_>| match !found[1].is_empty()
+        || keys.iter().any(|key| **key == found[2])
+    {
+        true => format!("{}{ANY_NUMBER}", &found[1]),
+        false => found[0].to_owned(),
+    };
+    let opened = name.map_literals(|literal| NUMBER.replace_all(literal, open).into_owned());
+    if opened != *name {
+        (target.text, target.fingerprint) = (Some(opened), None);
+    }
+    target
+}
