@@ -3,5 +3,6 @@
 from typing import Any
 
 from ..task import Site
+from . import mediawiki, nodered, wagtail
 
-UNSEEN: list[Site[Any]] = []
+UNSEEN: list[Site[Any]] = [nodered.SITE, wagtail.SITE, mediawiki.SITE]
