@@ -1,5 +1,6 @@
 //! Turns what a recorder observed into proposals and, once a person has gone through them, a flow.
 
+mod actions;
 mod assemble;
 mod banners;
 mod confirmation;
@@ -11,6 +12,7 @@ mod observed;
 mod preparation;
 mod proposals;
 mod records;
+mod replacing;
 mod revision;
 mod rows;
 mod secrets;
@@ -135,7 +137,7 @@ impl Draft {
             let picked = values::picked_value(&self.observed, value);
             // A typed text that holds it is now written with it.
             for whole in self.values.iter_mut().filter(|_| picked.is_some()) {
-                whole.is_parameter &= whole.is_named || !values::has_part(&whole.text, value);
+                whole.is_parameter &= whole.is_named || !replacing::has_part(&whole.text, value);
             }
             self.values.extend(picked);
         }

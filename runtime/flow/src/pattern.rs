@@ -79,9 +79,10 @@ impl WritePattern {
         self.status.as_ref().map_or(status < 400, |range| range.contains(&status))
     }
 
-    /// Whether it has no wildcard, and so names one address.
-    pub fn is_exact(&self) -> bool {
-        !self.source.contains('*') && !self.source.contains(ID)
+    /// Whether its path has no wildcard.
+    pub fn names_one_path(&self) -> bool {
+        let is_fixed = |segment: &Segment| matches!(segment, Segment::One(text) if text.between_stars.len() == 1 && !text.has_id && !text.ends_in_number);
+        self.place.as_ref().is_some_and(|place| place.segments.iter().all(is_fixed))
     }
 
     /// Whether it is for WebSocket messages alone.

@@ -50,15 +50,17 @@ impl Role {
     }
 
     /// The gate whose writes this may be. Another value of a variable is that gate's business too,
-    /// unless the manifest allows that very address.
+    /// unless it is in the path, and the manifest allows that very path.
     pub(crate) fn gate_for(&self, request: &Request) -> Option<&String> {
-        let mut exact = self.manifest.allow.iter().filter(|pattern| pattern.is_exact());
-        let is_named = exact.any(|pattern| self.fits(pattern, request));
-        let variables = if is_named { &self.params } else { &Params::new() };
-        let scope = Scope { variables, ..self.scope() };
-        let gate = self.manifest.gates.iter().find(|(_, writes)| {
-            writes.iter().any(|expected| expected.write.matches(request, scope) != Match::No)
-        });
+        let unbound = Scope { variables: &Params::new(), ..self.scope() };
+        let is_named = |own: &WritePattern| own.names_one_path() && self.fits(own, request);
+        let holds = |write: &WritePattern| {
+            write.matches(request, unbound) != Match::No
+                && !(write.excludes_path(&request.url, self.scope())
+                    && self.manifest.allow.iter().any(is_named))
+        };
+        let mut gates = self.manifest.gates.iter();
+        let gate = gates.find(|(_, writes)| writes.iter().any(|expected| holds(&expected.write)));
         gate.map(|(name, _)| name)
     }
 

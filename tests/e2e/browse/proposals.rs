@@ -184,6 +184,9 @@ fn wildcard_does_not_stand_for_a_denial() {
     record(&case, "fill label=Title Jam\nclick text=Create", "");
     case.site.page("POST /add", "<p role=status>Order 13 could not be placed.");
     replay(&case, &[]).fails(1, "E_EXPECT");
+    let case = Case::new("<p>No items were deleted.<p>Issue “Not working” was created.");
+    case.run(&["expect: text \"Issue “{*}” was created.\""]).succeeds();
+    case.run(&["expect: text \"{*} items were deleted.\"\ntimeout: 1s"]).fails(1, "E_EXPECT");
 }
 
 #[test]
@@ -226,4 +229,23 @@ fn draft_passes_at_any_time_beside_a_gate_for_any_title() {
     case.site.page("/", &page(""));
     replay(&case, &["-p", "title=Draft of new"]).exits(3);
     case.saw(&[]);
+}
+
+#[test]
+fn gate_holds_another_record_in_a_field_whatever_is_allowed() {
+    let case = Case::new("<script>send('/api', new URLSearchParams('action=delete&user=ash'))</script>")
+        .with("params: { user: { default: elm } }\nallow: [POST /api]\ngates: { go: ['POST /api action=delete user=${user}'] }");
+    case.run(&["wait: 500ms"]).exits(3);
+    case.saw(&[]);
+}
+
+#[test]
+fn pressed_draft_writes_of_two_kinds_and_an_id_of_another_record_stay_as_recorded() {
+    let case = Case::new(
+        "<input aria-label=Agent><button id=a onclick=send('/posts/7/draft').then(()=>location.reload())>Switch to draft</button>
+        <button id=b onclick=\"for (const part of ['name', 'town']) fetch('/api/' + part, { method: 'PUT' })\">Give elm ticket #12</button>",
+    );
+    let flow = record(&case, "click '#a'\nfill label=Agent elm\nclick '#b'", "");
+    has(&flow, &["PUT /api/name", "PUT /api/town", "ticket #12"]);
+    lacks(&flow, &["allow:"]);
 }

@@ -243,7 +243,9 @@ fn list_that_takes_a_choice_as_a_command_may_go_blank_but_not_object() {
     let size = list("show('Sold out')").replace("=Add", "=Size");
     Case::new(&size).run(&["select: label \"Size\", value: Size"]).fails(1, "E_VALUE");
     for effect in ["0", "one('p').textContent = 'Not now'", "show(''); alert('Not now')"] {
-        Case::new(&list(effect)).run(&step).fails(1, "E_VALUE");
+        let case = Case::new(&list(effect));
+        case.run(&step).fails(1, "E_VALUE");
+        case.run(&["click: option \"Size\""]).fails(1, "E_VALUE");
     }
 }
 

@@ -30,7 +30,7 @@ fn form_fields_masks_dates_and_composed_text() {
     person.press("Tab").desktop.type_text("12312031");
     // A dead key and a code point both go through the input method.
     // xdotool maps the dead key only while it is down, and a busy browser must have time to look it up.
-    person.fill("#town", "K").desktop.xdotool(&["key", "--delay", "1500", "dead_diaeresis"]);
+    person.fill("#town", "K").desktop.xdotool(&["key", "--delay", "500", "dead_diaeresis"]);
     person.press("o").desktop.type_text("ln");
     person.press("ctrl+shift+u").desktop.type_text("65e5 ");
     person.press("Tab").press("Down").press("Down");

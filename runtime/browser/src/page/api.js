@@ -188,7 +188,7 @@ const api = {
     if (!(option instanceof HTMLOptionElement) || !list) throw new Gone();
     list.focus();
     option.selected = true;
-    announceChange(list);
+    announceChoice(list, [option], true);
   },
   hasSecretField: () => possibleSecretFields().some(holdsSecret),
   /** @param {Ref} ref @param {number} top */

@@ -102,15 +102,15 @@ const MENU_WORDS = /^\W*(add|insert|go to|jump to|(more |choose an |select an )?
 let latestChoice = { options: /** @type {HTMLOptionElement[]} */ ([]), notices: /** @type {string | null} */ (null), hasChangedPage: false };
 
 /** @param {HTMLSelectElement} list @param {HTMLOptionElement[]} options */
-function announceChoice(list, options) {
+function announceChoice(list, options, mayGoBlank = false) {
   // Any other list that goes blank has turned the choice down.
-  const isMenu = list.options[0]?.value === "" && [nameOf(list), list.options[0].label].some((words) => MENU_WORDS.test(words));
+  const isMenu = mayGoBlank || (list.options[0]?.value === "" && [nameOf(list), list.options[0].label].some((words) => MENU_WORDS.test(words)));
   const [watcher, notices] = [new MutationObserver(() => {}), isMenu ? String(noticesOnPage()) : null];
   watcher.observe(document, { subtree: true, childList: true, attributes: true });
   announceChange(list);
   const hasChangedPage = watcher.takeRecords().some(({ target }) => target !== list);
   watcher.disconnect();
-  latestChoice = { options, notices: list.value === "" ? notices : null, hasChangedPage };
+  latestChoice = { options, notices: list.selectedIndex <= 0 ? notices : null, hasChangedPage };
 }
 
 /** A list such as “Add filter” takes a choice as a command, and is blank again for the next. @param {boolean} hasRequested @param {boolean} hasObjected */

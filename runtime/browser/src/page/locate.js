@@ -167,7 +167,8 @@ class Lookup {
         const start = part || index === 0 ? text.indexOf(part, from) : text.length;
         const skipped = text.slice(from, start);
         from = start + part.length;
-        return start >= 0 && !DENIAL.test(skipped);
+        const isQuoted = /["'“„«‘]$/.test(parts[index - 1] ?? "") && !/["”“»]/.test(skipped);
+        return start >= 0 && (isQuoted || !DENIAL.test(skipped));
       });
     };
     const longest = parts.reduce((one, other) => (other.length > one.length ? other : one));
@@ -212,7 +213,7 @@ const WILDCARD = "{*}";
 /** The parts of a longer text may have nothing to do with each other. */
 const LONGEST_MESSAGE = 600;
 /** A wildcard stands for a name or a number, and these would turn the message round. */
-const DENIAL = /\b([Nn]ot|no|never|[Cc]annot|[Uu]nable|[Ff]ailed|[Ee]rror)\b|n['’]t\b|^ ?0 ?$/;
+const DENIAL = /\b(not?|none|nothing|never|cannot|unable|failed|error)\b|n['’]t\b|^ ?0 ?$/i;
 
 /** @param {Element} element */
 function hasAriaName(element) {

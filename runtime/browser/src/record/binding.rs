@@ -78,7 +78,7 @@ pub(super) enum Message {
     /// A page is about to have its first step.
     #[serde(rename_all = "camelCase")]
     Begun {
-        presentation: Presentation,
+        presentation: Box<Presentation>,
         is_signed_in: bool,
     },
     /// The page has put this on the clipboard.
@@ -190,7 +190,7 @@ impl Recorder<'_> {
                 let may_have_login = self.context.live.is_some() || self.context.id.is_none();
                 self.notes.began_signed_in |= is_signed_in && may_have_login;
                 if presentation.validate().is_ok() {
-                    self.notes.presentation = presentation;
+                    self.notes.presentation = *presentation;
                 }
             }
             Message::Remark { .. } | Message::Begun { .. } => {}

@@ -151,6 +151,14 @@ impl Performance<'_> {
         self.commit_edit(&found, &element, "keep").await?;
         self.begin_input(&found);
         found.world.call::<()>("select", wanted).await?;
+        self.check_choice(&found, &element).await
+    }
+
+    pub(super) async fn check_choice(
+        &mut self,
+        found: &Found,
+        element: &Element,
+    ) -> Result<(), Setback> {
         self.settle().await?;
         let (has_requested, has_objected) = self
             .context

@@ -107,7 +107,8 @@ impl Performance<'_> {
             self.clear(Some((&found, &element))).await?;
             self.commit_edit(&found, &element, "keep").await?;
             self.begin_input(&found);
-            return Ok(acknowledged(found.ask::<()>("chooseOption").await)?);
+            found.ask::<()>("chooseOption").await?;
+            return self.check_choice(&found, &element).await;
         }
         let pressed = self.press_on(target, &found, &element, press).await;
         if found.point.is_some() && pressed.is_err() {

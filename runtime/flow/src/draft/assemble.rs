@@ -1,19 +1,17 @@
 //! Builds the flow from a draft's steps, choices and parameters.
 
-use std::convert::Infallible;
-
+use super::actions::action;
 use super::names::{Taken, has_word, name_from};
-use super::rows::by_parameter;
+use super::replacing::Replacer;
 use super::sighting::graphql_paths;
-use super::values::Replacer;
-use super::{Cause, Choice, Draft, Millis, Proposal, Remark, confirmation, records};
+use super::{Cause, Choice, Draft, Millis, Proposal, confirmation, records};
 use crate::address::decoded;
 use crate::format::limits::MAX_TIMEOUT_MS;
 use crate::pattern::Signature;
 use crate::request::MESSAGE_METHOD;
 use crate::{
-    Action, Capability, Dialog, ExpectedWrite, Flow, FlowStep, Input, Manifest, Param, ParamType,
-    Reading, SitePattern, Target, Template, WritePattern,
+    Action, Capability, Dialog, ExpectedWrite, Flow, FlowStep, Manifest, Param, ParamType, Reading,
+    SitePattern, Template, WritePattern,
 };
 
 /// A step whose writes took longer than this gets twice their time as its timeout.
@@ -198,121 +196,6 @@ fn pattern(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<WritePattern>
 fn expected(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<ExpectedWrite> {
     let (min, max) = proposal.times;
     Some(ExpectedWrite { write: pattern(proposal, replacer)?, min, max })
-}
-
-fn action(draft: &Draft, index: usize) -> Action<Template> {
-    let earlier = Replacer::before(&draft.values, index);
-    let seen = &draft.observed.steps[index];
-    let named = |target, spares| {
-        let replaced = replace_in(&by_parameter(target, spares, &earlier), &earlier);
-        records::open_numbers(replaced, spares)
-    };
-    let on = |target| match draft.revision.spares.get(&index) {
-        // The fingerprint has what the first target failed by.
-        Some(spare) => Target { fingerprint: None, ..replace_in(&seen.spares[*spare], &earlier) },
-        None => named(target, &seen.spares),
-    };
-    let known = Replacer::before(&draft.values, index + 1);
-    let entered = |input: &Input| match input {
-        Input::Text(text) => Input::Text(known.typed(text)),
-        Input::Secret(name) => Input::Secret(name.clone()),
-    };
-    let file = |file: &String| {
-        let value = draft.values.iter().find(|value| value.is_file && value.text == *file);
-        value.map_or(Template::literal(file), |value| Template::variable(&value.name))
-    };
-    match &seen.action {
-        Action::Goto { url } => Action::Goto { url: earlier.address(url) },
-        Action::Back => Action::Back,
-        Action::Forward => Action::Forward,
-        Action::Reload => Action::Reload,
-        Action::Click { target } => Action::Click { target: on(target) },
-        Action::DoubleClick { target } => Action::DoubleClick { target: on(target) },
-        Action::RightClick { target } => Action::RightClick { target: on(target) },
-        Action::Hover { target } => Action::Hover { target: on(target) },
-        Action::Drag { target, to } => Action::Drag {
-            target: on(target),
-            to: Target { fingerprint: None, ..named(to, &seen.spare_ends) },
-        },
-        Action::Scroll { target, to } => {
-            Action::Scroll { target: on(target), to: Template::literal(to) }
-        }
-        Action::Fill { target, input: input @ Input::Text(_) }
-            if draft.revision.types_keys && draft.notes.is_keyed(seen) =>
-        {
-            Action::Type { target: on(target), input: entered(input) }
-        }
-        Action::Fill { target, input } => {
-            Action::Fill { target: on(target), input: entered(input) }
-        }
-        Action::Type { target, input } => {
-            Action::Type { target: on(target), input: entered(input) }
-        }
-        // A `select` would take the list's going blank for a refusal.
-        Action::Select { target, choices }
-            if let [choice] = &choices[..]
-                && draft.notes.about(seen).any(|remark| *remark == Remark::ListWentBlank) =>
-        {
-            let list = Target { fingerprint: None, ..on(target) };
-            let option = Target::new("option", Some(known.whole(choice)));
-            Action::Click { target: Target { within: Some(Box::new(list)), ..option } }
-        }
-        Action::Select { target, choices } => Action::Select {
-            target: on(target),
-            choices: choices.iter().map(|choice| known.whole(choice)).collect(),
-        },
-        Action::Check { target } => Action::Check { target: on(target) },
-        Action::Uncheck { target } => Action::Uncheck { target: on(target) },
-        Action::Press { target, key } => {
-            Action::Press { target: target.as_ref().map(on), key: Template::literal(key) }
-        }
-        Action::Upload { target, files } => {
-            Action::Upload { target: on(target), files: files.iter().map(file).collect() }
-        }
-        Action::Expect { target } => Action::Expect { target: on(target) },
-        Action::Read { target, what } => Action::Read { target: on(target), what: *what },
-        Action::SwitchTab { position } => Action::SwitchTab { position: *position },
-        Action::CloseTab => Action::CloseTab,
-        Action::ExpectGone { target } => Action::ExpectGone { target: on(target) },
-        Action::ExpectUrl { pattern } => Action::ExpectUrl { pattern: earlier.address(pattern) },
-        Action::Pause { milliseconds } => Action::Pause { milliseconds: *milliseconds },
-        Action::Resize { width, height } => Action::Resize { width: *width, height: *height },
-        other => unreachable!("the recorder observes no `{other}`"),
-    }
-}
-
-fn replace_in(target: &Target, replacer: &Replacer<'_>) -> Target<Template> {
-    let Ok(mut replaced) =
-        target.try_map(&mut |text, escape| Ok::<_, Infallible>(replacer.text(text, escape)));
-    let has_parameter =
-        |text: &Option<Template>| text.as_ref().is_some_and(|text| !text.names().is_empty());
-    let is_named_by_parameter = has_parameter(&replaced.text);
-    let is_placed_by_parameter =
-        replaced.chain().any(|link| has_parameter(&link.text) || has_parameter(&link.under));
-    let is_selector = target.is_selector() || target.nth.is_some();
-    // A fingerprint must not lead back to the element that one value happened to name.
-    if let Some(print) = &mut replaced.fingerprint {
-        if is_placed_by_parameter {
-            print.near.clear();
-        }
-        if is_placed_by_parameter || replacer.is_in(&print.place) {
-            print.place.clear();
-        }
-        if is_placed_by_parameter && print.name.contains('=') {
-            print.name.clear();
-        }
-        if is_placed_by_parameter || replacer.is_in_address(&print.href) {
-            print.href.clear();
-        }
-        if is_named_by_parameter || replacer.is_in(&print.words) {
-            [&mut print.words, &mut print.id, &mut print.name, &mut print.testid]
-                .into_iter()
-                .for_each(String::clear);
-            // A selector's match is compared with the words, which will now differ.
-            replaced.fingerprint.take_if(|_| is_selector);
-        }
-    }
-    replaced
 }
 
 /// What the button says or, if that is only "Yes", what the write does.

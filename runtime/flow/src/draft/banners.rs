@@ -59,6 +59,8 @@ fn banner_from(draft: &Draft, first: usize) -> Option<Banner> {
     let closes = |step: &&ObservedStep| notes.about(step).any(|own| *own == Remark::BannerClosed);
     let count = inside.iter().rposition(closes)? + 1;
     let range = first..first + count;
+    // What ends a task is the task.
+    steps.get(count)?;
     let label = Control::of(&steps[..count]).label;
     if !has_word(&label, ANSWERS) || words(&label).len() > 5 {
         return None;
@@ -67,9 +69,7 @@ fn banner_from(draft: &Draft, first: usize) -> Option<Banner> {
     let is_consent = |proposal: &Proposal| {
         proposal.signature.as_ref().is_some_and(|own| {
             let is_answer = |verb: &str| {
-                words(verb)
-                    .iter()
-                    .all(|word| has_word(word, &[CONSENTING, ANSWERS, &["save", "set"]].concat()))
+                words(verb).iter().all(|word| has_word(word, &[CONSENTING, ANSWERS].concat()))
             };
             has_word(&own.text(), CONSENTING) && own.verbs().iter().all(|(verb, _)| is_answer(verb))
         })

@@ -6,8 +6,8 @@ use regex::Regex;
 
 use super::names::words;
 use super::observed::texts_of;
+use super::replacing::Replacer;
 use super::rows::is_row;
-use super::values::Replacer;
 use super::{Choice, Draft, Millis, Remark};
 use crate::target::WILDCARD;
 use crate::{Escape, Target, Template};

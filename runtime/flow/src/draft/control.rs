@@ -102,10 +102,15 @@ impl Control {
         has_word(&self.caption(), AGREEING)
     }
 
-    /// A bare "Yes" may answer another question, and "OK" may only close a notice.
+    /// A bare "Yes" may answer another question, "OK" may only close a notice, and "Confirm order"
+    /// is no answer to "Delete".
     pub fn is_confirmed_by(&self, next: &Self) -> bool {
-        has_word(&next.caption(), &["confirm", "sure"])
-            || (self.acts() && has_word(&next.caption(), &["yes"]))
+        let (own, caption) = (words(&self.label), next.caption());
+        let fits =
+            |word: &String| own.contains(word) || has_word(word, AGREEING) || word.len() <= 2;
+        words(&caption).iter().all(fits)
+            && (has_word(&caption, &["confirm", "sure"])
+                || (self.acts() && has_word(&caption, &["yes"])))
     }
 
     /// Whether it starts with a verb that acts at once, even on a link.

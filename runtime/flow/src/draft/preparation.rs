@@ -37,7 +37,10 @@ pub(super) fn look_back(
     for (index, own) in all.iter().enumerate().rev() {
         let next = commits.iter().rfind(|later| later.step > own.step).copied();
         verdicts[index] = ruled[index].unwrap_or_else(|| match verdicts[index] {
-            Verdict::Commit if next.is_some() && is_autosave(own) => {
+            Verdict::Commit
+                if next.is_some_and(|next| pages_between(observed, own, next) == 0)
+                    && is_autosave(own, all) =>
+            {
                 Verdict::Allow(Cause::Background)
             }
             Verdict::Commit if next.is_some_and(|next| prepares(observed, own, next)) => {
@@ -61,11 +64,15 @@ pub(super) fn look_back(
 }
 
 /// An editor saves its draft on a timer, so no one step can own that.
-fn is_autosave(own: &Sighting<'_>) -> bool {
+fn is_autosave(own: &Sighting<'_>, all: &[Sighting<'_>]) -> bool {
     let is_draft =
         |(verb, _): &(&str, bool)| has_word(&decoded(verb), &["autosave", "autosaves", "draft"]);
     let text = decoded(&own.signature.text());
+    let follows_typing = |other: &Sighting<'_>| {
+        other.control.usage == Usage::Edit && other.signature == own.signature
+    };
     own.signature.verbs().iter().any(is_draft)
+        && all.iter().any(follows_typing)
         && !(is_destructive(&text)
             || has_word(&text, ACTING)
             || own.call.is_message()

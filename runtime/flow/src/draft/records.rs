@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::names::has_word;
 use super::observed::texts_of;
 use super::proposals::MANY;
+use super::replacing::Replacer;
 use super::rows::is_row;
-use super::values::Replacer;
 use super::{Choice, Proposal};
 use crate::pattern::{Meaning, Signature};
 use crate::target::{ANY_NUMBER, ROLES};
@@ -43,7 +44,7 @@ pub(super) fn merge_reads(proposals: &mut Vec<Proposal>) {
     });
 }
 
-/// One press may change each record that a filter has found. With these methods, a path ends in its name.
+/// One press may delete each record that a filter has found, by its name in its collection.
 pub(super) fn merge_writes(
     own: &[&Proposal],
     all: &[Proposal],
@@ -53,7 +54,9 @@ pub(super) fn merge_writes(
         let signature = proposal.signature.as_ref()?;
         let (folder, _) =
             signature.path.rsplit_once('/').filter(|(folder, _)| !folder.is_empty())?;
-        let is_of_record = matches!(&*signature.method, "DELETE" | "PATCH" | "PUT")
+        let is_of_record = signature.method == "DELETE"
+            && folder.ends_with('s')
+            && !has_word(folder, &["settings", "preferences", "options"])
             && replacer.path(&signature.path) == signature.path;
         is_of_record.then(|| Signature { path: format!("{folder}/*"), ..signature.clone() })
     };
@@ -80,10 +83,16 @@ pub(super) fn merge_writes(
 
 /// Where a parameter says which record is meant, an id in the element's name is that record's.
 pub(super) fn open_numbers(mut target: Target<Template>, spares: &[Target]) -> Target<Template> {
-    let has_parameter =
-        target.chain().filter_map(|link| link.text.as_ref()).any(|text| !text.names().is_empty());
-    let is_control =
-        ROLES.contains(&&*target.kind) && !["row", "listitem", "article"].contains(&&*target.kind);
+    let is_filled =
+        |link: &Target<Template>| link.text.as_ref().is_some_and(|text| !text.names().is_empty());
+    // In "Assign bob to #12", the parameter and the id are of two records.
+    let is_title = target.kind == "link"
+        && target.text.as_ref().is_some_and(|text| text.literals()[0].starts_with('#'));
+    let has_parameter = match is_filled(&target) {
+        true => is_title,
+        false => target.chain().skip(1).any(|link| is_row(link) && is_filled(link)),
+    };
+    let is_control = ROLES.contains(&&*target.kind) && !is_row(&target);
     let Some(name) = target.text.as_ref().filter(|_| has_parameter && is_control) else {
         return target;
     };

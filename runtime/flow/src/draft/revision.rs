@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::assemble::{self, Origin};
+use super::replacing::Replacer;
 use super::rows::is_row;
-use super::values::Replacer;
 use super::{Choice, Draft, Millis};
 use crate::address::decoded;
 use crate::{Action, Flow, Input, Target};

@@ -1,6 +1,6 @@
 //! Chooses, of the ways to name an element, the one that follows a parameter to another record.
 
-use super::values::Replacer;
+use super::replacing::Replacer;
 use crate::Target;
 
 const TEXT_KINDS: &[&str] = &["text", "cell", "gridcell"];
@@ -52,6 +52,6 @@ fn in_own_row(target: &Target, replacer: &Replacer<'_>) -> Target {
     own
 }
 
-pub(super) fn is_row(link: &Target) -> bool {
+pub(super) fn is_row<T>(link: &Target<T>) -> bool {
     ROW_ROLES.contains(&link.kind.as_str())
 }

@@ -45,6 +45,12 @@ impl WritePattern {
         }
     }
 
+    /// Whether no server could take the request's path for this one.
+    pub fn excludes_path(&self, url: &Url, scope: Scope<'_>) -> bool {
+        let path = url.path().strip_prefix('/').unwrap_or_default();
+        self.place.as_ref().is_some_and(|place| place.matches_path(path, scope) == Match::No)
+    }
+
     fn matches_call(&self, request: &Request, scope: Scope<'_>) -> Match {
         let method = match (&self.method, request.method_override()) {
             _ if self.is_for_messages() => Match::of(request.is_message()),

@@ -124,6 +124,7 @@ impl Signature {
         let name = word.rsplit('/').next().unwrap_or_default();
         let is_record = word.len() < self.path.len()
             && name.len() > 2
+            && !matches!(name, "step" | "stage" | "phase" | "page" | "part" | "form" | "action")
             && name.bytes().all(|byte| byte.is_ascii_alphabetic());
         if is_record { Self { path: format!("{word}{ID}"), ..self } } else { self }
     }

@@ -277,7 +277,7 @@ fn opaque_messages_are_told_by_their_cause() {
 
 #[test]
 fn press_that_only_brings_up_a_confirmation_passes() {
-    for (answer, first) in [("Confirm", "-"), ("OK", "scrap")] {
+    for (answer, first) in [("Confirm", "-"), ("OK", "scrap"), ("Confirm order", "scrap")] {
         let mut session = Session::at("/");
         session.click(r#"button "Scrap""#).message(&[0xff], Press);
         session.click(&format!(r#"button "{answer}""#)).message(&[0xff], Press);
