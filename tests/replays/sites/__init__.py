@@ -7,9 +7,11 @@ from . import (
     django,
     dokuwiki,
     gitea,
+    mediawiki,
     mlflow,
     nextjs,
     nicegui,
+    nodered,
     pocketbase,
     prefect,
     redmine,
@@ -18,6 +20,7 @@ from . import (
     tiddlywiki,
     trac,
     tryton,
+    wagtail,
     wordpress,
 )
 
@@ -37,4 +40,7 @@ SITES: list[Site[Any]] = [
     trac.SITE,
     tiddlywiki.SITE,
     dokuwiki.SITE,
+    nodered.SITE,
+    wagtail.SITE,
+    mediawiki.SITE,
 ]

@@ -3,6 +3,5 @@
 from typing import Any
 
 from ..task import Site
-from . import mediawiki, nodered, wagtail
 
-UNSEEN: list[Site[Any]] = [nodered.SITE, wagtail.SITE, mediawiki.SITE]
+UNSEEN: list[Site[Any]] = []

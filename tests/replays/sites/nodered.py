@@ -1,10 +1,10 @@
 from asking.data import added, edited, removed
 from playwright.sync_api import Locator
 
+from ..apps.nodered import NodeRed
 from ..finding import button, css, text
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.nodered import NodeRed
 
 
 def crowd(app: NodeRed) -> None:

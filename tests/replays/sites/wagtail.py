@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited, removed
 
+from ..apps.wagtail import Wagtail
 from ..finding import button, css, link, row
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.wagtail import Wagtail
 
 PAGE = ("Article 07", "Article 03")
 EDITOR = ".public-DraftEditor-content"

@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited, removed
 
+from ..apps.mediawiki import MediaWiki
 from ..finding import button, css, link
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.mediawiki import MediaWiki
 
 PAGE = ("Guide 07", "Guide 03")
 
