@@ -162,3 +162,13 @@ fn sites_gate_holds_the_message_of_a_macro_that_declares_none() {
     case.run_with(&steps, &["--yes"]).fails(3, "E_APPROVAL_REQUIRED");
     assert_eq!(server.done(), ["order 17"]);
 }
+
+#[test]
+fn click_that_a_page_gives_itself_as_it_loads_is_no_press() {
+    let setup =
+        "<p></p><script>live.onopen = () => (one('p').click(), live.send('subscribe'))</script>";
+    let (case, server) = case_with(Browser::Shell, &format!("{PAGE}{setup}"));
+    let case = case.with(&format!("allow: ['WS {}/** cause:page']", server.origin));
+    case.run(&[READY, "wait: 300ms"]).succeeds();
+    assert_eq!(server.done(), ["subscribe"]);
+}

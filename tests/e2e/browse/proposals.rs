@@ -249,3 +249,23 @@ fn pressed_draft_writes_of_two_kinds_and_an_id_of_another_record_stay_as_recorde
     has(&flow, &["PUT /api/name", "PUT /api/town", "ticket #12"]);
     lacks(&flow, &["allow:"]);
 }
+
+#[test]
+fn call_beside_a_forms_own_write_may_be_missing_and_a_list_is_no_part_of_a_check() {
+    let form = |beside: &str| {
+        FORM.replace(
+            "<form",
+            &format!("<form onsubmit=\"{beside}.then(() => submit()); return false\""),
+        )
+    };
+    let case = Case::new(&form("send('/parse')"));
+    case.site
+        .page("POST /parse", "")
+        .page("POST /add", "<div class=notice>Titles were added: <ul><li>Ash<li>Elm</ul></div>");
+    record(&case, "fill label=Title Jam\nclick text=Create", "");
+    case.site
+        .page("/", FORM)
+        .page("POST /add", "<div class=notice>Titles were added: <ul><li>Elm<li>Ash</ul></div>");
+    replay(&case, &[]).succeeds();
+    case.saw(&["POST /add"]);
+}

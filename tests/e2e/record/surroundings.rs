@@ -105,3 +105,23 @@ fn link_is_named_as_it_is_at_rest_and_a_list_that_is_a_menu_may_go_blank() {
     person.click("#edit").press("Tab").press("Down").causes("Owner").finish(recording);
     person.replays(&[], &["edit", "Owner"]);
 }
+
+#[test]
+fn node_of_a_diagram_is_known_by_its_label() {
+    let diagram = |names: [&str; 2]| {
+        let node = |(place, name): (usize, &&str)| {
+            format!(
+                "<g transform='translate(0 {})' onclick=note('{name}')><rect id=n-{place} width=200 height=40 fill=tan /><text x=9 y=25 pointer-events=none>{name}</text></g>",
+                place * 60
+            )
+        };
+        format!(
+            "<svg width=400 height=300>{}</svg>",
+            names.iter().enumerate().map(node).collect::<String>()
+        )
+    };
+    let person = Person::at(&diagram(["Ash", "Elm"]));
+    let recording = person.record();
+    person.click("#n-1").causes("Elm").finish(recording);
+    person.page("/", &diagram(["Elm", "Ash"])).replays(&[], &["Elm"]);
+}

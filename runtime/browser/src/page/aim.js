@@ -8,11 +8,22 @@ function receives(element, hit) {
   const isNative = (/** @type {Element} */ at) => at.matches("a[href],button,input,select,textarea,label");
   const control = closestWhere(hit, isNative);
   if (control instanceof HTMLLabelElement) return control.control === element;
+  if (hit && element === labelOfShape(hit)) return true;
   if (!hit || !holds(hit, element)) return false;
   if (element.getRootNode() === shadowOf(hit) && textOf(element) === textOf(hit) && textOf(hit) !== "") return true;
   // A control's title often lets the pointer through to the control. Later words may be a part that is turned off.
   const owner = closestWhere(element, (at) => isNative(at) || PRESSED_ROLES.has(roleOf(at)));
   return control === hit || (owner !== null && holds(owner, hit) && textOf(element) !== "" && textOf(owner).startsWith(textOf(element)));
+}
+
+/** The one text of the group that a shape of a diagram is in, if it is written on that shape. @param {Element} shape */
+function labelOfShape(shape) {
+  const group = shape instanceof SVGElement ? shape.closest("g:has(text)") : null;
+  const [label, other] = [...(group?.querySelectorAll("text") ?? [])].filter((text) => textOf(text));
+  if (!label || other) return null;
+  const [words, box] = [label.getBoundingClientRect(), shape.getBoundingClientRect()];
+  const [x, y] = [words.left + words.width / 2, words.top + words.height / 2];
+  return x > box.left && x < box.right && y > box.top && y < box.bottom && box.height < 6 * words.height ? label : null;
 }
 
 /** Whether the element is a prompt drawn under a clear text field, as in a list that can be searched. @param {Element} element @param {Element | null} hit */

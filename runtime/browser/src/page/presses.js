@@ -23,9 +23,13 @@ function isEdit(event) {
 
 function watchPresses() {
   if (!("refrainInput" in globalThis)) return;
+  // A step sets some fields with no event that the browser counts as input.
+  let hasChanged = false;
+  addEventListener("input", () => (hasChanged = true), true);
   for (const type of ["pointerdown", "click", "drop"]) {
-    // A script's own event may count as a press, and never undoes one.
-    addEventListener(type, (event) => (event.isTrusted || !isEdit(event)) && tellInput(!isEdit(event)), true);
+    // A script's own event may count as a press, and never undoes one. Before any input, it only sets the page up.
+    const mayCount = () => hasChanged || navigator.userActivation.hasBeenActive;
+    addEventListener(type, (event) => (event.isTrusted || (!isEdit(event) && mayCount())) && tellInput(!isEdit(event)), true);
   }
   addEventListener("keydown", (event) => {
     if (!event.isTrusted || /^(Shift|Control|Alt|Meta|Tab|Escape|Arrow.*)$/.test(event.key)) return;

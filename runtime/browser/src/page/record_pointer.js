@@ -44,6 +44,8 @@ function pressedElement(hit) {
     const isOwnIcon = ["tab", "treeitem", "option"].includes(roleOf(control)) && !textOf(hit) && textOf(control);
     if (!isOwnIcon) return control;
   }
+  const label = labelOfShape(hit);
+  if (label) return label;
   const drawing = hit instanceof SVGElement ? hit.ownerSVGElement : null;
   const element = drawing && (isIcon(drawing) || !(textOf(hit) || identityLinks(hit).length || nameOf(hit))) ? drawing : hit;
   if (textOf(element)) return element;

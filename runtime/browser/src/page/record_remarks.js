@@ -35,7 +35,7 @@ function findConfirmations() {
     const block = closestWhere(parentOf(text), (at) => !isInline(getComputedStyle(at)));
     const isElse = (/** @type {Element} */ at) => at === panel.host || isEditingHost(at) || at.matches("a,button,label,select,textarea,th,dt,nav,tr,[role=row],[role=option],[role=tab]");
     if (!block || !isVisible(block) || block.clientHeight < 4 || closestWhere(parentOf(text), isElse)) continue;
-    const sentences = textOf(block).split(/(?<=[\p{L}\p{N}"”)][.!]) (?=\p{Lu})/u);
+    const sentences = textOf(block).split(/(?<=[\p{L}\p{N}"”)][.!]) (?=\p{Lu})|(?<=\p{L}:) /u);
     const sentence = sentences.find((own) => SAYS_DONE.test(own)) ?? (isSuccess ? sentences[0] : "");
     const notice = [...lineage(parentOf(text))].slice(0, 6).find((at) => at.matches(NOTICES) && textOf(at).length < 3 * LONGEST_CONFIRMATION);
     const isFailure = SAYS_FAILED.test(sentence ?? "") || /error|danger|warn|negative/i.test(notice?.getAttribute("class") ?? "");

@@ -242,6 +242,21 @@ impl Group<'_> {
             && first.status() == Some(200)
             && first.timing != Timing::Prompt
             && all.iter().any(is_written);
+        // A form may save a draft on a timer, or as it is sent, and may as well not.
+        let is_sent_after = |own: &Sighting<'_>| {
+            own.write.at > last.write.at
+                && own.is_navigation()
+                && !own.call.has_safe_method()
+                && (own.step == first.step || own.signature.path == first.signature.path)
+        };
+        let is_beside_form =
+            self.signature.meaning() != Meaning::Writes || self.verdict == Verdict::Prepare;
+        let is_optional = is_optional
+            || (is_beside_form
+                && first.status() == Some(200)
+                && !first.is_navigation()
+                && !matches!(first.control.usage, Usage::Upload | Usage::Edit)
+                && all.iter().any(is_sent_after));
         let (min, mut max) = times(observed, members, self.verdict);
         // A message with a name of its own is the button's alone, and no field adds another.
         let is_shared = |own: &Sighting<'_>| {
