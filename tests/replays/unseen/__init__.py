@@ -3,5 +3,6 @@
 from typing import Any
 
 from ..task import Site
+from . import ihatemoney, phpliteadmin, syncthing
 
-UNSEEN: list[Site[Any]] = []
+UNSEEN: list[Site[Any]] = [syncthing.SITE, ihatemoney.SITE, phpliteadmin.SITE]
