@@ -11,12 +11,17 @@ fn each_lints_clean_and_is_run() {
     let mut tests = files_under(&checkout().join("tests/e2e"));
     tests.retain(|file| !file.ends_with(file!()));
     let sources: String = tests.iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
-    let (refrain, flows) = (Refrain::default(), files_under(&checkout().join("recordings")));
+    let (refrain, mut flows) = (Refrain::default(), files_under(&checkout().join("recordings")));
+    flows.retain(|file| !file.ends_with("README.md"));
     assert!(flows.len() > tasks::ALL.len());
     for flow in flows {
         let name = flow.file_name().unwrap().to_str().unwrap();
         let lint = refrain.call(&["lint", flow.to_str().unwrap(), "--json"]).succeeds();
         assert_eq!(lint.json()["problems"], json!([]), "in {name}");
+        // Their apps are too large for the tests.
+        if flow.parent().unwrap().ends_with("unedited") {
+            continue;
+        }
         let call = match name {
             // The `demo` command has this one built in.
             "demo-shop.yaml" => r#"&["demo""#.to_owned(),

@@ -79,6 +79,11 @@ impl WritePattern {
         self.status.as_ref().map_or(status < 400, |range| range.contains(&status))
     }
 
+    pub(crate) fn has_variable_in_path(&self) -> bool {
+        let has_one = |segment: &Segment| matches!(segment, Segment::One(text) if text.between_stars.iter().any(|piece| !piece.names().is_empty()));
+        self.place.iter().flat_map(|place| &place.segments).any(has_one)
+    }
+
     /// Whether its path has no wildcard.
     pub fn names_one_path(&self) -> bool {
         let is_fixed = |segment: &Segment| matches!(segment, Segment::One(text) if text.between_stars.len() == 1 && !text.has_id && !text.ends_in_number);

@@ -125,3 +125,17 @@ fn node_of_a_diagram_is_known_by_its_label() {
     person.click("#n-1").causes("Elm").finish(recording);
     person.page("/", &diagram(["Elm", "Ash"])).replays(&[], &["Elm"]);
 }
+
+#[test]
+fn row_is_hovered_by_the_words_that_it_has_at_rest_and_a_box_can_be_double_clicked() {
+    let person = Person::at(
+        "<style>tr:not(:hover) :is(i, button) { display: none }</style>
+        <table><tr><td id=name>Elm <i>(x1)</i><td width=99><button id=off onclick=note('off')>Off</button></table>
+        <input id=box type=checkbox aria-label=Keep ondblclick=note('twice')>",
+    );
+    let recording = person.record_from("/", &["--no-rehearsal"]);
+    person.hover("#name");
+    person.click("#off").desktop.double_click(person.hover("#box"));
+    person.causes("twice").finish(recording);
+    person.replays(&[], &["off", "twice"]);
+}

@@ -94,8 +94,8 @@ new MutationObserver((changes) => {
   }
 }).observe(document, { subtree: true, attributeFilter: ["aria-label"], attributeOldValue: true });
 
-/** While the recorder names an element: a part that will not be showing in a replay. @type {{part?: Element | undefined}} */
-const leftOutOfNames = {};
+/** While the recorder names an element: the parts that will not be showing in a replay. */
+const leftOutOfNames = { parts: /** @type {Element[]} */ ([]) };
 
 /** @param {Element} element @param {Element} named The element being named. @returns {string} */
 function contentName(element, named) {
@@ -103,7 +103,7 @@ function contentName(element, named) {
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += child.data;
-    if (!(child instanceof Element) || child === named || child === leftOutOfNames.part || UNRENDERED.has(child.localName) || asField(child)) continue;
+    if (!(child instanceof Element) || child === named || leftOutOfNames.parts.includes(child) || UNRENDERED.has(child.localName) || asField(child)) continue;
     const style = getComputedStyle(child);
     if (style.display === "none" || style.visibility !== "visible" || child.getAttribute("aria-hidden") === "true") continue;
     const label = labelledByHover.has(child) ? "" : child.getAttribute("aria-label")?.trim();

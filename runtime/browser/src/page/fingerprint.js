@@ -236,8 +236,10 @@ function sharesAnchor(old, now) {
 
 /** The elements that could be the remembered one. @param {Print} old @param {Link[]} chain @param {Lookup} lookup */
 function successorsOf(old, chain, lookup) {
-  const candidates = innermost(rivalsIn(lookup, chain, old.words).filter((element) => meansTheSame(old, element, lookup)));
-  return prefer(candidates, (element) => sharesAnchor(old, propertiesOf(element)));
+  const rivals = rivalsIn(lookup, chain, old.words);
+  // While the recorded element is there under other words, one that has its old words is a newcomer.
+  const anchored = rivals.filter((element) => sharesAnchor(old, propertiesOf(element)) && familyOf(old) === familyOf(propertiesOf(element)));
+  return innermost((anchored.length ? anchored : rivals).filter((element) => meansTheSame(old, element, lookup)));
 }
 
 /** A link that finds just this element in the chain's scope. @param {Element} element @param {Link[]} chain */

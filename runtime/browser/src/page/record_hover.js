@@ -61,6 +61,11 @@ function noteAppearance(element, mayBeHovered = true) {
   else revealers.delete(element);
 }
 
+/** @param {Element} element */
+function partsShownByPointer(element) {
+  return [...element.querySelectorAll("*")].filter((part) => shownByPointer.has(part) && textOf(part));
+}
+
 /** @param {Element} shown @param {Element} under */
 function isBeside(shown, under) {
   const row = closestWhere(parentOf(shown), (at) => ROW_ROLES.has(roleOf(at))) ?? parentOf(shown);
@@ -100,7 +105,7 @@ function recordHovers(element, at, depth = 0) {
     const handle = row && holds(row, pressed) && !(pressed && PRESSED_ROLES.has(roleOf(pressed))) ? row : pressed;
     if (!handle) continue;
     recordHovers(handle, at, depth + 1);
-    const target = nameElement(handle, { without: shown });
+    const target = nameElement(handle, { without: [shown, ...partsShownByPointer(handle)] });
     if (target) recordStep({ do: "hover", target }, at);
   }
 }

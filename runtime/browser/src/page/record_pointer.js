@@ -96,7 +96,7 @@ function onPointerDown(event) {
   }
   const [start, box] = [{ x: event.clientX, y: event.clientY }, element.getBoundingClientRect()];
   const place = isSurface(element) ? offsetIn(start, box) : undefined;
-  const without = PRESSED_ROLES.has(roleOf(element)) ? [...element.querySelectorAll("*")].find((part) => shownByPointer.has(part) && textOf(part)) : undefined;
+  const without = PRESSED_ROLES.has(roleOf(element)) ? partsShownByPointer(element) : [];
   const target = nameElement(element, { at: place, without });
   if (!target) return warnPerson("That click was not recorded: the element has no box that a replay could find.");
   recordHovers(element, at);
@@ -204,8 +204,10 @@ function onDoubleClick(event) {
     return void recordStep({ do: "dblclick", target: option });
   }
   const [second, first] = [pressing, pressing?.before];
-  if (!second || !first || first.step.do !== "click" || second.step.do !== "click" || first.element !== second.element) return;
-  retractStep(second.step, first.step);
+  // A box is set twice by it, too fast for either step to own what the page then sends.
+  const isPress = (/** @type {Pressing} */ { step }) => /^(click|check|uncheck)$/.test(step.do);
+  if (!second || !first || !isPress(first) || !isPress(second) || first.element !== second.element) return;
+  retractStep(Object.assign(second.step, { do: "" }), first.step);
   amendStep(first.step, { do: "dblclick" });
   recorder.judgeIdle = null;
   const editable = editableOf(first.element);

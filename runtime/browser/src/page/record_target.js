@@ -40,24 +40,24 @@ class NamingLookup extends Lookup {
 
 /**
  * @param {Element} element
- * @param {{at?: [number, number] | undefined, ignoresText?: boolean, without?: Element | undefined, isExact?: boolean}} [how]
- *   `ignoresText` is for an element whose text will differ, `without` is a part that will not be showing, and
+ * @param {{at?: [number, number] | undefined, ignoresText?: boolean, without?: Element[], isExact?: boolean}} [how]
+ *   `ignoresText` is for an element whose text will differ, `without` has parts that will not be showing, and
  *   `isExact` is for one that no part of it can stand for.
  * @returns {Named | null}
  */
 function nameElement(element, how = {}) {
-  leftOutOfNames.part = how.without;
+  leftOutOfNames.parts = how.without ?? [];
   try {
     return nameAtRest(element, how);
   } finally {
-    leftOutOfNames.part = undefined;
+    leftOutOfNames.parts = [];
   }
 }
 
 /** @param {Element} element @param {NonNullable<Parameters<typeof nameElement>[1]>} how @returns {Named | null} */
-function nameAtRest(element, { at, ignoresText = false, without, isExact = false }) {
+function nameAtRest(element, { at, ignoresText = false, without = [], isExact = false }) {
   const lookup = new NamingLookup();
-  if (without) lookup.texts.set(without, "");
+  for (const part of without) lookup.texts.set(part, "");
   const text = textOf(element, lookup.texts);
   // `text` finds the innermost element with those words, and a press on that one does the same.
   const isIt = (/** @type {Element} */ found) => found === element || (!at && !isExact && text !== "" && holds(element, found) && textOf(found, lookup.texts) === text);
@@ -92,7 +92,7 @@ function nameAtRest(element, { at, ignoresText = false, without, isExact = false
   const [best] = chains;
   if (!best) return null;
   // Words that will differ would contradict the fingerprint.
-  const print = ignoresText || (without && holds(element, without)) ? {} : fingerprintOf(element, best);
+  const print = ignoresText || without.some((part) => holds(element, part)) ? {} : fingerprintOf(element, best);
   return { key: (recorder.serial += 1), chains, print, ...(at && { at }) };
 }
 

@@ -24,8 +24,10 @@ const STEP_LIMIT: Duration = Duration::from_millis(1000);
 /// These leave the target there, with its words.
 const HARMLESS: [&str; 5] = ["ids", "classes", "wrappers", "order", "look-alike"];
 /// The recorder's way of naming an element, and what it needs.
-const NAMING_SCRIPTS: [&str; 6] =
-    ["tree", "aria", "locate", "fingerprint", "secrets", "record_target"];
+const NAMING_SCRIPTS: [&str; 11] = [
+    "tree", "aria", "locate", "fingerprint", "secrets", "secret_fields", "secret_markup",
+    "secret_entry", "fields", "record_target", "record_rows",
+];
 
 #[derive(Default)]
 pub struct Results {

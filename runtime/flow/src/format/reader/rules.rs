@@ -22,8 +22,15 @@ impl Reader<'_> {
                     |other: &WritePattern| other.names_an_operation() && own.overlaps(other, base);
                 let named = manifest.reads.iter().chain(&manifest.allow).take(MAX_COMPARED);
                 let mut named = named.chain(stronger.iter().map(|(_, other)| *other));
-                if let Some((owner, other)) =
-                    stronger.iter().find(|(_, other)| other.overlaps(own, base))
+                let is_exempt = |other: &WritePattern| {
+                    key == "allow"
+                        && own.names_one_path()
+                        && other.has_variable_in_path()
+                        && !manifest.drop.contains(other)
+                };
+                if let Some((owner, other)) = stronger
+                    .iter()
+                    .find(|(_, other)| other.overlaps(own, base) && !is_exempt(other))
                 {
                     let other = shorten(&other.to_string(), 100);
                     let why = format!(
