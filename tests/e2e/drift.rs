@@ -360,3 +360,11 @@ fn link_with_the_same_id_and_address_may_be_translated_but_not_reversed() {
         is_refused(&page("Hide list", "note('right')"), &page(words, "note('wrong')"), step);
     }
 }
+
+#[test]
+fn link_elsewhere_with_a_count_or_a_newcomer_without_the_arrow_is_no_successor() {
+    let counted = "<a href=#own onmousedown=note('wrong')>Issues <b class=badge>9</b></a>";
+    is_refused(&format!("<a href=#all>Issues</a>{counted}"), counted, r#"click: link "Issues""#);
+    let after = format!("<button>Sort (optional)</button><button {WRONG}>Sort</button>");
+    is_refused("<button>↓ Sort</button>", &after, r#"click: button "↓ Sort""#);
+}

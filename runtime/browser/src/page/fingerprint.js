@@ -202,7 +202,8 @@ function wordsGained(before, after) {
 function contradicts(old, element, chain, lookup) {
   const now = propertiesOf(element);
   if (isUsurper(old, now, element, chain, lookup)) return true;
-  if (!isBySelector(chain)) return false;
+  // A link that has the words only beside a count is another one, if it leads elsewhere.
+  if (!isBySelector(chain)) return differs(old.href, now.href) && nameWithoutCount(element) === chain.at(-1)?.text;
   const isMarked = Boolean(chain.at(-1)?.nth) && /^\* (of \d+$|\S+=)/.test(old.near ?? "");
   if (isMarked && !sharesAnchor(old, now) && old.near !== markAmong(element, neighboursOf(element, now, chain, lookup).twins)) return true;
   // The selector itself tells twins apart, where nothing around them does.
@@ -239,7 +240,11 @@ function successorsOf(old, chain, lookup) {
   const rivals = rivalsIn(lookup, chain, old.words);
   // While the recorded element is there under other words, one that has its old words is a newcomer.
   const anchored = rivals.filter((element) => sharesAnchor(old, propertiesOf(element)) && familyOf(old) === familyOf(propertiesOf(element)));
-  return innermost((anchored.length ? anchored : rivals).filter((element) => meansTheSame(old, element, lookup)));
+  const candidates = innermost((anchored.length ? anchored : rivals).filter((element) => meansTheSame(old, element, lookup)));
+  // One that has lost a decoration is no likelier than one that has gained a word.
+  const hasGained = (/** @type {Print} */ other) => familyOf(old) === familyOf(other) && wordsGained(spelled(wordsIn(old.words)), spelled(wordsIn(other.words)))?.length;
+  const isInDoubt = !anchored.length && candidates.some((element) => propertiesOf(element).words !== old.words) && rivals.map(propertiesOf).some(hasGained);
+  return isInDoubt ? [] : candidates;
 }
 
 /** A link that finds just this element in the chain's scope. @param {Element} element @param {Link[]} chain */
