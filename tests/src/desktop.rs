@@ -90,6 +90,11 @@ impl Desktop {
         self.xdotool(&["type", "--", text]);
     }
 
+    /// xdotool maps a key that the layout lacks only for a moment, which a busy browser misses.
+    pub fn use_dead_keys(&self) {
+        output_of(self.command("setxkbmap").args(["us", "-variant", "intl"]));
+    }
+
     /// Takes X's names for keys: `Return`, `Tab`, `ctrl+a`.
     pub fn press(&self, key: &str) {
         self.xdotool(&["key", key]);

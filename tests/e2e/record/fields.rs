@@ -24,14 +24,13 @@ fn form_fields_masks_dates_and_composed_text() {
         <p><label>Notes <textarea id=notes name=notes></textarea></label>
         <p><input id=last name=last placeholder=Reference> <button>Send</button></form>"#,
     );
+    person.desktop.use_dead_keys();
     let recording = person.record();
     person.click("#who").press("ctrl+a").desktop.type_text("Ada Lx");
     person.press("BackSpace").press("Tab").desktop.type_text("5551234");
     person.press("Tab").desktop.type_text("12312031");
     // A dead key and a code point both go through the input method.
-    // xdotool maps the dead key only while it is down, and a busy browser must have time to look it up.
-    person.fill("#town", "K").desktop.xdotool(&["key", "--delay", "500", "dead_diaeresis"]);
-    person.press("o").desktop.type_text("ln");
+    person.fill("#town", "K").press("dead_diaeresis").press("o").desktop.type_text("ln");
     person.press("ctrl+shift+u").desktop.type_text("65e5 ");
     person.press("Tab").press("Down").press("Down");
     person.click("#news").click("#ads").click("#post").click("#volume");
