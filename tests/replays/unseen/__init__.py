@@ -3,6 +3,5 @@
 from typing import Any
 
 from ..task import Site
-from . import ihatemoney, phpliteadmin, syncthing
 
-UNSEEN: list[Site[Any]] = [syncthing.SITE, ihatemoney.SITE, phpliteadmin.SITE]
+UNSEEN: list[Site[Any]] = []

@@ -1,10 +1,10 @@
 from asking.data import added, edited, removed
 from playwright.sync_api import Locator
 
+from ..apps.syncthing import SAVE_SECONDS, Syncthing
 from ..finding import css
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.syncthing import SAVE_SECONDS, Syncthing
 
 FOLDER = ("Project 07", "Project 03")
 

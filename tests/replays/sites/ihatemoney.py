@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited, removed
 
+from ..apps.ihatemoney import IHateMoney
 from ..finding import button, css, link, row
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.ihatemoney import IHateMoney
 
 BILL = ("Order 07", "Order 03")
 
