@@ -4,9 +4,10 @@
 //! time, every script shares one engine, and the bytes are the same in each build.
 
 use std::convert::Infallible;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use wasm_encoder_qjs::reencode::{self, Reencode};
 use wasm_encoder_qjs::{ImportSection, Module};
 use wasmparser_qjs::{CustomSectionReader, ImportSectionReader, Parser};
@@ -22,11 +23,7 @@ fn main() -> Result<()> {
         ["host", "macro"].map(|world| resolve.select_world(&[package], Some(world)));
     let (host, whole) = (host?, whole?);
     let mut quickjs = Module::new();
-    Rewire.parse_core_module(
-        &mut quickjs,
-        Parser::new(0),
-        componentize_qjs::default_sync_runtime_wasm(),
-    )?;
+    Rewire.parse_core_module(&mut quickjs, Parser::new(0), &read_quickjs()?)?;
     let libraries = [
         ("quickjs", quickjs.finish(), host),
         ("bindings", wit_dylib::create(&resolve, host, None), host),
@@ -43,6 +40,24 @@ fn main() -> Result<()> {
         PathBuf::from(std::env::var("OUT_DIR")?).join("engine.wasm"),
         linker.encode()?,
     )?)
+}
+
+/// Reads the prebuilt QuickJS from componentize-qjs's package, which Cargo fetches and verifies.
+fn read_quickjs() -> Result<Vec<u8>> {
+    let mut cargo = Command::new(std::env::var("CARGO")?);
+    let output = cargo.args(["metadata", "--format-version=1", "--all-features"]).output()?;
+    ensure!(
+        output.status.success(),
+        "cannot locate componentize-qjs. Run `cargo fetch` before an offline build.\n{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let metadata: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+    let mut packages = metadata["packages"].as_array().into_iter().flatten();
+    let manifest = packages
+        .find(|package| package["name"] == "componentize-qjs")
+        .and_then(|package| package["manifest_path"].as_str())
+        .context("Cargo does not list componentize-qjs")?;
+    Ok(std::fs::read(Path::new(manifest).with_file_name("prebuilt/runtime-sync.wasm"))?)
 }
 
 /// Points the imports that QuickJS has for its snapshot at what we offer in their place.
