@@ -33,7 +33,7 @@ fn demo_asks_at_a_terminal() {
 #[test]
 fn manual_lists_every_error_code_with_its_status() {
     let manual = std::fs::read_to_string(checkout().join("docs/cli.md")).unwrap();
-    for code in refrain_flow::Code::ALL {
+    for code in refrain_language::Code::ALL {
         assert!(manual.contains(&format!("| {} | `{code}` |", code.exit_status())), "{code}");
     }
 }

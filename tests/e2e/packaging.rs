@@ -71,7 +71,7 @@ fn packages_hold_their_licences_and_what_they_embed() {
         ("refrain", &["demo-shop.yaml", "sdk/rust.toml", "sdk/rust/lib.rs", "sdk/flows.md"][..]),
         ("refrain-browser", &["src/page/api.js"]),
         ("refrain-compiler", &["wit/browser.wit", "javascript/index.js"]),
-        ("refrain-flow", &[]),
+        ("refrain-language", &[]),
         ("refrain-gate", &[]),
         ("refrain-guest", &["wit/browser.wit"]),
         ("refrain-host", &["wit/browser.wit"]),

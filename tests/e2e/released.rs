@@ -8,7 +8,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::{fs, thread};
 
-use refrain_flow::Code;
+use refrain_language::Code;
 use refrain_tests::mcp::Link;
 use refrain_tests::{Refrain, Reply, Site, checkout, files_under, id_of};
 use regex::Regex;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::{browser, fetch};
 use parking_lot::Mutex;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::process::Process;

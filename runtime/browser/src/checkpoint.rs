@@ -8,7 +8,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
 use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
 pub use input::InputState;
-use refrain_flow::Result;
+use refrain_language::Result;
 use serde::{Deserialize, Serialize};
 use url::Url;
 

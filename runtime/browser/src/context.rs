@@ -12,7 +12,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{
     CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
 };
 use parking_lot::Mutex;
-use refrain_flow::{Code, Error, Presentation, Result};
+use refrain_language::{Code, Error, Presentation, Result};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 

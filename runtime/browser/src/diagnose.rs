@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use refrain_flow::target::quote;
-use refrain_flow::{Code, Error, Target};
+use refrain_language::target::quote;
+use refrain_language::{Code, Error, Target};
 use serde::Deserialize;
 
 use crate::Context;

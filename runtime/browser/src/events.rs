@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::EventDragIntercepted;
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
-use refrain_flow::Dialog;
+use refrain_language::Dialog;
 use serde::Deserialize;
 use tokio::time::Instant;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 
 use crate::Profile;
 

@@ -15,7 +15,7 @@ pub use cast::Viewer;
 use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
 pub(crate) use events::apply;
 use futures_util::future::join_all;
-use refrain_flow::key::Key;
+use refrain_language::key::Key;
 
 use crate::Context;
 use crate::state::{Load, State};

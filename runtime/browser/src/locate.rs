@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::future::{BoxFuture, join_all};
 pub(crate) use prepare::{adopt_closed_roots, adopt_frame, prepare_frame, tell_secrets};
-use refrain_flow::{Code, Error, Fingerprint, Pick, Target};
+use refrain_language::{Code, Error, Fingerprint, Pick, Target};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::emulation::{
     SetDeviceMetricsOverrideParams, SetLocaleOverrideParams, SetTimezoneOverrideParams,
     SetUserAgentOverrideParams, UserAgentBrandVersion, UserAgentMetadata,
 };
-use refrain_flow::{Error, Presentation, Result};
+use refrain_language::{Error, Presentation, Result};
 
 use crate::transport::{Fault, Session};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use command_fds::{CommandFdExt, FdMapping};
-use refrain_flow::{Code, Error, Result, shorten};
+use refrain_language::{Code, Error, Result, shorten};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use crate::launch::is_shell;

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use serde_json::{Map, Value};
 use url::Url;
 

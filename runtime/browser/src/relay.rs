@@ -25,7 +25,7 @@ pub(crate) use local_network::{LocalNetwork, address_of};
 use parking_lot::Mutex;
 pub(crate) use proof::BYPASS_HINT;
 use proof::Proof;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 pub use reserved::ReservedPort;
 pub(crate) use seal::Site;
 use tokio::net::{TcpListener, TcpStream};

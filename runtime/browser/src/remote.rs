@@ -7,7 +7,7 @@ use std::time::Duration;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{EnableParams, GetFrameTreeParams};
 use chromiumoxide_cdp::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use futures_util::{SinkExt, StreamExt};
-use refrain_flow::{Code, Error, Result, Value};
+use refrain_language::{Code, Error, Result, Value};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::Message;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use tokio::time::Instant;
 use url::Url;
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
-use refrain_flow::{Code, Dialog, Error, Result};
+use refrain_language::{Code, Dialog, Error, Result};
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 use url::Url;

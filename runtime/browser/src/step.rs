@@ -23,7 +23,7 @@ pub(crate) use fields::is_kept;
 pub use overseer::{Aim, Clearance, Element, Overseer, Repair};
 pub(crate) use pointer::Point;
 use pointer::Press;
-use refrain_flow::{Action, Code, Error, Fingerprint, Operation, Reading, Result, Step, Value};
+use refrain_language::{Action, Code, Error, Fingerprint, Operation, Reading, Result, Step, Value};
 use seek::Seeker;
 
 use crate::context::Shared;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use chromiumoxide_types::Command;
 use parking_lot::Mutex;
-use refrain_flow::{Code, Error};
+use refrain_language::{Code, Error};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use refrain_flow::Request;
+use refrain_language::Request;
 
 #[async_trait]
 pub trait Warden: Send + Sync + 'static {

@@ -11,8 +11,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
 };
 use chromiumoxide_cdp::cdp::browser_protocol::network::ErrorReason;
 use parking_lot::Mutex;
-use refrain_flow::{Body, Request};
 use refrain_gate::Protocol;
+use refrain_language::{Body, Request};
 use serde::Deserialize;
 use tokio::sync::oneshot;
 use tokio::time::Instant;

@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::Args;
-use refrain_flow::Result;
-use refrain_flow::site_rules::OfferKind;
 use refrain_host::Answer;
+use refrain_language::Result;
+use refrain_language::site_rules::OfferKind;
 use serde_json::json;
 
 use crate::output::Output;

@@ -9,8 +9,8 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Result};
 use refrain_host::{BatchEnd, BatchSettings, RowOutcome, RowStatus};
+use refrain_language::{Code, Error, Result};
 use results::Results;
 use serde_json::json;
 
@@ -182,7 +182,7 @@ fn report(
         );
     }
     if !end.strays.is_empty() {
-        let runs = refrain_flow::shorten(&end.strays.join(", "), 600);
+        let runs = refrain_language::shorten(&end.strays.join(", "), 600);
         say(
             Tone::Notable,
             &format!(

@@ -25,7 +25,7 @@ use clap::{Args, FromArgMatches, Parser, Subcommand};
 pub use commands::{PageCommand, policy_names};
 pub use folder::Folder;
 pub use opening::Options;
-use refrain_flow::{Error, Result};
+use refrain_language::{Error, Result};
 pub use reply::Reply;
 use reply::Style;
 use sessions::SessionCommand;
@@ -203,6 +203,6 @@ pub fn overview() -> String {
 /// The error for a word that is a slip for a browser command.
 pub fn slip(word: &str) -> Option<Error> {
     let names: Vec<_> = groups().flat_map(|group| group.names()).collect();
-    let hint = refrain_flow::did_you_mean(word, names.iter().map(String::as_str))?;
+    let hint = refrain_language::did_you_mean(word, names.iter().map(String::as_str))?;
     Some(Error::input(format!("there is no command `{word}`")).hint(hint))
 }

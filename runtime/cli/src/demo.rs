@@ -5,8 +5,8 @@ mod shop;
 use std::process::ExitCode;
 
 use clap::Args;
-use refrain_flow::{Error, Flow, Result};
 use refrain_host::Macro;
+use refrain_language::{Error, Flow, Result};
 use shop::Shop;
 
 use crate::output::{Output, Tone, say};

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::routing::{get, post};
-use refrain_flow::{Code, Error, Flow, Result};
 use refrain_host::{
     Browser, Host, Keychain, LaunchOptions, LiveSettings, Macro, Policy, Profiles, Proxies,
     RunOptions,
 };
+use refrain_language::{Code, Error, Flow, Result};
 use serde::Serialize;
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use refrain_flow::{Code, Error, Result};
 use refrain_host::Macro;
+use refrain_language::{Code, Error, Result};
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 use refrain_compiler::{build_wasm, has_manifest, is_script};
-use refrain_flow::{Error, Result, format, import};
 use refrain_host::Macro;
+use refrain_language::{Error, Result, format};
+use refrain_recorder::import;
 use serde_json::json;
 
 use crate::output::Output;

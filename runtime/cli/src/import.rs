@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use refrain_flow::import::{Imported, Note, import};
-use refrain_flow::{Code, Error, Flow, Result};
+use refrain_language::{Code, Error, Flow, Result};
+use refrain_recorder::import::{Imported, Note, import};
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};

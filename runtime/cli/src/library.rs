@@ -7,9 +7,9 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use fetch::fetch;
-use refrain_flow::template::is_name;
-use refrain_flow::{Error, Result, shorten};
 use refrain_host::{LibraryEntry, Macro, Store, timestamp};
+use refrain_language::template::is_name;
+use refrain_language::{Error, Result, shorten};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use url::Url;

@@ -35,8 +35,8 @@ use std::sync::LazyLock;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::Output;
-use refrain_flow::{Error, Result};
 use refrain_host::{Answer, Host};
+use refrain_language::{Error, Result};
 
 const EXIT_STATUSES: &str = "Exit status: 0 done, 1 a step or a browser command failed, 2 bad usage or input, \
     3 approval missing or refused, 4 outcome unknown, 5 a sandbox rule or limit was broken.";
@@ -155,7 +155,7 @@ fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.map_err(|error| {
-        Error::new(refrain_flow::Code::Limit, format!("no threads can be started: {error}"))
+        Error::new(refrain_language::Code::Limit, format!("no threads can be started: {error}"))
     })?;
     let result = runtime.block_on(work);
     // A thread may still be waiting for a line from the terminal.
@@ -191,7 +191,7 @@ impl Command {
             Self::New(arguments) => arguments.execute(output),
             Self::Macro(command) => command.execute(output),
             Self::Schema => {
-                let schema = refrain_flow::format::schema();
+                let schema = refrain_language::format::schema();
                 let lines: Vec<_> = format!("{schema:#}").lines().map(str::to_owned).collect();
                 Ok(output.succeed(serde_json::json!({ "schema": schema }), lines))
             }

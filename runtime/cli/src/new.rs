@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use refrain_flow::site::parse_base;
-use refrain_flow::template::is_name;
-use refrain_flow::{Error, Result, format};
+use refrain_language::site::parse_base;
+use refrain_language::template::is_name;
+use refrain_language::{Error, Result, format};
 use serde_json::json;
 
 use crate::output::Output;

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use refrain_flow::{Error, Value, printable, printable_json};
+use refrain_language::{Error, Value, printable, printable_json};
 use serde_json::json;
 
 #[derive(Clone, Copy)]

@@ -7,10 +7,10 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 pub use flags::{BrowserFlags, cdp_address, profile_wanted};
-use refrain_flow::site::parse_base;
-use refrain_flow::storage::StorageState;
-use refrain_flow::{Action, Error, Operation, Result, Step, StepOptions};
 use refrain_host::{Browser, LaunchOptions, LiveSettings, Profiles, Writes};
+use refrain_language::site::parse_base;
+use refrain_language::storage::StorageState;
+use refrain_language::{Action, Error, Operation, Result, Step, StepOptions};
 use serde_json::json;
 
 use crate::files;

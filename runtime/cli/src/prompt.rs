@@ -4,8 +4,8 @@ use std::io::{IsTerminal, Write};
 use std::sync::{Arc, LazyLock};
 
 use async_trait::async_trait;
-use refrain_flow::{Code, Error, Result};
 use refrain_host::{Answer, Approver, Question, Secret, SecretSource, Subject, Waiting};
+use refrain_language::{Code, Error, Result};
 use rustix::termios::{QueueSelector, tcflush};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;

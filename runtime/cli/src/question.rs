@@ -1,10 +1,10 @@
 //! A question as a person reads it.
 
-use refrain_flow::pattern::Standing;
-use refrain_flow::request::MESSAGE_METHOD;
-use refrain_flow::site_rules::{OfferKind, RuleOffer};
-use refrain_flow::{Value, shorten};
 use refrain_host::{BatchRows, HeldRequest, Question, Scene, SceneField, Subject};
+use refrain_language::pattern::Standing;
+use refrain_language::request::MESSAGE_METHOD;
+use refrain_language::site_rules::{OfferKind, RuleOffer};
+use refrain_language::{Value, shorten};
 
 /// The page's own words stand in the picture and in the JSON, so this much is enough.
 const MAX_CONTEXT: usize = 300;

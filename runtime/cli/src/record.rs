@@ -9,12 +9,12 @@ use std::process::ExitCode;
 
 use file::FlowFile;
 use refrain_browser::{Browser, LaunchOptions, Progress, Proxies};
-use refrain_flow::draft::Draft;
-use refrain_flow::manifest::secret_variable;
-use refrain_flow::site::parse_base;
-use refrain_flow::template::is_name;
-use refrain_flow::{Error, Flow, Result, Value, shorten};
 use refrain_host::{Recorded, Rehearsal, Verdict};
+use refrain_language::manifest::secret_variable;
+use refrain_language::site::parse_base;
+use refrain_language::template::is_name;
+use refrain_language::{Error, Flow, Result, Value, shorten};
+use refrain_recorder::draft::Draft;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;

@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use refrain_flow::site::parse_base;
-use refrain_flow::{Error, Result, SiteRules, WritePattern};
 use refrain_host::RuleChange;
+use refrain_language::site::parse_base;
+use refrain_language::{Error, Result, SiteRules, WritePattern};
 use serde_json::json;
 
 use crate::open_host;

@@ -7,10 +7,10 @@ use std::process::ExitCode;
 
 use clap::Args;
 use flags::{SharedFlags, StartFlags};
-use refrain_flow::format::Learned;
-use refrain_flow::template::text_of;
-use refrain_flow::{Code, Error, Result, Value, format};
 use refrain_host::Finished;
+use refrain_language::format::Learned;
+use refrain_language::template::text_of;
+use refrain_language::{Code, Error, Result, Value, format};
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};

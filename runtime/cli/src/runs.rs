@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use refrain_flow::Result;
 use refrain_host::timestamp;
+use refrain_language::Result;
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};

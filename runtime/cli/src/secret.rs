@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use refrain_flow::template::is_name;
-use refrain_flow::{Code, Error, Result, SitePattern};
 use refrain_host::{Keychain, Secret, SecretEntry, SecretSource};
+use refrain_language::template::is_name;
+use refrain_language::{Code, Error, Result, SitePattern};
 use serde_json::json;
 
 use crate::output::Output;

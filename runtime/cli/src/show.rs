@@ -10,7 +10,7 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::get;
-use refrain_flow::Result;
+use refrain_language::Result;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 

@@ -1,7 +1,7 @@
 //! `SKILL.md` files, which tell an agent how to use Refrain or one macro.
 
-use refrain_flow::{printable, shorten};
 use refrain_host::{Macro, requests};
+use refrain_language::{printable, shorten};
 
 use crate::trust;
 

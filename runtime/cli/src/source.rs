@@ -4,9 +4,10 @@
 use std::path::{Path, PathBuf};
 
 use refrain_compiler::{Built, build_flow, build_script, is_script};
-use refrain_flow::template::is_name;
-use refrain_flow::{Code, Error, Flow, Result, Statement, format, import};
 use refrain_host::{LibraryEntry, Macro};
+use refrain_language::template::is_name;
+use refrain_language::{Code, Error, Flow, Result, Statement, format};
+use refrain_recorder::import;
 
 use crate::files::{folder_of, read, text_of};
 use crate::output::{Output, Tone, say};

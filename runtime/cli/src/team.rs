@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use clap::Args;
-use refrain_flow::{Error, Result};
 use refrain_host::{Answer, Approver, Question, RunOptions};
+use refrain_language::{Error, Result};
 use serde_json::json;
 pub use temporal::{answer, questions};
 

@@ -3,8 +3,8 @@
 mod description;
 
 pub use description::{describe, lines, usage};
-use refrain_flow::{Code, Error, Manifest, Result};
 use refrain_host::{Macro, Requests, Store, requests};
+use refrain_language::{Code, Error, Manifest, Result};
 
 use crate::output::{Tone, say};
 use crate::prompt;

@@ -1,6 +1,6 @@
 //! Finishes what another toolchain has built: a core module or a component, and its manifest.
 
-use refrain_flow::{Manifest, Result, format, shorten};
+use refrain_language::{Manifest, Result, format, shorten};
 use wasmparser::{Parser, Payload};
 use wit_component::ComponentEncoder;
 

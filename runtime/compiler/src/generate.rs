@@ -10,7 +10,7 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use refrain_flow::{
+use refrain_language::{
     Dialog, Error, Escape, Flow, FlowStep, Manifest, Operand, OptionKey, Result, Statement, Ticket,
 };
 use wasm_encoder::Instruction;

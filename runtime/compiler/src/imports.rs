@@ -1,6 +1,6 @@
 //! The functions of the WIT, and those of them that a flow uses.
 
-use refrain_flow::Result;
+use refrain_language::Result;
 use wasm_encoder::ValType;
 use wit_parser::abi::{AbiVariant, WasmType};
 use wit_parser::{Function, Interface, Resolve, Type, TypeDefKind, WorldId, WorldItem, WorldKey};

@@ -14,7 +14,7 @@ mod script;
 mod section;
 
 pub use foreign::build_wasm;
-use refrain_flow::{Code, Error, Flow, Manifest, Result};
+use refrain_language::{Code, Error, Flow, Manifest, Result};
 pub use script::{Script, build_script, is_script};
 pub use section::{Parts, attach_callee, attach_manifest, has_manifest, read_manifest, unpack};
 

@@ -5,7 +5,7 @@ mod parse;
 
 use std::collections::BTreeMap;
 
-use refrain_flow::{Code, Error, Result, shorten};
+use refrain_language::{Code, Error, Result, shorten};
 use serde::{Deserialize, Serialize};
 
 use crate::section::{SCRIPT, attach};

@@ -1,7 +1,7 @@
 //! Our custom sections in a component: its manifest, its script and the macros that it calls.
 
-use refrain_flow::manifest::SECTION;
-use refrain_flow::{Code, Error, Manifest, Result};
+use refrain_language::manifest::SECTION;
+use refrain_language::{Code, Error, Manifest, Result};
 use wasm_encoder::{ComponentSection, CustomSection};
 use wasmparser::{BinaryReader, Parser};
 

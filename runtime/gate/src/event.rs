@@ -1,6 +1,6 @@
 //! What the gate is told, and what it says to do.
 
-use refrain_flow::{Action, Error, ExpectedWrite, Params, Request, Result, SiteRules, Ticket};
+use refrain_language::{Action, Error, ExpectedWrite, Params, Request, Result, SiteRules, Ticket};
 
 use crate::Roles;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use refrain_flow::{Code, Error, Result, Ticket};
+use refrain_language::{Code, Error, Result, Ticket};
 
 use crate::queries::Queries;
 use crate::step::Step;

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use refrain_flow::fetch::Outgoing;
-use refrain_flow::{Action, Operation, Request, graphql};
+use refrain_language::fetch::Outgoing;
+use refrain_language::{Action, Operation, Request, graphql};
 use url::Position;
 
 use crate::{Rules, sha256};

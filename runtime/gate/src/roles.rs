@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use refrain_flow::pattern::Scope;
-use refrain_flow::{
+use refrain_language::pattern::Scope;
+use refrain_language::{
     Capability, Code, Error, Manifest, Match, Params, Request, Result, SitePattern, Ticket,
     WritePattern,
 };

@@ -1,8 +1,8 @@
 //! What the manifests and the person have settled. While a callee acts, a request must suit its
 //! manifest and that of each macro above it.
 
-use refrain_flow::site_rules::may_be_read;
-use refrain_flow::{Capability, Match, Request, SitePattern, SiteRules, WritePattern};
+use refrain_language::site_rules::may_be_read;
+use refrain_language::{Capability, Match, Request, SitePattern, SiteRules, WritePattern};
 use url::Url;
 
 use crate::Roles;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use url::Url;
 
 use crate::ticket::Ticket;

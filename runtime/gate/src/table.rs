@@ -1,6 +1,6 @@
 //! The decision table for requests, of macros and sessions alike. The first row that fits wins.
 
-use refrain_flow::{Code, Error, Request, SitePattern};
+use refrain_language::{Code, Error, Request, SitePattern};
 
 use crate::write::{Life, Permit};
 use crate::{Authority, HoldReason, Machine, Mode, Next, Paused, Purpose, Refusal};

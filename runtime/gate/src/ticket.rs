@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use refrain_flow::pattern::Scope;
-use refrain_flow::{ExpectedWrite, Match, Params, Request, Ticket as Name};
+use refrain_language::pattern::Scope;
+use refrain_language::{ExpectedWrite, Match, Params, Request, Ticket as Name};
 
 use crate::write::Permit;
 use crate::{Authority, Plan, Role};

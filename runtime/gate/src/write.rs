@@ -1,6 +1,6 @@
 //! A write's life: held, released, syncing its intent, sent, and settled.
 
-use refrain_flow::{Code, Error, Result, SitePattern, WritePattern};
+use refrain_language::{Code, Error, Result, SitePattern, WritePattern};
 use url::Url;
 
 use crate::step::Redirect;

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_browser::Scene;
-use refrain_flow::pattern::Standing;
-use refrain_flow::site_rules::RuleOffer;
-use refrain_flow::{Result, shorten};
+use refrain_language::pattern::Standing;
+use refrain_language::site_rules::RuleOffer;
+use refrain_language::{Result, shorten};
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 

@@ -18,8 +18,8 @@ pub use courier::{Courier, Delivery, Handover};
 use entries::Entry;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
-use refrain_flow::format::Learned;
-use refrain_flow::{Code, Error, Result, Value};
+use refrain_language::format::Learned;
+use refrain_language::{Code, Error, Result, Value};
 use serde::{Deserialize, Serialize};
 pub use station::Station;
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use async_trait::async_trait;
-use refrain_flow::{Code, Error, Params, Result, Step, Value};
+use refrain_language::{Code, Error, Params, Result, Step, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::Masker;

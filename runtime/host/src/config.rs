@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use refrain_flow::{Error, Result};
+use refrain_language::{Error, Result};
 use serde::{Deserialize, Deserializer};
 
 #[derive(Clone, Debug, Deserialize)]

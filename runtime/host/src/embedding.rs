@@ -1,6 +1,6 @@
 //! Short ways in for a program that embeds the host.
 
-use refrain_flow::{Flow, Result};
+use refrain_language::{Flow, Result};
 
 use crate::{Host, Macro};
 

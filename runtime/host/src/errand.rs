@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use refrain_flow::{Code, Error, Manifest, Result, shorten};
+use refrain_language::{Code, Error, Manifest, Result, shorten};
 
 use crate::gate::{Asker, Browsing, Gate, Rules};
 use crate::har::Har;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use playback::Playback;
 pub(crate) use playback::fit_headers;
 use refrain_browser::{Paused, Response, Watcher};
-use refrain_flow::{Error, Request, Result};
+use refrain_language::{Error, Request, Result};
 use saving::Saving;
 
 use crate::rehearsal::StandIn;

@@ -63,11 +63,13 @@ pub use refrain_browser::{
     Browser, LaunchOptions, Modal, Profile, Proxies, ReservedPort, Scene, SceneField, TabInfo,
     Viewer,
 };
-pub use refrain_flow::site::parse_base;
-pub use refrain_flow::target::quote;
-pub use refrain_flow::{
-    self as flow, Action, Code, Dialog, Error, Flow, Input, Manifest, Operation, Reading, Result,
-    SitePattern, SiteRules, Step, StepOptions, Target, Value, WritePattern,
+#[doc(hidden)]
+pub use refrain_flow as flow;
+pub use refrain_language::site::parse_base;
+pub use refrain_language::target::quote;
+pub use refrain_language::{
+    Action, Code, Dialog, Error, Flow, Input, Manifest, Operation, Reading, Result, SitePattern,
+    SiteRules, Step, StepOptions, Target, Value, WritePattern,
 };
 pub use rehearsal::{Recorded, Rehearsal, Verdict, WeakStep};
 pub use run::{Finished, Progress, Replayed, RunOptions};

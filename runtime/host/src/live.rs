@@ -15,13 +15,13 @@ pub use policy::{Policy, Rule};
 use refrain_browser::{
     Browser, Context, ContextOptions, Deadline, LiveOptions, Modal, Recording, TabInfo,
 };
-use refrain_flow::draft::Draft;
-use refrain_flow::operation::{Exchange, Route};
-use refrain_flow::selector::REF;
-use refrain_flow::{
+use refrain_language::operation::{Exchange, Route};
+use refrain_language::selector::REF;
+use refrain_language::{
     Action, Capability, Code, Error, Manifest, Operation, Result, SecretRequest, SecretUse,
     SitePattern, Step, StepOptions, Value,
 };
+use refrain_recorder::draft::Draft;
 use serde::{Deserialize, Serialize};
 
 use crate::call::{Answerer, Call};

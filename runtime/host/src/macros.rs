@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use refrain_compiler::{Built, Script};
-use refrain_flow::{Code, Error, Flow, Manifest, Result};
+use refrain_language::{Code, Error, Flow, Manifest, Result};
 pub use requests::{Requests, requests};
 
 use crate::sha256;

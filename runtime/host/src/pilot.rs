@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use refrain_browser::{Checkpoint, Context, Deadline, Done};
-use refrain_flow::{
+use refrain_language::{
     Action, Code, Error, Handler, Operation, Reading, Result, Step, Target, Ticket, Value,
 };
 pub(crate) use tally::Tally;

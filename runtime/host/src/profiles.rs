@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use refrain_browser::Profile;
-use refrain_flow::{Code, Error, Result, shorten};
+use refrain_language::{Code, Error, Result, shorten};
 use serde::Serialize;
 
 use crate::store::create_folder;

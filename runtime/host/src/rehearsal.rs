@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use refrain_browser::Capture;
-use refrain_flow::draft::Draft;
-use refrain_flow::{Capability, Code, Error, Flow, Result};
+use refrain_language::{Capability, Code, Error, Flow, Result};
+use refrain_recorder::draft::Draft;
 use stand_in::Findings;
 pub(crate) use stand_in::StandIn;
 use tokio_util::sync::CancellationToken;

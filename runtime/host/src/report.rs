@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::value::Serde;
-use refrain_flow::{Code, Error, Result, Value};
+use refrain_language::{Code, Error, Result, Value};
 use serde_json::json;
 
 use crate::{Host, timestamp};

@@ -12,8 +12,8 @@ use std::time::Duration;
 pub use options::{Progress, RunOptions};
 pub(crate) use prepare::existing_file;
 use refrain_browser::{Browser, ContextOptions};
-use refrain_flow::format::Learned;
-use refrain_flow::{Capability, Code, Error, Manifest, Result, Value};
+use refrain_language::format::Learned;
+use refrain_language::{Capability, Code, Error, Manifest, Result, Value};
 pub use replay::Replayed;
 pub(crate) use resume::not_enough;
 

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use guest::Guest;
 use refrain_compiler::Script;
-use refrain_flow::{Code, Error, Manifest, Result, Value, shorten};
+use refrain_language::{Code, Error, Manifest, Result, Value, shorten};
 use tokio::sync::mpsc;
 pub(crate) use values::check_value;
 use wasmtime::component::{HasSelf, Linker};
@@ -50,12 +50,12 @@ mod bindings {
         },
         exports: { default: async },
         with: {
-            "refrain:browser/errors.error": refrain_flow::Error,
-            "refrain:browser/values.value": refrain_flow::Value,
-            "refrain:browser/targets.target": refrain_flow::Target,
+            "refrain:browser/errors.error": refrain_language::Error,
+            "refrain:browser/values.value": refrain_language::Value,
+            "refrain:browser/targets.target": refrain_language::Target,
             "refrain:browser/targets.elements": super::targets::Elements,
             "refrain:browser/secrets.secret": super::steps::SecretName,
-            "refrain:browser/steps.options": refrain_flow::StepOptions,
+            "refrain:browser/steps.options": refrain_language::StepOptions,
         },
     });
 }

@@ -26,7 +26,7 @@ pub use journal::{Sent, WriteOutcome};
 pub use library::LibraryEntry;
 use parking_lot::Mutex;
 pub use pictures::Watching;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 pub(crate) use rows::RowKeys;
 pub(crate) use runs::{Inputs, LIVE_JOB, RunLock, STATION_JOB};
 pub use runs::{RunStatus, RunSummary};

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use refrain_flow::{Code, Error, Result, Value};
 use refrain_host::{
     Answer, Approver, Delivery, Macro, Progress, Question, RowOutcome, Station, Subject, Witness,
 };
+use refrain_language::{Code, Error, Result, Value};
 use serde::{Deserialize, Serialize};
 use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
 use temporalio_macros::activities;
@@ -166,7 +166,7 @@ fn fit(delivery: &mut Delivery, worker: &str) {
     }
     if size_of(sent) > MAX_OUTPUT_BYTES / 4 {
         sent.truncate(50);
-        sent.iter_mut().for_each(|write| write.url = refrain_flow::shorten(&write.url, 1000));
+        sent.iter_mut().for_each(|write| write.url = refrain_language::shorten(&write.url, 1000));
     }
 }
 

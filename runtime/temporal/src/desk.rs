@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use refrain_flow::{Error, Result, shorten};
 use refrain_host::{Answer, Question};
+use refrain_language::{Error, Result, shorten};
 use temporalio_client::Client;
 use temporalio_client::grpc::WorkflowService;
 use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;

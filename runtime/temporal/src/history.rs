@@ -1,6 +1,6 @@
 //! Reads a workflow's history as it grows.
 
-use refrain_flow::Result;
+use refrain_language::Result;
 use temporalio_client::Client;
 use temporalio_client::grpc::WorkflowService;
 use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;

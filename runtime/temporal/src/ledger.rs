@@ -5,8 +5,8 @@
 #[cfg(test)]
 mod tests;
 
-use refrain_flow::{Code, Error, Result};
 use refrain_host::{Answer, Delivery, Question, RowOutcome, RowStatus};
+use refrain_language::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
 const MAX_ATTEMPTS: u32 = 3;

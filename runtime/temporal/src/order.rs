@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path};
 
-use refrain_flow::{Code, Error, Manifest, ParamType, Result, shorten};
 use refrain_host::{Handover, RunOptions};
+use refrain_language::{Code, Error, Manifest, ParamType, Result, shorten};
 use serde::{Deserialize, Serialize};
 use url::Url;
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use refrain_flow::{Code, Error, Result};
 use refrain_host::Macro;
+use refrain_language::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;

@@ -1,8 +1,8 @@
 //! Brings a row's questions to its submitter, and the answers back.
 
 use async_trait::async_trait;
-use refrain_flow::{Code, Error, Result};
 use refrain_host::{Answer, Approver, Handover, Question};
+use refrain_language::{Code, Error, Result};
 use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
 use tokio::sync::SetOnce;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;

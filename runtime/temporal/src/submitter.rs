@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use refrain_flow::{Code, Error, Result};
 use refrain_host::{Courier, Delivery, Handover, RowOutcome, RowStatus};
+use refrain_language::{Code, Error, Result};
 use temporalio_common::protos::temporal::api::enums::v1::WorkflowExecutionStatus as Status;
 use tokio::time::timeout;
 use tokio_util::sync::{CancellationToken, DropGuard};

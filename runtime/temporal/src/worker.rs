@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Result};
 use refrain_host::{Host, Macro, RowOutcome, RunOptions, Station};
+use refrain_language::{Code, Error, Result};
 use temporalio_common::worker::WorkerDeploymentOptions;
 use temporalio_sdk::runtime::RuntimeOptions;
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use refrain_flow::Error;
 use refrain_host::Delivery;
+use refrain_language::Error;
 use serde::{Deserialize, Serialize};
 use temporalio_common::RetryPolicy;
 use temporalio_macros::{workflow, workflow_methods};

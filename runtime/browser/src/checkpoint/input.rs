@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refrain_flow::{Action, Input, Result, Step, Target};
+use refrain_language::{Action, Input, Result, Step, Target};
 use serde::Deserialize;
 
 use super::Checkpoint;

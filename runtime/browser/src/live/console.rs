@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use refrain_flow::Value;
-use refrain_flow::operation::ConsoleMessage;
+use refrain_language::Value;
+use refrain_language::operation::ConsoleMessage;
 
 use crate::transport::Event;
 
@@ -73,7 +73,7 @@ fn describe(object: &Value) -> String {
     let listed = object["preview"]["properties"].as_array();
     let listed = listed.map(|all| all.iter().map(property).collect::<Vec<_>>().join(", "));
     match (object.get("value"), listed) {
-        (Some(value), _) => refrain_flow::template::text_of(value),
+        (Some(value), _) => refrain_language::template::text_of(value),
         (_, Some(listed)) if object["subtype"] == "array" => format!("[{listed}]"),
         (_, Some(listed)) if object["description"] == "Object" => format!("{{{listed}}}"),
         _ => object["description"].as_str().unwrap_or("undefined").to_owned(),

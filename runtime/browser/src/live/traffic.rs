@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use refrain_flow::operation::Exchange;
+use refrain_language::operation::Exchange;
 use serde::Deserialize;
 
 use crate::transport::{Event, Session};

@@ -9,7 +9,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide_cdp::cdp::browser_protocol::network::GetResponseBodyParams;
 use parking_lot::Mutex;
-use refrain_flow::draft::Millis;
+use refrain_recorder::draft::Millis;
 use serde::Deserialize;
 use tokio::task::JoinSet;
 

@@ -3,9 +3,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use refrain_flow::draft::{Millis, ObservedWrite};
-use refrain_flow::pattern::{Meaning, Signature};
-use refrain_flow::{Request, SitePattern};
+use refrain_language::pattern::{Meaning, Signature};
+use refrain_language::{Request, SitePattern};
+use refrain_recorder::draft::{Millis, ObservedWrite};
 
 use super::Recorder;
 use crate::{Outcome, Paused, Purpose, Watcher};

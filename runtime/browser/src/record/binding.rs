@@ -1,9 +1,9 @@
 //! The messages of the page scripts, and the state of the control that they draw.
 
 use chromiumoxide_cdp::cdp::browser_protocol::dom::BackendNodeId;
-use refrain_flow::draft::{FieldNote, Millis, ObservedStep, Remark};
-use refrain_flow::key::Chord;
-use refrain_flow::{Action, Input, Presentation, Reading, SitePattern, shorten};
+use refrain_language::key::Chord;
+use refrain_language::{Action, Input, Presentation, Reading, SitePattern, shorten};
+use refrain_recorder::draft::{FieldNote, Millis, ObservedStep, Remark};
 use serde::{Deserialize, Serialize};
 
 use super::targets::Named;

@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use chromiumoxide_cdp::cdp::browser_protocol::dom::BackendNodeId;
 use chromiumoxide_cdp::cdp::browser_protocol::page;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::AddBindingParams;
-use refrain_flow::Value;
-use refrain_flow::draft::Millis;
+use refrain_language::Value;
+use refrain_recorder::draft::Millis;
 use serde::Deserialize;
 use tokio::sync::mpsc;
 

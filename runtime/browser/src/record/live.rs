@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
 use futures_util::future::join_all;
-use refrain_flow::draft::Observed;
-use refrain_flow::{Action, Code, Error, Input, Operation, Result};
+use refrain_language::{Action, Code, Error, Input, Operation, Result};
+use refrain_recorder::draft::Observed;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use refrain_flow::draft::{Millis, ObservedStep, Secrets};
-use refrain_flow::{Action, Dialog, Target, shorten};
+use refrain_language::{Action, Dialog, Target, shorten};
+use refrain_recorder::draft::{Millis, ObservedStep, Secrets};
 
 use super::{Capture, Listener, Progress, Recorder, SHOW_AFTER, now};
 

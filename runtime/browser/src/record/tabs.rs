@@ -6,8 +6,8 @@ use std::collections::HashMap;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::GetNavigationHistoryParams;
 use chromiumoxide_cdp::cdp::browser_protocol::target::GetTargetInfoParams;
-use refrain_flow::Action;
-use refrain_flow::draft::Millis;
+use refrain_language::Action;
+use refrain_recorder::draft::Millis;
 use serde::Deserialize;
 use url::Url;
 

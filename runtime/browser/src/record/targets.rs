@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use refrain_flow::{Fingerprint, Target};
+use refrain_language::{Fingerprint, Target};
 use serde::Deserialize;
 use tokio::time::timeout;
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use refrain_flow::SitePattern;
-use refrain_flow::draft::{Millis, ObservedWrite};
+use refrain_language::SitePattern;
+use refrain_recorder::draft::{Millis, ObservedWrite};
 use url::Url;
 
 use super::Recorder;

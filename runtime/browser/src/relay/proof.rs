@@ -9,7 +9,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::{
     LoadNetworkResourceOptions, LoadNetworkResourceParams,
 };
 use parking_lot::Mutex;
-use refrain_flow::{Code, Error, Result, Value};
+use refrain_language::{Code, Error, Result, Value};
 
 use super::{LOOPBACK, Traffic};
 use crate::transport::{Fault, Session};

@@ -9,7 +9,7 @@ use fast_socks5::client::{Config, Socks5Stream};
 use fast_socks5::util::target_addr::TargetAddr;
 use fast_socks5::{AuthenticationMethod, Socks5Command};
 use percent_encoding::percent_decode_str;
-use refrain_flow::{Error, Result};
+use refrain_language::{Error, Result};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use url::Url;

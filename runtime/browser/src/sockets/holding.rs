@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{EvaluateParams, ExecutionContextId};
-use refrain_flow::request::MessageCause;
+use refrain_language::request::MessageCause;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 
 use super::Performance;
 

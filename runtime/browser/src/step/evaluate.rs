@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
-use refrain_flow::{Code, Error, Target, Value, shorten};
+use refrain_language::{Code, Error, Target, Value, shorten};
 
 use super::{Performance, Setback};
 use crate::state::State;

@@ -1,7 +1,7 @@
 //! An HTTP call from the page. It has the page's cookies, and meets the gate like any other request.
 
-use refrain_flow::fetch::Outgoing;
-use refrain_flow::{Code, Error, Value};
+use refrain_language::fetch::Outgoing;
+use refrain_language::{Code, Error, Value};
 
 use super::{Performance, Setback};
 

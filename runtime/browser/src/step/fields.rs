@@ -7,7 +7,7 @@ use std::time::Duration;
 use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 pub(crate) use read_back::is_kept;
-use refrain_flow::{Code, Error, Input, Target, shorten};
+use refrain_language::{Code, Error, Input, Target, shorten};
 
 use super::guard::Guard;
 use super::pointer::Press;

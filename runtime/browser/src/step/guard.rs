@@ -1,7 +1,7 @@
 //! Sends input that the page scripts check on arrival, and swallow if it would miss.
 
 use futures_util::future::join_all;
-use refrain_flow::Action;
+use refrain_language::Action;
 
 use super::{Element, Performance, Rest, Setback, acknowledged};
 use crate::locate::Found;

@@ -6,8 +6,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchKeyEventParams, DispatchKeyEventType, InsertTextParams,
 };
 use futures_util::future::try_join_all;
-use refrain_flow::key::{Chord, Key};
-use refrain_flow::{Code, Error, Input, Target};
+use refrain_language::key::{Chord, Key};
+use refrain_language::{Code, Error, Input, Target};
 
 use super::guard::Guard;
 use super::{Element, Performance, Setback};

@@ -12,7 +12,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputF
 use chromiumoxide_cdp::cdp::browser_protocol::network::GetResponseBodyParams;
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use futures_util::future::join_all;
-use refrain_flow::{Action, Code, Dialog, Error, Operation, Result, Target, Value};
+use refrain_language::{Action, Code, Dialog, Error, Operation, Result, Target, Value};
 use serde_json::json;
 
 use super::{Performance, Setback, acknowledged};

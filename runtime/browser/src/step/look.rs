@@ -1,6 +1,6 @@
 //! Steps that only look at the page: readings, and questions to which no is an answer.
 
-use refrain_flow::{Code, Error, OptionKey, Reading, Target, Value};
+use refrain_language::{Code, Error, OptionKey, Reading, Target, Value};
 use serde::Deserialize;
 
 use super::{Element, Performance, Setback};
@@ -108,7 +108,7 @@ impl Performance<'_> {
     /// A no stands at once, unless the step has a timeout in which it may become a yes.
     fn answer(&mut self, target: &Target, value: Value) -> Result<(), Setback> {
         let may_wait =
-            !refrain_flow::value::is_true(&value) && self.step.options.timeout_ms.is_some();
+            !refrain_language::value::is_true(&value) && self.step.options.timeout_ms.is_some();
         self.done.value = Some(value);
         if may_wait {
             self.seeker.missing = Some(target.clone());

@@ -5,7 +5,7 @@ use std::time::Duration;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
     GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
 };
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use serde::Deserialize;
 
 use super::{Performance, Setback};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
-use refrain_flow::{Code, Error, Result, Target};
+use refrain_language::{Code, Error, Result, Target};
 use serde::Deserialize;
 
 use super::{Performance, Setback};
@@ -124,7 +124,7 @@ pub struct Repair {
     /// The element that was taken for it.
     pub description: String,
     /// A target for that element, if it has a name of its own.
-    pub target: Option<refrain_flow::Target>,
+    pub target: Option<refrain_language::Target>,
 }
 
 impl Element {
@@ -165,7 +165,7 @@ impl Performance<'_> {
     pub(super) async fn prepare(&self) -> Result<(), Setback> {
         // Of the other steps, none needs the page as it is, and some would fail on one that is loading.
         let action = &self.step.action;
-        if action.subject().is_none() && !matches!(action, refrain_flow::Action::Press { .. }) {
+        if action.subject().is_none() && !matches!(action, refrain_language::Action::Press { .. }) {
             return Ok(());
         }
         let watched = if self.acted_in.is_none() { self.overseer.gives_way_to() } else { &[] };
@@ -199,7 +199,7 @@ impl Performance<'_> {
     ) -> Result<(), Setback> {
         let (found, element) = subject.unzip();
         let options = &self.step.options;
-        let is_questioned = matches!(options.ticket, Some(refrain_flow::Ticket::Gate(_)))
+        let is_questioned = matches!(options.ticket, Some(refrain_language::Ticket::Gate(_)))
             || self.done.repair.is_some();
         let mut scene: Option<Scene> = match found {
             Some(found) if is_questioned || self.overseer.wants_scene() => {

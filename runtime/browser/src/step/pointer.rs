@@ -8,8 +8,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
     SetInterceptDragsParams,
 };
 use futures_util::future::try_join_all;
-use refrain_flow::operation::Button;
-use refrain_flow::{Action, Code, Error, Target};
+use refrain_language::operation::Button;
+use refrain_language::{Action, Code, Error, Target};
 use serde::{Deserialize, Serialize};
 
 use super::guard::Guard;

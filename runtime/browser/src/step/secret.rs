@@ -1,6 +1,6 @@
 //! Enters a secret as one act: the field ends up with all of it, or is emptied.
 
-use refrain_flow::{Action, Code, Error, Result};
+use refrain_language::{Action, Code, Error, Result};
 
 use super::fields::read_back::is_kept;
 use super::{Element, Performance, Setback, unless_gone};

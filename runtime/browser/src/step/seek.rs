@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use refrain_flow::selector::REF;
-use refrain_flow::{Action, Code, Error, Target};
+use refrain_language::selector::REF;
+use refrain_language::{Action, Code, Error, Target};
 use tokio::time::Instant;
 
 use super::{Element, Performance, Repair, Setback};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::BringToFrontParams;
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 
 use super::{Performance, Setback};
 use crate::state::State;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use refrain_flow::Result;
 use refrain_host::{Answer, Approver, Question, RowOutcome, RowStatus};
+use refrain_language::Result;
 
 use super::results;
 use crate::output::{Tone, say};

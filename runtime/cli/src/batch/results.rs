@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use refrain_flow::template::text_of;
-use refrain_flow::{Error, Manifest, Result, Value, shorten};
 use refrain_host::{Masker, RowOutcome, RowStatus};
+use refrain_language::template::text_of;
+use refrain_language::{Error, Manifest, Result, Value, shorten};
 
 use super::rows::{Format, Sheet, key_of};
 use crate::files;
@@ -194,7 +194,7 @@ impl Results {
         let header = self.header();
         let object = |line: Vec<Value>| header.iter().zip(line).collect::<Value>();
         self.lines()
-            .flat_map(|line| (refrain_flow::printable_json(&object(line)) + "\n").into_bytes())
+            .flat_map(|line| (refrain_language::printable_json(&object(line)) + "\n").into_bytes())
             .collect()
     }
 }

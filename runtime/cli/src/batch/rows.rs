@@ -10,8 +10,8 @@ use std::path::Path;
 
 pub use header::key_of;
 use header::{Header, Wanted};
-use refrain_flow::{Error, Manifest, Result};
 use refrain_host::Row;
+use refrain_language::{Error, Manifest, Result};
 
 use crate::source::about;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use rustix::process::Signal;
 use tokio_util::sync::CancellationToken;
 

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use refrain_flow::{Code, Error, Result};
 use refrain_host::{Answer, Approver, Question, Store, Subject};
+use refrain_language::{Code, Error, Result};
 use rustix::process::Signal;
 use secrecy::ExposeSecret;
 

@@ -12,7 +12,7 @@ mod tools;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use refrain_flow::{Error, Result, Target, selector, shorten};
+use refrain_language::{Error, Result, Target, selector, shorten};
 use serde::{Deserialize, Serialize};
 
 use super::Group;

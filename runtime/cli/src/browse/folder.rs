@@ -6,7 +6,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use refrain_flow::{Error, Result};
+use refrain_language::{Error, Result};
 
 const NAME: &str = ".refrain";
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::{Error, Result, SitePattern};
 use refrain_host::{LaunchOptions, Policy, Profiles, Proxies, Writes};
+use refrain_language::{Error, Result, SitePattern};
 use serde::{Deserialize, Serialize};
 use sha2::Digest;
 use url::Url;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use refrain_flow::address::without_credentials;
-use refrain_flow::{Code, Error, Operation, Result, Target, Value, selector};
 use refrain_host::{Modal, Policy, Rule, Scene};
+use refrain_language::address::without_credentials;
+use refrain_language::{Code, Error, Operation, Result, Target, Value, selector};
 
 use super::commands::{PageCommand, policy_names};
 use super::session::Turn;

@@ -3,9 +3,9 @@
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use refrain_flow::snapshot::Node;
-use refrain_flow::{Code, Error, Value, printable};
 use refrain_host::Question;
+use refrain_language::snapshot::Node;
+use refrain_language::{Code, Error, Value, printable};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

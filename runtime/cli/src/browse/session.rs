@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use aftermath::tab_lines;
-use refrain_flow::{Error, Result};
 use refrain_host::{Browser, Host, Live, LiveSettings, Policy, Profiles, Rule, TabInfo};
+use refrain_language::{Error, Result};
 pub use turn::Turn;
 
 use super::commands::{PageCommand, policy_names};

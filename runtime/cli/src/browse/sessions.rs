@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use refrain_flow::{Error, Result};
 use refrain_host::Profiles;
+use refrain_language::{Error, Result};
 use rustix::process::Signal;
 use serde_json::json;
 

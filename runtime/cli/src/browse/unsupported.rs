@@ -1,6 +1,6 @@
 //! The commands of playwright-cli that Refrain does not have, each with what to use instead.
 
-use refrain_flow::Error;
+use refrain_language::Error;
 
 const TRACING: &str =
     "`refrain runs` lists each session, and `refrain report RUN` shows its commands and writes.";

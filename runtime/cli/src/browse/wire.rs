@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, SitePattern};
+use refrain_language::{Code, Error, SitePattern};
 use serde::{Deserialize, Serialize};
 
 use super::commands::PageCommand;

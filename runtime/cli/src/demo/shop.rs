@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use minijinja::value::Serde;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use refrain_flow::{Error, Result};
 use refrain_host::Macro;
+use refrain_language::{Error, Result};
 use url::{Host, Url};
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(300);

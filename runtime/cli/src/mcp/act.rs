@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Result, Value};
+use refrain_language::{Code, Error, Result, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, FromArgMatches, Subcommand};
-use refrain_flow::template::text_of;
-use refrain_flow::{Error, Result, Value, did_you_mean, shorten};
+use refrain_language::template::text_of;
+use refrain_language::{Error, Result, Value, did_you_mean, shorten};
 use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;

@@ -7,8 +7,8 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use refrain_flow::{Value, printable};
 use refrain_host::{Answer, Question, Store, Subject};
+use refrain_language::{Value, printable};
 use rmcp::model::{ClientResult, ElicitRequest, ElicitResult, ElicitationAction, ServerRequest};
 use rmcp::service::{ElicitationMode, PeerRequestOptions};
 use rmcp::{Peer, RoleServer};

@@ -4,7 +4,7 @@ use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Component, Path, PathBuf};
 
-use refrain_flow::{Code, Error, Result, shorten};
+use refrain_language::{Code, Error, Result, shorten};
 
 use crate::{browse, files};
 

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 use regex::Regex;
 
 use super::Agent;

@@ -1,6 +1,6 @@
 //! The reference that an agent fetches when it needs it.
 
-use refrain_flow::{Error, Result};
+use refrain_language::{Error, Result};
 
 use super::said::Said;
 use super::{Agent, actions};
@@ -26,7 +26,7 @@ pub(super) fn about(topic: Option<&str>, agent: &Agent) -> Result<Said> {
 
 fn setting(agent: &Agent) -> Vec<String> {
     let visit = &agent.driver.visit;
-    let list = |sites: &[refrain_flow::SitePattern]| {
+    let list = |sites: &[refrain_language::SitePattern]| {
         sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
     };
     let (sites, writes) =

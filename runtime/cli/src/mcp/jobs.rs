@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use refrain_flow::template::text_of;
-use refrain_flow::{Code, Error, Manifest, ParamType, Result, Value, shorten};
 use refrain_host::{
     Answer, Approver, Finished, Profiles, Progress, Question, RunOptions, Subject, Waiting, Writes,
 };
+use refrain_language::template::text_of;
+use refrain_language::{Code, Error, Manifest, ParamType, Result, Value, shorten};
 use rmcp::model::JsonObject;
 use serde_json::json;
 use tokio::sync::watch;
@@ -78,8 +78,8 @@ impl Agent {
             .iter()
             .map(|(name, value)| self.param(manifest, name, value))
             .collect::<Result<_>>()?;
-        let resolved =
-            refrain_flow::params::resolve(&manifest.params, &options.params).map_err(for_agent)?;
+        let resolved = refrain_language::params::resolve(&manifest.params, &options.params)
+            .map_err(for_agent)?;
         options.files_from.clone_from(&runnable.files_from);
         let key = json!([runnable.code.digest(), resolved]).to_string();
         self.begin(runnable.name.clone(), key, Work::Run(runnable), options, call).await

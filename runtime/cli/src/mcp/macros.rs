@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use refrain_flow::template::{is_name, text_of};
-use refrain_flow::{Error, Result, format, shorten};
 use refrain_host::{Host, LibraryEntry, Macro};
+use refrain_language::template::{is_name, text_of};
+use refrain_language::{Error, Result, format, shorten};
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -188,7 +188,7 @@ impl Agent {
         let text = files::text_of(file.as_ref(), files::read(&self.folder.existing(file)?)?)?;
         let problems = if is_flow { format::lint(&text) } else { format::Problems::default() };
         let mut said = match problems.has_errors() {
-            true => Error::new(refrain_flow::Code::Flow, format!("{file} has errors")).into(),
+            true => Error::new(refrain_language::Code::Flow, format!("{file} has errors")).into(),
             false => self.build(file).map(|_| Said::of("ok"))?,
         };
         said.quote_all(problems.items.iter().map(|problem| {

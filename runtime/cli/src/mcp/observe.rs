@@ -1,6 +1,6 @@
 //! The tool `observe`.
 
-use refrain_flow::{Code, Result, snapshot};
+use refrain_language::{Code, Result, snapshot};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;

@@ -1,7 +1,7 @@
 //! The library as an agent sees it: all of it on request, and a site's macros on arriving there.
 
-use refrain_flow::{Manifest, Result};
 use refrain_host::{LibraryEntry, Macro};
+use refrain_language::{Manifest, Result};
 use url::Url;
 
 use super::Agent;

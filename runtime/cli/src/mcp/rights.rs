@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use refrain_flow::{Code, Error, Manifest, ParamType, Result, SecretUse, SitePattern, shorten};
 use refrain_host::{
     Environment, Host, Macro, SecretSource, Sources, Stored, Writes, missing_secret,
 };
+use refrain_language::{Code, Error, Manifest, ParamType, Result, SecretUse, SitePattern, shorten};
 use secrecy::ExposeSecret;
 
 use super::Agent;
@@ -27,7 +27,7 @@ pub async fn lend(host: &Host, options: &[String]) -> Result<Vec<Lent>> {
                 (&**option, host.store.secret(option)?.map(|entry| entry.sites).unwrap_or_default())
             }
         };
-        if sites.is_empty() || !refrain_flow::template::is_name(name) {
+        if sites.is_empty() || !refrain_language::template::is_name(name) {
             return Err(Error::input(format!("--secret {} names no site", shorten(name, 40)))
                 .hint("Write `--secret NAME=https://example.com`, or store it with `refrain secret add NAME --site`."));
         }
@@ -60,7 +60,9 @@ impl Agent {
         // An agent could call anything a read.
         let names_own_reads = !is_persons && !manifest.reads.is_empty();
         if rules.writes == Writes::Deny
-            && (may_write || names_own_reads || manifest.can(refrain_flow::Capability::Websocket))
+            && (may_write
+                || names_own_reads
+                || manifest.can(refrain_language::Capability::Websocket))
         {
             return Err(Error::new(Code::Denied, "the macro may write, and this agent only reads"));
         }
@@ -94,7 +96,7 @@ impl Agent {
             }
         }
         // A saved login's cookies and storage are open to a script in its pages.
-        if manifest.can(refrain_flow::Capability::Eval) {
+        if manifest.can(refrain_language::Capability::Eval) {
             return Err(Error::new(Code::Sandbox, "an agent's macro runs no script in a page"));
         }
         let files = manifest.params.values().filter(|param| param.kind == ParamType::File);

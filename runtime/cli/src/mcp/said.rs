@@ -1,7 +1,7 @@
 //! A tool's reply: our own lines, and below them all that a page or a macro had a hand in.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use refrain_flow::{Code, Error, printable, shorten};
+use refrain_language::{Code, Error, printable, shorten};
 use rmcp::model::{CallToolResult, ContentBlock};
 
 use super::folder::Folder;

@@ -1,6 +1,6 @@
 //! What `tools/list` says. Each schema follows from the type that its arguments are read into.
 
-use refrain_flow::{Manifest, Param, ParamType, Value, printable, shorten};
+use refrain_language::{Manifest, Param, ParamType, Value, printable, shorten};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;

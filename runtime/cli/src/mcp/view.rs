@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use refrain_flow::snapshot::{self, Node};
-use refrain_flow::{Code, Error, Result, shorten};
 use refrain_host::{Question, RunStatus, Subject, WriteOutcome};
+use refrain_language::snapshot::{self, Node};
+use refrain_language::{Code, Error, Result, shorten};
 use serde_json::json;
 use url::Url;
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Result};
 use refrain_host::{Answer, Subject};
+use refrain_language::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::Instant;

@@ -1,7 +1,7 @@
 //! The options by which other commands choose a saved login, or a Chrome that is running.
 
-use refrain_flow::{Error, Result};
 use refrain_host::{LaunchOptions, Profiles};
+use refrain_language::{Error, Result};
 use url::Url;
 
 /// The browser that a macro runs or is recorded in.

@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use refrain_flow::{Error, Result, shorten};
+use refrain_language::{Error, Result, shorten};
 use tempfile::NamedTempFile;
 
 pub struct FlowFile {

@@ -2,9 +2,9 @@
 
 use inquire::validator::Validation;
 use inquire::{InquireError, MultiSelect, Select, Text};
-use refrain_flow::draft::{Cause, Choice, Draft, Proposal};
-use refrain_flow::template::is_name;
-use refrain_flow::{printable, shorten};
+use refrain_language::template::is_name;
+use refrain_language::{printable, shorten};
+use refrain_recorder::draft::{Cause, Choice, Draft, Proposal};
 
 use crate::output::{Tone, say};
 

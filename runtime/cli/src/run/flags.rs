@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use refrain_flow::site::parse_base;
-use refrain_flow::{Error, Result, WritePattern, shorten};
 use refrain_host::{Host, Progress, Proxies, RunOptions, Waiting};
+use refrain_language::site::parse_base;
+use refrain_language::{Error, Result, WritePattern, shorten};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::output::{Tone, say};
@@ -111,7 +111,7 @@ impl JobFlags {
         let pair = |param: &String| match param.split_once('=') {
             Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
             None => Err(Error::new(
-                refrain_flow::Code::Param,
+                refrain_language::Code::Param,
                 format!("`-p {}` has no value", shorten(param, 40)),
             )
             .hint("Write `-p NAME=VALUE`.")),

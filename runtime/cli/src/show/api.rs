@@ -7,9 +7,9 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
-use refrain_flow::site_rules::{OfferKind, RuleOffer};
-use refrain_flow::{Code, Error, Value, printable};
 use refrain_host::{Answer, Host, Question, RunSummary};
+use refrain_language::site_rules::{OfferKind, RuleOffer};
+use refrain_language::{Code, Error, Value, printable};
 use serde::Deserialize;
 use serde_json::json;
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use refrain_flow::{Error, Result};
 use refrain_host::{Answer, Courier, Question};
+use refrain_language::{Error, Result};
 
 use super::{Settle, Worker};
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use refrain_flow::Result;
-use refrain_flow::site::parse_base;
 use refrain_host::{
     Answer, Courier, Environment, Question, RowOutcome, RunOptions, Sources, Stored,
 };
+use refrain_language::Result;
+use refrain_language::site::parse_base;
 use refrain_temporal::{Server, Submitter};
 
 use super::{Settle, Worker};

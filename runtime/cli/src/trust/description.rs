@@ -1,7 +1,7 @@
 //! A macro and its manifest in plain words.
 
-use refrain_flow::Manifest;
 use refrain_host::{Macro, Requests, requests};
+use refrain_language::Manifest;
 
 /// Its name, its use and all that it asks for.
 pub fn describe(code: &Macro) -> Vec<String> {

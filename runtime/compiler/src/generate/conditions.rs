@@ -1,6 +1,6 @@
 //! Conditions. Each leaves one or zero on the stack, and tests no more than it must.
 
-use refrain_flow::{Condition, Escape, Result};
+use refrain_language::{Condition, Escape, Result};
 use wasm_encoder::{BlockType, Instruction, ValType};
 
 use super::Generator;

@@ -1,7 +1,7 @@
 //! Statements: branches, loops, variables, calls and endings.
 
-use refrain_flow::statement::{Each, End, Items, Repeat};
-use refrain_flow::{Code, Error, Escape, Expression, Result, Statement};
+use refrain_language::statement::{Each, End, Items, Repeat};
+use refrain_language::{Code, Error, Escape, Expression, Result, Statement};
 use wasm_encoder::{BlockType, Instruction};
 
 use super::{Generator, REASON};

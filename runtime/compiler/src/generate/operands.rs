@@ -1,7 +1,7 @@
 //! Puts the arguments of a call on the stack, flattened as the canonical ABI has them.
 
-use refrain_flow::target::ELEMENT;
-use refrain_flow::{Error, Escape, Operand, Result, Target, Template};
+use refrain_language::target::ELEMENT;
+use refrain_language::{Error, Escape, Operand, Result, Target, Template};
 
 use super::Generator;
 use crate::data::RETURN_AREA;

@@ -1,7 +1,7 @@
 //! Variables and their parts, and the values that are put together from them.
 
-use refrain_flow::template::split_path;
-use refrain_flow::{Error, Escape, Expression, Result};
+use refrain_language::template::split_path;
+use refrain_language::{Error, Escape, Expression, Result};
 use wasm_encoder::Instruction;
 
 use super::Generator;

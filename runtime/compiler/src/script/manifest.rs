@@ -1,6 +1,6 @@
 //! Reads `export const manifest = { … }` from a script's syntax tree.
 
-use refrain_flow::{Error, Manifest, Result, format};
+use refrain_language::{Error, Manifest, Result, format};
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::{Expr, Lit, ModuleDecl, PropName, UnaryOp};
 

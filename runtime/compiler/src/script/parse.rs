@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use refrain_flow::{Manifest, Result, shorten};
+use refrain_language::{Manifest, Result, shorten};
 use swc_common::errors::{DiagnosticBuilder, Emitter, Handler};
 use swc_common::sync::Lrc;
 use swc_common::{FileName, GLOBALS, Globals, SourceMap, Span, Spanned};

@@ -1,1 +1,1 @@
-../../../flow/tests/suite/arbitrary.rs
+../../../language/tests/suite/arbitrary.rs

@@ -5,8 +5,8 @@ mod scripts;
 
 use proptest::prelude::*;
 use refrain_compiler::{attach_manifest, compile, read_manifest};
-use refrain_flow::manifest::SECTION;
-use refrain_flow::{Code, Flow, Manifest};
+use refrain_language::manifest::SECTION;
+use refrain_language::{Code, Flow, Manifest};
 use wasmparser::{Operator, Parser, Payload, Validator};
 
 fn flow(rest: &str) -> Flow {

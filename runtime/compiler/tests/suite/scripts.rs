@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use refrain_compiler::{attach_manifest, build_script, unpack};
-use refrain_flow::{Code, Result};
+use refrain_language::{Code, Result};
 
 const HEAD: &str = "export const manifest = { name: 'test' };\n";
 

@@ -4,11 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use rand::RngExt;
 use rand::rngs::SmallRng;
-use refrain_flow::request::MessageCause;
-use refrain_flow::{
+use refrain_gate::{Mode, Protocol, Roles};
+use refrain_language::request::MessageCause;
+use refrain_language::{
     Action, Body, ExpectedWrite, Manifest, Params, Request, SiteRules, Ticket, WritePattern,
 };
-use refrain_gate::{Mode, Protocol, Roles};
 
 #[derive(Debug)]
 pub struct Scenario {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use refrain_flow::{Code, Error, Params};
 use refrain_gate::{Event, Mode, Next, Plan};
+use refrain_language::{Code, Error, Params};
 
 use crate::scenario::{Kind, StepKind};
 use crate::wire::Call;

@@ -1,7 +1,7 @@
 //! The model page's requests on their way through the gate, and what really authorizes each.
 
-use refrain_flow::{Code, Error};
 use refrain_gate::{Event, HoldReason, Mode, Next, Outcome, Paused, Purpose};
+use refrain_language::{Code, Error};
 
 use crate::network::Attempt;
 use crate::scenario::Kind;

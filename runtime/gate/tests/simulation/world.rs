@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use refrain_flow::{Code, Error, Result};
 use refrain_gate::{Entry, Event, Machine, Mode, Next, Outcome, Record, Rules};
+use refrain_language::{Code, Error, Result};
 
 use crate::network::{Network, NetworkMove};
 use crate::scenario::{Kind, Scenario};

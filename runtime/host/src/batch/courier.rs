@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use refrain_flow::{Code, Error, ParamType, Result};
+use refrain_language::{Code, Error, ParamType, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Seat;

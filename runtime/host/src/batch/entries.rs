@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use refrain_flow::{Code, Error, Manifest, ParamType, Params, Result, Value};
+use refrain_language::{Code, Error, Manifest, ParamType, Params, Result, Value};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 

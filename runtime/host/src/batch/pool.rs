@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use refrain_browser::{Browser, LaunchOptions};
-use refrain_flow::Result;
+use refrain_language::Result;
 use tokio::time::Instant;
 
 pub(crate) struct Pool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 
 use super::entries::{Entry, params_of};
 use super::setup::Sharing;

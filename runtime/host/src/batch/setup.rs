@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use refrain_browser::Checkpoint;
-use refrain_flow::{Action, Code, Error, Result};
+use refrain_language::{Action, Code, Error, Result};
 use tokio::sync::watch;
 
 use super::Seat;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 
 use super::entries::Entry;
 use super::pool::Pool;

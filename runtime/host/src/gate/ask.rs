@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use refrain_flow::template::text_of;
-use refrain_flow::{Code, Error, Result, shorten};
+use refrain_language::template::text_of;
+use refrain_language::{Code, Error, Result, shorten};
 
 use super::{Gate, Witness};
 use crate::batch::Seat;

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use refrain_flow::Request;
-use refrain_flow::fields::{Field, FieldValue};
+use refrain_language::Request;
+use refrain_language::fields::{Field, FieldValue};
 use regex::{Captures, Regex};
 
 /// A body of up to this many bytes is shown as it is.
@@ -115,7 +115,7 @@ fn abridge_value(value: &str, limit: usize) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use refrain_flow::Body;
+    use refrain_language::Body;
 
     use super::*;
 

@@ -6,10 +6,10 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use refrain_browser::{Paused, Purpose, Verdict};
-use refrain_flow::operation::Route;
-use refrain_flow::request::MessageCause;
-use refrain_flow::{Code, Error, Result, shorten};
 use refrain_gate::{HoldReason, Mode, Next};
+use refrain_language::operation::Route;
+use refrain_language::request::MessageCause;
+use refrain_language::{Code, Error, Result, shorten};
 use tokio::sync::watch;
 
 use super::Gate;

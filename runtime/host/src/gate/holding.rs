@@ -7,8 +7,8 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 use parking_lot::Mutex;
 use refrain_browser::Paused;
-use refrain_flow::Result;
 use refrain_gate::HoldReason;
+use refrain_language::Result;
 
 use super::Gate;
 use super::ask::Decision;

@@ -1,8 +1,8 @@
 //! The run's task that writes the gate's entries to the journal. They go in the order in which
 //! they were decided, and on a blocking thread, as a sync can take long.
 
-use refrain_flow::{Code, Error, Result};
 use refrain_gate::{Entry, Outcome};
+use refrain_language::{Code, Error, Result};
 use tokio::sync::{mpsc, oneshot};
 
 use super::Gate;

@@ -6,8 +6,10 @@ use std::time::Instant;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use refrain_browser::{Aim, Clearance, Context, Deadline, Element, Overseer};
-use refrain_flow::{Action, ExpectedWrite, Input, Operation, Params, Result, Step, Target, Ticket};
 use refrain_gate::{Event, Machine, Next, Plan};
+use refrain_language::{
+    Action, ExpectedWrite, Input, Operation, Params, Result, Step, Target, Ticket,
+};
 
 use super::{Gate, Roles};
 use crate::Subject;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use refrain_browser::{Outcome, Response, Watcher};
-use refrain_flow::{Code, Error, Request, Result, Value, WritePattern};
+use refrain_language::{Code, Error, Request, Result, Value, WritePattern};
 use tokio::sync::watch;
 
 use super::{Gate, Roles};

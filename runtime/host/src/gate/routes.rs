@@ -1,8 +1,8 @@
 //! A live session's routes, which answer requests in the server's place or change their headers.
 
 use refrain_browser::Response;
-use refrain_flow::operation::Route;
-use refrain_flow::{Error, Request, Result, shorten};
+use refrain_language::operation::Route;
+use refrain_language::{Error, Request, Result, shorten};
 use regex::Regex;
 
 const MAX_ROUTES: usize = 200;

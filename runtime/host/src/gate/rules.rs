@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
-use refrain_flow::{SitePattern, WritePattern};
 use refrain_gate::{Mode, Roles};
+use refrain_language::{SitePattern, WritePattern};
 use url::Url;
 
 use super::Browsing;

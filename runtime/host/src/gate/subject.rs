@@ -1,10 +1,10 @@
 //! Words the question about held requests.
 
-use refrain_flow::fields::is_password_name;
-use refrain_flow::pattern::{Signature, Standing};
-use refrain_flow::site_rules::{OfferKind, RuleOffer};
-use refrain_flow::{Request, Result};
 use refrain_gate::HoldReason;
+use refrain_language::fields::is_password_name;
+use refrain_language::pattern::{Signature, Standing};
+use refrain_language::site_rules::{OfferKind, RuleOffer};
+use refrain_language::{Request, Result};
 
 use super::holding::Member;
 use super::write::method_and_url;

@@ -2,11 +2,11 @@
 
 use async_trait::async_trait;
 use refrain_browser::{Paused, Purpose, Release, Verdict, Warden};
-use refrain_flow::operation::Route;
-use refrain_flow::pattern::Signature;
-use refrain_flow::request::MessageCause;
-use refrain_flow::{Capability, Code, Error, Request, Result, SitePattern, WritePattern};
 use refrain_gate::{Authority, Event, HoldReason, Machine, Mode, Next, Refusal};
+use refrain_language::operation::Route;
+use refrain_language::pattern::Signature;
+use refrain_language::request::MessageCause;
+use refrain_language::{Capability, Code, Error, Request, Result, SitePattern, WritePattern};
 use url::Url;
 
 use super::Gate;

@@ -1,7 +1,7 @@
 //! A second record of each intent, for a run whose own journal may be lost with its machine.
 
 use async_trait::async_trait;
-use refrain_flow::{Result, shorten};
+use refrain_language::{Result, shorten};
 
 use super::Gate;
 

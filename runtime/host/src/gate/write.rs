@@ -2,9 +2,9 @@
 
 use async_trait::async_trait;
 use refrain_browser::{Outcome, Paused, Purpose, Watcher};
-use refrain_flow::operation::Route;
-use refrain_flow::{Request, SitePattern, shorten};
 use refrain_gate::{Authority, Event, Next};
+use refrain_language::operation::Route;
+use refrain_language::{Request, SitePattern, shorten};
 
 use super::{Gate, body};
 use crate::store::{Intent, WriteKind};

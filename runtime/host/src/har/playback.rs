@@ -7,7 +7,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use refrain_browser::Response;
-use refrain_flow::{Error, Request, Result, shorten};
+use refrain_language::{Error, Request, Result, shorten};
 use serde::Deserialize;
 
 use crate::Masker;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use refrain_browser::{Outcome, Watcher};
-use refrain_flow::{Error, Request, Result, Value};
+use refrain_language::{Error, Request, Result, Value};
 use serde_json::json;
 
 use crate::{Masker, now_ms};

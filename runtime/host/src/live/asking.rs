@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refrain_flow::{Action, Code, Error, Operation, Result, Step, StepOptions};
+use refrain_language::{Action, Code, Error, Operation, Result, Step, StepOptions};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Live;

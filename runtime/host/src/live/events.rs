@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use refrain_browser::{Happening, Recording};
-use refrain_flow::shorten;
+use refrain_language::shorten;
 
 use super::Live;
 use crate::pilot::downloads;

@@ -7,7 +7,7 @@ mod command;
 use std::sync::Arc;
 
 use refrain_browser::{Browser, LaunchOptions, Proxies};
-use refrain_flow::{Result, SitePattern, Step, Value};
+use refrain_language::{Result, SitePattern, Step, Value};
 
 use super::{Live, LiveSettings, Writes};
 use crate::{Approver, Environment, Host, Nobody, SecretSource, missing_secret, now_ms};

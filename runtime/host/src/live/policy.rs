@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use refrain_flow::{Error, Result, did_you_mean, shorten};
+use refrain_language::{Error, Result, did_you_mean, shorten};
 use serde::{Deserialize, Serialize};
 
 const MAX_BYTES: u64 = 64 << 10;

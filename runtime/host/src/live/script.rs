@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use async_trait::async_trait;
-use refrain_flow::{Action, Code, Dialog, Error, Reading, Result, Step, Value, shorten};
+use refrain_language::{Action, Code, Dialog, Error, Reading, Result, Step, Value, shorten};
 
 use super::{Live, Rule};
 use crate::call::{Answerer, Call, Reply};

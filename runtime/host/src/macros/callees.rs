@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use refrain_compiler::Parts;
-use refrain_flow::{Code, Error, Manifest, Result, SecretRequest};
+use refrain_language::{Code, Error, Manifest, Result, SecretRequest};
 
 use super::Macro;
 

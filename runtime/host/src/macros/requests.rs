@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use refrain_flow::{Capability, ExpectedWrite, Manifest, ParamType, SecretUse, WritePattern};
+use refrain_language::{Capability, ExpectedWrite, Manifest, ParamType, SecretUse, WritePattern};
 
 /// Headings with their entries.
 pub type Requests = Vec<(&'static str, Vec<String>)>;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refrain_flow::{
+use refrain_language::{
     Action, Capability, Code, Error, ExpectedWrite, Operation, ParamType, Result, Step, Ticket,
     shorten,
 };

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Read};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 
 pub(crate) fn keep(
     content: std::io::Result<impl Read>,

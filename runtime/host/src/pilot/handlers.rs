@@ -1,6 +1,6 @@
 //! Lets a step give way to its macro's `whenever`, and then makes it anew.
 
-use refrain_flow::{Action, Handler, Result, Step, StepOptions, Value};
+use refrain_language::{Action, Handler, Result, Step, StepOptions, Value};
 
 use super::Pilot;
 

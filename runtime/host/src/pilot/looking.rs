@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use refrain_browser::Deadline;
-use refrain_flow::address::{self, AddressPattern};
-use refrain_flow::{Action, Code, Error, Operation, Result, Step, Value};
+use refrain_language::address::{self, AddressPattern};
+use refrain_language::{Action, Code, Error, Operation, Result, Step, Value};
 use url::Url;
 
 use super::{Pilot, downloads};

@@ -1,6 +1,6 @@
 //! How far a macro has come, which follows from its calls alone.
 
-use refrain_flow::{Error, Manifest, Value};
+use refrain_language::{Error, Manifest, Value};
 
 use crate::call::{Call, Callee};
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 use refrain_browser::{Paused, Purpose, Response, SavedExchange};
-use refrain_flow::draft::Millis;
+use refrain_recorder::draft::Millis;
 use regex::Regex;
 
 use crate::har::fit_headers;

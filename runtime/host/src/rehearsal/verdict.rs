@@ -1,7 +1,7 @@
 //! What a rehearsal has to say about a recording.
 
-use refrain_flow::draft::{Draft, weak_steps};
-use refrain_flow::{Action, Flow, FlowStep};
+use refrain_language::{Action, Flow, FlowStep};
+use refrain_recorder::draft::{Draft, weak_steps};
 use serde::Serialize;
 
 /// Its secrets are masked. Text from the page is as it came.

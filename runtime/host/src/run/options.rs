@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use refrain_flow::WritePattern;
+use refrain_language::WritePattern;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 

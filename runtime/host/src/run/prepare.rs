@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use refrain_flow::{Code, Error, Manifest, ParamType, Result, params, shorten};
+use refrain_language::{Code, Error, Manifest, ParamType, Result, params, shorten};
 
 use crate::batch::handed_over;
 use crate::store::Inputs;

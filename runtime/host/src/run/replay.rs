@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use async_trait::async_trait;
-use refrain_flow::{Code, Error, Result, Value, shorten};
+use refrain_language::{Code, Error, Result, Value, shorten};
 use serde_json::json;
 
 use crate::call::{Answerer, Call, Reply};

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 pub(super) use plan::Plan;
 use refrain_browser::Deadline;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 
 use super::{Finished, in_doubt, prepare, replay};
 use crate::batch::handed_over;

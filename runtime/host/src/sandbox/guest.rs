@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rand::SeedableRng;
 use rand::rngs::ChaCha20Rng;
-use refrain_flow::{Code, Error, Params, Value};
+use refrain_language::{Code, Error, Params, Value};
 use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 use wasmtime::Result;

@@ -1,6 +1,6 @@
 //! The `invocation` and `errors` interfaces.
 
-use refrain_flow::{Code, Error, Value, shorten};
+use refrain_language::{Code, Error, Value, shorten};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, shorten};
+use refrain_language::{Code, Error, shorten};
 use wasmtime::component::ResourceTableError;
 use wasmtime::{ResourceLimiter, Store, Trap};
 

@@ -3,7 +3,7 @@
 //! The guest gets a `value` handle behind which there is no value. It can make that an output or
 //! drop it. Any other use fails the table's type check and ends the run, so nothing can depend on it.
 
-use refrain_flow::{Error, Value};
+use refrain_language::{Error, Value};
 use serde::Serialize;
 use wasmtime::Result;
 use wasmtime::component::{Resource, ResourceTableError};

@@ -1,7 +1,7 @@
 //! The `macros` and `sources` interfaces: what is packed into a macro besides its code.
 
-use refrain_flow::template::text_of;
-use refrain_flow::{Code, Error, Value, params, shorten};
+use refrain_language::template::text_of;
+use refrain_language::{Code, Error, Value, params, shorten};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 

@@ -1,6 +1,6 @@
 //! The `page`, `tabs` and `files` interfaces. Each function only builds its [`Action`].
 
-use refrain_flow::{Action, Code, Error, Input, Reading, Step, StepOptions, Target, Value};
+use refrain_language::{Action, Code, Error, Input, Reading, Step, StepOptions, Target, Value};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 

@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 use async_trait::async_trait;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use refrain_flow::statement::{End, Items, flatten};
-use refrain_flow::template::{split_path, text_of};
-use refrain_flow::{
+use refrain_language::statement::{End, Items, flatten};
+use refrain_language::template::{split_path, text_of};
+use refrain_language::{
     Action, Code, Condition, Error, Expression, Flow, Reading, Result, Statement, Target, Template,
     Value, value,
 };
@@ -263,7 +263,9 @@ impl Evaluator {
         let lookup = |path: &str| {
             Some(self.get(path)).filter(|value| !value.is_null()).as_ref().map(text_of)
         };
-        Ok(text.render(refrain_flow::Escape::Text, lookup).ok_or(Stop::Failed(Code::Macro))??)
+        Ok(text
+            .render(refrain_language::Escape::Text, lookup)
+            .ok_or(Stop::Failed(Code::Macro))??)
     }
 
     fn get(&self, path: &str) -> Value {
@@ -286,7 +288,7 @@ proptest! {
         prop_assert_eq!(Flow::parse(&flow.to_yaml()), Ok(flow.clone()));
         let cache = tempfile::tempdir().unwrap();
         let loaded = Sandbox::new(cache.path().into()).unwrap().load(&Macro::from_own_flow(&flow).unwrap()).unwrap();
-        let params = refrain_flow::params::resolve(&flow.header.params, &[]).unwrap();
+        let params = refrain_language::params::resolve(&flow.header.params, &[]).unwrap();
         let inputs = Inputs { base: None, params, files_from: ".".into(), seed: [0; 32], started_ms: 0 };
         for seed in 0..4 {
             let mut world = World { seed: seed << 8, ..World::default() };

@@ -1,6 +1,6 @@
 //! The `steps` and `secrets` interfaces: what a step is given besides its target.
 
-use refrain_flow::{Dialog, OptionKey, StepOptions, Target, Ticket, Value};
+use refrain_language::{Dialog, OptionKey, StepOptions, Target, Ticket, Value};
 use serde::Serialize;
 use wasmtime::Result;
 use wasmtime::component::Resource;

@@ -1,7 +1,7 @@
 //! The `targets` interface.
 
-use refrain_flow::target::ELEMENT;
-use refrain_flow::{Error, Pick, Target, Value};
+use refrain_language::target::ELEMENT;
+use refrain_language::{Error, Pick, Target, Value};
 use serde::{Deserialize, Serialize};
 use wasmtime::Result;
 use wasmtime::component::Resource;

@@ -1,7 +1,7 @@
 //! The `values` and `templates` interfaces.
 
-use refrain_flow::template::text_of;
-use refrain_flow::{Code, Error, Escape, Value, shorten, value};
+use refrain_language::template::text_of;
+use refrain_language::{Code, Error, Escape, Value, shorten, value};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use forms::{MAX_SECRET_BYTES, forms_of};
 use parking_lot::RwLock;
-use refrain_flow::{Code, Error, Result, Value};
+use refrain_language::{Code, Error, Result, Value};
 use regex::bytes::Regex;
 use secrecy::ExposeSecret;
 

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use refrain_flow::Value;
-use refrain_flow::operation::{ConsoleMessage, Exchange};
+use refrain_language::Value;
+use refrain_language::operation::{ConsoleMessage, Exchange};
 use regex::Regex;
 
 use super::MASK;

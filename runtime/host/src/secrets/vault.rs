@@ -7,7 +7,9 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::RwLock;
 use refrain_browser::Element;
-use refrain_flow::{Code, Error, Manifest, Result, SecretRequest, SecretUse, SitePattern, Value};
+use refrain_language::{
+    Code, Error, Manifest, Result, SecretRequest, SecretUse, SitePattern, Value,
+};
 use secrecy::ExposeSecret;
 use totp_rs::Totp;
 use url::Url;

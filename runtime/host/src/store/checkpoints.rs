@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use refrain_browser::Checkpoint;
-use refrain_flow::Result;
+use refrain_language::Result;
 
 use super::{Journal, Store, write_private};
 

@@ -1,6 +1,6 @@
 //! Which jobs have been handed to other machines, and have no known end yet.
 
-use refrain_flow::{Result, Value};
+use refrain_language::{Result, Value};
 use rusqlite::params;
 use serde_json::json;
 

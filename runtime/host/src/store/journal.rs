@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use refrain_flow::{Result, Value, shorten};
+use refrain_language::{Result, Value, shorten};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use refrain_flow::{Code, Error, Result, did_you_mean, shorten};
+use refrain_language::{Code, Error, Result, did_you_mean, shorten};
 use rusqlite::params;
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::PathBuf;
 
-use refrain_flow::Result;
+use refrain_language::Result;
 
 use super::{Store, create_folder, write_private};
 

@@ -1,6 +1,6 @@
 //! Each question, and who answered it.
 
-use refrain_flow::{Error, Result, shorten};
+use refrain_language::{Error, Result, shorten};
 use rusqlite::params;
 use serde::Serialize;
 

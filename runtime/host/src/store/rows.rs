@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use refrain_flow::{Error, Result, Value};
+use refrain_language::{Error, Result, Value};
 use rusqlite::TransactionBehavior;
 use serde::Deserialize;
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::{Code, Error, Params, Result, shorten};
+use refrain_language::{Code, Error, Params, Result, shorten};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 use url::Url;

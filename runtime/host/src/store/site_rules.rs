@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use refrain_flow::draft::{Draft, Observed};
-use refrain_flow::site_rules::{OfferKind, RuleOffer};
-use refrain_flow::{Error, Result, SitePattern, SiteRules, WritePattern};
+use refrain_language::site_rules::{OfferKind, RuleOffer};
+use refrain_language::{Error, Result, SitePattern, SiteRules, WritePattern};
+use refrain_recorder::draft::{Draft, Observed};
 use toml_edit::{Array, DocumentMut, value};
 use url::Url;
 
@@ -141,7 +141,7 @@ impl Store {
         let reads = offer.reads.iter().map(|pattern| RuleChange::Add("reads", pattern.clone()));
         let names =
             (offer.kind == OfferKind::ReadingNames).then_some(RuleChange::ReadingNames(true));
-        let site = refrain_flow::site::parse_base(&offer.site)?;
+        let site = refrain_language::site::parse_base(&offer.site)?;
         self.change_site_rules(&site, &reads.chain(names).collect::<Vec<_>>()).map(drop)
     }
 

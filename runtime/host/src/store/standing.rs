@@ -1,7 +1,7 @@
 //! The writes that a person has said "always" to, which browser sessions then send unasked.
 
-use refrain_flow::pattern::Standing;
-use refrain_flow::{Error, Result, shorten};
+use refrain_language::pattern::Standing;
+use refrain_language::{Error, Result, shorten};
 use rusqlite::params;
 use serde::Serialize;
 

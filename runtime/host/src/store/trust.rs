@@ -1,7 +1,7 @@
 //! What a person has entrusted: grants of macros, and where their secrets are kept.
 
-use refrain_flow::manifest::secret_variable;
-use refrain_flow::{Manifest, Result, SitePattern};
+use refrain_language::manifest::secret_variable;
+use refrain_language::{Manifest, Result, SitePattern};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 

@@ -8,7 +8,7 @@ use refrain_browser::{
     Aim, Browser, Clearance, Context, ContextOptions, Deadline, Done, Overseer, Paused, Release,
     Response, Verdict, Warden,
 };
-use refrain_flow::{Action, Error, Input, Result, Step, StepOptions};
+use refrain_language::{Action, Error, Input, Result, Step, StepOptions};
 use refrain_tests::{checkout, real};
 
 pub const PATIENCE: Duration = Duration::from_secs(90);

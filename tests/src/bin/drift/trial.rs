@@ -10,7 +10,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use refrain_browser::{Browser, Done};
-use refrain_flow::{Action, Code, Fingerprint, Input, Result, Target};
+use refrain_language::{Action, Code, Fingerprint, Input, Result, Target};
 use refrain_tests::{Reply, Site};
 use serde::Deserialize;
 use serde_json::{Value, json};

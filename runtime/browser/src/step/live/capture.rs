@@ -5,8 +5,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
     CaptureScreenshotParams, PrintToPdfParams, Viewport,
 };
 use futures_util::future::try_join_all;
-use refrain_flow::operation::Picture;
-use refrain_flow::{Code, Error, Target};
+use refrain_language::operation::Picture;
+use refrain_language::{Code, Error, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::diagnose::ask_every_frame;

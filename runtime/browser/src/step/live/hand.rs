@@ -6,9 +6,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams,
     DispatchMouseEventType, DragData, DragDataItem, SetInterceptDragsParams,
 };
-use refrain_flow::key::{Chord, Key};
-use refrain_flow::operation::Button;
-use refrain_flow::{Code, Error, Target};
+use refrain_language::key::{Chord, Key};
+use refrain_language::operation::Button;
+use refrain_language::{Code, Error, Target};
 
 use crate::diagnose::ask_every_frame;
 use crate::live::Hand;

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use futures_util::future::{BoxFuture, join_all};
-use refrain_flow::snapshot::Node;
-use refrain_flow::{Code, Error, Target};
+use refrain_language::snapshot::Node;
+use refrain_language::{Code, Error, Target};
 use serde::Deserialize;
 use serde_json::json;
 

@@ -5,9 +5,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::{
 };
 use chromiumoxide_cdp::cdp::browser_protocol::storage::{ClearCookiesParams, GetCookiesParams};
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
-use refrain_flow::operation::Area;
-use refrain_flow::storage::{Cookie, Item, OriginState, StorageState};
-use refrain_flow::{Code, Error, Result, Value};
+use refrain_language::operation::Area;
+use refrain_language::storage::{Cookie, Item, OriginState, StorageState};
+use refrain_language::{Code, Error, Result, Value};
 use serde_json::json;
 use url::Url;
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use refrain_flow::{Error, Manifest, Result, closest, shorten};
+use refrain_language::{Error, Manifest, Result, closest, shorten};
 
 use super::{Format, Grid, Line, Place};
 

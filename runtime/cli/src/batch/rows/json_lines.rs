@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use refrain_flow::{Error, Result};
+use refrain_language::{Error, Result};
 use serde_json::value::RawValue;
 
 use super::{Format, Grid, key_of};

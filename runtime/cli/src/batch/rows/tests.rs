@@ -2,7 +2,7 @@ use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use refrain_flow::format::parse_header;
+use refrain_language::format::parse_header;
 use rust_xlsxwriter::{ExcelDateTime, Format as Look, Workbook, Worksheet};
 
 use super::*;

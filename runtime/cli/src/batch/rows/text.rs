@@ -1,6 +1,6 @@
 //! CSV and TSV. The separator is the one at which the header names the parameters.
 
-use refrain_flow::{Error, Result};
+use refrain_language::{Error, Result};
 
 use super::header::{MAX_TITLES, Wanted};
 use super::{Format, Grid, Place};

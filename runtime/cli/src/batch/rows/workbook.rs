@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
-use refrain_flow::{Error, Result, shorten};
+use refrain_language::{Error, Result, shorten};
 
 use super::header::Wanted;
 use super::{Format, Grid, MAX_BYTES, MAX_COLUMNS, Place, too_large};

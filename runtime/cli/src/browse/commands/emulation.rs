@@ -1,6 +1,6 @@
 //! Commands that change the screen and the preferences that pages are shown.
 
-use refrain_flow::{Action, Operation, Result};
+use refrain_language::{Action, Operation, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::browse::session::Turn;

@@ -1,8 +1,8 @@
 //! Commands for one movement of a key or the mouse, with no element named.
 
-use refrain_flow::key::Key;
-use refrain_flow::operation::Button;
-use refrain_flow::{Operation, Result};
+use refrain_language::key::Key;
+use refrain_language::operation::Button;
+use refrain_language::{Operation, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::browse::session::Turn;

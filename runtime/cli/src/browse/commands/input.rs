@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use refrain_flow::operation::Button;
-use refrain_flow::selector::parse;
-use refrain_flow::{Action, Code, Dialog, Error, Input, Operation, Result, Target};
+use refrain_language::operation::Button;
+use refrain_language::selector::parse;
+use refrain_language::{Action, Code, Dialog, Error, Input, Operation, Result, Target};
 use serde::{Deserialize, Serialize};
 
 use super::hand::{BUTTONS, button_named, own_key};

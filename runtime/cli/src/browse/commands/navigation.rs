@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refrain_flow::{Action, Code, Error, Operation, Result, printable};
+use refrain_language::{Action, Code, Error, Operation, Result, printable};
 use serde::{Deserialize, Serialize};
 
 use crate::browse::session::{Turn, tab_lines};

@@ -5,8 +5,8 @@ mod text;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::operation::{Exchange, Route};
-use refrain_flow::{Action, Code, Error, Operation, Result, Value};
+use refrain_language::operation::{Exchange, Route};
+use refrain_language::{Action, Code, Error, Operation, Result, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use text::{details, headers, listing, route_line};

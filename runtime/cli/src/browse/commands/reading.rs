@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::operation::{ConsoleMessage, Picture};
-use refrain_flow::{Action, Error, Operation, Reading, Result, Target, printable, snapshot};
 use refrain_host::TabInfo;
+use refrain_language::operation::{ConsoleMessage, Picture};
+use refrain_language::{Action, Error, Operation, Reading, Result, Target, printable, snapshot};
 use regex::RegexBuilder;
 use serde::{Deserialize, Serialize};
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use refrain_flow::operation::Area;
-use refrain_flow::storage::{Cookie, StorageState};
-use refrain_flow::{Error, Operation, Result};
+use refrain_language::operation::Area;
+use refrain_language::storage::{Cookie, StorageState};
+use refrain_language::{Error, Operation, Result};
 use serde::{Deserialize, Serialize};
 
 use super::read_text;

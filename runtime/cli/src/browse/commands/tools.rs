@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::selector::{self, parse};
-use refrain_flow::{Action, Code, Error, Operation, Result, Target, Value};
+use refrain_language::selector::{self, parse};
+use refrain_language::{Action, Code, Error, Operation, Result, Target, Value};
 use serde::{Deserialize, Serialize};
 
 use super::input::TARGET;

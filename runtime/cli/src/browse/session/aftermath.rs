@@ -1,7 +1,7 @@
 //! What is said after any command: the page, its modal state, its snapshot and the events.
 
-use refrain_flow::{Code, Result, snapshot};
 use refrain_host::{Modal, Rule, Subject, TabInfo};
+use refrain_language::{Code, Result, snapshot};
 
 use super::Turn;
 use crate::browse::reply::{Reply, Snapshot};
@@ -50,9 +50,9 @@ impl Turn<'_> {
         }
         let Some(tab) = tabs.iter().find(|tab| tab.is_current) else { return };
         let lines = [
-            Some(format!("Page URL: {}", refrain_flow::shorten(&tab.url, 2000))),
+            Some(format!("Page URL: {}", refrain_language::shorten(&tab.url, 2000))),
             (!tab.title.is_empty())
-                .then(|| format!("Page Title: {}", refrain_flow::shorten(&tab.title, 500))),
+                .then(|| format!("Page Title: {}", refrain_language::shorten(&tab.title, 500))),
             tab.has_crashed.then(|| "Page status: crashed".to_owned()),
             tab.status
                 .filter(|status| status / 100 != 2)
@@ -69,7 +69,7 @@ impl Turn<'_> {
             match modal {
                 Modal::Dialog { kind, message } => self.reply.modals.push(format!(
                     "[\"{kind}\" dialog with message \"{}\"]: can be handled by dialog-accept or dialog-dismiss",
-                    refrain_flow::shorten(&message, 2000)
+                    refrain_language::shorten(&message, 2000)
                 )),
                 Modal::FileChooser => self.reply.modals.push("[File chooser]: can be handled by upload".into()),
                 _ if self.request.agent.is_some() => {}
@@ -140,7 +140,7 @@ pub fn tab_lines(tabs: &[TabInfo]) -> Vec<String> {
             if tab.is_current { " (current)" } else { "" },
             if tab.has_crashed { " [crashed]" } else { "" },
         );
-        let [title, url] = [&tab.title, &tab.url].map(|text| refrain_flow::shorten(text, 500));
+        let [title, url] = [&tab.title, &tab.url].map(|text| refrain_language::shorten(text, 500));
         format!("{index}:{current} [{title}]({url}){crashed}")
     };
     tabs.iter().enumerate().map(line).collect()

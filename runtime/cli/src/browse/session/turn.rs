@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_flow::snapshot::Node;
-use refrain_flow::{Action, Code, Error, Operation, Result, Step, StepOptions, Target, Value};
+use refrain_language::snapshot::Node;
+use refrain_language::{Action, Code, Error, Operation, Result, Step, StepOptions, Target, Value};
 
 use super::Session;
 use crate::browse::folder::Folder;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use refrain_browser::Modal;
-use refrain_flow::{Code, Error, Result};
+use refrain_language::{Code, Error, Result};
 
 use crate::Live;
 

@@ -1,8 +1,8 @@
 //! The common steps, as typed calls.
 
-use refrain_flow::operation::Picture;
-use refrain_flow::selector::parse;
-use refrain_flow::{
+use refrain_language::operation::Picture;
+use refrain_language::selector::parse;
+use refrain_language::{
     Action, Code, Dialog, Error, Input, Operation, Reading, Result, Step, StepOptions, Value,
     snapshot,
 };

@@ -1,7 +1,7 @@
 //! One-line commands. Each is a step of a flow, and the flow's own parser reads it.
 
-use refrain_flow::template::is_name;
-use refrain_flow::{
+use refrain_language::template::is_name;
+use refrain_language::{
     Action, Dialog, Error, Expression, Flow, FlowStep, Result, SitePattern, Statement, Step,
     StepOptions, Template, Value,
 };

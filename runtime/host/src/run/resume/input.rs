@@ -1,7 +1,7 @@
 //! Works out from a run's steps which input its next write depends on, and whether that is lost.
 
 use refrain_browser::{Checkpoint, Context, Deadline, InputState};
-use refrain_flow::{Action, Result, Step, Ticket};
+use refrain_language::{Action, Result, Step, Ticket};
 
 use super::not_enough;
 use crate::pilot::RESTORE_TIMEOUT;

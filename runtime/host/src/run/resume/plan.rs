@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use refrain_browser::Checkpoint;
-use refrain_flow::{Code, Result};
+use refrain_language::{Code, Result};
 
 use super::resumed::Resumed;
 use crate::call::{Answerer, Call};

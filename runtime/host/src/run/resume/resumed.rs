@@ -1,7 +1,7 @@
 //! Answers a resumed macro from its journal up to its last write, and from the browser after that.
 
 use async_trait::async_trait;
-use refrain_flow::{Action, Code, Error, Reading, Result, Step, Value, value};
+use refrain_language::{Action, Code, Error, Reading, Result, Step, Value, value};
 
 use super::input::Entered;
 use super::{Plan, not_enough};

@@ -73,7 +73,7 @@ fn value() -> impl Strategy<Value = Value> {
 fn condition(place: Place) -> BoxedStrategy<Value> {
     let comparison = (
         select(vec!["a", "a", "b", "count", "names"]),
-        select(refrain_flow::value::OPERATORS),
+        select(refrain_language::value::OPERATORS),
         select(vec!["2", "\"1\"", "${count}"]),
     );
     let line = prop_oneof![

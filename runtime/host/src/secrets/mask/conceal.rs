@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
-use refrain_flow::template::percent_encode;
-use refrain_flow::{Code, Error, Result, Value};
+use refrain_language::template::percent_encode;
+use refrain_language::{Code, Error, Result, Value};
 use regex::{Captures, Regex};
 use secrecy::ExposeSecret;
 

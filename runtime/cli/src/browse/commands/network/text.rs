@@ -1,7 +1,7 @@
 //! Requests and routes, in the words that playwright-cli has for them.
 
-use refrain_flow::operation::{Exchange, Route};
-use refrain_flow::{Value, printable, shorten};
+use refrain_language::operation::{Exchange, Route};
+use refrain_language::{Value, printable, shorten};
 
 pub fn route_line((number, route): (usize, &Route)) -> String {
     let added: Value = route.added_headers.iter().cloned().collect();

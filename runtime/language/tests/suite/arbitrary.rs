@@ -5,7 +5,7 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use refrain_flow::*;
+use refrain_language::*;
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
@@ -176,7 +176,7 @@ outputs: [seen, who]";
         let said = flow.header.description.clone().unwrap_or_default();
         let field = Target::new("label", Some(said.clone()));
         let fill = Action::Fill { target: field.clone(), input: Input::Text(said) };
-        flow.header.whenever.push(refrain_flow::Handler::new(field, vec![fill]));
+        flow.header.whenever.push(refrain_language::Handler::new(field, vec![fill]));
         for (index, mut step) in steps.into_iter().enumerate() {
             step.gate = step.gate.map(|_| format!("gate{index}"));
             flow.steps.push(step.into());

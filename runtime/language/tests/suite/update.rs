@@ -1,8 +1,8 @@
 //! Writing what a run learned into a flow's text, whatever its layout.
 
 use proptest::prelude::*;
-use refrain_flow::format::{Learned, update};
-use refrain_flow::{Fingerprint, Target};
+use refrain_language::format::{Learned, update};
+use refrain_language::{Fingerprint, Target};
 
 use crate::{HEAD, arbitrary, parse};
 

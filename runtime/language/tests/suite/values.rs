@@ -1,8 +1,8 @@
 //! Sites, keys, parameters and manifests.
 
 use proptest::prelude::*;
-use refrain_flow::key::Chord;
-use refrain_flow::{Code, Manifest, SitePattern, params};
+use refrain_language::key::Chord;
+use refrain_language::{Code, Manifest, SitePattern, params};
 use serde_json::json;
 
 use crate::{HEAD, arbitrary, parse};

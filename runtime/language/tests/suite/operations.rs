@@ -1,12 +1,12 @@
 //! Patterns that name a call, the meaning of names, and the rules that a question offers.
 
 use proptest::prelude::*;
-use refrain_flow::Match::{No, Unsure, Yes};
-use refrain_flow::Request;
-use refrain_flow::format::lint;
-use refrain_flow::pattern::{Meaning, Signature};
-use refrain_flow::request::MessageCause;
-use refrain_flow::site_rules::RuleOffer;
+use refrain_language::Match::{No, Unsure, Yes};
+use refrain_language::Request;
+use refrain_language::format::lint;
+use refrain_language::pattern::{Meaning, Signature};
+use refrain_language::request::MessageCause;
+use refrain_language::site_rules::RuleOffer;
 
 use crate::patterns::{FORM, JSON, fit, post};
 use crate::{HEAD, arbitrary};

@@ -3,7 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use refrain_flow::import::{Imported, import};
+use refrain_language::import::{Imported, import};
 use serde_json::{Value, json};
 
 use crate::{arbitrary, parse};

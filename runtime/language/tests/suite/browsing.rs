@@ -1,10 +1,10 @@
 //! Command-line targets, snapshots and state files.
 
 use proptest::prelude::*;
-use refrain_flow::Target;
-use refrain_flow::selector::{parse, to_locator};
-use refrain_flow::snapshot::{self, Node};
-use refrain_flow::storage::StorageState;
+use refrain_language::Target;
+use refrain_language::selector::{parse, to_locator};
+use refrain_language::snapshot::{self, Node};
+use refrain_language::storage::StorageState;
 use serde_json::{Value, json};
 
 use crate::arbitrary::seeded;

@@ -1,4 +1,4 @@
-//! The tests of `refrain-flow`, as one binary. None needs a browser.
+//! The tests of `refrain-language`, as one binary. None needs a browser.
 
 mod arbitrary;
 mod browsing;
@@ -13,7 +13,7 @@ mod texts;
 mod update;
 mod values;
 
-use refrain_flow::Flow;
+use refrain_language::Flow;
 
 const HEAD: &str = "refrain: 1\nname: test\nbase: https://shop.test\n";
 

@@ -1,7 +1,7 @@
 //! Targets and templates.
 
 use proptest::prelude::*;
-use refrain_flow::{Escape, Result, Target, Template};
+use refrain_language::{Escape, Result, Target, Template};
 use url::Url;
 
 use crate::arbitrary;

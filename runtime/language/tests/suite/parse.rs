@@ -1,8 +1,8 @@
 //! Reading a flow, and writing it back.
 
 use proptest::prelude::*;
-use refrain_flow::format::{limits, lint};
-use refrain_flow::{Action, Flow, Input, Template};
+use refrain_language::format::{limits, lint};
+use refrain_language::{Action, Flow, Input, Template};
 
 use crate::{HEAD, arbitrary, parse};
 

@@ -1,7 +1,7 @@
 //! The problems that are reported for a flow, with their places and fixes.
 
-use refrain_flow::format::lint;
-use refrain_flow::{Code, Flow};
+use refrain_language::format::lint;
+use refrain_language::{Code, Flow};
 
 use crate::HEAD;
 

@@ -1,10 +1,10 @@
 //! Write patterns, and the requests that they match.
 
 use proptest::prelude::*;
-use refrain_flow::Match::{No, Unsure, Yes};
-use refrain_flow::pattern::{Scope, generalize};
-use refrain_flow::template::percent_encode;
-use refrain_flow::{Body, Match, Params, Request, WritePattern, graphql};
+use refrain_language::Match::{No, Unsure, Yes};
+use refrain_language::pattern::{Scope, generalize};
+use refrain_language::template::percent_encode;
+use refrain_language::{Body, Match, Params, Request, WritePattern, graphql};
 use url::Url;
 
 use crate::arbitrary;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use proptest::prelude::*;
-use refrain_flow::Value;
-use refrain_flow::format::schema;
+use refrain_language::Value;
+use refrain_language::format::schema;
 
 use crate::{HEAD, arbitrary, control};
 

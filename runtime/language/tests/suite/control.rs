@@ -1,7 +1,7 @@
 //! Conditions, loops, variables and calls: reading, writing and updating them.
 
-use refrain_flow::format::{Learned, lint, update};
-use refrain_flow::{Flow, Target, params, value};
+use refrain_language::format::{Learned, lint, update};
+use refrain_language::{Flow, Target, params, value};
 use serde_json::json;
 
 use crate::{HEAD, parse};
