@@ -3,5 +3,6 @@
 from typing import Any
 
 from ..task import Site
+from . import postfixadmin, rt, unleash
 
-UNSEEN: list[Site[Any]] = []
+UNSEEN: list[Site[Any]] = [unleash.SITE, rt.SITE, postfixadmin.SITE]
