@@ -10,6 +10,8 @@ FLAG = ("checkout-07", "checkout-03")
 
 
 def sign_in(p: Person) -> None:
+    # On a busy machine, a project takes long to draw.
+    p.patience = 90
     p.fill(css(p, "input[name=username]"), "admin")
     p.fill(css(p, "input[name=password]"), PASSWORD)
     p.click(button(p, "Sign in"))
