@@ -3,6 +3,5 @@
 from typing import Any
 
 from ..task import Site
-from . import postfixadmin, rt, unleash
 
-UNSEEN: list[Site[Any]] = [unleash.SITE, rt.SITE, postfixadmin.SITE]
+UNSEEN: list[Site[Any]] = []

@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited
 
+from ..apps.rt import RequestTracker
 from ..finding import button, css, link, text
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.rt import RequestTracker
 
 TICKET = ("Request 07", "Request 03")
 

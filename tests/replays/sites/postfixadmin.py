@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited, removed
 
+from ..apps.postfixadmin import ADMIN, DOMAIN, PostfixAdmin
 from ..finding import button, css, link, row
 from ..person import Person
 from ..task import Site, Values, look_alike_slugs, task
-from .apps.postfixadmin import ADMIN, DOMAIN, PostfixAdmin
 
 MAILBOX = (f"desk-07@{DOMAIN}", f"desk-03@{DOMAIN}")
 

@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited
 
+from ..apps.unleash import Unleash
 from ..finding import button, css, label, link, row, text
 from ..person import Person
 from ..task import Site, Values, look_alike_slugs, task
-from .apps.unleash import Unleash
 
 FLAG = ("checkout-07", "checkout-03")
 
