@@ -257,3 +257,26 @@ fn button_that_is_enabled_as_its_field_is_left_is_pressed() {
     case.run(&["fill: label \"Name\", value: Elm", "click: button \"Save\""]).succeeds();
     case.saw(&["saved"]);
 }
+
+#[test]
+fn highlighted_part_of_a_longer_name_does_not_name_its_row() {
+    let row = |name: &str, id: &str| {
+        format!("<tr><td>{name}<td><button onclick=\"note('{id}')\">Edit</button>")
+    };
+    let look_alikes = row("old-<span>desk</span>", "glued")
+        + &row("Old <mark>desk</mark>", "marked")
+        + &row("<span class=search-hit>desk</span> copy", "styled");
+    let step = r#"click: button "Edit", in: row "desk", timeout: 500ms"#;
+    does(&format!("<table>{look_alikes}{}", row("<mark>desk</mark>", "own")), &[step], &["own"]);
+    let case = Case::new(&format!("<table>{look_alikes}"));
+    case.run(&[step]).fails(1, "E_NOT_FOUND");
+    case.saw(&[]);
+}
+
+#[test]
+fn keys_wait_for_a_dialog_that_takes_the_focus_once_it_has_faded_in() {
+    let page = r#"<button onclick="box.hidden = false; box.animate({ opacity: [0, 1] }, 500).onfinish = () => { box.focus(); isShown = true }">Open</button>
+        <div id=box hidden tabindex=-1 style="width:300px;height:200px"><input aria-label=Name oninput="note(isShown)"></div>
+        <script>isShown = false</script>"#;
+    does(page, &[r#"click: button "Open""#, r#"type: textbox "Name", value: a"#], &["true"]);
+}

@@ -249,3 +249,36 @@ fn search_that_claims_to_be_a_new_password_is_no_secret() {
     person.fill("#owner", "Kim").click("Go").causes("Kim").finish(recording);
     person.replays(&[], &["Kim"]);
 }
+
+#[test]
+fn keys_that_clear_or_step_a_date_section_are_pressed() {
+    let person = Person::at(
+        r#"<span id=day contenteditable role=spinbutton aria-label=Day>15</span>
+        <button id=send onclick="note(day.textContent)">Send</button>
+        <script>
+        day.onkeydown = ({ key }) => { if (key === "ArrowUp") day.textContent = (Number(day.textContent) || 0) + 1 };
+        day.oninput = () => (day.textContent = "DD");
+        day.onclick = () => getSelection().selectAllChildren(day);
+        </script>"#,
+    );
+    let recording = person.record();
+    person.click("#day").press("BackSpace").press("Up").press("Up").click("#send");
+    let flow = person.causes("2").finish(recording);
+    has_lines(&flow, &["press: Backspace", "press: ArrowUp", "press: ArrowUp"]);
+    person.replays(&["--yes"], &["2"]);
+}
+
+#[test]
+fn typing_that_cannot_be_recorded_makes_the_flow_refuse_to_run() {
+    let person = Person::at(
+        r#"<input id=ghost autofocus style="width:0;height:0;border:0;padding:0">
+        <button id=send onclick="note(ghost.value)">Send</button>"#,
+    );
+    let mut recording = person.record();
+    person.hover("#send");
+    person.desktop.type_text("unseen");
+    person.click("#send").causes("unseen").press_until("ctrl+w", || recording.has_ended());
+    recording.wait().succeeds().says("it does NOT replay at step 1");
+    person.replay(&[]).exits(1).says("That typing was not recorded");
+    person.site.saw(&[]);
+}

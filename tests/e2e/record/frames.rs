@@ -65,3 +65,22 @@ fn toolbar_outside_the_editors_frame_splits_the_typing() {
     person.click("Go").causes("un<i>paid</i>").finish(recording);
     person.replays(&[], &["un<i>paid</i>"]);
 }
+
+#[test]
+fn editor_that_is_a_whole_frame_and_empties_itself_on_focus() {
+    let person = Person::at(
+        r#"<iframe id=editor title=Message src=/editor></iframe>
+        <button id=send onclick="note(editor.contentDocument.body.innerText.trim())">Send</button>"#,
+    );
+    person.site.page(
+        "/editor",
+        "<body contenteditable onfocus=\"if (!window.used) document.body.replaceChildren(), used = true\"
+            style='contain:size'>Type here</body>",
+    );
+    let recording = person.record();
+    person.desktop.click(person.point_in("#editor", (50, 70)));
+    person.desktop.type_text("Paper jam");
+    let flow = person.click("#send").causes("Paper jam").finish(recording);
+    has_lines(&flow, &[r#"in: iframe "Message""#]);
+    person.replays(&["--yes"], &["Paper jam"]);
+}

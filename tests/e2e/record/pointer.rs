@@ -193,3 +193,36 @@ fn list_that_makes_room_during_a_native_drag() {
     person.causes("two,three,one,four").finish(recording);
     person.replays(&[], &["two,three,one,four"]);
 }
+
+#[test]
+fn card_is_named_by_its_title_and_a_switch_that_asks_first_is_a_click() {
+    let person = Person::at(
+        r#"<div id=card style="cursor:pointer;width:300px;height:200px" onclick="note('opened')">
+          <div>Harbour</div><div>Updated <span id=age></span> minutes ago</div></div>
+        <label><input id=live type=checkbox onclick="ask.hidden = false; return false"> Live</label>
+        <label><input id=beta type=checkbox onchange="checked = false; sure.hidden = false"> Beta</label>
+        <button id=ask hidden onclick="live.checked = true; note('live')">Go live</button>
+        <button id=sure hidden onclick="beta.checked = true; note('beta')">Join</button>
+        <script>age.textContent = Date.now() % 100000</script>"#,
+    );
+    let recording = person.record();
+    person.click("#card").click("#live").click("#ask").click("#beta").click("#sure");
+    let flow = person.causes("beta").finish(recording);
+    has_lines(
+        &flow,
+        &[r#"click: text "Harbour""#, r#"click: checkbox "Live""#, r#"click: checkbox "Beta""#],
+    );
+    person.replays(&[], &["opened", "live", "beta"]);
+}
+
+#[test]
+fn button_keeps_the_name_that_its_tooltip_takes_away() {
+    let person = Person::at(
+        r#"<button id=b-101 title="More actions" style="width:30px;height:30px" onclick="note('more')"
+            onmouseenter="removeAttribute('title')"></button>"#,
+    );
+    let recording = person.record();
+    let flow = person.click("#b-101").causes("more").finish(recording);
+    has_lines(&flow, &[r#"click: button "More actions""#]);
+    person.replays(&[], &["more"]);
+}

@@ -60,11 +60,19 @@ function isEditingHost(element) {
   return element instanceof HTMLElement && element.hasAttribute("contenteditable") && element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 
+/** The titles that tooltips have taken away, so that the browser does not show them too. @type {WeakMap<Element, string>} */
+const tooltipTitles = new WeakMap();
+
+/** The title that an element has at rest. @param {Element} element */
+function titleOf(element) {
+  return element.getAttribute("title") || (tooltipTitles.has(element) && element.matches(":hover,:focus") ? tooltipTitles.get(element) : "");
+}
+
 /** The accessible name. No field's value is ever part of one. @param {Element} element */
 function nameOf(element) {
   const [label] = labelTexts(element, true);
   const content = () => (NAMED_BY_CONTENT.has(roleOf(element)) ? normalise(contentName(element, element)) : "");
-  return label || normalise(nativeName(element)) || content() || normalise(element.getAttribute("title") || element.getAttribute("placeholder") || "");
+  return label || normalise(nativeName(element)) || content() || normalise(titleOf(element) || element.getAttribute("placeholder") || "");
 }
 
 /** What labels an element, most specific first. @param {Element} element @param {boolean} [joined] */

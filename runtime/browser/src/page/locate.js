@@ -115,7 +115,7 @@ class Lookup {
     const withRole = this.inScope(selectAll(roleSelector(kind), this.roots), chain).filter((element) => roleOf(element) === kind);
     if (typeof text !== "string") return withRole;
     if (wanted.includes(ANY_NUMBER) && !isContainer && !GROUPING_ROLES.has(kind)) return withRole.filter((element) => fitsNumbered(nameOf(element), wanted));
-    const holders = isContainer || GROUPING_ROLES.has(kind) ? this.withText(wanted, false).filter(isVisible) : [];
+    const holders = isContainer || GROUPING_ROLES.has(kind) ? this.withText(wanted, false).filter((holder) => isVisible(holder) && !isPartOfWord(holder)) : [];
     const among = (/** @type {Element[]} */ elements) => called(wanted, elements.filter((element) => !isNamedOtherwise(element, kind, wanted)), (element) => namesOf(element, this.texts));
     // Naming thousands is slow, and only a style can give a name to one that is ruled out here.
     const likely = withRole.length > MANY ? withRole.filter((element) => mayBeCalled(element, wanted)) : withRole;
@@ -140,7 +140,7 @@ class Lookup {
         if (seen.has(element) || UNRENDERED.has(element.localName)) return;
         seen.add(element);
         const text = textOf(element, this.texts);
-        if (partial ? text.includes(wanted) : text === wanted) return void found.add(element);
+        if (partial ? text.includes(wanted) : text === wanted && !isHighlight(element)) return void found.add(element);
         if (!partial && text.length > wanted.length) return;
       }
     };
@@ -214,6 +214,21 @@ const WILDCARD = "{*}";
 const LONGEST_MESSAGE = 600;
 /** A wildcard stands for a name or a number, and these would turn the message round. */
 const DENIAL = /\b(not?|none|nothing|never|cannot|unable|failed|error)\b|n['’]t\b|^ ?0 ?$/i;
+
+/** Whether the element is the part of a longer text that a search has marked. @param {Element} element */
+function isHighlight(element) {
+  const isMark = element.localName === "mark";
+  if (!isMark && !element.matches(":is(span,b,em,strong):is([class*=highlight i],[class*=search i],[class*=match i])")) return false;
+  return [element.previousSibling, element.nextSibling].some((other) => (isMark || other instanceof Text) && /[\p{L}\p{N}]/u.test(other?.textContent ?? ""));
+}
+
+/** Whether the element's text runs on in the text beside it, as in `old-<b>desk</b>`. @param {Element} element */
+function isPartOfWord(element) {
+  const [before = "", after = ""] = [element.previousSibling, element.nextSibling].map((other) => (other instanceof Text ? other.data : ""));
+  const runsOn = (/[\p{L}\p{N}][-_.@]?$/u.test(before) && /^\S/.test(element.textContent ?? "")) || (/^[-_.@]?[\p{L}\p{N}]/u.test(after) && /\S$/.test(element.textContent ?? ""));
+  const style = runsOn ? getComputedStyle(element) : null;
+  return style?.display === "inline" && [style.marginLeft, style.marginRight].every((margin) => parseFloat(margin) === 0);
+}
 
 /** @param {Element} element */
 function hasAriaName(element) {

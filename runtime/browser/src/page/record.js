@@ -46,7 +46,10 @@ function hearEvent(event) {
     return event.stopImmediatePropagation();
   }
   // A script's own click on a box is followed by a trusted `input`, which must find nothing waiting.
-  if (event.type === "pointerdown" || event.type === "keydown") toggling = null;
+  if (event.type === "pointerdown" || event.type === "keydown") {
+    toggling = null;
+    judgeToggle?.();
+  }
   /** @type {((event: Event) => void) | undefined} */ (RECORDED_EVENTS[/** @type {keyof WindowEventMap} */ (event.type)])?.(event);
 }
 
@@ -101,6 +104,7 @@ const pageWatcher = new MutationObserver((changes) => {
     const isRedrawn = removedNodes.length > 1 || addedNodes.length > 3 || performance.now() - hovering.scrolledAt < HOVER_DELAY / 2;
     for (const added of addedNodes) if (added instanceof Element && added.isConnected && own.length < 200) noteAppearance(added, !isRedrawn);
     if (!(target instanceof Element)) continue;
+    if (attributeName === "title" && oldValue && target.matches(":hover,:focus")) tooltipTitles.set(target, oldValue);
     if (scrolling && /^(aria-)?disabled$/.test(attributeName ?? "") && oldValue !== null && !isDisabled(target)) scrolling.hasEnabled = true;
   }
   if (!own.length) return;

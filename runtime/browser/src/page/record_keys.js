@@ -55,6 +55,7 @@ function onKeyDown(event) {
 /** @param {KeyboardEvent} event @param {string} chord @param {HTMLElement} field */
 function isTyping(event, chord, field) {
   if (takesSecret(field)) return !/^(Enter|Tab|Escape)$/.test(chord);
+  if (isDateSection(field)) return isCharacter(event);
   // In an empty field it may take a tag away.
   if (chord === "Backspace" && enteredText(field) === "" && !editing?.eatsKeys && !field.matches("[type=number]") && !SET_BY_VALUE.includes(asField(field)?.type ?? "")) return false;
   if (field instanceof HTMLInputElement && [...SET_BY_VALUE, "number"].includes(field.type) && VERTICAL_CHORDS.test(chord)) return true;
@@ -87,6 +88,8 @@ function recordIfTaken(event, chord, focused) {
 
 /** @param {KeyboardEvent} event @param {string} chord @param {Element | null} focused @param {HTMLElement | null} editable */
 function recordKey(event, chord, focused, editable) {
+  // A section's keys step, clear or select it, and none of that is text.
+  if (editable && isDateSection(editable)) return (endEdit(), void recordStep({ do: "press", target: nameFocused(focused), values: [chord] }));
   const [target, edit, before] = [nameFocused(codeBoxes(focused ?? document.documentElement).length ? null : focused), editing, recorder.lastStep];
   const text = editable && enteredText(editable);
   endEdit();

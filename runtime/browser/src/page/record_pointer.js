@@ -6,6 +6,8 @@ const CLICK_SLACK = 4;
 const ICON_SIZE = 64;
 /** A press of more than this many milliseconds may be meant as a hold. */
 const LONGEST_CLICK = 800;
+/** How many milliseconds a box may take to show the state that a person gave it. */
+const TOGGLE_PATIENCE = 3000;
 
 /**
  * @typedef {object} Pressing
@@ -13,6 +15,7 @@ const LONGEST_CLICK = 800;
  * @property {Told} step
  * @property {Point} start
  * @property {DOMRect} box
+ * @property {DOMRect | null} titleBox Set if the step names the element by its title.
  * @property {Point[]} path
  * @property {Map<Element, DOMRect> | null} layout Where everything was as the pointer began to move.
  * @property {boolean} isDown
@@ -27,8 +30,8 @@ let pressing = null;
 
 /** What a person means by a press on `hit`. @param {Element} hit @returns {Element} */
 function pressedElement(hit) {
-  // A slot has no box of its own.
-  if (hit.localName === "slot") return pressedElement(parentOf(hit) ?? document.body);
+  // A slot has no box of its own, and a highlight no meaning.
+  if (hit.localName === "slot" || isHighlight(hit)) return pressedElement(parentOf(hit) ?? document.body);
   if (hit.localName === "canvas") return hit;
   const isControl = (/** @type {Element} */ at) => at.matches("input,select,textarea,label,[role=slider],[role=combobox]") || isEditingHost(at) || PRESSED_ROLES.has(roleOf(at));
   const control = hit.closest("select") ?? closestWhere(hit, isControl);
@@ -97,14 +100,15 @@ function onPointerDown(event) {
   const [start, box] = [{ x: event.clientX, y: event.clientY }, element.getBoundingClientRect()];
   const place = isSurface(element) ? offsetIn(start, box) : undefined;
   const without = PRESSED_ROLES.has(roleOf(element)) ? partsShownByPointer(element) : [];
-  const target = nameElement(element, { at: place, without });
+  const title = titleOfCard(element);
+  const target = title?.target ?? nameElement(element, { at: place, without });
   if (!target) return warnPerson("That click was not recorded: the element has no box that a replay could find.");
   recordHovers(element, at);
   const step = recordStep({ do: event.button === 2 ? "rightclick" : "click", target }, at);
   if (event.button === 0) watchPress(element, at);
   const isPlain = !nameableRole(element) || SECTION_ROLES.has(roleOf(element));
   const isOnBlank = Boolean(place) && isPlain && element.matches(":has(*):not(svg)") && getComputedStyle(element).cursor === "auto" && !editableOf(focusedElement());
-  pressing = { element, step, start, box, path: [], layout: null, isDown: event.button === 0, wasChecked: checkedState(element), isOnBlank, changes: recorder.changes, before };
+  pressing = { element, step, start, box, titleBox: title?.box ?? null, path: [], layout: null, isDown: event.button === 0, wasChecked: checkedState(element), isOnBlank, changes: recorder.changes, before };
   if (editable) noteCaretStep(editable, step);
 }
 
@@ -144,7 +148,7 @@ function onPointerUp(event) {
 }
 
 /** A replay aims before anything moves, so the end is named by what lay there at the start. @param {Pressing} press @param {Point} end */
-function recordDrag({ element, step, start, box, layout, path }, end) {
+function recordDrag({ element, step, start, box, titleBox, layout, path }, end) {
   const isAt = (/** @type {DOMRect} */ { left, right, top, bottom }) => end.x >= left && end.x < right && end.y >= top && end.y < bottom;
   const underPointer = new Set(allRoots().flatMap((root) => root.elementsFromPoint(end.x, end.y)));
   const hasShifted = (/** @type {Element} */ at, /** @type {DOMRect} */ was) => JSON.stringify(at.getBoundingClientRect()) !== JSON.stringify(was);
@@ -152,12 +156,12 @@ function recordDrag({ element, step, start, box, layout, path }, end) {
   places.sort(([, one], [, other]) => one.width * one.height - other.width * other.height);
   for (const [place, was] of places.slice(0, 5)) {
     const at = offsetIn(end, was);
-    const to = place === element && step.target ? { ...step.target, at } : holds(place, element) ? nameElement(place, { at, ignoresText: true }) : nameDestination(place, at);
+    const to = place === element && step.target && !titleBox ? { ...step.target, at } : holds(place, element) ? nameElement(place, { at, ignoresText: true }) : nameDestination(place, at);
     if (!to || !step.target) continue;
     const length = Math.hypot(end.x - start.x, end.y - start.y);
     const strays = (/** @type {Point} */ { x, y }) => Math.abs((end.x - start.x) * (y - start.y) - (end.y - start.y) * (x - start.x)) / length > 20;
     if (element.matches("canvas,svg") && path.some(strays)) warnPerson("A curved stroke is recorded as a straight one, from its start to its end.");
-    return amendStep(step, { do: "drag", target: { ...step.target, at: offsetIn(start, box) }, to });
+    return amendStep(step, { do: "drag", target: { ...step.target, at: offsetIn(start, titleBox ?? box) }, to });
   }
   retractStep(step);
   warnPerson("That drag was not recorded: it ended outside its page or frame.");
@@ -245,14 +249,24 @@ function recordToggle() {
   const { box, isChecked, target, at } = toggling;
   toggling = null;
   const deed = { do: isChecked ? "check" : "uncheck" };
-  if (target) recordStep({ ...deed, target }, at);
-  else if (pressing?.element === box) amendStep(pressing.step, deed);
+  if (!target && pressing?.element === box) amendStep(pressing.step, deed);
+  const step = target ? recordStep({ ...deed, target }, at) : pressing?.element === box ? pressing.step : null;
+  const judge = () => {
+    if (judgeToggle !== judge) return;
+    judgeToggle = null;
+    if (step?.do === deed.do && isPresent(box) && checkedState(box) !== isChecked) amendStep(step, { do: "click" });
+  };
+  judgeToggle = judge;
+  setTimeout(judge, TOGGLE_PATIENCE);
 }
+
+/** Makes a click of the latest toggle if its state has not come, as when the page first asks for a confirmation. @type {(() => void) | null} */
+let judgeToggle = null;
 
 /** The step that opened a file chooser becomes the upload. @param {Element} field */
 function watchChooser(field) {
   const step = recorder.lastStep;
-  if (!(field instanceof HTMLInputElement) || step?.do !== "click") return warnPerson("This upload cannot be recorded. Open the file chooser with a click.");
+  if (!(field instanceof HTMLInputElement) || step?.do !== "click") return warnOfLostInput("This upload cannot be recorded. Open the file chooser with a click.");
   const watching = new AbortController();
   const chosen = () => {
     watching.abort();

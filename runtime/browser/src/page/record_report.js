@@ -37,6 +37,17 @@ function warnPerson(text) {
   tellHost("notice", { text });
 }
 
+/** Says that something the person entered is missing from the flow, which then refuses to run. @param {string} text */
+function warnOfLostInput(text) {
+  if (recorder.mode === "pause" || lostInput.has(text)) return;
+  lostInput.add(text);
+  remark(Date.now(), "lostInput", { text });
+  warnPerson(text);
+}
+
+/** @type {Set<string>} */
+const lostInput = new Set();
+
 /** @param {Deed} deed @returns {Told} */
 function recordStep(deed, at = Date.now()) {
   recorder.judgeIdle?.();

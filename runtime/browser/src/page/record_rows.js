@@ -75,6 +75,20 @@ function byOtherKeys(chain, element, lookup) {
   return keyTexts(row, isRowItself ? null : element, lookup).filter((text) => text !== link.text && couldNameRecord(text)).map((text) => chain.with(index, { ...link, text }));
 }
 
+/** The title of a card that is pressed as a whole, and whose other lines hold counts or times. @param {Element} card */
+function titleOfCard(card) {
+  const isPressable = roleOf(card) === "link" ? !hasAriaName(card) : !nameableRole(card) && getComputedStyle(card).cursor === "pointer";
+  const hasOwnText = (/** @type {Element} */ at) => [...childrenOf(at)].some((child) => child instanceof Text && normalise(child.data));
+  const lines = isPressable && !hasOwnText(card) ? inDrawnOrder(card).slice(0, 100).filter((at) => hasOwnText(at) && isVisible(at)) : [];
+  const title = lines.find((at) => at.closest("h1,h2,h3,h4,h5,h6,[role=heading]")) ?? lines[0];
+  if (!title || !couldNameRecord(textOf(title)) || ![title, card].includes(pressedElement(title))) return null;
+  const box = title.getBoundingClientRect();
+  const varies = (/** @type {Element} */ at) => at.getBoundingClientRect().top >= box.bottom && (/\d/.test(textOf(at)) || TIME_WORDS.test(textOf(at)));
+  const target = lines.some(varies) && "point" in clearPoint(title, null, [undefined]) ? nameElement(title) : null;
+  const last = target?.chains[0]?.at(-1);
+  return target && last?.text === textOf(title) && !last.nth ? { target, box } : null;
+}
+
 /** Containers for a row that the page does not mark as one. @param {Element} element @param {Link | undefined} link @param {Lookup} lookup @returns {Link[]} */
 function cardLinks(element, link, lookup) {
   const twins = link ? lookup.all([link]).filter((twin) => !holds(element, twin)) : [];

@@ -29,6 +29,7 @@ let caretStep = null;
 
 /** The field that keys in this element edit. @param {Element | null} element @returns {HTMLElement | null} */
 function editableOf(element) {
+  if (element === document.documentElement && document.body?.isContentEditable) return document.body;
   if (element instanceof HTMLElement && element.isContentEditable) return /** @type {HTMLElement} */ (closestWhere(element, isEditingHost) ?? document.body);
   const field = element && asField(element);
   return field && !whyNotEditable(field) ? (codeBoxes(field)[0] ?? field) : null;
@@ -42,6 +43,11 @@ function takesSecret(element) {
   const words = [element.name, element.id, purpose, nameOf(element)].join(" ").replaceAll("_", " ");
   const isMasked = !["none", ""].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
   return isInSecretPlace(element) || isMasked || codeBoxes(element).length > 0 || (element.type !== "email" && SECRET_WORDS.test(words));
+}
+
+/** A part of a date or a time. It takes digits one by one, and draws its own text. @param {HTMLElement} element */
+function isDateSection(element) {
+  return element.isContentEditable && roleOf(element) === "spinbutton";
 }
 
 /** @param {HTMLElement} element */
@@ -110,7 +116,7 @@ function readEdit() {
 /** @param {Editing} edit */
 function tellEdit(edit) {
   const { element, target, field } = edit;
-  if (!target) return warnPerson("That typing was not recorded: the field has no box that a replay could find.");
+  if (!target) return warnOfLostInput("That typing was not recorded: the field has no box that a replay could find.");
   const deed = { ...entryOf(edit), target, field, isPasted: !edit.initial && edit.value === edit.pasted };
   // Inside a text, the click that put the caret there is needed.
   if (!edit.step && deed.do === "type" && element.isContentEditable && !edit.value.startsWith(edit.initial) && pressing?.step === caretStep?.step && pressing?.step.target) {
@@ -132,8 +138,7 @@ function entryOf({ element, field, initial, value, keys, isKeyMissing, eatsKeys,
   // Filling rich text would undo its formatting, and typing code would set off its editor's helpers.
   if (element.isContentEditable) {
     const isFormatted = element.querySelector("b,i,u,strong,em,a,li,h1,h2,h3,img") && !element.matches(".cm-content");
-    // A date's section takes digits one by one, and draws its own text.
-    if (keys && (roleOf(element) === "spinbutton" || (isFormatted && !added && isInsertion(keys, initial, value)))) return { do: "type", values: [keys] };
+    if (keys && (isDateSection(element) || (isFormatted && !added && isInsertion(keys, initial, value)))) return { do: "type", values: [keys] };
     return added && isFormatted ? { do: "type", values: [added] } : { do: "fill", values: [value] };
   }
   const suggests = element.matches("[role=combobox],[aria-autocomplete]:not([aria-autocomplete=none])") || recorder.reshapes !== reshapes;
@@ -167,6 +172,7 @@ function onBeforeInput(event) {
   const element = editableOf(deepTarget(event));
   const isSubmitting = element instanceof HTMLInputElement && event.inputType === "insertLineBreak";
   if (!element || isSubmitting || event.inputType.startsWith("format")) return;
+  if (isDateSection(element) && !/^insert(Text|Composition|FromPaste)/.test(event.inputType)) return;
   // A key that is on trial as a step of its own is judged by what it does.
   if (keyOnTrial) return void setTimeout(keyOnTrial);
   const edit = beginEdit(element);
@@ -199,7 +205,7 @@ function recordChoice(list) {
   if (lastChoice?.list === list && lastChoice.step === recorder.lastStep && lastChoice.reshapes === recorder.reshapes) tellHost("idle", { id: lastChoice.step.id });
   const target = nameElement(list);
   if (target) lastChoice = { list, reshapes: recorder.reshapes, step: recordStep({ do: "select", target, values }) };
-  else return warnPerson("That choice was not recorded: the list has no box that a replay could find.");
+  else return warnOfLostInput("That choice was not recorded: the list has no box that a replay could find.");
   const [{ at }, chosen] = [lastChoice.step, list.selectedIndex];
   setTimeout(() => chosen > 0 && !list.multiple && list.selectedIndex <= 0 && remark(at, "listWentBlank"));
 }

@@ -85,6 +85,8 @@ function isVisible(element) {
     const style = getComputedStyle(element);
     return style.display === "contents" && style.visibility === "visible" && hasVisibleChild();
   }
+  // An editor that is a whole document takes input anywhere in it, even when it is empty.
+  if (element === document.body && document.body.isContentEditable) return innerWidth > 0 && innerHeight > 0;
   return hasArea(element) || (getComputedStyle(element).overflow === "visible" && hasVisibleChild());
 }
 

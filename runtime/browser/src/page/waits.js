@@ -1,5 +1,10 @@
 // Waiting for the page.
 
+/** In milliseconds. A longer animation is decoration. */
+const LONGEST_TRANSITION = 600;
+/** In square pixels. */
+const SMALLEST_PANEL = 10000;
+
 /** @param {number} milliseconds @returns {Promise<void>} */
 function after(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -32,13 +37,25 @@ function contentChanges(milliseconds, attributes = false) {
   });
 }
 
+/** Whether a dialog, a menu or a panel is coming or going. Until that ends, pages ignore input or move the focus. */
+function isInTransition() {
+  return document.getAnimations().some(({ playState, effect }) => {
+    if (playState !== "running" || !(effect instanceof KeyframeEffect) || Number(effect.getComputedTiming().endTime) > LONGEST_TRANSITION) return false;
+    if (effect.pseudoElement || !effect.getKeyframes().some((frame) => ["opacity", "transform", "height"].some((property) => property in frame))) return false;
+    const panel = effect.target instanceof HTMLElement ? effect.target : null;
+    // A ripple is large too, but takes no input.
+    return panel !== null && panel.offsetWidth * panel.offsetHeight > SMALLEST_PANEL && (panel.childElementCount > 0 || getComputedStyle(panel).position === "fixed");
+  });
+}
+
 /** Waits until the page has reacted to input or, if `wasAnswered`, to the network. @param {boolean} wasAnswered */
 async function reacted(wasAnswered) {
   if (!canListen()) return;
   await nextTask();
   const until = performance.now() + 1500;
   // The script in the page's own world cancels this while a timer that input set is pending.
-  while (!dispatchEvent(new Event("refrain-idle", { cancelable: true })) && performance.now() < until) await after(8);
+  const hasTimer = () => !dispatchEvent(new Event("refrain-idle", { cancelable: true }));
+  while ((hasTimer() || isInTransition()) && performance.now() < until) await after(8);
   if (!wasAnswered) return;
   const stillBy = performance.now() + 300;
   while ((await contentChanges(20)) && performance.now() < stillBy);

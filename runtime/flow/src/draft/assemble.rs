@@ -11,7 +11,7 @@ use crate::pattern::Signature;
 use crate::request::MESSAGE_METHOD;
 use crate::{
     Action, Capability, Dialog, ExpectedWrite, Flow, FlowStep, Manifest, Param, ParamType, Reading,
-    SitePattern, Template, WritePattern,
+    SitePattern, Statement, Template, WritePattern,
 };
 
 /// A step whose writes took longer than this gets twice their time as its timeout.
@@ -33,6 +33,12 @@ pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<Origin>) {
     let (mut variables, mut gates) = (Taken::default(), Taken::default());
     header.params.keys().for_each(|name| drop(variables.claim(name, '_')));
     let (mut steps, mut origins) = (Vec::new(), Vec::new());
+    // Without that input, a replay would do a part of the task and report success.
+    if let Some(why) = draft.notes.lost_input() {
+        let text = format!("{why} Add the missing step, and then remove this one.");
+        steps.push(Statement::Fail(Template::literal(&text)));
+        origins.push(Origin { index: 0, is_check: false });
+    }
     for (index, seen) in draft.observed.steps.iter().enumerate() {
         if draft.banners.iter().any(|banner| banner.steps.contains(&index)) {
             continue;

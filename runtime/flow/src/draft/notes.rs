@@ -47,6 +47,8 @@ pub enum Remark {
     ListWentBlank,
     /// The step's banner went away.
     BannerClosed,
+    /// Something that the person entered could not be recorded.
+    LostInput { text: String },
 }
 
 impl PageNotes {
@@ -69,6 +71,14 @@ impl PageNotes {
         let has_requested = (observed.writes.iter())
             .any(|write| soon.contains(&write.at) && observed.step_at(write.at) == Some(index));
         is_on.filter(|_| is_disclosure || !(follows_entry || has_requested))
+    }
+
+    /// Why the first input that is missing from the steps was not recorded.
+    pub(super) fn lost_input(&self) -> Option<&str> {
+        self.remarks.iter().find_map(|(_, remark)| match remark {
+            Remark::LostInput { text } => Some(text.as_str()),
+            _ => None,
+        })
     }
 
     pub(super) fn is_keyed(&self, step: &ObservedStep) -> bool {

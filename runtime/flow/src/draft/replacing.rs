@@ -8,6 +8,7 @@ use crate::{Escape, Template};
 
 /// A shorter value is replaced only where it is a whole text.
 const SHORTEST_WORD: usize = 3;
+const ROUTE_WORDS: &[&str] = &["admin", "api", "demo", "guest", "manager", "staff", "test", "user"];
 
 /// Where `word` stands by itself. It does not in `alice.bob`, `bob-2` or `bob@example.com`.
 pub(super) fn word_position(text: &str, word: &str) -> Option<usize> {
@@ -160,6 +161,7 @@ impl<'a> Replacer<'a> {
                     && words(&value.text) == words(&decoded(segment))
             };
             match (self.segment_name(segment, position), self.segment_name(stem, position)) {
+                (Some(_), _) if self.may_be_route(segment) => "*".to_owned(),
                 (Some(name), _) => format!("${{{name}}}"),
                 (_, Some(name)) => format!("${{{name}}}{extension}"),
                 _ if self.0.iter().any(is_derived) => "*".to_owned(),
@@ -171,6 +173,12 @@ impl<'a> Replacer<'a> {
             }
         };
         path.split('/').enumerate().map(replace).collect::<Vec<_>>().join("/")
+    }
+
+    /// A user called `admin` may only happen to share that word with a route.
+    fn may_be_route(&self, segment: &str) -> bool {
+        ROUTE_WORDS.contains(&segment)
+            && !self.0.iter().any(|value| value.is_named && value.text == segment)
     }
 
     fn segment_name(&self, segment: &str, position: usize) -> Option<&str> {

@@ -439,3 +439,11 @@ proptest! {
         prop_assert_eq!(rendered.unwrap().unwrap(), format!("$ {text} ${{x}}"));
     }
 }
+
+#[test]
+fn user_whose_name_is_a_common_route_is_not_put_into_write_patterns() {
+    let mut session = Session::at("/");
+    session.fill("User", "admin").click(r#"button "Delete""#).write("DELETE /api/admin/flags", 200);
+    let yaml = session.flow().to_yaml();
+    assert!(yaml.contains("DELETE /api/*/flags"), "{yaml}");
+}
