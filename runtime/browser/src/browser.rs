@@ -3,16 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{browser, fetch};
 use parking_lot::Mutex;
 use refrain_language::{Code, Error, Result};
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::process::Process;
-use crate::relay::{Doors, RELAY_HOST, Relay};
-use crate::router::Router;
-use crate::transport::Session;
-use crate::{Context, ContextOptions, LaunchOptions, attach, remote};
+use crate::chromium::{LaunchOptions, Process};
+use crate::context::{
+    Config, Context, Driver, Router, Shared, allow_copying, check_timezone, deny_prompts,
+};
+use crate::protocol::{CdpSession, connect_remote};
+use crate::relay::{LOOPBACK, LocalNetwork, Proxies, RELAY_HOST, Relay, RelayPorts};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a browser with a saved profile may take to write it and end.
@@ -20,12 +20,12 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Chromium, and its profile unless that is a saved one. Dropping it ends both.
 pub struct Browser {
-    pub(crate) session: Session,
-    pub(crate) router: Arc<Router>,
-    pub(crate) process: Process,
-    /// With a saved profile, where the browser sends all its traffic, until its one context opens.
-    pub(crate) doors: Mutex<Option<Doors>>,
-    pub(crate) options: LaunchOptions,
+    session: CdpSession,
+    router: Arc<Router>,
+    process: Process,
+    /// With a saved profile, the relay's ports. They are bound at launch, and the one context takes them.
+    ports: Mutex<Option<RelayPorts>>,
+    options: LaunchOptions,
 }
 
 impl Browser {
@@ -37,14 +37,14 @@ impl Browser {
         let router = Arc::new(Router::new(options.cdp.is_some()));
         if let Some(address) = &options.cdp {
             let process = Process::without_browser()?;
-            let pipe = remote::connect(address, router.closed.clone()).await?;
-            return Self::take_over(tokio::io::split(pipe), router, process, None, options).await;
+            let pipe = connect_remote(address, router.closed.clone()).await?;
+            return Self::connect(tokio::io::split(pipe), router, process, None, options).await;
         }
-        let (doors, proxy) = match options.profile {
+        let (ports, proxy) = match options.profile {
             Some(_) => {
-                let doors = Doors::open(RELAY_HOST).await?;
-                let proxy = doors.proxy.clone();
-                (Some(doors), proxy)
+                let ports = RelayPorts::open(RELAY_HOST).await?;
+                let proxy = ports.proxy.clone();
+                (Some(ports), proxy)
             }
             None => (None, Relay::dead_end(router.closed.clone()).await?),
         };
@@ -53,29 +53,29 @@ impl Browser {
         let pipe = pipe.map_err(|error| {
             Error::new(Code::Browser, format!("the browser's pipe cannot be used: {error}"))
         })?;
-        Self::take_over(pipe.into_split(), router, process, doors, options).await
+        Self::connect(pipe.into_split(), router, process, ports, options).await
     }
 
-    async fn take_over(
+    async fn connect(
         (reader, writer): (
             impl AsyncRead + Send + Unpin + 'static,
             impl AsyncWrite + Send + Unpin + 'static,
         ),
         router: Arc<Router>,
         process: Process,
-        doors: Option<Doors>,
+        ports: Option<RelayPorts>,
         options: &LaunchOptions,
     ) -> Result<Self> {
         let browser = Self {
-            session: Session::connect(reader, writer, Arc::new(router.clone())),
+            session: CdpSession::connect(reader, writer, Arc::new(router.clone())),
             router,
             process,
-            doors: Mutex::new(doors),
+            ports: Mutex::new(ports),
             options: options.clone(),
         };
         // Only the browser's own target sees the requests of every worker, frame and popup.
-        let pausing = browser.session.send(fetch::EnableParams::default());
-        let attaching = browser.session.send(attach::auto_attach());
+        let pausing = browser.session.pause_all_requests();
+        let attaching = browser.session.auto_attach();
         match tokio::time::timeout(START_TIMEOUT, async { tokio::try_join!(pausing, attaching) })
             .await
         {
@@ -84,11 +84,58 @@ impl Browser {
         }
     }
 
-    /// Opens a context with its own cookies, relay and warden, and one blank tab. A browser with a
-    /// saved profile opens only one, which has that profile's cookies. It fails if the context's
-    /// traffic does not go through the relay.
-    pub async fn open(&self, options: ContextOptions) -> Result<Context> {
-        Context::open(self, options).await
+    pub(crate) async fn open_context(&self, config: Config, proxies: Proxies) -> Result<Context> {
+        let closed = self.router.closed.child_token();
+        let (has_profile, is_remote) = (self.options.profile.is_some(), self.options.cdp.is_some());
+        let (ports, id) = if has_profile {
+            let taken = || Error::new(Code::Browser, "a saved profile's browser has one context");
+            (self.ports.lock().take().ok_or_else(taken)?, None)
+        } else {
+            let ports = RelayPorts::open(if is_remote { LOOPBACK } else { RELAY_HOST }).await?;
+            let id = self.session.create_context(&ports.proxy).await?;
+            (ports, Some(id))
+        };
+        let needs_request = has_profile || config.driver != Driver::Program;
+        let network = config.reaches_any_site.then(LocalNetwork::default);
+        let (interceptor, id) = (config.interceptor.clone(), id.as_deref());
+        let token = || format!("{:032x}", rand::random::<u128>());
+        let shared = Arc::new(Shared {
+            downloads: self.process.folder.join(format!("downloads-{}", id.unwrap_or("profile"))),
+            id: id.map(str::to_owned),
+            browser: self.session.clone(),
+            relay: Relay::open(ports, interceptor, proxies, needs_request, network, closed.clone()),
+            message_token: config.interceptor.holds_messages().then(token),
+            config,
+            is_headed: self.options.headed || is_remote,
+            intercepts_choosers: true.into(),
+            ready: Default::default(),
+            closed,
+            state: Mutex::default(),
+            changed: Default::default(),
+        });
+        match id {
+            Some(id) => self.router.claim(id, &shared),
+            None => *self.router.sole.lock() = Some(shared.clone()),
+        }
+        let context = Context { shared: shared.clone(), router: self.router.clone() };
+
+        deny_prompts(&shared);
+        drop(allow_copying(&shared, true));
+        let downloads =
+            self.session.set_downloads(id, shared.config.allows_downloads, &shared.downloads);
+        let (_, tab) = tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
+        let session = shared.tab()?;
+        check_timezone(&shared.config.presentation, &session).await?;
+        shared.relay.probe.verify(&session, &tab).await?;
+        if let Some(profile) = &self.options.profile {
+            self.session.set_cookies(id, profile.session_cookies()).await?;
+            // A full browser saves session cookies itself.
+            if !self.process.is_shell() {
+                profile.keep_session_cookies(Vec::new());
+            }
+        }
+        shared.ready.cancel();
+        Ok(context)
     }
 
     /// Whether it has crashed or been closed.
@@ -102,12 +149,11 @@ impl Browser {
         self.router.sole.lock().iter().for_each(|context| context.closed.cancel());
         let closing = async {
             if self.process.is_shell()
-                && let Ok(cookies) = crate::checkpoint::cookies_of(&self.session, None).await
-                && let Err(error) = profile.keep_session_cookies(cookies)
+                && let Ok(cookies) = self.session.cookies(None).await
             {
-                tracing::warn!("the profile's session cookies cannot be saved: {error}");
+                profile.keep_session_cookies(cookies);
             }
-            self.session.fire(browser::CloseParams::default());
+            self.session.close_browser();
             self.process.ended().await;
         };
         let _ = tokio::time::timeout(CLOSE_TIMEOUT, closing).await;

@@ -1,24 +1,19 @@
-//! Saves a context's login and place, and restores them in a new browser.
+//! Saves a context's login and current page, and restores them in a new browser.
 
 mod input;
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::BrowserContextId;
-use chromiumoxide_cdp::cdp::browser_protocol::network::CookieParam;
-use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
 pub use input::InputState;
 use refrain_language::Result;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::context::Shared;
-use crate::step::navigate;
-use crate::transport::{Fault, Session};
-use crate::world::{World, gone};
-use crate::{Context, Deadline};
+use crate::context::{Context, World, gone};
+use crate::deadline::Deadline;
+use crate::protocol::CookieParam;
+use crate::step::load_page;
 
-const COOKIE_TIMEOUT: Duration = Duration::from_secs(30);
 const PAGE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// It holds a login, so it must be kept as carefully as a password.
@@ -28,7 +23,7 @@ const PAGE_TIMEOUT: Duration = Duration::from_secs(3);
 pub struct Checkpoint {
     /// The last page that was loaded by GET.
     pub url: Option<Url>,
-    /// Whether the tab showed a POST's answer, which cannot be loaded again.
+    /// Whether the tab showed a POST's response, which cannot be loaded again.
     pub was_posted: bool,
     /// How many tabs were open.
     pub tabs: usize,
@@ -59,8 +54,8 @@ impl Checkpoint {
 
 impl Context {
     pub async fn checkpoint(&self) -> Result<Checkpoint> {
-        let mut cookies = cookies_of(&self.shared.browser, self.shared.id.clone()).await?;
-        // A saved profile also has the logins of sites that are none of this run's business.
+        let mut cookies = self.shared.browser.cookies(self.shared.id.as_deref()).await?;
+        // A saved profile also has cookies of sites that this run never reached. Leave those out.
         if self.shared.id.is_none() {
             cookies.retain(|cookie| {
                 cookie.domain.as_ref().is_some_and(|domain| self.shared.relay.has_reached(domain))
@@ -69,13 +64,9 @@ impl Context {
         let origin = Url::parse(&self.url())
             .map(|url| url.origin().ascii_serialization())
             .unwrap_or_default();
-        let page = match self.main_world() {
-            Ok(world) => tokio::time::timeout(PAGE_TIMEOUT, world.call("pageState", ()))
-                .await
-                .ok()
-                .and_then(Result::ok),
-            Err(_) => None,
-        };
+        // A page that is busy or leaving cannot be read. Its `fields` are then `None`.
+        let reading = async { self.main_world().ok()?.call("pageState", ()).await.ok() };
+        let page = tokio::time::timeout(PAGE_TIMEOUT, reading).await.ok().flatten();
         let state = self.shared.state.lock();
         let tab = state.current()?;
         Ok(Checkpoint {
@@ -90,64 +81,24 @@ impl Context {
 
     /// Restores the cookies and the storage, and loads the checkpoint's page if it has one.
     pub async fn restore(&self, checkpoint: &Checkpoint, deadline: &Deadline) -> Result<()> {
-        self.shared.set_cookies(checkpoint.cookies.clone()).await?;
+        self.shared
+            .browser
+            .set_cookies(self.shared.id.as_deref(), checkpoint.cookies.clone())
+            .await?;
         let PageState { local, session, edited, .. } = &checkpoint.page;
-        if let Some(blank) = Url::parse(&format!("{}/.refrain", checkpoint.origin))
-            .ok()
-            .filter(|_| local.len() + session.len() > 0)
-        {
+        let blank = Url::parse(&format!("{}/.refrain", checkpoint.origin)).ok();
+        if let Some(blank) = blank.filter(|_| local.len() + session.len() > 0) {
             self.shared.state.lock().blank_page = Some(blank.clone());
-            navigate::load(&self.shared, blank.as_str(), deadline).await?;
+            load_page(&self.shared, blank.as_str(), deadline).await?;
             self.main_world()?.call::<()>("restoreStorage", (local, session)).await?;
         }
         let Some(url) = &checkpoint.url else { return Ok(()) };
-        navigate::load(&self.shared, url.as_str(), deadline).await?;
+        load_page(&self.shared, url.as_str(), deadline).await?;
         Ok(self.main_world()?.call("noteLostFields", (edited,)).await?)
     }
 
     fn main_world(&self) -> Result<World> {
         let state = self.shared.state.lock();
         Ok(state.world(&state.current()?.id).ok_or_else(gone)?)
-    }
-}
-
-/// Cookies live in the browser's network process. If that dies during a command, no reply comes.
-async fn from_network_process<T>(
-    reply: impl Future<Output = Result<T, Fault>>,
-) -> Result<T, Fault> {
-    let silent = || Err(Fault::Broken("its network process gave no reply".into()));
-    tokio::time::timeout(COOKIE_TIMEOUT, reply).await.unwrap_or_else(|_| silent())
-}
-
-/// A context's cookies, in the form in which they can be set again.
-pub(crate) async fn cookies_of(
-    browser: &Session,
-    browser_context_id: Option<BrowserContextId>,
-) -> Result<Vec<CookieParam>, Fault> {
-    #[derive(Deserialize)]
-    struct Jar {
-        cookies: Vec<CookieParam>,
-    }
-    let mut jar: Jar =
-        from_network_process(browser.send_as(GetCookiesParams { browser_context_id })).await?;
-    // A session cookie is reported with an expiry of -1, which would delete it.
-    for cookie in &mut jar.cookies {
-        cookie.expires.take_if(|time| *time.inner() <= 0.0);
-    }
-    Ok(jar.cookies)
-}
-
-impl Shared {
-    pub async fn set_cookies(&self, mut cookies: Vec<CookieParam>) -> Result<(), Fault> {
-        // An empty list would be left out of the command, which the browser then refuses.
-        if cookies.is_empty() {
-            return Ok(());
-        }
-        // Chromium takes a `Secure` cookie from http://localhost, but refuses to set one with that source.
-        for cookie in cookies.iter_mut().filter(|cookie| cookie.secure == Some(true)) {
-            cookie.source_scheme = None;
-        }
-        let command = SetCookiesParams { cookies, browser_context_id: self.id.clone() };
-        from_network_process(self.browser.send(command)).await.map(drop)
     }
 }

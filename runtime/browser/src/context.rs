@@ -1,174 +1,96 @@
-//! One run's part of a browser: its own cookies, tabs, relay and warden.
+//! One run's part of a browser: its own cookies, tabs, relay and interceptor.
+
+mod attach;
+mod events;
+mod initiator;
+mod modal;
+mod observer;
+mod permissions;
+mod presentation;
+mod requests;
+mod router;
+mod settle;
+mod sockets;
+mod state;
+mod world;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::{
-    BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
-};
-use chromiumoxide_cdp::cdp::browser_protocol::target::{
-    CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
-};
+pub use modal::Modal;
+pub(crate) use modal::OpenDialog;
+pub(crate) use observer::{Observer, ObserverState};
 use parking_lot::Mutex;
+pub(crate) use permissions::{allow_copying, deny_prompts};
+pub(crate) use presentation::check_timezone;
 use refrain_language::{Code, Error, Presentation, Result};
+pub(crate) use router::Router;
+pub(crate) use settle::{Pending, load_error, settle, timeout_error};
+pub(crate) use sockets::INPUT_BINDING;
+pub(crate) use state::{EnteredSecret, Frame, Load, RawInput, State, StepEvents};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
+#[cfg(test)]
+pub(crate) use world::world_script;
+pub(crate) use world::{WORLD_NAME, World, gone, page_scripts};
 
-use crate::record::Listener;
-use crate::relay::{Doors, LOOPBACK, LocalNetwork, RELAY_HOST, Relay};
-use crate::router::Router;
-use crate::state::State;
-use crate::transport::{Event, Fault, Session};
-use crate::{Browser, LiveOptions, Paused, Proxies, Warden};
+use crate::interceptor::{Interceptor, Paused};
+use crate::protocol::{CdpError, CdpResult, CdpSession};
+use crate::relay::Relay;
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
 
-#[non_exhaustive]
-pub struct ContextOptions {
-    pub warden: Arc<dyn Warden>,
-    pub proxies: Proxies,
-    pub allows_downloads: bool,
-    /// Makes it a context that is driven command by command.
-    pub live: Option<LiveOptions>,
+pub(crate) struct Config {
+    pub interceptor: Arc<dyn Interceptor>,
+    pub observer: Option<Arc<dyn Observer>>,
+    pub driver: Driver,
     pub presentation: Presentation,
-    pub(crate) tap: Option<Arc<dyn Tap>>,
+    pub is_mobile: bool,
+    pub allows_downloads: bool,
+    /// The interceptor has no list of sites, so the relay must protect the local network.
+    pub reaches_any_site: bool,
 }
 
-impl ContextOptions {
-    pub fn new(warden: Arc<dyn Warden>) -> Self {
-        let (proxies, presentation) = Default::default();
-        Self { warden, proxies, allows_downloads: false, live: None, presentation, tap: None }
-    }
-}
-
-/// Listens in on a context in which a person works. Dialogs and file choosers are then theirs.
-pub(crate) trait Tap: Send + Sync {
-    /// Runs after the page scripts, in their scope.
-    fn script(&self) -> &'static str;
-    /// Sets up a tab or frame that is still paused.
-    fn set_up(&self, session: &Session);
-    /// Sees each event after the state has.
-    fn event(&self, context: &Arc<Shared>, event: &Event<'_>);
-    /// Sees each WebSocket message that a page sends.
-    fn message(&self, message: Paused);
+/// Who acts in a context. That decides who answers its dialogs, file choosers and prompts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Driver {
+    /// Steps follow one another, and a dialog that no step expects is answered at once.
+    Program,
+    /// Steps come one at a time, and a dialog that no step expects stays open for the next.
+    Commands,
+    /// A person at the window answers everything.
+    Person,
 }
 
 /// Dropping it closes its relay first, and then its tabs.
 pub struct Context {
     pub(crate) shared: Arc<Shared>,
-    router: Arc<Router>,
+    pub(crate) router: Arc<Router>,
 }
 
 pub(crate) struct Shared {
-    /// `None` is the browser's own, which has the saved profile.
-    pub id: Option<BrowserContextId>,
-    pub browser: Session,
-    pub warden: Arc<dyn Warden>,
+    /// `None` for the browser's default context, which has the saved profile.
+    pub id: Option<String>,
+    pub browser: CdpSession,
+    pub config: Config,
     pub relay: Arc<Relay>,
-    /// Where WebSocket messages are held, what proves to the page script that a release is ours.
+    /// Set if WebSocket messages are held. It proves to the page script that a release comes from us.
     pub message_token: Option<String>,
-    pub tap: Option<Arc<dyn Tap>>,
-    pub live: Option<LiveOptions>,
-    pub presentation: Presentation,
-    /// Listens in on a live context while that is recorded.
-    pub recording: Mutex<Option<Arc<Listener>>>,
     /// Whether its windows may be on a person's screen.
     pub is_headed: bool,
-    leaves_choosers: AtomicBool,
+    /// Off while file choosers are left to a person.
+    pub intercepts_choosers: AtomicBool,
     pub downloads: PathBuf,
     /// Fires once the relay is known to carry its traffic. Until then no request is judged.
     pub ready: CancellationToken,
     pub closed: CancellationToken,
     pub state: Mutex<State>,
-    changed: Notify,
+    pub changed: Notify,
 }
 
 impl Context {
-    pub(crate) async fn open(browser: &Browser, options: ContextOptions) -> Result<Self> {
-        let closed = browser.router.closed.child_token();
-        let has_profile = browser.options.profile.is_some();
-        let (doors, id) = if has_profile {
-            let taken = || Error::new(Code::Browser, "a saved profile's browser has one context");
-            (browser.doors.lock().take().ok_or_else(taken)?, None)
-        } else {
-            let doors =
-                Doors::open(if browser.options.cdp.is_some() { LOOPBACK } else { RELAY_HOST })
-                    .await?;
-            let create = CreateBrowserContextParams {
-                proxy_server: Some(doors.proxy.clone()),
-                proxy_bypass_list: Some("<-loopback>".into()),
-                dispose_on_detach: Some(true),
-                ..Default::default()
-            };
-            (doors, Some(browser.session.send(create).await?.browser_context_id))
-        };
-        let is_wary = has_profile || options.tap.is_some() || options.live.is_some();
-        let reaches_any_site =
-            options.tap.is_some() || options.live.is_some_and(|live| !live.lists_sites);
-        let name = id.as_ref().map_or("profile", |id| id.inner());
-        let shared = Arc::new(Shared {
-            downloads: browser.process.folder.join(format!("downloads-{name}")),
-            id: id.clone(),
-            browser: browser.session.clone(),
-            relay: Relay::open(
-                doors,
-                options.warden.clone(),
-                options.proxies,
-                is_wary,
-                reaches_any_site.then(LocalNetwork::default),
-                closed.clone(),
-            ),
-            message_token: options
-                .warden
-                .holds_messages()
-                .then(|| format!("{:032x}", rand::random::<u128>())),
-            warden: options.warden,
-            tap: options.tap,
-            live: options.live,
-            presentation: options.presentation,
-            recording: Mutex::default(),
-            is_headed: browser.options.headed || browser.options.cdp.is_some(),
-            leaves_choosers: AtomicBool::new(false),
-            ready: CancellationToken::new(),
-            closed,
-            state: Mutex::default(),
-            changed: Notify::new(),
-        });
-        match &id {
-            Some(id) => browser.router.claim(id.inner(), &shared),
-            None => *browser.router.sole.lock() = Some(shared.clone()),
-        }
-        let context = Self { shared: shared.clone(), router: browser.router.clone() };
-
-        crate::permissions::deny_prompts(&shared);
-        drop(crate::permissions::allow_copying(&shared, true));
-        let downloads = browser.session.send(SetDownloadBehaviorParams {
-            behavior: if options.allows_downloads {
-                SetDownloadBehaviorBehavior::AllowAndName
-            } else {
-                SetDownloadBehaviorBehavior::Deny
-            },
-            browser_context_id: id,
-            download_path: Some(shared.downloads.to_string_lossy().into_owned()),
-            events_enabled: Some(true),
-        });
-        let (_, tab) = tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
-        let session = shared.state.lock().current()?.session.clone();
-        crate::presentation::check_timezone(&shared.presentation, &session).await?;
-        shared.relay.proof.obtain(&session, &tab).await?;
-        if let Some(profile) = &browser.options.profile {
-            shared.set_cookies(profile.session_cookies()).await?;
-            // Any other browser keeps them itself from here on.
-            if !browser.process.is_shell() {
-                let _ = profile.keep_session_cookies(Vec::new());
-            }
-        }
-        shared.ready.cancel();
-        Ok(context)
-    }
-
     /// The address of the current tab.
     pub fn url(&self) -> String {
         url_of(&self.shared.state.lock())
@@ -187,12 +109,7 @@ impl Context {
 }
 
 fn url_of(state: &State) -> String {
-    state
-        .current()
-        .ok()
-        .and_then(|tab| state.frames.get(&tab.id))
-        .map(|frame| frame.url.clone())
-        .unwrap_or_default()
+    state.main_frame().map(|frame| frame.url.clone()).unwrap_or_default()
 }
 
 impl Drop for Context {
@@ -200,23 +117,17 @@ impl Drop for Context {
         self.shared.closed.cancel();
         self.router.forget(&self.shared);
         if let Some(id) = &self.shared.id {
-            self.shared.browser.fire(DisposeBrowserContextParams::new(id.clone()));
+            self.shared.browser.dispose_context(id);
         }
     }
 }
 
 impl Shared {
-    /// Opens a blank tab, makes it the current one, and gives its id.
+    /// Opens a blank tab, makes it the current one, and returns its id.
     pub async fn open_tab(&self) -> Result<String> {
-        // Only a window that a person is to work in may take their keyboard.
-        let stays_behind = (self.is_headed && self.tap.is_none()).then_some(true);
-        let create = CreateTargetParams {
-            browser_context_id: self.id.clone(),
-            new_window: stays_behind,
-            background: stays_behind,
-            ..CreateTargetParams::new("about:blank")
-        };
-        let tab: String = self.browser.send(create).await?.target_id.into();
+        // Take the keyboard focus only if a person is to work in the window.
+        let is_behind = self.is_headed && self.config.driver != Driver::Person;
+        let tab = self.browser.create_tab(self.id.as_deref(), is_behind).await?;
         self.wait_at_most(OPEN_TIMEOUT, |state| state.world(&tab))
             .await?
             .ok_or_else(|| Error::new(Code::Browser, "the browser did not open a tab"))?;
@@ -224,38 +135,39 @@ impl Shared {
         Ok(tab)
     }
 
-    /// Shows a WebSocket message to a recording, if there is one.
-    pub fn tell_recorder(&self, message: Paused) {
-        self.live.and_then(|_| self.state.lock().backlog.note(&message));
-        let live = self.recording.lock().clone().map(|listener| listener as Arc<dyn Tap>);
-        self.tap.iter().chain(&live).for_each(|tap| tap.message(message.clone()));
+    /// The CDP session of the current tab.
+    pub fn tab(&self) -> Result<CdpSession> {
+        Ok(self.state.lock().current()?.session.clone())
     }
 
-    pub fn intercepts_choosers(&self) -> bool {
-        !self.leaves_choosers.load(Ordering::Relaxed)
+    pub fn tab_id(&self) -> Result<String> {
+        Ok(self.state.lock().current()?.id.clone())
     }
 
-    pub fn leave_choosers_to_person(&self, leaves: bool) {
-        self.leaves_choosers.store(leaves, Ordering::Relaxed);
+    /// Whether commands drive it in a window that a person may also use.
+    pub fn is_shared_with_person(&self) -> bool {
+        self.is_headed && self.config.driver == Driver::Commands
     }
 
+    fn report_message(&self, message: &Paused) {
+        self.config.observer.iter().for_each(|observer| observer.message(self, message));
+    }
+
+    /// Changes the state, and wakes all who wait on it.
     pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let result = change(&mut self.state.lock());
         self.changed.notify_waiters();
         result
     }
 
-    /// Waits until the state gives something.
-    pub async fn wait<T>(
-        &self,
-        mut check: impl FnMut(&mut State) -> Option<T>,
-    ) -> Result<T, Fault> {
+    /// Waits until `check` returns a value. It is run again after each update.
+    pub async fn wait<T>(&self, mut check: impl FnMut(&mut State) -> Option<T>) -> CdpResult<T> {
         loop {
             let changed = self.changed.notified();
             if let Some(found) = check(&mut self.state.lock()) {
                 return Ok(found);
             }
-            self.closed.run_until_cancelled(changed).await.ok_or(Fault::Closed)?;
+            self.closed.run_until_cancelled(changed).await.ok_or(CdpError::Closed)?;
         }
     }
 
@@ -264,7 +176,7 @@ impl Shared {
         &self,
         limit: Duration,
         check: impl FnMut(&mut State) -> Option<T>,
-    ) -> Result<Option<T>, Fault> {
+    ) -> CdpResult<Option<T>> {
         tokio::time::timeout(limit, self.wait(check)).await.ok().transpose()
     }
 }

@@ -1,4 +1,4 @@
-//! A step's time limit, which stands still while a person is asked.
+//! A step's time limit, which is paused while a person is asked.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,7 +25,7 @@ impl Clock {
     }
 }
 
-/// Holds a deadline still until it is dropped.
+/// Keeps a deadline paused until it is dropped.
 pub struct Pause(Arc<watch::Sender<Clock>>);
 
 impl Deadline {

@@ -1,45 +1,40 @@
-//! Drives Chromium for Refrain: one [`Context`] per run, whose every request passes a [`Warden`].
+//! Drives Chromium for Refrain: one [`Context`] per run, whose every request passes an [`Interceptor`].
 //!
-//! This crate knows no wasm, and decides nothing about what may be sent.
+//! This crate knows no wasm, and decides nothing about what may be sent. Its modules are layers,
+//! and each imports only from those below it. `layers.rs` lists them in order, and checks that.
 
-mod attach;
 mod browser;
 mod checkpoint;
+mod chromium;
 mod context;
 mod deadline;
-mod diagnose;
-mod events;
-mod initiator;
-mod launch;
-mod live;
+mod entry;
+mod interceptor;
+#[cfg(test)]
+mod layers;
 mod locate;
-mod permissions;
-mod presentation;
-mod process;
-mod profile;
+mod protocol;
 mod record;
 mod relay;
-mod remote;
-mod router;
-mod scene;
-mod settle;
-mod sockets;
-mod state;
+mod session;
 mod step;
-mod transport;
-mod warden;
-mod wire;
-mod world;
 
 pub use browser::Browser;
 pub use checkpoint::{Checkpoint, InputState};
-pub use context::{Context, ContextOptions};
+pub use chromium::{LaunchOptions, Profile, find_browser, without_secrets};
+pub use context::{Context, Modal};
 pub use deadline::{Deadline, Pause};
-pub use launch::{LaunchOptions, find_browser, without_secrets};
-pub use live::{Happening, LiveOptions, Modal, TabInfo, Viewer};
-pub use profile::Profile;
-pub use record::{Capture, Progress, Recording, SavedExchange};
+pub use entry::ContextOptions;
+pub use interceptor::{Interceptor, Outcome, Paused, Purpose, Release, Response, Verdict, Watcher};
+pub use locate::{Element, ElementContext, FormField};
+pub use record::{Capture, Progress, SavedExchange};
 pub use relay::{Proxies, ReservedPort};
-pub use scene::{Scene, SceneField};
-pub use step::{Aim, Clearance, Done, Download, Element, Overseer, Repair};
-pub use warden::{Outcome, Paused, Purpose, Release, Response, Verdict, Warden, Watcher};
+pub use session::{PageEvent, Recording, SessionOptions, TabInfo, Viewer};
+pub use step::{Clearance, Done, Download, InputHook, Repair, ResolvedTarget};
+
+// The names that version 0.1.0 used.
+#[doc(hidden)]
+pub use self::{
+    ElementContext as Scene, FormField as SceneField, InputHook as Overseer, Interceptor as Warden,
+    PageEvent as Happening, ResolvedTarget as Aim, SessionOptions as LiveOptions,
+};

@@ -1,19 +1,25 @@
 //! Looks a target up once, through every frame and shadow root of the current tab.
 
+mod diagnose;
+mod element;
 mod prepare;
+mod retry;
+mod screenshot;
 
 use std::time::Duration;
 
+pub(crate) use diagnose::{add_near_misses, ask_every_frame};
+pub use element::{Element, ElementContext, FormField};
 use futures_util::future::{BoxFuture, join_all};
-pub(crate) use prepare::{adopt_closed_roots, adopt_frame, prepare_frame, tell_secrets};
+pub(crate) use prepare::{adopt_closed_roots, adopt_frame, prepare_frame};
 use refrain_language::{Code, Error, Fingerprint, Pick, Target};
+pub(crate) use retry::{Attempt, RetryReason};
+pub(crate) use screenshot::{screenshot, with_secrets_hidden};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::context::Shared;
-use crate::step::{Element, Point, Setback};
-use crate::transport::Fault;
-use crate::world::World;
+use crate::context::{Shared, World};
+use crate::protocol::{CdpResult, Point};
 
 /// A frame that hangs must not hide the rest of the page.
 pub(crate) const FRAME_TIMEOUT: Duration = Duration::from_secs(2);
@@ -55,20 +61,20 @@ pub(crate) struct Found {
     pub chain: Vec<Link>,
     pub handle: (&'static str, usize),
     pub listed: Option<String>,
-    /// What the search saw of it, if it was asked to look.
+    /// Set if the search was asked to inspect it.
     pub element: Option<Element>,
-    /// Where to press it, if the search has aimed. The guard is then armed.
+    /// Where to press it, if the search worked that out. The input guard is then armed.
     pub point: Option<Point>,
 }
 
 impl Found {
     /// Calls a page function that takes only the element.
-    pub async fn ask<T: DeserializeOwned>(&self, function: &str) -> Result<T, Fault> {
+    pub async fn ask<T: DeserializeOwned>(&self, function: &str) -> CdpResult<T> {
         self.world.call(function, (self.handle,)).await
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub(crate) struct Search<'a> {
     #[serde(skip)]
     pub slot: &'static str,
@@ -79,7 +85,7 @@ pub(crate) struct Search<'a> {
     pub hidden: bool,
     /// Saves a call: a frame's only match is inspected at once, as `element` or as its `control`.
     pub inspects: Option<&'static str>,
-    /// Saves two more: an inspected element that needs no scrolling is aimed at, on a page without frames.
+    /// Saves two more calls: also finds the point to press, if no scrolling or frame is involved.
     pub presses: bool,
     /// Reads the whole page for closed shadow roots first.
     #[serde(skip)]
@@ -89,7 +95,7 @@ pub(crate) struct Search<'a> {
 #[derive(Default)]
 pub(crate) struct Matches {
     pub found: Vec<Found>,
-    /// What a selector matched that contradicts its fingerprint.
+    /// Describes an element that matched the selector but contradicts the fingerprint.
     pub stranger: Option<String>,
 }
 
@@ -107,19 +113,11 @@ struct InFrame {
 
 impl Search<'_> {
     pub fn new(slot: &'static str) -> Self {
-        Self {
-            slot,
-            print: None,
-            repair: false,
-            hidden: false,
-            inspects: None,
-            presses: false,
-            is_thorough: false,
-        }
+        Self { slot, ..Self::default() }
     }
 
-    pub async fn run(self, context: &Shared, chain: Vec<Link>) -> Result<Matches, Setback> {
-        let tab = context.state.lock().current()?.id.clone();
+    pub async fn run(self, context: &Shared, chain: Vec<Link>) -> Attempt<Matches> {
+        let tab = context.tab_id()?;
         self.in_frame(context, tab, chain, Vec::new()).await
     }
 
@@ -129,7 +127,7 @@ impl Search<'_> {
         frame: String,
         chain: Vec<Link>,
         around: Vec<(String, World)>,
-    ) -> BoxFuture<'a, Result<Matches, Setback>> {
+    ) -> BoxFuture<'a, Attempt<Matches>> {
         Box::pin(async move {
             let (world, children) = prepare_frame(context, &frame, self.is_thorough).await?;
             let here: InFrame = world.call("find", (self.slot, &chain, &children, self)).await?;
@@ -158,10 +156,8 @@ impl Search<'_> {
                 Matches { found: (0..here.count).map(found).collect(), stranger: here.stranger };
             let inner = children.into_iter().zip(here.frames).filter_map(|(child, rest)| {
                 let around = [vec![(child.clone(), world.clone())], around.clone()].concat();
-                Some(tokio::time::timeout(
-                    FRAME_TIMEOUT,
-                    self.in_frame(context, child, rest?, around),
-                ))
+                let searching = self.in_frame(context, child, rest?, around);
+                Some(tokio::time::timeout(FRAME_TIMEOUT, searching))
             });
             for result in join_all(inner).await.into_iter().flatten() {
                 match result {
@@ -169,7 +165,7 @@ impl Search<'_> {
                         matches.found.extend(more.found);
                         matches.stranger = matches.stranger.or(more.stranger);
                     }
-                    Err(Setback::Final(error)) => return Err(error.into()),
+                    Err(RetryReason::Final(error)) => return Err(error.into()),
                     Err(_) => {}
                 }
             }

@@ -4,66 +4,47 @@ mod archive;
 mod backlog;
 mod binding;
 mod listener;
-mod live;
+mod network;
 mod steps;
 mod tabs;
 mod targets;
-mod traffic;
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-pub use archive::SavedExchange;
-pub(crate) use backlog::Backlog;
-use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
-use listener::Heard;
-pub(crate) use listener::{Listener, add_binding, watch_closing};
-pub use live::Recording;
-pub(crate) use live::Take;
 use refrain_language::{Action, Result};
 use refrain_recorder::draft::{Millis, Observed, PageNotes};
-pub(crate) use targets::targets_for;
 use tokio::sync::mpsc;
 use url::Url;
 
-use crate::context::Shared;
-use crate::settle::unreachable;
-use crate::{Browser, ContextOptions, Proxies};
+pub use archive::SavedExchange;
+pub(crate) use backlog::Backlog;
+use binding::{Mode, Panel};
+pub(crate) use listener::{
+    CommandEvent, Listener, MAX_REPORTED_BODY, Observation, add_binding, watch_closing,
+};
+use network::RequestTracker;
+use steps::Steps;
+use tabs::Tabs;
+use targets::Names;
+pub(crate) use targets::targets_for;
+
+use crate::browser::Browser;
+use crate::context::{Config, Driver, Shared, load_error, page_scripts};
+use crate::relay::Proxies;
 
 /// The scripts that name an element. They do nothing until they are called.
-macro_rules! naming_scripts {
-    () => {
-        concat!(
-            include_str!("page/record_report.js"),
-            include_str!("page/record_target.js"),
-            include_str!("page/record_rows.js")
-        )
-    };
-}
-pub(crate) use naming_scripts;
-
+pub(crate) const NAMING_SCRIPTS: &str =
+    page_scripts! { "record_report.js" "record_target.js" "record_rows.js" };
 /// The scripts that listen to a person, which begin as soon as they run.
-macro_rules! listening_scripts {
-    () => {
-        concat!(
-            include_str!("page/record_hover.js"),
-            include_str!("page/record_pointer.js"),
-            include_str!("page/record_scroll.js"),
-            include_str!("page/record_typing.js"),
-            include_str!("page/record_keys.js"),
-            include_str!("page/record_panel.js"),
-            include_str!("page/record_remarks.js"),
-            include_str!("page/record.js"),
-        )
-    };
-}
-pub(crate) use listening_scripts;
-
-const SCRIPTS: &str = concat!(naming_scripts!(), listening_scripts!());
-/// A step is shown once it has stood this long, as a click may yet turn out to be a drag.
+pub(crate) const LISTENING_SCRIPTS: &str = page_scripts! {
+    "record_hover.js" "record_pointer.js" "record_scroll.js" "record_typing.js" "record_keys.js"
+    "record_panel.js" "record_remarks.js" "record.js"
+};
+/// A step is shown only after this delay, as a click may still turn into a drag.
 const SHOW_AFTER: Duration = Duration::from_millis(500);
-/// A page that shows a dialog, or is on its way out, answers no call.
-const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
+/// A page that shows a dialog or is unloading never replies to a call.
+pub(crate) const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What to tell the person while they work. It holds no secret, but may hold any text of a page.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,22 +65,22 @@ pub struct Capture {
     pub exchanges: Vec<SavedExchange>,
 }
 
-struct Recorder<'a> {
+pub(crate) struct Recorder<'a> {
     context: Arc<Shared>,
     observed: Observed,
-    notes: PageNotes,
+    pub notes: PageNotes,
     /// What a page has last put on the clipboard.
     copied: Option<String>,
-    steps: steps::Steps,
-    tabs: tabs::Tabs,
-    names: targets::Names,
-    traffic: traffic::Traffic,
-    panel: binding::Panel,
+    steps: Steps,
+    tabs: Tabs,
+    names: Names,
+    requests: RequestTracker,
+    panel: Panel,
     report: &'a mut (dyn FnMut(Progress) + Send),
 }
 
 impl Browser {
-    /// Like [`capture`](Self::capture), and gives only the steps and their requests.
+    /// Like [`capture`](Self::capture), and returns only the steps and their requests.
     pub async fn record(
         &self,
         start: &Url,
@@ -118,27 +99,24 @@ impl Browser {
         stop: impl Future<Output = ()>,
         report: &mut (dyn FnMut(Progress) + Send),
     ) -> Result<Capture> {
-        let (sender, mut heard) = mpsc::unbounded_channel();
+        let (sender, mut inbox) = mpsc::unbounded_channel();
         let listener = Arc::new(Listener::new(sender, Vec::new()));
-        let options = ContextOptions {
-            proxies,
+        let config = Config {
+            interceptor: listener.clone(),
+            observer: Some(listener.clone()),
+            driver: Driver::Person,
+            presentation: Default::default(),
+            is_mobile: false,
             allows_downloads: true,
-            tap: Some(listener.clone()),
-            ..ContextOptions::new(listener.clone())
+            reaches_any_site: true,
         };
-        let context = self.open(options).await?;
-        let first_tab = context
-            .shared
-            .state
-            .lock()
-            .current()
-            .map(|tab| (tab.id.clone(), tab.session.clone()))?;
-        let mut recorder =
-            Recorder::new(context.shared.clone(), start.clone(), first_tab.0, report);
+        let context = self.open_context(config, proxies).await?;
+        let (id, tab) = (context.shared.tab_id()?, context.shared.tab()?);
+        let mut recorder = Recorder::new(context.shared.clone(), start.clone(), id, report);
         recorder.add_step(recorder.goto(start), now());
 
         context.shared.relay.note_opened(start.as_str());
-        let loading = first_tab.1.send(NavigateParams::new(start.as_str()));
+        let loading = tab.navigate(start.as_str());
         let (mut loading, mut stop, mut is_loading) =
             (std::pin::pin!(loading), std::pin::pin!(stop), true);
         while !recorder.tabs.are_all_closed() {
@@ -147,13 +125,13 @@ impl Browser {
                 () = &mut stop => break,
                 reply = &mut loading, if is_loading => {
                     is_loading = false;
-                    // A download is aborted as a page, and a page that wants a name and password asks the person.
+                    // Neither a download (ABORTED) nor an HTTP login prompt (AUTH) is a failure.
                     let is_failure = |why: &String| !why.contains("ABORTED") && !why.contains("AUTH");
                     if let Some(why) = reply.ok().and_then(|reply| reply.error_text).filter(is_failure) {
-                        return Err(unreachable(&context.shared, start.as_str(), &why));
+                        return Err(load_error(&context.shared, start.as_str(), &why));
                     }
                 }
-                Some((at, event)) = heard.recv() => recorder.hear(at, event).await,
+                Some((at, event)) = inbox.recv() => recorder.apply(at, event).await,
                 () = context.shared.closed.cancelled() => break,
                 () = tokio::time::sleep(SHOW_AFTER / 4) => {}
             }
@@ -162,17 +140,17 @@ impl Browser {
                 (recorder.report)(Progress::Notice(refusal));
             }
         }
-        // What had already happened still counts.
-        heard.close();
-        while let Ok((at, event)) = heard.try_recv() {
-            recorder.hear(at, event).await;
+        // Process the events that were queued before the stop.
+        inbox.close();
+        while let Ok((at, event)) = inbox.try_recv() {
+            recorder.apply(at, event).await;
         }
         Ok(recorder.finish(&listener).await)
     }
 }
 
 impl<'a> Recorder<'a> {
-    fn new(
+    pub fn new(
         context: Arc<Shared>,
         start: Url,
         first_tab: String,
@@ -183,26 +161,38 @@ impl<'a> Recorder<'a> {
             observed: Observed::new(start),
             notes: PageNotes::default(),
             copied: None,
-            steps: steps::Steps::default(),
-            tabs: tabs::Tabs::new(first_tab),
-            names: targets::Names::default(),
-            traffic: traffic::Traffic::default(),
-            panel: binding::Panel::default(),
+            steps: Steps::default(),
+            tabs: Tabs::new(first_tab),
+            names: Names::default(),
+            requests: RequestTracker::default(),
+            panel: Panel::default(),
             report,
         }
     }
 
-    async fn hear(&mut self, at: Millis, heard: Heard) {
-        match heard {
-            Heard::Page(source, message) => self.hear_page(at, &source, message).await,
-            Heard::Tab(tab, event) => self.hear_tab(at, tab, event).await,
-            Heard::Wire(event) => self.hear_wire(at, event),
-            Heard::Dialog(event) => self.hear_dialog(at, event),
-            Heard::Command(commanded) => self.hear_command(at, commanded),
+    pub async fn apply(&mut self, at: Millis, observation: Observation) {
+        match observation {
+            Observation::Page(source, message) => self.on_page(at, &source, message).await,
+            Observation::Tab(tab, event) => self.on_tab(at, tab, event).await,
+            Observation::Network(event) => self.on_network(at, event),
+            Observation::Dialog(event) => self.on_dialog(at, event),
+            Observation::Command(command) => self.on_command(at, command),
         }
     }
 
-    fn goto(&self, url: &Url) -> Action {
+    fn on_command(&mut self, at: u64, command: CommandEvent) {
+        match command {
+            CommandEvent::Step(tab, action) => {
+                self.enter_tab(&tab, at);
+                self.add_step(*action, at);
+            }
+            CommandEvent::Retract(world, id) => self.steps.retract(&(world, id)),
+            CommandEvent::Unrecorded(true) => self.panel.mode = Mode::Pause,
+            CommandEvent::Unrecorded(false) | CommandEvent::End => self.panel.mode = Mode::Record,
+        }
+    }
+
+    pub fn goto(&self, url: &Url) -> Action {
         let mut url = url.clone();
         // An address can hold a password, which a flow must not.
         let _ = (url.set_username(""), url.set_password(None));
@@ -215,11 +205,11 @@ impl<'a> Recorder<'a> {
 }
 
 /// Pages read the same clock, so their steps and our requests can be put in order.
-fn now() -> Millis {
+pub(crate) fn now() -> Millis {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as Millis)
 }
 
-/// A replay can open only these, and none of the browser's own pages.
-fn web_address(text: &str) -> Option<Url> {
+/// Only http(s) addresses, as a replay cannot open the browser's own pages.
+pub(crate) fn web_address(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| url.scheme().starts_with("http"))
 }

@@ -5,9 +5,9 @@
 
 mod accept;
 mod address_space;
-mod carry;
+mod forward;
 mod local_network;
-mod proof;
+mod probe;
 mod reserved;
 mod seal;
 mod upstream;
@@ -23,20 +23,20 @@ use fast_socks5::util::target_addr::TargetAddr;
 use fast_socks5::{ReplyError, Socks5Command};
 pub(crate) use local_network::{LocalNetwork, address_of};
 use parking_lot::Mutex;
-pub(crate) use proof::BYPASS_HINT;
-use proof::Proof;
+pub(crate) use probe::BYPASS_HINT;
+use probe::Probe;
 use refrain_language::{Code, Error, Result};
 pub use reserved::ReservedPort;
-pub(crate) use seal::Site;
+use seal::Site;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 pub use upstream::Proxies;
 use url::Url;
 
-use crate::Warden;
+use crate::interceptor::Interceptor;
 
-/// A page may connect just before its request is paused. Chromium's own traffic never is.
+/// How long a connection waits for its request to be paused. Chromium's own traffic never is.
 const ADMISSION_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) const LOOPBACK: &str = "127.0.0.1";
@@ -45,19 +45,19 @@ pub(crate) const LOOPBACK: &str = "127.0.0.1";
 pub(crate) const RELAY_HOST: &str = "refrain-relay.localhost";
 
 pub(crate) struct Relay {
-    pub proof: Proof,
-    /// Only where no list of sites applies, as any page may reach a site that is listed.
+    pub probe: Probe,
+    /// Set only when there is no list of sites, as any page may reach a listed site.
     pub local_network: Option<LocalNetwork>,
-    warden: Arc<dyn Warden>,
+    interceptor: Arc<dyn Interceptor>,
     proxies: Proxies,
     sites: Mutex<HashMap<(String, u16), Arc<Site>>>,
-    /// The addresses that pages have made requests to, if no others are admitted.
+    /// If set, the only addresses to connect to: those that pages have made requests to.
     requested: Option<watch::Sender<HashSet<(String, u16)>>>,
     closed: CancellationToken,
 }
 
-/// A relay's ports, which can be named to a browser before anything answers at them.
-pub(crate) struct Doors {
+/// A relay's ports. They are bound first, so that the browser can be told them before the relay runs.
+pub(crate) struct RelayPorts {
     listeners: Vec<(TcpListener, Traffic)>,
     /// The `proxyServer` that leads to them.
     pub proxy: String,
@@ -73,7 +73,7 @@ enum Traffic {
     WebSocket,
 }
 
-impl Doors {
+impl RelayPorts {
     /// `host` is the name by which the browser reaches loopback.
     pub async fn open(host: &str) -> Result<Self> {
         let (mut listeners, mut rules, mut last_port) = (Vec::new(), Vec::new(), 0);
@@ -90,26 +90,26 @@ impl Doors {
 }
 
 impl Relay {
-    /// `is_wary` is for a warden that admits any site, or a context that Chromium itself uses.
+    /// With `needs_request`, only addresses that a page has requested are connected. That keeps Chromium's own traffic out.
     pub fn open(
-        doors: Doors,
-        warden: Arc<dyn Warden>,
+        ports: RelayPorts,
+        interceptor: Arc<dyn Interceptor>,
         proxies: Proxies,
-        is_wary: bool,
+        needs_request: bool,
         local_network: Option<LocalNetwork>,
         closed: CancellationToken,
     ) -> Arc<Self> {
-        let requested = is_wary.then(watch::Sender::default);
+        let requested = needs_request.then(watch::Sender::default);
         let relay = Arc::new(Self {
-            proof: Proof::new(doors.port),
+            probe: Probe::new(ports.port),
             local_network,
-            warden,
+            interceptor,
             proxies,
             sites: Mutex::default(),
             requested,
             closed,
         });
-        for (listener, traffic) in doors.listeners {
+        for (listener, traffic) in ports.listeners {
             let serving = relay.clone().serve(listener, traffic);
             tokio::spawn(relay.closed.clone().run_until_cancelled_owned(serving));
         }
@@ -134,7 +134,7 @@ impl Relay {
         }
     }
 
-    /// Says which local addresses pages have been kept from since this was last called.
+    /// Returns a message for each local address that was refused since the last call.
     pub fn take_refusals(&self) -> Vec<String> {
         self.local_network.as_ref().map(LocalNetwork::take_refusals).unwrap_or_default()
     }
@@ -149,7 +149,7 @@ impl Relay {
     }
 
     async fn is_expected(&self, address: (String, u16), traffic: Traffic) -> bool {
-        // A WebSocket is never paused, so only here can its page be judged.
+        // WebSockets are never paused, so this is the only place to check the page that opens one.
         if traffic == Traffic::WebSocket {
             let Some(network) = &self.local_network else { return true };
             return network.admit_socket(&address).await;
@@ -162,10 +162,8 @@ impl Relay {
     }
 
     pub fn site_of(&self, url: &Url) -> Arc<Site> {
-        self.site(
-            url.host_str().unwrap_or_default(),
-            url.port_or_known_default().unwrap_or_default(),
-        )
+        let port = url.port_or_known_default().unwrap_or_default();
+        self.site(url.host_str().unwrap_or_default(), port)
     }
 
     /// Whether a request has left for a host that a cookie of this domain would go to.
@@ -184,11 +182,8 @@ impl Relay {
     async fn serve(self: Arc<Self>, listener: TcpListener, traffic: Traffic) {
         loop {
             let (browser, _) = accept::next(|| listener.accept()).await;
-            tokio::spawn(
-                self.closed
-                    .clone()
-                    .run_until_cancelled_owned(self.clone().tunnel(browser, traffic)),
-            );
+            let tunnel = self.clone().tunnel(browser, traffic);
+            tokio::spawn(self.closed.clone().run_until_cancelled_owned(tunnel));
         }
     }
 
@@ -203,8 +198,8 @@ impl Relay {
         let host =
             if host.contains(':') && !host.starts_with('[') { format!("[{host}]") } else { host };
         if command != Socks5Command::TCPConnect
-            || self.proof.note(&host, port, traffic)
-            || !self.warden.admits(&host, port, traffic == Traffic::WebSocket).await
+            || self.probe.note(&host, port, traffic)
+            || !self.interceptor.admits(&host, port, traffic == Traffic::WebSocket).await
             || !self.is_expected((host.clone(), port), traffic).await
         {
             return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
@@ -225,7 +220,7 @@ impl Relay {
         };
         let browser =
             socks.reply_success(SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0))).await.ok()?;
-        self.carry(browser, server, &site, traffic).await
+        self.forward(browser, server, &site, traffic).await
     }
 }
 

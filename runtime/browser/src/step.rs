@@ -1,39 +1,40 @@
-//! Performs one step: tries until its element is ready, lets the overseer have the last word,
+//! Executes one step: retries until its element is ready, asks the input hook for permission,
 //! sends the input, and waits for the effects.
 
 mod download;
 mod evaluate;
 mod fetch;
 mod fields;
+mod find;
 mod guard;
+mod input_hook;
 mod keyboard;
-mod live;
-mod look;
-pub(crate) mod navigate;
-mod overseer;
+mod modal;
+mod navigate;
 mod pointer;
+mod read;
 mod secret;
-mod seek;
 mod tabs;
 
 use std::time::Duration;
 
+use async_trait::async_trait;
+
 pub use download::Download;
 pub(crate) use fields::is_kept;
-pub use overseer::{Aim, Clearance, Element, Overseer, Repair};
-pub(crate) use pointer::Point;
-use pointer::Press;
+use find::SearchProgress;
+pub use input_hook::{Clearance, InputHook, Repair, ResolvedTarget};
+pub(crate) use keyboard::check_length;
+use modal::check_modals;
+pub(crate) use navigate::load_page;
+pub(crate) use pointer::DROPPING;
 use refrain_language::{Action, Code, Error, Fingerprint, Operation, Reading, Result, Step, Value};
-use seek::Seeker;
+use secret::SecretEntry;
 
-use crate::context::Shared;
-use crate::locate::Found;
-use crate::record::Take;
-use crate::settle::{settle, too_slow};
-use crate::state::StepEvents;
-use crate::transport::{Fault, Session};
-use crate::world::{World, gone};
-use crate::{Context, Deadline};
+use crate::context::{Shared, StepEvents, World, gone, settle, timeout_error};
+use crate::deadline::Deadline;
+use crate::locate::{Attempt, Found, RetryReason};
+use crate::protocol::{CdpError, CdpResult, Press};
 
 /// An attempt that is under way when the deadline passes gets this long to finish.
 const GRACE: Duration = Duration::from_secs(3);
@@ -45,9 +46,9 @@ pub struct Done {
     /// What it read.
     pub value: Option<Value>,
     pub download: Option<Download>,
-    /// The picture, PDF or binary answer that an operation gave.
+    /// The picture, PDF or binary response that an operation returned.
     pub file: Option<Vec<u8>>,
-    /// The element's fingerprint, if the overseer wants it.
+    /// The element's fingerprint, if the hook wants it.
     pub fingerprint: Option<Fingerprint>,
     pub repair: Option<Repair>,
     /// The text of the dialogs that it answered.
@@ -56,138 +57,116 @@ pub struct Done {
     pub is_skipped: bool,
 }
 
-/// Why an attempt did not end its step.
-pub(crate) enum Setback {
-    /// No input has landed, and waiting may help.
-    NotYet(Error),
-    /// No input has landed, and the page should be read again at once.
-    LookAgain,
-    Final(Error),
-}
+/// Lets a higher layer add operations to a step, and follow its input.
+#[async_trait]
+pub(crate) trait Extension: Send + Sync {
+    /// Makes one attempt at an operation.
+    async fn operate(&self, execution: &mut Execution<'_>, operation: &Operation) -> Attempt;
 
-impl From<Error> for Setback {
-    fn from(error: Error) -> Self {
-        Self::Final(error)
-    }
-}
+    async fn before_goto(&self, execution: &mut Execution<'_>) -> Attempt;
 
-impl From<Fault> for Setback {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Refused(_) => {
-                Self::NotYet(Error::new(Code::Stale, "the page kept changing under the step"))
-            }
-            other => Self::Final(other.into()),
-        }
-    }
+    /// Called once the input hook has allowed input to `found`.
+    async fn before_input(&self, execution: &Execution<'_>, found: &Found) -> Result<()>;
+
+    /// Whether `before_input` calls into the page, which rules out arming the guard early.
+    fn inspects_input(&self) -> bool;
 }
 
 /// One step in progress.
-pub(crate) struct Performance<'a> {
-    context: &'a Shared,
-    step: &'a Step,
-    deadline: &'a Deadline,
-    overseer: &'a dyn Overseer,
-    seeker: Seeker,
+pub(crate) struct Execution<'a> {
+    pub context: &'a Shared,
+    pub step: &'a Step,
+    pub deadline: &'a Deadline,
+    pub hook: &'a dyn InputHook,
+    search: SearchProgress,
     /// Where a drag ends.
-    destination: Option<Found>,
-    /// How many presses have been swallowed.
+    pub destination: Option<Found>,
+    /// How many presses the input guard has blocked.
     misses: u32,
     /// Set just before input is sent. After that, nothing is tried again unless it is known to have missed.
-    acted_in: Option<World>,
-    /// The overseer has said go to the attempt that is under way.
-    is_cleared: bool,
-    /// More keys are to come.
-    is_partway: bool,
+    pub acted_in: Option<World>,
+    /// The input hook has allowed the current attempt.
+    is_allowed: bool,
+    /// It is in the middle of typing a text.
+    pub is_partway: bool,
     /// Set from when a secret may reach the page until all of it is known to be there.
-    entry: Option<secret::Entry>,
-    take: Option<Take>,
+    entry: Option<SecretEntry>,
+    pub extension: Option<&'a dyn Extension>,
     /// Set once the page has reacted to the latest input.
-    rest: Option<Rest>,
-    done: Done,
+    settled: Option<Settled>,
+    pub done: Done,
 }
 
-struct Rest {
-    /// The context's count of requests and navigations. Any more, and the rest is over.
+struct Settled {
+    /// The context's count of requests and navigations. If that has risen, the page must settle again.
     activity: u64,
     /// What the step's field then held.
     value: Option<String>,
 }
 
-impl Context {
-    pub async fn perform(
-        &self,
-        step: &Step,
-        deadline: &Deadline,
-        overseer: &dyn Overseer,
-    ) -> Result<Done> {
-        let context = &*self.shared;
-        live::check_modals(&context.state.lock(), &step.action)?;
-        context.update(|state| {
-            state.live.title = None;
-            let is_waiting = matches!(step.action, Action::Operate(Operation::Settle));
-            state.backlog.has_had_input |= !step.action.is_observation() && !is_waiting;
-            state.step = StepEvents {
-                began: state.activity,
-                dialog: step.options.dialog.clone(),
-                ..StepEvents::default()
-            }
-        });
-        let mut performance = Performance {
+/// Starts collecting a step's events, unless a modal blocks the step.
+pub(crate) fn begin_step(context: &Shared, step: &Step) -> Result<()> {
+    check_modals(&context.state.lock(), &step.action)?;
+    context.update(|state| {
+        let dialog = step.options.dialog.clone();
+        state.step = StepEvents { began: state.activity, dialog, ..StepEvents::default() };
+    });
+    Ok(())
+}
+
+impl<'a> Execution<'a> {
+    pub fn new(
+        context: &'a Shared,
+        step: &'a Step,
+        deadline: &'a Deadline,
+        hook: &'a dyn InputHook,
+    ) -> Self {
+        Self {
             context,
             step,
             deadline,
-            overseer,
-            seeker: Seeker::default(),
+            hook,
+            search: SearchProgress::default(),
             destination: None,
             misses: 0,
             acted_in: None,
-            is_cleared: false,
+            is_allowed: false,
             is_partway: false,
             entry: None,
-            rest: None,
-            take: Take::begin(context, &step.action).await,
+            settled: None,
+            extension: None,
             done: Done::default(),
-        };
-        let mut result = performance.run_until_stalled().await;
-        if let Some(entry) = performance.entry.take() {
-            result = entry.end(result);
         }
-        if let Some(mut take) = performance.take.take() {
-            let has_landed =
-                performance.acted_in.is_some() && !matches!(step.action, Action::Fill { .. });
-            if result.is_err() && !has_landed {
-                take.retract();
-            }
-            take.end(context);
+    }
+
+    pub async fn run(&mut self) -> Result<()> {
+        let result = self.run_until_stalled().await;
+        match self.entry.take() {
+            Some(entry) => entry.end(result),
+            None => result,
         }
-        if context.live.is_some() {
-            context.update(|state| state.step.dialog = None);
-        }
-        let dialogs = context.state.lock().step.dialogs.clone();
+    }
+
+    /// Turns the result of [`run`](Self::run) into the step's. An unexpected dialog fails the step.
+    pub fn finish(self, result: Result<()>) -> Result<Done> {
+        let dialogs = self.context.state.lock().step.dialogs.clone();
         if let Some((text, _)) = dialogs.iter().find(|(_, is_unexpected)| *is_unexpected)
             && !result.as_ref().is_err_and(|error| error.code == Code::SecretEntry)
         {
-            return Err(Error::new(
-                Code::Dialog,
-                format!(
-                    "the page asked “{text}”, and the step gives no answer, so it was dismissed"
-                ),
-            )
-            .hint("Add `dialog: accept` or `dialog: dismiss` to the step."));
+            let why = format!(
+                "the page asked “{text}”, and the step gives no answer, so it was dismissed"
+            );
+            return Err(Error::new(Code::Dialog, why)
+                .hint("Add `dialog: accept` or `dialog: dismiss` to the step."));
         }
-        result.map(|()| Done {
-            dialogs: dialogs.into_iter().map(|(text, _)| text).collect(),
-            ..performance.done
-        })
+        let dialogs = dialogs.into_iter().map(|(text, _)| text).collect();
+        result.map(|()| Done { dialogs, ..self.done })
     }
-}
 
-impl Performance<'_> {
-    /// A dialog or a held navigation ends a live context's step, as the page then answers no call.
+    /// A dialog or a held navigation ends the step early, as the page then replies to no call.
     async fn run_until_stalled(&mut self) -> Result<()> {
         let (context, action) = (self.context, &self.step.action);
-        let (stalls, held) = context.update(|state| (state.live.stalls, state.held.len()));
+        let (stalls, held) = context.update(|state| (state.stalls, state.held.len()));
         let may_await_write = matches!(
             action,
             Action::Fetch { .. }
@@ -195,47 +174,49 @@ impl Performance<'_> {
                 | Action::Operate(Operation::Evaluate { .. })
         );
         let stalling = context.wait(|state| {
-            let is_stalled = state.live.stalls > stalls && state.is_stalled();
+            let is_stalled = state.stalls > stalls && state.is_stalled();
             (is_stalled || (may_await_write && state.held.len() > held)).then_some(())
         });
         tokio::select! {
-            result = self.run() => return result,
+            result = self.attempt_and_settle() => return result,
             Ok(()) = stalling => {}
         }
         context.state.lock().worlds_of_tab().iter().for_each(|world| world.fire("disarm", ()));
         let needs_element = action.subject().is_some() || matches!(action, Action::Press { .. });
-        let has_acted = self.acted_in.is_some() || (self.is_cleared && !needs_element);
+        let has_acted = self.acted_in.is_some() || (self.is_allowed && !needs_element);
         if has_acted && !self.is_partway && !action.is_observation() {
             return Ok(());
         }
         let error =
             Error::new(Code::Dialog, "the page stopped to ask something before the step was done");
-        Err(live::check_modals(&context.state.lock(), &Action::Reload)
+        Err(check_modals(&context.state.lock(), &Action::Reload)
             .err()
             .map_or(error.clone(), |modal| Error { message: error.message, ..modal }))
     }
 
-    async fn run(&mut self) -> Result<()> {
+    async fn attempt_and_settle(&mut self) -> Result<()> {
         let deadline = self.deadline;
         loop {
             let attempt = tokio::select! {
                 attempt = self.attempt() => attempt,
-                () = deadline.reaches(deadline.limit() + GRACE) => return Err(too_slow(deadline)),
+                () = deadline.reaches(deadline.limit() + GRACE) => return Err(timeout_error(deadline)),
             };
-            self.is_cleared &= attempt.is_ok();
+            self.is_allowed &= attempt.is_ok();
             match attempt {
                 Ok(()) => break,
-                Err(Setback::Final(error)) => return Err(error),
-                Err(Setback::NotYet(error)) if self.acted_in.is_some() => return Err(error),
-                Err(Setback::NotYet(error)) if deadline.has_passed() && self.may_miss(&error) => {
+                Err(RetryReason::Final(error)) => return Err(error),
+                Err(RetryReason::NotYet(error)) if self.acted_in.is_some() => return Err(error),
+                Err(RetryReason::NotYet(error))
+                    if deadline.has_passed() && self.may_miss(&error) =>
+                {
                     self.done.is_skipped = !self.step.action.is_probe();
                     return Ok(());
                 }
-                Err(Setback::NotYet(error)) if deadline.has_passed() => {
-                    return Err(self.seeker.explain(self.context, error).await);
+                Err(RetryReason::NotYet(error)) if deadline.has_passed() => {
+                    return Err(self.search.explain(self.context, error).await);
                 }
-                Err(Setback::NotYet(_)) => self.page_changes().await?,
-                Err(Setback::LookAgain) => {}
+                Err(RetryReason::NotYet(_)) => self.page_changes().await?,
+                Err(RetryReason::LookAgain) => {}
             }
         }
         if !self.step.action.is_observation() && !self.context.state.lock().is_stalled() {
@@ -245,12 +226,16 @@ impl Performance<'_> {
         self.collect_download().await
     }
 
-    async fn attempt(&mut self) -> Result<(), Setback> {
+    #[deny(clippy::wildcard_enum_match_arm)]
+    async fn attempt(&mut self) -> Attempt {
         self.prepare().await?;
-        match &self.step.action {
+        let action = &self.step.action;
+        let unsupported =
+            || Err(Error::input(format!("this browser layer cannot {action}")).into());
+        match action {
             Action::Goto { url } => self.goto(url).await,
-            Action::Back => self.travel(-1).await,
-            Action::Forward => self.travel(1).await,
+            Action::Back => self.go_in_history(-1).await,
+            Action::Forward => self.go_in_history(1).await,
             Action::Reload => self.reload().await,
             Action::SwitchTab { position } => self.switch_tab(*position).await,
             Action::CloseTab => self.close_tab().await,
@@ -278,43 +263,51 @@ impl Performance<'_> {
             Action::Resize { width, height } => self.resize(*width, *height).await,
             Action::Evaluate { script, argument } => self.evaluate(script, argument).await,
             Action::Fetch { method, url, with } => self.fetch(method, url, with).await,
-            Action::Operate(operation) => Box::pin(self.operate(operation)).await,
-            other => Err(Error::input(format!("this browser layer cannot {other}")).into()),
+            Action::Operate(operation) => match self.extension {
+                Some(extension) => extension.operate(self, operation).await,
+                None => Err(Error::input(format!("only a live session can {}", operation.name())))?,
+            },
+            // The host performs these itself.
+            Action::Pause { .. }
+            | Action::ExpectUrl { .. }
+            | Action::IsAt { .. }
+            | Action::ReadUrl
+            | Action::ReadUrlParts
+            | Action::ReadResponse { .. }
+            | Action::Screenshot => unsupported(),
+            // `Action` is non-exhaustive. The lint above fails if a variant can reach this arm.
+            _ => unsupported(),
         }
     }
 
-    /// Whether all that is wrong is that the target is not there, which this step allows.
+    /// Whether the only problem is a missing target, and this step allows that.
     fn may_miss(&self, error: &Error) -> bool {
         let Step { action, options } = self.step;
         (options.is_optional || action.is_probe())
             && matches!(error.code, Code::NotFound | Code::Expect)
-            && self.seeker.missing.as_ref().is_some_and(|missing| Some(missing) == action.target())
-    }
-
-    fn tab(&self) -> Result<Session, Error> {
-        Ok(self.context.state.lock().current()?.session.clone())
+            && self.search.missing.as_ref().is_some_and(|missing| Some(missing) == action.target())
     }
 
     /// The address of the current tab, if it shows a site.
-    fn page_address(&self) -> Option<url::Url> {
+    pub fn page_address(&self) -> Option<url::Url> {
         let state = self.context.state.lock();
-        let url = &state.frames.get(&state.current().ok()?.id)?.url;
+        let url = &state.main_frame()?.url;
         url.parse().ok().filter(|_| url.starts_with("http"))
     }
 
     /// Marks the point after which effects are the step's own.
-    fn begin_input(&mut self, found: &Found) {
-        self.rest = None;
+    pub fn begin_input(&mut self, found: &Found) {
+        self.settled = None;
         if self.acted_in.replace(found.world.clone()).is_none() {
             self.context.update(|state| state.step.began = state.activity);
         }
     }
 
-    /// Like [`begin_input`](Self::begin_input), with the clearance, for a step that has no element.
-    async fn begin_on_tab(&mut self) -> Result<World, Setback> {
-        let tab = self.context.state.lock().current()?.id.clone();
+    /// Like [`begin_input`](Self::begin_input) for a step without an element. It asks the input hook first.
+    pub async fn begin_on_tab(&mut self) -> Attempt<World> {
+        let tab = self.context.tab_id()?;
         let world = self.context.state.lock().world(&tab).ok_or_else(gone)?;
-        self.clear(None).await?;
+        self.ask_hook(None).await?;
         self.acted_in = Some(world.clone());
         self.context.update(|state| state.step.began = state.activity);
         Ok(world)
@@ -322,9 +315,9 @@ impl Performance<'_> {
 
     async fn settle(&mut self) -> Result<()> {
         let activity = || self.context.state.lock().activity;
-        if self.rest.as_ref().is_none_or(|rest| rest.activity != activity()) {
+        if self.settled.as_ref().is_none_or(|settled| settled.activity != activity()) {
             settle(self.context, self.acted_in.as_ref(), self.deadline).await?;
-            self.rest = Some(Rest { activity: activity(), value: None });
+            self.settled = Some(Settled { activity: activity(), value: None });
         }
         Ok(())
     }
@@ -334,26 +327,23 @@ impl Performance<'_> {
         let cap = Duration::from_millis(100);
         let main = self.context.wait_at_most(cap, |state| state.main_world()).await?;
         if let Some(world) = main {
-            let _ = tokio::time::timeout(
-                cap * 2,
-                world.call::<()>("changes", (cap.as_millis() as u64,)),
-            )
-            .await;
+            let changes = world.call::<()>("changes", (cap.as_millis() as u64,));
+            let _ = tokio::time::timeout(cap * 2, changes).await;
         }
         Ok(())
     }
 }
 
-/// A field that the page has removed took its value with it, which is no failure.
-fn unless_gone<T>(reply: Result<T, Fault>) -> Result<Option<T>, Error> {
+/// Turns the error for a removed element or page into `None`.
+fn unless_gone<T>(reply: CdpResult<T>) -> Result<Option<T>, Error> {
     match reply {
         Ok(value) => Ok(Some(value)),
-        Err(Fault::Refused(_)) => Ok(None),
-        Err(fault) => Err(fault.into()),
+        Err(CdpError::Refused(_)) => Ok(None),
+        Err(error) => Err(error.into()),
     }
 }
 
-/// Input may close the tab that would have acknowledged it.
-fn acknowledged<T>(reply: Result<T, Fault>) -> Result<(), Error> {
+/// Ignores a refusal, as input may close the tab that would have acknowledged it.
+pub(crate) fn acknowledged<T>(reply: CdpResult<T>) -> Result<(), Error> {
     unless_gone(reply).map(drop)
 }

@@ -6,9 +6,10 @@ use refrain_language::{Action, Input, Result, Step, Target};
 use serde::Deserialize;
 
 use super::Checkpoint;
-use crate::locate::{Found, Search, chain_of};
-use crate::step::{Setback, is_kept};
-use crate::{Context, Deadline};
+use crate::context::Context;
+use crate::deadline::Deadline;
+use crate::locate::{Found, RetryReason, Search, chain_of};
+use crate::step::is_kept;
 
 /// How long a page may take to draw the next step's element, and with it the fields around that.
 const DRAWING_TIME: Duration = Duration::from_secs(5);
@@ -53,17 +54,13 @@ impl Context {
         {
             tokio::time::sleep(POLL_INTERVAL).await;
         }
-        let page = &checkpoint.page;
-        let saved: Vec<_> = page
-            .edited
-            .iter()
-            .chain(page.fields.iter().flatten().filter(|_| compares_all))
-            .collect();
+        let others = checkpoint.page.fields.iter().flatten().filter(|_| compares_all);
+        let saved: Vec<_> = checkpoint.page.edited.iter().chain(others).collect();
         Ok(self.main_world()?.call("noteLostFields", (saved,)).await?)
     }
 
     /// Marks the step's field as lost if it differs from the checkpoint, and says whether it does.
-    /// Gives `None` for a field of a sort that checkpoints leave out, such as an editor or one in a frame.
+    /// Returns `None` for a field of a sort that checkpoints leave out, such as an editor or one in a frame.
     pub async fn mark_if_changed(
         &self,
         checkpoint: &Checkpoint,
@@ -98,7 +95,7 @@ impl Context {
             Action::Uncheck { .. } => holds("false"),
             // A click does not say which state it left.
             Action::Click { .. } => field.is_as_saved == Some(true),
-            // No page gets a secret or a file back.
+            // Secrets and files are never restored.
             _ => false,
         };
         Ok(if is_kept { InputState::Kept } else { InputState::Changed })
@@ -126,7 +123,7 @@ impl Context {
         let search = Search::new("restored").run(&self.shared, chain_of(target, false));
         let mut found = match search.await {
             Ok(matches) => matches.found,
-            Err(Setback::Final(error)) => return Err(error),
+            Err(RetryReason::Final(error)) => return Err(error),
             Err(_) => Vec::new(),
         };
         Ok(match target.nth {

@@ -2,17 +2,11 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{
-    BackendNodeId, DescribeNodeParams, GetFrameOwnerParams,
-};
-use chromiumoxide_cdp::cdp::js_protocol::runtime::RemoteObjectId;
 use futures_util::future::join_all;
-use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::context::Shared;
-use crate::transport::Fault;
-use crate::world::{World, gone};
+use crate::context::{Shared, World, gone};
+use crate::protocol::{CdpResult, NodeRef};
 
 /// A larger page is searched for closed shadow roots only when nothing else matches.
 const SMALL_PAGE: usize = 1500;
@@ -20,12 +14,12 @@ const RESCAN_INTERVAL: Duration = Duration::from_secs(1);
 /// Deeper trees are read in parts, as both the browser and serde limit nesting.
 const SCAN_DEPTH: i64 = 24;
 
-/// Tells a frame's scripts all that only the protocol knows, and gives its world and its child frames.
+/// Returns a frame's scripts what only CDP can find out, and returns its world and child frames.
 pub(crate) async fn prepare_frame(
     context: &Shared,
     frame: &str,
     is_thorough: bool,
-) -> Result<(World, Vec<String>), Fault> {
+) -> CdpResult<(World, Vec<String>)> {
     let (world, children) = {
         let state = context.state.lock();
         (state.world(frame).ok_or_else(gone)?, state.children(frame))
@@ -36,52 +30,41 @@ pub(crate) async fn prepare_frame(
     Ok((world, children))
 }
 
-/// Tells a page's scripts which of its elements holds a frame. Only the protocol knows, across sites.
-pub(crate) async fn adopt_frame(
-    context: &Shared,
-    parent: &World,
-    frame: &str,
-) -> Result<(), Fault> {
-    if context
-        .state
-        .lock()
-        .frames
-        .get(frame)
-        .is_some_and(|frame| frame.adopted_in.as_ref() == Some(&parent.unique_id))
-    {
+/// Tells a page's scripts which element holds a frame. Across sites, only CDP knows that.
+pub(crate) async fn adopt_frame(context: &Shared, parent: &World, frame: &str) -> CdpResult<()> {
+    let registered_in =
+        context.state.lock().frames.get(frame).and_then(|it| it.registered_in.clone());
+    if registered_in.as_ref() == Some(&parent.unique_id) {
         return Ok(());
     }
-    let owner = parent.session.send(GetFrameOwnerParams::new(frame.to_owned())).await?;
-    parent.hand_over("adoptFrame", (frame,), owner.backend_node_id).await?;
-    context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.adopted_in =
+    parent.call_with_node("adoptFrame", (frame,), parent.session.frame_owner(frame).await?).await?;
+    context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.registered_in =
         Some(parent.unique_id.clone());
     Ok(())
 }
 
-/// A site may show a secret again on a later page. Its scripts are told only of those that it has had.
-pub(crate) async fn tell_secrets(
-    context: &Shared,
-    frame: &str,
-    world: &World,
-) -> Result<(), Fault> {
-    let (known, told) = {
+/// A site may show a secret again on a later page. Its scripts learn only the secrets entered on it.
+pub(crate) async fn tell_secrets(context: &Shared, frame: &str, world: &World) -> CdpResult<()> {
+    let (known, known_secrets) = {
         let state = context.state.lock();
         let origin = state
             .site_of(frame)
             .and_then(|site| url::Url::parse(&site).ok())
             .map(|url| url.origin().ascii_serialization());
         let own: Vec<_> =
-            state.entered.iter().filter(|entry| Some(&entry.origin) == origin.as_ref()).collect();
-        let told = Some((world.unique_id.clone(), own.len()));
-        if own.is_empty() || state.frames.get(frame).is_some_and(|frame| frame.told == told) {
+            state.secrets.iter().filter(|entry| Some(&entry.origin) == origin.as_ref()).collect();
+        let known_secrets = Some((world.unique_id.clone(), own.len()));
+        if own.is_empty()
+            || state.frames.get(frame).is_some_and(|frame| frame.known_secrets == known_secrets)
+        {
             return Ok(());
         }
         let secrets: Vec<_> = own.iter().filter_map(|entry| entry.secret.clone()).collect();
         let places: Vec<_> = own.iter().flat_map(|entry| entry.places.clone()).collect();
-        ((secrets, places), told)
+        ((secrets, places), known_secrets)
     };
     world.call::<()>("knowSecrets", known).await?;
-    context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.told = told;
+    context.state.lock().frames.get_mut(frame).ok_or_else(gone)?.known_secrets = known_secrets;
     Ok(())
 }
 
@@ -90,7 +73,7 @@ async fn scan_for_closed_roots(
     frame: &str,
     world: &World,
     is_thorough: bool,
-) -> Result<(), Fault> {
+) -> CdpResult<()> {
     let scanned = context.state.lock().frames.get(frame).and_then(|frame| frame.scanned);
     if scanned.is_some() && !is_thorough {
         return Ok(());
@@ -115,40 +98,22 @@ async fn scan_for_closed_roots(
 }
 
 /// Hands the page scripts every closed shadow root at or below a node.
-pub(crate) async fn adopt_closed_roots(world: &World, below: RemoteObjectId) -> Result<(), Fault> {
-    #[derive(Deserialize)]
-    struct Described {
-        node: Node,
-    }
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Node {
-        backend_node_id: BackendNodeId,
-        shadow_root_type: Option<String>,
-        child_node_count: Option<usize>,
-        children: Option<Vec<Node>>,
-        shadow_roots: Option<Vec<Node>>,
-    }
-    let deep =
-        DescribeNodeParams { depth: Some(SCAN_DEPTH), pierce: Some(true), ..Default::default() };
-    let mut unread = vec![DescribeNodeParams { object_id: Some(below), ..deep.clone() }];
+pub(crate) async fn adopt_closed_roots(world: &World, below: String) -> CdpResult<()> {
+    let mut unread = vec![NodeRef::Object(below)];
     while !unread.is_empty() {
-        let parts = join_all(
-            unread.drain(..).map(|describe| world.session.send_as::<Described, _>(describe)),
-        )
-        .await;
+        let parts = unread.drain(..).map(|node| world.session.describe_node(node, SCAN_DEPTH));
+        let parts = join_all(parts).await;
         let mut nodes: Vec<_> = parts.into_iter().flatten().map(|part| part.node).collect();
         while let Some(node) = nodes.pop() {
             match node.shadow_root_type.as_deref() {
                 Some("user-agent") => continue,
-                Some("closed") => world.hand_over("adoptRoot", (), node.backend_node_id).await?,
+                Some("closed") => {
+                    world.call_with_node("adoptRoot", (), node.backend_node_id).await?
+                }
                 _ => {}
             }
             if node.children.is_none() && node.child_node_count > Some(0) {
-                unread.push(DescribeNodeParams {
-                    backend_node_id: Some(node.backend_node_id),
-                    ..deep.clone()
-                });
+                unread.push(NodeRef::Backend(node.backend_node_id));
             } else {
                 nodes.extend(node.children.into_iter().chain(node.shadow_roots).flatten());
             }

@@ -2,23 +2,20 @@
 //!
 //! Each body is fetched from the browser once the page has had it, so nothing is held up.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use chromiumoxide_cdp::cdp::browser_protocol::network::GetResponseBodyParams;
 use parking_lot::Mutex;
+use refrain_language::operation::Exchange;
 use refrain_recorder::draft::Millis;
-use serde::Deserialize;
 use tokio::task::JoinSet;
 
 use super::now;
-use crate::Response;
-use crate::state::State;
-use crate::transport::{Event, Session};
+use crate::interceptor::Response;
+use crate::protocol::{CdpSession, Event, HttpMessage, RequestEvent};
 
-/// Past either limit, the rehearsal lacks the rest and says that it cannot judge.
+/// Beyond either limit nothing more is saved, and the rehearsal reports that it cannot judge.
 const MAX_BYTES: usize = 256 << 20;
 const MAX_EXCHANGES: usize = 20_000;
 const BODY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -39,7 +36,7 @@ pub struct SavedExchange {
 }
 
 #[derive(Default)]
-pub(super) struct Archive {
+pub(crate) struct Archive {
     saved: Arc<Mutex<Saved>>,
     fetches: Mutex<JoinSet<()>>,
 }
@@ -52,30 +49,8 @@ struct Saved {
     bytes: usize,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Fields {
-    request_id: String,
-    request: Option<Message>,
-    #[serde(alias = "redirectResponse")]
-    response: Option<Message>,
-    /// Only the event with the headers as they came has the cookies.
-    headers: BTreeMap<String, String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Message {
-    url: String,
-    method: String,
-    headers: BTreeMap<String, String>,
-    post_data: Option<String>,
-    has_post_data: bool,
-    status: u16,
-}
-
 impl Archive {
-    pub fn hear(&self, event: &Event<'_>) -> Option<()> {
+    pub fn apply(&self, event: &Event<'_>) -> Option<()> {
         const KEPT: &[&str] = &[
             "requestWillBeSent",
             "responseReceived",
@@ -83,7 +58,11 @@ impl Archive {
             "loadingFinished",
         ];
         let name = event.method.strip_prefix("Network.").filter(|name| KEPT.contains(name))?;
-        let Fields { request_id: id, request, response, headers } = event.read()?;
+        let RequestEvent::<HttpMessage> { request_id: id, request, response, .. } = event.read()?;
+        // Only this event, which has the raw headers, shows the cookies.
+        let raw: Option<HttpMessage> =
+            (name == "responseReceivedExtraInfo").then(|| event.read()).flatten();
+        let headers = raw.unwrap_or_default().headers;
         let mut saved = self.saved.lock();
         if let Some(index) = saved.latest.get(&id).copied() {
             let exchange = &mut saved.exchanges[index];
@@ -108,44 +87,33 @@ impl Archive {
         saved.latest.insert(id, index).map(drop)
     }
 
-    /// Takes in what a live context's page has loaded so far, as if at this time.
-    pub fn adopt(&self, state: &State, at: Millis) {
-        let mut saved = self.saved.lock();
-        let traffic = state.current().ok().and_then(|tab| state.live.traffic.get(&tab.id));
-        for logged in traffic.iter().flat_map(|traffic| &traffic.requests) {
-            let old = logged.exchange.clone();
-            let body = Some(old.request_body.unwrap_or_default());
-            let Some(index) = saved.add(at, old.method, old.url, body) else { return };
-            let exchange = &mut saved.exchanges[index];
-            exchange.response.status = old.status.unwrap_or_default();
-            exchange.response.headers.extend(old.response_headers);
-            exchange.is_whole = logged.is_redirected;
-            if !logged.is_redirected {
-                saved.latest.insert(logged.id.clone(), index);
-                self.fetch_body(index, &logged.session, &logged.id);
-            }
+    /// Adds a request from before the recording. `body` says where its response is, unless it was redirected.
+    pub fn adopt(&self, at: Millis, old: Exchange, body: Option<(&CdpSession, &str)>) {
+        let (mut saved, sent) = (self.saved.lock(), Some(old.request_body.unwrap_or_default()));
+        let Some(index) = saved.add(at, old.method, old.url, sent) else { return };
+        let exchange = &mut saved.exchanges[index];
+        exchange.response.status = old.status.unwrap_or_default();
+        exchange.response.headers.extend(old.response_headers);
+        exchange.is_whole = body.is_none();
+        if let Some((session, id)) = body {
+            saved.latest.insert(id.to_owned(), index);
+            self.fetch_body(index, session, id);
         }
     }
 
-    fn fetch_body(&self, index: usize, session: &Session, id: &str) {
-        let (saved, reply) =
-            (self.saved.clone(), session.send(GetResponseBodyParams::new(id.to_owned())));
+    fn fetch_body(&self, index: usize, session: &CdpSession, id: &str) {
+        let (saved, reply) = (self.saved.clone(), session.response_body(id));
         self.fetches.lock().spawn(async move {
             let Ok(Ok(reply)) = tokio::time::timeout(BODY_TIMEOUT, reply).await else { return };
-            let is_text = !reply.base64_encoded;
-            let body = if is_text {
-                Ok(reply.body.into_bytes())
-            } else {
-                BASE64_STANDARD.decode(reply.body)
-            };
+            let (is_text, body) = (!reply.base64_encoded, reply.into_bytes());
             let mut saved = saved.lock();
-            let Some(body) = body.ok().filter(|body| saved.bytes + body.len() <= MAX_BYTES) else {
+            let Some(body) = body.filter(|body| saved.bytes + body.len() <= MAX_BYTES) else {
                 return;
             };
             saved.bytes += body.len();
             let SavedExchange { response, is_whole, .. } = &mut saved.exchanges[index];
             (response.body, *is_whole) = (body, true);
-            // The browser has decoded the text, whatever it came in.
+            // The browser returns text as UTF-8, whatever its original charset.
             for (name, value) in response.headers.iter_mut().filter(|_| is_text) {
                 if name.eq_ignore_ascii_case("content-type") {
                     *value =
@@ -158,7 +126,7 @@ impl Archive {
     pub async fn finish(&self) -> Vec<SavedExchange> {
         let fetches = std::mem::take(&mut *self.fetches.lock());
         fetches.join_all().await;
-        // Late events then find no room, and no exchange to add to.
+        // An empty archive that counts as full, so that late events are ignored.
         let closed = Saved { bytes: usize::MAX / 2, ..Saved::default() };
         let mut saved = self.saved.lock();
         self.fetches.lock().abort_all();

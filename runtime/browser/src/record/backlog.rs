@@ -1,4 +1,4 @@
-//! Remembers what a live context's page sent as it loaded. A recording may begin later, and its
+//! Remembers what a session's page sent as it loaded. A recording may begin later, and its
 //! replay will begin by loading that page.
 
 use std::sync::{Arc, OnceLock};
@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use refrain_language::pattern::{Meaning, Signature};
 use refrain_language::{Request, SitePattern};
 use refrain_recorder::draft::{Millis, ObservedWrite};
+use url::Url;
 
 use super::Recorder;
-use crate::{Outcome, Paused, Purpose, Watcher};
+use crate::interceptor::{Outcome, Paused, Purpose, Watcher};
 
 const MAX_REQUESTS: usize = 300;
 const MAX_BODY: usize = 64 << 10;
@@ -16,7 +17,7 @@ const MAX_BODY: usize = 64 << 10;
 #[derive(Default)]
 pub(crate) struct Backlog {
     page: Option<url::Origin>,
-    /// What comes after input may be that input's work.
+    /// Requests after input may be caused by that input, and not by the load.
     pub has_had_input: bool,
     /// Each with its status, and whether it is a beacon.
     requests: Vec<(Request, Arc<OnceLock<u16>>, bool)>,
@@ -34,7 +35,7 @@ impl Watcher for StatusKeeper {
 }
 
 impl Backlog {
-    /// For a request that it keeps, it gives what listens for the status.
+    /// If it keeps the request, it returns a watcher that notes the status.
     pub fn note(&mut self, Paused { request, purpose, .. }: &Paused) -> Option<Box<dyn Watcher>> {
         if *purpose == Purpose::Navigation {
             *self = Self { page: Some(request.url.origin()), ..Self::default() };
@@ -49,7 +50,7 @@ impl Backlog {
             self.sites.extend(site);
             return None;
         }
-        // An app that changes its address without a load sends its next page's reads after input.
+        // Reads count even after input, as a single-page app changes pages without a load.
         let reads = |call: &Request| Signature::of(call, &|_| false).meaning() == Meaning::Reads;
         let is_kept = self.requests.len() < MAX_REQUESTS
             && request.body().bytes.len() <= MAX_BODY
@@ -62,23 +63,22 @@ impl Backlog {
 
 impl Recorder<'_> {
     /// Takes in what the first page has done so far, as if it had loaded at this time.
-    pub(super) fn adopt_backlog(&mut self, at: Millis) {
-        let (context, start) = (self.context.clone(), self.observed.start.clone());
-        let state = context.state.lock();
-        state.sockets.addresses().iter().for_each(|socket| self.note_socket(socket));
-        if state.backlog.page != Some(start.origin()) {
+    pub fn adopt_backlog(&mut self, at: Millis, backlog: &Backlog, sockets: &[Url]) {
+        let start = self.observed.start.clone();
+        sockets.iter().for_each(|socket| self.note_socket(socket));
+        if backlog.page != Some(start.origin()) {
             return;
         }
         self.observed.pages.push((at, start));
-        self.observed.sites.extend(state.backlog.sites.iter().cloned());
-        self.observed.writes.extend(state.backlog.requests.iter().map(
-            |(request, status, is_beacon)| ObservedWrite {
+        self.observed.sites.extend(backlog.sites.iter().cloned());
+        self.observed.writes.extend(backlog.requests.iter().map(|(request, status, is_beacon)| {
+            ObservedWrite {
                 at,
                 request: request.clone(),
                 answer: status.get().map(|status| (*status, at)),
                 is_beacon: *is_beacon,
                 is_hop: false,
-            },
-        ));
+            }
+        }));
     }
 }

@@ -1,21 +1,19 @@
-//! The messages of the page scripts, and the state of the control that they draw.
+//! The messages from the page scripts, and the state of the control panel that they draw.
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::BackendNodeId;
 use refrain_language::key::Chord;
 use refrain_language::{Action, Input, Presentation, Reading, SitePattern, shorten};
 use refrain_recorder::draft::{FieldNote, Millis, ObservedStep, Remark};
 use serde::{Deserialize, Serialize};
 
-use super::targets::Named;
+use super::targets::NamedElement;
 use super::{PAGE_TIMEOUT, Progress, Recorder};
+use crate::context::{Driver, State, World};
 use crate::locate::adopt_closed_roots;
-use crate::state::State;
-use crate::world::World;
 
 const MAX_REMARKS: usize = 20_000;
 
 /// The frame that a message came from, as it was then.
-pub(super) struct Source {
+pub(crate) struct Source {
     pub frame: String,
     pub world: World,
     /// The frames around it from the inside out: each one's id, and its parent's world.
@@ -49,11 +47,11 @@ impl Source {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
-pub(super) enum Message {
+pub(crate) enum PageMessage {
     Ready,
     /// There may be a closed shadow root to hand over.
     Scan,
-    Step(Box<Told>),
+    Step(Box<ReportedStep>),
     Retract {
         id: u64,
     },
@@ -94,19 +92,19 @@ pub(super) enum Message {
     /// From the browser: a file chooser has opened.
     #[serde(skip)]
     Chooser {
-        field: Option<BackendNodeId>,
+        field: Option<i64>,
     },
 }
 
-/// A step as a page tells it. It may be told again under the same id.
+/// A step as a page reports it. A later report with the same id replaces it.
 #[derive(Deserialize)]
-pub(super) struct Told {
+pub(crate) struct ReportedStep {
     id: u64,
     at: Millis,
     #[serde(rename = "do")]
     verb: String,
-    target: Option<Named>,
-    to: Option<Named>,
+    target: Option<NamedElement>,
+    to: Option<NamedElement>,
     #[serde(default)]
     values: Vec<String>,
     #[serde(default)]
@@ -118,7 +116,7 @@ pub(super) struct Told {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     #[default]
     Record,
     Pause,
@@ -129,7 +127,7 @@ pub(super) enum Mode {
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Panel {
+pub(crate) struct Panel {
     pub mode: Mode,
     pub steps: usize,
     message: String,
@@ -140,13 +138,8 @@ pub(super) struct Panel {
 
 impl Default for Panel {
     fn default() -> Self {
-        Self {
-            mode: Mode::Record,
-            steps: 0,
-            message: String::new(),
-            is_warning: false,
-            corner: (16, 16),
-        }
+        let (mode, steps, message, is_warning) = Default::default();
+        Self { mode, steps, message, is_warning, corner: (16, 16) }
     }
 }
 
@@ -157,80 +150,80 @@ impl Panel {
 }
 
 impl Recorder<'_> {
-    pub(super) async fn hear_page(&mut self, at: Millis, source: &Source, message: Message) {
+    pub(super) async fn on_page(&mut self, at: Millis, source: &Source, message: PageMessage) {
         let key = |id| (source.world.unique_id.clone(), id);
         match message {
-            Message::Ready => {
+            PageMessage::Ready => {
                 self.names.prepare(&self.context, source);
                 source.world.fire("showState", (&self.panel,));
             }
-            Message::Scan => {
+            PageMessage::Scan => {
                 let world = source.world.clone();
                 tokio::spawn(async move {
                     adopt_closed_roots(&world, world.node("unscanned", ()).await?).await
                 });
             }
-            Message::Step(told) => self.hear_step(at, source, *told).await,
-            Message::Retract { id } => self.steps.retract(&key(id)),
-            Message::Idle { id } => {
-                self.steps.retract_if_after(&key(id), self.traffic.last_request)
+            PageMessage::Step(reported) => self.on_step(at, source, *reported).await,
+            PageMessage::Retract { id } => self.steps.retract(&key(id)),
+            PageMessage::Idle { id } => {
+                self.steps.retract_if_after(&key(id), self.requests.last_request)
             }
-            Message::Notice { text } if !self.panel.is_paused() => self.warn(&text),
-            Message::Notice { .. } => {}
-            Message::Mode { mode } => self.set_mode(mode),
-            Message::Moved { corner } => {
+            PageMessage::Notice { text } if !self.panel.is_paused() => self.warn(&text),
+            PageMessage::Notice { .. } => {}
+            PageMessage::Mode { mode } => self.set_mode(mode),
+            PageMessage::Moved { corner } => {
                 self.panel.corner = corner;
                 self.update_panels("", false);
             }
-            Message::Gate => self.mark_gate(),
-            Message::Remark { at, remark } if self.notes.remarks.len() < MAX_REMARKS => {
+            PageMessage::Gate => self.mark_gate(),
+            PageMessage::Remark { at, remark } if self.notes.remarks.len() < MAX_REMARKS => {
                 self.notes.remarks.push((at, remark))
             }
-            Message::Begun { presentation, is_signed_in } if self.notes.presentation.is_empty() => {
-                let may_have_login = self.context.live.is_some() || self.context.id.is_none();
+            PageMessage::Begun { presentation, is_signed_in }
+                if self.notes.presentation.is_empty() =>
+            {
+                let may_have_login =
+                    self.context.config.driver == Driver::Commands || self.context.id.is_none();
                 self.notes.began_signed_in |= is_signed_in && may_have_login;
                 if presentation.validate().is_ok() {
                     self.notes.presentation = *presentation;
                 }
             }
-            Message::Remark { .. } | Message::Begun { .. } => {}
-            Message::Copied { text } => self.copied = Some(text),
-            Message::Closing => self.tabs.note_closing(&source.tab),
-            Message::Leaving => {
-                let began = self.traffic.leaving.entry(source.tab.clone()).or_insert(at);
+            PageMessage::Remark { .. } | PageMessage::Begun { .. } => {}
+            PageMessage::Copied { text } => self.copied = Some(text),
+            PageMessage::Closing => self.tabs.note_closing(&source.tab),
+            PageMessage::Leaving => {
+                let began = self.requests.leaving.entry(source.tab.clone()).or_insert(at);
                 // An earlier leave may have been called off.
                 *began = if at > *began + 1000 { at } else { *began };
             }
-            Message::Travelling => self.tabs.note_travelling(&source.tab),
-            Message::Chooser { .. } if self.panel.is_paused() => {}
-            Message::Chooser { field: Some(field) } => {
-                let _ = tokio::time::timeout(
-                    PAGE_TIMEOUT,
-                    source.world.hand_over("watchChooser", (), field),
-                )
-                .await;
+            PageMessage::Travelling => self.tabs.note_travelling(&source.tab),
+            PageMessage::Chooser { .. } if self.panel.is_paused() => {}
+            PageMessage::Chooser { field: Some(field) } => {
+                let watching = source.world.call_with_node("watchChooser", (), field);
+                let _ = tokio::time::timeout(PAGE_TIMEOUT, watching).await;
             }
-            Message::Chooser { field: None } => {
+            PageMessage::Chooser { field: None } => {
                 self.warn("This page asks for a file with no file field, which cannot be recorded.")
             }
         }
     }
 
-    async fn hear_step(&mut self, now: Millis, source: &Source, told: Told) {
-        let key = (source.world.unique_id.clone(), told.id);
-        let text = told.values.first().cloned().unwrap_or_default();
-        if told.field.is_secret {
-            let print = told.target.as_ref().map(Named::own_words).unwrap_or_default();
-            self.note_secret(key.clone(), &text, &format!("{} {print}", told.field.name));
+    async fn on_step(&mut self, now: Millis, source: &Source, reported: ReportedStep) {
+        let key = (source.world.unique_id.clone(), reported.id);
+        let text = reported.values.first().cloned().unwrap_or_default();
+        if reported.field.is_secret {
+            let print = reported.target.as_ref().map(NamedElement::own_words).unwrap_or_default();
+            self.note_secret(key.clone(), &text, &format!("{} {print}", reported.field.name));
         }
         if self.panel.is_paused() {
             return;
         }
-        let mut spares = self.names.targets(&self.context, source, told.target.as_ref()).await;
-        let mut spare_ends = self.names.targets(&self.context, source, told.to.as_ref()).await;
+        let mut spares = self.names.targets(&self.context, source, reported.target.as_ref()).await;
+        let mut spare_ends = self.names.targets(&self.context, source, reported.to.as_ref()).await;
         let [target, to] = [&mut spares, &mut spare_ends]
             .map(|targets| (!targets.is_empty()).then(|| targets.remove(0)));
-        let action = match (told.verb.as_str(), target, to) {
+        let action = match (reported.verb.as_str(), target, to) {
             ("press", ..) if text.parse::<Chord>().is_err() => {
                 return self.warn(&format!("The key {} cannot be recorded.", shorten(&text, 30)));
             }
@@ -242,18 +235,18 @@ impl Recorder<'_> {
             ("hover", Some(target), _) => Action::Hover { target },
             ("check", Some(target), _) => Action::Check { target },
             ("uncheck", Some(target), _) => Action::Uncheck { target },
-            // A replay's page copies something else, such as a new key.
+            // Paste rather than fill, as in a replay the page may copy another value, such as a new key.
             ("fill", target @ Some(_), _)
-                if told.is_pasted
-                    && !told.field.is_secret
+                if reported.is_pasted
+                    && !reported.field.is_secret
                     && self.copied.as_ref() == Some(&text) =>
             {
                 Action::Press { target, key: "Control+v".into() }
             }
             ("fill", Some(target), _) => Action::Fill { target, input: Input::Text(text) },
             ("type", Some(target), _) => Action::Type { target, input: Input::Text(text) },
-            ("select", Some(target), _) => Action::Select { target, choices: told.values },
-            ("upload", Some(target), _) => Action::Upload { target, files: told.values },
+            ("select", Some(target), _) => Action::Select { target, choices: reported.values },
+            ("upload", Some(target), _) => Action::Upload { target, files: reported.values },
             ("scroll", Some(target), _) => Action::Scroll { target, to: text },
             ("expect", Some(target), _) => Action::Expect { target },
             ("read", Some(target), _) => Action::Read { target, what: Reading::Text },
@@ -262,21 +255,21 @@ impl Recorder<'_> {
             _ => return self.warn("That was not recorded: no target could be found for it."),
         };
         if !self.steps.has(&key) {
-            self.enter_tab(&source.tab, told.at);
+            self.enter_tab(&source.tab, reported.at);
             self.close_steps_outside(source);
         }
         let step = ObservedStep {
             until: now,
             spares,
             spare_ends,
-            field: told.field,
+            field: reported.field,
             site: source.site.clone(),
-            ..ObservedStep::new(action, told.at)
+            ..ObservedStep::new(action, reported.at)
         };
         self.steps.put(Some(key), step);
     }
 
-    /// An editor's frame does not hear a press on its toolbar, and would add later typing to the step before that.
+    /// Ends open steps in other frames. An editor's frame does not see a press on its toolbar, and would merge the typing around it.
     fn close_steps_outside(&self, source: &Source) {
         let worlds = self.context.state.lock().worlds_of_tab();
         let others = worlds.iter().filter(|world| world.unique_id != source.world.unique_id);
@@ -288,9 +281,8 @@ impl Recorder<'_> {
         self.panel.mode = mode;
         if was_paused != self.panel.is_paused() {
             self.show_steps(true);
-            (self.report)(Progress::Notice(
-                if was_paused { "Recording again." } else { "Paused." }.to_owned(),
-            ));
+            let notice = if was_paused { "Recording again." } else { "Paused." };
+            (self.report)(Progress::Notice(notice.to_owned()));
         }
         self.update_panels("", false);
     }

@@ -1,228 +1,197 @@
-//! Hears a recorded context's events and requests, and queues them with their times.
+//! Observes a recorded context's events and requests, and queues them with their times.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use chromiumoxide_cdp::cdp::browser_protocol::dom::BackendNodeId;
-use chromiumoxide_cdp::cdp::browser_protocol::page;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::AddBindingParams;
-use refrain_language::Value;
+use refrain_language::Action;
 use refrain_recorder::draft::Millis;
-use serde::Deserialize;
 use tokio::sync::mpsc;
 
 use super::archive::Archive;
-use super::binding::{Message, Source};
-use super::live::{Commanded, start_in};
-use super::steps::DialogEvent;
+use super::binding::{PageMessage, Source};
+use super::network::NetworkEvent;
+use super::steps::DialogChange;
 use super::tabs::TabEvent;
-use super::traffic::WireEvent;
-use super::{SCRIPTS, now};
-use crate::context::{Shared, Tap};
-use crate::state::State;
-use crate::transport::{Event, Session};
-use crate::{Outcome, Paused, Release, Verdict, Warden, Watcher, world};
+use super::{LISTENING_SCRIPTS, NAMING_SCRIPTS, now};
+use crate::context::{Observer, Shared, State, WORLD_NAME, World};
+use crate::interceptor::{Interceptor, Outcome, Paused, Release, Verdict, Watcher};
+use crate::protocol::{
+    BindingCalled, CdpSession, DialogEvent, DownloadEvent, Event, FrameEvent, FrameNavigated,
+    SocketEvent, TargetInfo,
+};
 
 const BINDING: &str = "refrainReport";
+/// The largest response that a recording keeps for its rehearsal.
+const MAX_RESPONSE: i64 = 32 << 20;
+/// The browser leaves a larger request body out of its event.
+pub(crate) const MAX_REPORTED_BODY: i64 = 64 << 10;
 
-pub(super) enum Heard {
-    Page(Source, Message),
+pub(crate) enum Observation {
+    Page(Source, PageMessage),
     Tab(String, TabEvent),
-    Wire(WireEvent),
-    Dialog(DialogEvent),
-    Command(Commanded),
+    Network(NetworkEvent),
+    Dialog(DialogChange),
+    Command(CommandEvent),
+}
+
+/// What a session tells its recording.
+pub(crate) enum CommandEvent {
+    /// A step with no element to name, in this tab.
+    Step(String, Box<Action>),
+    Retract(String, u64),
+    /// Starts or ends a command that a flow cannot repeat, whose effects are not recorded.
+    Unrecorded(bool),
+    End,
 }
 
 #[derive(Clone)]
-struct Queue(mpsc::UnboundedSender<(Millis, Heard)>);
+struct Queue(mpsc::UnboundedSender<(Millis, Observation)>);
 
 impl Queue {
-    fn push(&self, heard: Heard) {
+    fn push(&self, observation: Observation) {
         // The recording may have ended.
-        let _ = self.0.send((now(), heard));
+        let _ = self.0.send((now(), observation));
     }
 }
 
 pub(crate) struct Listener {
     queue: Queue,
     open_tabs: parking_lot::Mutex<Vec<String>>,
-    pub(super) archive: Archive,
-    /// In a live context, what has yet to be said about the recording.
-    pub(super) notices: parking_lot::Mutex<Vec<String>>,
+    pub archive: Archive,
+    /// In a session, the notices that have not been shown yet.
+    pub notices: parking_lot::Mutex<Vec<String>>,
 }
 
 impl Listener {
-    pub(super) fn new(
-        sender: mpsc::UnboundedSender<(Millis, Heard)>,
+    pub fn new(
+        sender: mpsc::UnboundedSender<(Millis, Observation)>,
         open_tabs: Vec<String>,
     ) -> Self {
         let (archive, notices) = Default::default();
         Self { queue: Queue(sender), open_tabs: open_tabs.into(), archive, notices }
     }
 
-    pub(super) fn command(&self, commanded: Commanded) {
-        self.queue.push(Heard::Command(commanded));
+    pub fn command(&self, command: CommandEvent) {
+        self.queue.push(Observation::Command(command));
     }
 
-    /// Hears of a request. Unless it is for an asset, it gives what listens for the answer.
+    /// Queues a request. Unless it is for an asset, it returns a watcher for the response's status.
     pub fn note(&self, paused: Paused) -> Option<Box<dyn Watcher>> {
         let watcher = StatusWatcher { id: paused.id.clone(), queue: self.queue.clone() };
         let is_watched = !paused.is_asset || !paused.request.has_safe_method();
-        self.queue.push(Heard::Wire(WireEvent::Request(Box::new(paused))));
+        self.queue.push(Observation::Network(NetworkEvent::Request(Box::new(paused))));
         is_watched.then(|| Box::new(watcher) as _)
     }
 
     fn compare_tabs(&self, state: &State) {
         let mut known = self.open_tabs.lock();
         for closed in known.extract_if(.., |id| state.tabs.iter().all(|tab| tab.id != *id)) {
-            self.queue.push(Heard::Tab(closed, TabEvent::Closed));
+            self.queue.push(Observation::Tab(closed, TabEvent::Closed));
         }
         for tab in &state.tabs {
             if !known.contains(&tab.id) {
                 known.push(tab.id.clone());
-                self.queue.push(Heard::Tab(tab.id.clone(), TabEvent::Opened));
+                self.queue.push(Observation::Tab(tab.id.clone(), TabEvent::Opened));
             }
         }
     }
 }
 
-impl Tap for Listener {
-    fn script(&self) -> &'static str {
-        SCRIPTS
+impl Observer for Listener {
+    fn script(&self) -> String {
+        [NAMING_SCRIPTS, LISTENING_SCRIPTS].concat()
     }
 
-    fn message(&self, message: Paused) {
-        self.note(message);
+    fn attached(&self, _: &Shared, _: &CdpSession, session: &CdpSession, target: &TargetInfo) {
+        if target.has_document() {
+            add_binding(session);
+            watch_closing(session);
+        }
+        session.enable_network(MAX_RESPONSE, MAX_REPORTED_BODY);
     }
 
-    fn set_up(&self, session: &Session) {
-        add_binding(session);
-        watch_closing(session);
+    fn message(&self, _: &Shared, message: &Paused) {
+        self.note(message.clone());
     }
 
     fn event(&self, context: &Arc<Shared>, event: &Event<'_>) {
-        self.archive.hear(event);
+        self.archive.apply(event);
         let state = context.state.lock();
         self.compare_tabs(&state);
-        if let Some(heard) = read(&state, event) {
-            self.queue.push(heard);
-        }
-        if context.live.is_some() && event.method == "Runtime.executionContextCreated" {
-            let created: Value = event.read().unwrap_or_default();
-            let frame = created["context"]["auxData"]["frameId"].as_str().unwrap_or_default();
-            if let Some(world) =
-                state.world(frame).filter(|_| created["context"]["name"] == world::NAME)
-            {
-                tokio::spawn(start_in(world));
-            }
+        if let Some(observation) = read(&state, event) {
+            self.queue.push(observation);
         }
     }
 }
 
-/// Lets the page scripts report, and the browser tell of a file chooser that is the person's.
-pub(crate) fn add_binding(session: &Session) {
-    session.fire(AddBindingParams {
-        execution_context_name: Some(world::NAME.into()),
-        ..AddBindingParams::new(BINDING)
-    });
-    session.fire(page::EnableParams { enable_file_chooser_opened_event: Some(true) });
+/// Lets the page scripts report to us, and has the browser report the file choosers that a person opens.
+pub(crate) fn add_binding(session: &CdpSession) {
+    session.add_binding(BINDING, Some(WORLD_NAME));
+    session.report_file_choosers();
 }
 
-pub(crate) fn watch_closing(session: &Session) {
-    session.fire(page::AddScriptToEvaluateOnNewDocumentParams {
-        run_immediately: Some(true),
-        ..page::AddScriptToEvaluateOnNewDocumentParams::new(include_str!(
-            "../page/record_closing.js"
-        ))
-    });
+pub(crate) fn watch_closing(session: &CdpSession) {
+    session.add_script(include_str!("../page/record_closing.js"), None);
 }
 
-/// The fields of all the events that a recording uses.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Fields {
-    frame_id: String,
-    url: String,
-    name: String,
-    payload: String,
-    execution_context_id: i64,
-    backend_node_id: Option<BackendNodeId>,
-    navigation_type: String,
-    disposition: String,
-    suggested_filename: String,
-    #[serde(rename = "type")]
-    kind: String,
-    message: String,
-    result: bool,
-    user_input: String,
-    frame: Nested,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Nested {
-    id: String,
-}
-
-fn read(state: &State, event: &Event<'_>) -> Option<Heard> {
-    let (domain, name) = event.method.split_once('.')?;
-    if !matches!(domain, "Page" | "Browser")
-        && name != "webSocketCreated"
-        && name != "bindingCalled"
-    {
-        return None;
-    }
-    let fields: Fields = event.read()?;
+fn read(state: &State, event: &Event<'_>) -> Option<Observation> {
     let of_tab = |frame: &str, event| {
-        state.tabs.iter().any(|tab| tab.id == frame).then(|| Heard::Tab(frame.to_owned(), event))
+        let is_tab = state.tabs.iter().any(|tab| tab.id == frame);
+        is_tab.then(|| Observation::Tab(frame.to_owned(), event))
     };
-    match name {
-        "bindingCalled" if fields.name == BINDING => {
-            let is_caller = |world: &world::World| {
-                world.id == fields.execution_context_id && world.session.id() == event.session.id()
+    let arrived = |id: &str, is_new_page| {
+        of_tab(id, TabEvent::Arrived { url: state.frames.get(id)?.url.clone(), is_new_page })
+    };
+    match event.method {
+        "Runtime.bindingCalled" => {
+            let call = event.read().filter(|call: &BindingCalled| call.name == BINDING)?;
+            let is_caller = |world: &World| {
+                world.id == call.execution_context_id && world.session.id() == event.session.id()
             };
-            let (frame, _) = state
-                .frames
-                .iter()
-                .find(|(_, frame)| frame.world.as_ref().is_some_and(is_caller))?;
-            Some(Heard::Page(
-                Source::of(state, frame)?,
-                serde_json::from_str(&fields.payload).ok()?,
-            ))
+            let mut frames = state.frames.iter();
+            let (frame, _) =
+                frames.find(|(_, frame)| frame.world.as_ref().is_some_and(is_caller))?;
+            let (source, message) =
+                (Source::of(state, frame)?, serde_json::from_str(&call.payload));
+            // The error could quote typed text, so it is not logged.
+            let warn = |_: &_| tracing::warn!("a page's report to the recorder cannot be read");
+            Some(Observation::Page(source, message.inspect_err(warn).ok()?))
         }
-        "fileChooserOpened" => Some(Heard::Page(
-            Source::of(state, &fields.frame_id)?,
-            Message::Chooser { field: fields.backend_node_id },
-        )),
-        "frameRequestedNavigation" if fields.disposition == "currentTab" => {
-            of_tab(&fields.frame_id, TabEvent::Requested(fields.url))
+        "Page.fileChooserOpened" => {
+            let FrameEvent { frame_id, backend_node_id: field, .. } = event.read()?;
+            Some(Observation::Page(Source::of(state, &frame_id)?, PageMessage::Chooser { field }))
         }
-        "frameStartedNavigating" => of_tab(
-            &fields.frame_id,
-            TabEvent::Started { url: fields.url, kind: fields.navigation_type },
-        ),
-        "frameNavigated" | "navigatedWithinDocument" => {
-            let is_new_page = name == "frameNavigated";
-            let id = if is_new_page { fields.frame.id } else { fields.frame_id };
-            of_tab(&id, TabEvent::Arrived { url: state.frames.get(&id)?.url.clone(), is_new_page })
+        "Page.frameRequestedNavigation" => {
+            let FrameEvent { frame_id, url, disposition, .. } = event.read()?;
+            of_tab(&frame_id, TabEvent::Requested(url)).filter(|_| disposition == "currentTab")
         }
-        "downloadWillBegin" if domain == "Browser" => {
-            Some(Heard::Tab(fields.frame_id, TabEvent::Download(fields.suggested_filename)))
+        "Page.frameStartedNavigating" => {
+            let FrameEvent { frame_id, url, navigation_type: kind, .. } = event.read()?;
+            of_tab(&frame_id, TabEvent::Started { url, kind })
         }
-        "javascriptDialogOpening" => {
-            Some(Heard::Dialog(DialogEvent::Opened { kind: fields.kind, message: fields.message }))
+        "Page.frameNavigated" => arrived(&event.read::<FrameNavigated>()?.frame.id, true),
+        "Page.navigatedWithinDocument" => arrived(&event.read::<FrameEvent>()?.frame_id, false),
+        "Browser.downloadWillBegin" => {
+            let DownloadEvent { frame_id, suggested_filename: name, .. } = event.read()?;
+            Some(Observation::Tab(frame_id.unwrap_or_default(), TabEvent::Download(name?)))
         }
-        "javascriptDialogClosed" => Some(Heard::Dialog(DialogEvent::Closed {
-            is_accepted: fields.result,
-            answer: fields.user_input,
-        })),
-        "webSocketCreated" => Some(Heard::Wire(WireEvent::Socket(fields.url.parse().ok()?))),
+        "Page.javascriptDialogOpening" => {
+            let DialogEvent { kind, message, .. } = event.read()?;
+            Some(Observation::Dialog(DialogChange::Opened { kind, message }))
+        }
+        "Page.javascriptDialogClosed" => {
+            let DialogEvent { result: is_accepted, user_input: answer, .. } = event.read()?;
+            Some(Observation::Dialog(DialogChange::Closed { is_accepted, answer }))
+        }
+        "Network.webSocketCreated" => {
+            Some(Observation::Network(NetworkEvent::Socket(event.read::<SocketEvent>()?.url?)))
+        }
         _ => None,
     }
 }
 
 #[async_trait]
-impl Warden for Listener {
+impl Interceptor for Listener {
     async fn admits(&self, _: &str, _: u16, _: bool) -> bool {
         true
     }
@@ -243,8 +212,10 @@ struct StatusWatcher {
 impl Watcher for StatusWatcher {
     fn settled(self: Box<Self>, outcome: &Outcome) {
         if let Outcome::Answered(response) = outcome {
-            self.queue
-                .push(Heard::Wire(WireEvent::Answer { id: self.id, status: response.status }));
+            self.queue.push(Observation::Network(NetworkEvent::Answer {
+                id: self.id,
+                status: response.status,
+            }));
         }
     }
 }

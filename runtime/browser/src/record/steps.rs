@@ -7,29 +7,29 @@ use refrain_recorder::draft::{Millis, ObservedStep, Secrets};
 
 use super::{Capture, Listener, Progress, Recorder, SHOW_AFTER, now};
 
-/// A question about leaving that comes later than this is about the address bar, and not a step.
+/// A `beforeunload` dialog that opens later than this was caused by the address bar, not by the step.
 const LEAVING_TIME: Millis = 2000;
 
 /// A page's world, and its number for a step.
 type Key = (String, u64);
 
-pub(super) enum DialogEvent {
+pub(crate) enum DialogChange {
     Opened { kind: String, message: String },
     Closed { is_accepted: bool, answer: String },
 }
 
 #[derive(Default)]
-pub(super) struct Steps {
-    entries: Vec<Entry>,
+pub(crate) struct Steps {
+    entries: Vec<StepEntry>,
     /// The index of the first step that may not have been shown as it now is.
     unshown: usize,
-    /// The latest and the longest text of each secret field, and what the site had said by then.
+    /// For each secret field: its latest text, its longest text, and the site's own words (addresses, labels).
     secrets: HashMap<Key, (String, String, String)>,
     /// The open dialog's kind and text, and when it opened.
     dialog: Option<(String, String, Millis)>,
 }
 
-struct Entry {
+struct StepEntry {
     key: Option<Key>,
     step: ObservedStep,
     shown: Option<String>,
@@ -51,7 +51,7 @@ impl Steps {
     /// Adds a step or, under a known key, amends it and keeps what has come of it.
     pub fn put(&mut self, key: Option<Key>, step: ObservedStep) {
         let Some(index) = key.as_ref().and_then(|key| self.position(key)) else {
-            return self.entries.push(Entry { key, step, shown: None });
+            return self.entries.push(StepEntry { key, step, shown: None });
         };
         let old = &mut self.entries[index].step;
         *old = ObservedStep {
@@ -92,7 +92,7 @@ impl Steps {
 }
 
 impl Recorder<'_> {
-    pub(super) fn add_step(&mut self, action: Action, at: Millis) {
+    pub fn add_step(&mut self, action: Action, at: Millis) {
         self.steps.put(None, ObservedStep::new(action, at));
     }
 
@@ -101,11 +101,8 @@ impl Recorder<'_> {
             let pages =
                 self.observed.pages.iter().map(|(_, page)| page).chain([&self.observed.start]);
             let addresses = pages.map(|page| &page[..url::Position::AfterPath]);
-            (
-                String::new(),
-                String::new(),
-                addresses.chain([field_words]).collect::<Vec<_>>().join(" "),
-            )
+            let site_words = addresses.chain([field_words]).collect::<Vec<_>>().join(" ");
+            (String::new(), String::new(), site_words)
         });
         text.clone_into(latest);
         if text.len() >= longest.len() {
@@ -119,12 +116,12 @@ impl Recorder<'_> {
         }
     }
 
-    pub(super) fn hear_dialog(&mut self, at: Millis, event: DialogEvent) {
+    pub(super) fn on_dialog(&mut self, at: Millis, event: DialogChange) {
         let (is_accepted, answer) = match event {
-            DialogEvent::Opened { kind, message } => {
+            DialogChange::Opened { kind, message } => {
                 return self.steps.dialog = Some((kind, message, at));
             }
-            DialogEvent::Closed { is_accepted, answer } => (is_accepted, answer),
+            DialogChange::Closed { is_accepted, answer } => (is_accepted, answer),
         };
         let Some((kind, message, opened)) = self.steps.dialog.take() else { return };
         let is_secret = kind == "prompt"
@@ -175,13 +172,13 @@ impl Recorder<'_> {
     /// Shows the steps that are new or have changed. The last is left while it may change, unless `is_final`.
     pub(super) fn show_steps(&mut self, is_final: bool) {
         let count = self.steps.entries.len();
-        // A fresh step may yet be taken back, and leave the one before it to go on.
-        let is_fresh = |entry: &&Entry| now() < entry.step.until + SHOW_AFTER.as_millis() as Millis;
-        let standing = count - self.steps.entries.last().filter(is_fresh).iter().count();
+        // A fresh step may still be retracted, and then the one before it may change again.
+        let is_fresh =
+            |entry: &&StepEntry| now() < entry.step.until + SHOW_AFTER.as_millis() as Millis;
+        let stable = count - self.steps.entries.last().filter(is_fresh).iter().count();
         while let Some(entry) = self.steps.entries.get_mut(self.steps.unshown) {
-            let is_last = self.steps.unshown + 1 == standing;
-            if !is_final
-                && (self.steps.unshown >= standing || (is_last && is_in_field(&entry.step)))
+            let is_last = self.steps.unshown + 1 == stable;
+            if !is_final && (self.steps.unshown >= stable || (is_last && is_in_field(&entry.step)))
             {
                 break;
             }
@@ -201,22 +198,20 @@ impl Recorder<'_> {
         }
     }
 
-    pub(super) async fn finish(mut self, listener: &Listener) -> Capture {
+    pub async fn finish(mut self, listener: &Listener) -> Capture {
         self.show_steps(true);
-        self.disown_last_words();
+        self.mark_closing_writes();
         self.observed.steps = self.steps.entries.into_iter().map(|entry| entry.step).collect();
         let exchanges = listener.archive.finish().await;
         Capture { observed: self.observed, notes: self.notes, exchanges }
     }
 }
 
-/// Typing may still change such a step, and half of a text may be a secret in the wrong field.
+/// Whether typing may still change the step. It is not shown yet, as its partial text may be a misplaced secret.
 fn is_in_field(step: &ObservedStep) -> bool {
     let is_caret = |target: &Target| {
-        target
-            .fingerprint
-            .as_ref()
-            .is_some_and(|print| matches!(&*print.role, "textbox" | "searchbox"))
+        let role = target.fingerprint.as_ref().map(|print| &*print.role);
+        matches!(role, Some("textbox" | "searchbox"))
     };
     step.typed().is_some() || matches!(&step.action, Action::Click { target } if is_caret(target))
 }
@@ -231,8 +226,6 @@ fn line_of(step: &ObservedStep) -> String {
         step.download.as_ref().map(|_| "downloads"),
         step.is_marked.then_some("gate"),
     ];
-    notes
-        .into_iter()
-        .flatten()
-        .fold(shorten(&step.action.to_string(), 300), |line, note| format!("{line} ({note})"))
+    let line = shorten(&step.action.to_string(), 300);
+    notes.into_iter().flatten().fold(line, |line, note| format!("{line} ({note})"))
 }

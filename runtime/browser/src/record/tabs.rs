@@ -1,19 +1,17 @@
 //! Follows tabs and their navigation, and keeps the list of tabs that a replay will have.
 //!
-//! What a page does by itself is no step. What the person does with the browser's own controls is.
+//! A page's own navigation is not a step. The person's use of the browser's controls is.
 
 use std::collections::HashMap;
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::GetNavigationHistoryParams;
-use chromiumoxide_cdp::cdp::browser_protocol::target::GetTargetInfoParams;
 use refrain_language::Action;
 use refrain_recorder::draft::Millis;
-use serde::Deserialize;
 use url::Url;
 
 use super::{PAGE_TIMEOUT, Recorder, web_address};
+use crate::protocol::History;
 
-pub(super) enum TabEvent {
+pub(crate) enum TabEvent {
     Opened,
     Closed,
     /// The page asked to navigate.
@@ -29,8 +27,8 @@ pub(super) enum TabEvent {
     Download(String),
 }
 
-pub(super) struct Tabs {
-    open: HashMap<String, Tab>,
+pub(crate) struct Tabs {
+    open: HashMap<String, TrackedTab>,
     /// A replay's tabs, in the order in which they open.
     slots: Vec<Slot>,
     /// The slots that a replay has been in, the present one last.
@@ -44,13 +42,13 @@ struct Slot {
     shows: Option<String>,
     /// How many steps there were when it opened.
     opened_after: usize,
-    /// The person has closed it. That is a step only if another follows, as all tabs close in the end.
+    /// The person has closed it. That becomes a step only if another step follows, as all tabs close in the end.
     is_closed: bool,
 }
 
 #[derive(Default)]
-struct Tab {
-    /// A tab that the person opened has none, until it borrows the present one.
+struct TrackedTab {
+    /// A tab that the person opened has no slot until it is used, and then shares the current one.
     slot: Option<u32>,
     url: Option<Url>,
     /// Its first navigation is part of the step that opened it.
@@ -64,36 +62,12 @@ struct Tab {
     closes_itself: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct History {
-    current_index: i64,
-    entries: Vec<HistoryEntry>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct HistoryEntry {
-    url: String,
-    transition_type: String,
-}
-
-impl History {
-    fn current(&self) -> Option<&HistoryEntry> {
-        self.entries.get(self.current_index as usize)
-    }
-}
-
 impl Tabs {
     pub fn new(first: String) -> Self {
         let slot = Slot { id: 0, shows: Some(first.clone()), opened_after: 0, is_closed: false };
-        let tab = Tab { slot: Some(0), is_fresh: true, ..Tab::default() };
-        Self {
-            open: HashMap::from([(first, tab)]),
-            slots: vec![slot],
-            visited: vec![0],
-            slots_made: 1,
-        }
+        let tab = TrackedTab { slot: Some(0), is_fresh: true, ..TrackedTab::default() };
+        let open = HashMap::from([(first, tab)]);
+        Self { open, slots: vec![slot], visited: vec![0], slots_made: 1 }
     }
 
     pub fn are_all_closed(&self) -> bool {
@@ -124,17 +98,17 @@ impl Tabs {
 
 impl Recorder<'_> {
     /// Takes in the tabs that were open before the recording began.
-    pub(super) async fn adopt_tabs(&mut self, tabs: Vec<crate::TabInfo>) {
-        for info in tabs {
-            let history = self.history(&info.id, |_| false).await;
+    pub async fn adopt_tabs(&mut self, ids_and_urls: Vec<(String, String)>) {
+        for (id, url) in ids_and_urls {
+            let history = self.history(&id, |_| false).await;
             let index = history.map_or(0, |history| history.current_index);
-            let tab = self.tabs.open.entry(info.id).or_default();
-            tab.url = web_address(&info.url);
+            let tab = self.tabs.open.entry(id).or_default();
+            tab.url = web_address(&url);
             (tab.is_fresh, tab.history_index, tab.first_index) = (false, index, index);
         }
     }
 
-    pub(super) async fn hear_tab(&mut self, at: Millis, id: String, event: TabEvent) {
+    pub(super) async fn on_tab(&mut self, at: Millis, id: String, event: TabEvent) {
         match (event, self.tabs.open.get_mut(&id)) {
             (TabEvent::Opened, None) => self.note_new_tab(id).await,
             (TabEvent::Closed, tab) => {
@@ -146,10 +120,10 @@ impl Recorder<'_> {
             (TabEvent::Requested(url), Some(tab)) => tab.requested = Some(url),
             (TabEvent::Started { url, kind }, Some(tab)) => {
                 tab.started = Some((url, kind, at));
-                self.traffic.leaving.remove(&id);
+                self.requests.leaving.remove(&id);
             }
             (TabEvent::Arrived { url, is_new_page }, Some(_)) => {
-                self.traffic.leaving.remove(&id);
+                self.requests.leaving.remove(&id);
                 self.note_arrival(at, &id, &url, is_new_page).await
             }
             (TabEvent::Download(name), tab) => {
@@ -159,13 +133,8 @@ impl Recorder<'_> {
                     self.note_navigation(&id, None);
                 }
                 let is_paused = self.panel.is_paused();
-                if self
-                    .steps
-                    .acting()
-                    .filter(|_| !is_paused)
-                    .and_then(|step| step.download.replace(name))
-                    .is_some()
-                {
+                let step = self.steps.acting().filter(|_| !is_paused);
+                if step.and_then(|step| step.download.replace(name)).is_some() {
                     self.warn("A step keeps one download, so a replay will save only the first.");
                 }
             }
@@ -174,24 +143,9 @@ impl Recorder<'_> {
     }
 
     async fn note_new_tab(&mut self, id: String) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Reply {
-            target_info: Info,
-        }
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Info {
-            opener_id: Option<String>,
-        }
-        let reply = self
-            .context
-            .browser
-            .send_as::<Reply, _>(GetTargetInfoParams { target_id: Some(id.clone().into()) })
-            .await;
-        // One that has gone already was no person's.
-        let has_opener = reply.map_or(true, |reply| reply.target_info.opener_id.is_some());
-        let mut tab = Tab { is_fresh: has_opener, ..Tab::default() };
+        // A tab that has already closed cannot have been opened by the person.
+        let has_opener = self.context.browser.has_opener(&id).await.unwrap_or(true);
+        let mut tab = TrackedTab { is_fresh: has_opener, ..TrackedTab::default() };
         if has_opener && !self.panel.is_paused() {
             tab.slot = Some(self.tabs.slots_made);
             self.tabs.slots.push(Slot {
@@ -208,7 +162,8 @@ impl Recorder<'_> {
     }
 
     fn note_closed_tab(&mut self, id: &str) {
-        let Some(Tab { slot: Some(slot), closes_itself, .. }) = self.tabs.open.remove(id) else {
+        let Some(TrackedTab { slot: Some(slot), closes_itself, .. }) = self.tabs.open.remove(id)
+        else {
             return;
         };
         if self.tabs.open.values().any(|other| other.slot == Some(slot)) {
@@ -254,8 +209,8 @@ impl Recorder<'_> {
             // While a new page takes over, the browser refuses or still names the old one.
             let mut history: Option<History> = None;
             for _ in 0..20 {
-                history = session.send_as(GetNavigationHistoryParams::default()).await.ok();
-                let entry = history.as_ref().and_then(History::current);
+                history = session.history().await.ok();
+                let entry = history.as_ref().and_then(|history| history.entry(0));
                 if entry.is_some_and(|entry| !is_stale(&entry.url)) {
                     break;
                 }
@@ -281,7 +236,7 @@ impl Recorder<'_> {
         let Some(address) = web_address(&url) else {
             return;
         };
-        let entry = history.and_then(History::current);
+        let entry = history.and_then(|history| history.entry(0));
         if entry.is_some_and(|entry| entry.transition_type == "typed") {
             self.context.relay.note_opened(address.as_str());
         }
@@ -324,7 +279,7 @@ impl Recorder<'_> {
         }
     }
 
-    /// Gives whether a replay has the tab's page there already.
+    /// Returns whether a replay already has the tab's page in that slot.
     fn switch_to(&mut self, id: &str, at: Millis) -> bool {
         let current = self.tabs.current();
         let Some(wanted) = self.tabs.open.get_mut(id).and_then(|tab| {
@@ -333,14 +288,8 @@ impl Recorder<'_> {
         }) else {
             return true;
         };
-        let closed: Vec<_> = self
-            .tabs
-            .slots
-            .iter()
-            .filter(|slot| slot.is_closed && slot.id != wanted)
-            .map(|slot| slot.id)
-            .collect();
-        for slot in closed {
+        let closed = self.tabs.slots.iter().filter(|slot| slot.is_closed && slot.id != wanted);
+        for slot in closed.map(|slot| slot.id).collect::<Vec<_>>() {
             self.visit(slot, at);
             self.add_step(Action::CloseTab, at);
             self.tabs.remove_slot(slot);

@@ -1,5 +1,5 @@
 //! Completes a page's names for an element with what one frame cannot know: the frames around it,
-//! and the twins in the frames inside it.
+//! and other matches in the frames inside it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,21 +11,20 @@ use tokio::time::timeout;
 
 use super::PAGE_TIMEOUT;
 use super::binding::Source;
-use crate::context::Shared;
+use crate::context::{Shared, World, gone};
 use crate::locate::{Found, Link, Search, adopt_frame};
-use crate::transport::Fault;
-use crate::world::{World, gone};
+use crate::protocol::CdpResult;
 
 /// An element as its page names it. Each chain finds it alone within its frame.
 #[derive(Clone, Deserialize)]
-pub(super) struct Named {
+pub(crate) struct NamedElement {
     key: u64,
     chains: Vec<Vec<Link>>,
     print: Fingerprint,
     at: Option<(i32, i32)>,
 }
 
-impl Named {
+impl NamedElement {
     pub fn own_words(&self) -> String {
         self.print.properties().map(|(_, value)| value).collect::<Vec<_>>().join(" ")
     }
@@ -34,10 +33,10 @@ impl Named {
 type Chains = Vec<Vec<Link>>;
 
 #[derive(Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     /// The latest chains for each frame's element, for when a click takes its frame away at once.
     frames: Arc<Mutex<HashMap<String, Chains>>>,
-    /// A step that is told again keeps the chains that were checked before its page reacted.
+    /// A step that is reported again keeps the chains that were checked before its page reacted.
     checked: HashMap<(String, u64), Chains>,
 }
 
@@ -56,13 +55,13 @@ impl Names {
         &mut self,
         context: &Shared,
         source: &Source,
-        named: Option<&Named>,
+        named: Option<&NamedElement>,
     ) -> Vec<Target> {
         let Some(named) = named else { return Vec::new() };
         let key = (source.world.unique_id.clone(), named.key);
         if !self.checked.contains_key(&key) {
             let (own, frames) = tokio::join!(
-                without_inner_twins(context, source, &named.chains),
+                rank_chains(context, source, &named.chains),
                 self.frame_chains(context, source)
             );
             let whole = frames
@@ -102,40 +101,33 @@ impl Names {
 
 async fn name_frame(context: &Shared, frame: &str, parent: &World) -> Option<Chains> {
     adopt_frame(context, parent, frame).await.ok()?;
-    let named: Option<Named> = parent.call("nameFrame", (frame,)).await.ok()?;
+    let named: Option<NamedElement> = parent.call("nameFrame", (frame,)).await.ok()?;
     named.map(|named| named.chains)
 }
 
 /// Puts first the chains that match nothing in the frames inside the source's. The others take
 /// `nth 1`, as a frame's own matches come before those of its children.
-async fn without_inner_twins(context: &Shared, source: &Source, chains: &Chains) -> Chains {
+async fn rank_chains(context: &Shared, source: &Source, chains: &Chains) -> Chains {
     if context.state.lock().children(&source.frame).is_empty() {
         return chains.clone();
     }
     let search = Search::new("twins");
-    let has_twin = async |chain: &Vec<Link>| {
+    let has_duplicate = async |chain: &Vec<Link>| {
         if chain.last().is_some_and(|link| link.nth.is_some()) {
             return false;
         }
-        let matches = timeout(
-            PAGE_TIMEOUT,
-            search.in_frame(context, source.frame.clone(), chain.clone(), Vec::new()),
-        )
-        .await;
-        match matches {
+        let searching = search.in_frame(context, source.frame.clone(), chain.clone(), Vec::new());
+        match timeout(PAGE_TIMEOUT, searching).await {
             Ok(Ok(matches)) => matches.found.iter().any(|found| !found.frames.is_empty()),
-            // The page has gone. If there was a twin, a replay reports both.
+            // The page has gone. If there was a second match, a replay will report the ambiguity.
             Ok(Err(_)) => false,
             Err(_) => true,
         }
     };
-    let verdicts = futures_util::future::join_all(chains.iter().map(has_twin)).await;
+    let verdicts = futures_util::future::join_all(chains.iter().map(has_duplicate)).await;
     let mut ranked: Vec<_> = chains.iter().cloned().zip(verdicts).collect();
-    for link in ranked
-        .iter_mut()
-        .filter(|(_, has_twin)| *has_twin)
-        .filter_map(|(chain, _)| chain.last_mut())
-    {
+    let ambiguous = ranked.iter_mut().filter(|(_, has_duplicate)| *has_duplicate);
+    for link in ambiguous.filter_map(|(chain, _)| chain.last_mut()) {
         link.nth.get_or_insert(1);
     }
     // The last chain is by tag alone, and stays last.
@@ -145,8 +137,8 @@ async fn without_inner_twins(context: &Shared, source: &Source, chains: &Chains)
 }
 
 /// The targets that find an element alone in its tab, best first.
-pub(crate) async fn targets_for(context: &Shared, found: &Found) -> Result<Vec<Target>, Fault> {
-    let named: Option<Named> = found.ask("nameElement").await?;
+pub(crate) async fn targets_for(context: &Shared, found: &Found) -> CdpResult<Vec<Target>> {
+    let named: Option<NamedElement> = found.ask("nameElement").await?;
     let source = context.update(|state| {
         let inner = found.frames.first().map(|(frame, _)| frame);
         Source::of(state, inner.or(state.current().ok().map(|tab| &tab.id))?)

@@ -22,12 +22,12 @@ pub(crate) type Address = (String, u16);
 
 #[derive(Default)]
 pub(crate) struct LocalNetwork {
-    state: Mutex<State>,
+    state: Mutex<NetworkState>,
     socket_reported: Notify,
 }
 
 #[derive(Default)]
-struct State {
+struct NetworkState {
     opened: HashSet<Address>,
     /// The space of each address's first connection. It never changes, which stops DNS rebinding.
     pinned: HashMap<Address, Space>,
@@ -39,7 +39,7 @@ struct State {
     refused: BTreeSet<Address>,
 }
 
-/// That of a URL's origin, which a `blob:` URL has too.
+/// The address of a URL's origin. A `blob:` URL has one too.
 pub(crate) fn address_of(url: &str) -> Option<Address> {
     match Url::parse(url).ok()?.origin() {
         Origin::Tuple(_, host, port) => Some((host.to_string(), port)),
@@ -96,7 +96,7 @@ impl LocalNetwork {
         self.state.lock().sockets.remove(id);
     }
 
-    /// A connection does not say whose it is, so it counts as that of the most public page that wants one.
+    /// A connection does not identify its page, so assume the most public page that is opening one.
     pub(super) async fn admit_socket(&self, address: &Address) -> bool {
         let waiting = async {
             loop {
@@ -130,7 +130,7 @@ impl LocalNetwork {
     }
 }
 
-impl State {
+impl NetworkState {
     fn space_of(&self, address: &Address) -> Option<Space> {
         Space::of_host(&address.0).or_else(|| self.pinned.get(address).copied())
     }

@@ -14,7 +14,7 @@ pub struct ReservedPort {
 impl ReservedPort {
     pub fn new(port: u16) -> io::Result<Self> {
         let address = address_of(port)?;
-        // Only the port's holder gets here, so a file of that name is a dead one's.
+        // The caller holds the port, so an existing file was left by a dead process.
         let _ = address.as_pathname().map(std::fs::remove_file);
         Ok(Self { _socket: UnixDatagram::bind_addr(&address)? })
     }

@@ -12,15 +12,15 @@ use tokio::sync::RwLock;
 
 #[derive(Default)]
 pub(crate) struct Site {
-    /// A write holds this alone, and other requests wait their turn, so that a seal harms none.
+    /// A write locks this exclusively and other requests wait, so that its seal cannot block them.
     pub turn: RwLock<()>,
-    /// Uploads that are safe to repeat share this until their response, and a write holds it alone.
+    /// Repeatable uploads share this lock until their response, and a write locks it exclusively.
     pub uploads: RwLock<()>,
-    state: Mutex<State>,
+    state: Mutex<SiteState>,
 }
 
 #[derive(Default)]
-struct State {
+struct SiteState {
     seal: Seal,
     sockets: Sockets,
     next_tunnel: TunnelId,
@@ -42,7 +42,7 @@ impl Site {
     }
 
     pub fn answered(&self) {
-        let State { seal, sockets, .. } = &mut *self.state.lock();
+        let SiteState { seal, sockets, .. } = &mut *self.state.lock();
         seal.answered(|id| sockets.is_drained(id));
     }
 
@@ -75,7 +75,7 @@ impl Site {
 }
 
 impl Sockets {
-    /// It asks the socket, as the tunnel's own task may not have run yet.
+    /// Peeks at the socket itself, as the tunnel's task may not have run yet.
     fn is_drained(&self, id: TunnelId) -> bool {
         let peek =
             |socket| recv(socket, &mut [0_u8; 1], RecvFlags::PEEK | RecvFlags::DONTWAIT).err();
@@ -89,7 +89,7 @@ impl Tunnel<'_> {
     }
 
     pub fn passage(&self) -> Passage {
-        let State { seal, sockets, .. } = &mut *self.site.state.lock();
+        let SiteState { seal, sockets, .. } = &mut *self.site.state.lock();
         seal.passage(self.id, |id| sockets.is_drained(id))
     }
 }

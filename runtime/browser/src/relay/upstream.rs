@@ -33,12 +33,7 @@ impl Proxies {
     /// One `http://` or `socks5://` proxy for everything.
     pub fn single(address: &str) -> Result<Self> {
         let proxy = Some(parse(address, "--proxy")?);
-        Ok(Self {
-            http: proxy.clone(),
-            https: proxy,
-            exceptions: Vec::new(),
-            covers_loopback: true,
-        })
+        Ok(Self { http: proxy.clone(), https: proxy, covers_loopback: true, ..Self::default() })
     }
 
     /// From `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY`, in either case. Loopback is reached directly.
@@ -55,17 +50,10 @@ impl Proxies {
                 .transpose()
         };
         let exceptions = read("NO_PROXY").unwrap_or_default().to_lowercase();
-        let exceptions = exceptions
-            .split([',', ' '])
-            .filter(|entry| !entry.is_empty())
-            .map(str::to_owned)
-            .collect();
-        Ok(Self {
-            http: proxy("HTTP_PROXY")?,
-            https: proxy("HTTPS_PROXY")?,
-            exceptions,
-            covers_loopback: false,
-        })
+        let exceptions = exceptions.split([',', ' ']).filter(|entry| !entry.is_empty());
+        let exceptions = exceptions.map(str::to_owned).collect();
+        let (http, https) = (proxy("HTTP_PROXY")?, proxy("HTTPS_PROXY")?);
+        Ok(Self { http, https, exceptions, covers_loopback: false })
     }
 
     pub(super) async fn connect(
@@ -81,10 +69,8 @@ impl Proxies {
             match proxy.as_ref().filter(|_| !self.is_direct(host, port)) {
                 None => connect_directly(host, port, network).await,
                 Some(proxy) => through(proxy, host, port).await.map_err(|error| {
-                    io::Error::other(format!(
-                        "the proxy {} failed: {error}",
-                        proxy.host_str().unwrap_or_default()
-                    ))
+                    let name = proxy.host_str().unwrap_or_default();
+                    io::Error::other(format!("the proxy {name} failed: {error}"))
                 }),
             }
         };
@@ -94,10 +80,8 @@ impl Proxies {
     fn is_direct(&self, host: &str, port: u16) -> bool {
         let address = bare(host).parse::<IpAddr>().ok();
         let is_excepted = |entry: &String| {
-            let name = entry
-                .strip_suffix(&format!(":{port}"))
-                .unwrap_or(entry)
-                .trim_start_matches(['*', '.']);
+            let name = entry.strip_suffix(&format!(":{port}")).unwrap_or(entry);
+            let name = name.trim_start_matches(['*', '.']);
             entry == "*"
                 || bare(name) == bare(host)
                 || host.ends_with(&format!(".{name}"))
@@ -110,20 +94,7 @@ impl Proxies {
 }
 
 pub(super) fn is_in_range(address: IpAddr, range: &str) -> bool {
-    let Some((Ok(network), Ok(bits))) =
-        range.split_once('/').map(|(network, bits)| (network.parse(), bits.parse::<u32>()))
-    else {
-        return false;
-    };
-    match (address, network) {
-        (IpAddr::V4(address), IpAddr::V4(network)) => {
-            (address.to_bits() ^ network.to_bits()).leading_zeros() >= bits
-        }
-        (IpAddr::V6(address), IpAddr::V6(network)) => {
-            (address.to_bits() ^ network.to_bits()).leading_zeros() >= bits
-        }
-        _ => false,
-    }
+    range.parse::<ipnet::IpNet>().is_ok_and(|range| range.contains(&address))
 }
 
 /// The address may hold a password, so no error repeats it.
@@ -175,42 +146,27 @@ async fn connect_directly(
 }
 
 async fn through(proxy: &Url, host: &str, port: u16) -> io::Result<TcpStream> {
-    let mut stream = connect_directly(
-        proxy.host_str().unwrap_or_default(),
-        proxy.port_or_known_default().unwrap_or(1080),
-        None,
-    )
-    .await?;
+    let proxy_port = proxy.port_or_known_default().unwrap_or(1080);
+    let mut stream =
+        connect_directly(proxy.host_str().unwrap_or_default(), proxy_port, None).await?;
     let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let login = (!proxy.username().is_empty())
         .then(|| (decode(proxy.username()), decode(proxy.password().unwrap_or_default())));
     if proxy.scheme() != "http" {
         let login =
             login.map(|(username, password)| AuthenticationMethod::Password { username, password });
-        let mut socks = Socks5Stream::use_stream(stream, login, Config::default())
-            .await
-            .map_err(io::Error::other)?;
-        socks
-            .request(Socks5Command::TCPConnect, TargetAddr::Domain(bare(host).to_owned(), port))
-            .await
-            .map_err(io::Error::other)?;
+        let socks = Socks5Stream::use_stream(stream, login, Config::default()).await;
+        let mut socks = socks.map_err(io::Error::other)?;
+        let target = TargetAddr::Domain(bare(host).to_owned(), port);
+        socks.request(Socks5Command::TCPConnect, target).await.map_err(io::Error::other)?;
         return Ok(socks.get_socket());
     }
-    let login = login.map(|(user, password)| {
-        format!(
-            "Proxy-Authorization: Basic {}\r\n",
-            BASE64_STANDARD.encode(format!("{user}:{password}"))
-        )
+    let login = login.map_or(String::new(), |(user, password)| {
+        let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
+        format!("Proxy-Authorization: Basic {encoded}\r\n")
     });
-    stream
-        .write_all(
-            format!(
-                "CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n{}\r\n",
-                login.unwrap_or_default()
-            )
-            .as_bytes(),
-        )
-        .await?;
+    let request = format!("CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n{login}\r\n");
+    stream.write_all(request.as_bytes()).await?;
     // Byte by byte, so that nothing of the tunnel is read.
     let mut head = Vec::new();
     while !head.ends_with(b"\r\n\r\n") && head.len() < MAX_PROXY_REPLY {
@@ -242,5 +198,7 @@ mod tests {
             assert!(!proxies.is_direct(host, 443), "{host}");
         }
         assert!(proxies.is_direct("api.test", 8443));
+        let all = Proxies { exceptions: vec!["*".into()], ..Proxies::default() };
+        assert!(all.is_direct("shop.test", 443) && all.is_direct("11.0.0.1", 443));
     }
 }

@@ -5,18 +5,19 @@ use std::time::Duration;
 
 use refrain_language::{Code, Error, Result};
 
-use super::Performance;
+use super::Execution;
+use crate::context::State;
 
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Download {
     /// The site's own suggestion, which may be anything.
     pub name: String,
-    /// Where it lies until the browser closes.
+    /// The file stays here until the browser closes.
     pub path: PathBuf,
 }
 
-impl Performance<'_> {
+impl Execution<'_> {
     pub(super) async fn collect_download(&mut self) -> Result<()> {
         if !self.step.options.downloads {
             return Ok(());
@@ -26,17 +27,12 @@ impl Performance<'_> {
             began = self.context.wait(|state| state.step.downloads.first().map(drop)) => began?,
             () = self.deadline.passed() => return Err(Error::new(Code::Expect, "no download began").hint("If the file is slow to make, give the step a longer `timeout:`.")),
         }
-        let ended =
-            self.context.wait(|state| {
-                state.step.downloads.first().and_then(|file| {
-                    Some((file.guid.clone(), file.name.clone(), file.is_complete?))
-                })
-            });
-        match tokio::time::timeout(self.deadline.limit().max(Duration::from_secs(300)), ended)
-            .await
-            .ok()
-            .transpose()?
-        {
+        let ended = |state: &mut State| {
+            let file = state.step.downloads.first()?;
+            Some((file.guid.clone(), file.name.clone(), file.is_complete?))
+        };
+        let limit = self.deadline.limit().max(Duration::from_secs(300));
+        match self.context.wait_at_most(limit, ended).await? {
             Some((guid, name, true)) => {
                 self.done.download =
                     Some(Download { name, path: self.context.downloads.join(guid) })

@@ -1,18 +1,16 @@
-//! Steps on the tab as a whole that are no navigation: a script in the page, and the page's size.
+//! Steps that run a script in the page, or resize it.
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
 use refrain_language::{Code, Error, Target, Value, shorten};
 
-use super::{Performance, Setback};
-use crate::state::State;
-use crate::transport::Fault;
-use crate::world::World;
+use super::Execution;
+use crate::context::{State, World};
+use crate::locate::Attempt;
+use crate::protocol::CdpError;
 
-impl Performance<'_> {
-    pub(super) async fn evaluate(&mut self, script: &str, argument: &Value) -> Result<(), Setback> {
+impl Execution<'_> {
+    pub(super) async fn evaluate(&mut self, script: &str, argument: &Value) -> Attempt {
         let world = self.begin_on_tab().await?;
         let argument = format!("JSON.parse({})", Value::from(argument.to_string()));
         let json = self.run_script(&world, None, script, &argument).await?;
@@ -21,18 +19,14 @@ impl Performance<'_> {
         Ok(())
     }
 
-    /// Gives the result as JSON text.
-    pub(super) async fn evaluate_on(
-        &mut self,
-        script: &str,
-        target: Option<&Target>,
-    ) -> Result<(), Setback> {
+    /// Returns the result as JSON text.
+    pub async fn evaluate_on(&mut self, script: &str, target: Option<&Target>) -> Attempt {
         let json = if let Some(target) = target {
             let (found, element) = self.find(target, false).await?;
-            self.clear(Some((&found, &element))).await?;
+            self.ask_hook(Some((&found, &element))).await?;
             let own = found.world.page_node("element", (found.handle,)).await?;
             self.begin_input(&found);
-            self.run_script(&found.world, Some(own.as_ref()), script, "this").await?
+            self.run_script(&found.world, Some(own), script, "this").await?
         } else {
             let world = self.begin_on_tab().await?;
             self.run_script(&world, None, script, "").await?
@@ -45,35 +39,17 @@ impl Performance<'_> {
     async fn run_script(
         &self,
         world: &World,
-        object: Option<&str>,
+        object: Option<String>,
         script: &str,
         argument: &str,
-    ) -> Result<Option<String>, Setback> {
+    ) -> Attempt<Option<String>> {
         let expression = format!(
             "(async (result) => JSON.stringify(await (typeof result === 'function' ? result({argument}) : result), \
              (_, part) => typeof part === 'string' ? part.toWellFormed() : part))((\n{}\n))",
             script.trim().trim_end_matches(';')
         );
-        let await_promise = Some(true);
-        let reply = match object {
-            None => {
-                world
-                    .session
-                    .send_as(EvaluateParams { await_promise, ..EvaluateParams::new(expression) })
-                    .await
-            }
-            Some(object) => {
-                let call =
-                    CallFunctionOnParams::new(format!("function () {{ return {expression} }}"));
-                let object_id = Some(object.to_owned().into());
-                world
-                    .session
-                    .send_as(CallFunctionOnParams { await_promise, object_id, ..call })
-                    .await
-            }
-        };
-        let reply: Value = match reply {
-            Err(Fault::Refused(why)) => {
+        let reply = match world.session.await_expression(expression, object).await {
+            Err(CdpError::Refused(why)) => {
                 let has_left = |state: &mut State| {
                     let worlds = state.worlds_of_tab();
                     worlds.iter().all(|now| now.unique_id != world.unique_id).then_some(())
@@ -87,21 +63,15 @@ impl Performance<'_> {
         if let Some(details) = reply.get("exceptionDetails") {
             let thrown =
                 ["description", "value"].iter().find_map(|key| details["exception"][key].as_str());
-            return Err(
-                failed(thrown.and_then(|text| text.lines().next()).unwrap_or("it threw")).into()
-            );
+            Err(failed(thrown.and_then(|text| text.lines().next()).unwrap_or("it threw")))?;
         }
         Ok(reply["result"]["value"].as_str().map(str::to_owned))
     }
 
-    pub(super) async fn resize(&mut self, width: u32, height: u32) -> Result<(), Setback> {
-        let size = SetDeviceMetricsOverrideParams::new(
-            width.clamp(1, 10_000),
-            height.clamp(1, 10_000),
-            0,
-            self.context.live.is_some_and(|live| live.is_mobile),
-        );
-        self.begin_on_tab().await?.session.send(size).await?;
+    pub(super) async fn resize(&mut self, width: u32, height: u32) -> Attempt {
+        let size = (width.clamp(1, 10_000), height.clamp(1, 10_000));
+        let is_mobile = self.context.config.is_mobile;
+        self.begin_on_tab().await?.session.set_viewport(size, 0.0, is_mobile).await?;
         Ok(())
     }
 }

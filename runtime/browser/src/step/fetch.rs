@@ -3,18 +3,14 @@
 use refrain_language::fetch::Outgoing;
 use refrain_language::{Code, Error, Value};
 
-use super::{Performance, Setback};
+use super::Execution;
+use crate::locate::Attempt;
 
 const MAX_BYTES: usize = 8 << 20;
 
-impl Performance<'_> {
-    /// Gives the answer's `status`, `url`, `headers` and `text`.
-    pub(super) async fn fetch(
-        &mut self,
-        method: &str,
-        url: &str,
-        with: &Value,
-    ) -> Result<(), Setback> {
+impl Execution<'_> {
+    /// The step's value is the response's `status`, `url`, `headers` and `text`.
+    pub(super) async fn fetch(&mut self, method: &str, url: &str, with: &Value) -> Attempt {
         let call = Outgoing::new(method, with)?;
         self.page_address().ok_or_else(|| {
             Error::new(Code::Navigation, "the tab shows no site to make the call from")

@@ -1,29 +1,27 @@
 //! Steps that give a field a value, and read it back.
 
-pub(super) mod read_back;
+mod read_back;
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
-use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 pub(crate) use read_back::is_kept;
 use refrain_language::{Code, Error, Input, Target, shorten};
 
 use super::guard::Guard;
-use super::pointer::Press;
-use super::{Element, Performance, Setback, acknowledged, unless_gone};
-use crate::locate::Found;
-use crate::settle::settle;
+use super::{Execution, acknowledged, unless_gone};
+use crate::context::settle;
+use crate::locate::{Attempt, Element, Found, RetryReason};
+use crate::protocol::{NodeRef, Press};
 
-impl Performance<'_> {
-    pub(super) async fn fill(&mut self, target: &Target, input: &Input) -> Result<(), Setback> {
+impl Execution<'_> {
+    pub(super) async fn fill(&mut self, target: &Target, input: &Input) -> Attempt {
         let (found, element) = self.find(target, true).await?;
         element.require_enabled()?;
         let text = match input {
             Input::Text(text) => text,
             Input::Secret(name) => return self.enter_secret(&found, &element, name).await,
         };
-        // An imported recording does not say which of the two its field is.
+        // An imported recording uses `fill` for a `<select>` too.
         if element.is_select {
             return self.select(target, std::slice::from_ref(text)).await;
         }
@@ -31,7 +29,7 @@ impl Performance<'_> {
             return Err(element.not_yet(why));
         }
         element.refuse_if(element.took_secret, "edit")?;
-        self.clear(Some((&found, &element))).await?;
+        self.ask_hook(Some((&found, &element))).await?;
         self.commit_edit(&found, &element, "all").await?;
         let is_code = element.code_length == Some(text.chars().count());
         // Other fields take the focus as the text is sent.
@@ -53,35 +51,23 @@ impl Performance<'_> {
             self.type_keys(&found, &element, text).await?;
             kept = self.wrong_value(&found, text).await?;
         }
-        match kept {
-            None => Ok(()),
-            Some(_) if element.is_confidential => Err(Error::new(
-                Code::Value,
-                format!("{} did not keep the secret as it was entered", element.description),
-            )
-            .into()),
-            Some(kept) => {
-                let error = Error::new(
-                    Code::Value,
-                    format!(
-                        "{} holds “{}” after “{}” was entered",
-                        element.description,
-                        shorten(&self.overseer.mask(&kept), 80),
-                        shorten(&self.overseer.mask(text), 80)
-                    ),
-                );
-                Err(error.hint("Check the field's format and length. Dates are written 2031-12-31, and times 17:30.").into())
-            }
+        let Some(kept) = kept else { return Ok(()) };
+        if element.is_confidential {
+            Err(element.error(Code::Value, "did not keep the secret as it was entered"))?;
         }
+        let [kept, text] = [&kept, text].map(|text| shorten(&self.hook.mask(text), 80));
+        let error =
+            element.error(Code::Value, &format!("holds “{kept}” after “{text}” was entered"));
+        Err(error.hint("Check the field's format and length. Dates are written 2031-12-31, and times 17:30.").into())
     }
 
-    /// Leaving the field that was edited last may have the page drawn anew, and with it the step's own field.
+    /// Leaves the previously edited field first. That may redraw the page, and then the step looks again.
     pub(super) async fn commit_edit(
         &mut self,
         found: &Found,
         element: &Element,
         caret: &str,
-    ) -> Result<(), Setback> {
+    ) -> Attempt {
         if !element.follows_edit {
             return Ok(());
         }
@@ -92,10 +78,10 @@ impl Performance<'_> {
             return Ok(());
         }
         settle(self.context, Some(&found.world), self.deadline).await?;
-        Err(Setback::LookAgain)
+        Err(RetryReason::LookAgain)
     }
 
-    /// Some masks take only real keys. A line break would press Enter, and a write must not be made twice.
+    /// Some input masks need real keys. But a line break would press Enter, and a write must not be repeated.
     pub(super) fn may_retype(&self, element: &Element, text: &str) -> bool {
         !element.is_set_by_value
             && !text.contains(['\n', '\r'])
@@ -107,148 +93,104 @@ impl Performance<'_> {
         found: &Found,
         element: &Element,
         text: &str,
-    ) -> Result<(), Setback> {
-        let tab = self.tab()?;
+    ) -> Attempt {
+        let tab = self.context.tab()?;
         if element.is_rich_text {
             // An editor keeps its own selection, and may have drawn only a part of its text.
-            let select_all = self.strike(&"Control+a".parse()?)?;
+            let select_all = self.press_chord(&"Control+a".parse()?)?;
             self.guarded(found, element, Guard::on("keydown"), select_all).await?;
             found.world.call::<()>("reacted", (false,)).await?;
         }
         let guard = |event| Guard { selects_all: !element.is_rich_text, ..Guard::last(event) };
         if text.is_empty() {
-            let erase = self.strike(&"Backspace".parse()?)?;
+            let erase = self.press_chord(&"Backspace".parse()?)?;
             return self.guarded(found, element, guard("keydown"), erase).await;
         }
-        let insert = async { tab.send(InsertTextParams::new(text)).await };
-        self.guarded(found, element, guard("beforeinput"), insert).await
+
+        self.guarded(found, element, guard("beforeinput"), tab.insert_text(text)).await
     }
 
     /// What the field holds once the page has reacted, if that is not `text`.
     async fn wrong_value(&mut self, found: &Found, text: &str) -> Result<Option<String>, Error> {
         self.settle().await?;
-        let kept = match self.rest.as_mut().and_then(|rest| rest.value.take()) {
+        let kept = match self.settled.as_mut().and_then(|settled| settled.value.take()) {
             None => unless_gone(found.ask::<String>("value").await)?,
-            read_at_rest => read_at_rest,
+            already_read => already_read,
         };
         let Some(kept) = kept.filter(|kept| !is_kept(text, kept)) else { return Ok(None) };
         let is_spread = found.world.call("isSpread", (found.handle, text)).await;
         Ok((unless_gone(is_spread)? != Some(true)).then_some(kept))
     }
 
-    pub(super) async fn select(
-        &mut self,
-        target: &Target,
-        choices: &[String],
-    ) -> Result<(), Setback> {
+    pub(super) async fn select(&mut self, target: &Target, choices: &[String]) -> Attempt {
         let (found, element) = self.find(target, true).await?;
         element.require_enabled()?;
         let wanted = (found.handle, choices, self.step.options.by);
         if let Some(why) = found.world.call::<Option<String>>("whyNotSelectable", wanted).await? {
             return Err(element.not_yet(&why));
         }
-        self.clear(Some((&found, &element))).await?;
+        self.ask_hook(Some((&found, &element))).await?;
         self.commit_edit(&found, &element, "keep").await?;
         self.begin_input(&found);
         found.world.call::<()>("select", wanted).await?;
         self.check_choice(&found, &element).await
     }
 
-    pub(super) async fn check_choice(
-        &mut self,
-        found: &Found,
-        element: &Element,
-    ) -> Result<(), Setback> {
+    pub(super) async fn check_choice(&mut self, found: &Found, element: &Element) -> Attempt {
         self.settle().await?;
         let (has_requested, has_objected) = self
             .context
             .update(|state| (state.activity > state.step.began, !state.step.dialogs.is_empty()));
         match unless_gone(found.world.call("selectionHeld", (has_requested, has_objected)).await)? {
-            Some(false) => Err(Error::new(
-                Code::Value,
-                format!("{} did not keep the choice", element.description),
-            )
-            .hint("If the list is meant to go blank again, `click` the option in it.")
-            .into()),
+            Some(false) => Err(element
+                .error(Code::Value, "did not keep the choice")
+                .hint("If the list is meant to go blank again, `click` the option in it.")
+                .into()),
             _ => Ok(()),
         }
     }
 
-    pub(super) async fn set_checked(
-        &mut self,
-        target: &Target,
-        wanted: bool,
-    ) -> Result<(), Setback> {
+    pub(super) async fn set_checked(&mut self, target: &Target, wanted: bool) -> Attempt {
         let (found, element) = self.find(target, true).await?;
         match element.checked {
-            None => {
-                return Err(
-                    element.not_yet("is no checkbox, radio button, switch or panel's button")
-                );
-            }
+            None => Err(element.not_yet("is no checkbox, radio button, switch or panel's button"))?,
             Some(checked) if checked == wanted => {
-                return self.clear(Some((&found, &element))).await;
+                return self.ask_hook(Some((&found, &element))).await;
             }
             Some(_) => self.press_on(target, &found, &element, Press::SINGLE).await?,
         }
         self.settle().await?;
-        match unless_gone(found.ask::<Element>("inspect").await)? {
-            Some(now) if now.checked != Some(wanted) => Err(Error::new(
-                Code::Value,
-                format!(
-                    "{} is still {}checked after a click",
-                    element.description,
-                    if wanted { "un" } else { "" }
-                ),
-            )
-            .into()),
-            _ => Ok(()),
+        let now = unless_gone(found.ask::<Element>("inspect").await)?;
+        if now.is_some_and(|now| now.checked != Some(wanted)) {
+            let state = if wanted { "unchecked" } else { "checked" };
+            Err(element.error(Code::Value, &format!("is still {state} after a click")))?;
         }
+        Ok(())
     }
 
-    pub(super) async fn upload(
-        &mut self,
-        target: &Target,
-        files: &[String],
-    ) -> Result<(), Setback> {
+    pub(super) async fn upload(&mut self, target: &Target, files: &[String]) -> Attempt {
         let (found, element) = self.find(target, true).await?;
-        let give = SetFileInputFilesParams::new(files.to_vec());
+
         if element.is_file_input {
             element.require_enabled()?;
-            self.clear(Some((&found, &element))).await?;
+            self.ask_hook(Some((&found, &element))).await?;
             let field = found.world.node("element", (found.handle,)).await?;
             self.begin_input(&found);
-            found
-                .world
-                .session
-                .send(SetFileInputFilesParams { object_id: Some(field), ..give })
-                .await?;
+            found.world.session.set_files(NodeRef::Object(field), files).await?;
             return Ok(());
         }
         self.press_on(target, &found, &element, Press::SINGLE).await?;
-        let patience = self
-            .deadline
-            .limit()
-            .saturating_sub(self.deadline.elapsed())
-            .max(Duration::from_secs(1));
-        let Some((session, field)) =
-            self.context.wait_at_most(patience, |state| state.step.file_chooser.take()).await?
-        else {
-            return Err(Error::new(
-                Code::NotActionable,
-                format!("{} opened no file chooser", element.description),
-            )
-            .hint("Name the file field, or the button that opens it.")
-            .into());
-        };
-        self.context.state.lock().live.chooser = None;
+        let left = self.deadline.limit().saturating_sub(self.deadline.elapsed());
+        let limit = left.max(Duration::from_secs(1));
+        let chooser = self.context.wait_at_most(limit, |state| state.step.file_chooser.take());
+        let (session, field) = chooser.await?.ok_or_else(|| {
+            element
+                .error(Code::NotActionable, "opened no file chooser")
+                .hint("Name the file field, or the button that opens it.")
+        })?;
+        self.context.state.lock().chooser = None;
         self.begin_input(&found);
-        session
-            .send(SetFileInputFilesParams {
-                backend_node_id: Some(BackendNodeId::new(field)),
-                ..give
-            })
-            .await?;
+        session.set_files(NodeRef::Backend(field), files).await?;
         Ok(())
     }
 }

@@ -1,13 +1,13 @@
-//! Sends input that the page scripts check on arrival, and swallow if it would miss.
+//! Sends input that the page scripts check on arrival, and block if it would hit the wrong element.
 
 use futures_util::future::join_all;
 use refrain_language::Action;
 
-use super::{Element, Performance, Rest, Setback, acknowledged};
-use crate::locate::Found;
-use crate::transport::Fault;
+use super::{Execution, Settled, acknowledged};
+use crate::locate::{Attempt, Element, Found};
+use crate::protocol::CdpResult;
 
-/// Calls that go to the page together cost little more than one, hence the options.
+/// How to guard one input. The options let calls be sent together, which saves round trips.
 #[derive(Clone, Copy)]
 pub(super) struct Guard {
     /// The event that decides whether the input has hit.
@@ -30,24 +30,24 @@ impl Guard {
     }
 }
 
-impl Performance<'_> {
+impl Execution<'_> {
     pub(super) async fn guarded<T>(
         &mut self,
         found: &Found,
         element: &Element,
         guard: Guard,
-        input: impl Future<Output = Result<T, Fault>>,
-    ) -> Result<(), Setback> {
+        input: impl Future<Output = CdpResult<T>>,
+    ) -> Attempt {
         let worlds =
             || std::iter::once(&found.world).chain(found.frames.iter().map(|(_, world)| world));
-        // A fill replaces all that a field holds, which gives nothing away.
+        // A fill replaces the whole value, so it cannot reveal a part of a secret.
         let may_edit_secret =
             self.step.action.secret().is_some() || matches!(self.step.action, Action::Fill { .. });
         let arming = worlds().enumerate().filter(|_| !guard.is_armed).map(|(height, world)| {
             let own = (height == 0).then_some(found.handle);
             world.call::<()>("arm", (own, guard.first_event, may_edit_secret))
         });
-        // A call of its own, so that a page which redraws the field on focus has done so before `arm`.
+        // A separate call, so that a page that redraws the field on focus does so before `arm`.
         let focusing = async {
             if guard.selects_all { self.focus(found, element, "all").await } else { Ok(()) }
         };
@@ -58,11 +58,11 @@ impl Performance<'_> {
             self.begin_input(found);
             acknowledged(input.await)?;
         }
-        // A page that has gone took its verdict with it, and only a hit makes a page go.
+        // A page that has gone returns no verdict. That counts as a hit, as only a hit can make it go.
         let disarming = join_all(worlds().map(|world| world.call::<String>("disarm", ())));
-        let may_rest = guard.is_last && ready.is_ok() && found.frames.is_empty();
-        let resting = async { if may_rest { self.rest_at_once(found).await } else { None } };
-        let (verdicts, rest) = tokio::join!(biased; disarming, resting);
+        let may_settle = guard.is_last && ready.is_ok() && found.frames.is_empty();
+        let settling = async { if may_settle { self.settle_at_once(found).await } else { None } };
+        let (verdicts, settled) = tokio::join!(biased; disarming, settling);
         ready?;
         let is_judged = |verdict: &str| verdicts.iter().flatten().any(|given| given == verdict);
         if is_judged("strayed") || (is_judged("hit") && is_judged("miss")) {
@@ -77,12 +77,12 @@ impl Performance<'_> {
             (self.acted_in, self.misses) = (earlier, self.misses + 1);
             return Err(element.not_yet("did not get the input, as something else was in the way"));
         }
-        self.rest = rest;
+        self.settled = settled;
         Ok(())
     }
 
     /// Settles input that sets off no request and no navigation. It gives up at the first of those.
-    async fn rest_at_once(&self, found: &Found) -> Option<Rest> {
+    async fn settle_at_once(&self, found: &Found) -> Option<Settled> {
         let activity = self.context.state.lock().step.began;
         let reacting = async {
             match self.step.action {
@@ -94,7 +94,7 @@ impl Performance<'_> {
             biased;
             _ = self.context.wait(|state| (state.activity != activity).then_some(())) => None,
             () = self.deadline.passed() => None,
-            value = reacting => Some(Rest { activity, value: value.ok()? }),
+            value = reacting => Some(Settled { activity, value: value.ok()? }),
         }
     }
 }

@@ -1,56 +1,54 @@
-//! Enters a secret as one act: the field ends up with all of it, or is emptied.
+//! Enters a secret atomically: the field ends up with all of it, or is emptied.
 
 use refrain_language::{Action, Code, Error, Result};
 
-use super::fields::read_back::is_kept;
-use super::{Element, Performance, Setback, unless_gone};
-use crate::locate::Found;
-use crate::state::Entered;
-use crate::world::World;
+use super::{Execution, is_kept, unless_gone};
+use crate::context::{EnteredSecret, World, allow_copying};
+use crate::locate::{Attempt, Element, Found};
 
 /// A secret's entry that has begun. However its step ends, dropping this tells the page.
-pub(super) struct Entry {
+pub(super) struct SecretEntry {
     world: World,
-    /// Made beforehand, so that it says nothing of how far the entry came.
+    /// Built in advance, so that it does not reveal how much of the secret was entered.
     failure: Error,
     has_failed: bool,
 }
 
-impl Entry {
-    /// A failure becomes one that cannot be caught, or a macro could try parts of the secret.
+impl SecretEntry {
+    /// Makes a failure uncatchable. Otherwise a macro could probe for parts of the secret.
     pub fn end(mut self, result: Result<()>) -> Result<()> {
         self.has_failed = result.is_err();
         result.map_err(|error| if error.code.is_catchable() { self.failure.clone() } else { error })
     }
 }
 
-impl Drop for Entry {
+impl Drop for SecretEntry {
     fn drop(&mut self) {
         // Calls keep their order, so a page that is busy does this before anything reads it.
         self.world.fire("endEntry", (self.has_failed,));
     }
 }
 
-impl Performance<'_> {
+impl Execution<'_> {
     pub(super) async fn enter_secret(
         &mut self,
         found: &Found,
         element: &Element,
         name: &str,
-    ) -> Result<(), Setback> {
-        // An earlier attempt's must end before this one begins.
+    ) -> Attempt {
+        // End the entry of any earlier attempt first.
         self.entry = None;
         if let Some(why) = &element.why_not_editable {
             return Err(element.not_yet(why));
         }
-        // Such an editor draws its text anywhere, so there is no field to close.
+        // Such an editor can draw its text anywhere, so there is no field to protect.
         if element.has_edit_context {
             return Err(element.not_yet("is an editor that cannot take a secret"));
         }
-        self.clear(Some((found, element))).await?;
+        self.ask_hook(Some((found, element))).await?;
         self.commit_edit(found, element, "all").await?;
-        let secret = self.overseer.secret(name).await?;
-        crate::permissions::allow_copying(self.context, false).await?;
+        let secret = self.hook.secret(name).await?;
+        allow_copying(self.context, false).await?;
         self.empty(found, element).await?;
         self.begin_entry(found, element, name, &secret).await?;
         let has_arrived = match self.step.action {
@@ -64,33 +62,31 @@ impl Performance<'_> {
         }?)
     }
 
-    async fn empty(&self, found: &Found, element: &Element) -> Result<(), Setback> {
+    async fn empty(&self, found: &Found, element: &Element) -> Attempt {
         found.ask::<()>("empty").await?;
         self.focus(found, element, "all").await
     }
 
-    /// The field is closed to the macro from here on.
+    /// From here on, the macro cannot read the field.
     async fn begin_entry(
         &mut self,
         found: &Found,
         element: &Element,
         name: &str,
         secret: &str,
-    ) -> Result<(), Setback> {
-        let is_guessable = self.overseer.is_guessable(secret);
+    ) -> Attempt {
+        let is_guessable = self.hook.is_guessable(secret);
         let places = found.world.call("beginEntry", (found.handle, secret, is_guessable)).await?;
-        self.context.state.lock().entered.push(Entered {
+        self.context.state.lock().secrets.push(EnteredSecret {
             origin: element.origin.clone(),
             secret: (!is_guessable).then(|| secret.to_owned()),
             places,
         });
-        let message = format!(
-            "{} did not take the whole of the secret `{name}`, and was emptied",
-            element.description
-        );
-        let failure = Error::new(Code::SecretEntry, message)
+        let problem = format!("did not take the whole of the secret `{name}`, and was emptied");
+        let failure = element
+            .error(Code::SecretEntry, &problem)
             .hint("Check the field's length and format, and that the page leaves the focus in it.");
-        self.entry = Some(Entry { world: found.world.clone(), failure, has_failed: true });
+        self.entry = Some(SecretEntry { world: found.world.clone(), failure, has_failed: true });
         Ok(())
     }
 
@@ -99,7 +95,7 @@ impl Performance<'_> {
         found: &Found,
         element: &Element,
         secret: &str,
-    ) -> Result<bool, Setback> {
+    ) -> Attempt<bool> {
         let function = if element.is_set_by_value { "setValue" } else { "insertSecret" };
         self.begin_input(found);
         let at_once: Option<String> = found.world.call(function, (found.handle, secret)).await?;
@@ -120,7 +116,7 @@ impl Performance<'_> {
         found: &Found,
         element: &Element,
         secret: &str,
-    ) -> Result<bool, Setback> {
+    ) -> Attempt<bool> {
         self.type_keys(found, element, secret).await?;
         // A page may take the keys and show nothing or dots, and a date is typed in another order.
         let is_dotted = |text: &str| {
@@ -143,7 +139,7 @@ impl Performance<'_> {
     }
 }
 
-/// A mask may regroup a secret, but the loss of a last sign is a cut.
+/// An input mask may regroup a secret, but dropping even a final symbol truncates it.
 fn is_whole(secret: &str, kept: &str) -> bool {
     let is_cut = kept.len() < secret.trim_end().len() && secret.starts_with(kept);
     is_kept(secret, kept) && !is_cut

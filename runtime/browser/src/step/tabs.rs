@@ -2,42 +2,38 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::BringToFrontParams;
-use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
 use refrain_language::{Code, Error, Result};
 
-use super::{Performance, Setback};
-use crate::state::State;
+use super::Execution;
+use crate::context::{Driver, State};
+use crate::locate::{Attempt, RetryReason};
 
-impl Performance<'_> {
-    pub(super) async fn switch_tab(&mut self, position: u32) -> Result<(), Setback> {
-        self.clear(None).await?;
+impl Execution<'_> {
+    pub(super) async fn switch_tab(&mut self, position: u32) -> Attempt {
+        self.ask_hook(None).await?;
         self.context.update(|state| {
-            let missing = Error::new(
-                Code::NotFound,
-                format!("there is no tab {position}; {} are open", state.tabs.len()),
-            );
-            let tab = (position as usize)
-                .checked_sub(1)
-                .and_then(|index| state.tabs.get(index))
-                .ok_or(Setback::NotYet(missing))?;
+            let why = format!("there is no tab {position}; {} are open", state.tabs.len());
+            let tab = (position as usize).checked_sub(1).and_then(|index| state.tabs.get(index));
+            let tab = tab.ok_or(RetryReason::not_yet(Code::NotFound, why))?;
             // In a visible window, this would take the person's keyboard.
             if !self.context.is_headed {
-                tab.session.fire(BringToFrontParams::default());
+                tab.session.bring_to_front();
             }
             state.switch_to(tab.id.clone());
             Ok(())
         })
     }
 
-    pub(super) async fn open_tab(&mut self) -> Result<(), Setback> {
-        self.clear(None).await?;
+    pub async fn open_tab(&mut self) -> Attempt {
+        self.ask_hook(None).await?;
         let _pause = self.deadline.pause();
         Ok(self.context.open_tab().await.map(drop)?)
     }
 
-    pub(super) async fn close_tab(&mut self) -> Result<(), Setback> {
-        if self.context.state.lock().tabs.len() == 1 && self.context.live.is_none() {
+    pub(super) async fn close_tab(&mut self) -> Attempt {
+        if self.context.state.lock().tabs.len() == 1
+            && self.context.config.driver != Driver::Commands
+        {
             return Err(Error::new(Code::Navigation, "the last tab cannot be closed")
                 .hint("Leave the step out: the run closes it.")
                 .into());
@@ -45,9 +41,9 @@ impl Performance<'_> {
         self.close_tab_at(None).await
     }
 
-    /// A blank tab takes the place of the last.
-    pub(super) async fn close_tab_at(&mut self, index: Option<usize>) -> Result<(), Setback> {
-        self.clear(None).await?;
+    /// If it is the last tab, a blank one is opened first.
+    pub async fn close_tab_at(&mut self, index: Option<usize>) -> Attempt {
+        self.ask_hook(None).await?;
         let (tab, count) = self.context.update(|state| {
             state.step.began = state.activity;
             let tab = index.map_or(state.current_or_crashed(), |index| state.tabs.get(index));
@@ -59,7 +55,7 @@ impl Performance<'_> {
         if count == 1 {
             self.context.open_tab().await?;
         }
-        self.context.browser.fire(CloseTargetParams::new(tab.clone()));
+        self.context.browser.close_tab(&tab);
         let has_closed =
             |state: &mut State| state.tabs.iter().all(|open| open.id != tab).then_some(());
         self.context
@@ -71,18 +67,6 @@ impl Performance<'_> {
             next.into_iter().for_each(|tab| state.switch_to(tab));
         });
         Ok(())
-    }
-
-    /// Gives a live context a tab to go on in, after its own has crashed or been closed.
-    pub(super) async fn replace_lost_tab(&mut self) -> Result<(), Setback> {
-        let crashed = match self.context.state.lock().current_or_crashed() {
-            Some(tab) if !tab.has_crashed => return Ok(()),
-            lost => lost.map(|tab| tab.id.clone()),
-        };
-        self.context.open_tab().await?;
-        let index =
-            self.context.state.lock().tabs.iter().position(|tab| Some(&tab.id) == crashed.as_ref());
-        if index.is_some() { self.close_tab_at(index).await } else { Ok(()) }
     }
 
     pub(super) async fn follow_new_tab(&mut self) -> Result<()> {
@@ -102,7 +86,7 @@ impl Performance<'_> {
                 state.frames.get(&tab).is_none_or(|frame| frame.load_began > 0).then_some(())
             })
             .await?;
-        (self.acted_in, self.rest) = (None, None);
+        (self.acted_in, self.settled) = (None, None);
         self.settle().await
     }
 }

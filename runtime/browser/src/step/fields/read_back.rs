@@ -1,4 +1,4 @@
-//! Decides whether a field kept a value: a mask may reformat it, and nothing may lose or cut it.
+//! Decides whether a field kept a value. An input mask may reformat it, but not lose or truncate it.
 
 pub(crate) fn is_kept(entered: &str, kept: &str) -> bool {
     if entered.split_whitespace().eq(kept.split_whitespace()) {
@@ -9,10 +9,8 @@ pub(crate) fn is_kept(entered: &str, kept: &str) -> bool {
         return readings(kept).contains(&amount);
     }
     let core = |text: &str| {
-        text.chars()
-            .filter(|character| character.is_alphanumeric())
-            .flat_map(char::to_lowercase)
-            .collect::<String>()
+        let kept = text.chars().filter(|character| character.is_alphanumeric());
+        kept.flat_map(char::to_lowercase).collect::<String>()
     };
     let (wanted, found) = (core(entered), core(kept));
     if wanted.is_empty() {
@@ -20,7 +18,7 @@ pub(crate) fn is_kept(entered: &str, kept: &str) -> bool {
         return found.is_empty() && entered.trim().is_empty();
     }
     if !wanted.bytes().all(|byte| byte.is_ascii_digit()) {
-        // In words, only spacing, case and grouping are a mask's to change.
+        // In text, a mask may change only spacing, case and grouping.
         let signs = |text: &str| {
             text.chars()
                 .filter(|character| !character.is_alphanumeric() && !" -_()/".contains(*character))
@@ -29,7 +27,7 @@ pub(crate) fn is_kept(entered: &str, kept: &str) -> bool {
         return wanted == found && (signs(entered).is_empty() || signs(entered) == signs(kept));
     }
     if let Ok(whole) = entered.trim().parse::<f64>() {
-        // A till's mask turns 1234 into 12.34.
+        // A currency mask turns 1234 into 12.34, which is another amount.
         let has_cents = kept.rsplit_once(['.', ',']).is_some_and(|(_, end)| {
             (1..=2).contains(&end.bytes().filter(u8::is_ascii_digit).count())
         });
@@ -52,15 +50,9 @@ fn readings(text: &str) -> Vec<f64> {
         });
         // The other mark groups thousands, so three digits follow it.
         let other = if mark == '.' { ',' } else { '.' };
-        let is_grouped = text
-            .split(other)
-            .skip(1)
-            .all(|group| group.chars().take_while(char::is_ascii_digit).count() == 3);
-        kept.map(|character| if character == mark { '.' } else { character })
-            .collect::<String>()
-            .parse()
-            .ok()
-            .filter(|_| is_grouped)
+        let has_three = |group: &str| group.chars().take_while(char::is_ascii_digit).count() == 3;
+        let number: String = kept.map(|sign| if sign == mark { '.' } else { sign }).collect();
+        number.parse().ok().filter(|_| text.split(other).skip(1).all(has_three))
     };
     ['.', ','].into_iter().filter_map(with_mark).collect()
 }

@@ -1,0 +1,45 @@
+//! How a higher layer follows a context without the context knowing it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::Shared;
+use crate::interceptor::{Paused, Watcher};
+use crate::protocol::{CdpSession, Event, TargetInfo};
+
+/// Its methods are called while events are applied, with the state unlocked, and must not block.
+pub(crate) trait Observer: Send + Sync {
+    /// JavaScript that runs after the page scripts, in their scope.
+    fn script(&self) -> String;
+
+    /// Sets up a tab, frame or worker that is still paused. It must enable network events.
+    fn attached(
+        &self,
+        context: &Shared,
+        parent: &CdpSession,
+        own: &CdpSession,
+        target: &TargetInfo,
+    );
+
+    /// Called for each event, after it has been applied to the state.
+    fn event(&self, context: &Arc<Shared>, event: &Event<'_>);
+
+    /// Called before the interceptor judges a request. The watchers follow it if it is sent.
+    fn request(&self, _context: &Shared, _request: &Paused) -> Vec<Box<dyn Watcher>> {
+        Vec::new()
+    }
+
+    /// Called for each WebSocket message that a page sends.
+    fn message(&self, context: &Shared, message: &Paused);
+}
+
+/// The observer's own state. It is part of the context's, so that one lock and one wait cover both.
+#[derive(Default)]
+pub(crate) struct ObserverState(Option<Box<dyn Any + Send>>);
+
+impl ObserverState {
+    pub fn get<T: Any + Default + Send>(&mut self) -> &mut T {
+        let state = self.0.get_or_insert_with(|| Box::new(T::default()));
+        state.downcast_mut().expect("a context has one observer, with one type of state")
+    }
+}

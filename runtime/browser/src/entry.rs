@@ -1,0 +1,67 @@
+//! The public calls that choose between a plain context and a session.
+
+use std::sync::Arc;
+
+use refrain_language::{Presentation, Result, Step};
+
+use crate::browser::Browser;
+use crate::context::{Config, Context, Driver};
+use crate::deadline::Deadline;
+use crate::interceptor::Interceptor;
+use crate::relay::Proxies;
+use crate::session::{SessionObserver, SessionOptions, run_in_session};
+use crate::step::{Done, Execution, InputHook, begin_step};
+
+#[non_exhaustive]
+pub struct ContextOptions {
+    pub warden: Arc<dyn Interceptor>,
+    pub proxies: Proxies,
+    pub allows_downloads: bool,
+    /// Makes the context a session, which is driven command by command.
+    pub live: Option<SessionOptions>,
+    pub presentation: Presentation,
+}
+
+impl ContextOptions {
+    pub fn new(interceptor: Arc<dyn Interceptor>) -> Self {
+        let (proxies, presentation) = Default::default();
+        Self { warden: interceptor, proxies, allows_downloads: false, live: None, presentation }
+    }
+}
+
+impl Browser {
+    /// Opens a context with its own cookies, relay and interceptor, and one blank tab. A browser with a
+    /// saved profile opens only one, which has that profile's cookies. It fails if the context's
+    /// traffic does not go through the relay.
+    pub async fn open(&self, options: ContextOptions) -> Result<Context> {
+        let ContextOptions { warden: interceptor, proxies, allows_downloads, live, presentation } =
+            options;
+        let config = Config {
+            interceptor,
+            observer: live.map(|_| Arc::new(SessionObserver) as _),
+            driver: live.map_or(Driver::Program, |_| Driver::Commands),
+            presentation,
+            is_mobile: live.is_some_and(|session| session.is_mobile),
+            allows_downloads,
+            reaches_any_site: live.is_some_and(|session| !session.lists_sites),
+        };
+        self.open_context(config, proxies).await
+    }
+}
+
+impl Context {
+    pub async fn perform(
+        &self,
+        step: &Step,
+        deadline: &Deadline,
+        hook: &dyn InputHook,
+    ) -> Result<Done> {
+        begin_step(&self.shared, step)?;
+        let mut execution = Execution::new(&self.shared, step, deadline, hook);
+        if self.shared.config.driver == Driver::Commands {
+            return run_in_session(execution).await;
+        }
+        let result = execution.run().await;
+        execution.finish(result)
+    }
+}
