@@ -4,7 +4,7 @@ import js from "@eslint/js";
 // tsc sees them together, and finds the names that are undefined.
 export default [
   {
-    files: ["runtime/browser/src/page/**/*.js", "tests/src/bin/drift/page/*.js", "runtime/cli/src/show/page/*.js", "tests/src/bin/miniwob/page/*.js", "tests/src/**/*.mjs"],
+    files: ["runtime/browser/src/page/**/*.js", "tests/src/bin/drift/page/*.js", "runtime/server/src/dashboard/page/*.js", "tests/src/bin/miniwob/page/*.js", "tests/src/**/*.mjs"],
     languageOptions: { sourceType: "script" },
     rules: {
       ...js.configs.recommended.rules,
@@ -17,6 +17,6 @@ export default [
       "no-var": "error",
     },
   },
-  { files: ["runtime/cli/src/show/page/*.js", "tests/src/bin/drift/page/*.js", "tests/src/**/*.mjs"], ignores: ["**/capture.js"], languageOptions: { sourceType: "module" } },
+  { files: ["runtime/server/src/dashboard/page/*.js", "tests/src/bin/drift/page/*.js", "tests/src/**/*.mjs"], ignores: ["**/capture.js"], languageOptions: { sourceType: "module" } },
   { files: ["guest-sdk/**/*.js"], rules: js.configs.recommended.rules },
 ];

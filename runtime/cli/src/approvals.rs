@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use clap::Args;
 use refrain_host::Answer;
+use refrain_host::describe::{person, question};
 use refrain_language::Result;
 use refrain_language::site_rules::OfferKind;
 use serde_json::json;
 
 use crate::output::Output;
-use crate::{open_host, prompt, question, team};
+use crate::{open_host, temporal};
 
 #[derive(Args)]
 pub struct List {
@@ -56,7 +57,7 @@ pub struct Always {
 impl List {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let questions = match &self.temporal {
-            Some(address) => team::questions(address).await?,
+            Some(address) => temporal::questions(address).await?,
             None => open_host()?.store.open_questions()?,
         };
         let mut lines = Vec::new();
@@ -88,9 +89,9 @@ impl List {
 
 impl Arguments {
     pub async fn answer(self, answer: fn(String) -> Answer, output: Output) -> Result<ExitCode> {
-        let answer = answer(prompt::person("command line"));
+        let answer = answer(person("command line"));
         let question = match &self.temporal {
-            Some(address) => team::answer(address, &self.id, answer.clone()).await?,
+            Some(address) => temporal::answer(address, &self.id, answer.clone()).await?,
             None => open_host()?.store.answer(&self.id, &answer)?,
         };
         let verb = if matches!(answer, Answer::Yes(_)) { "Approved" } else { "Denied" };
@@ -109,7 +110,7 @@ impl Approve {
             (self.presses, OfferKind::Presses),
         ];
         if let Some((_, kind)) = kinds.into_iter().find(|(is_chosen, _)| *is_chosen) {
-            let (store, by) = (open_host()?.store, prompt::person("command line"));
+            let (store, by) = (open_host()?.store, person("command line"));
             let (question, offer) = store.answer_with_rule(&self.question.id, kind, &by)?;
             let line = format!("Saved for {}. {}", offer.site, question::rule(&offer));
             return Ok(output.succeed(
@@ -120,7 +121,7 @@ impl Approve {
         let Some(number) = self.always else {
             return self.question.answer(Answer::Yes, output).await;
         };
-        let (store, by) = (open_host()?.store, prompt::person("command line"));
+        let (store, by) = (open_host()?.store, person("command line"));
         let (question, rule) = store.approve_always(&self.question.id, number.get() - 1, &by)?;
         Ok(output.succeed(
             json!({ "id": question.id, "run": question.run, "always": rule }),

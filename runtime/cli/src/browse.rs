@@ -1,45 +1,25 @@
-//! The commands that drive a live browser. Each is a short-lived client of its session's daemon.
+//! The browser commands. Each is a short-lived client of its session's daemon.
 
-mod agent;
-mod cast;
 mod client;
-mod commands;
-mod daemon;
-mod folder;
-mod opening;
-mod place;
-mod policy;
-mod reply;
-mod session;
+mod flags;
+mod inputs;
+mod print;
 mod sessions;
 mod unsupported;
-mod wire;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::time::Duration;
 
-pub use agent::{ACTIONS, Driver};
-pub use cast::frame;
-use clap::{Args, FromArgMatches, Parser, Subcommand};
-pub use commands::{PageCommand, policy_names};
-pub use folder::Folder;
-pub use opening::Options;
+use clap::{FromArgMatches, Parser, Subcommand};
+use flags::Flags;
+use print::{Style, print};
+use refrain_host::CancellationToken;
+use refrain_host::session::command::{GROUPS, Group};
+use refrain_host::session::{self, DAEMON_ARGUMENT, PageCommand, SessionHandle};
 use refrain_language::{Error, Result};
-pub use reply::Reply;
-use reply::Style;
 use sessions::SessionCommand;
-pub use sessions::open_sessions;
-pub use wire::{Lent, Visit};
 
 use crate::output::Output;
-
-/// Some of the commands. Only one group's parser is built, as all would take a third of a command's time.
-struct Group {
-    title: &'static str,
-    has: fn(&str) -> bool,
-    add_to: fn(clap::Command) -> clap::Command,
-}
 
 #[derive(Parser)]
 struct Cli {
@@ -57,45 +37,11 @@ enum Command {
     Page(PageCommand),
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "For every browser command")]
-struct Flags {
-    /// The browser session [default: REFRAIN_SESSION, or `default`]
-    #[arg(short, long, global = true, value_name = "NAME")]
-    session: Option<String>,
-    /// Print one JSON object
-    #[arg(long, global = true)]
-    json: bool,
-    /// Print only the result
-    #[arg(long, global = true)]
-    raw: bool,
-    /// How long to wait, as in `500ms` or `10s` [default: 5s, 30s for `wait`, and 60s for a page]
-    #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
-    timeout: Option<Duration>,
-    /// Wait at a question for `refrain approve`, instead of ending with status 3
-    #[arg(long, global = true)]
-    wait: bool,
-    /// Save no snapshot after an action, which on a large page is most of its time
-    #[arg(long, global = true)]
-    no_snapshot: bool,
-    /// Put a longer result in a file; 0 never does [default: 50000, and 0 with --raw or --json]
-    #[arg(long, global = true, value_name = "BYTES")]
-    max_output: Option<usize>,
-}
-
-/// A bare number is milliseconds.
-fn duration(text: &str) -> Result<Duration, String> {
-    let parsed =
-        text.parse().map(Duration::from_millis).or_else(|_| humantime::parse_duration(text));
-    let in_range = parsed.ok().filter(|time| *time <= Duration::from_secs(24 * 3600));
-    in_range.ok_or_else(|| "write a time of up to 24h, as in `500ms` or `10s`".to_owned())
-}
-
 /// Carries out the command line if it is a browser command's.
 pub fn main() -> Option<ExitCode> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
-    if words.get(1).is_some_and(|word| word == daemon::ARGUMENT) {
-        return Some(daemon::main(words.get(2)?.to_str()?));
+    if words.get(1).is_some_and(|word| word == DAEMON_ARGUMENT) {
+        return Some(run_daemon(words.get(2)?.to_str()?));
     }
     // `help click` and `--help click` mean `click --help`.
     if words.len() > 2 && ["help", "--help", "-h"].iter().any(|word| words[1] == *word) {
@@ -105,7 +51,7 @@ pub fn main() -> Option<ExitCode> {
     let (name, has_session) = command_word(&words)?;
     let style = Style { is_json: words.iter().any(|word| word == "--json"), is_raw: false };
     if let Some(error) = unsupported::explain(name, has_session) {
-        return Some(Reply::from(error).print(style));
+        return Some(print(&error.into(), style));
     }
     let group = groups().find(|group| (group.has)(name))?;
     let parser = (group.add_to)(Flags::parser()).max_term_width(100).disable_help_subcommand(true);
@@ -113,15 +59,37 @@ pub fn main() -> Option<ExitCode> {
         match parser.try_get_matches_from(&words).and_then(|found| Cli::from_arg_matches(&found)) {
             Ok(cli) => cli,
             Err(error) if error.use_stderr() && style.is_json => {
-                return Some(Reply::from(crate::usage_error(&error)).print(style));
+                return Some(print(&crate::usage_error(&error).into(), style));
             }
             Err(error) => {
                 let _ = error.print();
                 return Some(ExitCode::from(u8::from(error.use_stderr())));
             }
         };
-    let style = Style { is_json: cli.flags.json, is_raw: cli.flags.raw };
-    Some(cli.execute(style).unwrap_or_else(|error| Reply::from(error).print(style)))
+    let style = cli.flags.style();
+    Some(cli.execute(style).unwrap_or_else(|error| print(&error.into(), style)))
+}
+
+fn run_daemon(name: &str) -> ExitCode {
+    // Leave the terminal's session, so that the daemon outlives it.
+    let _ = rustix::process::setsid();
+    crate::output::show_warnings();
+    let running = || {
+        let handle = SessionHandle::new(&crate::home().map_err(std::io::Error::other)?, name);
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let ended = runtime.block_on(async {
+            let stop = CancellationToken::new();
+            crate::run::flags::cancel_on_signals(&stop);
+            session::run_daemon(handle, stop).await
+        });
+        runtime.shutdown_background();
+        ended
+    };
+    if let Err(error) = running() {
+        tracing::warn!("the daemon cannot run: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 /// The first word that is no option, and whether a session is named before it.
@@ -142,38 +110,13 @@ impl Cli {
     fn execute(self, style: Style) -> Result<ExitCode> {
         match self.command {
             Command::Session(command) => command.execute(&self.flags, Output::new(style.is_json)),
-            Command::Page(command) => Ok(client::carry_out(command, &self.flags)?.print(style)),
+            Command::Page(command) => Ok(print(&client::execute(command, &self.flags)?, style)),
         }
     }
 }
 
-impl Flags {
-    fn parser() -> clap::Command {
-        Self::augment_args(clap::Command::new("refrain")).next_help_heading(None)
-    }
-
-    fn session_name(&self) -> Result<String> {
-        let named = |variable| std::env::var(variable).ok().filter(|name| !name.is_empty());
-        let name =
-            self.session.clone().or(named("REFRAIN_SESSION")).or(named("PLAYWRIGHT_CLI_SESSION"));
-        let name = name.unwrap_or("default".into());
-        refrain_host::check_name(&name, "session").map(|()| name)
-    }
-}
-
-impl Group {
-    const fn of<Commands: Subcommand>(title: &'static str) -> Self {
-        Self { title, has: Commands::has_subcommand, add_to: Commands::augment_subcommands }
-    }
-
-    fn names(&self) -> Vec<String> {
-        let parser = (self.add_to)(clap::Command::new("group"));
-        parser.get_subcommands().map(|command| command.get_name().to_owned()).collect()
-    }
-}
-
 fn groups() -> impl Iterator<Item = Group> {
-    [Group::of::<SessionCommand>("Sessions")].into_iter().chain(commands::GROUPS)
+    [Group::of::<SessionCommand>("Sessions")].into_iter().chain(GROUPS)
 }
 
 /// Every browser command, and the options that they share.
@@ -200,8 +143,8 @@ pub fn overview() -> String {
     text
 }
 
-/// The error for a word that is a slip for a browser command.
-pub fn slip(word: &str) -> Option<Error> {
+/// The error for a word that is a misspelling of a browser command.
+pub fn misspelling(word: &str) -> Option<Error> {
     let names: Vec<_> = groups().flat_map(|group| group.names()).collect();
     let hint = refrain_language::did_you_mean(word, names.iter().map(String::as_str))?;
     Some(Error::input(format!("there is no command `{word}`")).hint(hint))

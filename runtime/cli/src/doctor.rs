@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::routing::{get, post};
+use refrain_host::session::{SessionHandle, command};
 use refrain_host::{
     Browser, Host, Keychain, LaunchOptions, LiveSettings, Macro, Policy, Profiles, Proxies,
     RunOptions,
@@ -13,7 +14,6 @@ use refrain_language::{Code, Error, Flow, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::browse;
 use crate::output::Output;
 
 #[derive(Serialize)]
@@ -32,7 +32,7 @@ pub async fn execute(output: Output) -> Result<ExitCode> {
     let path_of = |launch: &LaunchOptions| {
         refrain_browser::find_browser(launch).map(|path| path.display().to_string())
     };
-    let policy = Policy::of_home(&home, browse::policy_names);
+    let policy = Policy::of_home(&home, command::names);
     let needed = [
         ("store", Host::open(&home).map(|_| home.display().to_string())),
         (
@@ -110,8 +110,8 @@ fn sandbox() -> Result<String> {
 }
 
 fn sessions() -> Result<String> {
-    let open = browse::open_sessions()?;
-    match open.iter().find(|(.., is_ours)| !is_ours) {
+    let open = SessionHandle::all_open(&crate::home()?)?;
+    match open.iter().find(|(_, info)| !info.is_compatible()) {
         Some((name, ..)) => Err(Error::input(format!("`{name}` was opened by another version"))
             .hint("`open` it anew, or `close` it.")),
         None => Ok(format!("{} open", open.len())),

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use clap::Args;
 use refrain_compiler::{build_wasm, has_manifest, is_script};
-use refrain_host::Macro;
+use refrain_host::source::LoadContext;
+use refrain_host::{Macro, describe};
 use refrain_language::{Error, Result, format};
 use refrain_recorder::import;
 use serde_json::json;
@@ -52,7 +53,7 @@ impl Lint {
         let text = files::text_of(&self.flow, bytes)?;
         let is_flow = !is_script(&self.flow.to_string_lossy()) && !import::is_recording(&text);
         let problems = if is_flow { format::lint(&text) } else { format::Problems::default() };
-        source::show(&problems, &self.flow, &text, output);
+        output.show_problems(&problems, &self.flow, &text);
         let describe = |problem: &format::Problem| {
             let severity = if problem.is_warning { "warning" } else { "error" };
             json!({ "severity": severity, "line": problem.line, "column": problem.column, "message": problem.message, "hint": problem.hint })
@@ -111,13 +112,13 @@ impl Compile {
         let manifest = self.manifest.as_ref().map(|path| {
             let text = files::text_of(path, files::read(path)?)?;
             format::parse_header(&text).map_err(|problems| {
-                source::show(&problems, path, &text, output);
+                output.show_problems(&problems, path, &text);
                 problems.to_error(&path.to_string_lossy())
             })
         });
         let built = build_wasm(wasm, manifest.transpose()?)
             .map_err(|error| source::about(&self.source, error))?;
-        // A toolchain's output lies deep in its build folder, so its paths start where the person is.
+        // A toolchain's output lies deep in its build folder, so paths are relative to the manifest or the current folder.
         Loader::local(output).finish(built, self.manifest.as_deref().unwrap_or("manifest".as_ref()))
     }
 }
@@ -126,6 +127,6 @@ impl Inspect {
     pub fn execute(self, output: Output) -> Result<ExitCode> {
         let code = Source::read(&self.path, output)?.code;
         let fields = json!({ "digest": code.digest(), "bytes": code.bytes().len(), "manifest": code.manifest() });
-        Ok(output.succeed(fields, trust::describe(&code)))
+        Ok(output.succeed(fields, describe::summary(&code)))
     }
 }

@@ -1,14 +1,15 @@
 //! `import`: turns a recording of Chrome's Recorder or Selenium IDE into a flow.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use refrain_language::{Code, Error, Flow, Result};
-use refrain_recorder::import::{Imported, Note, import};
+use refrain_host::source::LoadContext;
+use refrain_language::{Error, Flow, Result};
+use refrain_recorder::import::{Imported, import};
 use serde_json::json;
 
-use crate::output::{Output, Tone, say};
+use crate::output::Output;
 use crate::record::file::FlowFile;
 use crate::{files, source};
 
@@ -39,8 +40,8 @@ impl Arguments {
         let Imported { flow, notes, .. } = import(&text, self.test.as_deref())
             .map_err(|error| source::about(&self.file, error))?;
         file.save(&flow.to_yaml())?;
-        notes.iter().for_each(show);
-        // The flow is kept whatever is wrong with it, as it is the quickest thing to mend.
+        notes.iter().for_each(|note| output.show_note(note));
+        // Check the flow only after saving it, so that the person can fix it in the file.
         Flow::parse(&flow.to_yaml())
             .map_err(|problems| problems.to_error(&path.to_string_lossy()))?;
         let secrets: Vec<_> =
@@ -57,28 +58,4 @@ impl Arguments {
             lines.into_iter().flatten(),
         ))
     }
-}
-
-/// A recording as the text of a flow, unless a step of it would fail the run halfway.
-pub fn whole(path: &Path, text: &str) -> Result<String> {
-    let Imported { flow, notes, .. } =
-        import(text, None).map_err(|error| source::about(path, error))?;
-    notes.iter().for_each(show);
-    match notes.iter().find(|note| note.is_unsupported) {
-        None => Ok(flow.to_yaml()),
-        Some(Note { step, reason, .. }) => Err(source::about(
-            path,
-            Error::new(Code::Flow, format!("{step} cannot be carried over: {reason}")),
-        )
-        .hint("`refrain import` writes a flow in which you can replace it.")),
-    }
-}
-
-fn show(note: &Note) {
-    let (tone, verdict) = if note.is_unsupported {
-        (Tone::Notable, "Unsupported")
-    } else {
-        (Tone::Faint, "Left out")
-    };
-    say(tone, &format!("{verdict}: {}: {}.", note.step, note.reason));
 }

@@ -7,16 +7,17 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use fetch::fetch;
-use refrain_host::{LibraryEntry, Macro, Store, timestamp};
+use refrain_host::{LibraryEntry, Macro, Store, describe, timestamp};
 use refrain_language::template::is_name;
 use refrain_language::{Error, Result, shorten};
+use refrain_server::skill;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use url::Url;
 
 use crate::output::Output;
 use crate::source::Loader;
-use crate::{files, skill, trust};
+use crate::{files, trust};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -110,7 +111,7 @@ impl Add {
         }
         let is_granted = trust::grant_if_own(store, &code)?;
         store.add_to_library(&name, &origin, &code)?;
-        let mut lines = trust::describe(&code);
+        let mut lines = describe::summary(&code);
         lines.push(format!("Added. Run it with `refrain run {name}`."));
         lines.extend((!is_granted).then(|| trust::WILL_ASK.into()));
         Ok(output.succeed(

@@ -5,27 +5,23 @@ mod batch;
 mod browse;
 mod demo;
 mod doctor;
-mod files;
 mod flows;
 mod import;
 mod library;
-mod loopback;
 mod manual;
 mod mcp;
 mod new;
 mod output;
 mod profile;
 mod prompt;
-mod question;
 mod record;
 mod rules;
 mod run;
 mod runs;
 mod secret;
 mod show;
-mod skill;
 mod source;
-mod team;
+mod temporal;
 mod trust;
 
 use std::path::PathBuf;
@@ -35,8 +31,10 @@ use std::sync::LazyLock;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::Output;
-use refrain_host::{Answer, Host};
+use refrain_host::{Answer, Host, files};
 use refrain_language::{Error, Result};
+use refrain_server::skill;
+use temporal as team;
 
 const EXIT_STATUSES: &str = "Exit status: 0 done, 1 a step or a browser command failed, 2 bad usage or input, \
     3 approval missing or refused, 4 outcome unknown, 5 a sandbox rule or limit was broken.";
@@ -100,9 +98,9 @@ enum Command {
     /// Carry a stopped run on after its last finished write
     Resume(run::Resume),
     /// Take rows from Temporal, and run them on this machine
-    Worker(Box<team::Worker>),
+    Worker(Box<temporal::Worker>),
     /// Say what became of a row that a worker left unfinished after a write
-    Settle(team::Settle),
+    Settle(temporal::Settle),
     /// Re-execute a run from its journal, with no browser
     Replay(runs::Replay),
     /// Keep secrets in the keychain, or fetch them with a command
@@ -131,9 +129,9 @@ fn main() -> ExitCode {
             if error.kind() == ErrorKind::InvalidSubcommand
                 && error.get(ContextKind::SuggestedSubcommand).is_none()
                 && let Some(word) = error.get(ContextKind::InvalidSubcommand)
-                && let Some(slip) = browse::slip(&word.to_string()) =>
+                && let Some(error) = browse::misspelling(&word.to_string()) =>
         {
-            return Output::new(is_json).fail(&slip);
+            return Output::new(is_json).fail(&error);
         }
         Err(error) if error.use_stderr() && is_json => {
             return Output::new(true).fail(&usage_error(&error));
@@ -205,8 +203,8 @@ impl Command {
             Self::Show(arguments) => arguments.execute(output).await,
             Self::Mcp(arguments) => arguments.execute(output).await,
             Self::Skill => Ok(output.succeed(
-                serde_json::json!({ "skill": skill::OWN }),
-                skill::OWN.lines().map(str::to_owned),
+                serde_json::json!({ "skill": skill::REFRAIN }),
+                skill::REFRAIN.lines().map(str::to_owned),
             )),
             Self::Deny(arguments) => arguments.answer(Answer::No, output).await,
             Self::Worker(arguments) => arguments.execute(output).await,

@@ -27,7 +27,7 @@ impl Output {
         Self { is_json }
     }
 
-    /// Ends a command well, with `fields` for a program or `lines` for a person.
+    /// Reports success, with `fields` for a program or `lines` for a person.
     pub fn succeed(self, fields: Value, lines: impl IntoIterator<Item = String>) -> ExitCode {
         if self.is_json {
             print_json(json!({ "ok": true }), fields);
@@ -64,12 +64,12 @@ pub fn print_json(mut object: Value, fields: Value) {
     print(&printable_json(&object));
 }
 
-/// A reader that has gone, as `head` does, is no reason to stop a run halfway.
+/// Ignores a closed pipe, as after `| head`, which must not stop a run halfway.
 fn print(line: &str) {
     let _ = writeln!(std::io::stdout(), "{line}");
 }
 
-/// Writes one line to stderr. Whatever is in it stays text.
+/// Writes one line to stderr. Control characters are escaped.
 pub fn say(tone: Tone, line: &str) {
     let (line, mut stderr) = (printable(line), std::io::stderr());
     let has_colour =

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Subcommand;
-pub use flags::{BrowserFlags, cdp_address, profile_wanted};
-use refrain_host::{Browser, LaunchOptions, LiveSettings, Profiles, Writes};
+pub use flags::BrowserFlags;
+use refrain_host::{LaunchOptions, Profiles};
 use refrain_language::site::parse_base;
 use refrain_language::storage::StorageState;
-use refrain_language::{Action, Error, Operation, Result, Step, StepOptions};
+use refrain_language::{Error, Result};
 use serde_json::json;
 
 use crate::files;
@@ -84,7 +84,7 @@ impl Command {
             }
             Self::Clone { original, name, count: Some(count) } => {
                 let names: Vec<_> = (1..=count).map(|number| format!("{name}-{number}")).collect();
-                // The one that exists gives its error before any is made.
+                // Try a name that is taken first, so that its error comes before any copy is made.
                 let in_order = names.iter().filter(|name| profiles.has(name)).chain(&names);
                 in_order.into_iter().try_for_each(|name| profiles.copy(&original, name))?;
                 let line = format!(
@@ -104,8 +104,9 @@ impl Command {
                     &path,
                     &files::text_of(&path, files::read(&path).map_err(unread)?)?,
                 )?;
+                let host = crate::open_host()?;
                 profiles.add(&name)?;
-                if let Err(error) = load_state(&profiles, &name, state).await {
+                if let Err(error) = host.load_into_profile(&name, state).await {
                     return profiles.remove(&name).and(Err(error));
                 }
                 made(&name)
@@ -125,22 +126,4 @@ impl Command {
             }
         })
     }
-}
-
-/// Only a browser can write a profile's cookies. It reaches no site for this.
-async fn load_state(profiles: &Profiles, name: &str, state: StorageState) -> Result<()> {
-    let (mut launch, mut settings) = (LaunchOptions::default(), LiveSettings::default());
-    (launch.profile, settings.name, settings.writes) =
-        (Some(profiles.hold(name)?), format!("for the profile {name}"), Writes::Deny);
-    let browser = Browser::launch(&launch).await?;
-    let mut live = crate::open_host()?.open_live(&browser, &settings).await?;
-    let loaded = live
-        .act(Step {
-            action: Action::Operate(Operation::LoadState(state)),
-            options: StepOptions::default(),
-        })
-        .await;
-    let failure = live.close(loaded.err()).await;
-    browser.close().await;
-    failure.map_or(Ok(()), Err)
 }

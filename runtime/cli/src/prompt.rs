@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::sync::{Arc, LazyLock};
 
 use async_trait::async_trait;
+use refrain_host::describe::{person, question};
 use refrain_host::{Answer, Approver, Question, Secret, SecretSource, Subject, Waiting};
 use refrain_language::{Code, Error, Result};
 use rustix::termios::{QueueSelector, tcflush};
@@ -11,21 +12,12 @@ use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 
 use crate::output::{Tone, say};
-use crate::question;
 
-/// A read cannot be cancelled, so one that a question left behind serves the next.
+/// A read of the terminal cannot be cancelled, so the next question reuses one that is still pending.
 static READING: LazyLock<Mutex<Option<JoinHandle<Option<String>>>>> = LazyLock::new(Mutex::default);
 
 pub fn has_terminal() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
-}
-
-/// Who is answering, for the journal.
-pub fn person(through: &str) -> String {
-    let user = std::env::var("USER")
-        .or(std::env::var("LOGNAME"))
-        .unwrap_or_else(|_| format!("user {}", rustix::process::getuid().as_raw()));
-    format!("{user} ({through})")
 }
 
 /// `None` if the input ends. With a `default`, Enter alone gives that.
@@ -40,7 +32,7 @@ async fn choose(
     other: &[&'static str],
 ) -> Option<&'static str> {
     let mut reading = READING.lock().await;
-    // What was typed before the question appeared is no answer to it.
+    // Discard what was typed before the question appeared.
     reading.take_if(|earlier| earlier.is_finished());
     let _ = tcflush(std::io::stdin(), QueueSelector::IFlush);
     loop {
@@ -80,14 +72,7 @@ impl Approver for Person {
         let Some(waiting) = self.waiting.as_ref().filter(|_| !is_outcome) else {
             return here.await.unwrap_or(Ok(Answer::Absent));
         };
-        say(
-            Tone::Notable,
-            &format!(
-                "Waiting until {} for `refrain approve {id}` or `refrain deny {id}`.",
-                question.expires_at,
-                id = question.id
-            ),
-        );
+        say_waiting(question);
         tokio::select! {
             Some(answer) = here => answer,
             answer = waiting.ask(question) => answer,
@@ -116,6 +101,12 @@ async fn ask_here(question: &Question, is_outcome: bool) -> Option<Result<Answer
         None if key == "y" => Ok(Answer::Yes(by)),
         None => Ok(Answer::No(by)),
     })
+}
+
+pub fn say_waiting(Question { id, expires_at, .. }: &Question) {
+    let line =
+        format!("Waiting until {expires_at} for `refrain approve {id}` or `refrain deny {id}`.");
+    say(Tone::Notable, &line);
 }
 
 pub fn show(question: &Question) {

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 
 use clap::Args;
 use flags::{SharedFlags, StartFlags};
-use refrain_host::Finished;
+pub use refrain_host::describe::lost_outputs;
+use refrain_host::{Finished, describe};
 use refrain_language::format::Learned;
 use refrain_language::template::text_of;
 use refrain_language::{Code, Error, Result, Value, format};
@@ -15,7 +16,7 @@ use serde_json::json;
 
 use crate::output::{Output, Tone, say};
 use crate::source::Source;
-use crate::{files, open_host, prompt, team, trust};
+use crate::{files, open_host, prompt, temporal, trust};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,7 +26,7 @@ pub struct Arguments {
     #[command(flatten)]
     flags: StartFlags,
     #[command(flatten)]
-    submit: team::Submit,
+    submit: temporal::Submit,
 }
 
 #[derive(Args)]
@@ -65,7 +66,7 @@ impl Arguments {
             .chain(gates);
         let lines = [usage]
             .into_iter()
-            .chain(trust::usage(manifest))
+            .chain(describe::usage(manifest))
             .chain(gates)
             .chain(["`refrain run --help` lists the options.".into()]);
         Ok(output.succeed(json!({ "name": manifest.name, "params": manifest.params, "outputs": manifest.outputs }), lines))
@@ -115,7 +116,7 @@ impl Resume {
     }
 }
 
-/// The writes have been made, so a failure here must not take the place of their result.
+/// Only warns if it fails, because the run's writes have been made and its result must still show.
 pub fn update(source: &Source, learned: &Learned) {
     if let Some(Err(error)) = source.text.as_ref().map(|text| rewrite(source, text, learned)) {
         say(Tone::Bad, &format!("The flow was not updated: {error}"));
@@ -180,10 +181,6 @@ pub fn report(finished: &Finished, output: Output) -> ExitCode {
         say(Tone::Notable, "The dry run stopped here, before this question.");
     }
     output.succeed(fields, output_lines(outputs, lost))
-}
-
-pub fn lost_outputs(names: &[String]) -> String {
-    format!("These outputs were lost when the run stopped: {}.", names.join(", "))
 }
 
 pub fn output_lines(

@@ -19,7 +19,7 @@ pub enum Command {
         /// Let it go to this site alone, whatever a macro asks for (repeatable)
         #[arg(long = "site", value_name = "ORIGIN")]
         sites: Vec<SitePattern>,
-        // Caught here, as the parser's own error would print it.
+        // Accepted only to be refused, because clap's own error would print the secret.
         #[arg(hide = true)]
         value: Option<String>,
         /// A program and its arguments, such as `-- pass show shop`; the first line that it prints is the secret

@@ -1,19 +1,19 @@
 //! `worker`, `settle` and `--temporal`. Every build knows them, so that one without Temporal can say so.
 #![cfg_attr(not(feature = "temporal"), allow(dead_code))]
 
-#[cfg_attr(feature = "temporal", path = "team/linked.rs")]
-#[cfg_attr(not(feature = "temporal"), path = "team/absent.rs")]
-mod temporal;
+#[cfg_attr(feature = "temporal", path = "temporal/linked.rs")]
+#[cfg_attr(not(feature = "temporal"), path = "temporal/absent.rs")]
+mod backend;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+pub use backend::{answer, questions};
 use clap::Args;
 use refrain_host::{Answer, Approver, Question, RunOptions};
 use refrain_language::{Error, Result};
 use serde_json::json;
-pub use temporal::{answer, questions};
 
 use crate::output::{Output, Tone, say};
 use crate::prompt::Person;
@@ -70,7 +70,7 @@ pub struct Settle {
 }
 
 impl Submit {
-    /// With --temporal, gives the options a courier.
+    /// With --temporal, makes the run go to a worker.
     pub async fn apply(&self, flags: &JobFlags, options: &mut RunOptions) -> Result<()> {
         let Some(address) = &self.temporal else { return Ok(()) };
         if let Some(flag) = flags.shared.machine.first_given() {
@@ -88,7 +88,7 @@ impl Submit {
             return Err(Error::input(format!("{flag} works only on this machine"))
                 .hint("Leave out --temporal for that run."));
         }
-        options.courier = Some(temporal::courier(address, &self.queue).await?);
+        options.courier = Some(backend::dispatcher(address, &self.queue).await?);
         options.approver =
             Arc::new(Relayed { waits_at: flags.shared.wait.then(|| address.clone()) });
         Ok(())
@@ -119,14 +119,14 @@ impl Approver for Relayed {
 
 impl Worker {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
-        temporal::work(self).await?;
+        backend::work(self).await?;
         Ok(output.succeed(json!({}), ["The worker has ended.".into()]))
     }
 }
 
 impl Settle {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
-        temporal::settle(&self).await?;
+        backend::settle(&self).await?;
         let line = match self.done {
             true => {
                 "The row counts as done. Give its command again to bring the results up to date."

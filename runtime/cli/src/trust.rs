@@ -1,8 +1,6 @@
 //! Gets a person's grant for a macro that is not their own.
 
-mod description;
-
-pub use description::{describe, lines, usage};
+use refrain_host::describe::{lines, summary};
 use refrain_host::{Macro, Requests, Store, requests};
 use refrain_language::{Code, Error, Manifest, Result};
 
@@ -12,7 +10,7 @@ use crate::prompt;
 pub const WILL_ASK: &str =
     "It holds code that was not compiled from source here, so its first run asks for a grant.";
 
-/// Grants a macro that needs no grant from anyone, so that its compiled form needs none either.
+/// Saves a grant for a macro that was built here from source, so that its compiled file needs none.
 pub fn grant_if_own(store: &Store, code: &Macro) -> Result<bool> {
     let is_own = store.ungranted(code)?.is_empty();
     if is_own {
@@ -21,11 +19,11 @@ pub fn grant_if_own(store: &Store, code: &Macro) -> Result<bool> {
     Ok(is_own)
 }
 
-/// Asks about each stranger in a macro. With no one to ask, it shows them, and the host refuses the run.
+/// Asks for each grant that a macro or its callees lack. With no one to ask, it shows them, and the host refuses the run.
 pub async fn obtain_grants(store: &Store, code: &Macro, is_trusted: bool) -> Result<()> {
-    for stranger in store.ungranted(code)? {
+    for ungranted in store.ungranted(code)? {
         if !is_trusted {
-            present(store, stranger)?;
+            present(store, ungranted)?;
             if !prompt::has_terminal() {
                 return Ok(());
             }
@@ -36,7 +34,7 @@ pub async fn obtain_grants(store: &Store, code: &Macro, is_trusted: bool) -> Res
                 ));
             }
         }
-        store.grant(stranger)?;
+        store.grant(ungranted)?;
     }
     Ok(())
 }
@@ -50,7 +48,7 @@ fn present(store: &Store, code: &Macro) -> Result<()> {
             None => "This macro was not compiled here, and has not run here before.",
         },
     );
-    describe(code).iter().for_each(|line| say(Tone::Plain, line));
+    summary(code).iter().for_each(|line| say(Tone::Plain, line));
     let Some(earlier) = earlier else { return Ok(()) };
     let news = lines(newly_wanted(code.manifest(), &earlier));
     say(

@@ -1,10 +1,13 @@
-//! A macro and its manifest in plain words.
+//! Macros, questions and runs in plain words, for the terminal, the dashboard and agents alike.
 
-use refrain_host::{Macro, Requests, requests};
+pub mod question;
+
 use refrain_language::Manifest;
 
-/// Its name, its use and all that it asks for.
-pub fn describe(code: &Macro) -> Vec<String> {
+use crate::{Macro, Requests, requests};
+
+/// A macro's name, its use and all that it asks for.
+pub fn summary(code: &Macro) -> Vec<String> {
     let title = format!("Macro “{}”, sha256:{}", code.manifest().name, code.digest());
     [vec![title], usage(code.manifest()), lines(requests(code.manifest()))].concat()
 }
@@ -39,4 +42,16 @@ pub fn lines(sections: Requests) -> Vec<String> {
                 .chain(entries.into_iter().map(|entry| format!("  {entry}")))
         })
         .collect()
+}
+
+pub fn lost_outputs(names: &[String]) -> String {
+    format!("These outputs were lost when the run stopped: {}.", names.join(", "))
+}
+
+/// Who made a decision and through what, for the journal.
+pub fn person(through: &str) -> String {
+    let user = std::env::var("USER")
+        .or(std::env::var("LOGNAME"))
+        .unwrap_or_else(|_| format!("user {}", rustix::process::getuid().as_raw()));
+    format!("{user} ({through})")
 }

@@ -3,8 +3,9 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use refrain_host::Macro;
 use refrain_language::{Code, Error, Result};
+
+use crate::Macro;
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

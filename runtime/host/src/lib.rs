@@ -22,6 +22,7 @@
 //! | keep secrets where you like | [`SecretSource`] |
 //! | work with past runs | [`Host::resume`], [`Host::replay`], [`Host::report`], [`Store`] |
 //! | open several sessions in one browser | [`Browser`], [`Host::open_live`], [`Live`] |
+//! | give the browser commands of `refrain`, in this process or to a daemon | [`session`] |
 //!
 //! By default no one is asked, so a write that needs a yes is not sent. Every failure is an
 //! [`Error`] with a stable [`Code`]. It needs Chromium or Chrome, and a Tokio runtime with I/O and
@@ -31,11 +32,14 @@ mod approval;
 mod batch;
 mod call;
 mod config;
+#[doc(hidden)]
+pub mod describe;
 mod embedding;
 mod errand;
+#[doc(hidden)]
+pub mod files;
 mod gate;
 mod har;
-mod live;
 mod macros;
 mod pilot;
 mod profiles;
@@ -44,6 +48,9 @@ mod report;
 mod run;
 mod sandbox;
 mod secrets;
+pub mod session;
+#[doc(hidden)]
+pub mod source;
 mod store;
 
 use std::path::{Path, PathBuf};
@@ -56,7 +63,6 @@ pub use batch::{
 };
 pub use config::Config;
 pub use gate::Witness;
-pub use live::{Live, LiveSettings, Page, PageOptions, Policy, Rule, Writes};
 pub use macros::{Macro, Requests, requests};
 pub use profiles::{ProfileEntry, Profiles, check_name};
 pub use refrain_browser::{
@@ -77,6 +83,8 @@ pub use secrets::{
     Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored, is_guessable,
     missing_secret,
 };
+pub use session::live::{Live, LiveSettings, Page, PageOptions, Writes};
+pub use session::policy::{Policy, Rule};
 pub use store::{
     LibraryEntry, RuleChange, RunStatus, RunSummary, SecretEntry, Sent, StandingEntry, Store,
     Watching, WriteOutcome,
@@ -91,6 +99,7 @@ pub struct Host {
     /// What its `config.toml` says.
     pub config: Config,
     sandbox: sandbox::Sandbox,
+    home: PathBuf,
 }
 
 impl Host {
@@ -101,7 +110,13 @@ impl Host {
             config: Config::read(home)?,
             sandbox: sandbox::Sandbox::new(home.join("cache"))?,
             store,
+            home: home.to_owned(),
         })
+    }
+
+    /// The folder that it was opened on.
+    pub fn home(&self) -> &Path {
+        &self.home
     }
 
     /// `REFRAIN_HOME`, or else the platform's data folder.

@@ -4,13 +4,12 @@
 use std::path::{Path, PathBuf};
 
 use refrain_compiler::{Built, build_flow, build_script, is_script};
-use refrain_host::{LibraryEntry, Macro};
 use refrain_language::template::is_name;
 use refrain_language::{Code, Error, Flow, Result, Statement, format};
-use refrain_recorder::import;
+use refrain_recorder::import::{self, Imported, Note};
 
 use crate::files::{folder_of, read, text_of};
-use crate::output::{Output, Tone, say};
+use crate::{LibraryEntry, Macro, Store};
 
 pub struct Source {
     pub path: PathBuf,
@@ -21,41 +20,55 @@ pub struct Source {
     pub folder: PathBuf,
 }
 
+/// What a [`Loader`] needs from its caller.
+pub trait LoadContext: Copy {
+    /// Called only if a macro of the library is named.
+    fn store(self) -> Result<Store>;
+    fn show_problems(self, _problems: &format::Problems, _path: &Path, _text: &str) {}
+    fn show_note(self, _note: &Note) {}
+}
+
+/// It shows nothing.
+impl LoadContext for &Store {
+    fn store(self) -> Result<Store> {
+        Ok(self.clone())
+    }
+}
+
 /// Reads one macro, and those that it calls.
-pub struct Loader {
-    output: Output,
+pub struct Loader<C> {
+    context: C,
     /// How many callers it has above it.
     depth: usize,
-    /// It was fetched or an agent wrote it, so it is a stranger's and can name no file on this machine.
+    /// It was fetched or an agent wrote it, so it needs a grant and can name no file on this machine.
     is_remote: bool,
     may_call_library: bool,
 }
 
 impl Source {
-    pub fn read(path: &Path, output: Output) -> Result<Self> {
-        Loader::local(output).named(Path::new(""), path)
+    pub fn read(path: &Path, context: impl LoadContext) -> Result<Self> {
+        Loader::local(context).named(Path::new(""), path)
     }
 }
 
-impl Loader {
-    pub fn local(output: Output) -> Self {
-        Self { output, depth: 0, is_remote: false, may_call_library: false }
+impl<C: LoadContext> Loader<C> {
+    pub fn local(context: C) -> Self {
+        Self { context, depth: 0, is_remote: false, may_call_library: false }
     }
 
-    pub fn remote(output: Output) -> Self {
-        Self { is_remote: true, ..Self::local(output) }
+    pub fn remote(context: C) -> Self {
+        Self { is_remote: true, ..Self::local(context) }
     }
 
-    /// It prints nothing.
-    pub fn of_agent() -> Self {
-        Self { may_call_library: true, ..Self::remote(Output::new(true)) }
+    pub fn of_agent(context: C) -> Self {
+        Self { may_call_library: true, ..Self::remote(context) }
     }
 
-    /// A bare name is the library's first, so that a stray file cannot stand in for a macro.
+    /// A bare name is looked up in the library first, so that a stray file cannot stand in for a macro.
     fn named(&self, folder: &Path, name: &Path) -> Result<Source> {
         let path = folder.join(name);
         if let Some(name) = name.to_str().filter(|name| is_name(name)) {
-            let store = crate::open_host()?.store;
+            let store = self.context.store()?;
             match store.library_entry(name) {
                 Ok(entry) => {
                     let folder = origin_folder(&entry).unwrap_or(Path::new(".")).to_owned();
@@ -99,9 +112,9 @@ impl Loader {
             return Ok(source(own(self.finish(built, path)?), None));
         }
         let is_recording = import::is_recording(&text) || has_ending(path, "side");
-        let text = if is_recording { crate::import::whole(path, &text)? } else { text };
+        let text = if is_recording { self.import(path, &text)? } else { text };
         let flow = Flow::parse(&text).map_err(|problems| {
-            show(&problems, path, &text, self.output);
+            self.context.show_problems(&problems, path, &text);
             problems.to_error(&path.to_string_lossy())
         })?;
         let code = self.finish(build_flow(&flow)?, path)?;
@@ -109,12 +122,27 @@ impl Loader {
         Ok(source(own(code), (!is_recording).then_some(text)))
     }
 
+    /// A recording as the text of a flow, unless a step of it would fail the run halfway.
+    fn import(&self, path: &Path, text: &str) -> Result<String> {
+        let Imported { flow, notes, .. } =
+            import::import(text, None).map_err(|error| about(path, error))?;
+        notes.iter().for_each(|note| self.context.show_note(note));
+        match notes.iter().find(|note| note.is_unsupported) {
+            None => Ok(flow.to_yaml()),
+            Some(Note { step, reason, .. }) => Err(about(
+                path,
+                Error::new(Code::Flow, format!("{step} cannot be carried over: {reason}")),
+            )
+            .hint("`refrain import` writes a flow in which you can replace it.")),
+        }
+    }
+
     /// Packs in the macros that the manifest of `path` lists.
     pub fn finish(&self, built: Built, path: &Path) -> Result<Macro> {
-        Macro::from_built(built, |place| {
+        Macro::from_built(built, |callee| {
             if self.may_call_library {
-                let store = crate::open_host()?.store;
-                return store.library_macro(&store.library_entry(place)?);
+                let store = self.context.store()?;
+                return store.library_macro(&store.library_entry(callee)?);
             }
             if self.is_remote {
                 return Err(Error::input("source that was fetched cannot call other macros")
@@ -128,13 +156,13 @@ impl Loader {
                 return Err(about(path, Error::input(message)));
             }
             Ok(Self { depth: self.depth + 1, ..*self }
-                .named(folder_of(path), Path::new(place))?
+                .named(folder_of(path), Path::new(callee))?
                 .code)
         })
     }
 }
 
-/// Finds a parameter that a `call` lacks or misspells before the steps that come first have run.
+/// Reports a missing or misspelt parameter of a `call` now, before any earlier step has run.
 fn check_calls(flow: &Flow, code: &Macro) -> Result<()> {
     for (number, statement) in (1..).zip(flow.statements()) {
         let Statement::Call { name, with, .. } = statement else { continue };
@@ -165,15 +193,6 @@ pub fn origin_folder(entry: &LibraryEntry) -> Option<&Path> {
 
 pub fn about(path: &Path, error: Error) -> Error {
     Error { message: format!("{}: {error}", path.display()), ..error }
-}
-
-pub fn show(problems: &format::Problems, path: &Path, text: &str, output: Output) {
-    if !output.is_json {
-        problems
-            .render(&path.to_string_lossy(), text)
-            .lines()
-            .for_each(|line| say(Tone::Plain, line));
-    }
 }
 
 pub fn is_wasm(path: &Path, bytes: &[u8]) -> bool {

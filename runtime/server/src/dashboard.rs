@@ -1,8 +1,7 @@
-//! `show`: the dashboard, where a person watches and answers.
+//! The dashboard, where a person watches and decides.
 
 mod api;
 
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use axum::Router;
@@ -10,58 +9,56 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::get;
+use refrain_host::{CancellationToken, Host, Watching};
 use refrain_language::Result;
-use serde_json::json;
-use tokio_util::sync::CancellationToken;
 
 use crate::loopback::Loopback;
-use crate::output::{Output, Tone, say};
 
 /// A run's report is shown in a frame without scripts, which inherits this and has its styles inline.
-const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src blob: data:; \
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src blob: data:; \
     style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 const FILES: [(&str, &str, &str); 6] = [
-    ("/", "text/html", include_str!("show/page/index.html")),
-    ("/style.css", "text/css", include_str!("show/page/style.css")),
-    ("/main.js", "text/javascript", include_str!("show/page/main.js")),
-    ("/approvals.js", "text/javascript", include_str!("show/page/approvals.js")),
-    ("/lists.js", "text/javascript", include_str!("show/page/lists.js")),
-    ("/parts.js", "text/javascript", include_str!("show/page/parts.js")),
+    ("/", "text/html", include_str!("dashboard/page/index.html")),
+    ("/style.css", "text/css", include_str!("dashboard/page/style.css")),
+    ("/main.js", "text/javascript", include_str!("dashboard/page/main.js")),
+    ("/approvals.js", "text/javascript", include_str!("dashboard/page/approvals.js")),
+    ("/lists.js", "text/javascript", include_str!("dashboard/page/lists.js")),
+    ("/parts.js", "text/javascript", include_str!("dashboard/page/parts.js")),
 ];
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// The port on loopback [default: any free one]
-    #[arg(long)]
-    port: Option<u16>,
+/// A web page on loopback with the sessions, questions, runs and library of one home folder.
+pub struct Dashboard {
+    host: Host,
+    loopback: Loopback,
+    _watching: Watching,
 }
 
-impl Arguments {
-    pub async fn execute(self, output: Output) -> Result<ExitCode> {
-        let (host, stop) = (crate::open_host()?, CancellationToken::new());
-        let _watching = host.store.watch()?;
-        let loopback = Loopback::open(self.port.unwrap_or(0), None)?;
-        crate::run::flags::cancel_on_signals(&stop);
-        // A fragment is sent to no server, and is in no `Referer`.
-        let url = format!("http://127.0.0.1:{}/#token={}", loopback.port, loopback.token);
-        output.succeed(json!({ "url": url }), [url]);
-        say(
-            Tone::Faint,
-            "Open that in your own browser. Whoever has the address can approve. Ctrl-C ends it.",
-        );
+impl Dashboard {
+    /// Port 0 is any free one.
+    pub fn open(host: Host, port: u16) -> Result<Self> {
+        Ok(Self { _watching: host.store.watch()?, loopback: Loopback::open(port, None)?, host })
+    }
+
+    /// Whoever has this address can approve.
+    pub fn url(&self) -> String {
+        // The token is in the fragment, which is sent to no server and is in no `Referer`.
+        format!("http://127.0.0.1:{}/#token={}", self.loopback.port, self.loopback.token)
+    }
+
+    pub async fn serve(self, stop: CancellationToken) -> Result<()> {
         let files = FILES.iter().fold(Router::new(), |routes, (path, kind, text)| {
             let kind = [(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))];
             routes.route(path, get(async move || (kind, *text)))
         });
-        let [open, guarded] =
-            [files, api::routes(Arc::new(host))].map(|routes| routes.layer(map_response(protect)));
-        loopback.serve(open, guarded, stop).await.map(|()| ExitCode::SUCCESS)
+        let [open, guarded] = [files, api::routes(Arc::new(self.host))]
+            .map(|routes| routes.layer(map_response(protect)));
+        self.loopback.serve(open, guarded, stop).await
     }
 }
 
 async fn protect(mut response: Response) -> Response {
     for (name, value) in [
-        ("content-security-policy", POLICY),
+        ("content-security-policy", CONTENT_SECURITY_POLICY),
         ("cache-control", "no-store"),
         ("cross-origin-opener-policy", "same-origin"),
         ("cross-origin-resource-policy", "same-origin"),

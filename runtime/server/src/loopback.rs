@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::sync::CancellationToken;
 
+/// A listening port, with the token that its requests need.
 pub struct Loopback {
     listener: TcpListener,
     _reserved: ReservedPort,
@@ -30,7 +31,7 @@ impl Loopback {
             socket.set_reuseaddr(true)?;
             socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
             let port = socket.local_addr()?.port();
-            // Before it listens, so that no browser's connection can slip in.
+            // Reserve it before listening, so that no browser of ours can ever connect.
             let reserved = ReservedPort::new(port)?;
             Ok(Self { listener: socket.listen(128)?, _reserved: reserved, port, token })
         };
@@ -42,7 +43,12 @@ impl Loopback {
 
     /// Serves until `stop`. Only `guarded` takes the token, as a bearer. No cookie is used, so
     /// another site's request never carries it.
-    pub async fn serve(self, open: Router, guarded: Router, stop: CancellationToken) -> Result<()> {
+    pub(crate) async fn serve(
+        self,
+        open: Router,
+        guarded: Router,
+        stop: CancellationToken,
+    ) -> Result<()> {
         let bearer = Arc::new(Sha256::digest(format!("Bearer {}", self.token)).to_vec());
         let routes = open
             .merge(guarded.route_layer(from_fn_with_state(bearer, require_token)))
@@ -79,7 +85,7 @@ async fn require_own_origin(State(port): State<u16>, request: Request, next: Nex
     }
 }
 
-/// `Host` gives away a name that was pointed at loopback, and the other two a page of another site.
+/// `Host` reveals DNS rebinding. `Origin` and `Sec-Fetch-Site` reveal a request from another site.
 fn is_own(headers: &HeaderMap, port: u16) -> bool {
     let all = |name: &str| headers.get_all(name).iter().map(|value| value.to_str().unwrap_or("?"));
     let hosts = [format!("127.0.0.1:{port}"), format!("localhost:{port}")];
@@ -88,4 +94,26 @@ fn is_own(headers: &HeaderMap, port: u16) -> bool {
     let is_followed = all("sec-fetch-dest").eq(["document"]);
     all("origin").all(|origin| origin.strip_prefix("http://") == Some(host))
         && all("sec-fetch-site").all(|site| matches!(site, "same-origin" | "none") || is_followed)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_requests_for_and_from_this_origin_pass() {
+        for (headers, passes) in [
+            ("host=127.0.0.1:80", true),
+            ("host=localhost:80 origin=http://localhost:80 sec-fetch-site=same-origin", true),
+            ("host=localhost:80 sec-fetch-site=cross-site sec-fetch-dest=document", true),
+            ("host=localhost:80 sec-fetch-site=cross-site", false),
+            ("host=localhost:80 origin=http://localhost:81", false),
+            ("host=localhost:80 host=localhost:80", false),
+            ("host=example.com:80", false),
+        ] {
+            let mut map = super::HeaderMap::new();
+            for (name, value) in headers.split(' ').filter_map(|header| header.split_once('=')) {
+                map.append(name, value.parse().unwrap());
+            }
+            assert_eq!(super::is_own(&map, 80), passes, "{headers}");
+        }
+    }
 }

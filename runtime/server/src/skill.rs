@@ -1,15 +1,13 @@
 //! `SKILL.md` files, which tell an agent how to use Refrain or one macro.
 
-use refrain_host::{Macro, requests};
+use refrain_host::{Macro, describe, requests};
 use refrain_language::{printable, shorten};
 
-use crate::trust;
-
-pub const OWN: &str = include_str!("../skill/SKILL.md");
+pub const REFRAIN: &str = include_str!("../skill/SKILL.md");
 
 /// Refrain's own, without its front matter.
 pub fn body() -> &'static str {
-    OWN.splitn(3, "---\n").last().unwrap_or(OWN).trim()
+    REFRAIN.splitn(3, "---\n").last().unwrap_or(REFRAIN).trim()
 }
 
 /// The files of a macro's skill, `SKILL.md` first, by their paths.
@@ -43,7 +41,7 @@ fn text(skill: &str, name: &str, code: &Macro) -> String {
     let flags: String = required.clone().map(|(name, _)| format!(" -p {name}=VALUE")).collect();
     let params: Vec<_> = required.map(|(name, _)| format!("\"{name}\": …")).collect();
     // Indented, so that the macro's words stay a block of text.
-    let facts = trust::usage(manifest).into_iter().chain(trust::lines(requests(manifest)));
+    let facts = describe::usage(manifest).into_iter().chain(describe::lines(requests(manifest)));
     let facts: String = facts.map(|line| format!("    {}\n", printable(&line))).collect();
     format!(
         "---\nname: {skill}\ndescription: {}\n---\n\n# {name}\n\n\

@@ -3,23 +3,21 @@
 use std::process::ExitCode;
 
 use refrain_host::Profiles;
+use refrain_host::session::{OpenOptions, RequestKind, SessionHandle, persistent_profile};
 use refrain_language::{Error, Result};
-use rustix::process::Signal;
 use serde_json::json;
 
-use super::opening::{self, persistent_profile};
-use super::place::{Info, Place};
-use super::reply::Style;
-use super::wire::{self, Order};
-use super::{Flags, client};
+use super::client;
+use super::flags::Flags;
+use super::print::print_opened;
 use crate::output::{Output, Tone, say};
 
 #[derive(clap::Subcommand)]
 pub enum SessionCommand {
     /// Open the browser, in place of any that the session has
-    Open(Box<opening::Arguments>),
+    Open(Box<OpenArguments>),
     /// Open a context of its own in a running Chrome, as `open --cdp` does
-    Attach(Box<opening::Arguments>),
+    Attach(Box<OpenArguments>),
     /// Close the browser
     Close,
     /// Close the session's context in a running Chrome, and leave that running
@@ -38,10 +36,18 @@ pub enum SessionCommand {
     DeleteData,
 }
 
+#[derive(clap::Args)]
+pub struct OpenArguments {
+    /// The page to go to
+    url: Option<String>,
+    #[command(flatten)]
+    options: OpenOptions,
+}
+
 impl SessionCommand {
     pub(super) fn execute(self, flags: &Flags, output: Output) -> Result<ExitCode> {
-        let place = Place::new(flags.session_name()?)?;
-        let name = &place.name;
+        let handle = flags.session()?;
+        let name = &handle.name;
         let ending = |was_open: bool, [done, undone]: [&str; 2]| {
             let status = if was_open { done.to_owned() } else { format!("not-{undone}") };
             let line = if was_open {
@@ -56,22 +62,24 @@ impl SessionCommand {
                 return Err(Error::input("attaching by name is unsupported")
                     .hint("Pass --cdp with the address of a running Chrome."));
             }
-            Self::Open(arguments) | Self::Attach(arguments) => open(*arguments, &place, flags)?,
-            Self::Close => ending(place.stop(Signal::TERM)?.is_some(), ["closed", "open"]),
-            Self::Detach if place.is_alive() && place.info().is_some_and(|info| !info.attached) => {
+            Self::Open(arguments) | Self::Attach(arguments) => open(*arguments, &handle, flags)?,
+            Self::Close => ending(handle.close()?.is_some(), ["closed", "open"]),
+            Self::Detach
+                if handle.is_alive() && handle.info().is_some_and(|info| !info.attached) =>
+            {
                 return Err(Error::input(format!("session '{name}' was not attached"))
                     .hint("Use `close` to stop it."));
             }
-            Self::Detach => ending(place.stop(Signal::TERM)?.is_some(), ["detached", "attached"]),
+            Self::Detach => ending(handle.close()?.is_some(), ["detached", "attached"]),
             Self::List { .. } => list(output)?,
             Self::CloseAll => {
                 let closed: Vec<_> =
-                    stop_all(Signal::TERM)?.into_iter().map(|(name, _)| name).collect();
+                    stop_all(SessionHandle::close)?.into_iter().map(|(name, _)| name).collect();
                 output.succeed(json!({ "closed": closed }), [])
             }
             Self::KillAll => {
                 let pids: Vec<_> =
-                    stop_all(Signal::KILL)?.into_iter().map(|(_, pid)| pid).collect();
+                    stop_all(SessionHandle::kill)?.into_iter().map(|(_, pid)| pid).collect();
                 let total = match pids.len() {
                     0 => "No daemon processes found.".to_owned(),
                     count => format!(
@@ -84,8 +92,8 @@ impl SessionCommand {
                 output.succeed(json!({ "killed": pids.len(), "pids": pids }), lines)
             }
             Self::DeleteData => {
-                place.stop(Signal::TERM)?;
-                let (profiles, profile) = (Profiles::new(&place.home), persistent_profile(name));
+                handle.close()?;
+                let (profiles, profile) = (Profiles::new(&handle.home), persistent_profile(name));
                 let deleted = profiles
                     .has(&profile)
                     .then(|| profiles.remove(&profile))
@@ -101,38 +109,33 @@ impl SessionCommand {
     }
 }
 
-fn open(arguments: opening::Arguments, place: &Place, flags: &Flags) -> Result<ExitCode> {
-    let opening = arguments.options.check(&place.name, arguments.url)?;
-    let is_ours = opening.setup.cdp.is_none();
-    let mut request = client::request(Order::Open(opening.into()), flags)?;
-    let reply = client::ask_until_answered(place, &mut request, flags)?;
+fn open(arguments: OpenArguments, handle: &SessionHandle, flags: &Flags) -> Result<ExitCode> {
+    let settings = arguments.options.check(&handle.home, &handle.name, arguments.url)?;
+    let is_ours = settings.setup.cdp.is_none();
+    let mut request = client::request(RequestKind::Open(settings.into()), flags)?;
+    let reply = client::ask_until_answered(handle, &mut request, flags)?;
     if is_ours && reply.pid.is_some() && rustix::process::geteuid().is_root() {
         say(Tone::Faint, "running as root, so Chromium's own sandbox is off");
     }
-    Ok(reply.print_opened(&place.name, Style { is_json: flags.json, is_raw: flags.raw }))
+    Ok(print_opened(&reply, &handle.name, flags.style()))
 }
 
-fn stop_all(signal: Signal) -> Result<Vec<(String, i32)>> {
-    let stop = |place: Place| Ok(place.stop(signal)?.map(|pid| (place.name, pid)));
-    Place::all()?.into_iter().map(stop).filter_map(Result::transpose).collect()
-}
-
-/// Each with whether this version opened it.
-pub fn open_sessions() -> Result<Vec<(String, Info, bool)>> {
-    let describe = |place: Place| {
-        let info = place.info()?;
-        let is_ours = info.build == wire::build();
-        Some((place.name, info, is_ours))
-    };
-    Ok(Place::all()?.into_iter().filter(Place::is_alive).filter_map(describe).collect())
+fn stop_all(stop: fn(&SessionHandle) -> Result<Option<i32>>) -> Result<Vec<(String, i32)>> {
+    let stop = |handle: SessionHandle| Ok(stop(&handle)?.map(|pid| (handle.name, pid)));
+    SessionHandle::all(&crate::home()?)?
+        .into_iter()
+        .map(stop)
+        .filter_map(Result::transpose)
+        .collect()
 }
 
 fn list(output: Output) -> Result<ExitCode> {
-    let sessions = open_sessions()?;
+    let sessions = SessionHandle::all_open(&crate::home()?)?;
     let mut lines =
         vec![if sessions.is_empty() { "  (no browsers)" } else { "### Browsers" }.to_owned()];
     let mut browsers = Vec::new();
-    for (name, info, is_compatible) in sessions {
+    for (name, info) in sessions {
+        let is_compatible = info.is_compatible();
         let version = info.build.split(' ').next().unwrap_or_default();
         lines.extend([format!("- {name}:"), "  - status: open".to_owned()]);
         lines.extend(

@@ -1,7 +1,8 @@
 //! The options by which other commands choose a saved login, or a Chrome that is running.
 
+use refrain_host::session::{cdp_address, profile_wanted};
 use refrain_host::{LaunchOptions, Profiles};
-use refrain_language::{Error, Result};
+use refrain_language::Result;
 use url::Url;
 
 /// The browser that a macro runs or is recorded in.
@@ -23,26 +24,5 @@ impl BrowserFlags {
             launch.profile = Some(Profiles::new(&crate::home()?).hold(&profile_wanted(wanted)?)?);
         }
         Ok(())
-    }
-}
-
-/// A port alone is one on this machine.
-pub fn cdp_address(text: &str) -> Result<Url, &'static str> {
-    let whole =
-        text.parse::<u16>().map_or(text.to_owned(), |port| format!("http://127.0.0.1:{port}"));
-    Url::parse(&whole)
-        .ok()
-        .filter(Url::has_host)
-        .ok_or("write an address such as http://127.0.0.1:9222")
-}
-
-/// Makes a folder's path absolute, and leaves a name as it is.
-pub fn profile_wanted(text: &str) -> Result<String> {
-    match text.contains('/') {
-        true => Ok(std::path::absolute(text)
-            .map_err(|error| Error::input(format!("--profile cannot be used: {error}")))?
-            .display()
-            .to_string()),
-        false => Ok(text.to_owned()),
     }
 }

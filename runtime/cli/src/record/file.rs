@@ -3,18 +3,13 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use refrain_language::{Error, Result, shorten};
+use refrain_language::{Error, Result};
 use tempfile::NamedTempFile;
 
 pub struct FlowFile {
     path: PathBuf,
-    /// The person said so, or the file is the one that this recording saved.
+    /// `--force` was given, or this recording has already saved the file.
     may_replace: bool,
-}
-
-pub fn flow_name(path: &Path) -> String {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    if stem.trim().is_empty() { "recording".to_owned() } else { shorten(stem.trim(), 45) }
 }
 
 impl FlowFile {

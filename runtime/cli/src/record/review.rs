@@ -8,7 +8,7 @@ use refrain_recorder::draft::{Cause, Choice, Draft, Proposal};
 
 use crate::output::{Tone, say};
 
-/// Gives whether the person went through all of it. Each answer counts as soon as it is given.
+/// Returns whether the person finished the review. Each choice changes the draft at once.
 pub fn review(draft: &mut Draft) -> bool {
     review_writes(draft).and_then(|()| review_values(draft)).is_ok()
 }

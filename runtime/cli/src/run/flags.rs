@@ -173,7 +173,7 @@ impl MachineFlags {
     }
 }
 
-/// A signal then ends the work in good order.
+/// Makes SIGINT, SIGTERM and SIGHUP cancel the token instead of ending the process.
 pub fn cancel_on_signals(cancel: &tokio_util::sync::CancellationToken) {
     for mut signals in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()]
         .into_iter()

@@ -7,7 +7,7 @@ use refrain_language::{Error, Result};
 
 use super::{Settle, Worker};
 
-pub async fn courier(_: &str, _: &str) -> Result<Arc<dyn Courier>> {
+pub async fn dispatcher(_: &str, _: &str) -> Result<Arc<dyn Courier>> {
     absent()
 }
 

@@ -1,4 +1,4 @@
-//! The commands' way to Temporal, in a build that has it.
+//! The Temporal commands, in a build with that feature.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::batch::results;
 use crate::output::{Tone, say};
 use crate::run::flags::cancel_on_signals;
 
-pub async fn courier(address: &str, queue: &str) -> Result<Arc<dyn Courier>> {
+pub async fn dispatcher(address: &str, queue: &str) -> Result<Arc<dyn Courier>> {
     Ok(Arc::new(Submitter::new(Server::connect(address).await?, queue)))
 }
 
@@ -27,7 +27,7 @@ pub async fn answer(address: &str, id: &str, answer: Answer) -> Result<Question>
 }
 
 pub async fn settle(flags: &Settle) -> Result<()> {
-    let by = crate::prompt::person("command line");
+    let by = refrain_host::describe::person("command line");
     Server::connect(&flags.temporal).await?.settle(&flags.run, flags.done, by).await
 }
 

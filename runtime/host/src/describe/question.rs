@@ -1,12 +1,13 @@
 //! A question as a person reads it.
 
-use refrain_host::{BatchRows, HeldRequest, Question, Scene, SceneField, Subject};
 use refrain_language::pattern::Standing;
 use refrain_language::request::MESSAGE_METHOD;
 use refrain_language::site_rules::{OfferKind, RuleOffer};
 use refrain_language::{Value, shorten};
 
-/// The page's own words stand in the picture and in the JSON, so this much is enough.
+use crate::{BatchRows, HeldRequest, Question, Scene, SceneField, Subject};
+
+/// The screenshot and the JSON have the page's full text, so this much is enough here.
 const MAX_CONTEXT: usize = 300;
 /// A form that no input has gone into is shown up front only if it is this small.
 const MAX_UNEDITED: usize = 6;
@@ -109,7 +110,7 @@ pub fn rows(question: &Question) -> (&'static str, Rows<'_>, Rows<'_>) {
             }
         }
         Subject::Write { reason, scene, others, .. } => {
-            // It need not be what set the write off.
+            // The last input may not be what caused the write.
             scene
                 .iter()
                 .for_each(|scene| add_scene(scene, "Last input to", &mut rows, &mut details));
@@ -120,7 +121,7 @@ pub fn rows(question: &Question) -> (&'static str, Rows<'_>, Rows<'_>) {
             {
                 let request = format!("{method} {url}");
                 let is_named = |operation: &String| operation.matches(' ').count() > 1;
-                // A socket's query has only the tokens by which it was opened.
+                // Leave out a socket's query, which holds only the tokens that opened it.
                 let address = request.split('?').next().filter(|_| method == MESSAGE_METHOD);
                 let brief = shorten(address.unwrap_or(&request), MAX_CONTEXT);
                 let is_whole = brief == request;
@@ -190,7 +191,8 @@ fn add_scene<'a>(scene: &Scene, element: &'a str, rows: &mut Rows<'a>, details: 
     rows.extend(
         scene.shown.iter().flat_map(|shown| shown.lines()).map(|line| ("Shown", line.to_owned())),
     );
-    // A confirmation has no values, and says in words what it is about. A short text often has the price.
+    // Show the surrounding text up front if there are no fields, as in a confirmation, or if it is
+    // short, as it then often has the price.
     let is_brief = values.is_empty() || scene.context.chars().count() <= MAX_CONTEXT / 2;
     let around = if is_brief { &mut *rows } else { &mut *details };
     around.extend(context.map(|text| ("Around it", text)));

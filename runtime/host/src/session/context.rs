@@ -1,37 +1,37 @@
-//! What a command has to work with.
+//! What a command works with while it runs: its session, its request, and the reply so far.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use refrain_language::snapshot::Node;
-use refrain_language::{Action, Code, Error, Operation, Result, Step, StepOptions, Target, Value};
+use refrain_language::{Action, Code, Operation, Result, Step, StepOptions, Target, Value};
 
-use super::Session;
-use crate::browse::folder::Folder;
-use crate::browse::reply::Reply;
-use crate::browse::wire::Request;
+use super::folder::OutputFolder;
+use super::live::read_result;
+use super::protocol::Request;
+use super::reply::Reply;
+use super::state::Session;
 
 const ACTION_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// One command's use of its session.
-pub struct Turn<'a> {
+pub struct CommandContext<'a> {
     pub session: &'a mut Session,
     pub request: &'a Request,
     pub reply: Reply,
-    /// The command is one after which the page is described, and its snapshot saved.
+    /// Describe the page and save its snapshot after the command.
     pub shows_page: bool,
-    /// A yes to the write at which it stopped would not finish it.
+    /// Approving the write that stopped the command would not finish the command.
     pub is_cut_short: bool,
 }
 
-impl<'a> Turn<'a> {
+impl<'a> CommandContext<'a> {
     pub(super) fn new(session: &'a mut Session, request: &'a Request) -> Self {
-        session.live.folder = Folder(&request.here).own();
+        session.live.folder = OutputFolder(&request.here).own();
         Self { session, request, reply: Reply::default(), shows_page: false, is_cut_short: false }
     }
 
-    pub fn folder(&self) -> Folder<'a> {
-        Folder(&self.request.here)
+    pub fn folder(&self) -> OutputFolder<'a> {
+        OutputFolder(&self.request.here)
     }
 
     pub async fn act(&mut self, action: Action) -> Result<Value> {
@@ -43,7 +43,7 @@ impl<'a> Turn<'a> {
         let mut options = StepOptions::default();
         options.timeout_ms = Some(self.request.timeout.unwrap_or(usual).as_millis() as u32);
         let has_target = action.subject().is_some();
-        // The usual hints speak of a flow's keys.
+        // Replace the hints that name a flow's keys.
         self.session.live.act(Step { action, options }).await.map_err(|error| match error.code {
             Code::Timeout => {
                 error.hint("Pass a longer --timeout or, if the page hangs, use `tab-close`.")
@@ -64,10 +64,7 @@ impl<'a> Turn<'a> {
 
     /// Like [`operate`](Self::operate), for an operation that gives this type.
     pub async fn ask<T: serde::de::DeserializeOwned>(&mut self, operation: Operation) -> Result<T> {
-        serde_json::from_value(self.operate(operation).await?).map_err(|_| {
-            Error::new(Code::Browser, "the page's answer cannot be read")
-                .hint("A secret may be a word that is part of it.")
-        })
+        read_result(self.operate(operation).await?)
     }
 
     pub async fn outline(&mut self, target: Option<Target>, has_boxes: bool) -> Result<Vec<Node>> {
@@ -79,12 +76,24 @@ impl<'a> Turn<'a> {
         Ok(())
     }
 
-    /// A reply may hold a guessable secret, and a file may not. An agent's file is a part of its reply.
+    /// Sets a result that is printed without a heading. `otherwise` stands in for no lines.
+    pub fn say_bare(
+        &mut self,
+        lines: impl IntoIterator<Item = String>,
+        otherwise: String,
+    ) -> Result<()> {
+        self.reply.is_bare = true;
+        let lines: Vec<_> = lines.into_iter().collect();
+        self.say(if lines.is_empty() { otherwise } else { lines.join("\n") })
+    }
+
+    /// Masks guessable secrets too, which a reply may show but a file may not. An agent's files are
+    /// left alone, because it reads them and the mask would confirm a guess.
     pub fn for_file(&self, text: &str) -> String {
         if self.request.agent.is_some() { text.to_owned() } else { self.session.live.mask(text) }
     }
 
-    /// Says a result or, if a file is named, saves it there.
+    /// Sets the result or, if a file is named, saves it there.
     pub fn say_or_save(&mut self, title: &str, text: String, file: Option<&PathBuf>) -> Result<()> {
         match file {
             Some(file) => self.save(title, Some(file), "", self.for_file(&text).as_bytes()),

@@ -1,4 +1,4 @@
-//! The files that commands leave: where the person names them, or else in `.refrain/`.
+//! Saves the files that commands produce: where the person names them, or else in `.refrain/`.
 
 use std::fs::{DirBuilder, File};
 use std::io::{ErrorKind, Write};
@@ -11,14 +11,15 @@ use refrain_language::{Error, Result};
 const NAME: &str = ".refrain";
 
 /// The client's current folder.
-pub struct Folder<'a>(pub &'a Path);
+pub struct OutputFolder<'a>(pub &'a Path);
 
-impl Folder<'_> {
+impl OutputFolder<'_> {
     pub fn own(&self) -> PathBuf {
         self.0.join(NAME)
     }
 
-    /// Gives the file's path as it is shown. `like` is a name such as `page.png`, which gets the time.
+    /// Returns the path to show. Without `named`, it saves under `like`, such as `page.png`, with the
+    /// time added.
     pub fn save(&self, named: Option<&Path>, like: &str, bytes: &[u8]) -> Result<String> {
         let Some(path) = named else {
             return self.save_own(like, bytes).map_err(|error| {
@@ -27,7 +28,7 @@ impl Folder<'_> {
             });
         };
         let whole = self.0.join(path);
-        // To the daemon, these would be its own.
+        // In the daemon, a path such as /dev/stdout would not mean the client's.
         if whole.starts_with("/dev") && !whole.starts_with("/dev/shm")
             || whole.starts_with("/proc")
             || whole.exists() && !whole.is_file()

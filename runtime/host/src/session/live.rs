@@ -1,9 +1,9 @@
 //! A browser session that is driven action by action, along the same path as a macro's steps.
 
-mod asking;
 mod events;
 mod page;
-mod policy;
+mod permission;
+mod questions;
 mod script;
 
 use std::path::PathBuf;
@@ -11,12 +11,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use page::{Page, PageOptions};
-pub use policy::{Policy, Rule};
+pub(super) use permission::Description;
 use refrain_browser::{
-    Browser, Context, ContextOptions, Deadline, LiveOptions, Modal, Recording, TabInfo,
+    Browser, Context, ContextOptions, Deadline, LaunchOptions, LiveOptions, Modal, Recording,
+    TabInfo,
 };
 use refrain_language::operation::{Exchange, Route};
 use refrain_language::selector::REF;
+use refrain_language::storage::StorageState;
 use refrain_language::{
     Action, Capability, Code, Error, Manifest, Operation, Result, SecretRequest, SecretUse,
     SitePattern, Step, StepOptions, Value,
@@ -24,19 +26,21 @@ use refrain_language::{
 use refrain_recorder::draft::Draft;
 use serde::{Deserialize, Serialize};
 
+use super::policy::Policies;
 use crate::call::{Answerer, Call};
 use crate::gate::{Browsing, Gate};
 use crate::pilot::{Pilot, RESTORE_TIMEOUT, Tally};
 use crate::secrets::Layout;
 use crate::store::{Journal, RunLock};
 use crate::{
-    Approver, Host, Progress, Proxies, Recorded, RunOptions, RunStatus, Secret, Viewer, Waiting,
+    Approver, Host, Profiles, Progress, Proxies, Recorded, RunOptions, RunStatus, Secret, Viewer,
+    Waiting,
 };
 
-/// When a session closes, a write that is on its way gets this long to be answered.
-const LAST_ANSWER: Duration = Duration::from_secs(3);
+/// When a session closes, a write that is in flight gets this long for its response.
+const LAST_RESPONSE: Duration = Duration::from_secs(3);
 
-/// What becomes of a live session's writes.
+/// What becomes of a session's writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Writes {
@@ -59,12 +63,26 @@ pub struct LiveSettings {
     pub writes: Writes,
     pub is_mobile: bool,
     pub proxies: Proxies,
-    /// Its events do not say how a held write is answered, as their reader is not the one to answer.
+    /// Leave out of the events how to approve a held write, because their reader must not approve it.
     pub hides_questions: bool,
+}
+
+/// Who checks steps against the home folder's policy, and what happens when it says `ask`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PolicyCheck {
+    /// The caller does, as a [`Session`](super::Session) checks whole commands.
+    ByCaller,
+    /// The step fails with an open question, and passes when it is repeated after a yes.
+    AskAndFail,
+    /// The step waits for the approver.
+    AskAndWait,
 }
 
 /// A browser context whose held writes are answered through the store, as with `refrain approve`.
 /// A [`Page`] is the simpler way to drive one.
+///
+/// The home folder's `policy.toml` applies to each step. One that it asks about fails with an open
+/// question, and passes when it is repeated after a yes.
 ///
 /// All that it gives has its secrets masked, except those that are
 /// [guessable](crate::is_guessable). Text from the page is as it came.
@@ -76,22 +94,48 @@ pub struct Live {
     tally: Tally,
     file: Option<Vec<u8>>,
     recording: Option<Recording>,
-    asked: Option<asking::Asked>,
+    asked: Option<questions::PendingCommand>,
     cache: PathBuf,
+    home: PathBuf,
+    policy_check: PolicyCheck,
     _lock: RunLock,
 }
 
 impl Host {
     /// The session is a run in the store, whose journal holds nothing that was typed, sent or read.
     pub async fn open_live(&self, browser: &Browser, settings: &LiveSettings) -> Result<Live> {
-        self.open_live_with(browser, settings, Arc::new(Waiting::new(self))).await
+        Policies::of_home(&self.home)?;
+        self.open_live_with(
+            browser,
+            settings,
+            Arc::new(Waiting::new(self)),
+            PolicyCheck::AskAndFail,
+        )
+        .await
     }
 
-    async fn open_live_with(
+    /// Writes a storage state into a profile, which only a browser can do. It reaches no site.
+    #[doc(hidden)]
+    pub async fn load_into_profile(&self, name: &str, state: StorageState) -> Result<()> {
+        let (mut launch, mut settings) = (LaunchOptions::default(), LiveSettings::default());
+        launch.profile = Some(Profiles::new(&self.home).hold(name)?);
+        (settings.name, settings.writes) = (format!("for the profile {name}"), Writes::Deny);
+        let (browser, approver) = (Browser::launch(&launch).await?, Arc::new(Waiting::new(self)));
+        let mut live =
+            self.open_live_with(&browser, &settings, approver, PolicyCheck::ByCaller).await?;
+        let action = Action::Operate(Operation::LoadState(state));
+        let loaded = live.act(Step { action, options: StepOptions::default() }).await;
+        let failure = live.close(loaded.err()).await;
+        browser.close().await;
+        failure.map_or(Ok(()), Err)
+    }
+
+    pub(super) async fn open_live_with(
         &self,
         browser: &Browser,
         settings: &LiveSettings,
         approver: Arc<dyn Approver>,
+        policy_check: PolicyCheck,
     ) -> Result<Live> {
         let mut manifest = Manifest::new(format!("browser {}", settings.name));
         (manifest.sites, manifest.capabilities) = (settings.sites.clone(), Capability::ALL.into());
@@ -111,13 +155,14 @@ impl Host {
         };
         let (gate, lock) = self.begin_errand(&manifest, &options, Some(browsing))?;
         let folder = self.store.run_folder(&gate.journal.run).join("downloads");
-        let (mut opening, mut look) =
+        let (mut context_options, mut live_options) =
             (ContextOptions::new(Arc::new(gate.clone())), LiveOptions::default());
-        (look.is_mobile, look.lists_sites) = (settings.is_mobile, !settings.sites.is_empty());
-        (opening.proxies, opening.allows_downloads, opening.live) =
-            (settings.proxies.clone(), true, Some(look));
+        (live_options.is_mobile, live_options.lists_sites) =
+            (settings.is_mobile, !settings.sites.is_empty());
+        (context_options.proxies, context_options.allows_downloads, context_options.live) =
+            (settings.proxies.clone(), true, Some(live_options));
         Ok(Live {
-            context: browser.open(opening).await?,
+            context: browser.open(context_options).await?,
             folder,
             gate,
             tally: Tally::default(),
@@ -125,6 +170,8 @@ impl Host {
             recording: None,
             asked: None,
             cache: self.sandbox.cache.clone(),
+            home: self.home.clone(),
+            policy_check,
             _lock: lock,
         })
     }
@@ -140,17 +187,23 @@ impl Live {
         self.gate.rules.browsing.as_deref().expect("a live session's gate has its rules")
     }
 
-    /// Checks, gates, journals and performs one step. It fails if the gate stopped what it set off.
+    /// Checks, gates, journals and performs one step. It fails if the gate stopped a request that the step caused.
     pub async fn act(&mut self, step: Step) -> Result<Value> {
+        self.permit_step(&step).await?;
+        self.act_unchecked(step).await
+    }
+
+    /// Like [`act`](Self::act), for a step that the policy has already allowed.
+    async fn act_unchecked(&mut self, step: Step) -> Result<Value> {
         let (result, held) = self.attempt(step).await;
-        // A yes to the write would not make up for a step that has failed.
+        // The step's own failure comes first, because approving its write would not fix that.
         result.and_then(|value| held.map_or(Ok(value), Err))
     }
 
-    /// Gives the step's own result and, if a write of its making was held, the error that says so.
+    /// Returns the step's own result and, if it caused a write that is now held, the error for that.
     async fn attempt(&mut self, step: Step) -> (Result<Value>, Option<Error>) {
         let recorded = self.as_recorded(&step).await;
-        let (is_observation, is_passage) = (
+        let (is_observation, is_navigation) = (
             step.action.is_observation(),
             matches!(
                 step.action,
@@ -159,22 +212,22 @@ impl Live {
         );
         self.browsing().take_refusal();
         if !is_observation {
-            // It may change what the command that was asked about would do.
+            // Withdraw the pending question, because this step may change what its command would do.
             self.asked = None;
         }
-        let result = self.pass_on(Call::Step(Box::new(step))).await;
+        let result = self.dispatch(Call::Step(Box::new(step))).await;
         if let Err(error) = self.gate.check() {
             return (Err(error), None);
         }
         match self.browsing().take_refusal() {
             // A page that writes as it loads has still been loaded.
-            Some(refusal) if is_observation || (is_passage && !refusal.is_navigation) => {}
+            Some(refusal) if is_observation || (is_navigation && !refusal.is_navigation) => {}
             Some(refusal) => {
-                let is_news = match refusal.error.code {
+                let should_mention = match refusal.error.code {
                     Code::ApprovalRequired => !self.browsing().hides_questions,
                     code => code != Code::SiteDenied,
                 };
-                if self.is_recording() && result.is_ok() && is_news {
+                if self.is_recording() && result.is_ok() && should_mention {
                     self.browsing()
                         .tell("Recording: the step is kept with its write, sent or not".into());
                 }
@@ -192,7 +245,7 @@ impl Live {
         (result, None)
     }
 
-    async fn pass_on(&mut self, call: Call) -> Result<Value> {
+    async fn dispatch(&mut self, call: Call) -> Result<Value> {
         let mut pilot = Pilot::new(&self.gate, &self.context, self.folder.clone());
         pilot.tally = std::mem::take(&mut self.tally);
         let reply = pilot.answer(call).await;
@@ -200,7 +253,7 @@ impl Live {
         reply?.result
     }
 
-    /// The step that a recording gets for this one, if the browser does not tell it one itself.
+    /// The action to add to the recording, for steps that the recorder cannot observe in the page.
     async fn as_recorded(&mut self, step: &Step) -> Option<Action> {
         use Action::{Expect, ExpectGone, ExpectUrl, Pause, Resize};
         let mut action = step.action.clone();
@@ -211,7 +264,7 @@ impl Live {
             {
                 let action = Action::Operate(Operation::Name { target: target.clone() });
                 let naming = Step { action, options: step.options.clone() };
-                let mut names = self.pass_on(Call::Step(Box::new(naming))).await.ok()?;
+                let mut names = self.dispatch(Call::Step(Box::new(naming))).await.ok()?;
                 *target = serde_json::from_value(names.get_mut(0)?.take()).ok()?;
             }
             Expect { .. } | ExpectGone { .. } | ExpectUrl { .. } | Pause { .. } | Resize { .. } => {
@@ -221,16 +274,20 @@ impl Live {
         Some(action)
     }
 
-    /// The picture, PDF or binary answer that the latest step gave.
+    /// The picture, PDF or binary response that the latest step gave.
     pub fn take_file(&mut self) -> Option<Vec<u8>> {
         self.file.take()
+    }
+
+    pub(super) fn take_picture(&mut self) -> Result<Vec<u8>> {
+        self.take_file().ok_or_else(|| Error::new(Code::Browser, "the page gave no picture"))
     }
 
     /// The current tab's requests. A password in a body is masked, whoever typed it.
     pub async fn requests(&mut self, clears: bool) -> Result<Vec<Exchange>> {
         let action = Action::Operate(Operation::Requests { clears });
         let listed = self.act(Step { action, options: StepOptions::default() }).await?;
-        let mut exchanges: Vec<Exchange> = serde_json::from_value(listed).unwrap_or_default();
+        let mut exchanges: Vec<Exchange> = read_result(listed)?;
         for body in exchanges.iter_mut().filter_map(|exchange| exchange.request_body.as_mut()) {
             *body = self.gate.journal.masker.mask_fields(body, Layout::Sent).0;
         }
@@ -317,6 +374,7 @@ impl Live {
     }
 
     pub async fn start_recording(&mut self) -> Result<()> {
+        self.permit_call("recording-start", "").await?;
         if self.is_recording() {
             return Err(
                 Error::input("a recording is under way").hint("End it with `recording-stop`.")
@@ -333,6 +391,7 @@ impl Live {
 
     /// Like [`stop_recording`](Self::stop_recording), with what a rehearsal needs.
     pub async fn end_recording(&mut self) -> Result<Recorded> {
+        self.permit_call("recording-stop", "").await?;
         let recording = self.recording.take().ok_or_else(|| {
             Error::input("nothing is being recorded").hint("Begin with `recording-start`.")
         })?;
@@ -356,9 +415,9 @@ impl Live {
     /// Ends the session's run, as failed if there is a `cause`, and gives what it failed with.
     pub async fn close(self, cause: Option<Error>) -> Option<Error> {
         self.gate.shut();
-        let _ = tokio::time::timeout(LAST_ANSWER, self.gate.settled()).await;
+        let _ = tokio::time::timeout(LAST_RESPONSE, self.gate.settled()).await;
         drop(self.context);
-        let _ = tokio::time::timeout(LAST_ANSWER, self.gate.settled()).await;
+        let _ = tokio::time::timeout(LAST_RESPONSE, self.gate.settled()).await;
         self.gate.flush().await;
         let error = self.gate.check().err().or(cause);
         let status = if error.is_some() { RunStatus::Failed } else { RunStatus::Done };
@@ -366,4 +425,12 @@ impl Live {
         let error = error.map(|error| masker.mask_error(error));
         store.end_run(run, status, error.as_ref(), None).err().or(error)
     }
+}
+
+/// Masking can damage a step's result, if a secret is a word of its structure.
+pub(super) fn read_result<T: serde::de::DeserializeOwned>(result: Value) -> Result<T> {
+    serde_json::from_value(result).map_err(|_| {
+        Error::new(Code::Browser, "the page's answer cannot be read")
+            .hint("A secret may be a word that is part of it.")
+    })
 }

@@ -1,68 +1,62 @@
 //! The options of `open`, checked before any session is touched.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use refrain_host::{LaunchOptions, Policy, Profiles, Proxies, Writes};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use refrain_language::{Error, Result, SitePattern};
 use serde::{Deserialize, Serialize};
-use sha2::Digest;
 use url::Url;
 
-use crate::profile::{cdp_address, profile_wanted};
+use super::command;
+use super::live::Writes;
+use super::policy::Policy;
+use crate::{LaunchOptions, Profiles, Proxies};
 
 const DEFAULT_IDLE: Duration = Duration::from_secs(3600);
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// The page to go to
-    pub url: Option<String>,
-    #[command(flatten)]
-    pub options: Options,
-}
-
-#[derive(clap::Args)]
-pub struct Options {
+#[derive(clap::Args, Default)]
+pub struct OpenOptions {
     /// Show a window, which never takes the focus
     #[arg(long)]
-    headed: bool,
+    pub headed: bool,
     /// A saved login: its name, `NAME-*` for a free one of a pool, or a folder's path
     #[arg(long, value_name = "NAME", conflicts_with_all = ["persistent", "cdp"])]
-    profile: Option<String>,
+    pub profile: Option<String>,
     /// Keep this session's login, until `delete-data`
     #[arg(long, conflicts_with = "cdp")]
-    persistent: bool,
+    pub persistent: bool,
     /// Use a Chrome that is running with --remote-debugging-port, in a context of its own
     #[arg(long, value_name = "URL", value_parser = cdp_address)]
     pub cdp: Option<Url>,
     /// Reach only this origin, as in `https://*.example.com` (repeatable)
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',', value_parser = site)]
-    allow_site: Vec<SitePattern>,
+    pub allow_site: Vec<SitePattern>,
     /// What becomes of writes: `deny` is read-only browsing
-    #[arg(long, value_name = "RULE", default_value = "allow", value_parser = ["allow", "ask", "deny"])]
-    writes: String,
+    #[arg(long, value_name = "RULE", default_value = "allow", value_parser = writes())]
+    pub writes: Writes,
     /// A TOML file that allows, denies or asks by command
     #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
+    pub policy: Option<PathBuf>,
     /// Present the browser as a phone
     #[arg(long)]
-    mobile: bool,
+    pub mobile: bool,
     /// Close after this long without a command; 0 never does [default: 1h, and never with a window]
-    #[arg(long, value_name = "TIME", value_parser = super::duration)]
-    idle_timeout: Option<Duration>,
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub idle_timeout: Option<Duration>,
     /// An http:// or socks5:// proxy [default: from HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY]
     #[arg(long, value_name = "URL")]
-    proxy: Option<String>,
+    pub proxy: Option<String>,
     /// Accept this server key without a valid certificate: the base64 SHA-256 of its SPKI (repeatable)
     #[arg(long, value_name = "HASH")]
-    trust_key: Vec<String>,
+    pub trust_key: Vec<String>,
     #[command(flatten)]
-    foreign: Foreign,
+    playwright: PlaywrightOptions,
 }
 
 /// Options of playwright-cli that are taken only to say what to use instead.
-#[derive(clap::Args)]
-struct Foreign {
+#[derive(clap::Args, Default)]
+struct PlaywrightOptions {
     #[arg(long, hide = true)]
     browser: Option<String>,
     #[arg(long, hide = true)]
@@ -76,15 +70,15 @@ struct Foreign {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Opening {
+pub struct SessionSettings {
     pub url: Option<String>,
-    pub setup: Setup,
-    pub rules: Rules,
+    pub setup: BrowserSetup,
+    pub rules: SessionRules,
 }
 
-/// What it takes another browser, and so another daemon, to change.
+/// The settings that cannot change without a new browser, and so a new daemon.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
+pub struct BrowserSetup {
     executable: Option<PathBuf>,
     pub headed: bool,
     pub profile: Option<String>,
@@ -95,7 +89,7 @@ pub struct Setup {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Rules {
+pub struct SessionRules {
     pub sites: Vec<SitePattern>,
     pub writes: Writes,
     pub policy: Policy,
@@ -104,6 +98,40 @@ pub struct Rules {
     /// It takes only the commands that an agent may give.
     pub is_for_agent: bool,
     proxy: Option<String>,
+}
+
+fn writes() -> impl TypedValueParser<Value = Writes> {
+    PossibleValuesParser::new(["allow", "ask", "deny"])
+        .try_map(|word| serde_json::from_value::<Writes>(word.into()))
+}
+
+/// A bare number is milliseconds.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    let parsed =
+        text.parse().map(Duration::from_millis).or_else(|_| humantime::parse_duration(text));
+    let in_range = parsed.ok().filter(|time| *time <= Duration::from_secs(24 * 3600));
+    in_range.ok_or_else(|| "write a time of up to 24h, as in `500ms` or `10s`".to_owned())
+}
+
+/// A port alone is one on this machine.
+pub fn cdp_address(text: &str) -> Result<Url, &'static str> {
+    let whole =
+        text.parse::<u16>().map_or(text.to_owned(), |port| format!("http://127.0.0.1:{port}"));
+    Url::parse(&whole)
+        .ok()
+        .filter(Url::has_host)
+        .ok_or("write an address such as http://127.0.0.1:9222")
+}
+
+/// Makes a folder's path absolute, and leaves a name as it is.
+pub fn profile_wanted(text: &str) -> Result<String> {
+    match text.contains('/') {
+        true => Ok(std::path::absolute(text)
+            .map_err(|error| Error::input(format!("--profile cannot be used: {error}")))?
+            .display()
+            .to_string()),
+        false => Ok(text.to_owned()),
+    }
 }
 
 fn site(text: &str) -> Result<SitePattern, String> {
@@ -116,15 +144,13 @@ pub fn persistent_profile(session: &str) -> String {
     format!("session-{}", &session[..session.len().min(56)])
 }
 
-impl Options {
-    pub fn check(self, session: &str, url: Option<String>) -> Result<Opening> {
-        self.foreign.refuse()?;
-        let policy =
-            self.policy.map(|path| Policy::read(&path, super::policy_names())).transpose()?;
-        let rules = Rules {
+impl OpenOptions {
+    pub fn check(self, home: &Path, session: &str, url: Option<String>) -> Result<SessionSettings> {
+        self.playwright.refuse()?;
+        let policy = self.policy.map(|path| Policy::read(&path, command::names())).transpose()?;
+        let rules = SessionRules {
             sites: self.allow_site,
-            writes: serde_json::from_value(self.writes.into())
-                .map_err(|error| Error::input(error.to_string()))?,
+            writes: self.writes,
             policy: policy.unwrap_or_default(),
             is_mobile: self.mobile,
             idle_timeout: self
@@ -135,7 +161,7 @@ impl Options {
             proxy: self.proxy,
         };
         rules.proxies()?;
-        let profiles = Profiles::new(&crate::home()?);
+        let profiles = Profiles::new(home);
         let own = self.persistent.then(|| persistent_profile(session));
         if let Some(name) = own.as_ref().filter(|name| !profiles.has(name)) {
             // Another `open` may be making it too.
@@ -156,20 +182,20 @@ impl Options {
         let variables =
             std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_relevant));
         let variables: std::collections::BTreeMap<_, _> = variables.collect();
-        let setup = Setup {
+        let setup = BrowserSetup {
             // The daemon works in another folder.
             executable: found.filter(|_| named).and_then(|path| std::path::absolute(path).ok()),
             headed: self.headed,
             profile,
             cdp: self.cdp,
             trusted_keys: self.trust_key,
-            environment: format!("{:x}", sha2::Sha256::digest(format!("{variables:?}"))),
+            environment: crate::sha256(format!("{variables:?}")),
         };
-        Ok(Opening { url, setup, rules })
+        Ok(SessionSettings { url, setup, rules })
     }
 }
 
-impl Foreign {
+impl PlaywrightOptions {
     fn refuse(&self) -> Result<()> {
         let is_other = |name: &String| !["chrome", "chromium"].contains(&name.as_str());
         let given = [
@@ -196,7 +222,7 @@ impl Foreign {
     }
 }
 
-impl Setup {
+impl BrowserSetup {
     /// Takes hold of the profile.
     pub fn launch_options(&self, profiles: &Profiles) -> Result<LaunchOptions> {
         let mut launch = LaunchOptions::default();
@@ -207,7 +233,7 @@ impl Setup {
     }
 }
 
-impl Rules {
+impl SessionRules {
     pub fn proxies(&self) -> Result<Proxies> {
         self.proxy.as_deref().map_or_else(Proxies::from_environment, Proxies::single)
     }

@@ -1,19 +1,20 @@
-//! What is said after any command: the page, its modal state, its snapshot and the events.
+//! The report after any command: the page, its modal state, its snapshot and the events.
 
-use refrain_host::{Modal, Rule, Subject, TabInfo};
 use refrain_language::{Code, Result, snapshot};
 
-use super::Turn;
-use crate::browse::reply::{Reply, Snapshot};
+use super::context::CommandContext;
+use super::policy::Rule;
+use super::reply::{Reply, Snapshot};
+use crate::{Modal, Subject, TabInfo};
 
-impl Turn<'_> {
+impl CommandContext<'_> {
     pub(super) async fn finish(mut self, result: Result<()>) -> Reply {
         self.shows_page &= self.request.wants_snapshot && result.is_ok();
         self.reply.error = result.err();
         let is_stalled =
             self.session.live.modals().iter().any(|modal| *modal != Modal::FileChooser);
         let may_look =
-            || self.session.rules().is_ok_and(|rule_for| rule_for("snapshot") == Rule::Allow);
+            || self.session.policies().is_ok_and(|all| all.rule_for("snapshot") == Rule::Allow);
         if self.shows_page && !is_stalled && may_look() {
             self.save_snapshot().await;
         }
@@ -26,7 +27,7 @@ impl Turn<'_> {
         self.reply
     }
 
-    /// The command has been carried out, so a failure here is only a remark.
+    /// The command has been carried out, so a failure here is only an event.
     async fn save_snapshot(&mut self) {
         match self.outline(None, false).await.map(|nodes| snapshot::to_yaml(&nodes)) {
             Ok(yaml) => {
@@ -101,7 +102,7 @@ impl Turn<'_> {
         }
     }
 
-    /// Moves what is past the cap to a file, and keeps its start.
+    /// Saves output that is longer than `--max-output` to a file, and keeps only its start.
     fn spill(&mut self) {
         let (folder, Some(cap)) = (self.folder(), self.request.max_output) else { return };
         let mut reply = std::mem::take(&mut self.reply);

@@ -7,19 +7,20 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
+use refrain_host::describe::{self, question};
+use refrain_host::session::{SessionHandle, latest_frame};
 use refrain_host::{Answer, Host, Question, RunSummary};
 use refrain_language::site_rules::{OfferKind, RuleOffer};
 use refrain_language::{Code, Error, Value, printable};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::mcp::memo::Memo;
-use crate::{browse, prompt, question, trust};
+use crate::mcp::AgentState;
 
 const RUNS_SHOWN: u32 = 24;
 
 type Shared = State<Arc<Host>>;
-type Answered<T> = Result<T, Failure>;
+type ApiResult<T> = Result<T, Failure>;
 
 struct Failure(Error);
 
@@ -41,15 +42,15 @@ pub fn routes(host: Arc<Host>) -> Router {
         .route("/api/sessions/{name}/frame/{known}", get(frame))
         .route("/api/runs/{id}/picture", get(run_picture))
         .route("/api/runs/{id}/report", get(report))
-        .route("/api/macros/{name}", get(describe))
-        .route("/api/always/{id}", delete(take_back))
+        .route("/api/macros/{name}", get(describe_macro))
+        .route("/api/always/{id}", delete(remove_saved_rule))
         .with_state(host)
 }
 
-async fn state(State(host): Shared) -> Answered<Json<Value>> {
-    let (store, home) = (&host.store, crate::home()?);
-    let sessions = browse::open_sessions()?.into_iter().map(|(name, info, _)| {
-        let goal = Memo::read(&home, &name).ok().and_then(|memo| memo.goal);
+async fn state(State(host): Shared) -> ApiResult<Json<Value>> {
+    let (store, home) = (&host.store, host.home());
+    let sessions = SessionHandle::all_open(home)?.into_iter().map(|(name, info)| {
+        let goal = AgentState::read(home, &name).ok().and_then(|state| state.goal);
         json!({ "name": name, "run": info.run, "goal": goal })
     });
     let run = |run: &RunSummary| {
@@ -59,7 +60,7 @@ async fn state(State(host): Shared) -> Answered<Json<Value>> {
             "pictured": store.latest_picture(run).map(|(taken, _)| taken),
         })
     };
-    Ok(Json(as_text(json!({
+    Ok(Json(escaped(json!({
         "questions": store.open_questions()?.iter().map(card).collect::<Value>(),
         "sessions": sessions.collect::<Value>(),
         "runs": store.runs(RUNS_SHOWN)?.iter().map(run).collect::<Value>(),
@@ -81,12 +82,12 @@ fn card(asked: &Question) -> Value {
     })
 }
 
-/// A page's text could otherwise turn the direction of what stands beside it.
-fn as_text(value: Value) -> Value {
+/// Escapes every string, so that a page's text cannot reverse the direction of the text beside it.
+fn escaped(value: Value) -> Value {
     match value {
         Value::String(text) => printable(&text).into(),
-        Value::Array(items) => items.into_iter().map(as_text).collect(),
-        Value::Object(fields) => fields.into_iter().map(|(key, own)| (key, as_text(own))).collect(),
+        Value::Array(items) => items.into_iter().map(escaped).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, own)| (key, escaped(own))).collect(),
         other => other,
     }
 }
@@ -95,8 +96,8 @@ async fn answer(
     State(host): Shared,
     Path(id): Path<String>,
     Json(choice): Json<Choice>,
-) -> Answered<()> {
-    let (store, by) = (&host.store, prompt::person("dashboard"));
+) -> ApiResult<()> {
+    let (store, by) = (&host.store, describe::person("dashboard"));
     Ok(match choice {
         Choice::Yes => store.answer(&id, &Answer::Yes(by)).map(drop),
         Choice::No => store.answer(&id, &Answer::No(by)).map(drop),
@@ -105,19 +106,19 @@ async fn answer(
     }?)
 }
 
-async fn question_picture(State(host): Shared, Path(id): Path<String>) -> Answered<Response> {
+async fn question_picture(State(host): Shared, Path(id): Path<String>) -> ApiResult<Response> {
     let asked = host.store.open_questions()?.into_iter().find(|asked| asked.id == id);
     Ok(picture(asked.and_then(|asked| std::fs::read(asked.screenshot?).ok())))
 }
 
-async fn run_picture(State(host): Shared, Path(id): Path<String>) -> Answered<Response> {
+async fn run_picture(State(host): Shared, Path(id): Path<String>) -> ApiResult<Response> {
     let latest = host.store.latest_picture(&host.store.run(&id)?);
     Ok(picture(latest.and_then(|(_, path)| std::fs::read(path).ok())))
 }
 
-/// It answers at once, as a browser has only six connections for all the sessions.
-async fn frame(Path((name, known)): Path<(String, u64)>) -> Response {
-    let (number, jpeg) = browse::frame(&name, known).await.unzip();
+/// It responds at once instead of waiting for a frame, as a browser has only six connections for all the sessions.
+async fn frame(State(host): Shared, Path((name, known)): Path<(String, u64)>) -> Response {
+    let (number, jpeg) = latest_frame(&SessionHandle::new(host.home(), &name), known).await.unzip();
     ([("frame", number.unwrap_or(known).to_string())], picture(jpeg)).into_response()
 }
 
@@ -126,17 +127,17 @@ fn picture(jpeg: Option<Vec<u8>>) -> Response {
     jpeg.map_or(StatusCode::NO_CONTENT.into_response(), found)
 }
 
-async fn report(State(host): Shared, Path(id): Path<String>) -> Answered<String> {
+async fn report(State(host): Shared, Path(id): Path<String>) -> ApiResult<String> {
     Ok(host.report(&id)?)
 }
 
-async fn describe(State(host): Shared, Path(name): Path<String>) -> Answered<Json<Value>> {
+async fn describe_macro(State(host): Shared, Path(name): Path<String>) -> ApiResult<Json<Value>> {
     let code = host.store.library_macro(&host.store.library_entry(&name)?)?;
     let is_granted = host.store.ungranted(&code)?.is_empty();
-    Ok(Json(as_text(json!({ "lines": trust::describe(&code), "granted": is_granted }))))
+    Ok(Json(escaped(json!({ "lines": describe::summary(&code), "granted": is_granted }))))
 }
 
-async fn take_back(State(host): Shared, Path(id): Path<String>) -> Answered<()> {
+async fn remove_saved_rule(State(host): Shared, Path(id): Path<String>) -> ApiResult<()> {
     Ok(host.store.remove_standing(&id)?)
 }
 

@@ -2,17 +2,16 @@
 
 use std::time::Duration;
 
+use refrain_host::session::command::{PageCommand, ToolCommand};
 use refrain_language::{Code, Error, Result, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::Agent;
 use super::actions::{self, Action, Planned};
-use super::said::Said;
-use super::server::Call;
+use super::handler::ToolCall;
+use super::reply::ToolReply;
 use super::view::{View, is_unknown};
-use crate::browse::PageCommand;
 
 const MAX_ACTIONS: usize = 100;
 const MAX_NOTES: usize = 50;
@@ -31,47 +30,49 @@ pub struct Arguments {
 }
 
 impl Agent {
-    pub(super) async fn act(&self, arguments: Arguments, call: &Call) -> Result<Said> {
+    pub(super) async fn act(&self, arguments: Arguments, call: &ToolCall) -> Result<ToolReply> {
         let Arguments { actions, script, goal, note } = arguments;
         let plan = self.plan(actions, script).await?;
         if plan.is_empty() && goal.is_none() && note.is_none() {
             return Err(Error::input("there is nothing to do").hint("Give `actions` or `script`."));
         }
-        let (mut view, mut said) = (self.view.lock().await, Said::default());
+        let (mut view, mut output) = (self.view.lock().await, ToolReply::default());
         // A page that hangs cannot be observed until it is closed.
         if plan.iter().any(|own| ![actions::CLOSE, "tab-close"].contains(&&*own.name)) {
-            self.memo.require_sure()?;
+            self.state.require_observed()?;
         }
-        self.recall(&mut view, &mut said);
+        self.recall(&mut view, &mut output);
         self.remember(goal, note)?;
         if plan.is_empty() {
-            said.lead("ok");
-            return Ok(said);
+            output.lead("ok");
+            return Ok(output);
         }
-        // It stands if this process dies, or the call is dropped, before the outcome is known.
-        let was_unsure = self.memo.get().must_observe;
-        self.memo.update(|memo| memo.must_observe = true)?;
+        // Set it first, so that it stays set if the process dies or the call is dropped midway.
+        let was_unsure = self.state.get().must_observe;
+        self.state.update(|state| state.must_observe = true)?;
         let (count, mut failure) = (plan.len(), None);
         for (number, planned) in (1..).zip(plan) {
             call.progress(&planned.name, Some(count)).await;
-            if let Err(error) = self.perform(planned, &mut view, &mut said, call).await {
-                let place = format!(" at action {number} of {count}");
+            if let Err(error) = self.perform(planned, &mut view, &mut output, call).await {
+                let position = format!(" at action {number} of {count}");
                 failure =
-                    Some((error, if count > 1 { place } else { String::new() }, count - number));
+                    Some((error, if count > 1 { position } else { String::new() }, count - number));
                 break;
             }
         }
-        let (result, place, left) = failure
-            .map_or((Ok(()), String::new(), 0), |(error, place, left)| (Err(error), place, left));
+        let (result, position, left) = failure
+            .map_or((Ok(()), String::new(), 0), |(error, position, left)| {
+                (Err(error), position, left)
+            });
         if left > 0 {
-            said.say(format!("not done: the last {left} of the actions"));
+            output.say(format!("not done: the last {left} of the actions"));
         }
         let is_unsure = was_unsure || call.context.ct.is_cancelled();
-        self.memo.update(|memo| {
-            memo.must_observe =
+        self.state.update(|state| {
+            state.must_observe =
                 is_unsure || result.as_ref().is_err_and(|error| is_unknown(error.code))
         })?;
-        self.conclude(result, &place, &mut view, said, call).await
+        self.conclude(result, &position, &mut view, output, call).await
     }
 
     /// Checks every action before the first is carried out.
@@ -81,7 +82,8 @@ impl Agent {
         }
         if let Some(code) = script {
             tokio::task::block_in_place(|| self.host.prepare_code(&code))?;
-            let command = Some(actions::command("run-code", json!({ "code": code }))?);
+            let command =
+                Some(PageCommand::Tools(ToolCommand::RunCode { code: Some(code), filename: None }));
             return Ok(vec![Planned {
                 name: "script".into(),
                 command,
@@ -113,27 +115,27 @@ impl Agent {
         &self,
         planned: Planned,
         view: &mut View,
-        said: &mut Said,
-        call: &Call,
+        output: &mut ToolReply,
+        call: &ToolCall,
     ) -> Result<()> {
         let Some(command) = planned.command else {
-            self.close(view, said, call).await?;
-            return self.memo.update(|memo| (memo.goal, memo.notes) = Default::default());
+            self.close(view, output, call).await?;
+            return self.state.update(|state| (state.goal, state.notes) = Default::default());
         };
-        let done = self.command(command, planned.timeout, view, said, call).await;
+        let done = self.command(command, planned.timeout, view, output, call).await;
         match (done, planned.expectation) {
             (Ok(reply), expectation) => {
-                said.quote_all(reply.caption);
-                reply.result.iter().for_each(|result| said.quote(result));
+                output.quote_all(reply.caption);
+                reply.result.iter().for_each(|result| output.quote(result));
                 let Some(expectation) = expectation else { return Ok(()) };
-                let met = self.command(expectation, planned.timeout, view, said, call).await;
+                let met = self.command(expectation, planned.timeout, view, output, call).await;
                 met.map(drop).map_err(|error| error.and("The action itself was carried out."))
             }
             (Err(error), expectation) => {
                 if error.code == Code::ApprovalRequired {
                     view.expectation = expectation;
                     if planned.name == "script" {
-                        said.say("not done: the rest of the script");
+                        output.say("not done: the rest of the script");
                     }
                 }
                 Err(error)
@@ -141,18 +143,18 @@ impl Agent {
         }
     }
 
-    /// What became of its held writes is told first, as nothing could tell it later.
-    async fn close(&self, view: &mut View, said: &mut Said, call: &Call) -> Result<()> {
+    /// Reports on the held writes first, because that is impossible once the session is closed.
+    async fn close(&self, view: &mut View, output: &mut ToolReply, call: &ToolCall) -> Result<()> {
         let mut settled = Ok(());
-        if !view.held.is_empty() && self.driver.is_open() {
+        if !view.held.is_empty() && self.client.is_open() {
             settled = self
-                .command(PageCommand::wait(), Some(Duration::ZERO), view, said, call)
+                .command(PageCommand::wait(), Some(Duration::ZERO), view, output, call)
                 .await
                 .map(drop);
         }
-        self.driver.close().await?;
+        self.client.close().await?;
         if !std::mem::take(view).held.is_empty() {
-            said.say("withdrawn: what was still held");
+            output.say("withdrawn: what was still held");
         }
         self.move_to(None).and(
             settled.or_else(|error| if error.code == Code::InDoubt { Err(error) } else { Ok(()) }),
@@ -160,18 +162,18 @@ impl Agent {
     }
 
     fn remember(&self, goal: Option<String>, note: Option<String>) -> Result<()> {
-        let is_full = note.is_some() && goal.is_none() && self.memo.get().notes.len() >= MAX_NOTES;
+        let is_full = note.is_some() && goal.is_none() && self.state.get().notes.len() >= MAX_NOTES;
         if is_full || goal.iter().chain(&note).any(|text| text.len() > LONGEST_NOTE) {
             return Err(Error::input(format!(
                 "a session keeps {MAX_NOTES} notes, and each of {LONGEST_NOTE} bytes at most"
             ))
             .hint("A new goal starts the notes afresh."));
         }
-        self.memo.update(|memo| {
-            if goal.is_some() && (goal != memo.goal || memo.notes.len() >= MAX_NOTES) {
-                (memo.goal, memo.notes) = (goal, Vec::new());
+        self.state.update(|state| {
+            if goal.is_some() && (goal != state.goal || state.notes.len() >= MAX_NOTES) {
+                (state.goal, state.notes) = (goal, Vec::new());
             }
-            memo.notes.extend(note);
+            state.notes.extend(note);
         })
     }
 }

@@ -1,30 +1,22 @@
-//! An agent's action as a browser command. Its keys, schema and reference follow from that command's parser.
+//! An agent's action as a browser command. Its keys, schema and reference follow from that command's definition.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, FromArgMatches, Subcommand};
-use refrain_language::template::text_of;
+use clap::Arg;
+use refrain_host::session::PageCommand;
+use refrain_host::session::command::{JsonType, agent_actions, definition};
 use refrain_language::{Error, Result, Value, did_you_mean, shorten};
 use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::browse::{ACTIONS, PageCommand};
-
 /// The action that ends the browser session, and is no command of a page.
 pub const CLOSE: &str = "close";
-/// The options that read our input, name a file to write, or free a secret from its fields.
+/// The arguments that would read the server's input, write any file, or put a secret into any field.
 const WITHHELD: &[&str] = &["stdin", "filename", "any_field"];
-const NUMBERS: &[&str] = &["index", "x", "y", "dx", "dy", "width", "height"];
 const MAX_TIMEOUT_MS: u64 = 600_000;
-
-static PARSER: LazyLock<clap::Command> = LazyLock::new(|| {
-    PageCommand::augment_subcommands(clap::Command::new("act").no_binary_name(true))
-});
 
 #[derive(Deserialize)]
 pub struct Action {
@@ -48,7 +40,7 @@ pub struct Planned {
 impl Action {
     pub fn plan(self) -> Result<Planned> {
         let Self { name, expect, timeout, keys } = self;
-        let names = || ACTIONS.iter().copied().chain([CLOSE]);
+        let names = || agent_actions().iter().copied().chain([CLOSE]);
         if !names().any(|known| known == name) {
             let error = Error::input(format!("there is no action `{}`", shorten(&name, 40)));
             return Err(did_you_mean(&name, names()).into_iter().fold(error, Error::hint));
@@ -61,12 +53,14 @@ impl Action {
             return Err(no_key(&name, key));
         }
         let expectation = expect.map(|expect| match expect {
-            Value::String(text) => command("expect", json!({ "text": text })),
-            Value::Object(_) => command("expect", expect),
+            Value::String(text) => {
+                command("expect", &JsonObject::from_iter([("text".into(), text.into())]))
+            }
+            Value::Object(keys) => command("expect", &keys),
             _ => Err(Error::input("`expect` is a text, or an object with target, text or url")),
         });
         Ok(Planned {
-            command: (name != CLOSE).then(|| command(&name, keys.into())).transpose()?,
+            command: (name != CLOSE).then(|| command(&name, &keys)).transpose()?,
             expectation: expectation.transpose()?,
             timeout: timeout.map(Duration::from_millis),
             name,
@@ -75,74 +69,30 @@ impl Action {
 }
 
 fn no_key(name: &str, key: &str) -> Error {
-    let own =
-        PARSER.find_subcommand(name).into_iter().flat_map(offered).map(|own| own.get_id().as_str());
+    let known = arguments_of(name).map(|argument| argument.get_id().as_str());
     Error::input(format!("`{name}` has no key `{}`", shorten(key, 40)))
-        .hint(format!("It takes [{}].", own.collect::<Vec<_>>().join(", ")))
+        .hint(format!("It takes [{}].", known.collect::<Vec<_>>().join(", ")))
 }
 
-/// A command from an object whose keys are the names of its arguments. Null is as good as missing.
-pub fn command(name: &str, keys: Value) -> Result<PageCommand> {
-    let own =
-        PARSER.find_subcommand(name).ok_or_else(|| Error::input("there is no such command"))?;
-    let (mut options, mut positionals) = (vec![name.to_owned()], BTreeMap::new());
-    for (key, value) in keys.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
-    {
-        let found = own.get_arguments().enumerate().find(|(_, own)| own.get_id() == key);
-        let (position, argument) = found.ok_or_else(|| no_key(name, key))?;
-        let values = match (type_of(argument), value) {
-            ("array", Value::Array(items)) if items.iter().all(Value::is_string) => &items[..],
-            ("string", Value::String(_))
-            | ("number", Value::Number(_))
-            | ("boolean", Value::Bool(_)) => std::slice::from_ref(value),
-            ("array", _) => {
-                return Err(Error::input(format!("`{key}` must be an array of strings")));
-            }
-            (wanted, _) => return Err(Error::input(format!("`{key}` must be a {wanted}"))),
-        };
-        match (argument.get_long(), value) {
-            (Some(long), Value::Bool(is_set)) => {
-                options.extend(is_set.then(|| format!("--{long}")))
-            }
-            (Some(long), _) => {
-                options.extend(values.iter().map(|own| format!("--{long}={}", text_of(own))))
-            }
-            (None, _) => drop(positionals.insert(position, values.iter().map(text_of))),
-        }
+/// A command from an object whose keys are the names of its arguments. A null counts as missing.
+pub fn command(name: &str, keys: &JsonObject) -> Result<PageCommand> {
+    let is_known = |key: &str| arguments_of(name).any(|argument| argument.get_id() == key);
+    match keys.iter().find(|(key, value)| !value.is_null() && !is_known(key)) {
+        Some((key, _)) => Err(no_key(name, key)),
+        None => PageCommand::from_json(name, keys),
     }
-    // A later argument would otherwise slide into the place of one that is missing.
-    let mut required = own.get_arguments().filter(|own| own.is_required_set());
-    if let Some(missing) = required.find(|own| keys[own.get_id().as_str()].is_null()) {
-        return Err(Error::input(format!("`{name}` needs `{}`", missing.get_id())));
-    }
-    // Here no text can be taken for an option, so any may be entered.
-    let any_text = |own: Arg| {
-        if own.get_id() == "text" { own.value_parser(clap::value_parser!(String)) } else { own }
-    };
-    let words =
-        options.into_iter().chain(["--".to_owned()]).chain(positionals.into_values().flatten());
-    let parser =
-        clap::Command::new("act").no_binary_name(true).subcommand(own.clone().mut_args(any_text));
-    let parsed =
-        parser.try_get_matches_from(words).and_then(|found| PageCommand::from_arg_matches(&found));
-    parsed.map_err(|error| Error { hint: None, ..crate::usage_error(&error) })
+}
+
+fn arguments_of(name: &str) -> impl Iterator<Item = &'static Arg> + use<> {
+    definition(name).into_iter().flat_map(offered)
 }
 
 fn offered(command: &clap::Command) -> impl Iterator<Item = &Arg> {
-    command.get_arguments().filter(|own| !WITHHELD.contains(&own.get_id().as_str()))
-}
-
-fn type_of(argument: &Arg) -> &'static str {
-    match argument.get_action() {
-        ArgAction::SetTrue => "boolean",
-        ArgAction::Append => "array",
-        _ if NUMBERS.contains(&argument.get_id().as_str()) => "number",
-        _ => "string",
-    }
+    command.get_arguments().filter(|argument| !WITHHELD.contains(&argument.get_id().as_str()))
 }
 
 fn commands() -> impl Iterator<Item = &'static clap::Command> {
-    ACTIONS.iter().filter_map(|name| PARSER.find_subcommand(name))
+    agent_actions().iter().filter_map(|name| definition(name))
 }
 
 impl JsonSchema for Action {
@@ -152,12 +102,12 @@ impl JsonSchema for Action {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let mut properties = json!({
-            "do": { "enum": ([ACTIONS, &[CLOSE]].concat()) },
+            "do": { "enum": ([agent_actions(), &[CLOSE]].concat()) },
             "expect": { "type": ["string", "object"], "description": "Text that must show, or {target|text|url, gone}" },
             "timeout": { "type": "number", "description": "ms" },
         });
         for argument in commands().flat_map(offered) {
-            properties[argument.get_id().as_str()] = match type_of(argument) {
+            properties[argument.get_id().as_str()] = match JsonType::of(argument).name() {
                 "array" => json!({ "type": "array", "items": { "type": "string" } }),
                 kind => json!({ "type": kind }),
             };
@@ -170,17 +120,57 @@ impl JsonSchema for Action {
 pub fn reference() -> Vec<String> {
     let mut lines = Vec::new();
     for command in commands() {
-        let key =
-            |own: &Arg| format!("{}{}", own.get_id(), if own.is_required_set() { "" } else { "?" });
+        let key = |argument: &Arg| {
+            format!("{}{}", argument.get_id(), if argument.is_required_set() { "" } else { "?" })
+        };
         let keys: Vec<_> = offered(command).map(key).collect();
         let about = command.get_about().map(ToString::to_string).unwrap_or_default();
         lines.push(format!("{}({}): {about}", command.get_name(), keys.join(", ")));
-        let others =
-            offered(command).filter(|own| own.get_id() != "target" || !own.is_required_set());
-        lines.extend(
-            others.filter_map(|own| Some(format!("  {}: {}", own.get_id(), own.get_help()?))),
-        );
+        let others = offered(command)
+            .filter(|argument| argument.get_id() != "target" || !argument.is_required_set());
+        lines.extend(others.filter_map(|argument| {
+            Some(format!("  {}: {}", argument.get_id(), argument.get_help()?))
+        }));
     }
     lines.push(format!("{CLOSE}(): End the browser session, and forget its goal and notes"));
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_action_says_what_is_wrong() {
+        for (action, wanted) in [
+            (json!({ "do": "eval", "func": "1" }), "no action `eval`"),
+            (json!({ "do": "snapshot" }), "no action `snapshot`"),
+            (json!({ "do": "click", "button": "left" }), "needs `target`"),
+            (json!({ "do": "click", "target": 5 }), "must be a string"),
+            (json!({ "do": "click", "target": "a", "url": "/" }), "no key `url`"),
+            (json!({ "do": "click", "target": "a", "button": "fourth" }), "fourth"),
+            (json!({ "do": "click", "target": "a", "command": "eval" }), "no key `command`"),
+            (json!({ "do": "fill", "target": "a", "stdin": true }), "no key `stdin`"),
+            (json!({ "do": "fetch", "url": "/", "filename": "out" }), "no key `filename`"),
+            (json!({ "do": "reload", "expect": { "colour": "red" } }), "no key `colour`"),
+        ] {
+            let planned = serde_json::from_value::<Action>(action.clone()).unwrap().plan();
+            assert!(planned.err().unwrap().message.contains(wanted), "{action}");
+        }
+    }
+
+    #[test]
+    fn the_schema_has_each_keys_type() {
+        let schema = schemars::schema_for!(Action).to_value();
+        for (kind, keys) in [
+            ("number", "index x y dx dy width height timeout"),
+            ("boolean", "submit gone"),
+            ("array", "modifiers values files header form"),
+            ("string", "url target text secret button key"),
+        ] {
+            for key in keys.split(' ') {
+                assert_eq!(schema["properties"][key]["type"], kind, "{key}");
+            }
+        }
+    }
 }

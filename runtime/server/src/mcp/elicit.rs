@@ -1,12 +1,13 @@
 //! Puts a question to the person through their MCP client, beside the dashboard and the shell.
 //!
-//! It is a request of the server's own, answered by the client. The protocol from 2026-07-28 has
-//! only answers that ride in a tool call, so with that one the question stays with the other two.
+//! The server sends the client a request. From 2026-07-28 the protocol carries such a decision only
+//! inside a tool call, so those clients get no form.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use refrain_host::describe::{person, question};
 use refrain_host::{Answer, Question, Store, Subject};
 use refrain_language::{Value, printable};
 use rmcp::model::{ClientResult, ElicitRequest, ElicitResult, ElicitationAction, ServerRequest};
@@ -15,8 +16,7 @@ use rmcp::{Peer, RoleServer};
 use serde_json::json;
 
 use super::Agent;
-use super::server::Call;
-use crate::{prompt, question};
+use super::handler::ToolCall;
 
 const FIRST_STATELESS: &str = "2026-07-28";
 const POLL: Duration = Duration::from_millis(200);
@@ -26,7 +26,7 @@ const POLL: Duration = Duration::from_millis(200);
 pub struct Elicitations(Mutex<HashSet<String>>);
 
 impl Agent {
-    pub(super) fn elicit(&self, question: &Question, call: &Call) {
+    pub(super) fn elicit(&self, question: &Question, call: &ToolCall) {
         let (context, Some(put)) = (&call.context, &self.elicitations) else { return };
         let is_able =
             context.protocol_version().is_some_and(|version| version.as_str() < FIRST_STATELESS)
@@ -46,7 +46,7 @@ async fn ask(peer: Peer<RoleServer>, store: Store, question: Question) -> Option
         .iter()
         .map(|rule| printable(&format!("Always: {}", rule.pattern)));
     let rules = question.subject.site_rules();
-    // The first is what a hasty Enter would choose.
+    // No comes first, because a hasty Enter chooses the first.
     let choices: Vec<_> = [no.to_owned(), yes.to_owned()]
         .into_iter()
         .chain(always)
@@ -85,7 +85,7 @@ async fn ask(peer: Peer<RoleServer>, store: Store, question: Question) -> Option
         return None;
     };
     let chosen = content.as_ref().map_or(&Value::Null, |content| &content["answer"]);
-    let by = prompt::person("MCP client");
+    let by = person("MCP client");
     match (action, choices.iter().position(|choice| chosen == choice)) {
         (ElicitationAction::Accept, Some(0)) => {
             store.answer(&question.id, &Answer::No(by)).map(drop)

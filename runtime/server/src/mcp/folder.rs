@@ -4,14 +4,14 @@ use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Component, Path, PathBuf};
 
+use refrain_host::files;
+use refrain_host::session::OutputFolder;
 use refrain_language::{Code, Error, Result, shorten};
 
-use crate::{browse, files};
+/// Its path is canonical.
+pub struct AgentFolder(PathBuf);
 
-/// Its path has no link in it.
-pub struct Folder(PathBuf);
-
-impl Folder {
+impl AgentFolder {
     pub fn open(named: Option<PathBuf>, home: &Path, session: &str) -> Result<Self> {
         let path = named.clone().unwrap_or_else(|| home.join("agents").join(session));
         let making = DirBuilder::new().recursive(true).mode(0o700).create(&path);
@@ -37,7 +37,7 @@ impl Folder {
     pub fn resolve(&self, name: &str) -> Result<PathBuf> {
         let path = self.0.join(name);
         let is_plain = path.components().all(|part| part != Component::ParentDir);
-        // What exists of it is followed through its links, and a link to nowhere fails.
+        // Resolve the links in the part that exists. A dangling link fails.
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
         let real = existing.filter(|_| is_plain).and_then(|part| {
             let rest = path.strip_prefix(part).ok()?;
@@ -88,6 +88,6 @@ impl Folder {
 
     /// Saves the whole of a long reply, and gives the file's name.
     pub fn spill(&self, text: &str) -> Result<String> {
-        browse::Folder(&self.0).save(None, "reply.txt", text.as_bytes())
+        OutputFolder(&self.0).save(None, "reply.txt", text.as_bytes())
     }
 }

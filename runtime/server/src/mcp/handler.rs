@@ -1,4 +1,4 @@
-//! The protocol's side: lists the tools, and takes each call to its own.
+//! Handles the protocol: lists the tools, and dispatches each call.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -12,7 +12,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 
-use super::said::Said;
+use super::reply::ToolReply;
 use super::{Agent, tools};
 
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
@@ -20,19 +20,19 @@ const INSTRUCTIONS: &str = "Lines that start with `>` are a page's or a macro's 
     `pending` means that a person has been asked. You cannot answer for them.";
 
 #[derive(Clone)]
-pub(super) struct Server(pub Arc<Agent>);
+pub(super) struct Handler(pub Arc<Agent>);
 
 /// One call of a tool.
-pub(super) struct Call {
+pub(super) struct ToolCall {
     pub context: RequestContext<RoleServer>,
-    told: AtomicU32,
+    progress_count: AtomicU32,
 }
 
-impl Call {
+impl ToolCall {
     /// Tells a client that asked for progress what is being done.
     pub async fn progress(&self, message: &str, total: Option<usize>) {
         let Some(token) = self.context.meta.get_progress_token() else { return };
-        let count = self.told.fetch_add(1, Ordering::Relaxed) + 1;
+        let count = self.progress_count.fetch_add(1, Ordering::Relaxed) + 1;
         let mut notice =
             ProgressNotificationParam::new(token, count.into()).with_message(printable(message));
         notice.total = total.map(|total| total as f64);
@@ -40,7 +40,7 @@ impl Call {
     }
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("refrain", env!("CARGO_PKG_VERSION")))
@@ -70,19 +70,19 @@ impl ServerHandler for Server {
             let why = format!("there is no tool `{}`", shorten(name, 64));
             return Err(ErrorData::invalid_params(why, None));
         }
-        let call = Call { context, told: AtomicU32::new(0) };
-        let said = agent.answer(name, arguments, &call).await.unwrap_or_else(Said::from);
-        Ok(said.into_result(&agent.folder, agent.max_output).into())
+        let call = ToolCall { context, progress_count: AtomicU32::new(0) };
+        let output = agent.dispatch(name, arguments, &call).await.unwrap_or_else(ToolReply::from);
+        Ok(output.into_result(&agent.folder, agent.max_output).into())
     }
 }
 
 impl Agent {
-    async fn answer(
+    async fn dispatch(
         self: &Arc<Self>,
         tool: &str,
         arguments: JsonObject,
-        call: &Call,
-    ) -> Result<Said> {
+        call: &ToolCall,
+    ) -> Result<ToolReply> {
         if serde_json::to_vec(&arguments).map_or(0, |json| json.len()) > MAX_ARGUMENT_BYTES {
             return Err(Error::input(format!(
                 "the arguments are larger than {MAX_ARGUMENT_BYTES} bytes"

@@ -2,35 +2,35 @@
 
 use refrain_language::{Error, Result};
 
-use super::said::Said;
+use super::reply::ToolReply;
 use super::{Agent, actions};
 use crate::skill;
 
-pub(super) fn about(topic: Option<&str>, agent: &Agent) -> Result<Said> {
+pub(super) fn about(topic: Option<&str>, agent: &Agent) -> Result<ToolReply> {
     let lines = |text: &str| text.lines().map(str::to_owned).collect::<Vec<_>>();
     let lines = match topic.unwrap_or_default() {
         "" => [lines(skill::body()), setting(agent)].concat(),
         "actions" => actions::reference(),
-        "flow" => lines(include_str!("../../sdk/flows.md")),
-        "control" => lines(include_str!("../../sdk/control.md")),
-        "script" => lines(include_str!("../../sdk/refrain.d.ts")),
+        "flow" => lines(include_str!("../../reference/flows.md")),
+        "control" => lines(include_str!("../../reference/control.md")),
+        "script" => lines(include_str!("../../reference/refrain.d.ts")),
         _ => {
             return Err(Error::input("there is no such topic")
                 .hint("The topics are actions, script, flow and control."));
         }
     };
-    let mut said = Said::default();
-    lines.into_iter().for_each(|line| said.say(line));
-    Ok(said)
+    let mut output = ToolReply::default();
+    lines.into_iter().for_each(|line| output.say(line));
+    Ok(output)
 }
 
 fn setting(agent: &Agent) -> Vec<String> {
-    let visit = &agent.driver.visit;
+    let scope = &agent.client.scope;
     let list = |sites: &[refrain_language::SitePattern]| {
         sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
     };
     let (sites, writes) =
-        (&visit.opening.rules.sites, serde_json::json!(visit.opening.rules.writes));
+        (&scope.settings.rules.sites, serde_json::json!(scope.settings.rules.writes));
     let mut lines = vec![
         String::new(),
         "## Here".to_owned(),
@@ -39,7 +39,7 @@ fn setting(agent: &Agent) -> Vec<String> {
         format!("- Sites: {}", if sites.is_empty() { "any".into() } else { list(sites) }),
     ];
     lines.extend(
-        visit
+        scope
             .secrets
             .iter()
             .map(|lent| format!("- The secret {} is for {}", lent.name, list(&lent.sites))),

@@ -4,25 +4,27 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use refrain_host::describe::lost_outputs;
+use refrain_host::session::OutputFolder;
 use refrain_host::{
-    Answer, Approver, Finished, Profiles, Progress, Question, RunOptions, Subject, Waiting, Writes,
+    Answer, Approver, CancellationToken, Finished, Profiles, Progress, Question, RunOptions,
+    Subject, Waiting, Writes,
 };
 use refrain_language::template::text_of;
 use refrain_language::{Code, Error, Manifest, ParamType, Result, Value, shorten};
 use rmcp::model::JsonObject;
 use serde_json::json;
 use tokio::sync::watch;
-use tokio_util::sync::CancellationToken;
 
+use super::handler::ToolCall;
 use super::macros::{ORIGIN, Runnable};
-use super::said::{Said, for_agent};
-use super::server::Call;
-use super::{Agent, rights, tools, wait};
+use super::reply::{ToolReply, for_agent};
+use super::{Agent, limits, tools, wait};
 
 const MAX_JOBS: usize = 4;
 const MAX_RUNS_KEPT: usize = 200;
 
-/// Those whose outcome the agent has not been given.
+/// The jobs whose outcome the agent has not yet been given.
 #[derive(Default)]
 pub struct Jobs(Mutex<Vec<Arc<Job>>>);
 
@@ -40,7 +42,7 @@ pub struct State {
     pub question: Option<Question>,
     /// The agent knows of that question.
     pub is_told: bool,
-    pub outcome: Option<Said>,
+    pub outcome: Option<ToolReply>,
 }
 
 enum Work {
@@ -53,7 +55,7 @@ impl Jobs {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Lets each end in good order, so that no write is left without its outcome.
+    /// Cancels each and waits for it, so that no write is left without its outcome.
     pub async fn stop_all(&self) {
         let jobs = self.all().clone();
         jobs.iter().for_each(|job| job.cancel.cancel());
@@ -70,8 +72,8 @@ impl Agent {
         self: &Arc<Self>,
         runnable: Runnable,
         params: &JsonObject,
-        call: &Call,
-    ) -> Result<Said> {
+        call: &ToolCall,
+    ) -> Result<ToolReply> {
         self.check_reach(&runnable.code, runnable.is_persons)?;
         let (manifest, mut options) = (runnable.code.manifest(), RunOptions::default());
         options.params = params
@@ -86,8 +88,8 @@ impl Agent {
     }
 
     /// Whether a write in doubt took effect is the person's to say, like any other question.
-    pub(super) async fn resume(self: &Arc<Self>, run: &str, call: &Call) -> Result<Said> {
-        if !self.memo.get().runs.iter().any(|own| own == run) {
+    pub(super) async fn resume(self: &Arc<Self>, run: &str, call: &ToolCall) -> Result<ToolReply> {
+        if !self.state.get().runs.iter().any(|own| own == run) {
             return Err(Error::input(format!("this agent began no run `{}`", shorten(run, 40)))
                 .hint("The person resumes any other."));
         }
@@ -128,8 +130,8 @@ impl Agent {
         key: String,
         work: Work,
         options: RunOptions,
-        call: &Call,
-    ) -> Result<Said> {
+        call: &ToolCall,
+    ) -> Result<ToolReply> {
         let (job, is_new) = {
             let mut jobs = self.jobs.all();
             match jobs.iter().find(|job| job.key == key) {
@@ -143,7 +145,7 @@ impl Agent {
                 }
                 None => {
                     if self.serves_own_tools {
-                        self.memo.require_sure()?;
+                        self.state.require_observed()?;
                     }
                     let job = Arc::new(Job {
                         name,
@@ -167,12 +169,12 @@ impl Agent {
                 job.state.send_modify(|state| state.outcome = Some(outcome));
             });
         }
-        let said = self.follow(&job, wait::USUAL_LIMIT, call).await;
+        let output = self.follow(&job, wait::USUAL_LIMIT, call).await;
         // Cancelling the call that began it ends a run. Cancelling a later one only ends the waiting.
         if is_new && call.context.ct.is_cancelled() {
             job.cancel.cancel();
         }
-        Ok(said)
+        Ok(output)
     }
 
     async fn work(
@@ -181,22 +183,22 @@ impl Agent {
         work: Work,
         mut options: RunOptions,
     ) -> Result<Finished> {
-        let opening = &self.driver.visit.opening;
+        let settings = &self.client.scope.settings;
         let waiting = Waiting::new(&self.host).with_outcomes();
-        let only_reads = opening.rules.writes == Writes::Deny;
-        options.approver = Arc::new(Asking { job: job.clone(), waiting, only_reads });
+        let only_reads = settings.rules.writes == Writes::Deny;
+        options.approver = Arc::new(JobApprover { job: job.clone(), waiting, only_reads });
         (options.secrets, options.proxies) =
-            (rights::secret_sources(&self.host), opening.rules.proxies()?);
+            (limits::secret_sources(&self.host), settings.rules.proxies()?);
         (options.is_for_agent, options.ignores_site_allow) = (true, only_reads);
-        options.downloads = Some(crate::browse::Folder(self.folder.path()).own());
+        options.downloads = Some(OutputFolder(self.folder.path()).own());
         let (agent, told) = (self.clone(), job.clone());
         options.progress = Arc::new(move |progress| match progress {
             Progress::Step { number, .. } => told.state.send_modify(|state| state.step = number),
             Progress::Began { run } => {
-                // Without it, only the person can resume the run.
-                let _ = agent.memo.update(|memo| {
-                    memo.runs.insert(0, run);
-                    memo.runs.truncate(MAX_RUNS_KEPT);
+                // If this fails, the only loss is that the agent cannot resume the run itself.
+                let _ = agent.state.update(|state| {
+                    state.runs.insert(0, run);
+                    state.runs.truncate(MAX_RUNS_KEPT);
                 });
             }
             _ => {}
@@ -204,13 +206,13 @@ impl Agent {
         if let Work::Run(runnable) = &work {
             self.host.request_grants(&runnable.code, &options).await?;
         }
-        let profiles = Profiles::new(&crate::home()?);
-        options.launch = match opening.setup.launch_options(&profiles) {
+        let profiles = Profiles::new(self.host.home());
+        options.launch = match settings.setup.launch_options(&profiles) {
             // A profile has one holder, which may be the agent's own browser.
-            Err(error) if error.code == Code::ProfileBusy && self.driver.is_open() => {
+            Err(error) if error.code == Code::ProfileBusy && self.client.is_open() => {
                 let _view = self.view.lock().await;
-                self.driver.close().await?;
-                opening.setup.launch_options(&profiles)?
+                self.client.close().await?;
+                settings.setup.launch_options(&profiles)?
             }
             launch => launch?,
         };
@@ -222,17 +224,17 @@ impl Agent {
 }
 
 /// Lists a run's question for the person, and lets its job know.
-struct Asking {
+struct JobApprover {
     job: Arc<Job>,
     waiting: Waiting,
     only_reads: bool,
 }
 
 #[async_trait]
-impl Approver for Asking {
+impl Approver for JobApprover {
     async fn ask(&self, question: &Question) -> Result<Answer> {
-        struct Asked<'a>(&'a Job);
-        impl Drop for Asked<'_> {
+        struct ClearQuestion<'a>(&'a Job);
+        impl Drop for ClearQuestion<'_> {
             fn drop(&mut self) {
                 self.0.state.send_modify(|state| state.question = None);
             }
@@ -240,14 +242,14 @@ impl Approver for Asking {
         if self.only_reads && !matches!(question.subject, Subject::Grant { .. }) {
             return Ok(Answer::No("--writes deny".into()));
         }
-        let _asked = Asked(&self.job);
+        let _asked = ClearQuestion(&self.job);
         let telling = async {
             self.job.state.send_modify(|state| {
                 (state.question, state.is_told) = (Some(question.clone()), false)
             });
             std::future::pending().await
         };
-        // In this order, so that the question is open to an answer before anyone hears of it.
+        // In this order, so that the question is in the store before the agent hears of it.
         tokio::select! {
             biased;
             answer = self.waiting.ask(question) => answer,
@@ -256,18 +258,18 @@ impl Approver for Asking {
     }
 }
 
-fn report(agent: &Agent, finished: Finished) -> Said {
-    let mut said = Said::default();
+fn report(agent: &Agent, finished: Finished) -> ToolReply {
+    let mut output = ToolReply::default();
     let Some(error) = finished.error else {
-        said.say(if finished.skipped.is_some() { "skipped" } else { "done" });
-        said.quote_all(finished.skipped);
-        said.quote_all(
+        output.say(if finished.skipped.is_some() { "skipped" } else { "done" });
+        output.quote_all(finished.skipped);
+        output.quote_all(
             (!finished.outputs.is_empty()).then(|| Value::from(finished.outputs).to_string()),
         );
         if !finished.lost_outputs.is_empty() {
-            said.quote_all([crate::run::lost_outputs(&finished.lost_outputs)]);
+            output.quote_all([lost_outputs(&finished.lost_outputs)]);
         }
-        return said;
+        return output;
     };
     let step = finished.step.map(|step| format!(" at step {step}")).unwrap_or_default();
     let (code, resumable) = (error.code, finished.needs_resume && error.code != Code::Denied);
@@ -283,8 +285,8 @@ fn report(agent: &Agent, finished: Finished) -> Said {
         ),
         error => error,
     };
-    said.fail(error, &format!("{step} of run {}", finished.run));
-    said.quote_all(finished.sent.iter().filter(|write| write.may_have_changed).map(|write| {
+    output.fail(error, &format!("{step} of run {}", finished.run));
+    output.quote_all(finished.sent.iter().filter(|write| write.may_have_changed).map(|write| {
         let status = write.status.map_or("unknown".into(), |status| status.to_string());
         agent.without_requests(&format!(
             "sent: {} {} -> {status}",
@@ -292,5 +294,5 @@ fn report(agent: &Agent, finished: Finished) -> Said {
             shorten(&write.url, 200)
         ))
     }));
-    said
+    output
 }

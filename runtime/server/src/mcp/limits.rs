@@ -1,7 +1,8 @@
-//! Holds an agent to what the person started its server with, also where it runs a macro.
+//! Limits an agent, and the macros that it runs, to the server's settings.
 
 use std::sync::Arc;
 
+use refrain_host::session::LentSecret;
 use refrain_host::{
     Environment, Host, Macro, SecretSource, Sources, Stored, Writes, missing_secret,
 };
@@ -9,19 +10,18 @@ use refrain_language::{Code, Error, Manifest, ParamType, Result, SecretUse, Site
 use secrecy::ExposeSecret;
 
 use super::Agent;
-use crate::browse::Lent;
 
-/// With no prompt, as the terminal, if there is one, is the client's.
+/// It never prompts, because any terminal belongs to the MCP client.
 pub fn secret_sources(host: &Host) -> Arc<dyn SecretSource> {
     Arc::new(Sources(vec![Arc::new(Environment), Arc::new(Stored(host.store.clone()))]))
 }
 
 /// Fetches the secrets of `--secret` at once, so that each is masked before any page is read.
-pub async fn lend(host: &Host, options: &[String]) -> Result<Vec<Lent>> {
-    let mut all = Vec::<Lent>::new();
+pub async fn lend(host: &Host, options: &[String]) -> Result<Vec<LentSecret>> {
+    let mut all = Vec::<LentSecret>::new();
     for option in options {
         let (name, sites) = match option.split_once('=') {
-            // What follows may be the secret itself, given by mistake.
+            // Never quote the site in an error: it may be the secret itself, given by mistake.
             Some((name, site)) => (name, site.parse().into_iter().collect()),
             None => {
                 (&**option, host.store.secret(option)?.map(|entry| entry.sites).unwrap_or_default())
@@ -36,14 +36,18 @@ pub async fn lend(host: &Host, options: &[String]) -> Result<Vec<Lent>> {
             continue;
         }
         let value = secret_sources(host).get(name).await?.ok_or_else(|| missing_secret(name))?;
-        all.push(Lent { name: name.to_owned(), value: value.expose_secret().to_owned(), sites });
+        all.push(LentSecret {
+            name: name.to_owned(),
+            value: value.expose_secret().to_owned(),
+            sites,
+        });
     }
     Ok(all)
 }
 
 impl Agent {
-    pub(super) fn lent(&self, name: &str) -> Result<&Lent> {
-        self.driver.visit.secrets.iter().find(|lent| lent.name == name).ok_or_else(|| {
+    pub(super) fn lent(&self, name: &str) -> Result<&LentSecret> {
+        self.client.scope.secrets.iter().find(|lent| lent.name == name).ok_or_else(|| {
             Error::new(
                 Code::Secret,
                 format!("the secret `{}` has not been lent to the agent", shorten(name, 64)),
@@ -54,10 +58,10 @@ impl Agent {
     /// Refuses a macro that would reach further than the agent itself may. It comes before the
     /// grant, so that a person is never asked for such a thing.
     pub(super) fn check_reach(&self, code: &Macro, is_persons: bool) -> Result<()> {
-        let (manifest, rules) = (code.manifest(), &self.driver.visit.opening.rules);
+        let (manifest, rules) = (code.manifest(), &self.client.scope.settings.rules);
         let may_write =
             !(manifest.allow.is_empty() && manifest.gates.is_empty() && manifest.passes.is_empty());
-        // An agent could call anything a read.
+        // An agent could declare any write as a read.
         let names_own_reads = !is_persons && !manifest.reads.is_empty();
         if rules.writes == Writes::Deny
             && (may_write

@@ -1,9 +1,12 @@
-//! The tool `macro`. All that an agent compiles or saves is a stranger's, until a person grants it.
+//! The tool `macro`. Whatever an agent compiles or saves needs a person's grant before it runs.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use refrain_host::{Host, LibraryEntry, Macro};
+use refrain_host::session::command::{PageCommand, RecordingOptions, ToolCommand};
+use refrain_host::session::recording::named_values;
+use refrain_host::source::{Loader, has_ending, origin_folder};
+use refrain_host::{Host, LibraryEntry, Macro, describe, files};
 use refrain_language::template::{is_name, text_of};
 use refrain_language::{Error, Result, format, shorten};
 use rmcp::model::JsonObject;
@@ -11,12 +14,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::folder::Folder;
-use super::said::{Said, for_agent};
-use super::server::Call;
-use super::{Agent, actions};
-use crate::source::{Loader, has_ending, origin_folder};
-use crate::{files, skill};
+use super::Agent;
+use super::folder::AgentFolder;
+use super::handler::ToolCall;
+use super::reply::{ToolReply, for_agent};
+use crate::skill;
 
 /// What the library has as the origin of an agent's macro.
 pub const ORIGIN: &str = "an agent, over MCP";
@@ -62,7 +64,7 @@ pub struct Runnable {
 }
 
 impl Runnable {
-    pub fn of_library(host: &Host, name: &str, folder: &Folder) -> Result<Self> {
+    pub fn of_library(host: &Host, name: &str, folder: &AgentFolder) -> Result<Self> {
         let entry = host.store.library_entry(name)?;
         Ok(Self {
             code: host.store.library_macro(&entry)?,
@@ -81,8 +83,8 @@ impl Agent {
     pub(super) async fn with_macro(
         self: &Arc<Self>,
         arguments: Arguments,
-        call: &Call,
-    ) -> Result<Said> {
+        call: &ToolCall,
+    ) -> Result<ToolReply> {
         let Arguments { op, name, file, source, params, run, rehearse } = &arguments;
         if let Some(source) = source {
             self.folder.write(source_name(needed(file, "file")?)?, source.as_bytes())?;
@@ -90,33 +92,32 @@ impl Agent {
         match op {
             Operation::Record => {
                 self.check_may_record()?;
-                self.record("recording-start", json!({}), None, call).await
+                self.record(ToolCommand::RecordingStart, None, call).await
             }
             Operation::Stop => {
                 let file = source_name(needed(file, "file")?)?;
-                // A file that cannot be written must not cost the recording.
+                // Check first, so that an unwritable file does not lose the recording.
                 self.folder.check_writable(file)?;
                 let params: Vec<_> = params
                     .iter()
                     .map(|(name, value)| format!("{name}={}", text_of(value)))
                     .collect();
-                crate::record::named_values(&params)?;
-                self.record(
-                    "recording-stop",
-                    json!({ "output": file, "params": params, "no_rehearsal": *rehearse == Some(false) }),
-                    Some(file),
-                    call,
-                )
-                .await
+                named_values(&params)?;
+                let no_rehearsal = *rehearse == Some(false);
+                let options = RecordingOptions { params, no_rehearsal, ..Default::default() };
+                let stop =
+                    ToolCommand::RecordingStop { output: Some(file.into()), options, force: false };
+                self.record(stop, Some(file), call).await
             }
             Operation::Lint => self.lint(needed(file, "file")?),
             Operation::Compile => {
                 let (file, code) = (needed(file, "file")?, self.build(needed(file, "file")?)?.code);
                 let built = Path::new(file).with_extension("wasm").to_string_lossy().into_owned();
                 self.folder.write(&built, code.bytes())?;
-                let mut said = Said::of(format!("compiled {built}, {} bytes", code.bytes().len()));
-                said.quote_all(crate::trust::describe(&code));
-                Ok(said)
+                let mut output =
+                    ToolReply::of(format!("compiled {built}, {} bytes", code.bytes().len()));
+                output.quote_all(describe::summary(&code));
+                Ok(output)
             }
             Operation::Save => self.save(self.build(needed(file, "file")?)?, name.as_deref()),
             Operation::List => self.list(),
@@ -130,7 +131,10 @@ impl Agent {
                 let Runnable { name, code, .. } = self.of_library(needed(name, "name")?)?;
                 let files = skill::files(&name, &code);
                 files.iter().try_for_each(|(path, bytes)| self.folder.write(path, bytes))?;
-                Ok(Said::of(format!("exported {}", self.folder.path().join(&files[0].0).display())))
+                Ok(ToolReply::of(format!(
+                    "exported {}",
+                    self.folder.path().join(&files[0].0).display()
+                )))
             }
         }
     }
@@ -142,20 +146,19 @@ impl Agent {
 
     async fn record(
         &self,
-        name: &str,
-        keys: serde_json::Value,
+        command: ToolCommand,
         file: Option<&str>,
-        call: &Call,
-    ) -> Result<Said> {
-        let (mut view, mut said) = (self.view.lock().await, Said::default());
+        call: &ToolCall,
+    ) -> Result<ToolReply> {
+        let (mut view, mut output) = (self.view.lock().await, ToolReply::default());
         let reply =
-            self.command(actions::command(name, keys)?, None, &mut view, &mut said, call).await?;
+            self.command(PageCommand::Tools(command), None, &mut view, &mut output, call).await?;
         let Some((file, flow)) = file.zip(reply.flow) else {
-            said.lead("recording");
-            return Ok(said);
+            output.lead("recording");
+            return Ok(output);
         };
         self.folder.write(file, flow.as_bytes())?;
-        said.lead(format!(
+        output.lead(format!(
             "saved {} steps to {file}",
             reply.fields.get("steps").unwrap_or(&json!(0))
         ));
@@ -165,33 +168,34 @@ impl Agent {
                 .get(title)
                 .and_then(|items| items.as_array())
                 .filter(|items| !items.is_empty());
-            said.quote_all(items.map(|items| {
+            output.quote_all(items.map(|items| {
                 format!("{title}: {}", items.iter().map(text_of).collect::<Vec<_>>().join(", "))
             }));
         }
         let rehearsal = reply.fields.get("rehearsal").and_then(|own| own["summary"].as_array());
-        said.quote_all(rehearsal.into_iter().flatten().map(text_of));
-        Ok(said)
+        output.quote_all(rehearsal.into_iter().flatten().map(text_of));
+        Ok(output)
     }
 
     fn build(&self, file: &str) -> Result<Runnable> {
         let bytes = files::read(&self.folder.existing(file)?)?;
-        let code = Loader::of_agent().load(file.as_ref(), bytes).map_err(for_agent)?.code;
+        let code =
+            Loader::of_agent(&self.host.store).load(file.as_ref(), bytes).map_err(for_agent)?.code;
         let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let runnable =
             Runnable { name, code, files_from: self.folder.path().into(), is_persons: false };
         self.check_reach(&runnable.code, false).map(|()| runnable)
     }
 
-    fn lint(&self, file: &str) -> Result<Said> {
+    fn lint(&self, file: &str) -> Result<ToolReply> {
         let is_flow = ["yaml", "yml"].iter().any(|ending| has_ending(file.as_ref(), ending));
         let text = files::text_of(file.as_ref(), files::read(&self.folder.existing(file)?)?)?;
         let problems = if is_flow { format::lint(&text) } else { format::Problems::default() };
-        let mut said = match problems.has_errors() {
+        let mut output = match problems.has_errors() {
             true => Error::new(refrain_language::Code::Flow, format!("{file} has errors")).into(),
-            false => self.build(file).map(|_| Said::of("ok"))?,
+            false => self.build(file).map(|_| ToolReply::of("ok"))?,
         };
-        said.quote_all(problems.items.iter().map(|problem| {
+        output.quote_all(problems.items.iter().map(|problem| {
             let (kind, hint) =
                 (if problem.is_warning { "warning" } else { "error" }, problem.hint.as_deref());
             format!(
@@ -202,10 +206,10 @@ impl Agent {
                 hint.unwrap_or_default()
             )
         }));
-        Ok(said)
+        Ok(output)
     }
 
-    fn save(&self, runnable: Runnable, name: Option<&str>) -> Result<Said> {
+    fn save(&self, runnable: Runnable, name: Option<&str>) -> Result<ToolReply> {
         let (store, name) = (&self.host.store, name.unwrap_or(&runnable.name));
         if !is_name(name) {
             return Err(Error::input(format!("`{}` cannot name a macro", shorten(name, 64)))
@@ -219,7 +223,7 @@ impl Agent {
         }
         store.add_to_library(name, ORIGIN, &runnable.code)?;
         let is_granted = store.ungranted(&runnable.code)?.is_empty();
-        Ok(Said::of(format!(
+        Ok(ToolReply::of(format!(
             "saved {name}{}",
             if is_granted { "" } else { ". Its first run asks for a grant." }
         )))

@@ -1,5 +1,5 @@
-//! Keeps from an agent the text that was masked for the store, if it was lent a guessable secret.
-//! Such text would show which of the agent's guesses is right.
+//! Hides stored text from an agent that was lent a guessable secret. That text is masked, and the
+//! mask would show the agent which of its guesses is right.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,7 @@ static ADDRESS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\w+://\S*").expect("it is a pattern"));
 
 impl Agent {
-    /// The gate names a request as the journal does.
+    /// The gate's messages quote requests as they were masked for the journal.
     pub(super) fn without_requests(&self, text: &str) -> String {
         match self.has_guessable_secret {
             true => ADDRESS.replace_all(text, "(address hidden)").into_owned(),

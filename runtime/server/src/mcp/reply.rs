@@ -1,24 +1,24 @@
-//! A tool's reply: our own lines, and below them all that a page or a macro had a hand in.
+//! A tool's reply: our own lines, and below them all text that a page or a macro could influence.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use refrain_language::{Code, Error, printable, shorten};
 use rmcp::model::{CallToolResult, ContentBlock};
 
-use super::folder::Folder;
+use super::folder::AgentFolder;
 
 const UNTRUSTED: &str = "[untrusted]";
 
 #[derive(Clone, Default)]
-pub struct Said {
+pub struct ToolReply {
     own: Vec<String>,
     untrusted: Vec<String>,
     pub jpeg: Option<Vec<u8>>,
     pub error: Option<Code>,
-    /// It is a part of a file already.
+    /// It is one part of a file, so it is not cut again.
     pub is_cut: bool,
 }
 
-impl Said {
+impl ToolReply {
     pub fn of(line: impl Into<String>) -> Self {
         Self { own: vec![line.into()], ..Self::default() }
     }
@@ -35,7 +35,7 @@ impl Said {
         self.untrusted.extend(lines);
     }
 
-    /// Leaves out what it has already, as a dialog is told of after every command.
+    /// Skips duplicates, as an open dialog is reported after every command.
     pub fn quote_new(&mut self, lines: impl IntoIterator<Item = String>) {
         let news: Vec<_> =
             lines.into_iter().filter(|line| !self.untrusted.contains(line)).collect();
@@ -46,21 +46,21 @@ impl Said {
         self.own.is_empty() && self.untrusted.is_empty()
     }
 
-    /// Puts the outcome above what has been said on the way to it.
+    /// Puts a line first.
     pub fn lead(&mut self, line: impl Into<String>) {
         self.own.insert(0, line.into());
     }
 
     /// Fails with an error of ours, whose hint is written for an agent.
-    pub fn fail(&mut self, error: Error, place: &str) {
+    pub fn fail(&mut self, error: Error, position: &str) {
         let hint = error.hint.unwrap_or_else(|| hint_for(error.code).unwrap_or(USUAL_HINT).into());
-        self.own.splice(..0, [format!("{}{place}", error.code), format!("hint: {hint}")]);
+        self.own.splice(..0, [format!("{}{position}", error.code), format!("hint: {hint}")]);
         self.untrusted.insert(0, shorten(&error.message, 2000));
         self.error = Some(error.code);
     }
 
     /// What is past `cap` goes to a file.
-    pub fn into_result(self, folder: &Folder, cap: usize) -> CallToolResult {
+    pub fn into_result(self, folder: &AgentFolder, cap: usize) -> CallToolResult {
         let mut lines: Vec<_> = self.own.iter().map(|line| printable(line)).collect();
         let whole =
             self.untrusted.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n");
@@ -85,11 +85,11 @@ impl Said {
     }
 }
 
-impl From<Error> for Said {
+impl From<Error> for ToolReply {
     fn from(error: Error) -> Self {
-        let mut said = Self::default();
-        said.fail(error, "");
-        said
+        let mut output = Self::default();
+        output.fail(error, "");
+        output
     }
 }
 

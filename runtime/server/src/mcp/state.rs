@@ -1,4 +1,4 @@
-//! What stays with an agent's browser session from one server to the next.
+//! The state of an agent's session, which is saved so that it outlives the server.
 
 use std::fs::{DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
@@ -14,7 +14,7 @@ const MAX_SERVERS: usize = 100;
 /// Every version reads another's, so fields are only added.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Memo {
+pub struct AgentState {
     pub goal: Option<String>,
     pub notes: Vec<String>,
     /// An action's effect is not known, and the agent has not looked since.
@@ -25,15 +25,15 @@ pub struct Memo {
     pub runs: Vec<String>,
 }
 
-/// A session's memo, which one server holds at a time.
-pub(super) struct Kept {
+/// A session's state file, which one server holds at a time.
+pub(super) struct StateFile {
     pub session: String,
     path: PathBuf,
-    memo: Mutex<Memo>,
+    state: Mutex<AgentState>,
     _lock: File,
 }
 
-impl Memo {
+impl AgentState {
     pub fn read(home: &Path, session: &str) -> Result<Self> {
         let path = path_of(home, session);
         let unusable = |why: String| {
@@ -52,7 +52,7 @@ fn path_of(home: &Path, session: &str) -> PathBuf {
     home.join("agents").join(format!("{session}.json"))
 }
 
-impl Kept {
+impl StateFile {
     /// Without a name, a server that is started again in the same way gets the same session, and
     /// one that runs beside it another.
     pub fn claim(home: &Path, named: Option<String>) -> Result<Self> {
@@ -73,29 +73,33 @@ impl Kept {
                 },
             )?;
             if lock.try_lock().is_ok() {
-                let memo = Mutex::new(Memo::read(home, &session)?);
-                return Ok(Self { session, path, memo, _lock: lock });
+                let state = Mutex::new(AgentState::read(home, &session)?);
+                return Ok(Self { session, path, state, _lock: lock });
             }
         }
         Err(Error::input("another `refrain mcp` has that session")
             .hint("Name another with --session."))
     }
 
-    pub fn get(&self) -> Memo {
-        self.memo.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    pub fn get(&self) -> AgentState {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub fn update(&self, change: impl FnOnce(&mut Memo)) -> Result<()> {
-        let mut memo = self.memo.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = memo.clone();
-        change(&mut memo);
-        if *memo == before {
+    pub fn update(&self, change: impl FnOnce(&mut AgentState)) -> Result<()> {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = state.clone();
+        change(&mut state);
+        if *state == before {
             return Ok(());
         }
-        crate::files::write(&self.path, serde_json::json!(*memo).to_string().as_bytes(), 0o600)
+        refrain_host::files::write(
+            &self.path,
+            serde_json::json!(*state).to_string().as_bytes(),
+            0o600,
+        )
     }
 
-    pub fn require_sure(&self) -> Result<()> {
+    pub fn require_observed(&self) -> Result<()> {
         if !self.get().must_observe {
             return Ok(());
         }

@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
+use refrain_host::session::Reply;
+use refrain_host::session::command::{PageCommand, ReadingCommand, SnapshotArguments};
 use refrain_host::{Question, RunStatus, Subject, WriteOutcome};
 use refrain_language::snapshot::{self, Node};
 use refrain_language::{Code, Error, Result, shorten};
-use serde_json::json;
 use url::Url;
 
-use super::said::{Said, for_agent};
-use super::server::Call;
-use super::{Agent, actions};
-use crate::browse::{PageCommand, Reply};
+use super::Agent;
+use super::handler::ToolCall;
+use super::reply::{ToolReply, for_agent};
 
 /// About how many bytes of the page follow an action.
 const DIGEST: usize = 400;
@@ -24,9 +24,9 @@ pub struct View {
     url: String,
     /// The questions that it is to wait on.
     pub held: Vec<Question>,
-    /// That of the action whose write is held.
+    /// The `expect` of the action whose write is held.
     pub expectation: Option<PageCommand>,
-    has_seen_memo: bool,
+    has_seen_state: bool,
 }
 
 /// Whether a failure leaves it open what the action did.
@@ -35,10 +35,10 @@ pub fn is_unknown(code: Code) -> bool {
 }
 
 impl Agent {
-    /// Notes which run the browser session now is. It fails, once, if the one before has ended with
-    /// a write in doubt. The journal knows that however it ended.
+    /// Records the browser session's current run. It fails, once, if the previous run ended with a
+    /// write in doubt, which the journal shows even after a crash.
     pub(super) fn move_to(&self, run: Option<String>) -> Result<()> {
-        let earlier = self.memo.get().browser_run.filter(|earlier| Some(earlier) != run.as_ref());
+        let earlier = self.state.get().browser_run.filter(|earlier| Some(earlier) != run.as_ref());
         let ended = match earlier.map(|earlier| self.host.store.run(&earlier)).transpose() {
             // It has been pruned.
             Err(error) if error.code == Code::Input => None,
@@ -49,10 +49,10 @@ impl Agent {
             .into_iter()
             .flat_map(|run| run.writes);
         let write = writes.into_iter().rfind(|write| write.outcome == WriteOutcome::Unknown);
-        // In one update, so that a failure cannot forget the run and lose its doubt.
-        self.memo.update(|memo| {
-            memo.browser_run = run;
-            memo.must_observe |= write.is_some();
+        // In one update, so that a crash cannot drop the run without setting `must_observe`.
+        self.state.update(|state| {
+            state.browser_run = run;
+            state.must_observe |= write.is_some();
         })?;
         let Some(write) = write else { return Ok(()) };
         let write = self.without_requests(&format!("{} {}", write.method, write.url));
@@ -65,23 +65,23 @@ impl Agent {
         command: PageCommand,
         timeout: Option<Duration>,
         view: &mut View,
-        said: &mut Said,
-        call: &Call,
+        output: &mut ToolReply,
+        call: &ToolCall,
     ) -> Result<Reply> {
-        let reply = self.driver.carry_out(command, timeout, &call.context.ct).await;
+        let reply = self.client.execute(command, timeout, &call.context.ct).await;
         let mut reply = reply.map_err(for_agent)?;
         view.held = std::mem::take(&mut reply.questions);
         view.held.iter().for_each(|question| self.elicit(question, call));
-        // The agent knows which site it is on.
+        // Shorten addresses on the current site to their paths.
         let site = origin_of(&view.url).map_or("\0".into(), |origin| format!(" {origin}/"));
-        said.quote_all(
+        output.quote_all(
             reply.events.iter().map(|event| self.without_requests(event).replace(&site, " /")),
         );
-        said.quote_new(std::mem::take(&mut reply.modals));
+        output.quote_new(std::mem::take(&mut reply.modals));
         self.move_to(reply.run.take())?;
         if reply.error.as_ref().is_some_and(|error| error.code == Code::InDoubt) {
-            // This tells it, and so it need not be told again.
-            self.memo.update(|memo| (memo.browser_run, memo.must_observe) = (None, true))?;
+            // This error reports the write in doubt, so `move_to` must not report it again.
+            self.state.update(|state| (state.browser_run, state.must_observe) = (None, true))?;
         }
         reply
             .error
@@ -93,27 +93,27 @@ impl Agent {
     pub(super) async fn conclude(
         &self,
         mut result: Result<()>,
-        place: &str,
+        position: &str,
         view: &mut View,
-        mut said: Said,
-        call: &Call,
-    ) -> Result<Said> {
+        mut output: ToolReply,
+        call: &ToolCall,
+    ) -> Result<ToolReply> {
         let is_held = |error: &Error| error.code == Code::ApprovalRequired && !view.held.is_empty();
         let is_stalled =
             result.as_ref().is_err_and(|error| is_held(error) || is_unknown(error.code));
-        if !is_stalled && self.driver.is_open() {
+        if !is_stalled && self.client.is_open() {
             // The outcome stands even if the page cannot be read, unless a write is in doubt.
-            let read = self.changes(DIGEST, view, &mut said, call).await;
+            let read = self.changes(DIGEST, view, &mut output, call).await;
             result = read.err().filter(|error| error.code == Code::InDoubt).map_or(result, Err);
         }
         match result {
             Err(error) if error.code != Code::ApprovalRequired || view.held.is_empty() => {
-                said.fail(error, place)
+                output.fail(error, position)
             }
-            _ if view.held.is_empty() => said.lead("ok"),
-            _ => said.lead(PENDING),
+            _ if view.held.is_empty() => output.lead("ok"),
+            _ => output.lead(PENDING),
         }
-        said.quote_all(view.held.iter().map(|question| match &question.subject {
+        output.quote_all(view.held.iter().map(|question| match &question.subject {
             Subject::Write { .. } if self.has_guessable_secret => "held: a write".to_owned(),
             _ if self.has_guessable_secret => "held: the action".to_owned(),
             Subject::Write { method, url, .. } => {
@@ -121,18 +121,18 @@ impl Agent {
             }
             other => format!("held: {}", other.summary()),
         }));
-        Ok(said)
+        Ok(output)
     }
 
     pub(super) async fn changes(
         &self,
         budget: usize,
         view: &mut View,
-        said: &mut Said,
-        call: &Call,
+        output: &mut ToolReply,
+        call: &ToolCall,
     ) -> Result<()> {
-        let nodes = self.outline(None, view, said, call).await?;
-        said.quote_all(snapshot::digest(&view.nodes, &nodes, budget));
+        let nodes = self.outline(None, view, output, call).await?;
+        output.quote_all(snapshot::digest(&view.nodes, &nodes, budget));
         view.nodes = nodes;
         Ok(())
     }
@@ -142,38 +142,40 @@ impl Agent {
         &self,
         target: Option<&str>,
         view: &mut View,
-        said: &mut Said,
-        call: &Call,
+        output: &mut ToolReply,
+        call: &ToolCall,
     ) -> Result<Vec<Node>> {
-        let command = actions::command("snapshot", json!({ "target": target }))?;
+        let arguments =
+            SnapshotArguments { target: target.map(str::to_owned), ..Default::default() };
+        let command = PageCommand::Reading(ReadingCommand::Snapshot(arguments));
         let outline =
-            self.command(command, None, view, said, call).await?.outline.unwrap_or_default();
+            self.command(command, None, view, output, call).await?.outline.unwrap_or_default();
         if outline.url != view.url {
             let status = outline.status.filter(|status| status / 100 != 2);
             let status = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
-            said.quote_all([format!(
+            output.quote_all([format!(
                 "at {}{status}",
                 shorten(&relative(&outline.url, &view.url), 300)
             )]);
         }
         if origin_of(&outline.url) != origin_of(&view.url) {
-            said.quote_all(
+            output.quote_all(
                 (!outline.title.is_empty())
                     .then(|| format!("title: {}", shorten(&outline.title, 80))),
             );
-            outline.url.parse().into_iter().try_for_each(|url| self.offer_macros(&url, said))?;
+            outline.url.parse().into_iter().try_for_each(|url| self.offer_macros(&url, output))?;
         }
         view.url = outline.url;
         Ok(outline.nodes)
     }
 
-    /// An agent that comes new to a session is told, once, that it has a past.
-    pub(super) fn recall(&self, view: &mut View, said: &mut Said) {
-        let memo = self.memo.get();
-        if !std::mem::replace(&mut view.has_seen_memo, true)
-            && (memo.goal.is_some() || !memo.notes.is_empty())
+    /// Tells an agent, once, that its session has a goal or notes from an earlier server.
+    pub(super) fn recall(&self, view: &mut View, output: &mut ToolReply) {
+        let state = self.state.get();
+        if !std::mem::replace(&mut view.has_seen_state, true)
+            && (state.goal.is_some() || !state.notes.is_empty())
         {
-            said.say("this session has a goal or notes from before: observe what: notes");
+            output.say("this session has a goal or notes from before: observe what: notes");
         }
     }
 }

@@ -1,8 +1,9 @@
-//! The tool `wait`: for a person's answer, or for a run. It only ever reads what they have answered.
+//! The tool `wait`: for a person's decision, or for a run. It can read decisions, but never makes one.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use refrain_host::session::PageCommand;
 use refrain_host::{Answer, Subject};
 use refrain_language::{Code, Error, Result};
 use schemars::JsonSchema;
@@ -10,11 +11,10 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::Agent;
+use super::handler::ToolCall;
 use super::jobs::Job;
-use super::said::Said;
-use super::server::Call;
+use super::reply::ToolReply;
 use super::view::{PENDING, is_unknown};
-use crate::browse::PageCommand;
 
 /// Clients commonly give a call up after a minute.
 pub const USUAL_LIMIT: Duration = Duration::from_secs(45);
@@ -28,7 +28,11 @@ pub struct Arguments {
 }
 
 impl Agent {
-    pub(super) async fn wait(&self, Arguments { seconds }: Arguments, call: &Call) -> Result<Said> {
+    pub(super) async fn wait(
+        &self,
+        Arguments { seconds }: Arguments,
+        call: &ToolCall,
+    ) -> Result<ToolReply> {
         if seconds.is_some_and(|seconds| seconds > MAX_SECONDS) {
             return Err(Error::input(format!("`seconds` is at most {MAX_SECONDS}")));
         }
@@ -38,17 +42,17 @@ impl Agent {
             let held = self.view.lock().await.held.clone();
             let jobs = self.jobs.all().clone();
             for job in &jobs {
-                if let Some(mut said) = self.news(job, call) {
+                if let Some(mut output) = self.news(job, call) {
                     if jobs.len() > 1 {
-                        said.quote_all([format!("this is of {}", job.name)]);
+                        output.quote_all([format!("this is of {}", job.name)]);
                     }
-                    return Ok(said);
+                    return Ok(output);
                 }
             }
             let open = self.host.store.open_questions()?;
             let is_asked = held.iter().any(|own| open.iter().any(|other| other.id == own.id));
             if !is_asked && (!held.is_empty() || jobs.is_empty()) {
-                return self.carry_on(call).await;
+                return self.report_held(call).await;
             }
             if let Some(job) = jobs.first() {
                 tell_step(job, &mut step, call).await;
@@ -56,27 +60,32 @@ impl Agent {
             if !pause(end, call).await {
                 let is_asked =
                     is_asked || jobs.iter().any(|job| job.state.borrow().question.is_some());
-                return Ok(self.still(is_asked));
+                return Ok(self.unfinished(is_asked));
             }
         }
     }
 
     /// Waits on one job, until it ends or has a new question.
-    pub(super) async fn follow(&self, job: &Arc<Job>, limit: Duration, call: &Call) -> Said {
+    pub(super) async fn follow(
+        &self,
+        job: &Arc<Job>,
+        limit: Duration,
+        call: &ToolCall,
+    ) -> ToolReply {
         let (end, mut step) = (Instant::now() + limit, 0);
         loop {
-            if let Some(said) = self.news(job, call) {
-                return said;
+            if let Some(output) = self.news(job, call) {
+                return output;
             }
             tell_step(job, &mut step, call).await;
             if !pause(end, call).await {
-                return self.still(job.state.borrow().question.is_some());
+                return self.unfinished(job.state.borrow().question.is_some());
             }
         }
     }
 
-    /// A cancelled call's reply is never sent, so it must not take an outcome with it.
-    fn news(&self, job: &Arc<Job>, call: &Call) -> Option<Said> {
+    /// Takes a job's outcome or new question. A cancelled call takes nothing, as its reply is never sent.
+    fn news(&self, job: &Arc<Job>, call: &ToolCall) -> Option<ToolReply> {
         let mut news = None;
         job.state.send_if_modified(|state| {
             if call.context.ct.is_cancelled() {
@@ -85,13 +94,13 @@ impl Agent {
             news = state.outcome.clone();
             if let Some(question) = state.question.as_ref().filter(|_| !state.is_told) {
                 self.elicit(question, call);
-                let mut said = self.still(true);
+                let mut output = self.unfinished(true);
                 match &question.subject {
-                    Subject::Grant { .. } => said.say("for: its grant"),
-                    Subject::Outcome { .. } => said.say("for: whether its write took effect"),
-                    _ => said.say(format!("for: step {}", question.step)),
+                    Subject::Grant { .. } => output.say("for: its grant"),
+                    Subject::Outcome { .. } => output.say("for: whether its write took effect"),
+                    _ => output.say(format!("for: step {}", question.step)),
                 }
-                (news, state.is_told) = (Some(said), true);
+                (news, state.is_told) = (Some(output), true);
             }
             false
         });
@@ -101,8 +110,8 @@ impl Agent {
         news
     }
 
-    fn still(&self, is_asked: bool) -> Said {
-        Said::of(match (is_asked, self.serves_own_tools) {
+    fn unfinished(&self, is_asked: bool) -> ToolReply {
+        ToolReply::of(match (is_asked, self.serves_own_tools) {
             (true, true) => PENDING,
             (true, false) => "pending: a person is asked. Call again to wait.",
             (false, true) => "running. Call wait.",
@@ -111,15 +120,15 @@ impl Agent {
     }
 
     /// Tells what became of the browser's held writes, or of the command that was asked about.
-    async fn carry_on(&self, call: &Call) -> Result<Said> {
-        let (mut view, mut said) = (self.view.lock().await, Said::default());
+    async fn report_held(&self, call: &ToolCall) -> Result<ToolReply> {
+        let (mut view, mut output) = (self.view.lock().await, ToolReply::default());
         let (held, expectation) = (std::mem::take(&mut view.held), view.expectation.take());
-        if !self.driver.is_open() {
+        if !self.client.is_open() {
             self.move_to(None)?;
             return match held.is_empty() {
-                true => Ok(Said::of("there is nothing to wait for")),
+                true => Ok(ToolReply::of("there is nothing to wait for")),
                 false => {
-                    self.memo.update(|memo| memo.must_observe = true)?;
+                    self.state.update(|state| state.must_observe = true)?;
                     Err(Error::new(
                         Code::Browser,
                         "the browser session ended while its write was held",
@@ -132,7 +141,7 @@ impl Agent {
         {
             return match self.host.store.answer_to(&asked.id)? {
                 Some(Answer::Yes(_)) => {
-                    Ok(Said::of("approved, and not yet done. Give the same action again."))
+                    Ok(ToolReply::of("approved, and not yet done. Give the same action again."))
                 }
                 _ if self.has_guessable_secret => {
                     Err(Error::new(Code::Denied, "the action was not approved"))
@@ -147,14 +156,14 @@ impl Agent {
             let answers = held.iter().map(|asked| self.host.store.answer_to(&asked.id));
             let answers = answers.collect::<Result<Vec<_>>>()?.into_iter();
             let approved = answers.filter(|answer| matches!(answer, Some(Answer::Yes(_)))).count();
-            said.say(format!("approved: {approved} of the {} held writes", held.len()));
+            output.say(format!("approved: {approved} of the {} held writes", held.len()));
         }
         let settled = self
-            .command(PageCommand::wait(), Some(Duration::ZERO), &mut view, &mut said, call)
+            .command(PageCommand::wait(), Some(Duration::ZERO), &mut view, &mut output, call)
             .await;
         let result = match (settled, expectation) {
             (Ok(_), Some(expectation)) => {
-                self.command(expectation, None, &mut view, &mut said, call).await
+                self.command(expectation, None, &mut view, &mut output, call).await
             }
             (settled, expectation) => {
                 view.expectation = expectation.filter(|_| !view.held.is_empty());
@@ -162,19 +171,19 @@ impl Agent {
             }
         };
         if result.as_ref().is_err_and(|error| is_unknown(error.code)) {
-            self.memo.update(|memo| memo.must_observe = true)?;
+            self.state.update(|state| state.must_observe = true)?;
         }
-        self.conclude(result.map(drop), "", &mut view, said, call).await
+        self.conclude(result.map(drop), "", &mut view, output, call).await
     }
 }
 
 /// Gives whether to go on waiting.
-async fn pause(end: Instant, call: &Call) -> bool {
+async fn pause(end: Instant, call: &ToolCall) -> bool {
     let slept = call.context.ct.run_until_cancelled(tokio::time::sleep(POLL));
     Instant::now() < end && slept.await.is_some()
 }
 
-async fn tell_step(job: &Job, told: &mut u32, call: &Call) {
+async fn tell_step(job: &Job, told: &mut u32, call: &ToolCall) {
     let step = job.state.borrow().step;
     if std::mem::replace(told, step) != step {
         call.progress(&format!("step {step}"), None).await;

@@ -1,62 +1,15 @@
-//! Commands that change the screen and the preferences that pages are shown.
+//! Executes the commands that change the screen and the preferences that pages see.
 
 use refrain_language::{Action, Operation, Result};
-use serde::{Deserialize, Serialize};
 
-use crate::browse::session::Turn;
+use crate::session::command::EmulationCommand;
+use crate::session::context::CommandContext;
 
-#[derive(clap::Subcommand, Serialize, Deserialize)]
-#[serde(tag = "command", rename_all = "kebab-case")]
-pub enum Command {
-    /// Set the size of the tab's page, in pixels
-    Resize {
-        #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
-        width: u32,
-        #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
-        height: u32,
-    },
-    /// Prefer light or dark colours
-    SetColorScheme {
-        #[arg(value_parser = ["light", "dark", "no-preference"])]
-        scheme: String,
-    },
-    /// Prefer less motion
-    SetReducedMotion {
-        #[arg(value_parser = ["reduce", "no-preference"])]
-        motion: String,
-    },
-    /// Force the system's colours
-    SetForcedColors {
-        #[arg(value_parser = ["active", "none"])]
-        colors: String,
-    },
-    /// Prefer more contrast
-    SetContrast {
-        #[arg(value_parser = ["more", "less", "no-preference"])]
-        contrast: String,
-    },
-    /// Use the styles for a screen or for print
-    SetMedia {
-        #[arg(value_parser = ["screen", "print"])]
-        media: String,
-    },
-    /// Undo `set-color-scheme`
-    ClearColorScheme,
-    /// Undo `set-reduced-motion`
-    ClearReducedMotion,
-    /// Undo `set-forced-colors`
-    ClearForcedColors,
-    /// Undo `set-contrast`
-    ClearContrast,
-    /// Undo `set-media`
-    ClearMedia,
-}
-
-impl Command {
-    pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
+impl EmulationCommand {
+    pub(super) async fn execute(&self, cx: &mut CommandContext<'_>) -> Result<()> {
         let (feature, value) = match self {
             Self::Resize { width, height } => {
-                return turn.act(Action::Resize { width: *width, height: *height }).await.map(drop);
+                return cx.act(Action::Resize { width: *width, height: *height }).await.map(drop);
             }
             Self::SetColorScheme { scheme } => ("prefers-color-scheme", Some(scheme)),
             Self::SetReducedMotion { motion } => ("prefers-reduced-motion", Some(motion)),
@@ -69,7 +22,7 @@ impl Command {
             Self::ClearContrast => ("prefers-contrast", None),
             Self::ClearMedia => ("media", None),
         };
-        turn.operate(Operation::Emulate { feature: feature.into(), value: value.cloned() })
+        cx.operate(Operation::Emulate { feature: feature.into(), value: value.cloned() })
             .await
             .map(drop)
     }

@@ -1,146 +1,60 @@
-//! Commands that show the page: as an outline, as text or as a picture.
+//! Executes the commands that show the page as an outline, as text or as a picture.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_host::TabInfo;
 use refrain_language::operation::{ConsoleMessage, Picture};
 use refrain_language::{Action, Error, Operation, Reading, Result, Target, printable, snapshot};
 use regex::RegexBuilder;
-use serde::{Deserialize, Serialize};
 
-use super::input::TARGET;
-use super::optional_target;
-use crate::browse::reply::{self, Snapshot};
-use crate::browse::session::Turn;
+use super::arguments::optional_target;
+use crate::TabInfo;
+use crate::session::command::{ReadingCommand, ScreenshotArguments, SnapshotArguments};
+use crate::session::context::CommandContext;
+use crate::session::reply::{PageOutline, Snapshot};
 
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(30);
 
-#[derive(clap::Subcommand, Serialize, Deserialize)]
-#[serde(tag = "command", rename_all = "kebab-case")]
-pub enum Command {
-    /// Show the page's roles and names, with the refs that other commands take
-    Snapshot(Outline),
-    /// Show the lines of the snapshot that hold a text, in any case
-    Find {
-        #[arg(required_unless_present = "regex", conflicts_with = "regex")]
-        text: Option<String>,
-        /// A regular expression in place of the text, as in `ok|done` or `/ok/i`
-        #[arg(long)]
-        regex: Option<String>,
-        /// Save the result there
-        #[arg(long)]
-        filename: Option<PathBuf>,
-    },
-    /// Show the page, or an element, as Markdown
-    Markdown {
-        #[arg(help = TARGET)]
-        target: Option<String>,
-        /// Save the result there
-        #[arg(long)]
-        filename: Option<PathBuf>,
-    },
-    /// Save a picture of the page or of an element
-    Screenshot(Screenshot),
-    /// Save the page as a PDF
-    Pdf {
-        #[arg(long)]
-        filename: Option<PathBuf>,
-    },
-    /// List the console's messages since the page loaded
-    Console {
-        /// The least severe to show
-        #[arg(default_value = "info", value_parser = ["error", "warning", "info", "debug"])]
-        min_level: String,
-        /// Forget them instead
-        #[arg(long)]
-        clear: bool,
-    },
-}
-
-#[derive(clap::Args, Serialize, Deserialize)]
-pub struct Outline {
-    /// Only this element and what is in it
-    target: Option<String>,
-    /// Only this many levels below the first
-    #[arg(long)]
-    depth: Option<usize>,
-    /// Only what takes input, as a flat list
-    #[arg(short, long)]
-    interactive: bool,
-    /// Only what has changed since the last `snapshot` with the same options
-    #[arg(long, alias = "diff")]
-    changed: bool,
-    /// Add each element's place in its frame, as [box=x,y,width,height]
-    #[arg(long)]
-    boxes: bool,
-    /// Save it there
-    #[arg(long)]
-    filename: Option<PathBuf>,
-}
-
-#[derive(clap::Args, Serialize, Deserialize)]
-pub struct Screenshot {
-    #[arg(help = TARGET)]
-    target: Option<String>,
-    #[arg(long)]
-    filename: Option<PathBuf>,
-    /// [default: by the file's name, or png]
-    #[arg(long = "type", value_name = "FORMAT", value_parser = ["png", "jpeg", "webp"])]
-    format: Option<String>,
-    /// All of the page, and not only what is in view
-    #[arg(long, conflicts_with = "target")]
-    full_page: bool,
-    /// In the device's pixels
-    #[arg(long)]
-    hires: bool,
-    /// Draw the ref of all that takes input, and list those
-    #[arg(long)]
-    annotate: bool,
-}
-
-impl Command {
-    pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
+impl ReadingCommand {
+    pub(super) async fn execute(&self, cx: &mut CommandContext<'_>) -> Result<()> {
         match self {
-            Self::Snapshot(outline) => outline.show(turn).await,
+            Self::Snapshot(arguments) => arguments.show(cx).await,
             Self::Find { text, regex, filename } => {
-                let found =
-                    find(turn, text.as_deref().unwrap_or_default(), regex.as_deref()).await?;
-                turn.say_or_save("Find results", found, filename.as_ref())
+                let found = find(cx, text.as_deref().unwrap_or_default(), regex.as_deref()).await?;
+                cx.say_or_save("Find results", found, filename.as_ref())
             }
             Self::Markdown { target, filename } => {
                 let mut body = Target::new("css", Some("body".into()));
                 body.nth = Some(1);
                 let target = optional_target(target)?.unwrap_or(body);
-                let text = turn.act(Action::Read { target, what: Reading::Markdown }).await?;
-                turn.say_or_save(
+                let text = cx.act(Action::Read { target, what: Reading::Markdown }).await?;
+                cx.say_or_save(
                     "Markdown",
                     text.as_str().unwrap_or_default().into(),
                     filename.as_ref(),
                 )
             }
-            Self::Screenshot(screenshot) => screenshot.take(turn).await,
+            Self::Screenshot(screenshot) => screenshot.take(cx).await,
             Self::Pdf { filename } => {
-                let pdf = capture(turn, Operation::Pdf).await?;
-                turn.save("Page as pdf", filename.as_ref(), "page.pdf", &pdf)
+                let pdf = capture(cx, Operation::Pdf).await?;
+                cx.save("Page as pdf", filename.as_ref(), "page.pdf", &pdf)
             }
             Self::Console { min_level, clear } => {
                 let messages: Vec<ConsoleMessage> =
-                    turn.ask(Operation::Console { clears: *clear }).await?;
-                if *clear { Ok(()) } else { turn.say(console_text(&messages, min_level)) }
+                    cx.ask(Operation::Console { clears: *clear }).await?;
+                if *clear { Ok(()) } else { cx.say(console_text(&messages, min_level)) }
             }
         }
     }
 }
 
-impl Outline {
-    async fn show(&self, turn: &mut Turn<'_>) -> Result<()> {
-        let mut nodes = turn.outline(optional_target(&self.target)?, self.boxes).await?;
-        if turn.request.agent.is_some() {
-            let tabs = turn.session.live.tabs(true).await;
+impl SnapshotArguments {
+    async fn show(&self, cx: &mut CommandContext<'_>) -> Result<()> {
+        let mut nodes = cx.outline(optional_target(&self.target)?, self.boxes).await?;
+        if cx.request.agent.is_some() {
+            let tabs = cx.session.live.tabs(true).await;
             let TabInfo { url, title, status, .. } =
                 tabs.into_iter().find(|tab| tab.is_current).unwrap_or_default();
-            turn.reply.outline = Some(reply::Outline { nodes, url, title, status });
+            cx.reply.outline = Some(PageOutline { nodes, url, title, status });
             return Ok(());
         }
         if let Some(depth @ 1..) = self.depth {
@@ -153,7 +67,7 @@ impl Outline {
             format!("{:?}", (&self.target, self.depth, self.interactive, self.boxes)),
             snapshot::to_yaml(&nodes),
         );
-        let before = turn.session.baseline.replace((options.clone(), yaml.clone()));
+        let before = cx.session.baseline.replace((options.clone(), yaml.clone()));
         let changes = before
             .filter(|(earlier, _)| self.changed && *earlier == options)
             .map(|(_, before)| snapshot::changes(&before, &yaml));
@@ -162,13 +76,11 @@ impl Outline {
             Some(changes) => (changes, "diff"),
             None => (yaml, "yaml"),
         };
-        turn.reply.snapshot = Some(match &self.filename {
-            Some(file) => Snapshot::File(turn.folder().save(
-                Some(file),
-                "",
-                turn.for_file(&text).as_bytes(),
-            )?),
-            None if turn.request.wants_json && !self.changed => {
+        cx.reply.snapshot = Some(match &self.filename {
+            Some(file) => {
+                Snapshot::File(cx.folder().save(Some(file), "", cx.for_file(&text).as_bytes())?)
+            }
+            None if cx.request.wants_json && !self.changed => {
                 Snapshot::Tree(snapshot::to_json(&nodes).to_string())
             }
             None => Snapshot::Text(text, language.into()),
@@ -177,7 +89,7 @@ impl Outline {
     }
 }
 
-async fn find(turn: &mut Turn<'_>, text: &str, regex: Option<&str>) -> Result<String> {
+async fn find(cx: &mut CommandContext<'_>, text: &str, regex: Option<&str>) -> Result<String> {
     let literal = regex.and_then(|regex| regex.strip_prefix('/')?.rsplit_once('/'));
     let (query, source, ignores_case) = match (
         regex,
@@ -196,7 +108,7 @@ async fn find(turn: &mut Turn<'_>, text: &str, regex: Option<&str>) -> Result<St
                 error.to_string().lines().last().unwrap_or_default()
             ))
         })?;
-    let yaml = snapshot::to_yaml(&turn.outline(None, false).await?);
+    let yaml = snapshot::to_yaml(&cx.outline(None, false).await?);
     Ok(match snapshot::search(&yaml, |line| pattern.is_match(line)) {
         (0, _) => format!("No matches found for {query}."),
         (count, stretches) => format!(
@@ -207,8 +119,8 @@ async fn find(turn: &mut Turn<'_>, text: &str, regex: Option<&str>) -> Result<St
     })
 }
 
-impl Screenshot {
-    async fn take(&self, turn: &mut Turn<'_>) -> Result<()> {
+impl ScreenshotArguments {
+    async fn take(&self, cx: &mut CommandContext<'_>) -> Result<()> {
         let ending = self
             .filename
             .as_ref()
@@ -223,11 +135,10 @@ impl Screenshot {
         (picture.target, picture.is_full_page, picture.is_sharp) =
             (optional_target(&self.target)?, self.full_page, self.hires);
         if self.annotate {
-            let mut nodes =
-                snapshot::interactive(turn.outline(picture.target.clone(), false).await?);
+            let mut nodes = snapshot::interactive(cx.outline(picture.target.clone(), false).await?);
             nodes.retain(|node| node.reference.is_some());
             picture.labels = nodes.iter().filter_map(|node| node.reference.clone()).collect();
-            turn.reply.snapshot = Some(Snapshot::Text(snapshot::to_yaml(&nodes), "yaml".into()));
+            cx.reply.snapshot = Some(Snapshot::Text(snapshot::to_yaml(&nodes), "yaml".into()));
         }
         let (what, stem) = match (&self.target, self.full_page) {
             (Some(_), _) => ("element", "element"),
@@ -235,17 +146,17 @@ impl Screenshot {
             _ => ("viewport", "page"),
         };
         let like = format!("{stem}.{}", picture.format);
-        let image = capture(turn, Operation::Picture(picture)).await?;
-        turn.save(&format!("Screenshot of {what}"), self.filename.as_ref(), &like, &image)
+        let image = capture(cx, Operation::Picture(picture)).await?;
+        cx.save(&format!("Screenshot of {what}"), self.filename.as_ref(), &like, &image)
     }
 }
 
-async fn capture(turn: &mut Turn<'_>, operation: Operation) -> Result<Vec<u8>> {
+async fn capture(cx: &mut CommandContext<'_>, operation: Operation) -> Result<Vec<u8>> {
     match operation.target() {
-        Some(_) => turn.operate(operation).await?,
-        None => turn.act_within(Action::Operate(operation), CAPTURE_TIMEOUT).await?,
+        Some(_) => cx.operate(operation).await?,
+        None => cx.act_within(Action::Operate(operation), CAPTURE_TIMEOUT).await?,
     };
-    Ok(turn.session.live.take_file().unwrap_or_default())
+    cx.session.live.take_picture()
 }
 
 fn console_text(messages: &[ConsoleMessage], least: &str) -> String {

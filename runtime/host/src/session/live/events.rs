@@ -1,4 +1,4 @@
-//! What has happened in a live session, in words.
+//! What has happened in a session, in words.
 
 use std::path::Path;
 

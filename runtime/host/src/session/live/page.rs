@@ -1,15 +1,16 @@
-//! A browser for a program to drive: a live session that waits for its approver and fetches its secrets.
+//! A browser for a program to drive: a session that waits for its approver and fetches its secrets.
 
-mod answers;
 mod calls;
 mod command;
+mod decisions;
 
 use std::sync::Arc;
 
 use refrain_browser::{Browser, LaunchOptions, Proxies};
 use refrain_language::{Result, SitePattern, Step, Value};
 
-use super::{Live, LiveSettings, Writes};
+use super::{Live, LiveSettings, PolicyCheck, Writes};
+use crate::session::policy::Policies;
 use crate::{Approver, Environment, Host, Nobody, SecretSource, missing_secret, now_ms};
 
 /// A browser and its current tab, from [`Host::open_page`].
@@ -17,6 +18,8 @@ use crate::{Approver, Environment, Host, Nobody, SecretSource, missing_secret, n
 /// Each call waits for its element, passes the gate, is journalled, and returns once its effects
 /// have ended. A write that the approver does not say yes to stays unsent and fails its call, after
 /// which the page can still be used. Secrets are masked in all that it gives.
+///
+/// The home folder's `policy.toml` applies to each call, and the approver gets what it asks about.
 ///
 /// A `target` is written as in a flow (`button "Save" in row "bob"`), or is a CSS selector or a ref
 /// from a [`snapshot`](Self::snapshot). Put data into one with [`quote`](crate::quote).
@@ -68,8 +71,11 @@ impl Host {
             hides_questions: true,
             ..LiveSettings::default()
         };
+        Policies::of_home(&self.home)?;
         let browser = Browser::launch(&options.launch).await?;
-        let live = self.open_live_with(&browser, &settings, options.approver.clone()).await?;
+        let live = self
+            .open_live_with(&browser, &settings, options.approver.clone(), PolicyCheck::AskAndWait)
+            .await?;
         Ok(Page { live, browser, secrets: options.secrets.clone() })
     }
 }
@@ -77,22 +83,23 @@ impl Host {
 impl Page {
     /// Performs any step, and gives what it read. Every other call comes down to this one.
     pub async fn act(&mut self, step: Step) -> Result<Value> {
+        self.live.permit_step(&step).await?;
         if let Some(name) = step.action.secret() {
             let value = self.secrets.get(name).await?.ok_or_else(|| missing_secret(name))?;
             self.live.lend_secret(name, value, false)?;
         }
         if !self.live.questions().is_empty() {
-            // The page made these by itself, so their fate is no failure of this step.
-            let _ = self.live.await_answers().await;
+            // The page made these by itself, so this step does not fail if they are denied.
+            let _ = self.live.await_decisions().await;
         }
         let began_ms = now_ms();
         let (result, held) = self.live.attempt(step).await;
         if held.is_none() {
             return result;
         }
-        let settled = self.live.await_answers().await;
+        let settled = self.live.await_decisions().await;
         self.live.gate.check()?;
-        self.live.require_yeses(began_ms)?;
+        self.live.require_approvals(began_ms)?;
         settled.and(result)
     }
 

@@ -1,4 +1,4 @@
-//! What a live session waits on a person for: held writes, and commands that a policy asks about.
+//! A session's open questions: held writes, and commands that a policy asks about.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::gate::held;
 use crate::{Question, Scene, Subject, now_ms};
 
 /// A command that waits for a person's yes.
-pub(super) struct Asked {
+pub(super) struct PendingCommand {
     /// A digest of the command and its page.
     key: String,
     question: Question,
@@ -43,7 +43,7 @@ impl Live {
                 self.gate.note_page(self.context.url());
                 let (question, answer) = self.gate.ask_meanwhile(subject, None)?;
                 let answer = tokio::spawn(async { answer.await.or_denied() });
-                Asked { key, question, answer: AbortOnDropHandle::new(answer) }
+                PendingCommand { key, question, answer: AbortOnDropHandle::new(answer) }
             }
         };
         let (id, store) = (&asked.question.id, &self.gate.journal.store);
@@ -65,7 +65,7 @@ impl Live {
         Err(error)
     }
 
-    /// Carries out the answers that held writes have had.
+    /// Applies the decisions that have been made on held writes since the last command.
     pub async fn catch_up(&mut self) -> Result<()> {
         let mut questions = self.browsing().questions.subscribe();
         for Question { id, .. } in self.questions() {
@@ -74,14 +74,14 @@ impl Live {
             }
         }
         if let Some(answered) = self.browsing().take_answered() {
-            // Whatever the page made of it is for the next command to find.
+            // If the page does not settle, the command that follows still runs on it as it is.
             let _ = self.settle().await;
             self.context.await_message_effects(answered).await;
         }
         self.gate.check()
     }
 
-    /// Waits for an answer to every held write, and then for the page. It fails if one was not sent.
+    /// Waits for a decision on every held write, and then for the page. It fails if one was not sent.
     pub async fn come_to_rest(&mut self, limit: Duration) -> Result<()> {
         let is_write = |question: &Question| matches!(question.subject, Subject::Write { .. });
         let _ = tokio::time::timeout(limit, self.gate.nothing_held()).await;
@@ -98,6 +98,6 @@ impl Live {
     pub(super) async fn settle(&mut self) -> Result<()> {
         let settling =
             Step { action: Action::Operate(Operation::Settle), options: StepOptions::default() };
-        self.pass_on(Call::Step(Box::new(settling))).await.map(drop)
+        self.dispatch(Call::Step(Box::new(settling))).await.map(drop)
     }
 }

@@ -1,13 +1,14 @@
-//! Runs a snippet of JavaScript in the sandbox, with its steps made in a live session.
+//! Runs a snippet of JavaScript in the sandbox, with its steps made in a session.
 
 use std::path::Path;
 
 use async_trait::async_trait;
-use refrain_language::{Action, Code, Dialog, Error, Reading, Result, Step, Value, shorten};
+use refrain_language::{Action, Code, Error, Result, Step, Value, shorten};
 
-use super::{Live, Rule};
+use super::Live;
 use crate::call::{Answerer, Call, Reply};
 use crate::sandbox::Sandbox;
+use crate::session::policy::{Rule, names_of_step, require_allowed};
 use crate::store::Inputs;
 use crate::{Host, Macro, now_ms};
 
@@ -47,13 +48,16 @@ impl Host {
 
 impl Live {
     /// Calls `code` with the page, and gives what it returns. Each of its steps counts as the
-    /// command that does the same, and needs `rule_for` to allow that.
+    /// command that does the same, and needs both `rule_for` and `policy.toml` to allow that.
     pub async fn run_code(
         &mut self,
         code: &str,
         here: &Path,
         rule_for: &(dyn Fn(&str) -> Rule + Sync),
     ) -> Result<Value> {
+        self.permit_call("run-code", code).await?;
+        let policies = self.policies()?;
+        let rule_for = &|name: &str| rule_for(name).max(policies.rule_for(name));
         let loaded = Sandbox::new(self.cache.clone())?.load(&build(code)?)?;
         let inputs =
             Inputs { seed: rand::random(), started_ms: now_ms(), ..self.gate.rules.inputs.clone() };
@@ -71,7 +75,7 @@ impl Answerer for Snippet<'_> {
         let result = match call {
             Call::Step(mut step) => {
                 self.check(&mut step)?;
-                self.live.act(*step).await.map_err(|error| match error.code {
+                self.live.act_unchecked(*step).await.map_err(|error| match error.code {
                     Code::ApprovalRequired => error.and("The rest of the snippet was not run."),
                     _ => error,
                 })
@@ -80,7 +84,7 @@ impl Answerer for Snippet<'_> {
                 self.result = value;
                 Ok(Value::Null)
             }
-            Call::Log(_) => self.live.pass_on(call).await,
+            Call::Log(_) => self.live.dispatch(call).await,
             _ => Ok(Value::Null),
         };
         match result {
@@ -91,19 +95,9 @@ impl Answerer for Snippet<'_> {
 }
 
 impl Snippet<'_> {
-    fn check(&mut self, Step { action, options }: &mut Step) -> Result<()> {
-        let dialog = options.dialog.as_ref().map(|answer| match answer {
-            Dialog::Accept(_) => "dialog-accept",
-            Dialog::Dismiss => "dialog-dismiss",
-        });
-        let script =
-            matches!(action, Action::Goto { url } if url.starts_with("data:")).then_some("eval");
-        let mut commands = [Some(command_for(action)), dialog, script].into_iter().flatten();
-        if let Some(command) = commands.find(|command| (self.rule_for)(command) != Rule::Allow) {
-            let why =
-                format!("the policy does not simply allow `{command}`, so a snippet may not do it");
-            return Err(Error::new(Code::Denied, why));
-        }
+    fn check(&mut self, step: &mut Step) -> Result<()> {
+        require_allowed(&names_of_step(step), self.rule_for, "a snippet may not do it")?;
+        let action = &mut step.action;
         self.screenshots += u32::from(*action == Action::Screenshot);
         if self.screenshots > MAX_SCREENSHOTS {
             return Err(Error::new(
@@ -126,37 +120,5 @@ impl Snippet<'_> {
             })?;
         }
         Ok(())
-    }
-}
-
-fn command_for(action: &Action) -> &'static str {
-    match action {
-        Action::Goto { .. } => "goto",
-        Action::Back => "go-back",
-        Action::Forward => "go-forward",
-        Action::Reload => "reload",
-        Action::Click { .. } | Action::RightClick { .. } => "click",
-        Action::DoubleClick { .. } => "dblclick",
-        Action::Hover { .. } => "hover",
-        Action::Drag { .. } => "drag",
-        Action::Scroll { .. } => "mousewheel",
-        Action::Fill { .. } => "fill",
-        Action::Type { .. } => "type",
-        Action::Select { .. } => "select",
-        Action::Check { .. } => "check",
-        Action::Uncheck { .. } => "uncheck",
-        Action::Press { .. } => "press",
-        Action::Upload { .. } => "upload",
-        Action::SwitchTab { .. } => "tab-select",
-        Action::CloseTab => "tab-close",
-        Action::Resize { .. } => "resize",
-        Action::Screenshot => "screenshot",
-        Action::Evaluate { .. } => "eval",
-        Action::Fetch { .. } => "fetch",
-        Action::Pause { .. } => "wait",
-        Action::Read { what: Reading::Markdown, .. } => "markdown",
-        Action::Expect { .. } | Action::ExpectGone { .. } | Action::ExpectUrl { .. } => "expect",
-        other if other.is_observation() => "snapshot",
-        _ => "eval",
     }
 }

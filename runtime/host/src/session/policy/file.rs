@@ -1,4 +1,4 @@
-//! A policy file: which commands of a live session are allowed, denied or asked about.
+//! A policy file: which commands of a session are allowed, denied or asked about.
 
 use std::path::Path;
 
@@ -40,7 +40,7 @@ impl Policy {
         }
     }
 
-    /// A name that fits none of `commands` is an error, as a slip would leave that command open.
+    /// A name that fits none of `commands` is an error, because a typo would leave that command allowed.
     pub fn read(path: &Path, commands: &[String]) -> Result<Self> {
         use std::io::Read;
         let bad = |why: String| {

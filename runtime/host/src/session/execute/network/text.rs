@@ -1,4 +1,4 @@
-//! Requests and routes, in the words that playwright-cli has for them.
+//! Formats requests and routes as playwright-cli does.
 
 use refrain_language::operation::{Exchange, Route};
 use refrain_language::{Value, printable, shorten};

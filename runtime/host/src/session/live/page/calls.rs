@@ -3,11 +3,11 @@
 use refrain_language::operation::Picture;
 use refrain_language::selector::parse;
 use refrain_language::{
-    Action, Code, Dialog, Error, Input, Operation, Reading, Result, Step, StepOptions, Value,
-    snapshot,
+    Action, Dialog, Input, Operation, Reading, Result, Step, StepOptions, Value, snapshot,
 };
 
 use super::Page;
+use crate::session::live::read_result;
 
 impl Page {
     /// Goes to an address, or to a path of the current site.
@@ -93,7 +93,7 @@ impl Page {
         let mut picture = Picture::default();
         picture.format = "png".into();
         self.perform(Action::Operate(Operation::Picture(picture))).await?;
-        self.live.take_file().ok_or_else(|| Error::new(Code::Browser, "the page gave no picture"))
+        self.live.take_picture()
     }
 
     async fn perform(&mut self, action: Action) -> Result<()> {
@@ -101,10 +101,6 @@ impl Page {
     }
 
     async fn read<T: serde::de::DeserializeOwned>(&mut self, action: Action) -> Result<T> {
-        let value = self.act(Step { action, options: StepOptions::default() }).await?;
-        serde_json::from_value(value).map_err(|_| {
-            Error::new(Code::Browser, "the page's answer cannot be read")
-                .hint("A secret may be a word that is part of it.")
-        })
+        read_result(self.act(Step { action, options: StepOptions::default() }).await?)
     }
 }

@@ -1,4 +1,4 @@
-//! Waits for the answers to held writes, and says what became of them.
+//! Waits for the decisions on held writes, and reports what became of the writes.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ const MAX_RELEASE_POLLS: usize = 500;
 
 impl Live {
     /// Waits for the approver and then for the page, and again if the page makes more writes.
-    pub(super) async fn await_answers(&mut self) -> Result<()> {
+    pub(super) async fn await_decisions(&mut self) -> Result<()> {
         let (mut heard, mut settled) = (0, Ok(()));
         for _ in 0..MAX_ROUNDS {
             let asked = self.gate.journal.store.questions(self.run())?.len();
@@ -30,14 +30,14 @@ impl Live {
             {
                 Err(self.gate.journal.masker.mask_error(refusal.error))
             }
-            // As after any step, an open dialog is for the next one to answer.
+            // As after any step, an open dialog is left for the next step to answer.
             (_, Err(error)) if error.code == Code::Dialog => Ok(()),
             (_, settled) => settled,
         }
     }
 
-    /// Waits until the first `count` writes have been let go or turned away. Another thread does that
-    /// a moment after their questions close, and does not announce it.
+    /// Waits until the first `count` writes have been sent or refused. It polls, because another task
+    /// does that shortly after their questions close, without a signal.
     async fn await_release(&self, count: usize) -> Result<()> {
         let mut open = self.browsing().questions.subscribe();
         for _ in 0..MAX_RELEASE_POLLS {
@@ -59,7 +59,7 @@ impl Live {
     }
 
     /// Fails with the first write since that time which had no yes, or could not be sent.
-    pub(super) fn require_yeses(&self, since_ms: u64) -> Result<()> {
+    pub(super) fn require_approvals(&self, since_ms: u64) -> Result<()> {
         let asked = self.gate.journal.store.questions(self.run())?;
         let mut own = asked.iter().filter(|record| record.asked_ms >= since_ms);
         let Some(record) = own.find(|record| record.answer.as_deref() != Some("yes")) else {

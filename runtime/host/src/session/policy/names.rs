@@ -1,0 +1,102 @@
+//! The commands that a command or a step counts as. A policy's rules are about those names.
+
+use refrain_language::operation::Area;
+use refrain_language::{Action, Dialog, Operation, Reading, Step, Value};
+
+/// A command's own name, and the names of those whose work it also does. It takes the command as JSON.
+pub fn names_of_command(command: &Value) -> Vec<&str> {
+    let (name, url) = (command["command"].as_str().unwrap_or_default(), command["url"].as_str());
+    let implied = [
+        ("goto", name == "tab-new" && url.is_some()),
+        ("eval", runs_script(name, url)),
+        ("press", command["submit"] == true),
+        ("snapshot", name == "find" || command["annotate"] == true),
+    ];
+    let implied = implied.into_iter().filter_map(|(name, applies)| applies.then_some(name));
+    [name].into_iter().chain(implied).collect()
+}
+
+/// The names of the commands that would do what a step does.
+pub fn names_of_step(Step { action, options }: &Step) -> Vec<&'static str> {
+    let name = action_name(action);
+    let url = if let Action::Goto { url } = action { Some(url.as_str()) } else { None };
+    let dialog = options.dialog.as_ref().map(|dialog| match dialog {
+        Dialog::Accept(_) => "dialog-accept",
+        Dialog::Dismiss => "dialog-dismiss",
+    });
+    [name].into_iter().chain(dialog).chain(runs_script(name, url).then_some("eval")).collect()
+}
+
+/// A mocked response or a `data:` page can hold any script.
+fn runs_script(name: &str, url: Option<&str>) -> bool {
+    name == "route" || url.is_some_and(|url| url.trim_start().starts_with("data:"))
+}
+
+fn action_name(action: &Action) -> &'static str {
+    match action {
+        Action::Goto { .. } => "goto",
+        Action::Back => "go-back",
+        Action::Forward => "go-forward",
+        Action::Reload => "reload",
+        Action::Click { .. } | Action::RightClick { .. } => "click",
+        Action::DoubleClick { .. } => "dblclick",
+        Action::Hover { .. } => "hover",
+        Action::Drag { .. } => "drag",
+        Action::Scroll { .. } => "mousewheel",
+        Action::Fill { .. } => "fill",
+        Action::Type { .. } => "type",
+        Action::Select { .. } => "select",
+        Action::Check { .. } => "check",
+        Action::Uncheck { .. } => "uncheck",
+        Action::Press { .. } => "press",
+        Action::Upload { .. } => "upload",
+        Action::SwitchTab { .. } => "tab-select",
+        Action::CloseTab => "tab-close",
+        Action::Resize { .. } => "resize",
+        Action::Screenshot => "screenshot",
+        Action::Evaluate { .. } => "eval",
+        Action::Fetch { .. } => "fetch",
+        Action::Pause { .. } => "wait",
+        Action::Read { what: Reading::Markdown, .. } => "markdown",
+        Action::Expect { .. } | Action::ExpectGone { .. } | Action::ExpectUrl { .. } => "expect",
+        Action::Operate(operation) => operation_name(operation),
+        other if other.is_observation() => "snapshot",
+        // An action that is not listed counts as the most powerful command.
+        _ => "eval",
+    }
+}
+
+/// Most operations have the name of their command.
+fn operation_name(operation: &Operation) -> &'static str {
+    let storage = |area: &Area, [local, session]: [&'static str; 2]| {
+        if *area == Area::LocalStorage { local } else { session }
+    };
+    match operation {
+        Operation::Describe { .. } => "snapshot",
+        Operation::Click { count: 2.., .. } => "dblclick",
+        Operation::DeleteCookies { name: None } => "cookie-clear",
+        Operation::ReadStorage { area } => {
+            storage(area, ["localstorage-list", "sessionstorage-list"])
+        }
+        Operation::WriteStorage { area, key: None, .. } => {
+            storage(area, ["localstorage-clear", "sessionstorage-clear"])
+        }
+        Operation::WriteStorage { area, value: None, .. } => {
+            storage(area, ["localstorage-delete", "sessionstorage-delete"])
+        }
+        Operation::WriteStorage { area, .. } => {
+            storage(area, ["localstorage-set", "sessionstorage-set"])
+        }
+        Operation::Emulate { feature, value } => {
+            let [set, clear] = match feature.as_str() {
+                "prefers-color-scheme" => ["set-color-scheme", "clear-color-scheme"],
+                "prefers-reduced-motion" => ["set-reduced-motion", "clear-reduced-motion"],
+                "forced-colors" => ["set-forced-colors", "clear-forced-colors"],
+                "prefers-contrast" => ["set-contrast", "clear-contrast"],
+                _ => ["set-media", "clear-media"],
+            };
+            if value.is_some() { set } else { clear }
+        }
+        other => other.name(),
+    }
+}
