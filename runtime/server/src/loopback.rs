@@ -8,11 +8,10 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use refrain_host::ReservedPort;
+use refrain_host::{CancellationToken, ReservedPort};
 use refrain_language::{Error, Result};
 use sha2::{Digest, Sha256};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio_util::sync::CancellationToken;
 
 /// A listening port, with the token that its requests need.
 pub struct Loopback {
