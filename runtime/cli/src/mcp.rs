@@ -1,39 +1,14 @@
-//! `mcp`: serves an agent. No tool answers a question, grants a macro or changes what is set here.
+//! `mcp`: serves an agent.
 
-mod act;
-mod actions;
-mod elicit;
-mod folder;
-mod guessing;
-mod help;
-mod jobs;
-mod macros;
-pub mod memo;
-mod observe;
-mod offers;
-mod rights;
-mod said;
-mod server;
-mod tools;
-mod view;
-mod wait;
-
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use refrain_host::Host;
+use refrain_host::CancellationToken;
+use refrain_host::session::OpenOptions;
 use refrain_language::{Error, Result};
-use rmcp::ServiceExt;
-use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
-use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use refrain_server::{Loopback, Mcp, McpSettings};
 use serde_json::json;
-use server::Server;
-use tokio_util::sync::CancellationToken;
 
-use crate::browse::{Driver, Options, Visit};
-use crate::loopback::Loopback;
 use crate::output::Output;
 
 const TOKEN_VARIABLE: &str = "REFRAIN_MCP_TOKEN";
@@ -70,73 +45,29 @@ pub struct Arguments {
     #[arg(long, value_name = "BYTES", default_value_t = 8000, value_parser = clap::value_parser!(u32).range(200..))]
     max_output: u32,
     #[command(flatten, next_help_heading = "The agent's browser, as for `open`")]
-    browser: Options,
-}
-
-/// All that one server has, whichever of its clients calls.
-struct Agent {
-    host: Host,
-    driver: Driver,
-    folder: folder::Folder,
-    memo: memo::Kept,
-    /// One call at a time uses the browser.
-    view: tokio::sync::Mutex<view::View>,
-    jobs: jobs::Jobs,
-    exposed: BTreeMap<String, macros::Runnable>,
-    serves_own_tools: bool,
-    has_guessable_secret: bool,
-    elicitations: Option<elicit::Elicitations>,
-    max_output: usize,
+    browser: OpenOptions,
 }
 
 impl Arguments {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let loopback = self.http.then(|| Loopback::open(self.port.unwrap_or(0), token()?));
-        let loopback = loopback.transpose()?;
-        let (agent, stop) = (Arc::new(self.prepare().await?), CancellationToken::new());
+        let (loopback, mut settings) = (loopback.transpose()?, McpSettings::default());
+        (settings.expose, settings.only_exposed) = (self.expose, self.only);
+        (settings.folder, settings.secrets) = (self.folder, self.secret);
+        (settings.session, settings.browser) = (self.session, self.browser);
+        (settings.elicits, settings.max_output) = (!self.no_elicitation, self.max_output as usize);
+        let (server, stop) =
+            (Mcp::open(crate::open_host()?, settings).await?, CancellationToken::new());
         crate::run::flags::cancel_on_signals(&stop);
-        let server = Server(agent.clone());
-        let served = match loopback {
-            Some(loopback) => serve_http(server, loopback, stop, output).await,
-            None => serve_stdio(server, stop).await,
+        let Some(loopback) = loopback else {
+            return server.serve_stdio(stop).await.map(|()| ExitCode::SUCCESS);
         };
-        agent.jobs.stop_all().await;
-        served.map(|()| ExitCode::SUCCESS)
-    }
-
-    async fn prepare(self) -> Result<Agent> {
-        let (host, home) = (crate::open_host()?, crate::home()?);
-        let memo = memo::Kept::claim(&home, self.session)?;
-        let folder = folder::Folder::open(self.folder, &home, &memo.session)?;
-        let mut opening = self.browser.check(&memo.session, None)?;
-        opening.rules.is_for_agent = true;
-        let visit = Visit { opening, secrets: rights::lend(&host, &self.secret).await? };
-        let mut exposed = BTreeMap::new();
-        for name in self.expose {
-            if tools::NAMES.contains(&name.as_str()) {
-                return Err(Error::input(format!(
-                    "`{name}` is the name of one of Refrain's own tools"
-                ))
-                .hint("Add the macro again with another --name."));
-            }
-            exposed.insert(name.clone(), macros::Runnable::of_library(&host, &name, &folder)?);
-        }
-        Ok(Agent {
-            has_guessable_secret: visit
-                .secrets
-                .iter()
-                .any(|lent| refrain_host::is_guessable(&lent.value)),
-            driver: Driver { session: memo.session.clone(), visit, folder: folder.path().into() },
-            host,
-            folder,
-            memo,
-            view: Default::default(),
-            jobs: Default::default(),
-            exposed,
-            serves_own_tools: !self.only,
-            elicitations: (!self.no_elicitation).then(Default::default),
-            max_output: self.max_output as usize,
-        })
+        let url = format!("http://127.0.0.1:{}/mcp", loopback.port);
+        let made = token()?.is_none().then_some(&loopback.token);
+        let shown = made.cloned().unwrap_or(format!("${TOKEN_VARIABLE}"));
+        let lines = [format!("Serving MCP at {url}"), format!("Authorization: Bearer {shown}")];
+        output.succeed(json!({ "url": url, "token": made }), lines);
+        server.serve_http(loopback, stop).await.map(|()| ExitCode::SUCCESS)
     }
 }
 
@@ -153,36 +84,4 @@ fn token() -> Result<Option<String>> {
         }
         token => Ok(token),
     }
-}
-
-async fn serve_stdio(server: Server, stop: CancellationToken) -> Result<()> {
-    let serving = async {
-        let running = server.serve(rmcp::transport::stdio()).await.map_err(|error| {
-            Error::input(format!("no MCP client began a session: {error}"))
-                .hint("Give `refrain mcp` to an MCP client as the command of a server.")
-        })?;
-        running.waiting().await.map(drop).map_err(|error| Error::input(error.to_string()))
-    };
-    stop.run_until_cancelled(serving).await.unwrap_or(Ok(()))
-}
-
-async fn serve_http(
-    server: Server,
-    loopback: Loopback,
-    stop: CancellationToken,
-    output: Output,
-) -> Result<()> {
-    let mut sessions = LocalSessionManager::default();
-    // A person may take longer over a question than a session would otherwise last.
-    sessions.session_config.keep_alive = Some(std::time::Duration::from_secs(24 * 3600));
-    let settings = StreamableHttpServerConfig::default().with_cancellation_token(stop.clone());
-    let service = StreamableHttpService::new(move || Ok(server.clone()), sessions.into(), settings);
-    let url = format!("http://127.0.0.1:{}/mcp", loopback.port);
-    let made = token()?.is_none().then_some(&loopback.token);
-    let shown = made.cloned().unwrap_or(format!("${TOKEN_VARIABLE}"));
-    let lines = [format!("Serving MCP at {url}"), format!("Authorization: Bearer {shown}")];
-    output.succeed(json!({ "url": url, "token": made }), lines);
-    loopback
-        .serve(axum::Router::new(), axum::Router::new().route_service("/mcp", service), stop)
-        .await
 }
