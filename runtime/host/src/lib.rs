@@ -33,6 +33,8 @@ mod call;
 mod config;
 mod embedding;
 mod errand;
+#[doc(hidden)]
+pub mod files;
 mod gate;
 mod har;
 mod live;
