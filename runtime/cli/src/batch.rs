@@ -1,17 +1,27 @@
 //! `batch`: runs a macro for each row of a sheet.
 
 mod progress;
-pub mod results;
-mod rows;
+
+// temporary {
+#[cfg(feature = "temporal")]
+pub mod results {
+    pub fn word(status: refrain_host::RowStatus) -> &'static str {
+        status.as_str()
+    }
+    pub fn message(outcome: &refrain_host::RowOutcome) -> String {
+        outcome.message()
+    }
+}
+// temporary }
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use refrain_host::sheet::{self, ReadOptions, Results};
 use refrain_host::{BatchEnd, BatchSettings, RowOutcome, RowStatus};
 use refrain_language::{Code, Error, Result};
-use results::Results;
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};
@@ -47,8 +57,12 @@ pub struct Arguments {
     /// Do rows again that were finished before, under a name such as `2027-01`
     #[arg(long, value_name = "NAME")]
     round: Option<String>,
-    #[command(flatten)]
-    place: rows::Place,
+    /// The workbook's sheet [default: the one that has the parameters' columns]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The row that has the columns' names [default: the one that names the parameters]
+    #[arg(long, value_name = "ROW")]
+    header: Option<u32>,
     #[command(flatten)]
     submit: team::Submit,
     #[command(flatten, next_help_heading = "For every row, as for `run`")]
@@ -83,9 +97,11 @@ impl Arguments {
             .hint("Lower --jobs, or spread the rows over workers with --temporal."));
         }
         let manifest = source.code.manifest();
-        let (sheet, rows) = rows::read(&self.rows, &self.place, manifest, &options.params)?;
+        let mut reading = ReadOptions::default();
+        (reading.sheet, reading.header) = (self.sheet, self.header);
+        let (sheet, rows) = sheet::read(&self.rows, &reading, manifest, &options.params)?;
         let mut results =
-            Results::check(self.output.as_deref(), &self.rows, &self.path, sheet, manifest)?;
+            Results::new(self.output.as_deref(), &self.rows, Some(&self.path), sheet, manifest)?;
         self.submit.apply(&self.flags, &mut options).await?;
         trust::obtain_grants(&host.store, &source.code, self.flags.trust).await?;
 
@@ -134,7 +150,7 @@ fn report(
     let with =
         |status| results.outcomes.iter().enumerate().filter(move |(_, own)| own.status == status);
     let counts = [Done, Skipped, Failed, InDoubt, NotRun]
-        .map(|status| (results::word(status), with(status).count()));
+        .map(|status| (status.as_str(), with(status).count()));
     let earlier = with(Done).chain(with(Skipped)).filter(|(_, own)| own.is_earlier).count();
     let listed = |status| {
         let each = |(index, own): (usize, &RowOutcome)| {

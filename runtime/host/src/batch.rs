@@ -3,6 +3,7 @@
 mod asking;
 mod courier;
 mod entries;
+mod outcome;
 mod pool;
 mod row;
 mod setup;
@@ -17,16 +18,16 @@ pub(crate) use courier::handed_over;
 pub use courier::{Courier, Delivery, Handover};
 use entries::Entry;
 use futures_util::StreamExt;
+pub use outcome::{RowOutcome, RowStatus};
 use parking_lot::Mutex;
 use refrain_language::format::Learned;
-use refrain_language::{Code, Error, Result, Value};
-use serde::{Deserialize, Serialize};
+use refrain_language::{Code, Error, Result};
 pub use station::Station;
 
 use crate::run::prepare;
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
-use crate::{Host, Macro, Masker, Question, RunOptions, Sent, sha256};
+use crate::{Host, Macro, Masker, Question, RunOptions, sha256};
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -66,41 +67,6 @@ impl Default for BatchSettings {
             files_from: PathBuf::new(),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum RowStatus {
-    Done,
-    Skipped,
-    Failed,
-    InDoubt,
-    NotRun,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RowOutcome {
-    pub status: RowStatus,
-    pub run: Option<String>,
-    pub outputs: serde_json::Map<String, Value>,
-    /// The outputs that are null because a resume lost them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub lost_outputs: Vec<String>,
-    pub skipped: Option<String>,
-    pub error: Option<Error>,
-    /// The step at which it failed.
-    pub step: Option<u32>,
-    /// The writes of an unfinished row that have left, and will not be sent again.
-    pub sent: Vec<Sent>,
-    /// Its journal could not be read, so an empty `sent` does not mean that nothing left.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_sent_unknown: bool,
-    /// It is as an earlier batch left it, and was not run now.
-    pub is_earlier: bool,
-    /// The finished row that it is taken for had other cells beside its parameters.
-    pub was_different: bool,
 }
 
 /// How a batch ended. Its rows' outcomes have been told on the way.
@@ -153,38 +119,6 @@ pub(crate) struct Seat {
     index: usize,
     asked: Mutex<asking::Asked>,
     sharing: Mutex<setup::Sharing>,
-}
-
-impl RowOutcome {
-    pub(crate) fn new(status: RowStatus, run: Option<String>) -> Self {
-        let (outputs, sent) = Default::default();
-        Self {
-            status,
-            run,
-            outputs,
-            lost_outputs: Vec::new(),
-            skipped: None,
-            error: None,
-            step: None,
-            sent,
-            is_sent_unknown: false,
-            is_earlier: false,
-            was_different: false,
-        }
-    }
-
-    /// In doubt or failed, as the error says.
-    pub fn failed(run: Option<String>, error: Error) -> Self {
-        let status =
-            if error.code == Code::InDoubt { RowStatus::InDoubt } else { RowStatus::Failed };
-        Self { error: Some(error), ..Self::new(status, run) }
-    }
-}
-
-impl Default for RowOutcome {
-    fn default() -> Self {
-        Self::new(RowStatus::NotRun, None)
-    }
 }
 
 impl Host {

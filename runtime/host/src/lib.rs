@@ -17,7 +17,7 @@
 //! |---|---|
 //! | act with typed calls or one-line commands | [`Host::open_page`], [`Page`] |
 //! | run a macro | [`Macro`], [`Host::run`], [`RunOptions`], [`Finished`] |
-//! | run one over many rows | [`Host::prepare_batch`] |
+//! | run one over many rows | [`Host::prepare_batch`], [`sheet`] |
 //! | decide on writes yourself | [`Approver`], [`Question`], [`Answer`] |
 //! | keep secrets where you like | [`SecretSource`] |
 //! | work with past runs | [`Host::resume`], [`Host::replay`], [`Host::report`], [`Store`] |
@@ -46,6 +46,7 @@ mod report;
 mod run;
 mod sandbox;
 mod secrets;
+pub mod sheet;
 mod store;
 
 use std::path::{Path, PathBuf};

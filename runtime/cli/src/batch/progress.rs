@@ -7,7 +7,6 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use refrain_host::{Answer, Approver, Question, RowOutcome, RowStatus};
 use refrain_language::Result;
 
-use super::results;
 use crate::output::{Tone, say};
 
 pub struct Bar {
@@ -31,11 +30,7 @@ impl Bar {
             self.bar.reset_eta();
         }
         if !is_well || !(self.is_drawn || outcome.is_earlier) {
-            let line = format!(
-                "row {row}: {} {}",
-                results::word(outcome.status),
-                results::message(outcome)
-            );
+            let line = format!("row {row}: {} {}", outcome.status.as_str(), outcome.message());
             self.bar.suspend(|| {
                 say(if outcome.error.is_some() { Tone::Bad } else { Tone::Plain }, line.trim_end())
             });

@@ -6,8 +6,8 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use refrain_language::{Error, Result, shorten};
 
-use super::header::Wanted;
-use super::{Format, Grid, MAX_BYTES, MAX_COLUMNS, Place, too_large};
+use super::header::ColumnMatcher;
+use super::{Format, Grid, MAX_BYTES, MAX_COLUMNS, ReadOptions, too_large};
 
 /// What its parts may take once they are unpacked.
 const MAX_UNPACKED: u64 = 8 * MAX_BYTES;
@@ -19,7 +19,7 @@ fn unreadable(error: impl std::fmt::Display) -> Error {
         .hint("Save it as .xlsx or as CSV.")
 }
 
-pub fn read(bytes: &[u8], place: &Place, wanted: &Wanted<'_>) -> Result<Grid> {
+pub fn read(bytes: &[u8], options: &ReadOptions, matcher: &ColumnMatcher<'_>) -> Result<Grid> {
     let mut parts = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     if parts.decompressed_size().is_some_and(|size| size > MAX_UNPACKED.into()) {
         return Err(too_large());
@@ -32,7 +32,7 @@ pub fn read(bytes: &[u8], place: &Place, wanted: &Wanted<'_>) -> Result<Grid> {
     }
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-    let is_wanted = |sheet: &&calamine::Sheet| match &place.sheet {
+    let is_wanted = |sheet: &&calamine::Sheet| match &options.sheet {
         Some(name) => sheet.name.trim().to_lowercase() == name.trim().to_lowercase(),
         None => sheet.visible == SheetVisible::Visible,
     };
@@ -40,7 +40,7 @@ pub fn read(bytes: &[u8], place: &Place, wanted: &Wanted<'_>) -> Result<Grid> {
     let mut best = Vec::<(usize, Grid)>::new();
     for name in names {
         let grid = read_sheet(&mut book, name)?;
-        let (named, ..) = wanted.best(&grid.lines, place);
+        let (named, ..) = matcher.best(&grid.lines, options);
         best.retain(|(other, _)| *other >= named);
         if best.first().is_none_or(|(other, _)| *other == named && named > 0) {
             best.push((named, grid));

@@ -1,38 +1,52 @@
-//! Reads a sheet as people save one, and turns its rows into parameters.
+//! Reads a batch's rows from CSV, TSV, xlsx or JSON Lines, and writes its results to any of them.
+//!
+//! ```no_run
+//! # use refrain_host::{BatchSettings, Host, Macro, Result, RunOptions, sheet};
+//! # async fn batch(host: Host, code: Macro, options: RunOptions) -> Result<()> {
+//! let (path, manifest) = ("orders.csv".as_ref(), code.manifest());
+//! let (sheet, rows) = sheet::read(path, &Default::default(), manifest, &options.params)?;
+//! let mut results = sheet::Results::new(None, path, None, sheet, manifest)?;
+//! let batch = host.prepare_batch(&code, rows, &options, BatchSettings::default()).await?;
+//! results.mask(batch.masker());
+//! let results = std::sync::Mutex::new(results);
+//! let keep = |index: usize, outcome| Ok(results.lock().unwrap().outcomes[index] = outcome);
+//! batch.run(&keep).await?;
+//! results.into_inner().unwrap().save()
+//! # }
+//! ```
 
 mod header;
 mod json_lines;
+mod results;
 mod text;
 mod workbook;
 
 use std::io::Read;
 use std::path::Path;
 
-pub use header::key_of;
-use header::{Header, Wanted};
-use refrain_host::Row;
+use header::{ColumnMatcher, Header, key_of};
 use refrain_language::{Error, Manifest, Result};
+pub use results::Results;
 
-use crate::source::about;
+use crate::Row;
 
 const MAX_BYTES: u64 = 32 << 20;
 const MAX_ROWS: usize = 100_000;
 const MAX_COLUMNS: usize = 500;
 const MAX_CELLS: usize = 5_000_000;
 
-/// Where in the file the rows are, if that is ambiguous.
-#[derive(clap::Args, Default)]
-pub struct Place {
-    /// The workbook's sheet [default: the one that has the parameters' columns]
-    #[arg(long, value_name = "NAME")]
-    sheet: Option<String>,
-    /// The row that has the columns' names [default: the one that names the parameters]
-    #[arg(long, value_name = "ROW")]
-    header: Option<u32>,
+/// Where in the file the rows are. By default, they are found by the parameters' names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The name of a workbook's sheet.
+    pub sheet: Option<String>,
+    /// The number of the header row, from 1.
+    pub header: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
+enum Format {
     /// With its separator.
     Text(u8),
     Workbook,
@@ -42,11 +56,12 @@ pub enum Format {
 /// A row's number in its file, and its cells.
 type Line = (u32, Vec<String>);
 
-/// Every row has as many cells as the header.
+/// The cells that [`read`] found, which [`Results`] writes out again.
 pub struct Sheet {
-    pub format: Format,
-    pub header: Vec<String>,
-    pub rows: Vec<Line>,
+    format: Format,
+    header: Vec<String>,
+    /// Each has as many cells as the header.
+    rows: Vec<Line>,
 }
 
 /// One way to read a file: a sheet of a workbook, or text at one separator.
@@ -61,7 +76,7 @@ struct Grid {
 }
 
 impl Format {
-    pub fn of(path: &Path) -> Option<Self> {
+    fn of(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "csv" => Self::Text(b','),
             "tsv" | "tab" => Self::Text(b'\t'),
@@ -71,7 +86,7 @@ impl Format {
         })
     }
 
-    pub fn ending(self) -> &'static str {
+    fn extension(self) -> &'static str {
         match self {
             Self::Text(b'\t') => "tsv",
             Self::Text(_) => "csv",
@@ -105,10 +120,11 @@ fn too_large() -> Error {
     .hint("Split it, or save only the columns that the macro takes.")
 }
 
-/// `given` are the parameters of the command line, which hold for every row.
+/// Reads a file, and matches its columns to the manifest's parameters, ignoring case and punctuation.
+/// `given` holds the parameters that are the same for every row. An ambiguous file is an error.
 pub fn read(
     path: &Path,
-    place: &Place,
+    options: &ReadOptions,
     manifest: &Manifest,
     given: &[(String, String)],
 ) -> Result<(Sheet, Vec<Row>)> {
@@ -116,20 +132,21 @@ pub fn read(
     let reading =
         std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
     reading.map_err(|error| Error::input(format!("{} cannot be read: {error}", path.display())))?;
-    parse(&bytes, path, place, &Wanted::new(manifest, given)?).map_err(|error| about(path, error))
+    parse(&bytes, path, options, &ColumnMatcher::new(manifest, given)?)
+        .map_err(|error| Error { message: format!("{}: {error}", path.display()), ..error })
 }
 
 fn parse(
     bytes: &[u8],
     path: &Path,
-    place: &Place,
-    wanted: &Wanted<'_>,
+    options: &ReadOptions,
+    matcher: &ColumnMatcher<'_>,
 ) -> Result<(Sheet, Vec<Row>)> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(too_large());
     }
     let grid = if bytes.starts_with(b"PK\x03\x04") {
-        workbook::read(bytes, place, wanted)?
+        workbook::read(bytes, options, matcher)?
     } else {
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         if is_malformed || text.contains('\0') {
@@ -139,10 +156,10 @@ fn parse(
         match Format::of(path) {
             Some(Format::JsonLines) => json_lines::read(&text)?,
             None if text.trim_start().starts_with(['{', '[']) => json_lines::read(&text)?,
-            named => text::read(&text, named, place, wanted)?,
+            named => text::read(&text, named, options, matcher)?,
         }
     };
-    let Header { index, columns } = wanted.find(&grid, place)?;
+    let Header { index, columns } = matcher.find(&grid, options)?;
     let mut lines = grid.lines.into_iter().skip(index);
     let (top, mut header) = lines.next().unwrap_or_default();
     let mut lines: Vec<_> = lines.collect();
@@ -192,7 +209,7 @@ fn parse(
     }
     for (number, cells) in &lines {
         let lacks = |(column, name): &&(usize, String)| {
-            cells[*column].is_empty() && wanted.manifest.params[name].is_example
+            cells[*column].is_empty() && matcher.manifest.params[name].is_example
         };
         if let Some((column, name)) = columns.iter().find(lacks) {
             let why = "is empty, and the recorded value is only an example";

@@ -3,15 +3,15 @@ use std::io::{Cursor, Write};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use refrain_language::format::parse_header;
-use rust_xlsxwriter::{ExcelDateTime, Format as Look, Workbook, Worksheet};
+use rust_xlsxwriter::{ExcelDateTime, Format as CellFormat, Workbook, Worksheet};
 
 use super::*;
 
 const PARAMS: &str = "{ first_name: string, code: string, city: { type: string, default: Oslo } }";
 
-fn read_as(params: &str, name: &str, bytes: &[u8], place: &Place) -> Result<Vec<Row>> {
+fn read_as(params: &str, name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Vec<Row>> {
     let manifest = parse_header(&format!("name: a\nparams: {params}")).unwrap();
-    Ok(parse(bytes, name.as_ref(), place, &Wanted::new(&manifest, &[])?)?.1)
+    Ok(parse(bytes, name.as_ref(), options, &ColumnMatcher::new(&manifest, &[])?)?.1)
 }
 
 /// Each row as `NUMBER:VALUE|VALUE`, or else the error with its hint.
@@ -30,7 +30,7 @@ fn shown(rows: Result<Vec<Row>>) -> String {
 }
 
 fn rows_of(name: &str, bytes: impl AsRef<[u8]>) -> String {
-    shown(read_as(PARAMS, name, bytes.as_ref(), &Place::default()))
+    shown(read_as(PARAMS, name, bytes.as_ref(), &ReadOptions::default()))
 }
 
 fn workbook(fill: impl Fn(&mut Worksheet)) -> Vec<u8> {
@@ -118,9 +118,9 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         rows_of("a.csv", format!("first name,code\n{}", "a,1\n".repeat(MAX_ROWS + 1)))
             .contains("more than")
     );
-    let place = Place { header: Some(1), ..Place::default() };
+    let options = ReadOptions { header: Some(1), ..ReadOptions::default() };
     assert_eq!(
-        shown(read_as("{ user: string }", "a.csv", b"user\nuser\nbob", &place)),
+        shown(read_as("{ user: string }", "a.csv", b"user\nuser\nbob", &options)),
         "2:user 3:bob"
     );
 }
@@ -131,7 +131,7 @@ fn a_workbooks_cell_is_read_as_it_was_typed() {
         rows_of(
             "a.xlsx",
             workbook(|sheet| {
-                drop(sheet.write_with_format(3, 2, number, &Look::new().set_num_format(look)))
+                drop(sheet.write_with_format(3, 2, number, &CellFormat::new().set_num_format(look)))
             }),
         )
     };
@@ -157,7 +157,7 @@ fn a_workbooks_cell_is_read_as_it_was_typed() {
 fn what_a_workbook_does_not_show_plainly_is_refused() {
     let hidden = workbook(|sheet| drop(sheet.write(3, 2, 1).unwrap().set_row_hidden(3)));
     let merged = workbook(|sheet| {
-        drop(sheet.write(4, 1, "Al").unwrap().merge_range(3, 2, 4, 2, "1", &Look::new()))
+        drop(sheet.write(4, 1, "Al").unwrap().merge_range(3, 2, 4, 2, "1", &CellFormat::new()))
     });
     let blank =
         workbook(|sheet| drop(sheet.set_formula_result_default("").write_formula(3, 2, "=T(1)")));
@@ -190,7 +190,7 @@ fn two_sheets_that_fit_need_a_choice() {
             PARAMS,
             "a.xlsx",
             &bytes,
-            &Place { sheet: Some("june".into()), header: None }
+            &ReadOptions { sheet: Some("june".into()), header: None }
         )),
         "2:June|1"
     );
@@ -208,7 +208,7 @@ proptest! {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(title.into_bytes());
         writer.write_record(["First name", "Code"]).unwrap();
         rows.iter().for_each(|row| writer.write_record(row).unwrap());
-        let read = read_as(PARAMS, "a.csv", &writer.into_inner().unwrap(), &Place::default()).unwrap();
+        let read = read_as(PARAMS, "a.csv", &writer.into_inner().unwrap(), &ReadOptions::default()).unwrap();
         let values: Vec<_> = read.iter().map(|row| [0, 1].map(|index| row.params[index].1.clone())).collect();
         prop_assert_eq!(values, rows);
     }

@@ -2,19 +2,24 @@
 
 use refrain_language::{Error, Result};
 
-use super::header::{MAX_TITLES, Wanted};
-use super::{Format, Grid, Place};
+use super::header::{ColumnMatcher, MAX_TITLES};
+use super::{Format, Grid, ReadOptions};
 
 /// A line of its own after the text. A quote that is never closed swallows it.
 const END: &str = "\0";
 
-pub fn read(text: &str, named: Option<Format>, place: &Place, wanted: &Wanted<'_>) -> Result<Grid> {
+pub fn read(
+    text: &str,
+    named: Option<Format>,
+    options: &ReadOptions,
+    matcher: &ColumnMatcher<'_>,
+) -> Result<Grid> {
     let text = format!("{text}\n{END}");
     let first = if named == Some(Format::Text(b'\t')) { b'\t' } else { b',' };
-    let limit = place.header.map_or(MAX_TITLES, |row| row as usize);
+    let limit = options.header.map_or(MAX_TITLES, |row| row as usize);
     let fit = |separator: &u8| {
         let start = split(&text, *separator, limit).map(|grid| grid.lines).unwrap_or_default();
-        let (named, width, _) = wanted.best(&start, place);
+        let (named, width, _) = matcher.best(&start, options);
         std::cmp::Reverse((named, width))
     };
     split(

@@ -3,65 +3,39 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use refrain_host::{Masker, RowOutcome, RowStatus};
 use refrain_language::template::text_of;
 use refrain_language::{Error, Manifest, Result, Value, shorten};
 
-use super::rows::{Format, Sheet, key_of};
-use crate::files;
+use super::{Format, Sheet, key_of};
+use crate::{Masker, RowOutcome, files};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 /// A cell of a workbook holds 32,767 UTF-16 units, and a character takes up to two.
 const LONGEST_CELL: usize = 16_000;
 
+/// A batch's results file. It is replaced atomically, and none of its cells runs as a formula.
 pub struct Results {
     pub path: PathBuf,
     format: Format,
     sheet: Sheet,
     outputs: Vec<String>,
+    /// One for each row, by the index that [`Batch::run`](crate::Batch::run) reports.
     pub outcomes: Vec<RowOutcome>,
     due: Instant,
 }
 
-pub fn word(status: RowStatus) -> &'static str {
-    match status {
-        RowStatus::Done => "done",
-        RowStatus::Skipped => "skipped",
-        RowStatus::Failed => "failed",
-        RowStatus::InDoubt => "in doubt",
-        _ => "not run",
-    }
-}
-
-pub fn message(outcome: &RowOutcome) -> String {
-    let Some(error) = &outcome.error else {
-        let changed = outcome
-            .was_different
-            .then(|| "It was finished before, when its other cells were different.".into());
-        let lost = &outcome.lost_outputs;
-        let lost = (!lost.is_empty()).then(|| crate::run::lost_outputs(lost));
-        let parts: Vec<_> = outcome.skipped.clone().or(changed).into_iter().chain(lost).collect();
-        return parts.join(" ");
-    };
-    let sent = outcome.sent.iter().filter(|write| write.took_effect == Some(true));
-    let error = sent.fold(error.clone(), |error, write| {
-        error.and(format!("{} {} had taken effect.", write.method, write.url))
-    });
-    let error = error.hint.iter().fold(error.clone(), Error::and);
-    format!("{}: {error}", error.code)
-}
-
 impl Results {
-    /// Fails now if saving would fail later.
-    pub fn check(
+    /// Fails now if saving would fail later. `named` defaults to `rows` with `.results` before its
+    /// extension, and may be neither `rows` nor `source`, the macro's file.
+    pub fn new(
         named: Option<&Path>,
         rows: &Path,
-        source: &Path,
+        source: Option<&Path>,
         sheet: Sheet,
         manifest: &Manifest,
     ) -> Result<Self> {
         let path = named.map_or_else(
-            || rows.with_extension(format!("results.{}", sheet.format.ending())),
+            || rows.with_extension(format!("results.{}", sheet.format.extension())),
             Path::to_owned,
         );
         let format = match Format::of(&path) {
@@ -76,7 +50,8 @@ impl Results {
                 .hint("End it in .csv, .tsv, .xlsx or .jsonl."));
             }
         };
-        if files::is_same(&path, rows) || files::is_same(&path, source) {
+        if files::is_same(&path, rows) || source.is_some_and(|source| files::is_same(&path, source))
+        {
             return Err(Error::input("the results would replace the rows or the macro")
                 .hint("Give -o another file."));
         }
@@ -95,14 +70,14 @@ impl Results {
         })
     }
 
+    /// Masks secrets in the cells that were read. Call it before the first save.
     pub fn mask(&mut self, masker: &Masker) {
-        self.sheet
-            .rows
-            .iter_mut()
-            .flat_map(|(_, cells)| cells)
-            .for_each(|cell| *cell = masker.mask(cell));
+        for cell in self.sheet.rows.iter_mut().flat_map(|(_, cells)| cells) {
+            *cell = masker.mask(cell);
+        }
     }
 
+    /// The number that a spreadsheet shows for the row at this index.
     pub fn number(&self, index: usize) -> u32 {
         self.sheet.rows[index].0
     }
@@ -151,9 +126,11 @@ impl Results {
                 .outputs
                 .iter()
                 .map(|name| outcome.outputs.get(name).cloned().unwrap_or_default());
-            let cells =
-                cells.iter().map(|cell| cell.as_str().into()).chain([word(outcome.status).into()]);
-            let message = Some(message(outcome)).filter(|text| !text.is_empty());
+            let cells = cells
+                .iter()
+                .map(|cell| cell.as_str().into())
+                .chain([outcome.status.as_str().into()]);
+            let message = Some(outcome.message()).filter(|text| !text.is_empty());
             cells.chain(outputs).chain([outcome.run.clone().into(), message.into()]).collect()
         })
     }

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use refrain_language::{Error, Manifest, Result, closest, shorten};
 
-use super::{Format, Grid, Line, Place};
+use super::{Format, Grid, Line, ReadOptions};
 
 /// How many rows of titles and notes may stand above the header.
 pub const MAX_TITLES: usize = 30;
 
-pub struct Wanted<'a> {
+pub struct ColumnMatcher<'a> {
     /// The parameters by their keys, each with whether the command line gives it.
     params: HashMap<String, (&'a String, bool)>,
     pub manifest: &'a Manifest,
@@ -27,7 +27,7 @@ pub fn key_of(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> ColumnMatcher<'a> {
     pub fn new(manifest: &'a Manifest, given: &[(String, String)]) -> Result<Self> {
         let mut params = HashMap::new();
         for name in manifest.params.keys() {
@@ -57,14 +57,14 @@ impl<'a> Wanted<'a> {
     }
 
     /// The likeliest header: how many parameters it names, how many cells it has, and its index.
-    pub fn best(&self, lines: &[Line], place: &Place) -> (usize, usize, usize) {
-        let lines = lines.iter().enumerate().take(if place.header.is_some() {
+    pub fn best(&self, lines: &[Line], options: &ReadOptions) -> (usize, usize, usize) {
+        let lines = lines.iter().enumerate().take(if options.header.is_some() {
             usize::MAX
         } else {
             MAX_TITLES
         });
         let lines =
-            lines.filter(|(_, (number, _))| place.header.is_none_or(|wanted| wanted == *number));
+            lines.filter(|(_, (number, _))| options.header.is_none_or(|header| header == *number));
         let scored = lines.map(|(index, (_, cells))| (self.named_in(cells), cells.len(), index));
         // Of equals the first, unless it is a title of one cell above a wider row.
         scored
@@ -72,11 +72,11 @@ impl<'a> Wanted<'a> {
             .unwrap_or_default()
     }
 
-    pub fn find(&self, grid: &Grid, place: &Place) -> Result<Header> {
+    pub fn find(&self, grid: &Grid, options: &ReadOptions) -> Result<Header> {
         let is_keyed = grid.format == Format::JsonLines;
         let (named, _, index) = self.best(
             if is_keyed { &grid.lines[..grid.lines.len().min(1)] } else { &grid.lines },
-            place,
+            options,
         );
         let Some((top, cells)) = grid.lines.get(index).filter(|_| named > 0) else {
             let names: Vec<_> = self.manifest.params.keys().map(String::as_str).collect();
@@ -95,7 +95,7 @@ impl<'a> Wanted<'a> {
         if let Some((row, _)) = grid.lines[index + 1..]
             .iter()
             .find(is_header_too)
-            .filter(|_| place.header.is_none() && !is_keyed)
+            .filter(|_| options.header.is_none() && !is_keyed)
         {
             return Err(Error::input(format!("both row {top} and row {row} look like the header"))
                 .hint(format!(

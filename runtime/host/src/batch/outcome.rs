@@ -1,0 +1,87 @@
+//! How a row ended.
+
+use refrain_language::{Code, Error, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::Sent;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum RowStatus {
+    Done,
+    Skipped,
+    Failed,
+    InDoubt,
+    #[default]
+    NotRun,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RowOutcome {
+    pub status: RowStatus,
+    pub run: Option<String>,
+    pub outputs: serde_json::Map<String, Value>,
+    /// The outputs that are null because a resume lost them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_outputs: Vec<String>,
+    pub skipped: Option<String>,
+    pub error: Option<Error>,
+    /// The step at which it failed.
+    pub step: Option<u32>,
+    /// The writes of an unfinished row that have left, and will not be sent again.
+    pub sent: Vec<Sent>,
+    /// Its journal could not be read, so an empty `sent` does not mean that nothing left.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_sent_unknown: bool,
+    /// It is as an earlier batch left it, and was not run now.
+    pub is_earlier: bool,
+    /// The finished row that it is taken for had other cells beside its parameters.
+    pub was_different: bool,
+}
+
+impl RowStatus {
+    /// As a results file spells it, such as `in doubt`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Skipped => "skipped",
+            Self::Failed => "failed",
+            Self::InDoubt => "in doubt",
+            Self::NotRun => "not run",
+        }
+    }
+}
+
+impl RowOutcome {
+    pub(crate) fn new(status: RowStatus, run: Option<String>) -> Self {
+        Self { status, run, ..Self::default() }
+    }
+
+    /// In doubt or failed, as the error says.
+    pub fn failed(run: Option<String>, error: Error) -> Self {
+        let status =
+            if error.code == Code::InDoubt { RowStatus::InDoubt } else { RowStatus::Failed };
+        Self { error: Some(error), ..Self::new(status, run) }
+    }
+
+    /// What a person should know besides the status. It is empty for a plain success.
+    pub fn message(&self) -> String {
+        let Some(error) = &self.error else {
+            let changed = "It was finished before, when its other cells were different.";
+            let remark = self.skipped.clone().or(self.was_different.then(|| changed.into()));
+            let lost = (!self.lost_outputs.is_empty()).then(|| {
+                let names = self.lost_outputs.join(", ");
+                format!("These outputs were lost when the run stopped: {names}.")
+            });
+            return remark.into_iter().chain(lost).collect::<Vec<_>>().join(" ");
+        };
+        let sent = self.sent.iter().filter(|write| write.took_effect == Some(true));
+        let error = sent.fold(error.clone(), |error, write| {
+            error.and(format!("{} {} had taken effect.", write.method, write.url))
+        });
+        let error = error.hint.iter().fold(error.clone(), Error::and);
+        format!("{}: {error}", error.code)
+    }
+}
