@@ -7,7 +7,7 @@ use refrain_language::{Code, Error, Result, Ticket};
 
 use crate::queries::Queries;
 use crate::step::Step;
-use crate::write::{Life, Write};
+use crate::write::{Write, WriteState};
 use crate::{Effects, Entry, Event, Next, Role, Rules};
 
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ impl Machine {
         let next = match event {
             Event::StepBegan(plan) => for_step(self.begin_step(&plan)),
             Event::AboutToAct { shown, is_repaired, is_preapproved } => {
-                for_step(self.clear_step(shown, is_repaired, is_preapproved))
+                for_step(self.check_before_input(shown, is_repaired, is_preapproved))
             }
             Event::StepDecided(decision) => for_step(self.decide_step(decision)),
             Event::Acting => for_step(self.act()),
@@ -64,7 +64,7 @@ impl Machine {
             Event::StepEnded(result) => for_step(self.end_step(result)),
             Event::RequestPaused(paused) => self.judge(&paused),
             Event::RequestReconsidered(paused) => {
-                self.take(paused.id, |life| matches!(life, Life::Held(_)));
+                self.take(paused.id, |state| matches!(state, WriteState::Held(_)));
                 self.judge(&paused)
             }
             Event::RequestDecided(id, decision) => self.decide_request(id, decision),

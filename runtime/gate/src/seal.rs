@@ -19,7 +19,7 @@ pub type TunnelId = u64;
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Seal {
     tunnels: BTreeMap<TunnelId, Tunnel>,
-    write: Option<Write>,
+    write: Option<ArmedWrite>,
     /// The browser has been seen to use the relay for this site. Otherwise silence proves nothing.
     is_relayed: bool,
     /// The browser may still be trying a write that has been given up.
@@ -45,7 +45,7 @@ pub enum Passage {
 }
 
 #[derive(Clone, Debug, Hash)]
-struct Write {
+struct ArmedWrite {
     protocol: Protocol,
     has_sent: bool,
     /// A tunnel that may have carried the write has closed.
@@ -54,13 +54,13 @@ struct Write {
 
 #[derive(Clone, Copy, Debug, Default, Hash)]
 struct Tunnel {
-    state: State,
+    state: TunnelState,
     /// The bytes read from the browser since the write was armed.
     length: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-enum State {
+enum TunnelState {
     #[default]
     Idle,
     /// It has sent bytes since the write was armed.
@@ -72,7 +72,7 @@ enum State {
 impl Seal {
     /// Begins a write. There is one at a time.
     pub fn arm(&mut self, protocol: Protocol) {
-        self.write = Some(Write { protocol, has_sent: false, is_sealed: false });
+        self.write = Some(ArmedWrite { protocol, has_sent: false, is_sealed: false });
         self.tunnels.values_mut().for_each(|tunnel| tunnel.length = 0);
     }
 
@@ -87,7 +87,8 @@ impl Seal {
     }
 
     pub fn closed(&mut self, id: TunnelId) {
-        let was_carrier = self.tunnels.remove(&id).is_some_and(|own| own.state == State::Carrier);
+        let was_carrier =
+            self.tunnels.remove(&id).is_some_and(|own| own.state == TunnelState::Carrier);
         self.write.iter_mut().for_each(|write| write.is_sealed |= was_carrier);
     }
 
@@ -97,25 +98,27 @@ impl Seal {
         tunnel.length = tunnel.length.saturating_add(length);
         // A server may close a kept-alive tunnel just as the write goes out on it, which would leave
         // the write in doubt. Turned away, the browser takes a fresh one.
-        if write.protocol == Protocol::Http1 && is_reused && tunnel.state == State::Idle {
-            tunnel.state = State::Stale;
+        if write.protocol == Protocol::Http1 && is_reused && tunnel.state == TunnelState::Idle {
+            tunnel.state = TunnelState::Stale;
         }
     }
 
     /// What becomes of the bytes that have been read from a tunnel.
     pub fn passage(&mut self, id: TunnelId, is_drained: impl Fn(TunnelId) -> bool) -> Passage {
-        let state = self.tunnels.get(&id).map_or(State::Stale, |tunnel| tunnel.state);
+        let state = self.tunnels.get(&id).map_or(TunnelState::Stale, |tunnel| tunnel.state);
         match (state, self.is_sealed()) {
-            (State::Stale, _) | (State::Idle, true) => return Passage::Close,
+            (TunnelState::Stale, _) | (TunnelState::Idle, true) => return Passage::Close,
             // The response may still come on it, so it stays open.
-            (State::Carrier, true) => return Passage::Wait,
+            (TunnelState::Carrier, true) => return Passage::Wait,
             _ => {}
         }
         let Some(write) = &mut self.write else { return Passage::Send };
-        let mut others =
-            self.tunnels.iter().filter(|(other, own)| **other != id && own.state != State::Stale);
+        let mut others = self
+            .tunnels
+            .iter()
+            .filter(|(other, own)| **other != id && own.state != TunnelState::Stale);
         let may_send = match write.protocol {
-            Protocol::Http2 if others.any(|(_, own)| own.state == State::Carrier) => {
+            Protocol::Http2 if others.any(|(_, own)| own.state == TunnelState::Carrier) => {
                 return Passage::Close;
             }
             Protocol::Http2 => true,
@@ -128,7 +131,7 @@ impl Seal {
             return Passage::Wait;
         }
         write.has_sent = true;
-        self.tunnels.entry(id).and_modify(|tunnel| tunnel.state = State::Carrier);
+        self.tunnels.entry(id).and_modify(|tunnel| tunnel.state = TunnelState::Carrier);
         Passage::Send
     }
 
@@ -137,9 +140,9 @@ impl Seal {
         let is_http2 = self.write.take().is_some_and(|write| write.protocol == Protocol::Http2);
         for (id, tunnel) in &mut self.tunnels {
             tunnel.state = match tunnel.state {
-                State::Carrier => State::Idle,
+                TunnelState::Carrier => TunnelState::Idle,
                 // An earlier copy may wait in it, behind bytes that the server has not taken.
-                State::Idle if is_http2 && !is_drained(*id) => State::Stale,
+                TunnelState::Idle if is_http2 && !is_drained(*id) => TunnelState::Stale,
                 state => state,
             };
         }
@@ -151,7 +154,7 @@ impl Seal {
         let is_unsent = self.write.take().is_some_and(|write| self.is_relayed && !write.has_sent);
         self.is_shut |= !(is_unsent && has_failed);
         // Any of them may hold its bytes, still unread.
-        self.tunnels.values_mut().for_each(|tunnel| tunnel.state = State::Stale);
+        self.tunnels.values_mut().for_each(|tunnel| tunnel.state = TunnelState::Stale);
         is_unsent
     }
 

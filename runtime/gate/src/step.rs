@@ -117,7 +117,7 @@ impl Machine {
         Ok(Next::Proceed)
     }
 
-    pub(crate) fn clear_step(
+    pub(crate) fn check_before_input(
         &mut self,
         shown: &str,
         is_repaired: bool,

@@ -2,13 +2,13 @@
 
 use refrain_language::{Code, Error, Request, SitePattern};
 
-use crate::write::{Life, Permit};
+use crate::write::{Permit, WriteState};
 use crate::{Authority, HoldReason, Machine, Mode, Next, Paused, Purpose, Refusal};
 
 /// A page in a loop must not bury the person in questions.
 const MAX_HELD: usize = 20;
 
-enum Verdict {
+enum Ruling {
     Pass,
     Release(Permit),
     Hold(HoldReason, Option<Permit>),
@@ -23,14 +23,14 @@ impl Machine {
         let url = &paused.request.url;
         let is_listed = self.rules.lists(url);
         if !is_listed && paused.purpose == Purpose::Navigation && !self.rules.is_session() {
-            self.follow(paused, Life::HeldForSite(SitePattern::of(url)));
+            self.track(paused, WriteState::HeldForSite(SitePattern::of(url)));
             return Next::AskAboutSite;
         }
-        let verdict =
-            if is_listed { self.look_up(paused) } else { Verdict::Refuse(Refusal::UnlistedSite) };
-        if !matches!(verdict, Verdict::Pass)
+        let ruling =
+            if is_listed { self.look_up(paused) } else { Ruling::Refuse(Refusal::UnlistedSite) };
+        if !matches!(ruling, Ruling::Pass)
             && let Some(redirect) = self.step.take_redirect(paused)
-            && matches!(verdict, Verdict::Refuse(Refusal::UnlistedSite | Refusal::Dropped))
+            && matches!(ruling, Ruling::Refuse(Refusal::UnlistedSite | Refusal::Dropped))
         {
             let why =
                 format!("the write was redirected to {}, where it may not go", redirect.site());
@@ -38,21 +38,21 @@ impl Machine {
                 "If it belongs there, add that site to `sites`, and the write to the step's `writes`.",
             ));
         }
-        match verdict {
-            Verdict::Pass => Next::Pass,
-            Verdict::Release(permit) => {
+        match ruling {
+            Ruling::Pass => Next::Pass,
+            Ruling::Release(permit) => {
                 let next = self.release(&permit);
-                self.follow(paused, Life::Released(permit));
+                self.track(paused, WriteState::Released(permit));
                 next
             }
-            Verdict::Hold(_, None) if paused.is_background && self.is_asking() => {
+            Ruling::Hold(_, None) if paused.is_background && self.is_asking() => {
                 Next::Refuse(Refusal::Meanwhile)
             }
-            Verdict::Hold(reason, permit) => {
-                self.follow(paused, Life::Held(permit));
+            Ruling::Hold(reason, permit) => {
+                self.track(paused, WriteState::Held(permit));
                 Next::Ask(reason)
             }
-            Verdict::Refuse(refusal) => Next::Refuse(refusal),
+            Ruling::Refuse(refusal) => Next::Refuse(refusal),
         }
     }
 
@@ -60,7 +60,7 @@ impl Machine {
     pub fn has_rule_for(&self, paused: &Paused<'_>) -> bool {
         matches!(
             self.clone().look_up(paused),
-            Verdict::Release(_) | Verdict::Refuse(Refusal::Dropped)
+            Ruling::Release(_) | Ruling::Refuse(Refusal::Dropped)
         )
     }
 
@@ -68,10 +68,10 @@ impl Machine {
         self.step.is_asking() || self.has_held()
     }
 
-    fn look_up(&mut self, paused: &Paused<'_>) -> Verdict {
+    fn look_up(&mut self, paused: &Paused<'_>) -> Ruling {
         let (request, site, rules) = (paused.request, paused.site, &self.rules);
-        let release = |authority| Verdict::Release(Permit::by(authority));
-        let hold = |reason| Verdict::Hold(reason, None);
+        let release = |authority| Ruling::Release(Permit::by(authority));
+        let hold = |reason| Ruling::Hold(reason, None);
         let site_gate = site.gate_for(request).map(|gate| HoldReason::SiteGate(gate.to_string()));
         if site_gate.is_none() && self.queries.admit(request, rules) {
             return release(Authority::Query);
@@ -81,8 +81,8 @@ impl Machine {
         {
             let has_yes = self.step.is_gated() || permit.authority == Authority::Person;
             return match site_gate.filter(|_| !has_yes) {
-                Some(reason) => Verdict::Hold(reason, Some(permit)),
-                None => Verdict::Release(permit),
+                Some(reason) => Ruling::Hold(reason, Some(permit)),
+                None => Ruling::Release(permit),
             };
         }
         let is_dropped = site_gate.is_none() && (site.drops(request) || rules.drops(request));
@@ -93,13 +93,13 @@ impl Machine {
         let is_allowed = || rules.allows(request) || request.calls().iter().all(allows);
         let held = || self.writes.values().filter(|write| write.is_held()).count();
         match (rules.mode, gate) {
-            (_, None) if request.has_safe_method() && !paused.is_repeat => Verdict::Pass,
+            (_, None) if request.has_safe_method() && !paused.is_repeat => Ruling::Pass,
             (_, None) if request.is_message() && !rules.judges_messages() => {
                 release(Authority::Allowed)
             }
             (Mode::Allow, None) if !is_dropped => release(Authority::Allowed),
             _ if paused.purpose == Purpose::Beacon || is_dropped => {
-                Verdict::Refuse(Refusal::Dropped)
+                Ruling::Refuse(Refusal::Dropped)
             }
             (_, None) if request.calls().iter().all(reads) => release(Authority::Query),
             (Mode::Ask | Mode::Deny, None)
@@ -108,12 +108,12 @@ impl Machine {
             {
                 release(Authority::ReadingName)
             }
-            (Mode::Deny, _) => Verdict::Refuse(Refusal::ReadOnly),
+            (Mode::Deny, _) => Ruling::Refuse(Refusal::ReadOnly),
             _ if paused.is_repeat => hold(HoldReason::Repeat),
             (Mode::Ask, None) if is_allowed() => release(Authority::Allowed),
             (Mode::Ask, None) if paused.has_saved_rule => release(Authority::SavedRule),
             (Mode::Ask | Mode::Allow, _) if held() >= MAX_HELD => {
-                Verdict::Refuse(Refusal::TooManyHeld)
+                Ruling::Refuse(Refusal::TooManyHeld)
             }
             (_, Some(gate)) => hold(gate),
             (Mode::Ask, _) => hold(HoldReason::SessionAsks),

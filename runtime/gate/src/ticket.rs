@@ -14,7 +14,7 @@ pub(crate) struct Ticket {
     name: Name,
     role: Arc<Role>,
     variables: Params,
-    lines: Vec<Line>,
+    allowances: Vec<Allowance>,
     /// In a callee, one for each macro above it.
     limits: Vec<CallerLimit>,
     validity: Validity,
@@ -29,7 +29,7 @@ enum Validity {
 }
 
 #[derive(Clone, Debug)]
-struct Line {
+struct Allowance {
     expected: ExpectedWrite,
     used: u32,
 }
@@ -38,7 +38,7 @@ struct Line {
 struct CallerLimit {
     caller: Arc<Role>,
     /// Each with the caller's own gate or pass that it comes from.
-    lines: Vec<(Line, Name)>,
+    allowances: Vec<(Allowance, Name)>,
 }
 
 impl Ticket {
@@ -48,7 +48,7 @@ impl Ticket {
             name: name.clone(),
             role: plan.roles.own.clone(),
             variables: plan.variables.clone(),
-            lines: plan.writes.iter().map(Line::new).collect(),
+            allowances: plan.writes.iter().map(Allowance::new).collect(),
             limits: plan.roles.callers.iter().map(limit).collect(),
             validity: Validity::Unissued,
         }
@@ -59,7 +59,7 @@ impl Ticket {
     }
 
     pub fn requires_a_write(&self) -> bool {
-        self.lines.iter().any(|line| line.expected.min > 0)
+        self.allowances.iter().any(|allowance| allowance.expected.min > 0)
     }
 
     pub fn issue(&mut self) {
@@ -73,9 +73,9 @@ impl Ticket {
     }
 
     pub fn missing(&self) -> Option<String> {
-        let line = self.lines.iter().find(|line| line.is_owed());
-        let line = line.filter(|_| self.validity != Validity::Unissued)?;
-        Some(line.expected.write.display_with(&self.variables))
+        let allowance = self.allowances.iter().find(|allowance| allowance.is_owed());
+        let allowance = allowance.filter(|_| self.validity != Validity::Unissued)?;
+        Some(allowance.expected.write.display_with(&self.variables))
     }
 
     /// Each call of a batch uses the ticket once, unless it reads.
@@ -99,36 +99,41 @@ impl Ticket {
     fn spend_on(&mut self, request: &Request) -> Option<Permit> {
         (self.validity == Validity::Valid).then_some(())?;
         let is_gate = self.is_gate();
-        let mut callers_lines = Vec::new();
-        for CallerLimit { caller, lines } in &mut self.limits {
-            let mut lines = lines.iter_mut().map(|(line, _)| line);
-            match lines.find(|line| line.is_free() && caller.fits(&line.expected.write, request)) {
-                Some(line) => callers_lines.push(line),
+        let mut callers_allowances = Vec::new();
+        for CallerLimit { caller, allowances } in &mut self.limits {
+            let mut allowances = allowances.iter_mut().map(|(allowance, _)| allowance);
+            match allowances.find(|allowance| {
+                allowance.is_free() && caller.fits(&allowance.expected.write, request)
+            }) {
+                Some(allowance) => callers_allowances.push(allowance),
                 None if !is_gate && caller.sends_unasked(request) => {}
                 None => return None,
             }
         }
         let scope = Scope { variables: &self.variables, ..self.role.scope() };
-        let fitting = self.lines.iter_mut().enumerate().filter(|(_, line)| {
-            line.is_free() && line.expected.write.matches(request, scope) == Match::Yes
+        let fitting = self.allowances.iter_mut().enumerate().filter(|(_, allowance)| {
+            allowance.is_free() && allowance.expected.write.matches(request, scope) == Match::Yes
         });
         // A write that is still owed comes before an optional one.
-        let (index, line) = fitting.min_by_key(|(_, line)| !line.is_owed())?;
-        let pattern = Some(line.expected.write.clone());
-        callers_lines.into_iter().chain([line]).for_each(|line| line.used += 1);
+        let (index, allowance) = fitting.min_by_key(|(_, allowance)| !allowance.is_owed())?;
+        let pattern = Some(allowance.expected.write.clone());
+        callers_allowances.into_iter().chain([allowance]).for_each(|allowance| allowance.used += 1);
         Some(Permit { pattern, ..Permit::by(Authority::Ticket(index)) })
     }
 
     /// Its own key, and those of the callers' tickets that it has drawn on.
     pub fn keys(&self) -> Vec<String> {
-        let drawn_on = self.limits.iter().flat_map(|CallerLimit { caller, lines }| {
-            lines.iter().filter(|(line, _)| line.used > 0).map(|(_, name)| caller.key_of(name))
+        let drawn_on = self.limits.iter().flat_map(|CallerLimit { caller, allowances }| {
+            allowances
+                .iter()
+                .filter(|(allowance, _)| allowance.used > 0)
+                .map(|(_, name)| caller.key_of(name))
         });
         [self.role.key_of(&self.name)].into_iter().chain(drawn_on).collect()
     }
 }
 
-impl Line {
+impl Allowance {
     fn new(expected: &ExpectedWrite) -> Self {
         Self { expected: expected.clone(), used: 0 }
     }
@@ -150,10 +155,10 @@ impl CallerLimit {
             Name::Pass(_) => caller.manifest.passes.keys().cloned().map(Name::Pass).collect(),
         };
         names.retain(|name| !spent.contains(&caller.key_of(name)));
-        let lines = names.iter().flat_map(|name| {
+        let allowances = names.iter().flat_map(|name| {
             let writes = caller.manifest.writes(name).unwrap_or_default();
-            writes.iter().map(|expected| (Line::new(expected), name.clone()))
+            writes.iter().map(|expected| (Allowance::new(expected), name.clone()))
         });
-        Self { caller: caller.clone(), lines: lines.collect() }
+        Self { caller: caller.clone(), allowances: allowances.collect() }
     }
 }

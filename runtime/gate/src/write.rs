@@ -10,11 +10,11 @@ use crate::{Authority, Entry, Machine, Next, Outcome, Paused, Record, Refusal};
 pub(crate) struct Write {
     name: String,
     url: Url,
-    life: Life,
+    state: WriteState,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Life {
+pub(crate) enum WriteState {
     /// A tab is bound for an unlisted site. `None` is one that no flow can list.
     HeldForSite(Option<SitePattern>),
     /// It has a permit if a step has spent its ticket on what the person gates.
@@ -42,15 +42,15 @@ impl Permit {
 
 impl Write {
     pub fn is_held(&self) -> bool {
-        matches!(self.life, Life::Held(_) | Life::HeldForSite(_))
+        matches!(self.state, WriteState::Held(_) | WriteState::HeldForSite(_))
     }
 
     pub fn is_once(&self) -> bool {
-        match &self.life {
-            Life::Held(_) | Life::HeldForSite(_) => false,
-            Life::Released(permit) | Life::Syncing(permit) | Life::Sent(permit, _) => {
-                permit.authority.is_once()
-            }
+        match &self.state {
+            WriteState::Held(_) | WriteState::HeldForSite(_) => false,
+            WriteState::Released(permit)
+            | WriteState::Syncing(permit)
+            | WriteState::Sent(permit, _) => permit.authority.is_once(),
         }
     }
 }
@@ -63,8 +63,8 @@ pub fn in_doubt(write: &str, cause: &str) -> Error {
 const STOPPED: Next = Next::Refuse(Refusal::Stopped);
 
 impl Machine {
-    pub(crate) fn follow(&mut self, paused: &Paused<'_>, life: Life) {
-        let write = Write { name: paused.name.into(), url: paused.request.url.clone(), life };
+    pub(crate) fn track(&mut self, paused: &Paused<'_>, state: WriteState) {
+        let write = Write { name: paused.name.into(), url: paused.request.url.clone(), state };
         self.writes.insert(paused.id.into(), write);
     }
 
@@ -75,19 +75,20 @@ impl Machine {
     }
 
     /// Removes a request, if it is at the point of its life that an event belongs to.
-    pub(crate) fn take(&mut self, id: &str, fits: impl Fn(&Life) -> bool) -> Option<Write> {
-        fits(&self.writes.get(id)?.life).then(|| self.writes.remove(id))?
+    pub(crate) fn take(&mut self, id: &str, fits: impl Fn(&WriteState) -> bool) -> Option<Write> {
+        fits(&self.writes.get(id)?.state).then(|| self.writes.remove(id))?
     }
 
     pub(crate) fn decide_request(&mut self, id: &str, decision: Result<()>) -> Next {
-        let is_held = |life: &Life| matches!(life, Life::Held(_) | Life::HeldForSite(_));
+        let is_held =
+            |state: &WriteState| matches!(state, WriteState::Held(_) | WriteState::HeldForSite(_));
         let Some(write) = self.take(id, is_held) else { return STOPPED };
-        match (&write.life, decision.and(self.check())) {
-            (Life::HeldForSite(Some(site)), Ok(())) => {
+        match (&write.state, decision.and(self.check())) {
+            (WriteState::HeldForSite(Some(site)), Ok(())) => {
                 self.rules.added_sites.push(site.clone());
                 Next::JudgeAgain
             }
-            (Life::HeldForSite(_), _) => {
+            (WriteState::HeldForSite(_), _) => {
                 let site = write.url.origin().ascii_serialization();
                 let why = format!("the tab was sent to {site}, which the macro does not list");
                 self.stop(Error::new(Code::SiteDenied, why).hint(format!(
@@ -96,10 +97,12 @@ impl Machine {
                 Next::Refuse(Refusal::UnlistedSite)
             }
             (_, Ok(())) => {
-                let own = if let Life::Held(permit) = &write.life { permit.clone() } else { None };
+                let own =
+                    if let WriteState::Held(permit) = &write.state { permit.clone() } else { None };
                 let permit = own.unwrap_or(Permit::by(Authority::Person));
                 let next = self.release(&permit);
-                self.writes.insert(id.into(), Write { life: Life::Released(permit), ..write });
+                self.writes
+                    .insert(id.into(), Write { state: WriteState::Released(permit), ..write });
                 next
             }
             (_, Err(error)) => {
@@ -113,9 +116,10 @@ impl Machine {
     }
 
     pub(crate) fn require_intent(&mut self, id: &str) -> Next {
-        match self.take(id, |life| matches!(life, Life::Released(_))) {
-            Some(Write { life: Life::Released(permit), name, url }) if !self.is_shut => {
-                self.writes.insert(id.into(), Write { life: Life::Syncing(permit), name, url });
+        match self.take(id, |state| matches!(state, WriteState::Released(_))) {
+            Some(Write { state: WriteState::Released(permit), name, url }) if !self.is_shut => {
+                self.writes
+                    .insert(id.into(), Write { state: WriteState::Syncing(permit), name, url });
                 Next::SyncIntent
             }
             _ => STOPPED,
@@ -123,9 +127,9 @@ impl Machine {
     }
 
     pub(crate) fn send(&mut self, id: &str, record: Result<Record>) -> Next {
-        let write = self.take(id, |life| matches!(life, Life::Syncing(_)));
+        let write = self.take(id, |state| matches!(state, WriteState::Syncing(_)));
         let Ok(record) = record.map_err(|error| self.stop(error)) else { return STOPPED };
-        let Some(Write { life: Life::Syncing(permit), name, url }) =
+        let Some(Write { state: WriteState::Syncing(permit), name, url }) =
             write.filter(|_| !self.is_shut)
         else {
             let outcome = Outcome::NotSent("the run had stopped".into());
@@ -134,7 +138,7 @@ impl Machine {
         };
         // This intent now stands for the one that was redirected.
         self.entries.extend(permit.redirected.map(|earlier| Entry::TookEffect(earlier, false)));
-        self.writes.insert(id.into(), Write { life: Life::Sent(permit, record), name, url });
+        self.writes.insert(id.into(), Write { state: WriteState::Sent(permit, record), name, url });
         Next::Proceed
     }
 
@@ -145,7 +149,7 @@ impl Machine {
     pub(crate) fn settle(&mut self, id: &str, outcome: Outcome) -> Next {
         let Some(write) = self.writes.remove(id) else { return Next::Proceed };
         let is_once = write.is_once();
-        let Write { life: Life::Sent(permit, record), name, url } = write else {
+        let Write { state: WriteState::Sent(permit, record), name, url } = write else {
             // Its ticket is used up, so nothing else would show that it is missing.
             if is_once {
                 self.fail_step(format!("{} was given up before it left", write.name));

@@ -1,28 +1,28 @@
 //! One macro over many rows. Each row is an ordinary run, with a context, a gate and a journal of its own.
 
-mod asking;
-mod courier;
+mod approvals;
+mod dispatcher;
 mod entries;
 mod outcome;
 mod pool;
 mod row;
 mod setup;
-mod station;
+mod worker;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use asking::BatchRows;
-pub(crate) use courier::handed_over;
-pub use courier::{Courier, Delivery, Handover};
-use entries::Entry;
+pub use approvals::BatchRows;
+pub(crate) use dispatcher::already_dispatched;
+pub use dispatcher::{Dispatcher, RemoteJob, RemoteOutcome};
+use entries::RowEntry;
 use futures_util::StreamExt;
 pub use outcome::{RowOutcome, RowStatus};
 use parking_lot::Mutex;
 use refrain_language::format::Learned;
 use refrain_language::{Code, Error, Result};
-pub use station::Station;
+pub use worker::JobWorker;
 
 use crate::run::prepare;
 use crate::sandbox::Loaded;
@@ -88,25 +88,25 @@ pub struct Batch<'a> {
     host: &'a Host,
     code: &'a Macro,
     options: RunOptions,
-    shared: Arc<Shared>,
+    shared: Arc<BatchState>,
     _lock: Option<std::fs::File>,
 }
 
 /// What all the rows' runs use.
-pub(crate) struct Shared {
+pub(crate) struct BatchState {
     pub digest: String,
     pub loaded: Loaded,
     pub vault: Vault,
     pub pool: Arc<pool::Pool>,
     settings: BatchSettings,
-    entries: Vec<Entry>,
-    asking: asking::Asking,
+    entries: Vec<RowEntry>,
+    approvals: approvals::BatchApprovals,
     setups: Arc<setup::SetUps>,
-    tally: Mutex<Tally>,
+    progress: Mutex<BatchProgress>,
 }
 
 #[derive(Default)]
-struct Tally {
+struct BatchProgress {
     /// By entry, whether it has no more questions to come.
     is_settled: Vec<bool>,
     failures: u32,
@@ -114,10 +114,10 @@ struct Tally {
 }
 
 /// One attempt at one row.
-pub(crate) struct Seat {
-    pub batch: Arc<Shared>,
+pub(crate) struct RowContext {
+    pub batch: Arc<BatchState>,
     index: usize,
-    asked: Mutex<asking::Asked>,
+    questions: Mutex<approvals::RowQuestions>,
     sharing: Mutex<setup::Sharing>,
 }
 
@@ -152,14 +152,18 @@ impl Host {
         let strays = entries::find_strays(&self.store, &scope, &mut entries)?;
         self.store.begin_rows(&scope, entries.iter().map(|entry| &entry.keys))?;
         let end = BatchEnd { strays, ..BatchEnd::default() };
-        let shared = Shared {
+        let shared = BatchState {
             digest: code.digest().into(),
             loaded,
             vault,
             pool: pool::Pool::new(settings.interval).into(),
-            tally: Mutex::new(Tally { is_settled: vec![false; entries.len()], end, failures: 0 }),
+            progress: Mutex::new(BatchProgress {
+                is_settled: vec![false; entries.len()],
+                end,
+                failures: 0,
+            }),
             setups: setup::SetUps::new(options.launch.profile.is_none()).into(),
-            asking: Default::default(),
+            approvals: Default::default(),
             settings,
             entries,
         };
@@ -179,19 +183,19 @@ impl Batch<'_> {
         &self.shared.vault.masker
     }
 
-    /// Runs what is unfinished. `tell` gets each row's index with its outcome, first for all that
+    /// Runs what is unfinished. `report` gets each row's index with its outcome, first for all that
     /// earlier batches have settled. If it fails, no more rows begin.
     pub async fn run(
         &self,
-        tell: &(dyn Fn(usize, RowOutcome) -> Result<()> + Sync),
+        report: &(dyn Fn(usize, RowOutcome) -> Result<()> + Sync),
     ) -> Result<BatchEnd> {
         let shared = &self.shared;
         let mut left = Vec::new();
         for (index, entry) in shared.entries.iter().enumerate() {
             match self.plan(entry)? {
-                row::Plan::Settled(outcome) => {
-                    shared.tally.lock().is_settled[index] = true;
-                    tell(index, *outcome)?;
+                row::RowPlan::Settled(outcome) => {
+                    shared.progress.lock().is_settled[index] = true;
+                    report(index, *outcome)?;
                 }
                 _ => left.push(index),
             }
@@ -203,14 +207,14 @@ impl Batch<'_> {
         let each = async |index: usize| {
             // The first row goes alone until it has shown whether it has a set-up to share.
             shared.setups.admit().await;
-            if self.options.cancel.is_cancelled() || shared.tally.lock().end.stop.is_some() {
+            if self.options.cancel.is_cancelled() || shared.progress.lock().end.stop.is_some() {
                 return shared.setups.open();
             }
             let outcome = self.run_row(index).await;
             self.count(index, &outcome);
             shared.setups.open();
-            if let Err(error) = tell(index, outcome) {
-                shared.tally.lock().end.stop.get_or_insert(error);
+            if let Err(error) = report(index, outcome) {
+                shared.progress.lock().end.stop.get_or_insert(error);
             }
         };
         futures_util::stream::iter(left)
@@ -218,7 +222,7 @@ impl Batch<'_> {
             .await;
         shared.pool.close().await;
         self.host.store.sweep_checkpoints();
-        let mut end = std::mem::take(&mut shared.tally.lock().end);
+        let mut end = std::mem::take(&mut shared.progress.lock().end);
         if self.options.cancel.is_cancelled() {
             end.stop = Some(Error::new(Code::Interrupted, "the batch was interrupted"));
         }
@@ -227,25 +231,25 @@ impl Batch<'_> {
 
     /// Stops the batch at what no later row could get past.
     fn count(&self, index: usize, outcome: &RowOutcome) {
-        let (mut tally, settings) = (self.shared.tally.lock(), &self.shared.settings);
-        tally.is_settled[index] = true;
-        let Some(error) = &outcome.error else { return tally.failures = 0 };
+        let (mut progress, settings) = (self.shared.progress.lock(), &self.shared.settings);
+        progress.is_settled[index] = true;
+        let Some(error) = &outcome.error else { return progress.failures = 0 };
         // A person's no to one row is no sign that the site or the flow is broken.
-        tally.failures += u32::from(error.code != Code::Denied);
+        progress.failures += u32::from(error.code != Code::Denied);
         let stop = match error.code {
             Code::ApprovalRequired | Code::Store | Code::NoBrowser => error.clone(),
-            Code::Denied if self.shared.asking.is_refused() => error.clone(),
-            code if settings.max_failures > 0 && tally.failures >= settings.max_failures => {
-                Error::new(code, format!("{} rows in a row have failed", tally.failures))
+            Code::Denied if self.shared.approvals.is_refused() => error.clone(),
+            code if settings.max_failures > 0 && progress.failures >= settings.max_failures => {
+                Error::new(code, format!("{} rows in a row have failed", progress.failures))
                     .hint("Mend the cause and give the command again, or raise --max-failures.")
             }
             _ => return,
         };
-        tally.end.stop.get_or_insert(stop);
+        progress.end.stop.get_or_insert(stop);
     }
 }
 
-impl Seat {
+impl RowContext {
     pub fn job(&self) -> &str {
         &self.batch.entries[self.index].keys.job
     }

@@ -48,7 +48,7 @@ pub(crate) struct Reply {
 
 /// The other side of the wall: a live run, or a journal.
 #[async_trait]
-pub(crate) trait Answerer: Send {
+pub(crate) trait CallHandler: Send {
     /// An `Err` ends the run, and the macro never learns of it.
     async fn answer(&mut self, call: Call) -> Result<Reply>;
 }
@@ -111,3 +111,7 @@ impl Display for Call {
         }
     }
 }
+
+// temporary {
+pub(crate) use CallHandler as Answerer;
+// temporary }

@@ -6,17 +6,17 @@
 
 mod ask;
 mod body;
-mod browsing;
-mod holding;
-mod journalling;
+mod grouping;
+mod interceptor;
+mod journal_queue;
 mod page;
+mod remote_intent_log;
 mod reporting;
 mod responses;
 mod routes;
 mod rules;
+mod session;
 mod subject;
-mod wire;
-mod witness;
 mod write;
 
 use std::collections::BTreeSet;
@@ -24,16 +24,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use ask::Asker;
-pub(crate) use browsing::{Browsing, held};
 pub(crate) use page::StepGate;
 use refrain_browser::{Deadline, Pause};
 use refrain_gate::{Event, Machine, Next};
 pub(crate) use refrain_gate::{Role, Roles};
 use refrain_language::format::Learned;
 use refrain_language::{Code, Error, Result, Ticket};
-pub(crate) use rules::Rules;
+pub use remote_intent_log::RemoteIntentLog;
+pub(crate) use rules::RunRules;
+pub(crate) use session::{SessionGate, held};
 use tokio::sync::watch;
-pub use witness::Witness;
 
 use crate::har::Har;
 use crate::secrets::Vault;
@@ -44,23 +44,23 @@ use crate::{Masker, Progress, Question};
 const REDIRECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
-pub(crate) struct Gate(Arc<Shared>);
+pub(crate) struct Gate(Arc<GateInner>);
 
-pub(crate) struct Shared {
-    pub rules: Rules,
+pub(crate) struct GateInner {
+    pub rules: RunRules,
     pub journal: Journal,
     pub vault: Vault,
     pub asker: Asker,
     pub har: Har,
     pub learned: parking_lot::Mutex<Learned>,
     responses: responses::Responses,
-    gathering: holding::Gathering,
-    queue: journalling::Queue,
-    state: watch::Sender<State>,
+    grouping: grouping::QuestionGroups,
+    queue: journal_queue::Queue,
+    state: watch::Sender<GateState>,
 }
 
 /// The machine, and what its effects need. Nothing else in here bears on a decision.
-struct State {
+struct GateState {
     machine: Machine,
     step: StepInfo,
     /// The question at which a dry run stopped.
@@ -72,7 +72,7 @@ struct State {
     /// The operations that have been reported as let out by their names.
     guessed: BTreeSet<String>,
     /// When a step last began or ended, or a held request was decided.
-    stirred: Instant,
+    last_activity: Instant,
     /// See [`Question::clicked`].
     clicked: Vec<String>,
     /// The longest word of each of the latest entries, as it is the same in any encoding.
@@ -88,36 +88,36 @@ struct StepInfo {
     /// Holds the deadline still while a write is unsettled.
     pause: Option<Pause>,
     /// How long a write may wait for its response.
-    patience: Duration,
+    response_timeout: Duration,
     has_acted: bool,
 }
 
 impl std::ops::Deref for Gate {
-    type Target = Shared;
+    type Target = GateInner;
 
-    fn deref(&self) -> &Shared {
+    fn deref(&self) -> &GateInner {
         &self.0
     }
 }
 
 impl Gate {
-    pub fn new(rules: Rules, journal: Journal, vault: Vault, asker: Asker, har: Har) -> Self {
-        let doubt_hint = match journal.is_live {
+    pub fn new(rules: RunRules, journal: Journal, vault: Vault, asker: Asker, har: Har) -> Self {
+        let doubt_hint = match journal.is_session {
             true => "It was not sent again, and the session has stopped. Look on the site, then `open` it anew.".into(),
             false => crate::run::doubt_hint(&journal.run),
         };
-        let state = State {
+        let state = GateState {
             machine: Machine::new(rules.for_machine(), &doubt_hint),
             step: StepInfo::default(),
             preview: None,
             blocked: BTreeSet::new(),
             logged: 0,
             guessed: BTreeSet::new(),
-            stirred: Instant::now(),
+            last_activity: Instant::now(),
             clicked: Vec::new(),
             entered: Vec::new(),
         };
-        Self(Arc::new(Shared {
+        Self(Arc::new(GateInner {
             rules,
             journal,
             vault,
@@ -125,18 +125,18 @@ impl Gate {
             har,
             learned: parking_lot::Mutex::default(),
             responses: watch::Sender::default(),
-            gathering: holding::Gathering::default(),
-            queue: journalling::Queue::spawn(),
+            grouping: grouping::QuestionGroups::default(),
+            queue: journal_queue::Queue::spawn(),
             state: watch::Sender::new(state),
         }))
     }
 
     /// Applies an event, queues its entries for the journal, and gives what the caller must do.
     fn apply(&self, event: Event<'_>) -> Next {
-        self.update(|State { machine, step, stirred, .. }| {
+        self.update(|GateState { machine, step, last_activity, .. }| {
             if matches!(event, Event::StepBegan(_) | Event::StepEnding | Event::RequestDecided(..))
             {
-                *stirred = Instant::now();
+                *last_activity = Instant::now();
             }
             let effects = machine.apply(event);
             // Under the lock, so that whoever sees the new state can wait for these entries.
@@ -157,7 +157,7 @@ impl Gate {
         }
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+    fn update<T>(&self, change: impl FnOnce(&mut GateState) -> T) -> T {
         let mut result = None;
         self.state.send_modify(|state| result = Some(change(state)));
         result.expect("send_modify calls its closure")
@@ -242,16 +242,23 @@ impl Gate {
         number: u32,
         page: String,
         deadline: &Deadline,
-        patience: Duration,
+        response_timeout: Duration,
     ) {
         let deadline = Some(deadline.clone());
-        let step =
-            StepInfo { position, number, page, deadline, pause: None, patience, has_acted: false };
+        let step = StepInfo {
+            position,
+            number,
+            page,
+            deadline,
+            pause: None,
+            response_timeout,
+            has_acted: false,
+        };
         self.update(|state| state.step = step);
     }
 
     /// Waits until the step's writes have all been made and answered as they should be.
-    pub async fn writes_answered(&self, deadline: &Deadline) -> Result<()> {
+    pub async fn await_responses(&self, deadline: &Deadline) -> Result<()> {
         tokio::select! {
             () = self.wait(Machine::has_all_responses) => {}
             () = deadline.passed() => {}
@@ -290,6 +297,10 @@ impl Gate {
 
     /// A live session's progress goes to whoever gives its commands.
     pub fn progress_masker(&self) -> Masker {
-        self.journal.masker.for_reader(self.journal.is_live)
+        self.journal.masker.for_reader(self.journal.is_session)
     }
 }
+
+// temporary {
+pub(crate) use SessionGate as Browsing;
+// temporary }

@@ -11,21 +11,21 @@ use refrain_browser::{Paused, Response, Watcher};
 use refrain_language::{Error, Request, Result};
 use saving::Saving;
 
-use crate::rehearsal::StandIn;
+use crate::rehearsal::MockServer;
 use crate::{Masker, RunOptions};
 
 pub(crate) enum Har {
     Off,
     Saving(Arc<Saving>),
     Playback(Playback),
-    Rehearsal(Arc<StandIn>),
+    Rehearsal(Arc<MockServer>),
 }
 
 impl Har {
     pub fn open(options: &RunOptions, masker: &Arc<Masker>) -> Result<Self> {
         match (&options.save_har, &options.from_har) {
-            _ if let Some((stand_in, _)) = &options.rehearsal => {
-                Ok(Self::Rehearsal(stand_in.clone()))
+            _ if let Some((mock_server, _)) = &options.rehearsal => {
+                Ok(Self::Rehearsal(mock_server.clone()))
             }
             (None, None) => Ok(Self::Off),
             (Some(path), None) => Ok(Self::Saving(Saving::open(path, masker)?.into())),
@@ -44,7 +44,7 @@ impl Har {
     pub fn answer(&self, paused: &Paused, is_once: bool) -> Option<Response> {
         match self {
             Self::Playback(playback) => playback.answer(&paused.request),
-            Self::Rehearsal(stand_in) => stand_in.answer(paused, is_once),
+            Self::Rehearsal(mock_server) => mock_server.answer(paused, is_once),
             Self::Off | Self::Saving(_) => None,
         }
     }

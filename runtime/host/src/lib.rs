@@ -32,14 +32,13 @@ mod batch;
 mod call;
 mod config;
 mod embedding;
-mod errand;
+
 #[doc(hidden)]
 pub mod files;
 mod gate;
 mod har;
 mod live;
 mod macros;
-mod pilot;
 mod profiles;
 mod rehearsal;
 mod report;
@@ -47,6 +46,7 @@ mod run;
 mod sandbox;
 mod secrets;
 pub mod sheet;
+mod step_runner;
 mod store;
 
 use std::path::{Path, PathBuf};
@@ -54,11 +54,11 @@ use std::path::{Path, PathBuf};
 pub use approval::{Answer, Approver, HeldRequest, Nobody, Question, Subject, Waiting};
 pub use async_trait::async_trait;
 pub use batch::{
-    Batch, BatchEnd, BatchRows, BatchSettings, Courier, Delivery, Handover, Row, RowOutcome,
-    RowStatus, Station,
+    Batch, BatchEnd, BatchRows, BatchSettings, Dispatcher, JobWorker, RemoteJob, RemoteOutcome,
+    Row, RowOutcome, RowStatus,
 };
 pub use config::Config;
-pub use gate::Witness;
+pub use gate::RemoteIntentLog;
 pub use live::{Live, LiveSettings, Page, PageOptions, Policy, Rule, Writes};
 pub use macros::{Macro, Requests, requests};
 pub use profiles::{ProfileEntry, Profiles, check_name};
@@ -81,7 +81,7 @@ pub use secrets::{
     missing_secret,
 };
 pub use store::{
-    LibraryEntry, RuleChange, RunStatus, RunSummary, SecretEntry, Sent, StandingEntry, Store,
+    LibraryEntry, RuleChange, RunStatus, RunSummary, SavedRuleEntry, SecretEntry, Sent, Store,
     Watching, WriteOutcome,
 };
 pub use tokio_util::sync::CancellationToken;
@@ -150,3 +150,18 @@ fn user_command(words: &[String]) -> Option<tokio::process::Command> {
     refrain_browser::without_secrets(command.args(arguments).as_std_mut());
     Some(command)
 }
+
+// Former names, so that programs which use them still build.
+#[doc(hidden)]
+pub use {
+    Dispatcher as Courier, JobWorker as Station, RemoteIntentLog as Witness, RemoteJob as Handover,
+    RemoteOutcome as Delivery, SavedRuleEntry as StandingEntry,
+};
+
+// temporary {
+mod pilot {
+    pub(crate) use crate::step_runner::{
+        RESTORE_TIMEOUT, RunPosition as Tally, StepRunner as Pilot, downloads,
+    };
+}
+// temporary }

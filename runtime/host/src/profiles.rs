@@ -20,7 +20,7 @@ const LOGIN_PARTS: &[&str] = &[
     "WebStorage",
 ];
 /// A holder that has just died, or a listing, keeps a profile for a moment.
-const PATIENCE: Duration = Duration::from_secs(2);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Profiles {
     folder: PathBuf,
@@ -121,7 +121,7 @@ impl Profiles {
     /// folder's path with a `/` in it.
     pub fn hold(&self, wanted: &str) -> Result<Profile> {
         let (folders, is_ours, began) = (self.find(wanted)?, !wanted.contains('/'), Instant::now());
-        while began.elapsed() < PATIENCE {
+        while began.elapsed() < BUSY_TIMEOUT {
             for folder in &folders {
                 if let Some(held) =
                     Profile::hold(folder, is_ours).map_err(|error| failure(folder, error))?
@@ -129,7 +129,7 @@ impl Profiles {
                     return Ok(held);
                 }
             }
-            std::thread::sleep(PATIENCE / 100);
+            std::thread::sleep(BUSY_TIMEOUT / 100);
         }
         let what = if folders.len() > 1 { "every profile" } else { "the profile" };
         Err(Error::new(Code::ProfileBusy, format!("{what} `{}` is in use", shorten(wanted, 80)))

@@ -1,6 +1,6 @@
 //! Replays a fresh recording against the responses that it saw, with nothing sent, and mends what it can.
 
-mod stand_in;
+mod mock_server;
 mod verdict;
 
 use std::collections::HashMap;
@@ -9,11 +9,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use mock_server::Findings;
+pub(crate) use mock_server::MockServer;
 use refrain_browser::Capture;
 use refrain_language::{Capability, Code, Error, Flow, Result};
 use refrain_recorder::draft::Draft;
-use stand_in::Findings;
-pub(crate) use stand_in::StandIn;
 use tokio_util::sync::CancellationToken;
 pub use verdict::{Rehearsal, Verdict, WeakStep};
 
@@ -26,7 +26,7 @@ const NAME: &str = "rehearsal";
 /// A recording that has ended.
 pub struct Recorded {
     pub draft: Draft,
-    stand_in: Arc<StandIn>,
+    mock_server: Arc<MockServer>,
     /// Knows the secrets from before the recording, which its pages may show.
     masker: Arc<Masker>,
 }
@@ -56,7 +56,7 @@ impl Recorded {
     pub(crate) fn within(store: &Store, capture: Capture, masker: Arc<Masker>) -> Self {
         let Capture { observed, notes, exchanges, .. } = capture;
         let draft = store.propose(observed).with_notes(notes);
-        Self { draft, stand_in: Arc::new(StandIn::new(exchanges)), masker }
+        Self { draft, mock_server: Arc::new(MockServer::new(exchanges)), masker }
     }
 
     /// What can be said without a rehearsal.
@@ -118,20 +118,20 @@ impl Recorded {
                 "the task goes over a WebSocket, whose messages are not kept",
             ));
         }
-        let (stand_in, times) = (self.stand_in.clone(), self.draft.step_times());
-        stand_in.begin(times.clone());
+        let (mock_server, times) = (self.mock_server.clone(), self.draft.step_times());
+        mock_server.begin(times.clone());
         let secrets = flow.header.secrets.iter().filter_map(|request| {
             Some((request.name.clone(), self.draft.secret(&request.name)?.into()))
         });
         let options = RunOptions {
             params: self.params(folder)?,
             approve_all: true,
-            secrets: Arc::new(Entered(secrets.collect())),
+            secrets: Arc::new(RecordedSecrets(secrets.collect())),
             cancel: cancel.clone(),
-            rehearsal: Some((stand_in.clone(), self.masker.clone())),
+            rehearsal: Some((mock_server.clone(), self.masker.clone())),
             progress: Arc::new(move |progress| {
                 if let Progress::Step { number, .. } = progress {
-                    stand_in.reach(number);
+                    mock_server.reach(number);
                 }
             }),
             ..RunOptions::default()
@@ -139,7 +139,7 @@ impl Recorded {
         let finished = host.run(&Macro::from_own_flow(&flow)?, &options).await?;
         let failure = finished.error.map(|error| (finished.step.unwrap_or(1), error));
         let reached = failure.as_ref().and_then(|(step, _)| times.get(*step as usize - 1).copied());
-        let findings = self.stand_in.end();
+        let findings = self.mock_server.end();
         let is_faithful = findings.stray.is_none() && findings.different.is_none();
         let (mut rehearsal, remedy) = self.judge(&flow, failure, findings);
         let masker = Masker::default();
@@ -230,10 +230,10 @@ fn unwritable(error: std::io::Error) -> Error {
 }
 
 /// The secrets as they were entered.
-struct Entered(HashMap<String, Secret>);
+struct RecordedSecrets(HashMap<String, Secret>);
 
 #[async_trait]
-impl SecretSource for Entered {
+impl SecretSource for RecordedSecrets {
     async fn get(&self, name: &str) -> Result<Option<Secret>> {
         Ok(self.0.get(name).cloned())
     }

@@ -4,6 +4,7 @@ mod options;
 pub(crate) mod prepare;
 mod replay;
 mod resume;
+mod without_macro;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,16 +18,16 @@ use refrain_language::{Capability, Code, Error, Manifest, Result, Value};
 pub use replay::Replayed;
 pub(crate) use resume::not_enough;
 
-use crate::gate::{Asker, Gate, Rules};
+use crate::gate::{Asker, Gate, RunRules};
 use crate::har::Har;
-use crate::pilot::{Pilot, Tally};
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
+use crate::step_runner::{RunPosition, StepRunner};
 use crate::store::{Journal, RunLock, WriteKind, WriteRecord};
 use crate::{Host, Macro, Question, RunStatus, Sent, sha256};
 
 /// After Ctrl-C, a write that is on its way gets this long to be answered.
-const LAST_ANSWER: Duration = Duration::from_secs(3);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
 /// How a run ended.
 #[derive(Debug)]
@@ -59,8 +60,8 @@ pub struct Finished {
 impl Host {
     /// Runs a macro. An `Err` means that the run never began, so that no browser started.
     pub async fn run(&self, code: &Macro, options: &RunOptions) -> Result<Finished> {
-        if let Some(courier) = &options.courier {
-            return self.run_elsewhere(&**courier, code, options).await;
+        if let Some(dispatcher) = &options.courier {
+            return self.run_remotely(&**dispatcher, code, options).await;
         }
         let manifest = code.manifest();
         let inputs = prepare::inputs(manifest, options)?;
@@ -73,25 +74,25 @@ impl Host {
         let har = Har::open(options, &vault.masker)?;
         let concealed = vault.masker.conceal(serde_json::to_value(&inputs).unwrap_or_default());
         let job = options
-            .seat
+            .row_context
             .as_ref()
-            .map_or_else(|| job_of(manifest, &concealed), |seat| seat.job().into());
+            .map_or_else(|| job_of(manifest, &concealed), |row_context| row_context.job().into());
         let unfinished = match har.is_playback() {
             true => Vec::new(),
             false => prepare::check_earlier(&self.store, &job, options)?,
         };
         // A batch sweeps once, at its end.
-        options.seat.is_none().then(|| self.store.sweep_checkpoints());
+        options.row_context.is_none().then(|| self.store.sweep_checkpoints());
         let (run, lock) = self.store.begin_run(code, &job, &concealed, har.is_playback())?;
         unfinished.iter().try_for_each(|earlier| self.store.replace_run(&earlier.id, &run))?;
         let journal = Journal {
             store: self.store.clone(),
             run,
             masker: vault.masker.clone(),
-            is_live: false,
+            is_session: false,
         };
         let gate = Gate::new(
-            Rules::new(code, &inputs, options),
+            RunRules::new(code, &inputs, options),
             journal,
             vault,
             Asker::new(options, self.config.approval_expiry),
@@ -103,9 +104,9 @@ impl Host {
     /// A macro's code and secrets. A batch has them ready, unless a row resumes an older version.
     async fn load(&self, code: &Macro, options: &RunOptions) -> Result<(Loaded, Vault)> {
         match options
-            .seat
+            .row_context
             .as_ref()
-            .map(|seat| &seat.batch)
+            .map(|row_context| &row_context.batch)
             .filter(|batch| batch.digest == code.digest())
         {
             Some(batch) => Ok((batch.loaded.clone(), batch.vault.clone())),
@@ -121,18 +122,18 @@ impl Host {
         loaded: &Loaded,
         gate: &Gate,
         options: &RunOptions,
-        plan: Option<resume::Plan>,
+        plan: Option<resume::ResumePlan>,
         _lock: RunLock,
     ) -> Finished {
         let journal = &gate.journal;
         (options.progress)(Progress::Began { run: journal.run.clone() });
-        let (mut tally, mut screenshot) = (Tally::default(), None);
-        let result = self.browse(loaded, gate, options, plan, &mut tally, &mut screenshot).await;
+        let (mut position, mut screenshot) = (RunPosition::default(), None);
+        let result = self.browse(loaded, gate, options, plan, &mut position, &mut screenshot).await;
         gate.shut();
         gate.flush().await;
 
         let mut error = result.err().or(gate.check().err());
-        if let Some(callee) = tally.callees().next_back() {
+        if let Some(callee) = position.callees().next_back() {
             error =
                 error.map(|error| error.and(format!("This was in the macro `{}`.", callee.name)));
         }
@@ -164,7 +165,7 @@ impl Host {
         let status = match (&error, &preview) {
             (Some(_), _) => RunStatus::Failed,
             (None, Some(_)) => RunStatus::DryRun,
-            (None, None) if tally.skipped.is_some() => RunStatus::Skipped,
+            (None, None) if position.skipped.is_some() => RunStatus::Skipped,
             (None, None) => RunStatus::Done,
         };
         let closed = self.store.end_run(&journal.run, status, stored.as_ref(), screenshot.as_ref());
@@ -173,7 +174,7 @@ impl Host {
         {
             error = error.or(self.store.reopen_row(&journal.run).err());
         }
-        options.seat.is_none().then(|| self.store.sweep_checkpoints());
+        options.row_context.is_none().then(|| self.store.sweep_checkpoints());
         gate.har.finish().unwrap_or_else(|error| tracing::warn!("{error}"));
         let summary = self.store.run(&journal.run);
         if let (Err(cause), Ok(_)) = (&summary, &writes) {
@@ -189,15 +190,18 @@ impl Host {
         });
         Finished {
             run: journal.run.clone(),
-            step: tally.step_of(error.as_ref()),
-            skipped: tally.skipped.filter(|_| error.is_none()).map(|reason| masker.mask(&reason)),
+            step: position.step_of(error.as_ref()),
+            skipped: position
+                .skipped
+                .filter(|_| error.is_none())
+                .map(|reason| masker.mask(&reason)),
             error,
-            outputs: tally
+            outputs: position
                 .outputs
                 .into_iter()
                 .map(|(name, value)| (name, masker.mask_value(value)))
                 .collect(),
-            lost_outputs: tally.lost_outputs,
+            lost_outputs: position.lost_outputs,
             needs_resume,
             is_sent_unknown: summary.is_err(),
             sent: summary.map(|summary| summary.writes).unwrap_or_default(),
@@ -213,14 +217,14 @@ impl Host {
         loaded: &Loaded,
         gate: &Gate,
         options: &RunOptions,
-        plan: Option<resume::Plan>,
-        tally: &mut Tally,
+        plan: Option<resume::ResumePlan>,
+        position: &mut RunPosition,
         screenshot: &mut Option<PathBuf>,
     ) -> Result<()> {
         let interrupted = || Error::new(Code::Interrupted, "the run was interrupted");
         let opening = async {
-            let browser = match &options.seat {
-                Some(seat) => seat.batch.pool.browser(&options.launch).await?,
+            let browser = match &options.row_context {
+                Some(row_context) => row_context.batch.pool.browser(&options.launch).await?,
                 None => Arc::new(Browser::launch(&options.launch).await?),
             };
             let mut settings = ContextOptions::new(Arc::new(gate.clone()));
@@ -235,20 +239,20 @@ impl Host {
             .downloads
             .clone()
             .unwrap_or_else(|| self.store.run_folder(&gate.journal.run).join("downloads"));
-        let mut pilot = Pilot::new(gate, &context, downloads);
-        pilot.is_for_agent = options.is_for_agent;
+        let mut runner = StepRunner::new(gate, &context, downloads);
+        runner.is_for_agent = options.is_for_agent;
         let running = async {
-            match (plan, &options.seat) {
-                (Some(plan), seat) => {
-                    if let Some(seat) = seat {
-                        seat.take_turn(gate.rules.base()).await;
+            match (plan, &options.row_context) {
+                (Some(plan), row_context) => {
+                    if let Some(row_context) = row_context {
+                        row_context.take_turn(gate.rules.base()).await;
                     }
-                    plan.carry_out(loaded, &mut pilot).await?;
+                    plan.execute(loaded, &mut runner).await?;
                 }
-                (None, Some(seat)) => seat.carry_out(loaded, &mut pilot).await?,
-                (None, None) => loaded.run(&gate.rules.inputs, &mut pilot).await?,
+                (None, Some(row_context)) => row_context.execute(loaded, &mut runner).await?,
+                (None, None) => loaded.run(&gate.rules.inputs, &mut runner).await?,
             }
-            pilot.picture().await;
+            runner.update_dashboard().await;
             gate.between_steps().await
         };
         // A question must not stay open for a browser that has gone.
@@ -261,15 +265,15 @@ impl Host {
         };
         let result =
             options.cancel.run_until_cancelled(running).await.unwrap_or_else(|| Err(interrupted()));
-        *tally = pilot.tally;
+        *position = runner.tally;
         if let Err(error) = &result {
             gate.stop(error.clone());
             // An approved write is let finish, so that its outcome is known.
             if options.cancel.run_until_cancelled(gate.settled()).await.is_none() {
                 gate.shut();
-                let _ = tokio::time::timeout(LAST_ANSWER, gate.settled()).await;
+                let _ = tokio::time::timeout(SHUTDOWN_GRACE, gate.settled()).await;
             } else if !matches!(error.code, Code::ApprovalRequired | Code::Denied | Code::Store) {
-                let jpeg = match pilot.failed_page {
+                let jpeg = match runner.failed_page {
                     None => context.screenshot(&gate.journal.masker.visible_forms()).await,
                     before_cleanup => before_cleanup,
                 };

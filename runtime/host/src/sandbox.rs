@@ -28,7 +28,7 @@ use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Engine, Store};
 
 use crate::Macro;
-use crate::call::Answerer;
+use crate::call::CallHandler;
 use crate::store::Inputs;
 
 /// How often a computing guest yields, so that its time limit and Ctrl-C can take effect.
@@ -131,7 +131,7 @@ impl Sandbox {
 
 impl Loaded {
     /// The guest stands still while its call is answered, and is dropped where it stands if that fails.
-    pub async fn run(&self, inputs: &Inputs, answerer: &mut dyn Answerer) -> Result<()> {
+    pub async fn run(&self, inputs: &Inputs, handler: &mut dyn CallHandler) -> Result<()> {
         let (calls, mut made) = mpsc::channel(1);
         let running = execute(Guest::new(self, inputs, calls));
         tokio::pin!(running);
@@ -139,9 +139,9 @@ impl Loaded {
             let (call, reply) = tokio::select! {
                 ended = &mut running => return ended.map(drop),
                 Some(call) = made.recv() => call,
-                () = tokio::time::sleep(limits::THINKING_TIME) => return Err(limits::out_of_time()),
+                () = tokio::time::sleep(limits::TIME_BETWEEN_CALLS) => return Err(limits::out_of_time()),
             };
-            let _ = reply.send(answerer.answer(call).await?);
+            let _ = reply.send(handler.answer(call).await?);
         }
     }
 }

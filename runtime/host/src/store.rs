@@ -1,15 +1,15 @@
 //! All stored state: one SQLite file that many processes share, with artefacts beside it.
 
 mod checkpoints;
-mod handovers;
 mod journal;
 mod library;
-mod pictures;
 mod questions;
+mod remote_jobs;
 mod rows;
 mod runs;
+mod saved_rules;
+mod screenshots;
 mod site_rules;
-mod standing;
 mod trust;
 
 use std::fs::{DirBuilder, File};
@@ -20,21 +20,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use checkpoints::Moment;
-pub(crate) use handovers::Receipt;
 pub(crate) use journal::{CallRecord, Intent, Journal, WriteKind, WriteRecord};
 pub use journal::{Sent, WriteOutcome};
 pub use library::LibraryEntry;
 use parking_lot::Mutex;
-pub use pictures::Watching;
 use refrain_language::{Code, Error, Result};
+pub(crate) use remote_jobs::DispatchRecord;
 pub(crate) use rows::RowKeys;
-pub(crate) use runs::{Inputs, LIVE_JOB, RunLock, STATION_JOB};
+pub(crate) use runs::{Inputs, RunLock, SESSION_JOB, WORKER_JOB};
 pub use runs::{RunStatus, RunSummary};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
+pub use saved_rules::SavedRuleEntry;
+pub use screenshots::Watching;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use site_rules::RuleChange;
-pub use standing::StandingEntry;
 pub use trust::SecretEntry;
 
 /// Entry N takes a store from `user_version` N to N + 1. Released ones never change.

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_host::{
-    Answer, Approver, Delivery, Macro, Progress, Question, RowOutcome, Station, Subject, Witness,
+    Answer, Approver, JobWorker, Macro, Progress, Question, RemoteIntentLog, RemoteOutcome,
+    RowOutcome, Subject,
 };
 use refrain_language::{Code, Error, Result, Value};
 use serde::{Deserialize, Serialize};
@@ -16,10 +17,10 @@ use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::history::Follower;
-use crate::ledger::{Ledger, Message, delivery, stopped, superseded};
-use crate::order::Order;
-use crate::parcel::Parcel;
+use crate::blob::BlobRef;
+use crate::history::LedgerReader;
+use crate::job_spec::JobSpec;
+use crate::ledger::{Ledger, Message, remote_outcome, stopped, superseded};
 use crate::{Server, Worker, size_of};
 
 pub const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -30,25 +31,26 @@ const MAX_MACROS: usize = 8;
 #[derive(Serialize, Deserialize)]
 pub struct Task {
     pub attempt: u32,
-    pub order: Order,
+    #[serde(rename = "order")]
+    pub spec: JobSpec,
 }
 
 pub struct Attempts {
     pub worker: Worker,
-    pub station: Arc<Station>,
+    pub job_worker: Arc<JobWorker>,
     /// The latest that were fetched.
     pub macros: Mutex<Vec<Macro>>,
 }
 
 /// A run's line to its row's ledger.
-struct Line {
+struct LedgerClient {
     server: Server,
     row: WorkflowExecution,
     attempt: u32,
     /// How often the run has begun or been resumed, as after a crash of the browser.
     tries: AtomicU32,
     is_in_batch: bool,
-    follower: Mutex<Follower>,
+    reader: Mutex<LedgerReader>,
 }
 
 #[activities]
@@ -64,19 +66,19 @@ impl Attempts {
             workflow_id: info.workflow_id.clone().unwrap_or_default(),
             run_id: info.workflow_run_id.clone().unwrap_or_default(),
         };
-        let line = Arc::new(Line {
+        let client = Arc::new(LedgerClient {
             server: server.clone(),
-            follower: Follower::new(row.clone()).into(),
+            reader: LedgerReader::new(row.clone()).into(),
             row: row.clone(),
             attempt: task.attempt,
             tries: AtomicU32::new(0),
-            is_in_batch: task.order.row.is_some(),
+            is_in_batch: task.spec.row.is_some(),
         });
         // A task of its own, so that a busy run does not seem lost.
         let _beating = cancel.clone().drop_guard();
-        tokio::spawn(beat(ctx, cancel.clone()));
-        let mut delivery = (self.run(&task.order, line, &cancel).await)
-            .unwrap_or_else(|error| delivery(RowOutcome::failed(None, error), false));
+        tokio::spawn(send_heartbeats(ctx, cancel.clone()));
+        let mut delivery = (self.run(&task.spec, client, &cancel).await)
+            .unwrap_or_else(|error| remote_outcome(RowOutcome::failed(None, error), false));
         (self.worker.tell)(&delivery.outcome);
         fit(&mut delivery, &server.identity());
         // Not the activity's result, which Temporal would refuse once it took this worker for lost.
@@ -92,26 +94,26 @@ impl Attempts {
 impl Attempts {
     async fn run(
         &self,
-        order: &Order,
-        line: Arc<Line>,
+        spec: &JobSpec,
+        client: Arc<LedgerClient>,
         cancel: &CancellationToken,
-    ) -> Result<Delivery> {
+    ) -> Result<RemoteOutcome> {
         let folder = tempfile::tempdir()
             .map_err(|error| Error::new(Code::Store, format!("no folder can be made: {error}")))?;
         let preparing = async {
-            let code = self.fetch(&order.code).await?;
-            self.worker.admit(&code, order)?;
+            let code = self.fetch(&spec.code).await?;
+            self.worker.admit(&code, spec)?;
             let options = self.worker.options.clone();
             let options =
-                order.unpack(&line.server, code.manifest(), folder.path(), options).await?;
+                spec.unpack(&client.server, code.manifest(), folder.path(), options).await?;
             Ok::<_, Error>((code, options))
         };
         let Some(prepared) = cancel.run_until_cancelled(preparing).await else {
-            return Ok(Delivery::default());
+            return Ok(RemoteOutcome::default());
         };
         let (code, mut options) = prepared?;
-        (options.approver, options.cancel) = (line.clone(), cancel.clone());
-        let (counting, progress) = (line.clone(), options.progress.clone());
+        (options.approver, options.cancel) = (client.clone(), cancel.clone());
+        let (counting, progress) = (client.clone(), options.progress.clone());
         options.progress = Arc::new(move |news| {
             counting
                 .tries
@@ -119,17 +121,17 @@ impl Attempts {
             progress(news);
         });
         Ok(self
-            .station
-            .run(&code, &order.batch, order.row.unwrap_or_default(), options, line)
+            .job_worker
+            .run(&code, &spec.batch, spec.row.unwrap_or_default(), options, client)
             .await)
     }
 
-    async fn fetch(&self, parcel: &Parcel) -> Result<Macro> {
+    async fn fetch(&self, blob: &BlobRef) -> Result<Macro> {
         let mut macros = self.macros.lock().await;
-        if let Some(code) = macros.iter().find(|code| code.digest() == parcel.digest) {
+        if let Some(code) = macros.iter().find(|code| code.digest() == blob.digest) {
             return Ok(code.clone());
         }
-        let code = Macro::from_component(parcel.fetch(&self.worker.server).await?)?;
+        let code = Macro::from_component(blob.fetch(&self.worker.server).await?)?;
         macros.insert(0, code.clone());
         macros.truncate(MAX_MACROS);
         Ok(code)
@@ -137,7 +139,7 @@ impl Attempts {
 }
 
 /// Interrupts the run when Temporal has given up on it, or the worker must end.
-async fn beat(ctx: ActivityContext, cancel: CancellationToken) {
+async fn send_heartbeats(ctx: ActivityContext, cancel: CancellationToken) {
     let beating = async {
         while tokio::time::timeout(HEARTBEAT, ctx.cancelled()).await.is_err() {
             let _ = ctx.record_heartbeat(()).await;
@@ -148,7 +150,7 @@ async fn beat(ctx: ActivityContext, cancel: CancellationToken) {
 }
 
 /// Leaves out what is too large for a history, or of use only on this machine.
-fn fit(delivery: &mut Delivery, worker: &str) {
+fn fit(delivery: &mut RemoteOutcome, worker: &str) {
     delivery.preview.iter_mut().for_each(|question| question.screenshot = None);
     let RowOutcome { outputs, run, sent, error, .. } = &mut delivery.outcome;
     // It may quote a secret's command line.
@@ -171,7 +173,7 @@ fn fit(delivery: &mut Delivery, worker: &str) {
 }
 
 #[async_trait]
-impl Witness for Line {
+impl RemoteIntentLog for LedgerClient {
     async fn intend(&self, run: &str, write: &str) -> Result<()> {
         let (attempt, worker) = (self.attempt, self.server.identity());
         let message = Message::Intend { attempt, worker, run: run.into(), write: write.into() };
@@ -180,7 +182,7 @@ impl Witness for Line {
 }
 
 #[async_trait]
-impl Approver for Line {
+impl Approver for LedgerClient {
     async fn ask(&self, question: &Question) -> Result<Answer> {
         // That is said with `settle`.
         if matches!(question.subject, Subject::Outcome { .. }) {
@@ -195,11 +197,11 @@ impl Approver for Line {
             .await?;
         let reply =
             |ledger: &Ledger| ledger.reply.clone().filter(|own| own.question == question.id);
-        let mut follower = self.follower.lock().await;
-        follower.until(&self.server, |own| own.is_stopped || reply(own).is_some()).await?;
-        match reply(&follower.ledger) {
+        let mut reader = self.reader.lock().await;
+        reader.until(&self.server, |own| own.is_stopped || reply(own).is_some()).await?;
+        match reply(&reader.ledger) {
             Some(reply) => Ok(reply.answer()),
-            None if follower.ledger.is_stopped => Err(stopped()),
+            None if reader.ledger.is_stopped => Err(stopped()),
             None => Err(superseded()),
         }
     }

@@ -13,7 +13,7 @@ use crate::ledger::Ledger;
 use crate::server::{failure, ledger_in, read};
 
 /// One row's ledger, as far as it has been read.
-pub struct Follower {
+pub struct LedgerReader {
     pub row: WorkflowExecution,
     pub ledger: Ledger,
     pub is_closed: bool,
@@ -21,7 +21,7 @@ pub struct Follower {
     token: Vec<u8>,
 }
 
-impl Follower {
+impl LedgerReader {
     pub fn new(row: WorkflowExecution) -> Self {
         Self { row, ledger: Ledger::default(), is_closed: false, last_event: 0, token: Vec::new() }
     }
@@ -29,7 +29,7 @@ impl Follower {
     /// Returns once the ledger is like this, or the workflow has closed. Dropping it loses nothing.
     pub async fn until(&mut self, server: &Server, holds: impl Fn(&Ledger) -> bool) -> Result<()> {
         while !self.is_closed && !holds(&self.ledger) {
-            self.read_on(server).await?;
+            self.read_more(server).await?;
         }
         Ok(())
     }
@@ -37,12 +37,12 @@ impl Follower {
     /// Reads at least so many events.
     pub async fn catch_up(&mut self, server: &Server, length: i64) -> Result<()> {
         while !self.is_closed && self.last_event < length {
-            self.read_on(server).await?;
+            self.read_more(server).await?;
         }
         Ok(())
     }
 
-    async fn read_on(&mut self, server: &Server) -> Result<()> {
+    async fn read_more(&mut self, server: &Server) -> Result<()> {
         let (events, token) = server.history(&self.row, self.token.clone(), true).await?;
         for event in events {
             self.last_event = event.event_id;

@@ -5,7 +5,7 @@
 #[cfg(test)]
 mod tests;
 
-use refrain_host::{Answer, Delivery, Question, RowOutcome, RowStatus};
+use refrain_host::{Answer, Question, RemoteOutcome, RowOutcome, RowStatus};
 use refrain_language::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,7 @@ pub struct Ledger {
     pub has_asked_anew: bool,
     /// To the latest question.
     pub reply: Option<Reply>,
-    pub ending: Option<Delivery>,
+    pub ending: Option<RemoteOutcome>,
     /// The ending is only what a lost worker leaves, and its own word would replace it.
     is_presumed: bool,
     messages: u32,
@@ -66,7 +66,7 @@ pub struct Reply {
 pub enum Message {
     Intend { attempt: u32, worker: String, run: String, write: String },
     Ask { attempt: u32, tries: u32, worker: String, question: Box<Question> },
-    Report { attempt: u32, worker: String, delivery: Box<Delivery> },
+    Report { attempt: u32, worker: String, delivery: Box<RemoteOutcome> },
     Offer { question: String, table: Box<Question> },
     Answer(Reply),
     Settle { is_done: bool, by: String },
@@ -87,7 +87,7 @@ impl Ledger {
     /// For a row of which Temporal has lost track.
     pub fn in_doubt(run: String, why: String) -> Self {
         let outcome = RowOutcome::failed(Some(run), Error::new(Code::InDoubt, why));
-        Self { ending: Some(delivery(outcome, true)), ..Self::default() }
+        Self { ending: Some(remote_outcome(outcome, true)), ..Self::default() }
     }
 
     /// The ledger with which a row goes on after a workflow that did not complete.
@@ -157,7 +157,7 @@ impl Ledger {
             let why =
                 format!("{MAX_ATTEMPTS} workers were lost while they ran it, before any write");
             let error = Error::new(Code::Browser, why).hint("See why, in the workers' output.");
-            self.ending = Some(delivery(RowOutcome::failed(None, error), false));
+            self.ending = Some(remote_outcome(RowOutcome::failed(None, error), false));
         }
     }
 
@@ -198,7 +198,7 @@ impl Ledger {
                 (self.is_stopped, self.question) = (true, None);
                 // No intent can follow, so there is no need to hear from the worker.
                 if self.intent.is_none() && self.ending.is_none() {
-                    self.end(Delivery::default());
+                    self.end(RemoteOutcome::default());
                 }
             }
         }
@@ -221,7 +221,7 @@ impl Ledger {
     }
 
     /// A worker that lives has its own journal, which knows better than an intent what has left.
-    fn end(&mut self, mut delivery: Delivery) {
+    fn end(&mut self, mut delivery: RemoteOutcome) {
         // Its journal has failed, and a person needs a run to settle.
         if delivery.has_written && delivery.outcome.run.is_none() {
             delivery.outcome.run = self.intent.as_ref().map(|intent| intent.run.clone());
@@ -259,7 +259,7 @@ impl Ledger {
                 Some(Error::new(Code::WriteFailed, format!("{by} says that it did not happen")));
             outcome.status = RowStatus::Failed;
         }
-        self.end(delivery(outcome, is_done));
+        self.end(remote_outcome(outcome, is_done));
         Ok(())
     }
 }
@@ -279,8 +279,8 @@ impl Reply {
     }
 }
 
-pub fn delivery(outcome: RowOutcome, has_written: bool) -> Delivery {
-    let mut delivery = Delivery::default();
+pub fn remote_outcome(outcome: RowOutcome, has_written: bool) -> RemoteOutcome {
+    let mut delivery = RemoteOutcome::default();
     (delivery.outcome, delivery.has_written) = (outcome, has_written);
     delivery
 }

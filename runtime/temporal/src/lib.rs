@@ -4,13 +4,13 @@
 //! [`Worker`] make an attempt at it. No write leaves a worker before the ledger holds its intent.
 //! [`Server`] lists and answers the rows' questions, from any machine.
 
+mod admin;
 mod attempt;
-mod desk;
+mod blob;
+mod forwarding;
 mod history;
+mod job_spec;
 mod ledger;
-mod order;
-mod parcel;
-mod relay;
 mod server;
 mod submitter;
 mod worker;

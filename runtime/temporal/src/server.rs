@@ -27,7 +27,7 @@ use temporalio_common::protos::temporal::api::workflowservice::v1 as api;
 
 use crate::ledger::{Ledger, Message, check_size};
 use crate::random_id;
-use crate::workflow::{LEDGER, ROW, SIGNAL, UPDATE, Verdict};
+use crate::workflow::{LEDGER, ROW, SIGNAL, UPDATE, UpdateResult};
 
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 const TRIES_BEFORE_WARNING: u32 = 20;
@@ -194,7 +194,9 @@ impl Server {
             let response = self.call(request.clone(), send).await?.ok_or_else(ended)?;
             match response.outcome.and_then(|outcome| outcome.value) {
                 Some(update::outcome::Value::Success(result)) => {
-                    return read::<Verdict>(result.payloads.first())?.refusal.map_or(Ok(()), Err);
+                    return read::<UpdateResult>(result.payloads.first())?
+                        .refusal
+                        .map_or(Ok(()), Err);
                 }
                 Some(update::outcome::Value::Failure(why)) => return Err(failure(why.message)),
                 // The long poll ran out first.

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use refrain_host::{Courier, Delivery, Handover, RowOutcome, RowStatus};
+use refrain_host::{Dispatcher, RemoteJob, RemoteOutcome, RowOutcome, RowStatus};
 use refrain_language::{Code, Error, Result};
 use temporalio_common::protos::temporal::api::enums::v1::WorkflowExecutionStatus as Status;
 use tokio::time::timeout;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::history::Follower;
-use crate::ledger::{Ledger, Message, Next, delivery};
-use crate::order::Order;
-use crate::parcel::Outbox;
-use crate::relay::relay;
+use crate::blob::BlobUploader;
+use crate::forwarding::forward_questions;
+use crate::history::LedgerReader;
+use crate::job_spec::JobSpec;
+use crate::ledger::{Ledger, Message, Next, remote_outcome};
 use crate::server::ledger_in;
 use crate::workflow::{ROW, RowWorkflow};
 use crate::{Server, random_id};
@@ -28,13 +28,13 @@ pub struct Submitter {
     server: Server,
     queue: String,
     batch: String,
-    outbox: Outbox,
+    uploader: BlobUploader,
     _watching: DropGuard,
 }
 
 /// A row's workflow.
-struct Placed {
-    follower: Follower,
+struct RowHandle {
+    reader: LedgerReader,
     /// This command began it.
     is_ours: bool,
     /// It had its ending when this command found it.
@@ -47,12 +47,12 @@ impl Submitter {
         tokio::spawn(
             watching.clone().run_until_cancelled_owned(watch_workers(server.clone(), queue.into())),
         );
-        let (queue, batch, outbox) = (queue.into(), random_id(), Outbox::default());
-        Self { server, queue, batch, outbox, _watching: watching.drop_guard() }
+        let (queue, batch, uploader) = (queue.into(), random_id(), BlobUploader::default());
+        Self { server, queue, batch, uploader, _watching: watching.drop_guard() }
     }
 
     /// Finds the row's workflow, or starts one.
-    async fn place(&self, row: &Handover<'_>) -> Result<Placed> {
+    async fn find_or_start(&self, row: &RemoteJob<'_>) -> Result<RowHandle> {
         let (server, id) = (&self.server, format!("{ROW}-{}", row.key));
         let place = format!("Temporal at {} (namespace {})", server.address, server.namespace());
         loop {
@@ -66,10 +66,10 @@ impl Submitter {
                         )
                         .hint("Leave out --dry-run, to follow it to its end."));
                     }
-                    let mut follower = Follower::new(found.execution.unwrap_or_default());
+                    let mut reader = LedgerReader::new(found.execution.unwrap_or_default());
                     // Its history may hold questions and endings that have since been replaced.
-                    follower.catch_up(server, found.history_length).await?;
-                    return Ok(Placed { follower, is_ours: false, was_over });
+                    reader.catch_up(server, found.history_length).await?;
+                    return Ok(RowHandle { reader, is_ours: false, was_over });
                 }
                 found if let Some(last) = row.lost_at(&place, found.is_some())? => {
                     let why = format!(
@@ -80,15 +80,16 @@ impl Submitter {
                 Some(found) => ledger_in(found.memo.as_ref())?.reopened(),
                 None => Ledger::default(),
             };
-            let order = Order::pack(row, &self.batch, (server, &self.queue, &self.outbox)).await?;
+            let spec =
+                JobSpec::pack(row, &self.batch, (server, &self.queue, &self.uploader)).await?;
             row.note(&place, false)?;
-            let start = RowWorkflow { order, ledger };
+            let start = RowWorkflow { spec, ledger };
             if let Some(started) =
                 server.start((ROW, &id, &self.queue), &start, Some(&start.ledger)).await?
             {
                 row.note(&place, true)?;
-                return Ok(Placed {
-                    follower: Follower::new(started),
+                return Ok(RowHandle {
+                    reader: LedgerReader::new(started),
                     is_ours: true,
                     was_over: false,
                 });
@@ -97,18 +98,18 @@ impl Submitter {
     }
 
     /// Leaves no row to be run later by a worker that no one is waiting for.
-    async fn stop(&self, follower: &mut Follower) -> Result<()> {
-        let (server, workflow) = (&self.server, follower.row.clone());
+    async fn stop(&self, reader: &mut LedgerReader) -> Result<()> {
+        let (server, workflow) = (&self.server, reader.row.clone());
         server.notify(&workflow, &Message::Stop).await?;
-        let taken = timeout(STOP_TAKEN, follower.until(server, |own| own.is_stopped)).await;
-        if taken.is_err() && !follower.ledger.may_have_written() {
+        let taken = timeout(STOP_TAKEN, reader.until(server, |own| own.is_stopped)).await;
+        if taken.is_err() && !reader.ledger.may_have_written() {
             server.terminate(&workflow, "its submitter was interrupted").await?;
         }
-        follower.until(server, |own| own.unsettled_run().is_some()).await
+        reader.until(server, |own| own.unsettled_run().is_some()).await
     }
 
     /// A worker's hints are about its own store, which is not this machine's.
-    fn explain(&self, ledger: &Ledger, mut ending: Delivery) -> Delivery {
+    fn explain(&self, ledger: &Ledger, mut ending: RemoteOutcome) -> RemoteOutcome {
         let (address, worker) = (&self.server.address, &ledger.worker);
         if let Some(run) = ledger.unsettled_run() {
             let error = ending
@@ -139,33 +140,38 @@ impl Submitter {
 }
 
 #[async_trait]
-impl Courier for Submitter {
-    async fn carry(&self, row: &Handover<'_>) -> Result<Delivery> {
+impl Dispatcher for Submitter {
+    async fn carry(&self, row: &RemoteJob<'_>) -> Result<RemoteOutcome> {
         let cancel = &row.options.cancel;
         let unknown = || {
             Error::new(Code::InDoubt, "the command was interrupted while the row was with Temporal")
                 .hint("Give the same command again, to learn how it ended.")
         };
         loop {
-            let placing = tokio::select! {
-                placed = self.place(row) => placed,
+            let starting = tokio::select! {
+                handle = self.find_or_start(row) => handle,
                 () = async { cancel.cancelled().await; tokio::time::sleep(LAST_REPORT).await } => Err(unknown()),
             };
-            let mut placed = placing?;
+            let mut handle = starting?;
             match cancel
-                .run_until_cancelled(relay(&self.server, row, &mut placed.follower, placed.is_ours))
+                .run_until_cancelled(forward_questions(
+                    &self.server,
+                    row,
+                    &mut handle.reader,
+                    handle.is_ours,
+                ))
                 .await
             {
                 Some(followed) => followed?,
-                None => timeout(LAST_REPORT, self.stop(&mut placed.follower))
+                None => timeout(LAST_REPORT, self.stop(&mut handle.reader))
                     .await
                     .map_err(|_| unknown())??,
             }
-            let Follower { ledger, is_closed, .. } = &placed.follower;
+            let LedgerReader { ledger, is_closed, .. } = &handle.reader;
             let Some(mut ending) =
                 ledger.ending.clone().filter(|_| !*is_closed || ledger.next() != Next::Wait)
             else {
-                // Someone has ended the workflow by force. `place` opens it again, in doubt.
+                // Someone has ended the workflow by force. `find_or_start` opens it again, in doubt.
                 if ledger.may_have_written() {
                     continue;
                 }
@@ -178,12 +184,12 @@ impl Courier for Submitter {
                 } else {
                     RowOutcome::failed(None, error)
                 };
-                return Ok(delivery(outcome, false));
+                return Ok(remote_outcome(outcome, false));
             };
             let is_undone = ending.is_rehearsal
                 || (ending.outcome.status == RowStatus::NotRun && !ending.has_written);
             if is_undone && !cancel.is_cancelled() {
-                if !placed.is_ours {
+                if !handle.is_ours {
                     continue;
                 }
                 if !ending.is_rehearsal {
@@ -194,7 +200,7 @@ impl Courier for Submitter {
                     ending.outcome = RowOutcome::failed(ending.outcome.run, error);
                 }
             }
-            ending.outcome.is_earlier = placed.was_over;
+            ending.outcome.is_earlier = handle.was_over;
             return Ok(self.explain(ledger, ending));
         }
     }

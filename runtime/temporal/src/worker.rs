@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use refrain_host::{Host, Macro, RowOutcome, RunOptions, Station};
+use refrain_host::{Host, JobWorker, Macro, RowOutcome, RunOptions};
 use refrain_language::{Code, Error, Result};
 use temporalio_common::worker::WorkerDeploymentOptions;
 use temporalio_sdk::runtime::RuntimeOptions;
@@ -13,8 +13,8 @@ use url::Url;
 
 use crate::Server;
 use crate::attempt::{Attempts, HEARTBEAT};
-use crate::order::Order;
-use crate::parcel::PieceWorkflow;
+use crate::blob::PieceWorkflow;
+use crate::job_spec::JobSpec;
 use crate::server::failure;
 use crate::workflow::RowWorkflow;
 
@@ -56,8 +56,9 @@ impl Worker {
             )
             .hint("Pass --jobs 1."));
         }
-        let station = Station::open(self.host.clone(), &self.options).await?;
-        let station = Arc::new(if self.trusts_all { station.trusting_all() } else { station });
+        let job_worker = JobWorker::open(self.host.clone(), &self.options).await?;
+        let job_worker =
+            Arc::new(if self.trusts_all { job_worker.trusting_all() } else { job_worker });
         let settings =
             RuntimeOptions::builder().heartbeat_interval(None).build().map_err(failure)?;
         let runtime = Runtime::from_current_tokio(settings).map_err(failure)?;
@@ -77,8 +78,11 @@ impl Worker {
                 .graceful_shutdown_period(DRAIN)
         };
         // Two, as the rows that are ending still need someone to keep their ledgers.
-        let attempts =
-            Attempts { worker: self.clone(), station: station.clone(), macros: Default::default() };
+        let attempts = Attempts {
+            worker: self.clone(),
+            job_worker: job_worker.clone(),
+            macros: Default::default(),
+        };
         let for_ledgers = options().register_workflow::<RowWorkflow>().map_err(failure)?;
         let for_ledgers = for_ledgers.register_workflow::<PieceWorkflow>().map_err(failure)?;
         let begin = |own| {
@@ -101,17 +105,17 @@ impl Worker {
             ended = running => ended.map(drop).map_err(failure),
             () = ending => Err(failure("the worker could not take its leave")),
         };
-        station.close().await;
+        job_worker.close().await;
         ended
     }
 
     /// Whoever can reach Temporal can submit, so the worker's owner says what gets its secrets.
-    pub(crate) fn admit(&self, code: &Macro, order: &Order) -> Result<()> {
-        let (manifest, base) = (code.manifest(), order.base.as_ref());
+    pub(crate) fn admit(&self, code: &Macro, spec: &JobSpec) -> Result<()> {
+        let (manifest, base) = (code.manifest(), spec.base.as_ref());
         if self.trusts_all {
             return Ok(());
         }
-        if !order.allow.is_empty() {
+        if !spec.allow.is_empty() {
             return Err(Error::new(
                 Code::GrantRequired,
                 "no one has granted what --allow lets out",

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refrain_host::Delivery;
+use refrain_host::RemoteOutcome;
 use refrain_language::Error;
 use serde::{Deserialize, Serialize};
 use temporalio_common::RetryPolicy;
@@ -14,8 +14,8 @@ use temporalio_sdk::{
 };
 
 use crate::attempt::{Attempts, Task};
+use crate::job_spec::JobSpec;
 use crate::ledger::{Ledger, Message, Next};
-use crate::order::Order;
 
 /// The names in the attributes below.
 pub const ROW: &str = "refrain-row";
@@ -25,20 +25,21 @@ pub const SIGNAL: &str = "notice";
 pub const LEDGER: &str = "ledger";
 
 /// A worker that is silent for this long is lost.
-const SILENCE: Duration = Duration::from_secs(15);
+const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(15);
 /// Temporal wants a limit. A run has its own, and a question its expiry.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(30 * 86_400);
 
 /// What an update returns. The SDK would send a bare `None` as no JSON at all.
 #[derive(Serialize, Deserialize)]
-pub struct Verdict {
+pub struct UpdateResult {
     pub refusal: Option<Error>,
 }
 
 #[workflow]
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RowWorkflow {
-    pub order: Order,
+    #[serde(rename = "order")]
+    pub spec: JobSpec,
     pub ledger: Ledger,
 }
 
@@ -50,7 +51,7 @@ impl RowWorkflow {
     }
 
     #[run(name = "refrain-row")]
-    pub async fn run(ctx: &mut WorkflowContext<Self>) -> WorkflowResult<Delivery> {
+    pub async fn run(ctx: &mut WorkflowContext<Self>) -> WorkflowResult<RemoteOutcome> {
         loop {
             ctx.wait_condition(|own| own.ledger.next() != Next::Wait).await?;
             let (next, ending) = ctx.state(|own| (own.ledger.next(), own.ledger.ending.clone()));
@@ -69,11 +70,11 @@ impl RowWorkflow {
 
     /// For a message whose sender must know that it is kept.
     #[update(name = "request")]
-    fn request(&mut self, ctx: &mut SyncWorkflowContext<Self>, message: Message) -> Verdict {
+    fn request(&mut self, ctx: &mut SyncWorkflowContext<Self>, message: Message) -> UpdateResult {
         let kept = self.ledger.apply(message);
         // A reader that cannot be told of an intent would take the row for untouched.
         let published = ctx.upsert_memo(memo(&self.ledger));
-        Verdict { refusal: kept.err().or(published.err().map(crate::server::failure)) }
+        UpdateResult { refusal: kept.err().or(published.err().map(crate::server::failure)) }
     }
 
     /// For one that must arrive even if no worker is left to take it.
@@ -86,10 +87,10 @@ impl RowWorkflow {
 }
 
 async fn attempt(ctx: &WorkflowContext<RowWorkflow>) -> WorkflowResult<()> {
-    let task = ctx.state_mut(|own| Task { attempt: own.ledger.begin(), order: own.order.clone() });
+    let task = ctx.state_mut(|own| Task { attempt: own.ledger.begin(), spec: own.spec.clone() });
     // Only the ledger knows whether another attempt is safe.
     let options = ActivityOptions::with_start_to_close_timeout(LONGEST_ATTEMPT)
-        .heartbeat_timeout(SILENCE)
+        .heartbeat_timeout(HEARTBEAT_TIMEOUT)
         .retry_policy(RetryPolicy::builder().maximum_attempts(1).build())
         .build();
     select! {

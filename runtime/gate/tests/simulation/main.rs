@@ -5,9 +5,9 @@
 //! is true, and a run that succeeds has made its writes.
 
 mod network;
+mod requests;
 mod scenario;
 mod steps;
-mod wire;
 mod world;
 
 use std::collections::{BTreeMap, HashSet};

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use refrain_gate::{Event, Mode, Next, Plan};
 use refrain_language::{Code, Error, Params};
 
+use crate::requests::Call;
 use crate::scenario::{Kind, StepKind};
-use crate::wire::Call;
 use crate::world::World;
 
 #[derive(Clone, Default, Hash)]

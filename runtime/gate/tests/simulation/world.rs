@@ -8,9 +8,9 @@ use refrain_gate::{Entry, Event, Machine, Mode, Next, Outcome, Record, Rules};
 use refrain_language::{Code, Error, Result};
 
 use crate::network::{Network, NetworkMove};
+use crate::requests::{Call, RequestMove, Stage};
 use crate::scenario::{Kind, Scenario};
 use crate::steps::{Runner, StepMove};
-use crate::wire::{Call, Stage, WireMove};
 
 #[derive(Clone)]
 pub struct World {
@@ -53,7 +53,7 @@ struct History(Move, Option<Rc<History>>);
 #[derive(Clone, Copy, Debug)]
 pub enum Move {
     Step(StepMove),
-    Wire(usize, WireMove),
+    Request(usize, RequestMove),
     Network(NetworkMove),
     Interrupt,
     /// The process dies, and the run is resumed.
@@ -66,7 +66,7 @@ impl Move {
     pub fn is_fault(&self) -> bool {
         match self {
             Self::Step(one) => one.is_fault(),
-            Self::Wire(_, one) => one.is_fault(),
+            Self::Request(_, one) => one.is_fault(),
             Self::Network(one) => one.is_fault(),
             Self::Interrupt | Self::Crash { .. } => true,
         }
@@ -98,7 +98,7 @@ impl World {
     pub fn moves(&self) -> Vec<Move> {
         let mut moves: Vec<_> = self.step_moves().into_iter().map(Move::Step).collect();
         for call in 0..self.calls.len() {
-            moves.extend(self.wire_moves(call).into_iter().map(|one| Move::Wire(call, one)));
+            moves.extend(self.request_moves(call).into_iter().map(|one| Move::Request(call, one)));
         }
         moves.extend(self.network_moves().into_iter().map(Move::Network));
         if self.runner.ending.is_none() {
@@ -116,7 +116,7 @@ impl World {
         self.faults -= u8::from(one.is_fault());
         match one {
             Move::Step(one) => self.make_step_move(one),
-            Move::Wire(call, one) => self.make_wire_move(call, one),
+            Move::Request(call, one) => self.make_request_move(call, one),
             Move::Network(one) => self.make_network_move(one),
             Move::Interrupt => drop(self.apply(Event::Stop(Error::new(Code::Interrupted, "")))),
             Move::Crash { loses_power } => self.crash_and_resume(loses_power),

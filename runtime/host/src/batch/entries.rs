@@ -9,14 +9,14 @@ use refrain_language::{Code, Error, Manifest, ParamType, Params, Result, Value};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{BatchSettings, Row, RowOutcome, handed_over};
+use super::{BatchSettings, Row, RowOutcome, already_dispatched};
 use crate::run::{job_of, prepare};
 use crate::store::RowKeys;
 use crate::{Masker, RunOptions, Store, sha256};
 
 const WRONG_ROWS_LISTED: usize = 10;
 
-pub(super) struct Entry {
+pub(super) struct RowEntry {
     pub row: Row,
     pub keys: RowKeys,
     /// What it is given if a job with the same parameters, of no row of this batch, may have written.
@@ -96,7 +96,7 @@ impl Checked<'_> {
         masker: &Masker,
         scope: &str,
         base: &Value,
-    ) -> Result<Vec<Entry>> {
+    ) -> Result<Vec<RowEntry>> {
         let mut counts = HashMap::<String, u32>::new();
         let mut count =
             |key: &str| *counts.entry(key.into()).and_modify(|count| *count += 1).or_default();
@@ -119,7 +119,7 @@ impl Checked<'_> {
                     .job_as_written(&written)?
                     .filter(|job| taken.insert(job.clone()))
                     .unwrap_or_default(),
-                twin: job_of(
+                run_job: job_of(
                     self.manifest,
                     &masker.conceal(json!({ "base": base, "params": params })),
                 ),
@@ -127,14 +127,14 @@ impl Checked<'_> {
                 written,
                 text,
             };
-            entries.push(Entry { row: Row { rest: String::new(), ..row }, keys, blocker: None });
+            entries.push(RowEntry { row: Row { rest: String::new(), ..row }, keys, blocker: None });
         }
-        for RowKeys { job, twin, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
+        for RowKeys { job, run_job, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
             while job.is_empty() {
                 // The first of its kind is the very job that `run` would make of it.
-                let free = match (count(twin), &self.round) {
-                    (0, None) => twin.clone(),
-                    (earlier, round) => sha256(json!([twin, earlier, round]).to_string()),
+                let free = match (count(run_job), &self.round) {
+                    (0, None) => run_job.clone(),
+                    (earlier, round) => sha256(json!([run_job, earlier, round]).to_string()),
                 };
                 *job = if taken.contains(&free) { String::new() } else { free };
             }
@@ -156,10 +156,11 @@ fn digest_of(path: &str) -> Result<String> {
 pub(super) fn find_strays(
     store: &Store,
     scope: &str,
-    entries: &mut [Entry],
+    entries: &mut [RowEntry],
 ) -> Result<Vec<String>> {
     let own: HashSet<_> = entries.iter().map(|entry| &entry.keys.job).collect();
-    let plain = entries.iter().map(|entry| (entry.keys.twin.clone(), entry.keys.twin.clone()));
+    let plain =
+        entries.iter().map(|entry| (entry.keys.run_job.clone(), entry.keys.run_job.clone()));
     let others: HashSet<_> =
         plain.chain(store.begun_rows(scope)?).filter(|(job, _)| !own.contains(job)).collect();
     let (mut strays, mut by_kind) = (Vec::new(), HashMap::new());
@@ -174,13 +175,13 @@ pub(super) fn find_strays(
             strays.push(run.id);
         }
     }
-    for (job, kind, place) in store.jobs_elsewhere()? {
+    for (job, kind, place) in store.dispatched_jobs()? {
         if !own.contains(&job) {
-            by_kind.insert(kind, RowOutcome::failed(None, handed_over(&place)));
+            by_kind.insert(kind, RowOutcome::failed(None, already_dispatched(&place)));
         }
     }
-    for Entry { keys, blocker, .. } in entries {
-        *blocker = by_kind.get(&keys.twin).or(by_kind.get(&keys.text)).cloned().map(Box::new);
+    for RowEntry { keys, blocker, .. } in entries {
+        *blocker = by_kind.get(&keys.run_job).or(by_kind.get(&keys.text)).cloned().map(Box::new);
     }
     strays.sort();
     strays.dedup();

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use refrain_language::{Code, Error, Result};
 
-use super::entries::{Entry, params_of};
+use super::entries::{RowEntry, params_of};
 use super::setup::Sharing;
-use super::{Batch, RowOutcome, RowStatus, Seat, handed_over};
+use super::{Batch, RowContext, RowOutcome, RowStatus, already_dispatched};
 use crate::run::in_doubt;
 use crate::store::WriteRecord;
-use crate::{Courier, Finished, RunOptions, RunSummary};
+use crate::{Dispatcher, Finished, RunOptions, RunSummary};
 
-pub(super) enum Plan {
+pub(super) enum RowPlan {
     Run,
     /// A run of it stopped after a write that is known to have taken effect.
     Resume(String),
@@ -19,21 +19,21 @@ pub(super) enum Plan {
 }
 
 impl Batch<'_> {
-    pub(super) fn plan(&self, entry: &Entry) -> Result<Plan> {
+    pub(super) fn plan(&self, entry: &RowEntry) -> Result<RowPlan> {
         let (store, job) = (&self.host.store, &entry.keys.job);
         if let Some(outcome) = store.finished_row(&entry.keys)? {
-            return Ok(Plan::Settled(outcome.into()));
+            return Ok(RowPlan::Settled(outcome.into()));
         }
         if let Some(run) = store.run_under_way(job)? {
             let error = Error::input(format!("another process is at work on it, as the run {run}"));
-            return Ok(Plan::Settled(RowOutcome::failed(Some(run), error).into()));
+            return Ok(RowPlan::Settled(RowOutcome::failed(Some(run), error).into()));
         }
         let Some(RunSummary { id, error, writes: sent, .. }) =
             store.runs_to_resume(job)?.into_iter().next()
         else {
-            let receipt = store.receipt(job)?.filter(|_| self.options.courier.is_none());
-            let outcome = match (store.pruned_run(job)?, &entry.blocker, receipt) {
-                (None, None, None) => return Ok(Plan::Run),
+            let record = store.dispatch_of(job)?.filter(|_| self.options.courier.is_none());
+            let outcome = match (store.pruned_run(job)?, &entry.blocker, record) {
+                (None, None, None) => return Ok(RowPlan::Run),
                 (Some(run), _, _) => {
                     let error = Error::new(
                         Code::InDoubt,
@@ -42,15 +42,15 @@ impl Batch<'_> {
                     RowOutcome::failed(Some(run), error.hint("Look on the site, and take the row out of the sheet. If it did not happen, do it with `refrain run`."))
                 }
                 (_, Some(blocked), _) => (**blocked).clone(),
-                (_, _, Some(receipt)) => RowOutcome::failed(None, handed_over(&receipt.place)),
+                (_, _, Some(record)) => RowOutcome::failed(None, already_dispatched(&record.place)),
             };
-            return Ok(Plan::Settled(RowOutcome { is_earlier: true, ..outcome }.into()));
+            return Ok(RowPlan::Settled(RowOutcome { is_earlier: true, ..outcome }.into()));
         };
         let writes = store.writes(&id)?;
         let is_open = |write: &&WriteRecord| {
             write.is_once() && write.took_effect.is_none() && write.has_left()
         };
-        let Some(write) = writes.iter().find(is_open) else { return Ok(Plan::Resume(id)) };
+        let Some(write) = writes.iter().find(is_open) else { return Ok(RowPlan::Resume(id)) };
         let cause = write.detail.as_deref().filter(|_| write.status.is_none());
         let doubt = in_doubt(
             &id,
@@ -60,7 +60,7 @@ impl Batch<'_> {
         // An answer that did not mean success is a failure, but may still hide an effect.
         let refused = error.filter(|error| error.code == Code::WriteFailed && !write.is_in_doubt());
         let error = refused.map_or(doubt.clone(), |error| Error { hint: doubt.hint, ..error });
-        Ok(Plan::Settled(
+        Ok(RowPlan::Settled(
             RowOutcome { sent, is_earlier: true, ..RowOutcome::failed(Some(id), error) }.into(),
         ))
     }
@@ -68,66 +68,66 @@ impl Batch<'_> {
     /// A row is tried once more if its browser crashed, or if the sign-in that it shared may have
     /// been at fault. The journal decides what that second try may do.
     pub(super) async fn run_row(&self, index: usize) -> RowOutcome {
-        let (outcome, seat) = self.attempt(index, true).await;
+        let (outcome, row_context) = self.attempt(index, true).await;
         if self.options.courier.is_some() {
             return outcome;
         }
-        let may_be_setup = seat.sharing.lock().has_followed()
+        let may_be_setup = row_context.sharing.lock().has_followed()
             && outcome.error.as_ref().is_some_and(|error| error.code.is_catchable());
         // Even a write that is safe to repeat, such as filling a basket, may not be safe to double.
         let has_written = |run: &String| {
             self.host.store.run(run).map_or(true, |run| !run.writes.is_empty() || run.needs_resume)
         };
         let blames_setup = may_be_setup
-            && !seat.asked.lock().has_troubled_person
+            && !row_context.questions.lock().has_asked_person
             && !outcome.run.as_ref().is_some_and(has_written);
         let has_crashed = outcome.error.as_ref().is_some_and(|error| error.code == Code::Browser);
         if !(blames_setup || has_crashed) || self.options.cancel.is_cancelled() {
-            self.shared.setups.judge(&seat, outcome.error.is_none());
+            self.shared.setups.note_result(&row_context, outcome.error.is_none());
             if may_be_setup {
-                self.shared.setups.discard(&seat);
+                self.shared.setups.discard(&row_context);
             }
             return outcome;
         }
         let (again, _) = self.attempt(index, !blames_setup).await;
         if blames_setup && again.error.is_none() {
-            self.shared.setups.discard(&seat);
+            self.shared.setups.discard(&row_context);
         }
         RowOutcome { is_earlier: false, ..again }
     }
 
-    async fn attempt(&self, index: usize, may_follow: bool) -> (RowOutcome, Arc<Seat>) {
-        let seat = Arc::new(Seat {
+    async fn attempt(&self, index: usize, may_follow: bool) -> (RowOutcome, Arc<RowContext>) {
+        let row_context = Arc::new(RowContext {
             batch: self.shared.clone(),
             index,
-            asked: Default::default(),
+            questions: Default::default(),
             sharing: Sharing::new(may_follow).into(),
         });
         let mut options = self.options.clone();
         let entry = &self.shared.entries[index];
         options.params =
             params_of(&entry.row, self.code.manifest(), &self.options, &self.shared.settings);
-        options.learn &= self.shared.tally.lock().end.learned.is_none();
-        options.seat = Some(seat.clone());
+        options.learn &= self.shared.progress.lock().end.learned.is_none();
+        options.row_context = Some(row_context.clone());
         let running = async {
             let plan = self.plan(entry)?;
-            seat.asked.lock().is_resumed = matches!(plan, Plan::Resume(_));
+            row_context.questions.lock().is_resumed = matches!(plan, RowPlan::Resume(_));
             Ok(match plan {
-                Plan::Settled(outcome) => *outcome,
-                Plan::Run if let Some(courier) = &options.courier => {
-                    self.send(&**courier, &options, seat.job()).await?
+                RowPlan::Settled(outcome) => *outcome,
+                RowPlan::Run if let Some(dispatcher) = &options.courier => {
+                    self.send(&**dispatcher, &options, row_context.job()).await?
                 }
-                Plan::Resume(run) if options.courier.is_some() => {
+                RowPlan::Resume(run) if options.courier.is_some() => {
                     let error =
                         Error::new(Code::NeedsResume, "it stopped on this machine, after a write")
                             .hint(format!("Finish it here, with `refrain resume {run}`."));
                     RowOutcome::failed(Some(run), error)
                 }
-                Plan::Run => self.outcome_of(self.host.run(self.code, &options).await?),
-                Plan::Resume(run) if options.dry_run => {
+                RowPlan::Run => self.outcome_of(self.host.run(self.code, &options).await?),
+                RowPlan::Resume(run) if options.dry_run => {
                     RowOutcome::new(RowStatus::NotRun, Some(run))
                 }
-                Plan::Resume(run) => match self.host.resume(&run, &options).await {
+                RowPlan::Resume(run) => match self.host.resume(&run, &options).await {
                     Ok(finished) => self.outcome_of(finished),
                     Err(error) => RowOutcome {
                         sent: self.host.store.run(&run)?.writes,
@@ -140,20 +140,20 @@ impl Batch<'_> {
             is_sent_unknown: error.code == Code::Store,
             ..RowOutcome::failed(None, error)
         };
-        (running.await.unwrap_or_else(failed), seat)
+        (running.await.unwrap_or_else(failed), row_context)
     }
 
     async fn send(
         &self,
-        courier: &dyn Courier,
+        dispatcher: &dyn Dispatcher,
         options: &RunOptions,
         job: &str,
     ) -> Result<RowOutcome> {
         if options.cancel.run_until_cancelled(self.shared.pool.take_turn("")).await.is_none() {
             return Ok(RowOutcome::default());
         }
-        let delivery = self.host.hand_over(courier, self.code, options, job).await?;
-        let end = &mut self.shared.tally.lock().end;
+        let delivery = self.host.dispatch(dispatcher, self.code, options, job).await?;
+        let end = &mut self.shared.progress.lock().end;
         end.preview = end.preview.take().or(delivery.preview);
         Ok(delivery.outcome)
     }
@@ -173,7 +173,7 @@ impl Batch<'_> {
             step,
             ..
         } = finished;
-        let end = &mut self.shared.tally.lock().end;
+        let end = &mut self.shared.progress.lock().end;
         if preview.is_some() {
             end.preview = preview;
             return RowOutcome::new(RowStatus::NotRun, Some(run));

@@ -13,10 +13,10 @@ use refrain_browser::Checkpoint;
 use refrain_language::{Action, Code, Error, Result};
 use tokio::sync::watch;
 
-use super::Seat;
-use crate::call::{Answerer, Call, Reply};
-use crate::pilot::{Pilot, Tally};
+use super::RowContext;
+use crate::call::{Call, CallHandler, Reply};
 use crate::sandbox::Loaded;
+use crate::step_runner::{RunPosition, StepRunner};
 use crate::store::WriteRecord;
 
 /// Rows may sign in as several users.
@@ -78,16 +78,16 @@ impl SetUps {
         self.is_open.send_replace(true);
     }
 
-    pub fn judge(&self, seat: &Seat, has_succeeded: bool) {
-        let sharing = seat.sharing.lock();
+    pub fn note_result(&self, row_context: &RowContext, has_succeeded: bool) {
+        let sharing = row_context.sharing.lock();
         if let Some(setup) = sharing.followed.as_ref().filter(|_| has_succeeded) {
             setup.has_served.store(true, Ordering::Relaxed);
         }
     }
 
     /// A row has failed with it, as when a login has expired. The next one signs in anew.
-    pub fn discard(&self, seat: &Seat) {
-        let Some(setup) = seat.sharing.lock().followed.clone() else { return };
+    pub fn discard(&self, row_context: &RowContext) {
+        let Some(setup) = row_context.sharing.lock().followed.clone() else { return };
         self.kept.lock().retain(|other| !Arc::ptr_eq(other, &setup));
         // Marked, so that it counts once however many rows it has let down.
         if !setup.has_served.swap(true, Ordering::Relaxed) {
@@ -120,28 +120,30 @@ enum Phase {
     Own,
 }
 
-struct Seated<'a, 'b> {
-    seat: &'a Seat,
-    pilot: &'a mut Pilot<'b>,
+struct RowCallHandler<'a, 'b> {
+    row_context: &'a RowContext,
+    runner: &'a mut StepRunner<'b>,
     phase: Phase,
     /// Those at which it has had its turn.
     sites: HashSet<String>,
 }
 
-impl Seat {
-    pub async fn carry_out(&self, loaded: &Loaded, pilot: &mut Pilot<'_>) -> Result<()> {
-        let (gate, setups) = (pilot.gate, &self.batch.setups);
+impl RowContext {
+    pub async fn execute(&self, loaded: &Loaded, runner: &mut StepRunner<'_>) -> Result<()> {
+        let (gate, setups) = (runner.gate, &self.batch.setups);
         let may_follow = self.sharing.lock().may_follow && setups.is_wanted();
         let kept = Some(setups.kept.lock().clone()).filter(|kept| may_follow && !kept.is_empty());
         let phase = kept.map_or(Phase::Leading(Vec::new()), |kept| Phase::Following(kept, 0));
-        let mut seated = Seated { seat: self, pilot, phase, sites: HashSet::new() };
-        match loaded.run(&gate.rules.inputs, &mut seated).await {
+        let mut handler =
+            RowCallHandler { row_context: self, runner, phase, sites: HashSet::new() };
+        match loaded.run(&gate.rules.inputs, &mut handler).await {
             // Nothing has reached the browser, so the macro can simply start over.
             Err(error) if error.code == Code::Diverged => {
                 gate.journal.supersede_calls(0)?;
-                (seated.pilot.tally, seated.phase) = (Tally::default(), Phase::Leading(Vec::new()));
+                (handler.runner.tally, handler.phase) =
+                    (RunPosition::default(), Phase::Leading(Vec::new()));
                 self.sharing.lock().followed = None;
-                loaded.run(&gate.rules.inputs, &mut seated).await
+                loaded.run(&gate.rules.inputs, &mut handler).await
             }
             ended => ended,
         }
@@ -155,7 +157,7 @@ impl Seat {
 }
 
 #[async_trait]
-impl Answerer for Seated<'_, '_> {
+impl CallHandler for RowCallHandler<'_, '_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         let diverged = || Error::new(Code::Diverged, "the row's set-up is not the shared one");
         match (std::mem::replace(&mut self.phase, Phase::Own), &call) {
@@ -165,18 +167,18 @@ impl Answerer for Seated<'_, '_> {
                 let reply = fitting.last().ok_or_else(diverged)?.steps[count].1.clone();
                 fitting.retain(|setup| setup.steps[count].1.result == reply.result);
                 self.phase = Phase::Following(fitting, count + 1);
-                return self.pilot.stand_in(&call, reply).await;
+                return self.runner.journal_reply(&call, reply).await;
             }
             (Phase::Following(fitting, count), Call::SetUpDone) => {
                 let setup = fitting
                     .into_iter()
                     .rfind(|setup| setup.steps.len() == count)
                     .ok_or_else(diverged)?;
-                self.pilot.gate.journal.note(&format!(
+                self.runner.gate.journal.note(&format!(
                     "the steps so far were made by the run {}, whose login this one shares",
                     setup.run
                 ))?;
-                self.seat.sharing.lock().followed = Some(setup.clone());
+                self.row_context.sharing.lock().followed = Some(setup.clone());
                 self.phase = Phase::Restoring(setup);
             }
             (Phase::Following(..), Call::Skip(_) | Call::Failing(_)) => return Err(diverged()),
@@ -204,10 +206,10 @@ impl Answerer for Seated<'_, '_> {
     }
 }
 
-impl Seated<'_, '_> {
+impl RowCallHandler<'_, '_> {
     /// A set-up that made a write which must not be repeated was more than a sign-in.
     async fn share(&self, steps: Vec<(String, Reply)>) {
-        let (gate, setups) = (self.pilot.gate, &self.seat.batch.setups);
+        let (gate, setups) = (self.runner.gate, &self.row_context.batch.setups);
         if gate.between_steps().await.is_ok()
             && gate
                 .journal
@@ -215,7 +217,7 @@ impl Seated<'_, '_> {
                 .writes(&gate.journal.run)
                 .is_ok_and(|all| !all.iter().any(WriteRecord::is_once))
             && let Ok(checkpoint @ Checkpoint { tabs: 1, .. }) =
-                self.pilot.context.checkpoint().await
+                self.runner.context.checkpoint().await
         {
             setups.keep(SetUp {
                 run: gate.journal.run.clone(),
@@ -229,20 +231,20 @@ impl Seated<'_, '_> {
 
     async fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         self.take_turn(checkpoint.url.clone()).await;
-        self.pilot.restore(checkpoint).await
+        self.runner.restore(checkpoint).await
     }
 
     async fn in_turn(&mut self, call: Call) -> Result<Reply> {
         if let Call::Step(step) = &call {
             self.take_turn(match &step.action {
                 Action::Goto { url } | Action::Fetch { url, .. } => {
-                    url::Url::options().base_url(self.pilot.gate.rules.base()).parse(url).ok()
+                    url::Url::options().base_url(self.runner.gate.rules.base()).parse(url).ok()
                 }
-                _ => self.pilot.context.url().parse().ok(),
+                _ => self.runner.context.url().parse().ok(),
             })
             .await;
         }
-        self.pilot.answer(call).await
+        self.runner.answer(call).await
     }
 
     async fn take_turn(&mut self, address: Option<url::Url>) {
@@ -250,7 +252,7 @@ impl Seated<'_, '_> {
         if let Some(origin) = origin.map(|origin| origin.ascii_serialization())
             && self.sites.insert(origin.clone())
         {
-            self.seat.batch.pool.take_turn(&origin).await;
+            self.row_context.batch.pool.take_turn(&origin).await;
         }
     }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use refrain_language::template::text_of;
 use refrain_language::{Code, Error, Result, shorten};
 
-use super::{Gate, Witness};
-use crate::batch::Seat;
+use super::{Gate, RemoteIntentLog};
+use crate::batch::RowContext;
 use crate::{
     Answer, Approver, BatchRows, Progress, Question, RunOptions, Scene, Subject, new_id, now_ms,
     timestamp,
@@ -43,8 +43,8 @@ pub(crate) struct Asker {
     is_dry_run: bool,
     expiry: Duration,
     turn: tokio::sync::Mutex<()>,
-    pub seat: Option<Arc<Seat>>,
-    pub witness: Option<Arc<dyn Witness>>,
+    pub row_context: Option<Arc<RowContext>>,
+    pub intent_log: Option<Arc<dyn RemoteIntentLog>>,
 }
 
 impl Asker {
@@ -57,8 +57,8 @@ impl Asker {
             is_dry_run: options.dry_run,
             expiry,
             turn: tokio::sync::Mutex::default(),
-            seat: options.seat.clone(),
-            witness: options.witness.clone(),
+            row_context: options.row_context.clone(),
+            intent_log: options.intent_log.clone(),
         }
     }
 
@@ -92,7 +92,7 @@ impl Gate {
             Subject::Write { reason, .. } if is_gated => ("it was not sent", format!("It is held because {reason}. A gate comes before `reads` and `allow`, so if that one is meant for another operation, add what names it to its pattern. To be asked, run in a terminal or pass `--wait`.")),
             _ => ("it was not sent", "Declare it in the step's `writes`, or under `reads`, `allow` or `drop`. To be asked, run in a terminal or pass `--wait`.".into()),
         };
-        let refusal = match self.put(subject, screenshot, flag.map(Answer::Yes)).await {
+        let refusal = match self.ask(subject, screenshot, flag.map(Answer::Yes)).await {
             Err(error) => error,
             Ok(Some(Answer::Yes(_))) => return Decision::Given(Ok(())),
             Ok(Some(Answer::Rule(_))) => return Decision::Reconsider,
@@ -114,7 +114,7 @@ impl Gate {
     }
 
     /// Gives `None` if the question expires. `flag` is the answer of an option, where one gives it.
-    pub(crate) async fn put(
+    pub(crate) async fn ask(
         &self,
         subject: Subject,
         screenshot: Option<Vec<u8>>,
@@ -123,15 +123,15 @@ impl Gate {
         let asking = async {
             let _turn = self.asker.turn.lock().await;
             let step = self.state.borrow().step.number;
-            let turn = match self.asker.seat.as_ref().filter(|_| flag.is_none()) {
-                Some(seat) => Some(seat.turn(&subject, step).await),
+            let turn = match self.asker.row_context.as_ref().filter(|_| flag.is_none()) {
+                Some(row_context) => Some(row_context.turn(&subject, step).await),
                 None => None,
             };
             let flag = flag.or(turn.as_ref().and_then(|turn| turn.answer.clone()));
             let (question, expires_ms) =
-                self.pose(subject, screenshot, turn.as_ref().map(|turn| turn.rows()))?;
-            let answer = self.hear(&question, expires_ms, flag).await?;
-            turn.into_iter().for_each(|turn| turn.hear(&question, answer.as_ref()));
+                self.record_question(subject, screenshot, turn.as_ref().map(|turn| turn.rows()))?;
+            let answer = self.await_decision(&question, expires_ms, flag).await?;
+            turn.into_iter().for_each(|turn| turn.remember(&question, answer.as_ref()));
             Ok(answer)
         };
         tokio::select! {
@@ -147,20 +147,20 @@ impl Gate {
         subject: Subject,
         screenshot: Option<Vec<u8>>,
     ) -> Result<(Question, impl Future<Output = Decision> + use<>)> {
-        let posed = self
-            .pose(subject, screenshot, None)
-            .and_then(|posed| self.journal.store.open_question(&posed.0.id).map(|()| posed));
-        let (question, expires_ms) = posed.map_err(|error| self.stop(error))?;
-        if let Some(browsing) = &self.rules.browsing {
-            browsing.questions.send_modify(|open| open.push(question.clone()));
+        let recorded = self.record_question(subject, screenshot, None).and_then(|recorded| {
+            self.journal.store.open_question(&recorded.0.id).map(|()| recorded)
+        });
+        let (question, expires_ms) = recorded.map_err(|error| self.stop(error))?;
+        if let Some(session) = &self.rules.browsing {
+            session.questions.send_modify(|open| open.push(question.clone()));
         }
-        let open = Open { gate: self.clone(), question: question.clone() };
+        let open = OpenQuestion { gate: self.clone(), question: question.clone() };
         let answer = async move {
             let (gate, what) = (&open.gate, open.question.subject.summary());
             let answer = tokio::select! {
                 biased;
                 error = gate.stopped() => return Decision::Given(Err(error)),
-                answer = gate.hear(&open.question, expires_ms, None) => answer,
+                answer = gate.await_decision(&open.question, expires_ms, None) => answer,
             };
             Decision::Given(match answer {
                 Err(error) => Err(gate.stop(error)),
@@ -179,7 +179,7 @@ impl Gate {
     }
 
     /// Journals a question, and gives when it expires.
-    fn pose(
+    fn record_question(
         &self,
         subject: Subject,
         screenshot: Option<Vec<u8>>,
@@ -190,7 +190,7 @@ impl Gate {
         self.journal.store.add_question(&question, expires_ms).map(|()| (question, expires_ms))
     }
 
-    async fn hear(
+    async fn await_decision(
         &self,
         question: &Question,
         expires_ms: u64,
@@ -273,12 +273,12 @@ fn texts_of(scene: &mut Scene) -> impl Iterator<Item = &mut String> {
 }
 
 /// A live session's question, which is open for as long as this lives.
-struct Open {
+struct OpenQuestion {
     gate: Gate,
     question: Question,
 }
 
-impl Drop for Open {
+impl Drop for OpenQuestion {
     fn drop(&mut self) {
         let id = &self.question.id;
         // If this fails, an answer to it only finds that nothing is waiting.
@@ -287,8 +287,8 @@ impl Drop for Open {
         for file in self.question.subject.requests().into_iter().filter_map(|own| own.whole_body) {
             let _ = std::fs::remove_file(file);
         }
-        if let Some(browsing) = &self.gate.rules.browsing {
-            browsing.questions.send_modify(|open| open.retain(|other| other.id != *id));
+        if let Some(session) = &self.gate.rules.browsing {
+            session.questions.send_modify(|open| open.retain(|other| other.id != *id));
         }
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct StepGate<'a> {
     writes: &'a [ExpectedWrite],
     variables: Params,
     deadline: &'a Deadline,
-    progress: Mutex<Prepared>,
+    progress: Mutex<StepProgress>,
     /// An agent can look at the pictures that the step takes.
     pub is_for_agent: bool,
     /// What the step gives way to, and the place to say which of those showed.
@@ -35,9 +35,9 @@ pub(crate) struct StepGate<'a> {
 
 /// What is done only once for a step, however often its element is looked at.
 #[derive(Default)]
-struct Prepared {
-    is_pictured: bool,
-    is_witnessed: bool,
+struct StepProgress {
+    has_screenshot: bool,
+    is_intent_logged: bool,
     acted: Option<Instant>,
 }
 
@@ -78,9 +78,9 @@ impl<'a> StepGate<'a> {
 
     /// Holds a secret to its fields, and makes one of a password that a live session is given as text.
     fn check_entry(&self, field: &Element) -> Result<()> {
-        let (vault, is_live) = (&self.gate.vault, self.gate.rules.browsing.is_some());
+        let (vault, is_session) = (&self.gate.vault, self.gate.rules.browsing.is_some());
         match (&self.step.action, self.step.action.secret()) {
-            (_, Some(name)) if is_live => {
+            (_, Some(name)) if is_session => {
                 vault.check_lent(name, field, self.roles.own.base.as_ref())
             }
             (_, Some(name)) => {
@@ -91,7 +91,7 @@ impl<'a> StepGate<'a> {
                 | Action::Type { input: Input::Text(text), .. }
                 | Action::Operate(Operation::TypeKeys { text }),
                 _,
-            ) if is_live && field.is_meant_for_secrets => {
+            ) if is_session && field.is_meant_for_secrets => {
                 vault.masker.add_typed_password(text);
                 Ok(())
             }
@@ -100,7 +100,7 @@ impl<'a> StepGate<'a> {
     }
 
     /// What a question about this step would show.
-    fn subject(&self, aim: &Aim<'_>, page: &str) -> Subject {
+    fn subject(&self, resolved: &Aim<'_>, page: &str) -> Subject {
         let gate = match &self.step.options.ticket {
             Some(Ticket::Gate(name)) => Some(name.clone()),
             _ => None,
@@ -123,19 +123,19 @@ impl<'a> StepGate<'a> {
         Subject::Step {
             gate,
             action: self.step.action.to_string(),
-            site: aim.element.map_or_else(own_site, |element| element.origin.clone()),
-            scene: aim.scene.clone(),
+            site: resolved.element.map_or_else(own_site, |element| element.origin.clone()),
+            scene: resolved.scene.clone(),
             writes: self.writes.iter().map(write).collect(),
-            is_repaired: aim.repair.is_some(),
+            is_repaired: resolved.repair.is_some(),
             is_repeat: false,
         }
     }
 
     /// Asks, if the step needs a yes and has had none for what the page shows now.
-    async fn approve(&self, aim: &Aim<'_>, page: &str) -> Result<Clearance> {
-        let mut subject = self.subject(aim, page);
+    async fn approve(&self, resolved: &Aim<'_>, page: &str) -> Result<Clearance> {
+        let mut subject = self.subject(resolved, page);
         let is_preapproved = self.gate.asker.flag_for(&subject).is_some();
-        let (shown, is_repaired) = (&format!("{page} {subject:?}"), aim.repair.is_some());
+        let (shown, is_repaired) = (&format!("{page} {subject:?}"), resolved.repair.is_some());
         let event = Event::AboutToAct { shown, is_repaired, is_preapproved };
         match (self.gate.apply_to_step(event)?, &mut subject) {
             (Next::Proceed, _) => return Ok(Clearance::Go),
@@ -147,36 +147,39 @@ impl<'a> StepGate<'a> {
         let _pause = self.deadline.pause();
         let secrets = self.gate.journal.masker.visible_forms();
         // No one looks at it before a flag's yes, and in a batch it would be much of a row's time.
-        let is_unseen = is_preapproved && self.gate.asker.seat.is_some();
-        let screenshot = if is_unseen { None } else { aim.screenshot(&secrets).await };
+        let is_unseen = is_preapproved && self.gate.asker.row_context.is_some();
+        let screenshot = if is_unseen { None } else { resolved.screenshot(&secrets).await };
         let decision = self.gate.decide(subject, screenshot, true).await.or_denied();
         self.gate.apply_to_step(Event::StepDecided(decision)).map(|_| Clearance::LookAgain)
     }
 
     /// In a session that asks, keeps what a held write's question will show.
-    async fn remember(&self, aim: &Aim<'_>) -> Clearance {
-        let Some(browsing) = self.gate.rules.browsing.as_ref().filter(|own| own.asks()) else {
+    async fn remember(&self, resolved: &Aim<'_>) -> Clearance {
+        let Some(session) = self.gate.rules.browsing.as_ref().filter(|own| own.asks()) else {
             return Clearance::Go;
         };
-        if self.step.action.is_observation() || self.progress.lock().is_pictured {
+        if self.step.action.is_observation() || self.progress.lock().has_screenshot {
             return Clearance::Go;
         }
-        if aim.scene.is_none() {
-            browsing.aim_at(None, None);
+        if resolved.scene.is_none() {
+            session.set_last_target(None, None);
             return Clearance::Go;
         }
         let _pause = self.deadline.pause();
-        let screenshot = aim.screenshot(&self.gate.journal.masker.visible_forms()).await;
-        browsing.aim_at(aim.scene.clone(), screenshot);
-        self.progress.lock().is_pictured = true;
+        let screenshot = resolved.screenshot(&self.gate.journal.masker.visible_forms()).await;
+        session.set_last_target(resolved.scene.clone(), screenshot);
+        self.progress.lock().has_screenshot = true;
         Clearance::LookAgain
     }
 
     /// The witness may take long, so the page is looked at once more after it.
-    async fn inform_witness(&self) -> Result<Clearance> {
+    async fn log_intent(&self) -> Result<Clearance> {
         let is_gated = matches!(self.step.options.ticket, Some(Ticket::Gate(_)));
         let may_write = is_gated || !self.writes.is_empty();
-        if self.gate.asker.witness.is_none() || !may_write || self.progress.lock().is_witnessed {
+        if self.gate.asker.intent_log.is_none()
+            || !may_write
+            || self.progress.lock().is_intent_logged
+        {
             return Ok(Clearance::Go);
         }
         let _pause = self.deadline.pause();
@@ -184,13 +187,13 @@ impl<'a> StepGate<'a> {
             Some(expected) => expected.write.display_with(&self.variables),
             None => self.step.action.to_string(),
         };
-        self.gate.tell_witness(&write).await?;
-        self.progress.lock().is_witnessed = true;
+        self.gate.log_intent_remotely(&write).await?;
+        self.progress.lock().is_intent_logged = true;
         Ok(Clearance::LookAgain)
     }
 
     /// Keeps what later questions, and the judging of late requests, need to know of the input.
-    fn note_input(&self, aim: &Aim<'_>) {
+    fn note_input(&self, resolved: &Aim<'_>) {
         use Action::{Check, Click, DoubleClick, Fill, RightClick, Select, Type};
         fn keep(latest: &mut Vec<String>, count: usize, new: Option<&str>) {
             latest.extend(new.map(str::to_owned));
@@ -206,7 +209,7 @@ impl<'a> StepGate<'a> {
                     keep(
                         &mut state.clicked,
                         CLICKS_SHOWN,
-                        aim.element.map(|own| &*own.description),
+                        resolved.element.map(|own| &*own.description),
                     );
                 }
                 Fill { input: Input::Text(text), .. } | Type { input: Input::Text(text), .. } => {
@@ -256,17 +259,17 @@ impl<'a> StepGate<'a> {
 
 #[async_trait]
 impl Overseer for StepGate<'_> {
-    async fn before_input(&self, aim: &Aim<'_>) -> Result<Clearance> {
+    async fn before_input(&self, resolved: &Aim<'_>) -> Result<Clearance> {
         if !self.gate.machine(Machine::is_settled) {
             self.gate.settled().await;
             return self.gate.check().map(|()| Clearance::LookAgain);
         }
         self.gate.check()?;
-        if aim.element.is_some() {
+        if resolved.element.is_some() {
             self.roles.check_page(&self.context.frame_sites())?;
         }
-        aim.element.map(|field| self.check_entry(field)).transpose()?;
-        if let Some(element) = aim
+        resolved.element.map(|field| self.check_entry(field)).transpose()?;
+        if let Some(element) = resolved
             .element
             .filter(|element| self.step.options.ticket.is_some() && !element.lost_input.is_empty())
         {
@@ -277,14 +280,14 @@ impl Overseer for StepGate<'_> {
         }
         let page = self.context.url();
         self.gate.note_page(page.clone());
-        if self.approve(aim, &page).await? == Clearance::LookAgain
-            || self.remember(aim).await == Clearance::LookAgain
-            || self.inform_witness().await? == Clearance::LookAgain
+        if self.approve(resolved, &page).await? == Clearance::LookAgain
+            || self.remember(resolved).await == Clearance::LookAgain
+            || self.log_intent().await? == Clearance::LookAgain
         {
             return Ok(Clearance::LookAgain);
         }
         if self.progress.lock().acted.replace(Instant::now()).is_none() {
-            self.note_input(aim);
+            self.note_input(resolved);
         }
         self.act(&page).await.map(|()| Clearance::Go)
     }

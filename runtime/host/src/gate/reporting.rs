@@ -9,11 +9,11 @@ use refrain_language::pattern::{Meaning, Signature};
 
 use super::Gate;
 use super::ask::Decision;
-use super::wire::MAX_LOGGED;
-use super::write::Tracked;
+use super::interceptor::MAX_LOGGED;
+use super::write::TrackedRequest;
 
 /// A request that comes this long after anything was done is not that action's work.
-const STILLNESS: Duration = Duration::from_secs(2);
+const IDLE_AFTER: Duration = Duration::from_secs(2);
 
 impl Gate {
     /// Gives `consume` all that the machine judges a request by. Rules that cannot be read stop the run.
@@ -48,10 +48,10 @@ impl Gate {
     /// Whether it is safe to refuse without asking. What may be the late work of an earlier step is not.
     fn is_background(&self, paused: &Paused) -> bool {
         let (request, state) = (&paused.request, self.state.borrow());
-        let is_still = state.stirred.elapsed() > STILLNESS;
+        let is_idle = state.last_activity.elapsed() > IDLE_AFTER;
         if request.has_safe_method()
             || paused.purpose == Purpose::Navigation
-            || (state.step.has_acted && !is_still)
+            || (state.step.has_acted && !is_idle)
         {
             return false;
         }
@@ -61,13 +61,13 @@ impl Gate {
             state.entered.iter().any(|text| sent.contains(text))
         };
         // A session's question may stay open for long, and a second one harms nothing there.
-        let is_idle_run = is_still && self.rules.browsing.is_none();
+        let is_idle_run = is_idle && self.rules.browsing.is_none();
         signature.is_housekeeping()
             || (is_idle_run && signature.meaning() != Meaning::Writes && !has_entered_text())
     }
 
     /// `is_held` if it is to be judged anew.
-    pub(super) fn report(&self, request: &Tracked, is_held: bool) -> Next {
+    pub(super) fn report(&self, request: &TrackedRequest, is_held: bool) -> Next {
         let paused = &request.paused;
         let next = self.describe(paused, &request.name, request.is_repeat(), |own| {
             self.apply(match is_held {
@@ -104,7 +104,7 @@ impl Gate {
         }
     }
 
-    pub(super) fn take_decision(&self, request: &Tracked, decision: Decision) -> Next {
+    pub(super) fn take_decision(&self, request: &TrackedRequest, decision: Decision) -> Next {
         match decision {
             Decision::Given(result) => {
                 self.apply(Event::RequestDecided(&request.paused.id, result))

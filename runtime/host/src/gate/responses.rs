@@ -13,14 +13,14 @@ const MAX_BYTES: usize = 8 << 20;
 /// By pattern. An answer that is too large is kept without its body.
 pub(crate) type Responses = watch::Sender<HashMap<String, (Request, Response)>>;
 
-struct Keeper {
+struct ResponseWatcher {
     gate: Gate,
     request: Request,
     patterns: Vec<String>,
 }
 
 impl Gate {
-    pub(super) fn response_keeper(&self, request: &Request) -> Option<Box<dyn Watcher>> {
+    pub(super) fn response_watcher(&self, request: &Request) -> Option<Box<dyn Watcher>> {
         let roles = self.machine(|machine| machine.rules().roles.clone());
         let fitting = roles.all().flat_map(|role| {
             role.manifest.responses.iter().filter(|pattern| role.fits(pattern, request))
@@ -29,7 +29,8 @@ impl Gate {
         // What is kept would now be out of date.
         self.responses.send_modify(|kept| kept.retain(|pattern, _| !patterns.contains(pattern)));
         (!patterns.is_empty()).then(|| {
-            Box::new(Keeper { gate: self.clone(), request: request.clone(), patterns }) as _
+            Box::new(ResponseWatcher { gate: self.clone(), request: request.clone(), patterns })
+                as _
         })
     }
 
@@ -72,7 +73,7 @@ impl Gate {
     }
 }
 
-impl Watcher for Keeper {
+impl Watcher for ResponseWatcher {
     fn wants_body(&self) -> bool {
         true
     }

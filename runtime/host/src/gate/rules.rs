@@ -7,16 +7,16 @@ use refrain_gate::{Mode, Roles};
 use refrain_language::{SitePattern, WritePattern};
 use url::Url;
 
-use super::Browsing;
+use super::SessionGate;
 use crate::call::Callee;
 use crate::store::Inputs;
 use crate::{Macro, RunOptions};
 
-pub(crate) struct Rules {
+pub(crate) struct RunRules {
     pub code: Macro,
     pub inputs: Inputs,
     /// A live session's, which take the place of the manifest's on the wire.
-    pub browsing: Option<Arc<Browsing>>,
+    pub browsing: Option<Arc<SessionGate>>,
     /// The digests of the writes that took effect before the run was resumed.
     pub(super) finished: OnceLock<HashSet<String>>,
     pub(super) is_learning: bool,
@@ -24,7 +24,7 @@ pub(crate) struct Rules {
     added_allow: Vec<WritePattern>,
 }
 
-impl Rules {
+impl RunRules {
     pub fn new(code: &Macro, inputs: &Inputs, options: &RunOptions) -> Self {
         Self {
             code: code.clone(),
@@ -38,7 +38,7 @@ impl Rules {
     }
 
     pub(super) fn for_machine(&self) -> refrain_gate::Rules {
-        let mode = self.browsing.as_ref().map_or(Mode::Macro, |browsing| browsing.mode);
+        let mode = self.browsing.as_ref().map_or(Mode::Macro, |session| session.mode);
         refrain_gate::Rules::new(mode, self.roles_in([]), self.added_allow.clone())
     }
 

@@ -6,7 +6,7 @@ use refrain_language::pattern::{Signature, Standing};
 use refrain_language::site_rules::{OfferKind, RuleOffer};
 use refrain_language::{Request, Result};
 
-use super::holding::Member;
+use super::grouping::Member;
 use super::write::method_and_url;
 use super::{Gate, body};
 use crate::secrets::{Layout, MASK};
@@ -19,14 +19,14 @@ impl Gate {
         for request in &requests {
             shown.push(self.show(request, &mut has_unexplained_mask)?);
         }
-        let (browsing, mut reason) = (self.rules.browsing.as_ref(), held_for.to_string());
+        let (session, mut reason) = (self.rules.browsing.as_ref(), held_for.to_string());
         // Whoever makes a session's request could have a part of it taken for a password.
-        if browsing.is_some()
+        if session.is_some()
             && (has_unexplained_mask || shown.iter().any(|own| own.url.contains(MASK)))
         {
             reason += ". Take care: what is masked in it may be something other than a password";
         }
-        let asked = browsing.map(|own| own.questions.borrow().clone()).unwrap_or_default();
+        let asked = session.map(|own| own.questions.borrow().clone()).unwrap_or_default();
         let earlier: Vec<_> =
             asked.iter().flat_map(|question| question.subject.requests()).collect();
         let is_same = |one: &HeldRequest, other: &HeldRequest| {
@@ -48,7 +48,7 @@ impl Gate {
         );
         let ruleable = if is_unruled { &requests[..] } else { &[] };
         let mut site_rules = RuleOffer::for_requests(ruleable, &|text| self.is_private(text));
-        site_rules.retain(|offer| browsing.is_some() || offer.kind != OfferKind::ReadingNames);
+        site_rules.retain(|offer| session.is_some() || offer.kind != OfferKind::ReadingNames);
         let HeldRequest { method, url, body, whole_body, headers, operations } = shown.remove(0);
         Ok(Subject::Write {
             method,
@@ -57,8 +57,8 @@ impl Gate {
             whole_body,
             reason,
             headers,
-            scene: browsing.and_then(|own| own.scene()),
-            always: if browsing.is_some() { self.always_offers(ruleable) } else { Vec::new() },
+            scene: session.and_then(|own| own.scene()),
+            always: if session.is_some() { self.always_offers(ruleable) } else { Vec::new() },
             operations,
             others: shown,
             site_rules,

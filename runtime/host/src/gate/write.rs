@@ -15,7 +15,7 @@ const MAX_NAME: usize = 300;
 const MAX_QUERY: usize = 1000;
 
 /// A request that the machine has been told of. Dropping it tells the machine that it is over.
-pub(super) struct Tracked {
+pub(super) struct TrackedRequest {
     gate: Gate,
     pub paused: Paused,
     /// The route that has changed its headers.
@@ -24,7 +24,7 @@ pub(super) struct Tracked {
     pub name: String,
 }
 
-impl Tracked {
+impl TrackedRequest {
     pub fn new(gate: &Gate, paused: Paused, route: Option<Route>) -> Self {
         let masker = &gate.journal.masker;
         let (method, url) = method_and_url(&paused.request, &masker.for_guest());
@@ -98,22 +98,22 @@ pub(super) fn method_and_url(request: &Request, masker: &Masker) -> (String, Str
     (masker.mask(&request.method) + &other, masker.mask(request.url.as_str()))
 }
 
-impl Drop for Tracked {
+impl Drop for TrackedRequest {
     fn drop(&mut self) {
         self.gate.apply(Event::Abandoned(&self.paused.id));
     }
 }
 
 /// A request that has been released.
-pub(super) struct InFlight {
-    request: Tracked,
+pub(super) struct InFlightWrite {
+    request: TrackedRequest,
     authority: Authority,
     /// Made at once, as it belongs to the step that is running now.
     intent: Intent,
 }
 
-impl InFlight {
-    pub fn new(request: Tracked, authority: Authority) -> Self {
+impl InFlightWrite {
+    pub fn new(request: TrackedRequest, authority: Authority) -> Self {
         let intent = match authority {
             Authority::Query | Authority::ReadingName => request.intent(WriteKind::Query),
             Authority::Allowed => request.intent(WriteKind::Allowed),
@@ -127,7 +127,7 @@ impl InFlight {
 }
 
 #[async_trait]
-impl Watcher for InFlight {
+impl Watcher for InFlightWrite {
     async fn before_leaving(&mut self) -> bool {
         let (gate, id) = (&self.request.gate, &self.request.paused.id);
         if gate.apply(Event::ReadyToLeave(id)) != Next::SyncIntent {
@@ -139,13 +139,13 @@ impl Watcher for InFlight {
     }
 
     fn settled(self: Box<Self>, outcome: &Outcome) {
-        let Tracked { gate, paused, name, .. } = &self.request;
+        let TrackedRequest { gate, paused, name, .. } = &self.request;
         let outcome = match outcome {
             Outcome::Answered(response) => {
                 let (status, location) = (response.status, response.header("location"));
                 if self.authority.is_once() {
                     let Intent { method, url, .. } = &self.intent;
-                    let write = match gate.journal.is_live {
+                    let write = match gate.journal.is_session {
                         true => name.clone(),
                         false => format!("{method} {}", shorten(url, MAX_NAME)),
                     };
@@ -160,13 +160,13 @@ impl Watcher for InFlight {
                 refrain_gate::Outcome::Unknown(why.clone())
             }
             Outcome::NotSent(why) => {
-                if let Some(browsing) = gate
+                if let Some(session) = gate
                     .rules
                     .browsing
                     .as_ref()
                     .filter(|_| self.authority.is_once() || paused.request.is_message())
                 {
-                    browsing.tell_unsent(&self.request, why);
+                    session.tell_unsent(&self.request, why);
                 }
                 refrain_gate::Outcome::NotSent(why.clone())
             }

@@ -8,7 +8,8 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::{
-    Approver, Courier, Environment, LaunchOptions, Nobody, Proxies, SecretSource, Witness,
+    Approver, Dispatcher, Environment, LaunchOptions, Nobody, Proxies, RemoteIntentLog,
+    SecretSource,
 };
 
 /// The default asks no one, approves nothing and takes secrets from the environment.
@@ -53,14 +54,14 @@ pub struct RunOptions {
     /// Interrupts the run, which then ends in good order.
     pub cancel: CancellationToken,
     /// Has the run, or a batch's rows, done on other machines, with their browsers and secrets.
-    pub courier: Option<Arc<dyn Courier>>,
-    pub(crate) witness: Option<Arc<dyn Witness>>,
-    /// The macro needs no grant. Only [`Station::trusting_all`](crate::Station::trusting_all) sets it.
+    pub courier: Option<Arc<dyn Dispatcher>>,
+    pub(crate) intent_log: Option<Arc<dyn RemoteIntentLog>>,
+    /// The macro needs no grant. Only [`JobWorker::trusting_all`](crate::JobWorker::trusting_all) sets it.
     pub(crate) is_trusted: bool,
     /// What answers in the server's place, and the secrets that those answers may hold.
-    pub(crate) rehearsal: Option<(Arc<crate::rehearsal::StandIn>, Arc<crate::Masker>)>,
+    pub(crate) rehearsal: Option<(Arc<crate::rehearsal::MockServer>, Arc<crate::Masker>)>,
     /// Its place in a batch.
-    pub(crate) seat: Option<Arc<crate::batch::Seat>>,
+    pub(crate) row_context: Option<Arc<crate::batch::RowContext>>,
 }
 
 impl Default for RunOptions {
@@ -89,10 +90,10 @@ impl Default for RunOptions {
             progress: Arc::new(drop),
             cancel: CancellationToken::new(),
             courier: None,
-            witness: None,
+            intent_log: None,
             is_trusted: false,
             rehearsal: None,
-            seat: None,
+            row_context: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use refrain_language::{Code, Error, Manifest, ParamType, Result, params, shorten};
 
-use crate::batch::handed_over;
+use crate::batch::already_dispatched;
 use crate::store::Inputs;
 use crate::{Macro, RunOptions, RunSummary, Store, now_ms};
 
@@ -42,10 +42,10 @@ pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
 }
 
 pub(crate) fn check_grants(store: &Store, code: &Macro) -> Result<()> {
-    let Some(stranger) = store.ungranted(code)?.first().copied() else { return Ok(()) };
+    let Some(ungranted) = store.ungranted(code)?.first().copied() else { return Ok(()) };
     let why = format!(
         "no one has granted the macro “{}” what its manifest asks for",
-        stranger.manifest().name
+        ungranted.manifest().name
     );
     Err(Error::new(Code::GrantRequired, why)
         .hint("Read it with `refrain inspect`, then run it in a terminal or pass --trust."))
@@ -80,9 +80,9 @@ pub(crate) fn check_earlier(
     if options.again {
         return Ok(unfinished);
     }
-    let is_alone = options.seat.is_none();
-    let twins = if is_alone { store.twins_to_resume(job)? } else { Vec::new() };
-    if let Some(earlier) = unfinished.first().or(twins.first()) {
+    let is_alone = options.row_context.is_none();
+    let equal_rows = if is_alone { store.equal_rows_to_resume(job)? } else { Vec::new() };
+    if let Some(earlier) = unfinished.first().or(equal_rows.first()) {
         let sent = earlier.writes.last().map_or("an approved step had acted".to_owned(), |write| {
             format!("{} {} had left", write.method, write.url)
         });
@@ -91,9 +91,9 @@ pub(crate) fn check_earlier(
     }
     // A courier finds out what became of this very job.
     let is_followed = |other: &String| other == job && options.courier.is_some();
-    let elsewhere = if is_alone { store.jobs_elsewhere()? } else { Vec::new() };
+    let elsewhere = if is_alone { store.dispatched_jobs()? } else { Vec::new() };
     match elsewhere.iter().find(|(other, kind, _)| kind == job && !is_followed(other)) {
-        Some((_, _, place)) => Err(handed_over(place)),
+        Some((_, _, place)) => Err(already_dispatched(place)),
         None => Ok(unfinished),
     }
 }

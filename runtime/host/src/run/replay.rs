@@ -6,9 +6,9 @@ use async_trait::async_trait;
 use refrain_language::{Code, Error, Result, Value, shorten};
 use serde_json::json;
 
-use crate::call::{Answerer, Call, Reply};
-use crate::pilot::Tally;
+use crate::call::{Call, CallHandler, Reply};
 use crate::secrets::Vault;
+use crate::step_runner::RunPosition;
 use crate::store::{CallRecord, Inputs};
 use crate::{Host, Macro, Masker, RunStatus, SecretSource};
 
@@ -42,15 +42,15 @@ impl Host {
             Vault::default()
         };
         let code = other.unwrap_or(&own);
-        let mut calls = self.live_calls(run, &vault)?;
+        let mut calls = self.current_calls(run, &vault)?;
         // What follows that mark is the host's, and the macro stops at it.
         let mark = Call::DoneByHand.digest();
         let cut = calls.iter().position(|call| call.digest == mark);
         calls.truncate(cut.unwrap_or(usize::MAX));
-        let mut journal = Journalled {
+        let mut journal = JournalReplayer {
             calls: calls.into(),
             masker: &vault.masker,
-            tally: Tally::default(),
+            position: RunPosition::default(),
             is_whole: cut.is_none()
                 && matches!(summary.status, RunStatus::Done | RunStatus::Skipped),
             has_ended: false,
@@ -62,7 +62,7 @@ impl Host {
                 Some(diverged(next.position, &format!("`{}`", next.summary), "ended"))
             }
             (Err(error), None) if journal.is_whole => Some(diverged(
-                journal.tally.position,
+                journal.position.next_call,
                 "a successful end",
                 &format!("failed: {error}"),
             )),
@@ -70,18 +70,18 @@ impl Host {
                 if summary.error.is_some_and(|error| error.code.is_catchable())
                     && !journal.has_ended =>
             {
-                Some(diverged(journal.tally.position, "a failure", "ended successfully"))
+                Some(diverged(journal.position.next_call, "a failure", "ended successfully"))
             }
             _ => None,
         };
         if cut.is_some() {
-            for call in journal.tally.missing_outputs(&code.manifest) {
-                journal.tally.count(&call);
+            for call in journal.position.missing_outputs(&code.manifest) {
+                journal.position.count(&call);
             }
         }
-        let Tally { position: calls, lost_outputs, .. } = journal.tally;
+        let RunPosition { next_call: calls, lost_outputs, .. } = journal.position;
         let outputs = journal
-            .tally
+            .position
             .outputs
             .into_iter()
             .map(|(name, value)| (name, vault.masker.mask_value(value)))
@@ -93,7 +93,7 @@ impl Host {
     }
 
     /// The calls that stand, in order, with their replies as the macro got them.
-    pub(super) fn live_calls(&self, run: &str, vault: &Vault) -> Result<Vec<CallRecord>> {
+    pub(super) fn current_calls(&self, run: &str, vault: &Vault) -> Result<Vec<CallRecord>> {
         let mut calls = self.store.calls(run)?;
         calls.retain(|call| !call.is_superseded);
         vault.recall_codes(&json!(calls))?;
@@ -137,10 +137,10 @@ fn diverged(position: u32, journalled: &str, happened: &str) -> Error {
     )
 }
 
-struct Journalled<'a> {
+struct JournalReplayer<'a> {
     masker: &'a Masker,
     calls: VecDeque<CallRecord>,
-    tally: Tally,
+    position: RunPosition,
     /// The run succeeded, so its journal holds every call.
     is_whole: bool,
     /// The macro has been stopped where the run was.
@@ -148,14 +148,14 @@ struct Journalled<'a> {
 }
 
 #[async_trait]
-impl Answerer for Journalled<'_> {
+impl CallHandler for JournalReplayer<'_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         let record = self.calls.pop_front();
         match &record {
             Some(record) => compare(record, &call, self.masker)?,
             None if self.is_whole => {
                 return Err(diverged(
-                    self.tally.position,
+                    self.position.next_call,
                     "no more calls",
                     &format!("made `{}`", shorten(&self.masker.mask(&call.to_string()), 500)),
                 ));
@@ -163,7 +163,7 @@ impl Answerer for Journalled<'_> {
             None => {}
         }
         if record.is_some() {
-            self.tally.count(&call);
+            self.position.count(&call);
         }
         let reply = record.and_then(|record| record.reply).filter(|reply| {
             reply.is_lost(&call)

@@ -6,16 +6,16 @@ mod resumed;
 
 use std::collections::HashMap;
 
-pub(super) use plan::Plan;
+pub(super) use plan::ResumePlan;
 use refrain_browser::Deadline;
 use refrain_language::{Code, Error, Result};
 
 use super::{Finished, in_doubt, prepare, replay};
-use crate::batch::handed_over;
-use crate::gate::{Asker, Gate, Rules};
+use crate::batch::already_dispatched;
+use crate::gate::{Asker, Gate, RunRules};
 use crate::har::Har;
-use crate::pilot::RESTORE_TIMEOUT;
-use crate::store::{Journal, STATION_JOB, WriteKind, WriteRecord};
+use crate::step_runner::RESTORE_TIMEOUT;
+use crate::store::{Journal, WORKER_JOB, WriteKind, WriteRecord};
 use crate::{Answer, Host, RunOptions, RunStatus, Subject};
 
 pub(crate) fn not_enough(why: &str) -> Error {
@@ -42,12 +42,12 @@ impl Host {
             )));
         }
         // Another worker may have done its row since.
-        if summary.job.starts_with(STATION_JOB) && options.witness.is_none() {
+        if summary.job.starts_with(WORKER_JOB) && options.intent_log.is_none() {
             return Err(Error::input(format!("the run {run} was a worker's, and only Temporal knows what has become of its row"))
                 .hint("Give the command that submitted it again. If the row stopped after a write, finish it by hand and `refrain settle` it."));
         }
-        if let Some(receipt) = self.store.receipt(&summary.job)? {
-            return Err(handed_over(&receipt.place));
+        if let Some(record) = self.store.dispatch_of(&summary.job)? {
+            return Err(already_dispatched(&record.place));
         }
         if let Some(newer) = self.store.successor_of(run)? {
             return Err(Error::new(
@@ -75,10 +75,10 @@ impl Host {
             store: self.store.clone(),
             run: run.to_owned(),
             masker: vault.masker.clone(),
-            is_live: false,
+            is_session: false,
         };
         let gate = Gate::new(
-            Rules::new(&code, &inputs, options),
+            RunRules::new(&code, &inputs, options),
             journal,
             vault,
             Asker::new(options, self.config.approval_expiry),
@@ -90,13 +90,13 @@ impl Host {
         let happened = options.happened.or(options.done.then_some(true));
         let ruled = options
             .cancel
-            .run_until_cancelled(settle_doubts(&gate, &mut writes, happened))
+            .run_until_cancelled(resolve_doubts(&gate, &mut writes, happened))
             .await
             .ok_or_else(|| Error::new(Code::Interrupted, "the resume was interrupted"))??;
         writes.retain(|write| write.took_effect == Some(true));
         gate.rules.forbid_repeats(writes.iter().map(|write| write.digest.clone()));
-        let calls = self.live_calls(run, &gate.vault)?;
-        let plan = Plan::new(&gate.journal, calls, writes, &ruled, options)?;
+        let calls = self.current_calls(run, &gate.vault)?;
+        let plan = ResumePlan::new(&gate.journal, calls, writes, &ruled, options)?;
         // Reopening clears the error, which the report should still tell of.
         let cause = summary.error.map_or("its process was killed".to_owned(), |error| {
             format!("{}: {error}", error.code)
@@ -109,7 +109,7 @@ impl Host {
 
 /// Has a person say whether each write took effect whose answer is missing, or did not mean success.
 /// Gives the positions of those writes.
-async fn settle_doubts(
+async fn resolve_doubts(
     gate: &Gate,
     writes: &mut [WriteRecord],
     happened: Option<bool>,
@@ -161,12 +161,12 @@ async fn settle_doubts(
             &Deadline::after(RESTORE_TIMEOUT),
             RESTORE_TIMEOUT,
         );
-        let took_effect = match gate.put(subject, None, flag).await? {
+        let took_effect = match gate.ask(subject, None, flag).await? {
             Some(Answer::Yes(_)) => true,
             Some(Answer::No(_)) => false,
             _ => return Err(in_doubt(&gate.journal.run, &name, &known)),
         };
-        gate.journal.rule_on(write.id, took_effect)?;
+        gate.journal.set_took_effect(write.id, took_effect)?;
         write.took_effect = Some(took_effect);
         ruled.push(write.position);
     }

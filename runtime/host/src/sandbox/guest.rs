@@ -34,21 +34,21 @@ pub(super) struct Guest {
     wasi: WasiCtx,
     /// Seeds its callees.
     random: ChaCha20Rng,
-    run: Arc<Run>,
+    run: Arc<RunState>,
     /// The bytes behind each handle, and their sum.
     sizes: HashMap<u32, usize>,
     held_bytes: usize,
 }
 
 /// What a macro shares with its callees, so that calling one gains it nothing.
-struct Run {
+struct RunState {
     clock: Clock,
-    line: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
-    spent: Mutex<Spent>,
+    calls: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
+    usage: Mutex<Usage>,
 }
 
 #[derive(Default)]
-struct Spent {
+struct Usage {
     calls: u32,
     logs: u32,
     bytes: usize,
@@ -58,9 +58,9 @@ impl Guest {
     pub fn new(
         code: &Loaded,
         inputs: &Inputs,
-        line: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
+        calls: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
     ) -> Self {
-        let run = Run { clock: Clock::default(), line, spent: Mutex::default() };
+        let run = RunState { clock: Clock::default(), calls, usage: Mutex::default() };
         run.clock.advance_to(inputs.started_ms);
         Self::within(
             Arc::new(run),
@@ -78,7 +78,7 @@ impl Guest {
         }
     }
 
-    fn within(run: Arc<Run>, code: &Loaded, params: Params, mut random: ChaCha20Rng) -> Self {
+    fn within(run: Arc<RunState>, code: &Loaded, params: Params, mut random: ChaCha20Rng) -> Self {
         let mut wasi = WasiCtx::builder();
         wasi.allow_tcp(false)
             .allow_udp(false)
@@ -110,23 +110,23 @@ impl Guest {
     pub async fn call(&mut self, call: Call) -> Result<Result<Value, Error>> {
         self.spend(&call)?;
         let (reply, replied) = oneshot::channel();
-        self.run.line.send((call, reply)).await?;
+        self.run.calls.send((call, reply)).await?;
         let Reply { result, at_ms } = replied.await?;
         self.run.clock.advance_to(at_ms);
-        self.run.spent.lock().bytes += result.as_ref().map_or(0, size_of_json);
+        self.run.usage.lock().bytes += result.as_ref().map_or(0, size_of_json);
         Ok(result)
     }
 
     /// Counts a call against the run's limits.
     pub fn spend(&self, call: &Call) -> Result<(), Error> {
-        let mut spent = self.run.spent.lock();
-        spent.calls += 1;
-        spent.logs += u32::from(matches!(call, Call::Log(_)));
-        spent.bytes += size_of_json(call);
-        if spent.logs > limits::LOGS {
+        let mut usage = self.run.usage.lock();
+        usage.calls += 1;
+        usage.logs += u32::from(matches!(call, Call::Log(_)));
+        usage.bytes += size_of_json(call);
+        if usage.logs > limits::LOGS {
             return Err(exceeded(format_args!("{} log lines", limits::LOGS)));
         }
-        if spent.calls > limits::CALLS || spent.bytes > limits::TOTAL_BYTES {
+        if usage.calls > limits::CALLS || usage.bytes > limits::TOTAL_BYTES {
             return Err(exceeded(format_args!(
                 "{} calls, with {} MB in all",
                 limits::CALLS,
@@ -137,7 +137,7 @@ impl Guest {
     }
 
     /// Gives the guest a handle to a result, or to its error.
-    pub fn hand_back<T: Serialize + Send + 'static>(
+    pub fn return_handle<T: Serialize + Send + 'static>(
         &mut self,
         result: Result<T, Error>,
     ) -> Outcome<Resource<T>> {
@@ -148,7 +148,7 @@ impl Guest {
     }
 
     /// Gives the guest a result that needs no handle, or a handle to its error.
-    pub fn tell<T>(&mut self, result: Result<T, Error>) -> Outcome<T> {
+    pub fn return_plain<T>(&mut self, result: Result<T, Error>) -> Outcome<T> {
         match result {
             Ok(plain) => Ok(Ok(plain)),
             Err(error) => self.hold(error).map(Err),

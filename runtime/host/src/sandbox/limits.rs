@@ -9,7 +9,7 @@ use wasmtime::{ResourceLimiter, Store, Trap};
 use super::guest::Guest;
 
 /// How long a guest may compute or sleep between two calls.
-pub(super) const THINKING_TIME: Duration = Duration::from_secs(10);
+pub(super) const TIME_BETWEEN_CALLS: Duration = Duration::from_secs(10);
 const MEMORY: usize = 256 << 20;
 const TABLE_ELEMENTS: usize = 1_000_000;
 pub(super) const HANDLES: usize = 50_000;
@@ -41,7 +41,7 @@ pub(super) fn exceeded(limit: impl std::fmt::Display) -> Error {
 }
 
 pub(super) fn out_of_time() -> Error {
-    exceeded(format_args!("{} seconds between two calls", THINKING_TIME.as_secs()))
+    exceeded(format_args!("{} seconds between two calls", TIME_BETWEEN_CALLS.as_secs()))
 }
 
 pub(super) fn cause_of(trap: wasmtime::Error) -> Error {

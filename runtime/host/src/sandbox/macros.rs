@@ -31,7 +31,7 @@ impl macros::Host for Guest {
         let params = match params::resolve(&code.manifest.params, &given) {
             Ok(params) => params,
             Err(error) => {
-                return self.hand_back(Err(within(Error::new(Code::Macro, error.message))));
+                return self.return_handle(Err(within(Error::new(Code::Macro, error.message))));
             }
         };
         self.call(Call::Enter(Callee { name: name.clone(), params: params.clone() }))
@@ -44,7 +44,7 @@ impl macros::Host for Guest {
             result => result.map_err(within),
         };
         self.call(Call::Leave).await.map(drop)?;
-        self.hand_back(result)
+        self.return_handle(result)
     }
 }
 

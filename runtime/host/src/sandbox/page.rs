@@ -137,7 +137,7 @@ impl page::Host for Guest {
             Ok(found) => Ok(Elements::new(target, found)?),
             Err(error) => Err(error),
         };
-        self.hand_back(elements)
+        self.return_handle(elements)
     }
 
     async fn read_count(&mut self, on: On, how: How) -> Read {
@@ -209,7 +209,7 @@ impl files::Host for Guest {
     }
 
     async fn last_download(&mut self) -> Read {
-        self.hand_back(
+        self.return_handle(
             self.last_download
                 .clone()
                 .ok_or_else(|| Error::new(Code::Expect, "no step has downloaded a file")),
@@ -239,19 +239,19 @@ impl Guest {
     async fn act(&mut self, action: Action, how: How) -> Outcome {
         match self.step(action, how).await? {
             Err(lost) if lost.code == Code::Resume => Ok(Ok(())),
-            result => self.tell(result.map(drop)),
+            result => self.return_plain(result.map(drop)),
         }
     }
 
     async fn test(&mut self, action: Action, how: How) -> Outcome<bool> {
         let result = self.step(action, how).await?;
-        self.tell(result.map(|answer| answer == true))
+        self.return_plain(result.map(|answer| answer == true))
     }
 
     async fn ask(&mut self, action: Action, how: How) -> Read {
         match self.step(action, how).await? {
             Err(lost) if lost.code == Code::Resume => self.hold_lost().map(Ok),
-            result => self.hand_back(result),
+            result => self.return_handle(result),
         }
     }
 

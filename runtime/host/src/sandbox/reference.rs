@@ -18,7 +18,7 @@ use serde_json::json;
 
 use super::Sandbox;
 use crate::Macro;
-use crate::call::{Answerer, Call, Reply};
+use crate::call::{Call, CallHandler, Reply};
 use crate::store::Inputs;
 
 /// Stands in for the browser, with answers that follow from the seed and the number of steps so far.
@@ -52,7 +52,7 @@ impl World {
 }
 
 #[async_trait]
-impl Answerer for World {
+impl CallHandler for World {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         let mut result = Ok(Value::Null);
         match call {

@@ -87,7 +87,7 @@ impl values::HostValue for Guest {
         let part = Some(value::find(self.table.get(&whole)?, &path))
             .filter(|part| !part.is_null())
             .cloned();
-        self.hand_back(part.ok_or_else(|| {
+        self.return_handle(part.ok_or_else(|| {
             Error::new(Code::Macro, format!("`{}` has no value", shorten(&name, 100)))
                 .hint("The step that sets it did not run, or the data lacks that part. Test it first with `if`.")
         }))
@@ -97,7 +97,7 @@ impl values::HostValue for Guest {
         let part = Some(value::find(self.table.get(&whole)?, &path))
             .filter(|part| part.is_array())
             .cloned();
-        self.hand_back(part.ok_or_else(|| {
+        self.return_handle(part.ok_or_else(|| {
             Error::new(Code::Macro, format!("`{}` is no list", shorten(&name, 100)))
         }))
     }
@@ -118,7 +118,7 @@ impl values::HostValue for Guest {
 
     fn compare(&mut self, left: Handle, operator: String, right: Handle) -> Outcome<bool> {
         let holds = value::compare(self.table.get(&left)?, &operator, self.table.get(&right)?);
-        self.tell(holds)
+        self.return_plain(holds)
     }
 
     fn drop(&mut self, value: Handle) -> Result<()> {
@@ -158,7 +158,7 @@ impl Guest {
             (Value::Array(_), _) => Err(Error::new(Code::Macro, "only a list has items to append")),
             _ => Err(Error::new(Code::Macro, "only a list can be appended to")),
         };
-        self.tell(appended)
+        self.return_plain(appended)
     }
 
     /// A copy of a value that is to go inside another.

@@ -144,8 +144,8 @@ impl Masker {
     }
 
     pub fn mask_bytes(&self, bytes: &[u8]) -> Vec<u8> {
-        let masked = blot_out(bytes, self.forms_in(&self.known.read()));
-        blot_out(&masked, self.typed.read().iter().filter_map(|(_, forms)| forms.as_ref()))
+        let masked = mask_matches(bytes, self.forms_in(&self.known.read()));
+        mask_matches(&masked, self.typed.read().iter().filter_map(|(_, forms)| forms.as_ref()))
             .into_owned()
     }
 
@@ -179,7 +179,10 @@ impl Masker {
 }
 
 /// Matches that overlap are masked as one, so that neither leaves a part of the other behind.
-fn blot_out<'a, 'r>(bytes: &'a [u8], patterns: impl Iterator<Item = &'r Regex>) -> Cow<'a, [u8]> {
+fn mask_matches<'a, 'r>(
+    bytes: &'a [u8],
+    patterns: impl Iterator<Item = &'r Regex>,
+) -> Cow<'a, [u8]> {
     let mut spans: Vec<_> = patterns
         .flat_map(|forms| forms.find_iter(bytes))
         .map(|found| (found.start(), found.end()))

@@ -18,7 +18,7 @@ pub(crate) struct Journal {
     pub run: String,
     pub masker: Arc<Masker>,
     /// A live session's passwords are not declared, so nothing that it types, sends or reads is kept.
-    pub is_live: bool,
+    pub is_session: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -145,8 +145,10 @@ impl WriteRecord {
 impl Journal {
     pub fn begin_call(&self, position: u32, step: Option<u32>, call: &Call) -> Result<i64> {
         let (json, summary, digest) = match call {
-            Call::Step(step) if self.is_live => (Value::Null, step.action.outline(), String::new()),
-            _ if self.is_live => (Value::Null, "log".to_owned(), String::new()),
+            Call::Step(step) if self.is_session => {
+                (Value::Null, step.action.outline(), String::new())
+            }
+            _ if self.is_session => (Value::Null, "log".to_owned(), String::new()),
             _ => (
                 serde_json::to_value(call).unwrap_or_default(),
                 call.to_string(),
@@ -192,7 +194,7 @@ impl Journal {
     pub fn intend(&self, intent: &Intent) -> Result<i64> {
         let Intent { position, step, kind, line, method, url, body, digest, is_navigation } =
             intent;
-        let [body, digest] = [body, digest].map(|text| if self.is_live { "" } else { text });
+        let [body, digest] = [body, digest].map(|text| if self.is_session { "" } else { text });
         let outcome = if matches!(kind, WriteKind::Dropped | WriteKind::Refused) {
             WriteOutcome::NotSent
         } else {
@@ -222,7 +224,7 @@ impl Journal {
     }
 
     /// Records a person's word on a write.
-    pub fn rule_on(&self, write: i64, took_effect: bool) -> Result<()> {
+    pub fn set_took_effect(&self, write: i64, took_effect: bool) -> Result<()> {
         self.store
             .execute("UPDATE writes SET took_effect = ? WHERE id = ?", params![took_effect, write])
             .map(drop)

@@ -15,7 +15,7 @@ pub(crate) struct RowKeys {
     pub job: String,
     pub written: String,
     /// Its two kinds: the job that `run` would make of it, and its parameters' text.
-    pub twin: String,
+    pub run_job: String,
     pub text: String,
     pub rest: String,
 }
@@ -62,14 +62,14 @@ impl Store {
         let mut database = self.database.lock();
         let insert = || -> rusqlite::Result<()> {
             let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            for RowKeys { job, written, twin, text, rest } in keys {
+            for RowKeys { job, written, run_job, text, rest } in keys {
                 let sql = "INSERT INTO batch_rows (job, scope, rest) VALUES (?, ?, ?)
                     ON CONFLICT (job) DO UPDATE SET rest = excluded.rest WHERE run IS NULL";
                 transaction.prepare_cached(sql)?.execute([job, scope, rest])?;
                 let sql = "INSERT OR REPLACE INTO batch_spellings VALUES (?, ?)";
                 transaction.prepare_cached(sql)?.execute([written, job])?;
                 let sql = "INSERT OR IGNORE INTO batch_kinds VALUES (?1, ?3), (?2, ?3)";
-                transaction.prepare_cached(sql)?.execute([twin, text, job])?;
+                transaction.prepare_cached(sql)?.execute([run_job, text, job])?;
             }
             transaction.commit()
         };
@@ -105,10 +105,14 @@ impl Store {
     }
 
     /// The runs of the other rows, in any round, that have this job's parameters and stopped after a write.
-    pub(crate) fn twins_to_resume(&self, job: &str) -> Result<Vec<RunSummary>> {
+    pub(crate) fn equal_rows_to_resume(&self, job: &str) -> Result<Vec<RunSummary>> {
         let sql = "SELECT job FROM batch_kinds JOIN batch_rows USING (job) WHERE kind = ?1 AND job != ?1 AND run IS NULL";
-        let twins: Vec<String> = self.query(sql, [job], |row| row.get(0))?;
-        Ok(twins.iter().map(|job| self.runs_to_resume(job)).collect::<Result<Vec<_>>>()?.concat())
+        let equal_rows: Vec<String> = self.query(sql, [job], |row| row.get(0))?;
+        Ok(equal_rows
+            .iter()
+            .map(|job| self.runs_to_resume(job))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     pub(crate) fn finished_row(&self, keys: &RowKeys) -> Result<Option<RowOutcome>> {

@@ -21,9 +21,9 @@ const IS_SUPERSEDED: &str = "(
     OR EXISTS (SELECT 1 FROM runs AS again WHERE again.id = runs.replaced_by AND again.status IN ('done', 'skipped')))";
 
 /// The job of every run that has no macro. A macro's is a digest.
-pub(crate) const LIVE_JOB: &str = "live";
+pub(crate) const SESSION_JOB: &str = "live";
 /// How the job of a run begins that was done for another machine.
-pub(crate) const STATION_JOB: &str = "station-";
+pub(crate) const WORKER_JOB: &str = "station-";
 
 /// All that re-executing a run needs, besides its macro and its calls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -198,7 +198,7 @@ impl Store {
                     error: from_json(row, "error")?,
                     screenshot: row.get::<_, Option<String>>("screenshot")?.map(PathBuf::from),
                     is_simulated: row.get("is_simulated")?,
-                    is_live: row.get::<_, String>("job")? == LIVE_JOB,
+                    is_live: row.get::<_, String>("job")? == SESSION_JOB,
                     is_superseded: row.get("is_superseded")?,
                     job: row.get("job")?,
                     needs_resume: false,

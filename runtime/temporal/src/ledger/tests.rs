@@ -10,7 +10,11 @@ fn intend(attempt: u32) -> Message {
 fn report(attempt: u32, status: RowStatus, has_written: bool) -> Message {
     let mut outcome = RowOutcome::default();
     (outcome.status, outcome.run) = (status, Some("r".into()));
-    Message::Report { attempt, worker: "w".into(), delivery: delivery(outcome, has_written).into() }
+    Message::Report {
+        attempt,
+        worker: "w".into(),
+        delivery: remote_outcome(outcome, has_written).into(),
+    }
 }
 
 fn lost_after(intents: usize) -> Ledger {
@@ -74,7 +78,7 @@ fn a_worker_whose_journal_failed_leaves_a_row_that_can_be_settled() {
         ledger.begin();
         (0..intents).for_each(|_| ledger.apply(intend(1)).unwrap());
         let outcome = RowOutcome::failed(None, Error::new(Code::Store, "the disk is full"));
-        let delivery = delivery(outcome, true).into();
+        let delivery = remote_outcome(outcome, true).into();
         ledger.apply(Message::Report { attempt: 1, worker: "w".into(), delivery }).unwrap();
         assert_eq!((ledger.next(), ledger.unsettled_run()), (next, run));
     }

@@ -4,7 +4,7 @@ use refrain_browser::{Checkpoint, Context, Deadline, InputState};
 use refrain_language::{Action, Result, Step, Ticket};
 
 use super::not_enough;
-use crate::pilot::RESTORE_TIMEOUT;
+use crate::step_runner::RESTORE_TIMEOUT;
 use crate::store::WriteRecord;
 
 /// A click on one of these makes a choice.
@@ -13,7 +13,7 @@ const CHOICE_ROLES: &[&str] =
 
 /// The input since the macro last loaded a page.
 #[derive(Default)]
-pub(super) struct Entered {
+pub(super) struct EnteredInput {
     /// No write has submitted these, so the restored page must hold them.
     pending: Vec<Step>,
     /// The site may have kept these for another write, or cleared them.
@@ -26,7 +26,7 @@ pub(super) struct Entered {
     lost: Vec<(Step, InputState)>,
 }
 
-impl Entered {
+impl EnteredInput {
     /// Takes in a step from the journal, with the writes that it made.
     pub fn record(&mut self, step: &Step, writes: &[&WriteRecord]) {
         let action = &step.action;

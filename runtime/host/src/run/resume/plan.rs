@@ -6,15 +6,15 @@ use refrain_browser::Checkpoint;
 use refrain_language::{Code, Result};
 
 use super::resumed::Resumed;
-use crate::call::{Answerer, Call};
-use crate::pilot::Pilot;
+use crate::call::{Call, CallHandler};
 use crate::sandbox::Loaded;
+use crate::step_runner::StepRunner;
 use crate::store::{CallRecord, Journal, Moment, WriteKind, WriteRecord};
 use crate::{Masker, RunOptions, WriteOutcome};
 
 /// Which calls are answered from the journal, and where the browser then takes over.
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(crate) struct ResumePlan {
     pub(super) calls: VecDeque<CallRecord>,
     /// The finished writes, and the allowed ones that left.
     pub(super) sent: Vec<WriteRecord>,
@@ -29,7 +29,7 @@ pub(crate) struct Plan {
     pub(super) is_done: bool,
 }
 
-impl Plan {
+impl ResumePlan {
     /// `ruled` has the position of each write that a person has just been asked about.
     pub(super) fn new(
         journal: &Journal,
@@ -117,14 +117,14 @@ impl Plan {
             .then_some("the page that answered a write is needed, and cannot be loaded again")
     }
 
-    pub async fn carry_out(self, loaded: &Loaded, pilot: &mut Pilot<'_>) -> Result<()> {
-        let (rules, is_done) = (&pilot.gate.rules, self.is_done);
-        let result = loaded.run(&rules.inputs, &mut Resumed::new(self, pilot)).await;
+    pub async fn execute(self, loaded: &Loaded, runner: &mut StepRunner<'_>) -> Result<()> {
+        let (rules, is_done) = (&runner.gate.rules, self.is_done);
+        let result = loaded.run(&rules.inputs, &mut Resumed::new(self, runner)).await;
         match result {
             Err(error) if is_done && (error.code == Code::Resume || error.code.is_catchable()) => {
-                pilot.answer(Call::DoneByHand).await?;
-                for call in pilot.tally.missing_outputs(&rules.code.manifest) {
-                    pilot.answer(call).await?;
+                runner.answer(Call::DoneByHand).await?;
+                for call in runner.tally.missing_outputs(&rules.code.manifest) {
+                    runner.answer(call).await?;
                 }
                 Ok(())
             }

@@ -3,18 +3,18 @@
 use async_trait::async_trait;
 use refrain_language::{Action, Code, Error, Reading, Result, Step, Value, value};
 
-use super::input::Entered;
-use super::{Plan, not_enough};
-use crate::call::{Answerer, Call, Reply};
+use super::input::EnteredInput;
+use super::{ResumePlan, not_enough};
+use crate::call::{Call, CallHandler, Reply};
 use crate::now_ms;
-use crate::pilot::Pilot;
 use crate::run::replay;
+use crate::step_runner::StepRunner;
 use crate::store::CallRecord;
 
 pub(super) struct Resumed<'a, 'b> {
-    plan: Plan,
-    pilot: &'a mut Pilot<'b>,
-    entered: Entered,
+    plan: ResumePlan,
+    runner: &'a mut StepRunner<'b>,
+    entered: EnteredInput,
     is_restored: bool,
     /// The restored page has been compared with what the steps had entered.
     is_compared: bool,
@@ -29,19 +29,19 @@ pub(super) struct Resumed<'a, 'b> {
 }
 
 #[async_trait]
-impl Answerer for Resumed<'_, '_> {
+impl CallHandler for Resumed<'_, '_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         if let Some(record) = self.plan.calls.pop_front() {
             return self.answer_from_journal(record, &call);
         }
-        let Call::Step(step) = &call else { return self.pilot.answer(call).await };
+        let Call::Step(step) = &call else { return self.runner.answer(call).await };
         let action = &step.action;
         // Only the current tab is restored, so the macro's tab numbers no longer hold.
         let had_more_tabs = self.plan.checkpoint.as_ref().is_some_and(|saved| saved.tabs > 1);
         self.is_page_unchecked &= !matches!(action, Action::Goto { .. });
         match action {
             _ if self.plan.is_done => Err(not_enough("a person has done the rest")),
-            Action::Pause { .. } => self.pilot.answer(call).await,
+            Action::Pause { .. } => self.runner.answer(call).await,
             Action::SwitchTab { .. } | Action::CloseTab if had_more_tabs => {
                 Err(not_enough(&format!("`{action}` needs the run's other tabs")))
             }
@@ -60,12 +60,12 @@ impl Answerer for Resumed<'_, '_> {
 }
 
 impl<'a, 'b> Resumed<'a, 'b> {
-    pub fn new(plan: Plan, pilot: &'a mut Pilot<'b>) -> Self {
+    pub fn new(plan: ResumePlan, runner: &'a mut StepRunner<'b>) -> Self {
         let starts_over = plan.last_writes.is_empty();
         Self {
             plan,
-            pilot,
-            entered: Entered::default(),
+            runner,
+            entered: EnteredInput::default(),
             is_restored: starts_over,
             is_compared: starts_over,
             is_proven: starts_over,
@@ -79,7 +79,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
         let action = &step.action;
         self.has_acted |= !action.is_observation();
         self.is_proven |= matches!(action, Action::Goto { .. });
-        let ticketed = self.pilot.gate.ticketed();
+        let ticketed = self.runner.gate.ticketed();
         let reply = self.on_restored_page(step).await?;
         match &reply.result {
             Err(error) if !self.is_proven && is_missing(error) => {
@@ -92,7 +92,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
                 )))
             }
             _ => {
-                self.is_proven |= self.pilot.gate.ticketed() > ticketed;
+                self.is_proven |= self.runner.gate.ticketed() > ticketed;
                 Ok(reply)
             }
         }
@@ -101,7 +101,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
     /// A check or a read right after the last write, which was meant for the page that answered it.
     async fn observe(&mut self, step: &Step) -> Result<Reply> {
         use Action::{Expect, ExpectGone, ExpectUrl, Screenshot};
-        let (action, position) = (&step.action, self.pilot.tally.position);
+        let (action, position) = (&step.action, self.runner.tally.next_call);
         let is_check = matches!(action, Expect { .. } | ExpectGone { .. } | ExpectUrl { .. });
         let why = if let Some(why) = self.plan.why_no_page() {
             why.to_owned()
@@ -119,7 +119,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
                 _ => return Ok(reply),
             }
         };
-        let gate = self.pilot.gate;
+        let gate = self.runner.gate;
         if !self.plan.is_confirmed {
             return Err(not_enough(&why).hint(format!(
                 "No write was repeated. Look on the site. If the last one did its work, `refrain resume {} --happened` goes on without this step.",
@@ -127,16 +127,16 @@ impl<'a, 'b> Resumed<'a, 'b> {
             )));
         }
         // A flow numbers its steps, and cannot catch a failure. A caller of it may.
-        let is_flow = step.options.number.is_some() && self.pilot.tally.callees().next().is_none();
+        let is_flow = step.options.number.is_some() && self.runner.tally.callees().next().is_none();
         self.may_have_branched |= is_check && !is_flow;
         self.is_page_unchecked |= is_check;
         let reply = Reply::lost();
-        if self.pilot.tally.position == position {
-            self.pilot.stand_in(&Call::Step(Box::new(step.clone())), reply.clone()).await?;
+        if self.runner.tally.next_call == position {
+            self.runner.journal_reply(&Call::Step(Box::new(step.clone())), reply.clone()).await?;
         } else {
             gate.journal.replace_reply(position, &reply)?;
         }
-        let number = self.pilot.tally.step.unwrap_or_default();
+        let number = self.runner.tally.step.unwrap_or_default();
         gate.note(&format!("the result of step {number}, `{action}`, is lost: {why}"));
         gate.check().map(|()| reply)
     }
@@ -153,14 +153,14 @@ impl<'a, 'b> Resumed<'a, 'b> {
             && !std::mem::replace(&mut self.is_compared, true)
             && let Some(checkpoint) = self.plan.checkpoint.as_ref().filter(|_| !is_leaving)
         {
-            self.entered.compare(self.pilot.context, checkpoint, step).await?;
+            self.entered.compare(self.runner.context, checkpoint, step).await?;
         }
         self.entered.check(step)?;
-        self.pilot.answer(Call::Step(Box::new(step.clone()))).await
+        self.runner.answer(Call::Step(Box::new(step.clone()))).await
     }
 
     async fn restore(&self, is_leaving: bool) -> Result<()> {
-        let (gate, tally) = (self.pilot.gate, &self.pilot.tally);
+        let (gate, position) = (self.runner.gate, &self.runner.tally);
         let mut checkpoint =
             self.plan.checkpoint.clone().ok_or_else(|| not_enough("there is none"))?;
         if is_leaving {
@@ -170,15 +170,15 @@ impl<'a, 'b> Resumed<'a, 'b> {
             return Err(not_enough(why));
         }
         let page = checkpoint.url.as_ref().map(|url| format!(", on {url}")).unwrap_or_default();
-        gate.note(&format!("resuming after step {}{page}", tally.step.unwrap_or_default()));
-        self.pilot.restore(&checkpoint).await
+        gate.note(&format!("resuming after step {}{page}", position.step.unwrap_or_default()));
+        self.runner.restore(&checkpoint).await
     }
 
     fn answer_from_journal(&mut self, mut record: CallRecord, call: &Call) -> Result<Reply> {
-        replay::compare(&record, call, &self.pilot.gate.journal.masker)?;
-        let (position, _) = self.pilot.tally.count(call);
+        replay::compare(&record, call, &self.runner.gate.journal.masker)?;
+        let (position, _) = self.runner.tally.count(call);
         // The restored page is the work of whichever macro acted last.
-        let (gate, callees) = (self.pilot.gate, self.pilot.tally.callees());
+        let (gate, callees) = (self.runner.gate, self.runner.tally.callees());
         let actor = (!call.is_observation()).then(|| gate.rules.roles_in(callees));
         gate.note_replayed(actor, record.spent.take().unwrap_or_default());
         let reply = self.journalled_reply(record, call)?;
@@ -197,7 +197,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
             (_, Call::Step(step)) if is_last_write => {
                 self.check_finished(step)?;
                 let reply = Reply { result: Ok(Value::Null), at_ms: now_ms() };
-                self.pilot.gate.journal.replace_reply(record.position, &reply).map(|()| reply)
+                self.runner.gate.journal.replace_reply(record.position, &reply).map(|()| reply)
             }
             _ => Err(not_enough("the journal lacks the result of an earlier call")),
         }
@@ -205,7 +205,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
 
     /// A step that was cut short counts as done only if all that it was for has happened.
     fn check_finished(&self, step: &Step) -> Result<()> {
-        let role = self.pilot.gate.rules.roles_in(self.pilot.tally.callees()).own;
+        let role = self.runner.gate.rules.roles_in(self.runner.tally.callees()).own;
         let expected = step
             .options
             .ticket

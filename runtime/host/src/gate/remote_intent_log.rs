@@ -6,7 +6,7 @@ use refrain_language::{Result, shorten};
 use super::Gate;
 
 #[async_trait]
-pub trait Witness: Send + Sync {
+pub trait RemoteIntentLog: Send + Sync {
     /// Keeps, durably, that the run is about to be allowed a write which must not be repeated.
     /// An error stops the run before it is. Secrets are masked in `write`.
     async fn intend(&self, run: &str, write: &str) -> Result<()>;
@@ -14,13 +14,13 @@ pub trait Witness: Send + Sync {
 
 impl Gate {
     /// Comes before every ticket, whether a step's or that of a held write.
-    pub(super) async fn tell_witness(&self, write: &str) -> Result<()> {
-        let Some(witness) = &self.asker.witness else { return Ok(()) };
+    pub(super) async fn log_intent_remotely(&self, write: &str) -> Result<()> {
+        let Some(intent_log) = &self.asker.intent_log else { return Ok(()) };
         let write = shorten(&self.journal.masker.mask(write), 400);
         tokio::select! {
             biased;
             error = self.stopped() => Err(error),
-            kept = witness.intend(&self.journal.run, &write) => kept.map_err(|error| self.stop(error)),
+            kept = intent_log.intend(&self.journal.run, &write) => kept.map_err(|error| self.stop(error)),
         }
     }
 }

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use refrain_language::{Code, Error, Manifest, Result, shorten};
 
-use crate::gate::{Asker, Browsing, Gate, Rules};
+use crate::gate::{Asker, Gate, RunRules, SessionGate};
 use crate::har::Har;
 use crate::secrets::Vault;
-use crate::store::{Inputs, Journal, LIVE_JOB, RunLock};
+use crate::store::{Inputs, Journal, RunLock, SESSION_JOB};
 use crate::{Answer, Host, Macro, RunOptions, RunStatus, Subject, now_ms, requests};
 
 /// A component with nothing in it, to carry a manifest in the store.
 const NO_CODE: &[u8] = b"\0asm\x0d\0\x01\0";
 
 impl Host {
-    pub(crate) fn begin_errand(
+    pub(crate) fn begin_without_macro(
         &self,
         manifest: &Manifest,
         options: &RunOptions,
-        browsing: Option<Arc<Browsing>>,
+        session: Option<Arc<SessionGate>>,
     ) -> Result<(Gate, RunLock)> {
         let code =
             Macro::from_component(refrain_compiler::attach_manifest(NO_CODE.into(), manifest)?)?;
@@ -31,11 +31,15 @@ impl Host {
             started_ms: now_ms(),
         };
         let (run, lock) =
-            self.store.begin_run(&code, LIVE_JOB, &serde_json::json!(inputs), false)?;
-        let (vault, mut rules) = (Vault::default(), Rules::new(&code, &inputs, options));
-        rules.browsing = browsing;
-        let journal =
-            Journal { store: self.store.clone(), run, masker: vault.masker.clone(), is_live: true };
+            self.store.begin_run(&code, SESSION_JOB, &serde_json::json!(inputs), false)?;
+        let (vault, mut rules) = (Vault::default(), RunRules::new(&code, &inputs, options));
+        rules.browsing = session;
+        let journal = Journal {
+            store: self.store.clone(),
+            run,
+            masker: vault.masker.clone(),
+            is_session: true,
+        };
         let asker = Asker::new(options, self.config.approval_expiry);
         Ok((Gate::new(rules, journal, vault, asker, Har::Off), lock))
     }
@@ -43,22 +47,22 @@ impl Host {
     /// Asks the approver of `options` for each grant that a macro lacks, and keeps those that are given.
     /// Nothing of the macro runs, and none of its secrets is fetched.
     pub async fn request_grants(&self, code: &Macro, options: &RunOptions) -> Result<()> {
-        for stranger in self.store.ungranted(code)? {
-            let manifest = stranger.manifest();
+        for ungranted in self.store.ungranted(code)? {
+            let manifest = ungranted.manifest();
             let name = Manifest::new(format!("grant of {}", shorten(&manifest.name, 40)));
-            let (gate, _lock) = self.begin_errand(&name, options, None)?;
+            let (gate, _lock) = self.begin_without_macro(&name, options, None)?;
             let subject = Subject::Grant {
                 name: manifest.name.clone(),
-                digest: stranger.digest().to_owned(),
+                digest: ungranted.digest().to_owned(),
                 requests: requests(manifest)
                     .into_iter()
                     .map(|(heading, entries)| (heading.to_owned(), entries))
                     .collect(),
             };
             let what = subject.summary();
-            let answer = options.cancel.run_until_cancelled(gate.put(subject, None, None)).await;
+            let answer = options.cancel.run_until_cancelled(gate.ask(subject, None, None)).await;
             let result = match answer.transpose()? {
-                Some(Some(Answer::Yes(_))) => self.store.grant(stranger),
+                Some(Some(Answer::Yes(_))) => self.store.grant(ungranted),
                 Some(Some(Answer::No(by))) => {
                     Err(Error::new(Code::Denied, format!("{what} was denied by {by}")))
                 }
@@ -74,3 +78,16 @@ impl Host {
         Ok(())
     }
 }
+
+// temporary {
+impl Host {
+    pub(crate) fn begin_errand(
+        &self,
+        manifest: &Manifest,
+        options: &RunOptions,
+        session: Option<Arc<SessionGate>>,
+    ) -> Result<(Gate, RunLock)> {
+        self.begin_without_macro(manifest, options, session)
+    }
+}
+// temporary }

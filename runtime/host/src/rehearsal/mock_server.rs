@@ -22,10 +22,10 @@ static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&kinds.join("|")).expect("it is a regular expression")
 });
 
-pub(crate) struct StandIn {
+pub(crate) struct MockServer {
     /// By method and address without the query.
     saved: HashMap<String, Vec<Saved>>,
-    state: Mutex<State>,
+    state: Mutex<AttemptState>,
 }
 
 struct Saved {
@@ -34,7 +34,7 @@ struct Saved {
 }
 
 #[derive(Default)]
-struct State {
+struct AttemptState {
     step_times: Vec<Millis>,
     step: u32,
     used: HashSet<(String, usize)>,
@@ -52,7 +52,7 @@ pub(super) struct Findings {
     pub different: Option<(u32, String)>,
 }
 
-impl StandIn {
+impl MockServer {
     pub(super) fn new(exchanges: Vec<SavedExchange>) -> Self {
         let mut saved = HashMap::<_, Vec<_>>::new();
         for exchange in exchanges {
@@ -67,7 +67,7 @@ impl StandIn {
 
     /// Begins an attempt, with the time at which each of its steps began in the recording.
     pub(super) fn begin(&self, step_times: Vec<Millis>) {
-        *self.state.lock() = State { step_times, ..State::default() };
+        *self.state.lock() = AttemptState { step_times, ..AttemptState::default() };
     }
 
     pub(super) fn reach(&self, step: u32) {
@@ -117,7 +117,7 @@ impl StandIn {
     }
 }
 
-impl State {
+impl AttemptState {
     /// The most alike. Of those, the next from the time of this step, or else the latest before it.
     fn choose(&self, key: &str, candidates: &[Saved], url: &str, data: &str) -> Option<usize> {
         let began = self.step_times.get((self.step as usize).saturating_sub(1)).copied();

@@ -8,33 +8,33 @@ use super::{Store, to_json};
 use crate::RowOutcome;
 
 /// `schema-3.sql` says what each is.
-pub(crate) struct Receipt {
+pub(crate) struct DispatchRecord {
     pub key: String,
     pub place: String,
     pub has_arrived: bool,
 }
 
 impl Store {
-    pub(crate) fn receipt(&self, job: &str) -> Result<Option<Receipt>> {
+    pub(crate) fn dispatch_of(&self, job: &str) -> Result<Option<DispatchRecord>> {
         let sql = "SELECT key, place, has_arrived FROM handovers WHERE job = ?";
-        let receipts = self.query(sql, [job], |row| {
-            Ok(Receipt { key: row.get(0)?, place: row.get(1)?, has_arrived: row.get(2)? })
+        let records = self.query(sql, [job], |row| {
+            Ok(DispatchRecord { key: row.get(0)?, place: row.get(1)?, has_arrived: row.get(2)? })
         });
-        Ok(receipts?.pop())
+        Ok(records?.pop())
     }
 
-    pub(crate) fn keep_receipt(&self, job: &str, receipt: &Receipt) -> Result<()> {
-        let Receipt { key, place, has_arrived } = receipt;
+    pub(crate) fn save_dispatch(&self, job: &str, record: &DispatchRecord) -> Result<()> {
+        let DispatchRecord { key, place, has_arrived } = record;
         let sql = "INSERT OR REPLACE INTO handovers VALUES (?, ?, ?, ?)";
         self.execute(sql, params![job, key, place, has_arrived]).map(drop)
     }
 
-    pub(crate) fn drop_receipt(&self, job: &str) -> Result<()> {
+    pub(crate) fn remove_dispatch(&self, job: &str) -> Result<()> {
         self.execute("DELETE FROM handovers WHERE job = ?", [job]).map(drop)
     }
 
     /// Each job that is elsewhere, once with each of its kinds, and its place.
-    pub(crate) fn jobs_elsewhere(&self) -> Result<Vec<(String, String, String)>> {
+    pub(crate) fn dispatched_jobs(&self) -> Result<Vec<(String, String, String)>> {
         let sql = "SELECT job, job, place FROM handovers
             UNION SELECT job, kind, place FROM batch_kinds JOIN handovers USING (job)";
         self.query(sql, [], |row| row.try_into())

@@ -77,7 +77,9 @@ impl Gate {
                 };
                 gate.journal.settle(record, outcome, status, detail.as_deref(), took_effect)
             }
-            Entry::TookEffect(record, took_effect) => gate.journal.rule_on(record, took_effect),
+            Entry::TookEffect(record, took_effect) => {
+                gate.journal.set_took_effect(record, took_effect)
+            }
             Entry::Spent(keys) => gate.journal.note_spent(position, &keys),
             Entry::Note(text) => {
                 (gate.asker.progress)(Progress::Note(gate.progress_masker().mask(&text)));

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::Seat;
+use super::RowContext;
 use crate::{Answer, Question, Subject};
 
 /// A person can approve only what they are shown, so further rows get a further question.
@@ -27,10 +27,10 @@ pub struct BatchRows {
 }
 
 #[derive(Default)]
-pub(super) struct Asking {
+pub(super) struct BatchApprovals {
     /// A terminal can show one question at a time.
     turn: tokio::sync::Mutex<()>,
-    approved: Mutex<HashMap<Place, Vec<Approval>>>,
+    approved: Mutex<HashMap<GateVisit, Vec<Approval>>>,
     is_refused: AtomicBool,
 }
 
@@ -38,20 +38,20 @@ pub(super) struct Asking {
 type Approval = (String, HashSet<usize>);
 
 /// A gate's name, its step, its site, and how often the row has come to it before.
-type Place = (String, u32, String, u32);
+type GateVisit = (String, u32, String, u32);
 
 #[derive(Default)]
-pub(super) struct Asked {
+pub(super) struct RowQuestions {
     visits: HashMap<(String, u32), u32>,
-    pub has_troubled_person: bool,
+    pub has_asked_person: bool,
     /// Its earlier visits are not counted, so no answer for the table fits it.
     pub is_resumed: bool,
 }
 
 /// One question's way through its batch.
 pub(crate) struct Turn<'a> {
-    seat: &'a Seat,
-    place: Option<Place>,
+    row_context: &'a RowContext,
+    visit: Option<GateVisit>,
     /// The entries that the question shows.
     shown: Vec<usize>,
     /// The answer that a person has given already.
@@ -59,40 +59,40 @@ pub(crate) struct Turn<'a> {
     _turn: Option<tokio::sync::MutexGuard<'a, ()>>,
 }
 
-impl Asking {
+impl BatchApprovals {
     /// Whether a person has said no to a table.
     pub fn is_refused(&self) -> bool {
         self.is_refused.load(Ordering::Relaxed)
     }
 }
 
-impl Seat {
+impl RowContext {
     pub async fn turn(&self, subject: &Subject, step: u32) -> Turn<'_> {
-        let (asking, place) = (&self.batch.asking, self.place_of(subject, step));
+        let (approvals, visit) = (&self.batch.approvals, self.visit_of(subject, step));
         let mut turn =
-            Turn { seat: self, place, shown: vec![self.index], answer: None, _turn: None };
+            Turn { row_context: self, visit, shown: vec![self.index], answer: None, _turn: None };
         turn.answer = turn.earlier_answer();
         if turn.answer.is_none() {
-            turn._turn = Some(asking.turn.lock().await);
+            turn._turn = Some(approvals.turn.lock().await);
             turn.answer = turn.earlier_answer();
         }
         if turn.answer.is_none() {
-            self.asked.lock().has_troubled_person = true;
+            self.questions.lock().has_asked_person = true;
             turn.shown.extend(turn.others());
         }
         turn
     }
 
     /// Only a declared gate can be approved ahead, and neither a repaired step nor a page that has changed.
-    fn place_of(&self, subject: &Subject, step: u32) -> Option<Place> {
+    fn visit_of(&self, subject: &Subject, step: u32) -> Option<GateVisit> {
         let Subject::Step { gate: Some(gate), site, is_repaired: false, is_repeat: false, .. } =
             subject
         else {
             return None;
         };
-        let mut asked = self.asked.lock();
-        let asks_once = self.batch.settings.asks_once && !asked.is_resumed;
-        let visits = asked.visits.entry((gate.clone(), step)).or_default();
+        let mut questions = self.questions.lock();
+        let asks_once = self.batch.settings.asks_once && !questions.is_resumed;
+        let visits = questions.visits.entry((gate.clone(), step)).or_default();
         *visits += 1;
         asks_once.then(|| (gate.clone(), step, site.clone(), *visits))
     }
@@ -100,36 +100,38 @@ impl Seat {
 
 impl Turn<'_> {
     fn earlier_answer(&self) -> Option<Answer> {
-        let asking = &self.seat.batch.asking;
-        if asking.is_refused() {
+        let approvals = &self.row_context.batch.approvals;
+        if approvals.is_refused() {
             return Some(Answer::No("the answer for the whole table".into()));
         }
-        let approved = asking.approved.lock();
+        let approved = approvals.approved.lock();
         let (by, _) = approved
-            .get(self.place.as_ref()?)?
+            .get(self.visit.as_ref()?)?
             .iter()
-            .find(|(_, rows)| rows.contains(&self.seat.index))?;
+            .find(|(_, rows)| rows.contains(&self.row_context.index))?;
         Some(Answer::Yes(by.clone()))
     }
 
     /// The unfinished rows that have no answer at this place yet.
     fn others(&self) -> Vec<usize> {
-        let (batch, Some(place)) = (&self.seat.batch, &self.place) else { return Vec::new() };
-        let (tally, approved) = (batch.tally.lock(), batch.asking.approved.lock());
+        let (batch, Some(visit)) = (&self.row_context.batch, &self.visit) else {
+            return Vec::new();
+        };
+        let (progress, approved) = (batch.progress.lock(), batch.approvals.approved.lock());
         let is_open = |index: &usize| {
             let size: usize =
                 batch.entries[*index].row.params.iter().map(|(_, value)| value.len()).sum();
-            *index != self.seat.index
-                && !tally.is_settled[*index]
+            *index != self.row_context.index
+                && !progress.is_settled[*index]
                 && size <= MAX_ROW_BYTES
-                && approved.get(place).into_iter().flatten().all(|(_, rows)| !rows.contains(index))
+                && approved.get(visit).into_iter().flatten().all(|(_, rows)| !rows.contains(index))
         };
         (0..batch.entries.len()).filter(is_open).take(MAX_ROWS - 1).collect()
     }
 
     /// Leaves the rows that do not fit in so much JSON to a further question.
     pub fn cut_to(&mut self, bytes: usize) {
-        let (entries, mut total) = (&self.seat.batch.entries, 0);
+        let (entries, mut total) = (&self.row_context.batch.entries, 0);
         let fitting = self.shown.iter().take_while(|index| {
             let row = &entries[**index].row;
             total += serde_json::json!([row.number, row.params]).to_string().len();
@@ -139,7 +141,8 @@ impl Turn<'_> {
     }
 
     pub fn rows(&self) -> BatchRows {
-        let (entries, masker) = (&self.seat.batch.entries, &self.seat.batch.vault.masker);
+        let (entries, masker) =
+            (&self.row_context.batch.entries, &self.row_context.batch.vault.masker);
         let row = |index: &usize| {
             let row = &entries[*index].row;
             (
@@ -148,26 +151,28 @@ impl Turn<'_> {
             )
         };
         BatchRows {
-            row: entries[self.seat.index].row.number,
+            row: entries[self.row_context.index].row.number,
             rows: self.shown.iter().map(row).collect(),
         }
     }
 
     /// Keeps a person's answer for the other rows that they were shown.
-    pub fn hear(self, question: &Question, answer: Option<&Answer>) {
-        let (asking, Some(place)) = (&self.seat.batch.asking, self.place) else { return };
+    pub fn remember(self, question: &Question, answer: Option<&Answer>) {
+        let (approvals, Some(visit)) = (&self.row_context.batch.approvals, self.visit) else {
+            return;
+        };
         match answer.filter(|_| self.answer.is_none() && self.shown.len() > 1) {
             Some(Answer::Yes(by)) => {
                 let by =
                     format!("{by}, for {} rows in the question {}", self.shown.len(), question.id);
-                asking
+                approvals
                     .approved
                     .lock()
-                    .entry(place)
+                    .entry(visit)
                     .or_default()
                     .push((by, self.shown.into_iter().collect()));
             }
-            Some(Answer::No(_)) => asking.is_refused.store(true, Ordering::Relaxed),
+            Some(Answer::No(_)) => approvals.is_refused.store(true, Ordering::Relaxed),
             _ => {}
         }
     }

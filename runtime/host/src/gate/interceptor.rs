@@ -12,7 +12,7 @@ use url::Url;
 use super::Gate;
 use super::ask::Decision;
 use super::routes::Routed;
-use super::write::{InFlight, Tracked};
+use super::write::{InFlightWrite, TrackedRequest};
 use crate::store::WriteKind;
 use crate::{Answer, Macro, Subject};
 
@@ -43,7 +43,7 @@ impl Warden for Gate {
             paused.request =
                 Request::message(url, paused.request.body().bytes.clone(), MessageCause::Press);
         }
-        let request = Tracked::new(self, paused, route);
+        let request = TrackedRequest::new(self, paused, route);
         let mut next = self.report(&request, false);
         loop {
             next = match next {
@@ -53,13 +53,13 @@ impl Warden for Gate {
                     self.apply(Event::RequestDecided(&request.paused.id, decision))
                 }
                 Next::Ask(reason) => match &self.rules.browsing {
-                    Some(browsing) => return self.hold_in_session(browsing, request, reason).await,
+                    Some(session) => return self.hold_in_session(session, request, reason).await,
                     None => {
                         let decision = self.hold(&request, reason).await;
                         self.take_decision(&request, decision)
                     }
                 },
-                next => return self.carry_out(request, next).await,
+                next => return self.apply_verdict(request, next).await,
             };
         }
     }
@@ -99,13 +99,13 @@ impl Gate {
             .as_ref()
             .filter(|_| !paused.request.is_message() && self.machine(is_open))
         {
-            Some(browsing) => browsing.routes.lock().apply(&mut paused.request),
+            Some(session) => session.routes.lock().apply(&mut paused.request),
             None => Routed::Passed(None),
         }
     }
 
     /// Anything but a verdict that lets the request out refuses it.
-    pub(super) async fn carry_out(&self, request: Tracked, next: Next) -> Verdict {
+    pub(super) async fn apply_verdict(&self, request: TrackedRequest, next: Next) -> Verdict {
         let authority = match next {
             Next::Pass => None,
             Next::Release(authority) => Some(authority),
@@ -121,19 +121,20 @@ impl Gate {
             (release.headers, release.removed_headers) = (added_headers, removed_headers);
         }
         let is_once = authority.is_some_and(Authority::is_once);
-        release.once = is_once.then(|| self.state.borrow().step.patience);
+        release.once = is_once.then(|| self.state.borrow().step.response_timeout);
         let listeners = if own.is_message() {
             [None, None]
         } else {
-            [self.har.watcher(own), self.response_keeper(own)]
+            [self.har.watcher(own), self.response_watcher(own)]
         };
-        let write = authority.map(|authority| Box::new(InFlight::new(request, authority)) as _);
+        let write =
+            authority.map(|authority| Box::new(InFlightWrite::new(request, authority)) as _);
         release.watchers.extend(write.into_iter().chain(listeners.into_iter().flatten()));
         Verdict::Send(release)
     }
 
     /// Saved responses stand in for the server, and the write lives as any other.
-    async fn play_back(&self, request: Tracked, authority: Option<Authority>) -> Verdict {
+    async fn play_back(&self, request: TrackedRequest, authority: Option<Authority>) -> Verdict {
         use refrain_browser::{Outcome, Watcher};
         let own = &request.paused.request;
         let Some(response) =
@@ -149,22 +150,22 @@ impl Gate {
             }
             return Verdict::Refuse;
         };
-        let (keeper, outcome) = (self.response_keeper(own), Outcome::Answered(response.clone()));
+        let (watcher, outcome) = (self.response_watcher(own), Outcome::Answered(response.clone()));
         if let Some(authority) = authority {
-            let mut write = Box::new(InFlight::new(request, authority));
+            let mut write = Box::new(InFlightWrite::new(request, authority));
             if !write.before_leaving().await {
                 return Verdict::Refuse;
             }
             write.settled(&outcome);
         }
-        keeper.into_iter().for_each(|keeper| keeper.settled(&outcome));
+        watcher.into_iter().for_each(|watcher| watcher.settled(&outcome));
         Verdict::Answer(response)
     }
 
-    fn refuse(&self, request: &Tracked, refusal: Refusal) -> Verdict {
+    fn refuse(&self, request: &TrackedRequest, refusal: Refusal) -> Verdict {
         let paused = &request.paused;
-        if let Some(browsing) = &self.rules.browsing {
-            browsing.tell_refusal(request, &refusal);
+        if let Some(session) = &self.rules.browsing {
+            session.tell_refusal(request, &refusal);
         }
         let kind = match refusal {
             Refusal::Stopped => None,
@@ -201,8 +202,8 @@ impl Gate {
         {
             return;
         }
-        if let Some(browsing) = &self.rules.browsing {
-            browsing.tell(format!("Blocked {}", self.progress_masker().mask(&what)));
+        if let Some(session) = &self.rules.browsing {
+            session.tell(format!("Blocked {}", self.progress_masker().mask(&what)));
         }
         self.log(format!("blocked {what}"));
     }
@@ -217,7 +218,7 @@ impl Gate {
         let url = &paused.request.url;
         if let Some(site) = SitePattern::of(url).filter(|_| self.is_learning())
             && let subject = (Subject::Site { site: url.origin().ascii_serialization() })
-            && let Some(Answer::Yes(_)) = self.put(subject, None, None).await?
+            && let Some(Answer::Yes(_)) = self.ask(subject, None, None).await?
         {
             self.learned.lock().sites.push(site);
             return Ok(());
@@ -225,7 +226,7 @@ impl Gate {
         Err(Error::new(Code::SiteDenied, "no one has added the site"))
     }
 
-    async fn hold(&self, request: &Tracked, reason: HoldReason) -> Decision {
+    async fn hold(&self, request: &TrackedRequest, reason: HoldReason) -> Decision {
         let step = self.state.borrow().step.number;
         let decision = match self.join_question(request, reason).await {
             Ok((_, deciding)) => deciding.await,
@@ -237,8 +238,8 @@ impl Gate {
         }
     }
 
-    async fn follow_yes(&self, request: &Tracked, step: u32) -> Result<()> {
-        self.tell_witness(&request.name).await?;
+    async fn follow_yes(&self, request: &TrackedRequest, step: u32) -> Result<()> {
+        self.log_intent_remotely(&request.name).await?;
         // A write that is declared somewhere has nothing to teach the flow.
         let own = &request.paused.request;
         let is_new = |machine: &Machine| {

@@ -8,9 +8,9 @@ use async_trait::async_trait;
 use refrain_language::{Code, Error, ParamType, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Seat;
+use super::RowContext;
 use crate::run::{job_of, prepare};
-use crate::store::Receipt;
+use crate::store::DispatchRecord;
 use crate::{
     Answer, Approver, Finished, Host, Macro, Question, RowOutcome, RowStatus, RunOptions, Store,
     new_id,
@@ -20,15 +20,15 @@ use crate::{
 const MAX_TABLE_BYTES: usize = 128 << 10;
 
 #[async_trait]
-pub trait Courier: Send + Sync {
+pub trait Dispatcher: Send + Sync {
     /// Has the row done elsewhere, or finds what became of it there. It is given the same key until
     /// the row is finished or known to have written nothing. After an error, neither is known.
-    async fn carry(&self, row: &Handover<'_>) -> Result<Delivery>;
+    async fn carry(&self, row: &RemoteJob<'_>) -> Result<RemoteOutcome>;
 }
 
-/// One row, as a [`Courier`] is given it.
+/// One row, as a [`Dispatcher`] is given it.
 #[non_exhaustive]
-pub struct Handover<'a> {
+pub struct RemoteJob<'a> {
     pub code: &'a Macro,
     pub options: &'a RunOptions,
     /// A batch's row has the same one on every machine.
@@ -42,7 +42,7 @@ pub struct Handover<'a> {
 /// How a row ended on another machine.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Delivery {
+pub struct RemoteOutcome {
     pub outcome: RowOutcome,
     /// A write that must not be repeated has left, or may have.
     pub has_written: bool,
@@ -54,30 +54,30 @@ pub struct Delivery {
     pub preview: Option<Question>,
 }
 
-impl Delivery {
+impl RemoteOutcome {
     pub fn is_finished(&self) -> bool {
         matches!(self.outcome.status, RowStatus::Done | RowStatus::Skipped) && !self.is_rehearsal
     }
 }
 
-impl Handover<'_> {
+impl RemoteJob<'_> {
     /// To be called before the row is sent to `place`, and again once it has arrived.
     pub fn note(&self, place: &str, has_arrived: bool) -> Result<()> {
-        if !has_arrived && self.receipt()?.is_some() {
+        if !has_arrived && self.record()?.is_some() {
             return Ok(());
         }
-        let receipt = Receipt { key: self.key.clone(), place: place.into(), has_arrived };
-        self.store.keep_receipt(self.job, &receipt)
+        let record = DispatchRecord { key: self.key.clone(), place: place.into(), has_arrived };
+        self.store.save_dispatch(self.job, &record)
     }
 
     /// Where the row was last sent, unless what `place` has of it tells how that ended.
     pub fn lost_at(&self, place: &str, has_record: bool) -> Result<Option<String>> {
-        let is_lost = |own: &Receipt| own.place != place || (own.has_arrived && !has_record);
-        Ok(self.receipt()?.filter(is_lost).map(|own| own.place))
+        let is_lost = |own: &DispatchRecord| own.place != place || (own.has_arrived && !has_record);
+        Ok(self.record()?.filter(is_lost).map(|own| own.place))
     }
 
-    fn receipt(&self) -> Result<Option<Receipt>> {
-        Ok(self.store.receipt(self.job)?.filter(|own| own.key == self.key))
+    fn record(&self) -> Result<Option<DispatchRecord>> {
+        Ok(self.store.dispatch_of(self.job)?.filter(|own| own.key == self.key))
     }
 
     /// The file of each `file` parameter, be it given or a default.
@@ -97,11 +97,11 @@ impl Handover<'_> {
         is_in_order: bool,
         elsewhere: &dyn Approver,
     ) -> Result<Answer> {
-        let Some(seat) = &self.options.seat else {
+        let Some(row_context) = &self.options.row_context else {
             return self.options.approver.ask(&question).await;
         };
-        seat.asked.lock().is_resumed |= !is_in_order;
-        let mut turn = seat.turn(&question.subject, question.step).await;
+        row_context.questions.lock().is_resumed |= !is_in_order;
+        let mut turn = row_context.turn(&question.subject, question.step).await;
         turn.cut_to(MAX_TABLE_BYTES);
         if let Some(answer) = turn.answer.clone() {
             return Ok(answer);
@@ -115,48 +115,50 @@ impl Handover<'_> {
             answer = self.options.approver.ask(&question) => answer?,
             answer = elsewhere.ask(&question), if is_table => answer?,
         };
-        turn.hear(&question, Some(&answer));
+        turn.remember(&question, Some(&answer));
         Ok(answer)
     }
 }
 
 impl Host {
-    pub(super) async fn hand_over(
+    pub(super) async fn dispatch(
         &self,
-        courier: &dyn Courier,
+        dispatcher: &dyn Dispatcher,
         code: &Macro,
         options: &RunOptions,
         job: &str,
-    ) -> Result<Delivery> {
-        let row = options.seat.as_deref().map(Seat::number);
+    ) -> Result<RemoteOutcome> {
+        let row = options.row_context.as_deref().map(RowContext::number);
         // A single run is done anew each time, once the last one is known to have ended.
-        let earlier = self.store.receipt(job)?;
+        let earlier = self.store.dispatch_of(job)?;
         let has_file = code.manifest().params.values().any(|own| own.kind == ParamType::File);
-        let key = match (earlier.as_ref().filter(|_| !options.again), &options.seat) {
-            (Some(receipt), _) => receipt.key.clone(),
+        let key = match (earlier.as_ref().filter(|_| !options.again), &options.row_context) {
+            (Some(record), _) => record.key.clone(),
             // Its job names the file's path, which differs from machine to machine.
-            (None, Some(seat)) if has_file => seat.batch.entries[seat.index].keys.written.clone(),
+            (None, Some(row_context)) if has_file => {
+                row_context.batch.entries[row_context.index].keys.written.clone()
+            }
             (None, Some(_)) => job.into(),
             (None, None) => new_id() + &new_id(),
         };
-        let handover = Handover { code, options, key, row, store: &self.store, job };
-        let delivery = courier.carry(&handover).await?;
+        let remote_job = RemoteJob { code, options, key, row, store: &self.store, job };
+        let delivery = dispatcher.carry(&remote_job).await?;
         if delivery.is_finished() {
             self.store.finish_row(job, &delivery.outcome)?;
-            self.store.drop_receipt(job)?;
+            self.store.remove_dispatch(job)?;
         } else if !delivery.has_written {
             match earlier.filter(|_| options.again) {
                 // Starting over has changed nothing, so the earlier try still counts.
-                Some(receipt) => self.store.keep_receipt(job, &receipt)?,
-                None => self.store.drop_receipt(job)?,
+                Some(record) => self.store.save_dispatch(job, &record)?,
+                None => self.store.remove_dispatch(job)?,
             }
         }
         Ok(delivery)
     }
 
-    pub(crate) async fn run_elsewhere(
+    pub(crate) async fn run_remotely(
         &self,
-        courier: &dyn Courier,
+        dispatcher: &dyn Dispatcher,
         code: &Macro,
         options: &RunOptions,
     ) -> Result<Finished> {
@@ -171,8 +173,8 @@ impl Host {
             }
             _ => error,
         })?;
-        let Delivery { outcome, preview, .. } =
-            self.hand_over(courier, code, options, &job).await?;
+        let RemoteOutcome { outcome, preview, .. } =
+            self.dispatch(dispatcher, code, options, &job).await?;
         let is_interrupted = outcome.status == RowStatus::NotRun && preview.is_none();
         let interrupted = || Error::new(Code::Interrupted, "the run was interrupted");
         let error = outcome.error.or(is_interrupted.then(interrupted));
@@ -197,7 +199,7 @@ impl Host {
     }
 }
 
-pub(crate) fn handed_over(place: &str) -> Error {
+pub(crate) fn already_dispatched(place: &str) -> Error {
     let why = format!("a job with these parameters was handed to {place}, and may have written");
     Error::new(Code::NeedsResume, why)
         .hint("Give the command that sent it there again, to learn how it ended.")

@@ -6,45 +6,45 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use refrain_language::{Code, Error, Result};
 
-use super::entries::Entry;
+use super::entries::RowEntry;
 use super::pool::Pool;
 use super::setup::SetUps;
-use super::{Batch, BatchSettings, Delivery, Row, RowOutcome, Shared, Tally};
+use super::{Batch, BatchProgress, BatchSettings, BatchState, RemoteOutcome, Row, RowOutcome};
 use crate::run::prepare;
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
-use crate::store::{RowKeys, STATION_JOB, WriteRecord};
-use crate::{Host, Macro, RunOptions, Witness, new_id};
+use crate::store::{RowKeys, WORKER_JOB, WriteRecord};
+use crate::{Host, Macro, RemoteIntentLog, RunOptions, new_id};
 
 /// The batches whose code, secrets and sign-ins are kept ready.
-const MAX_KITS: usize = 8;
+const MAX_PREPARED: usize = 8;
 /// No one is there to answer a secret's command, and the other rows wait for it.
 const SECRETS_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// The other end of a [`Courier`](crate::Courier).
-pub struct Station {
+/// The other end of a [`Dispatcher`](crate::Dispatcher).
+pub struct JobWorker {
     host: Arc<Host>,
     pool: Arc<Pool>,
     trusts_all: bool,
     /// The one that was used last comes last.
-    kits: tokio::sync::Mutex<IndexMap<String, Kit>>,
+    cache: tokio::sync::Mutex<IndexMap<String, PreparedMacro>>,
 }
 
 #[derive(Clone)]
-struct Kit {
+struct PreparedMacro {
     loaded: Loaded,
     vault: Vault,
     setups: Arc<SetUps>,
 }
 
-impl Station {
+impl JobWorker {
     /// Fails if no browser can be started with these options.
     pub async fn open(host: Arc<Host>, options: &RunOptions) -> Result<Self> {
         let pool = Arc::new(Pool::new(Duration::ZERO));
         if options.launch.profile.is_none() {
             pool.browser(&options.launch).await?;
         }
-        Ok(Self { host, pool, trusts_all: false, kits: Default::default() })
+        Ok(Self { host, pool, trusts_all: false, cache: Default::default() })
     }
 
     /// Lets it run macros that have no grant in the host's store, with all that they ask for.
@@ -60,47 +60,51 @@ impl Station {
         batch: &str,
         number: u32,
         mut options: RunOptions,
-        witness: Arc<dyn Witness>,
-    ) -> Delivery {
-        (options.witness, options.is_trusted) = (Some(witness), self.trusts_all);
-        let kit = match options.cancel.run_until_cancelled(self.kit(code, batch, &options)).await {
-            None => return Delivery::default(),
-            Some(Ok(kit)) => kit,
-            Some(Err(error)) => {
-                return Delivery { outcome: RowOutcome::failed(None, error), ..Default::default() };
-            }
-        };
+        intent_log: Arc<dyn RemoteIntentLog>,
+    ) -> RemoteOutcome {
+        (options.intent_log, options.is_trusted) = (Some(intent_log), self.trusts_all);
+        let prepared =
+            match options.cancel.run_until_cancelled(self.prepared(code, batch, &options)).await {
+                None => return RemoteOutcome::default(),
+                Some(Ok(prepared)) => prepared,
+                Some(Err(error)) => {
+                    return RemoteOutcome {
+                        outcome: RowOutcome::failed(None, error),
+                        ..Default::default()
+                    };
+                }
+            };
         // Only the sender knows which row this is, so no run in this store is an earlier try at it.
         let keys =
-            RowKeys { job: format!("{STATION_JOB}{}{}", new_id(), new_id()), ..RowKeys::default() };
+            RowKeys { job: format!("{WORKER_JOB}{}{}", new_id(), new_id()), ..RowKeys::default() };
         let job = keys.job.clone();
         let row = Row { number, params: std::mem::take(&mut options.params), rest: String::new() };
-        let shared = Arc::new(Shared {
+        let shared = Arc::new(BatchState {
             digest: code.digest().into(),
-            loaded: kit.loaded,
-            vault: kit.vault,
+            loaded: prepared.loaded,
+            vault: prepared.vault,
             pool: self.pool.clone(),
             settings: BatchSettings::default(),
-            entries: vec![Entry { row, keys, blocker: None }],
-            asking: Default::default(),
-            setups: kit.setups.clone(),
-            tally: Tally { is_settled: vec![false], ..Tally::default() }.into(),
+            entries: vec![RowEntry { row, keys, blocker: None }],
+            approvals: Default::default(),
+            setups: prepared.setups.clone(),
+            progress: BatchProgress { is_settled: vec![false], ..BatchProgress::default() }.into(),
         });
         let (cancel, is_dry_run) = (options.cancel.clone(), options.dry_run);
-        if cancel.run_until_cancelled(kit.setups.admit()).await.is_none() {
-            kit.setups.open();
-            return Delivery::default();
+        if cancel.run_until_cancelled(prepared.setups.admit()).await.is_none() {
+            prepared.setups.open();
+            return RemoteOutcome::default();
         }
         let batch = Batch { host: &self.host, code, options, shared, _lock: None };
         let outcome = batch.run_row(0).await;
-        kit.setups.open();
+        prepared.setups.open();
         // A journal that cannot be read may hold a write that took effect.
         let (has_written, is_partly_done) = self.writes_of(&job).map_or((true, true), |writes| {
             (!writes.is_empty(), writes.iter().any(|write| write.took_effect == Some(true)))
         });
-        let preview = batch.shared.tally.lock().end.preview.take();
+        let preview = batch.shared.progress.lock().end.preview.take();
         let is_rehearsal = is_dry_run && !has_written;
-        Delivery { outcome, has_written, is_partly_done, is_rehearsal, preview }
+        RemoteOutcome { outcome, has_written, is_partly_done, is_rehearsal, preview }
     }
 
     pub async fn close(&self) {
@@ -120,16 +124,21 @@ impl Station {
             .collect())
     }
 
-    async fn kit(&self, code: &Macro, batch: &str, options: &RunOptions) -> Result<Kit> {
+    async fn prepared(
+        &self,
+        code: &Macro,
+        batch: &str,
+        options: &RunOptions,
+    ) -> Result<PreparedMacro> {
         // Before its secrets are fetched.
         if !self.trusts_all {
             prepare::check_grants(&self.host.store, code)?;
         }
         prepare::check_options(code.manifest(), options)?;
         let key = serde_json::json!([batch, code.digest(), options.base]).to_string();
-        let mut kits = self.kits.lock().await;
-        let kit = match kits.shift_remove(&key) {
-            Some(kit) => kit,
+        let mut cache = self.cache.lock().await;
+        let prepared = match cache.shift_remove(&key) {
+            Some(prepared) => prepared,
             None => {
                 // Compiling can take long enough for the rows that are under way to seem lost.
                 let (host, own) = (self.host.clone(), code.clone());
@@ -141,7 +150,7 @@ impl Station {
                     Error::new(Code::Secret, format!("the secrets did not come in {seconds} s"))
                         .hint("Unlock the keychain, and see that no secret's command waits for an answer.")
                 };
-                Kit {
+                PreparedMacro {
                     loaded: loaded
                         .map_err(|error| Error::new(Code::Macro, error.to_string()))??,
                     vault: tokio::time::timeout(SECRETS_TIMEOUT, opening).await.map_err(late)??,
@@ -149,10 +158,10 @@ impl Station {
                 }
             }
         };
-        if kits.len() == MAX_KITS {
-            kits.shift_remove_index(0);
+        if cache.len() == MAX_PREPARED {
+            cache.shift_remove_index(0);
         }
-        kits.insert(key, kit.clone());
-        Ok(kit)
+        cache.insert(key, prepared.clone());
+        Ok(prepared)
     }
 }

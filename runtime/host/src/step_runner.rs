@@ -3,20 +3,20 @@
 mod check;
 pub(crate) mod downloads;
 mod handlers;
-mod looking;
-mod tally;
+mod host_steps;
+mod position;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+pub(crate) use position::RunPosition;
 use refrain_browser::{Checkpoint, Context, Deadline, Done};
 use refrain_language::{
     Action, Code, Error, Handler, Operation, Reading, Result, Step, Target, Ticket, Value,
 };
-pub(crate) use tally::Tally;
 
-use crate::call::{Answerer, Call, Reply};
+use crate::call::{Call, CallHandler, Reply};
 use crate::gate::{Gate, StepGate};
 use crate::secrets::{hide_console_paths, hide_sent_values};
 use crate::store::Moment;
@@ -25,16 +25,16 @@ use crate::{Masker, Progress, now_ms};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const OPTIONAL_TIMEOUT: Duration = Duration::from_secs(2);
 /// A payment's answer is worth a longer wait than an element is.
-const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) const RESTORE_TIMEOUT: Duration = Duration::from_secs(30);
-const PICTURE_INTERVAL: Duration = Duration::from_millis(500);
+const SCREENSHOT_INTERVAL: Duration = Duration::from_millis(500);
 
-pub(crate) struct Pilot<'a> {
+pub(crate) struct StepRunner<'a> {
     pub gate: &'a Gate,
     pub context: &'a Context,
     /// Where downloads are kept.
     pub downloads: PathBuf,
-    pub tally: Tally,
+    pub tally: RunPosition,
     /// How many the macro has asked for.
     pub screenshots: u32,
     /// The page at the failure that the macro is cleaning up after.
@@ -43,7 +43,7 @@ pub(crate) struct Pilot<'a> {
     pub file: Option<Vec<u8>>,
     /// An agent can read the pictures and files that steps make.
     pub is_for_agent: bool,
-    pictured: Instant,
+    last_screenshot: Instant,
     /// Which of the watched targets the latest step gave way to.
     gave_way: Option<usize>,
     /// The handlers whose targets did not go away.
@@ -51,7 +51,7 @@ pub(crate) struct Pilot<'a> {
 }
 
 #[async_trait]
-impl Answerer for Pilot<'_> {
+impl CallHandler for StepRunner<'_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         self.gate.check()?;
         let (journal, progress) = (&self.gate.journal, &self.gate.asker.progress);
@@ -70,8 +70,8 @@ impl Answerer for Pilot<'_> {
                 if let (Err(error), Some(_)) = (&result, &self.tally.failing) {
                     self.gate.note(&format!("the clean-up failed too: {error}"));
                 }
-                if result.is_ok() && self.pictured.elapsed() > PICTURE_INTERVAL {
-                    self.picture().await;
+                if result.is_ok() && self.last_screenshot.elapsed() > SCREENSHOT_INTERVAL {
+                    self.update_dashboard().await;
                 }
                 result
             }
@@ -112,25 +112,25 @@ impl Answerer for Pilot<'_> {
     }
 }
 
-impl<'a> Pilot<'a> {
+impl<'a> StepRunner<'a> {
     pub fn new(gate: &'a Gate, context: &'a Context, downloads: PathBuf) -> Self {
         Self {
             gate,
             context,
             downloads,
-            tally: Tally::default(),
+            tally: RunPosition::default(),
             screenshots: 0,
             failed_page: None,
             file: None,
             is_for_agent: gate.rules.browsing.as_ref().is_some_and(|own| own.hides_questions),
-            pictured: Instant::now(),
+            last_screenshot: Instant::now(),
             gave_way: None,
             stuck: Vec::new(),
         }
     }
 
     /// Journals a step with the reply that another run had for it, and leaves the browser alone.
-    pub async fn stand_in(&mut self, call: &Call, reply: Reply) -> Result<Reply> {
+    pub async fn journal_reply(&mut self, call: &Call, reply: Reply) -> Result<Reply> {
         let (position, number) = self.tally.count(call);
         let reply = Reply { at_ms: now_ms(), ..reply };
         let record = self.begin_call(position, number, call).await?;
@@ -146,7 +146,7 @@ impl<'a> Pilot<'a> {
     async fn end_call(&self, record: i64, reply: &Reply) -> Result<()> {
         let journal = &self.gate.journal;
         // A live session's journal keeps no value.
-        let kept = match journal.is_live && reply.result.is_ok() {
+        let kept = match journal.is_session && reply.result.is_ok() {
             true => Reply { result: Ok(Value::Null), at_ms: reply.at_ms },
             false => journal.masker.conceal_reply(reply),
         };
@@ -165,21 +165,21 @@ impl<'a> Pilot<'a> {
     pub async fn restore(&self, checkpoint: &Checkpoint) -> Result<()> {
         let (gate, deadline) = (self.gate, Deadline::after(RESTORE_TIMEOUT));
         let (position, step) =
-            (self.tally.position.saturating_sub(1), self.tally.step.unwrap_or_default());
+            (self.tally.next_call.saturating_sub(1), self.tally.step.unwrap_or_default());
         gate.begin_step(position, step, String::new(), &deadline, RESTORE_TIMEOUT);
         gate.end_step(self.context.restore(checkpoint, &deadline).await).await
     }
 
     /// Keeps the page for a dashboard, if one is open. A live session has its screencast.
-    pub async fn picture(&mut self) {
+    pub async fn update_dashboard(&mut self) {
         let journal = &self.gate.journal;
-        if !journal.is_live
+        if !journal.is_session
             && journal.store.is_watched()
             && let Some(jpeg) = self.context.screenshot(&journal.masker.visible_forms()).await
         {
-            let _ = journal.store.save_latest_picture(&journal.run, &jpeg);
+            let _ = journal.store.save_latest_screenshot(&journal.run, &jpeg);
         }
-        self.pictured = Instant::now();
+        self.last_screenshot = Instant::now();
     }
 
     async fn step(
@@ -190,8 +190,8 @@ impl<'a> Pilot<'a> {
         watched: Vec<Target>,
     ) -> Result<Value> {
         let gate = self.gate;
-        let is_live = gate.rules.browsing.is_some();
-        let roles = match is_live {
+        let is_session = gate.rules.browsing.is_some();
+        let roles = match is_session {
             true => gate.rules.roles_on(&self.context.url()),
             false => gate.rules.roles_in(self.tally.callees()),
         };
@@ -224,33 +224,31 @@ impl<'a> Pilot<'a> {
             number,
             self.context.url(),
             &deadline,
-            timeout.filter(|_| !is_live).unwrap_or(DEFAULT_PATIENCE),
+            timeout.filter(|_| !is_session).unwrap_or(RESPONSE_TIMEOUT),
         );
         let gave_way = std::sync::OnceLock::new();
         let acting = async {
-            let mut overseer =
+            let mut hook =
                 StepGate::begin(gate, self.context, &roles, &resolved, writes, &deadline)?;
-            (overseer.is_for_agent, overseer.watched) =
+            (hook.is_for_agent, hook.watched) =
                 (self.is_for_agent, Some((&watched[..], &gave_way)));
             let mut done = Done::default();
-            match self.look(&resolved, &roles, &deadline).await? {
+            match self.perform_in_host(&resolved, &roles, &deadline).await? {
                 Some(value) => done.value = Some(value),
-                None => done = self.context.perform(&resolved, &deadline, &overseer).await?,
+                None => done = self.context.perform(&resolved, &deadline, &hook).await?,
             }
             // The page reacts to each answer, and may react with another write.
             let mut seen = ticketed;
-            let mut answered = gate.writes_answered(&deadline).await;
+            let mut answered = gate.await_responses(&deadline).await;
             while std::mem::replace(&mut seen, gate.ticketed()) != seen {
                 self.context.settle(&deadline).await?;
-                answered = gate.writes_answered(&deadline).await;
+                answered = gate.await_responses(&deadline).await;
             }
             let is_gated = matches!(step.options.ticket, Some(Ticket::Gate(_)));
             if answered.is_ok() && (is_gated || (step.options.ticket.is_none() && seen > ticketed))
             {
                 let _pause = deadline.pause();
-                self.context
-                    .await_message_effects(overseer.acted().unwrap_or_else(Instant::now))
-                    .await;
+                self.context.await_message_effects(hook.acted().unwrap_or_else(Instant::now)).await;
             }
             answered.map(|()| done)
         };
@@ -270,7 +268,7 @@ impl<'a> Pilot<'a> {
         };
         // The step is done whether or not the page can still be read.
         if (step.options.ticket.is_some() || gate.ticketed() > ticketed)
-            && !is_live
+            && !is_session
             && let Ok(checkpoint) = self.context.checkpoint().await
         {
             gate.journal.save_checkpoint(position, Moment::After, &checkpoint)?;
@@ -279,7 +277,7 @@ impl<'a> Pilot<'a> {
         if !is_leaving {
             check_page()?;
         }
-        self.take_in(number, step, done)
+        self.finish_step(number, step, done)
     }
 
     async fn explain(&self, error: Error) -> Error {
@@ -297,7 +295,7 @@ impl<'a> Pilot<'a> {
     }
 
     /// Reports and remembers what a step came across, and gives what the macro gets back.
-    fn take_in(&mut self, number: u32, step: &Step, mut done: Done) -> Result<Value> {
+    fn finish_step(&mut self, number: u32, step: &Step, mut done: Done) -> Result<Value> {
         let (gate, masker, files) = (self.gate, self.reply_masker(), self.file_masker());
         let is_answer = matches!(step.action, Action::Operate(Operation::ResponseBody { .. }));
         self.file =
@@ -314,7 +312,7 @@ impl<'a> Pilot<'a> {
         // Before it is journalled, as a journal that cannot be read back cannot be resumed.
         done.value
             .as_ref()
-            .filter(|_| !gate.journal.is_live)
+            .filter(|_| !gate.journal.is_session)
             .map(crate::sandbox::check_value)
             .transpose()?;
         if done.is_skipped {
@@ -345,7 +343,7 @@ impl<'a> Pilot<'a> {
         let value = done.value.unwrap_or_default();
         Ok(match step.action {
             Action::Read { what: Reading::Markdown, .. } => {
-                masker.mask_value(looking::markdown(&value, &masker)?)
+                masker.mask_value(host_steps::markdown(&value, &masker)?)
             }
             Action::Operate(Operation::SaveState) => files.mask_value(value),
             Action::Operate(Operation::Requests { .. }) if masker.has_guessable() => {

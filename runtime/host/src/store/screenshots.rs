@@ -24,7 +24,7 @@ impl Store {
         File::open(self.home.join("watched")).is_ok_and(|folder| folder.try_lock().is_err())
     }
 
-    pub(crate) fn save_latest_picture(&self, run: &str, jpeg: &[u8]) -> Result<()> {
+    pub(crate) fn save_latest_screenshot(&self, run: &str, jpeg: &[u8]) -> Result<()> {
         write_private(&self.run_folder(run).join("latest.jpg"), jpeg)
     }
 

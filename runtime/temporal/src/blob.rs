@@ -24,14 +24,14 @@ pub const MAX_BYTES: u64 = Macro::MAX_BYTES;
 const FRESH_FOR: Duration = Duration::from_secs(20 * 60);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct BlobRef {
     pub digest: String,
     size: usize,
 }
 
 /// What has been sent, and when.
 #[derive(Default)]
-pub struct Outbox(tokio::sync::Mutex<HashMap<String, Instant>>);
+pub struct BlobUploader(tokio::sync::Mutex<HashMap<String, Instant>>);
 
 #[workflow]
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl PieceWorkflow {
     }
 }
 
-impl Parcel {
+impl BlobRef {
     pub fn of_macro(code: &Macro) -> Self {
         Self { digest: code.digest().into(), size: code.bytes().len() }
     }
@@ -80,24 +80,24 @@ impl Parcel {
     }
 }
 
-impl Outbox {
+impl BlobUploader {
     pub async fn send(
         &self,
         server: &Server,
         queue: &str,
-        parcel: &Parcel,
+        blob: &BlobRef,
         bytes: &[u8],
     ) -> Result<()> {
         let mut sent = self.0.lock().await;
-        if sent.get(&parcel.digest).is_some_and(|at| at.elapsed() < FRESH_FOR) {
+        if sent.get(&blob.digest).is_some_and(|at| at.elapsed() < FRESH_FOR) {
             return Ok(());
         }
         for (index, piece) in bytes.chunks(PIECE_BYTES).enumerate() {
             server
-                .start((PIECE, &parcel.piece(index), queue), &BASE64_STANDARD.encode(piece), None)
+                .start((PIECE, &blob.piece(index), queue), &BASE64_STANDARD.encode(piece), None)
                 .await?;
         }
-        sent.insert(parcel.digest.clone(), Instant::now());
+        sent.insert(blob.digest.clone(), Instant::now());
         Ok(())
     }
 }

@@ -8,35 +8,36 @@ use refrain_language::{
 };
 use url::Url;
 
-use crate::gate::{Browsing, Role, Roles, Rules};
+use crate::gate::{Role, Roles, RunRules, SessionGate};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
 /// Gives the step with its URL and paths made absolute, and the writes of its ticket.
 pub(super) fn check<'a>(
-    rules: &Rules,
+    rules: &RunRules,
     roles: &'a Roles,
     step: &Step,
 ) -> Result<(Step, &'a [ExpectedWrite])> {
     let own = &roles.own;
     let require = |capability: Capability| match roles.can(capability) {
         true => Ok(()),
-        false => Err(broken(format!(
+        false => Err(violation(format!(
             "the manifest does not list the capability `{}`",
             capability.as_str()
         ))),
     };
     let mut step = step.clone();
-    if let Some(browsing) = &rules.browsing {
-        check_live(browsing, &mut step.action)?;
+    if let Some(session) = &rules.browsing {
+        check_in_session(session, &mut step.action)?;
     }
-    let is_live = rules.browsing.is_some();
+    let is_session = rules.browsing.is_some();
     match &mut step.action {
         // Neither is a site, and whatever such a page asks for meets the gate.
-        Action::Goto { url } if is_live && (url == "about:blank" || url.starts_with("data:")) => {}
-        Action::Upload { .. } if is_live => {}
-        Action::Operate(_) if !is_live => {
-            return Err(broken("only a live session can do that".into()));
+        Action::Goto { url }
+            if is_session && (url == "about:blank" || url.starts_with("data:")) => {}
+        Action::Upload { .. } if is_session => {}
+        Action::Operate(_) if !is_session => {
+            return Err(violation("only a live session can do that".into()));
         }
         Action::Fetch { url, .. } => {
             require(Capability::Fetch)?;
@@ -58,7 +59,7 @@ pub(super) fn check<'a>(
         Action::ReadResponse { pattern }
             if !own.manifest.responses.iter().any(|listed| listed.to_string() == *pattern) =>
         {
-            return Err(broken(format!(
+            return Err(violation(format!(
                 "the manifest does not list `{}` under `responses`",
                 shorten(pattern, 200)
             )));
@@ -79,13 +80,13 @@ pub(super) fn check<'a>(
     let writes = match &step.options.ticket {
         None => &[],
         Some(_) if step.action.is_observation() => {
-            return Err(broken(
+            return Err(violation(
                 "a step that only looks at the page cannot have a gate or writes".into(),
             ));
         }
         Some(ticket @ (Ticket::Gate(name) | Ticket::Pass(name))) => {
             own.manifest.writes(ticket).ok_or_else(|| {
-                broken(format!(
+                violation(format!(
                     "the manifest does not list the gate or pass `{}`",
                     shorten(name, 64)
                 ))
@@ -96,11 +97,11 @@ pub(super) fn check<'a>(
 }
 
 /// The person's own command may name any file. A snippet's have been checked already.
-fn check_live(browsing: &Browsing, action: &mut Action) -> Result<()> {
+fn check_in_session(session: &SessionGate, action: &mut Action) -> Result<()> {
     match action {
         Action::Evaluate { .. }
         | Action::Operate(Operation::Evaluate { .. } | Operation::AddRoute(_)) => {
-            browsing.admit_script()
+            session.admit_script()
         }
         Action::Upload { files, .. }
         | Action::Operate(Operation::ChooseFiles { files } | Operation::Drop { files, .. }) => {
@@ -114,7 +115,7 @@ fn check_live(browsing: &Browsing, action: &mut Action) -> Result<()> {
     }
 }
 
-fn broken(rule: String) -> Error {
+fn violation(rule: String) -> Error {
     Error::new(Code::Sandbox, rule)
 }
 
@@ -132,19 +133,19 @@ fn resolve_url(role: &Role, text: &str) -> Result<Url> {
             ),
         })?;
     if !matches!(url.scheme(), "http" | "https") {
-        return Err(broken(format!(
+        return Err(violation(format!(
             "only http and https addresses may be opened, not `{}:`",
             shorten(url.scheme(), 20)
         )));
     }
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(broken("an address must not hold a user name or a password".into())
+        return Err(violation("an address must not hold a user name or a password".into())
             .hint("Declare a secret with `basic: USER`."));
     }
     Ok(url)
 }
 
-fn resolve_file(rules: &Rules, roles: &Roles, path: &str) -> Result<String> {
+fn resolve_file(rules: &RunRules, roles: &Roles, path: &str) -> Result<String> {
     let may_read = |role: &Role| {
         let mut file_params =
             role.manifest.params.iter().filter(|(_, param)| param.kind == ParamType::File);
@@ -152,7 +153,7 @@ fn resolve_file(rules: &Rules, roles: &Roles, path: &str) -> Result<String> {
             || role.manifest.files.iter().any(|listed| listed == path)
     };
     if !roles.all().all(may_read) {
-        return Err(broken(format!(
+        return Err(violation(format!(
             "`{}` is neither a file parameter nor a file that the manifest lists",
             shorten(path, 200)
         )));

@@ -10,7 +10,7 @@ use crate::{Answer, Question, new_id, now_ms};
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct StandingEntry {
+pub struct SavedRuleEntry {
     pub id: String,
     #[serde(flatten)]
     pub rule: Standing,
@@ -36,9 +36,9 @@ impl Store {
     }
 
     /// Oldest first.
-    pub fn standing(&self) -> Result<Vec<StandingEntry>> {
+    pub fn saved_rules(&self) -> Result<Vec<SavedRuleEntry>> {
         self.query("SELECT * FROM standing ORDER BY rowid", [], |row| {
-            Ok(StandingEntry {
+            Ok(SavedRuleEntry {
                 id: row.get("id")?,
                 rule: from_json(row, "rule")?,
                 given_by: row.get("given_by")?,
@@ -47,11 +47,21 @@ impl Store {
         })
     }
 
-    pub fn remove_standing(&self, id: &str) -> Result<()> {
+    pub fn remove_saved_rule(&self, id: &str) -> Result<()> {
         match self.execute("DELETE FROM standing WHERE id = ?", [id])? {
             0 => Err(Error::input(format!("there is no rule `{}`", shorten(id, 40)))
                 .hint("`refrain always` lists them.")),
             _ => Ok(()),
         }
+    }
+
+    #[doc(hidden)]
+    pub fn standing(&self) -> Result<Vec<SavedRuleEntry>> {
+        self.saved_rules()
+    }
+
+    #[doc(hidden)]
+    pub fn remove_standing(&self, id: &str) -> Result<()> {
+        self.remove_saved_rule(id)
     }
 }

@@ -14,45 +14,45 @@ use tokio::sync::watch;
 
 use super::Gate;
 use super::ask::Decision;
-use super::holding::Deciding;
+use super::grouping::PendingDecision;
 use super::routes::Routes;
-use super::write::Tracked;
-use crate::{LiveSettings, Question, Scene, StandingEntry, Writes};
+use super::write::TrackedRequest;
+use crate::{LiveSettings, Question, SavedRuleEntry, Scene, Writes};
 
 /// A page in a loop must not bury the next command in events.
 const MAX_EVENTS: usize = 50;
 
-pub(crate) struct Browsing {
+pub(crate) struct SessionGate {
     pub(super) mode: Mode,
     pub hides_questions: bool,
     /// Those that wait for a person.
     pub questions: watch::Sender<Vec<Question>>,
     pub routes: Mutex<Routes>,
-    state: Mutex<State>,
+    state: Mutex<SessionState>,
 }
 
 #[derive(Default)]
-struct State {
+struct SessionState {
     events: Vec<String>,
-    refusal: Option<Refusal>,
+    refusal: Option<SessionRefusal>,
     /// When a held write had its answer, until that is asked.
     answered: Option<Instant>,
     /// Why a held write was not sent in the end, until that is asked or another is held.
     denial: Option<Error>,
     /// What the latest input went to, and a picture from just before. A page whose form is held
     /// answers no call, so these cannot be had later.
-    aimed_at: (Option<Scene>, Option<Vec<u8>>),
+    last_target: (Option<Scene>, Option<Vec<u8>>),
     has_script: bool,
     has_secret: bool,
 }
 
 /// Why a request did not simply leave.
-pub(crate) struct Refusal {
+pub(crate) struct SessionRefusal {
     pub error: Error,
     pub is_navigation: bool,
 }
 
-impl Browsing {
+impl SessionGate {
     pub fn new(settings: &LiveSettings) -> Self {
         Self {
             mode: match settings.writes {
@@ -82,7 +82,7 @@ impl Browsing {
     }
 
     /// The first since this was last asked, unless a later one was of a navigation.
-    pub fn take_refusal(&self) -> Option<Refusal> {
+    pub fn take_refusal(&self) -> Option<SessionRefusal> {
         self.state.lock().refusal.take()
     }
 
@@ -106,16 +106,16 @@ impl Browsing {
         self.mode == Mode::Ask
     }
 
-    pub fn aim_at(&self, scene: Option<Scene>, screenshot: Option<Vec<u8>>) {
-        self.state.lock().aimed_at = (scene, screenshot);
+    pub fn set_last_target(&self, scene: Option<Scene>, screenshot: Option<Vec<u8>>) {
+        self.state.lock().last_target = (scene, screenshot);
     }
 
     pub(super) fn scene(&self) -> Option<Scene> {
-        self.state.lock().aimed_at.0.clone()
+        self.state.lock().last_target.0.clone()
     }
 
-    pub(super) fn picture(&self) -> Option<Vec<u8>> {
-        self.state.lock().aimed_at.1.clone()
+    pub(super) fn screenshot(&self) -> Option<Vec<u8>> {
+        self.state.lock().last_target.1.clone()
     }
 
     pub fn routes(&self) -> Vec<Route> {
@@ -144,7 +144,7 @@ impl Browsing {
         })
     }
 
-    pub(super) fn tell_refusal(&self, request: &Tracked, refusal: &refrain_gate::Refusal) {
+    pub(super) fn tell_refusal(&self, request: &TrackedRequest, refusal: &refrain_gate::Refusal) {
         use refrain_gate::Refusal::{Denied, ReadOnly, TooManyHeld, UnlistedSite};
         let (paused, name) = (&request.paused, request.name_with_operations());
         let why = match refusal {
@@ -166,7 +166,7 @@ impl Browsing {
     }
 
     /// Fails the command that made an approved write, or that waits for it.
-    pub(super) fn tell_unsent(&self, request: &Tracked, why: &str) {
+    pub(super) fn tell_unsent(&self, request: &TrackedRequest, why: &str) {
         let error =
             Error::new(Code::WriteFailed, format!("{} could not be sent: {why}", request.name));
         self.state.lock().denial = Some(error.clone());
@@ -177,20 +177,20 @@ impl Browsing {
         let is_navigation = paused.purpose == Purpose::Navigation;
         let refusal = &mut self.state.lock().refusal;
         refusal.take_if(|earlier| is_navigation && !earlier.is_navigation);
-        refusal.get_or_insert(Refusal { error, is_navigation });
+        refusal.get_or_insert(SessionRefusal { error, is_navigation });
     }
 }
 
 /// Fails the next `wait` if a press's held message goes with its socket, which nothing else would show.
-struct Withdrawal(Arc<Browsing>, Option<String>);
+struct LostMessageGuard(Arc<SessionGate>, Option<String>);
 
-impl Withdrawal {
+impl LostMessageGuard {
     fn forget(&mut self) {
         self.1 = None;
     }
 }
 
-impl Drop for Withdrawal {
+impl Drop for LostMessageGuard {
     fn drop(&mut self) {
         if let Some(name) = self.1.take() {
             let why = format!("{name} was not sent, as its socket closed while it was held");
@@ -208,41 +208,41 @@ pub(crate) fn held(Question { id, subject, .. }: &Question) -> Error {
 
 impl Gate {
     /// The rule by which a person has said "always" to this write. They can remove it at any time.
-    pub(super) fn saved_rule(&self, paused: &Paused) -> Option<StandingEntry> {
+    pub(super) fn saved_rule(&self, paused: &Paused) -> Option<SavedRuleEntry> {
         self.rules
             .browsing
             .as_ref()
             .filter(|own| own.asks() && !paused.request.has_safe_method())?;
-        let rules = self.journal.store.standing().map_err(|error| self.stop(error)).ok()?;
+        let rules = self.journal.store.saved_rules().map_err(|error| self.stop(error)).ok()?;
         rules.into_iter().find(|entry| entry.rule.covers(&paused.request))
     }
 
     /// Returns once the question is open. If a saved rule leaves the request held, it is asked about anew.
     pub(super) async fn hold_in_session(
         &self,
-        browsing: &Arc<Browsing>,
-        request: Tracked,
+        session: &Arc<SessionGate>,
+        request: TrackedRequest,
         reason: HoldReason,
     ) -> Verdict {
-        let Ok(mut deciding) = self.ask_in_session(browsing, &request, reason).await else {
+        let Ok(mut deciding) = self.ask_in_session(session, &request, reason).await else {
             return Verdict::Refuse;
         };
-        let (gate, browsing) = (self.clone(), browsing.clone());
+        let (gate, session) = (self.clone(), session.clone());
         let is_pressed = request.paused.request.message_cause() == Some(MessageCause::Press);
-        let mut lost = Withdrawal(browsing.clone(), is_pressed.then(|| request.name.clone()));
+        let mut lost = LostMessageGuard(session.clone(), is_pressed.then(|| request.name.clone()));
         Verdict::Later(Box::pin(async move {
             loop {
                 let decision = deciding.await;
                 lost.forget();
-                browsing.note_decision(&decision);
+                session.note_decision(&decision);
                 match gate.take_decision(&request, decision) {
                     Next::Ask(reason) => {
-                        match gate.ask_in_session(&browsing, &request, reason).await {
+                        match gate.ask_in_session(&session, &request, reason).await {
                             Ok(again) => deciding = again,
                             Err(_) => return Verdict::Refuse,
                         }
                     }
-                    next => return gate.carry_out(request, next).await,
+                    next => return gate.apply_verdict(request, next).await,
                 }
             }
         }))
@@ -250,20 +250,20 @@ impl Gate {
 
     async fn ask_in_session(
         &self,
-        browsing: &Browsing,
-        request: &Tracked,
+        session: &SessionGate,
+        request: &TrackedRequest,
         reason: HoldReason,
-    ) -> Result<Deciding> {
+    ) -> Result<PendingDecision> {
         let (question, deciding) = self.join_question(request, reason).await?;
         if let Some(question) = &question {
             let (id, name) = (&question.id, request.name_with_operations());
-            if !browsing.hides_questions {
-                browsing.tell(format!(
+            if !session.hides_questions {
+                session.tell(format!(
                     "Held write: {name} (`refrain approve {id}` or `refrain deny {id}`)"
                 ));
             }
-            browsing.take_denial();
-            browsing.refuse(&request.paused, held(question));
+            session.take_denial();
+            session.refuse(&request.paused, held(question));
         }
         Ok(deciding)
     }

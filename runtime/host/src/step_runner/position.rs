@@ -5,9 +5,9 @@ use refrain_language::{Error, Manifest, Value};
 use crate::call::{Call, Callee};
 
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct RunPosition {
     /// How many calls it has made.
-    pub position: u32,
+    pub next_call: u32,
     /// The number of its latest step.
     pub step: Option<u32>,
     pub outputs: serde_json::Map<String, Value>,
@@ -21,10 +21,10 @@ pub(crate) struct Tally {
     calls: Vec<(Callee, Option<u32>)>,
 }
 
-impl Tally {
+impl RunPosition {
     /// Takes in a call, and gives its position and, for a step, its number.
     pub fn count(&mut self, call: &Call) -> (u32, Option<u32>) {
-        self.position += 1;
+        self.next_call += 1;
         match call {
             Call::Step(step) => {
                 self.step =
@@ -47,7 +47,7 @@ impl Tally {
             | Call::SetUpDone
             | Call::DoneByHand => {}
         }
-        (self.position - 1, self.step.filter(|_| matches!(call, Call::Step(_))))
+        (self.next_call - 1, self.step.filter(|_| matches!(call, Call::Step(_))))
     }
 
     /// The calls that mark as lost each output that the macro has not given.

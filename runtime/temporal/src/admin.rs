@@ -16,12 +16,12 @@ use crate::workflow::ROW;
 
 /// Temporal's lists lag behind its histories.
 const LIST_LAG: Duration = Duration::from_secs(3);
-const PATIENCE: Duration = Duration::from_secs(40);
+const TIMEOUT: Duration = Duration::from_secs(40);
 
 impl Server {
     /// The questions that rows are waiting on, in every queue.
     pub async fn questions(&self) -> Result<Vec<Question>> {
-        let rows = in_time(self.open_rows()).await?;
+        let rows = with_timeout(self.open_rows()).await?;
         Ok(rows
             .into_iter()
             .rev()
@@ -34,7 +34,7 @@ impl Server {
             Error::input(format!("no row is waiting on a question `{}`", shorten(id, 40)))
                 .hint("`refrain approvals --temporal ADDRESS` lists those that are.");
         let pick = |ledger: Ledger| ledger.open_questions().find(|question| question.id == id);
-        in_time(async {
+        with_timeout(async {
             let (row, question) = self.find(pick).await?.ok_or(missing)?;
             self.request(&row, &Message::Answer(Reply::new(id, answer))).await.map(|()| question)
         })
@@ -49,7 +49,7 @@ impl Server {
         ))
         .hint("The command that submitted the rows lists those that are.");
         let pick = |ledger: Ledger| (ledger.unsettled_run() == Some(run)).then_some(());
-        in_time(async {
+        with_timeout(async {
             let (row, ()) = self.find(pick).await?.ok_or(missing)?;
             self.request(&row, &Message::Settle { is_done, by }).await
         })
@@ -96,10 +96,10 @@ impl Server {
     }
 }
 
-async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let late = || {
-        failure(format!("there was no reply in {} s", PATIENCE.as_secs()))
+        failure(format!("there was no reply in {} s", TIMEOUT.as_secs()))
             .hint("It takes a running worker to keep an answer. Start one, and try again.")
     };
-    tokio::time::timeout(PATIENCE, work).await.map_err(|_| late())?
+    tokio::time::timeout(TIMEOUT, work).await.map_err(|_| late())?
 }

@@ -34,7 +34,7 @@ pub enum Stage {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum WireMove {
+pub enum RequestMove {
     Proceed,
     PersonDenies,
     /// Whatever the question is about, they say that `Lookup` only reads.
@@ -44,7 +44,7 @@ pub enum WireMove {
     TimesOut,
 }
 
-impl WireMove {
+impl RequestMove {
     pub fn is_fault(self) -> bool {
         !matches!(self, Self::Proceed)
     }
@@ -71,8 +71,8 @@ impl Call {
 }
 
 impl World {
-    pub fn wire_moves(&self, index: usize) -> Vec<WireMove> {
-        use WireMove::*;
+    pub fn request_moves(&self, index: usize) -> Vec<RequestMove> {
+        use RequestMove::*;
         let has_turn =
             |own: &Call| own.is_guarded && matches!(own.stage, Stage::Syncing | Stage::Out);
         let call = &self.calls[index];
@@ -93,28 +93,28 @@ impl World {
         }
     }
 
-    pub fn make_wire_move(&mut self, index: usize, one: WireMove) {
+    pub fn make_request_move(&mut self, index: usize, one: RequestMove) {
         let (id, stage) = (&index.to_string(), self.calls[index].stage);
         let was_closed = self.machine.is_closed();
         let next = match (stage, one) {
-            (_, WireMove::PageGivesUp) => {
+            (_, RequestMove::PageGivesUp) => {
                 self.apply(Event::Abandoned(id));
                 return self.calls[index].stage = Stage::Over;
             }
             (Stage::Out, _) => return self.fail(index, false),
             (Stage::Coming, _) => self.pause(index, false),
-            (Stage::Held, WireMove::PersonSavesRule) => {
+            (Stage::Held, RequestMove::PersonSavesRule) => {
                 self.has_lookup_rule = true;
                 self.pause(index, true)
             }
-            (Stage::Held, WireMove::PersonDenies) => {
+            (Stage::Held, RequestMove::PersonDenies) => {
                 self.apply(Event::RequestDecided(id, Err(Error::new(Code::Denied, ""))))
             }
             (Stage::Held, _) => self.apply(Event::RequestDecided(id, Ok(()))),
             (Stage::Queued, _) if self.calls[index].kind == Kind::Read => Next::Proceed,
             (Stage::Queued, _) => self.apply(Event::ReadyToLeave(id)),
             (_, one) => {
-                let fails = matches!(one, WireMove::SyncFails);
+                let fails = matches!(one, RequestMove::SyncFails);
                 let record = self.intend(Some(index), self.calls[index].is_guarded, fails);
                 let next = self.apply(Event::IntentSynced(id, record));
                 let is_shut = self.runner.ending.is_some() || fails;
@@ -129,7 +129,7 @@ impl World {
                     "a stopped run released a request",
                 );
                 let is_guarded = matches!(next, Next::Release(authority) if authority.is_once());
-                let is_approved = stage == Stage::Held && matches!(one, WireMove::Proceed);
+                let is_approved = stage == Stage::Held && matches!(one, RequestMove::Proceed);
                 let is_once = is_approved || self.authorize(index);
                 self.require(
                     next != Next::Pass || self.calls[index].kind == Kind::Read,

@@ -1,17 +1,17 @@
 //! Brings a row's questions to its submitter, and the answers back.
 
 use async_trait::async_trait;
-use refrain_host::{Answer, Approver, Handover, Question};
+use refrain_host::{Answer, Approver, Question, RemoteJob};
 use refrain_language::{Code, Error, Result};
 use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
 use tokio::sync::SetOnce;
 
 use crate::Server;
-use crate::history::Follower;
+use crate::history::LedgerReader;
 use crate::ledger::{Ledger, Message, Reply};
 
 /// Lists a question with its table of rows, for a person on any machine.
-struct Table<'a> {
+struct TableApprover<'a> {
     server: &'a Server,
     row: WorkflowExecution,
     question: String,
@@ -19,28 +19,26 @@ struct Table<'a> {
 }
 
 /// Returns when the row has ended, or waits to be settled. `is_ours` if this command began it.
-pub async fn relay(
+pub async fn forward_questions(
     server: &Server,
-    row: &Handover<'_>,
-    follower: &mut Follower,
+    row: &RemoteJob<'_>,
+    reader: &mut LedgerReader,
     is_ours: bool,
 ) -> Result<()> {
-    let mut seen_to = 0;
+    let mut forwarded = 0;
     loop {
-        follower
-            .until(server, |own| own.question.is_some() || own.unsettled_run().is_some())
-            .await?;
-        let open = follower.ledger.question.clone().filter(|_| !follower.is_closed);
+        reader.until(server, |own| own.question.is_some() || own.unsettled_run().is_some()).await?;
+        let open = reader.ledger.question.clone().filter(|_| !reader.is_closed);
         let Some(question) = open else { return Ok(()) };
         let id = question.id.clone();
-        let table = Table {
+        let table = TableApprover {
             server,
-            row: follower.row.clone(),
+            row: reader.row.clone(),
             question: id.clone(),
             answer: SetOnce::new(),
         };
         let is_in_order =
-            is_ours && !follower.ledger.has_asked_anew && follower.ledger.questions == seen_to + 1;
+            is_ours && !reader.ledger.has_asked_anew && reader.ledger.questions == forwarded + 1;
         let is_gone = |own: &Ledger| own.question.as_ref().is_none_or(|open| open.id != id);
         let mut asking = std::pin::pin!(row.ask(question, is_in_order, &table));
         tokio::select! {
@@ -55,23 +53,23 @@ pub async fn relay(
                 }
                 // The ledger keeps whichever answer comes first.
                 server.notify(&table.row, &Message::Answer(Reply::new(&id, answer))).await?;
-                follower.until(server, is_gone).await?;
+                reader.until(server, is_gone).await?;
             }
-            gone = follower.until(server, is_gone) => {
+            gone = reader.until(server, is_gone) => {
                 gone?;
-                let reply = follower.ledger.reply.clone().filter(|own| own.question == id && own.is_for_table);
+                let reply = reader.ledger.reply.clone().filter(|own| own.question == id && own.is_for_table);
                 if let Some(reply) = reply {
                     let _ = table.answer.set(reply.answer());
                     asking.await?;
                 }
             }
         }
-        seen_to += 1;
+        forwarded += 1;
     }
 }
 
 #[async_trait]
-impl Approver for Table<'_> {
+impl Approver for TableApprover<'_> {
     async fn ask(&self, table: &Question) -> Result<Answer> {
         let offer = Message::Offer { question: self.question.clone(), table: table.clone().into() };
         // Any other refusal means that the question has gone, which its follower is about to see.

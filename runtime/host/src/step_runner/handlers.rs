@@ -2,13 +2,13 @@
 
 use refrain_language::{Action, Handler, Result, Step, StepOptions, Value};
 
-use super::Pilot;
+use super::StepRunner;
 
 /// What comes back this often within one step is not being dealt with.
 const MAX_ROUNDS: usize = 5;
 const TIMEOUT_MS: u32 = 3000;
 
-impl Pilot<'_> {
+impl StepRunner<'_> {
     pub(super) async fn step_with_handlers(
         &mut self,
         position: u32,
@@ -25,7 +25,7 @@ impl Pilot<'_> {
             match (result, self.gave_way.take()) {
                 (Err(error), Some(index)) if error.code.is_catchable() => {
                     // What it sends is no work of the step that waits, which a resume must still make.
-                    self.handle(position.saturating_sub(1), number, armed[index]).await?
+                    self.run_handler(position.saturating_sub(1), number, armed[index]).await?
                 }
                 (result, _) => return result,
             }
@@ -33,7 +33,7 @@ impl Pilot<'_> {
         }
     }
 
-    async fn handle(&mut self, position: u32, number: u32, handler: &Handler) -> Result<()> {
+    async fn run_handler(&mut self, position: u32, number: u32, handler: &Handler) -> Result<()> {
         let shows = &handler.shows;
         let gone = Action::ExpectGone { target: shows.clone() };
         for action in handler.steps.iter().cloned().chain([gone]) {

@@ -12,23 +12,23 @@ use refrain_language::Result;
 
 use super::Gate;
 use super::ask::Decision;
-use super::write::Tracked;
+use super::write::TrackedRequest;
 use crate::Question;
 
 /// A question waits until no more has come for this long.
-const LULL: Duration = Duration::from_millis(100);
+const DEBOUNCE: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 const MAX_REQUESTS: usize = 20;
 /// Another process saves a rule, and has no way to announce it.
 const RULE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Every request of a question holds a clone. Dropping the last withdraws the question.
-pub(super) type Deciding = Shared<BoxFuture<'static, Decision>>;
+pub(super) type PendingDecision = Shared<BoxFuture<'static, Decision>>;
 /// Gives the question too in a session, where it is open at once.
-type Posing = BoxFuture<'static, Result<(Option<Question>, Deciding)>>;
+type PendingQuestion = BoxFuture<'static, Result<(Option<Question>, PendingDecision)>>;
 
 #[derive(Default)]
-pub(super) struct Gathering {
+pub(super) struct QuestionGroups {
     groups: Mutex<Vec<Group>>,
     /// A macro's questions come one at a time, and the answer to one may settle the next.
     turn: tokio::sync::Mutex<()>,
@@ -37,7 +37,7 @@ pub(super) struct Gathering {
 struct Group {
     reason: HoldReason,
     members: Arc<Mutex<Vec<Member>>>,
-    posing: WeakShared<Posing>,
+    pending: WeakShared<PendingQuestion>,
 }
 
 #[derive(Clone)]
@@ -50,43 +50,43 @@ impl Gate {
     /// Adds the request to the question that is being gathered, and waits until that is complete.
     pub(super) async fn join_question(
         &self,
-        request: &Tracked,
+        request: &TrackedRequest,
         reason: HoldReason,
-    ) -> Result<(Option<Question>, Deciding)> {
+    ) -> Result<(Option<Question>, PendingDecision)> {
         let member = Member { paused: request.paused.clone(), is_repeat: request.is_repeat() };
-        let posing = {
-            let mut groups = self.gathering.groups.lock();
-            groups.retain(|group| group.posing.upgrade().is_some());
+        let pending = {
+            let mut groups = self.grouping.groups.lock();
+            groups.retain(|group| group.pending.upgrade().is_some());
             let has_room = |group: &&Group| {
                 group.reason == reason && group.members.lock().len() < MAX_REQUESTS
             };
             let open = groups
                 .iter()
                 .find(has_room)
-                .and_then(|group| Some((group.members.clone(), group.posing.upgrade()?)));
-            let (members, posing) = open.unwrap_or_else(|| {
+                .and_then(|group| Some((group.members.clone(), group.pending.upgrade()?)));
+            let (members, pending) = open.unwrap_or_else(|| {
                 let members = Arc::<Mutex<Vec<Member>>>::default();
-                let posing = self.clone().gather(members.clone(), reason.clone()).boxed().shared();
-                groups.extend(posing.downgrade().map(|posing| Group {
+                let pending = self.clone().gather(members.clone(), reason.clone()).boxed().shared();
+                groups.extend(pending.downgrade().map(|pending| Group {
                     reason,
                     members: members.clone(),
-                    posing,
+                    pending,
                 }));
-                (members, posing)
+                (members, pending)
             });
             members.lock().push(member);
-            posing
+            pending
         };
-        posing.await
+        pending.await
     }
 
     /// Waits until every held request has its question.
     pub async fn questions_posed(&self) {
         let is_gathering =
-            || self.gathering.groups.lock().iter().any(|group| group.posing.upgrade().is_some());
+            || self.grouping.groups.lock().iter().any(|group| group.pending.upgrade().is_some());
         let end = Instant::now() + 2 * LONGEST_WAIT;
         while is_gathering() && Instant::now() < end {
-            tokio::time::sleep(LULL / 10).await;
+            tokio::time::sleep(DEBOUNCE / 10).await;
         }
     }
 
@@ -94,20 +94,20 @@ impl Gate {
         self,
         members: Arc<Mutex<Vec<Member>>>,
         reason: HoldReason,
-    ) -> Result<(Option<Question>, Deciding)> {
+    ) -> Result<(Option<Question>, PendingDecision)> {
         let (end, mut seen) = (Instant::now() + LONGEST_WAIT, 0);
         while std::mem::replace(&mut seen, members.lock().len()) != seen && Instant::now() < end {
-            tokio::time::sleep(LULL).await;
+            tokio::time::sleep(DEBOUNCE).await;
         }
         // Under the lock, so that no request joins a question that does not show it.
-        let mut groups = self.gathering.groups.lock();
+        let mut groups = self.grouping.groups.lock();
         groups.retain(|group| !Arc::ptr_eq(&group.members, &members));
         let members = members.lock().clone();
         let subject = self.subject_of(&members, &reason).map_err(|error| self.stop(error))?;
         let gate = self.clone();
-        let Some(browsing) = &self.rules.browsing else {
+        let Some(session) = &self.rules.browsing else {
             let deciding = async move {
-                let _turn = gate.gathering.turn.lock().await;
+                let _turn = gate.grouping.turn.lock().await;
                 if gate.has_rule_for(&members) {
                     return Decision::Reconsider;
                 }
@@ -120,7 +120,7 @@ impl Gate {
             };
             return Ok((None, deciding.boxed().shared()));
         };
-        let (question, answer) = self.ask_meanwhile(subject, browsing.picture())?;
+        let (question, answer) = self.ask_meanwhile(subject, session.screenshot())?;
         let deciding = async move {
             let settled_by_rule = async {
                 while !gate.has_rule_for(&members) {

@@ -2,13 +2,13 @@
 
 use std::path::{Component, Path};
 
-use refrain_host::{Handover, RunOptions};
+use refrain_host::{RemoteJob, RunOptions};
 use refrain_language::{Code, Error, Manifest, ParamType, Result, shorten};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::Server;
-use crate::parcel::{self, Outbox, Parcel};
+use crate::blob::{self, BlobRef, BlobUploader};
 
 /// A history holds it once for the workflow and once for each attempt.
 const MAX_BYTES: usize = 480 << 10;
@@ -16,34 +16,34 @@ const MAX_BYTES: usize = 480 << 10;
 /// It names no secret's value, and no path that the worker has.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Order {
-    pub code: Parcel,
+pub struct JobSpec {
+    pub code: BlobRef,
     /// Rows of one submission may share a sign-in.
     pub batch: String,
     pub row: Option<u32>,
     pub base: Option<Url>,
     params: Vec<(String, String)>,
     /// By parameter, a file's name and content.
-    param_files: Vec<(String, String, Parcel)>,
+    param_files: Vec<(String, String, BlobRef)>,
     /// Those that the manifest lists, by their paths there.
-    own_files: Vec<(String, Parcel)>,
+    own_files: Vec<(String, BlobRef)>,
     approve: Vec<String>,
     approve_all: bool,
     pub allow: Vec<String>,
     dry_run: bool,
 }
 
-impl Order {
+impl JobSpec {
     /// Sends its macro and files ahead.
     pub async fn pack(
-        row: &Handover<'_>,
+        row: &RemoteJob<'_>,
         batch: &str,
-        (server, queue, outbox): (&Server, &str, &Outbox),
+        (server, queue, uploader): (&Server, &str, &BlobUploader),
     ) -> Result<Self> {
         let (manifest, options) = (row.code.manifest(), row.options);
         check_own_files(manifest)?;
-        let mut order = Self {
-            code: Parcel::of_macro(row.code),
+        let mut spec = Self {
+            code: BlobRef::of_macro(row.code),
             batch: batch.into(),
             row: row.row,
             base: options.base.clone(),
@@ -59,24 +59,24 @@ impl Order {
             dry_run: options.dry_run,
             ..Self::default()
         };
-        if crate::size_of(&order) > MAX_BYTES {
+        if crate::size_of(&spec) > MAX_BYTES {
             let why = format!("a row in Temporal may have {} KB of parameters", MAX_BYTES >> 10);
             return Err(Error::new(Code::Limit, why).hint("Pass long text as a `file` parameter."));
         }
-        outbox.send(server, queue, &order.code, row.code.bytes()).await?;
+        uploader.send(server, queue, &spec.code, row.code.bytes()).await?;
         for (param, path) in row.files()? {
-            let (parcel, bytes) = read_file(&path)?;
-            outbox.send(server, queue, &parcel, &bytes).await?;
+            let (blob, bytes) = read_file(&path)?;
+            uploader.send(server, queue, &blob, &bytes).await?;
             let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-            order.param_files.push((param, name, parcel));
+            spec.param_files.push((param, name, blob));
         }
         // One that is only a parameter's default need not exist.
         for listed in manifest.files.iter().filter(|own| options.files_from.join(own).exists()) {
-            let (parcel, bytes) = read_file(&options.files_from.join(listed))?;
-            outbox.send(server, queue, &parcel, &bytes).await?;
-            order.own_files.push((listed.clone(), parcel));
+            let (blob, bytes) = read_file(&options.files_from.join(listed))?;
+            uploader.send(server, queue, &blob, &bytes).await?;
+            spec.own_files.push((listed.clone(), blob));
         }
-        Ok(order)
+        Ok(spec)
     }
 
     /// Every file that the macro may upload is one that came with the order, and lies in `folder`.
@@ -97,15 +97,14 @@ impl Order {
         for (index, param) in
             manifest.params.keys().filter(|own| is_file(manifest, own)).enumerate()
         {
-            let (_, name, parcel) = (self.param_files.iter().find(|own| own.0 == *param))
+            let (_, name, blob) = (self.param_files.iter().find(|own| own.0 == *param))
                 .ok_or_else(|| Error::new(Code::Param, format!("no file came for `{param}`")))?;
             let place = folder.join(index.to_string());
-            write_file(&place, name, &parcel.fetch(server).await?)?;
+            write_file(&place, name, &blob.fetch(server).await?)?;
             options.params.push((param.clone(), place.join(name).to_string_lossy().into()));
         }
-        for (listed, parcel) in self.own_files.iter().filter(|own| manifest.files.contains(&own.0))
-        {
-            write_file(&options.files_from, listed, &parcel.fetch(server).await?)?;
+        for (listed, blob) in self.own_files.iter().filter(|own| manifest.files.contains(&own.0)) {
+            write_file(&options.files_from, listed, &blob.fetch(server).await?)?;
         }
         Ok(options)
     }
@@ -133,14 +132,14 @@ fn check_inside(path: &str) -> Result<()> {
     .hint("Move it beside the flow, or pass it as a `file` parameter with no default."))
 }
 
-fn read_file(path: &Path) -> Result<(Parcel, Vec<u8>)> {
+fn read_file(path: &Path) -> Result<(BlobRef, Vec<u8>)> {
     let unreadable = |error| Error::input(format!("{} cannot be read: {error}", path.display()));
-    if path.metadata().map_err(unreadable)?.len() > parcel::MAX_BYTES {
-        let why = format!("{} is over {} MB", path.display(), parcel::MAX_BYTES >> 20);
+    if path.metadata().map_err(unreadable)?.len() > blob::MAX_BYTES {
+        let why = format!("{} is over {} MB", path.display(), blob::MAX_BYTES >> 20);
         return Err(Error::new(Code::Limit, why).hint("Run this row without --temporal."));
     }
     let bytes = std::fs::read(path).map_err(unreadable)?;
-    Ok((Parcel::of(&bytes), bytes))
+    Ok((BlobRef::of(&bytes), bytes))
 }
 
 fn write_file(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {

@@ -8,15 +8,15 @@ use refrain_language::address::{self, AddressPattern};
 use refrain_language::{Action, Code, Error, Operation, Result, Step, Value};
 use url::Url;
 
-use super::{Pilot, downloads};
+use super::{StepRunner, downloads};
 use crate::Masker;
 use crate::gate::{Role, Roles};
 
 const MAX_SCREENSHOTS: u32 = 100;
 
-impl Pilot<'_> {
+impl StepRunner<'_> {
     /// Gives `None` for a step that is the browser's to perform.
-    pub(super) async fn look(
+    pub(super) async fn perform_in_host(
         &self,
         step: &Step,
         roles: &Roles,
@@ -48,18 +48,18 @@ impl Pilot<'_> {
             Action::ReadResponse { pattern } => tokio::select! {
                 biased;
                 json = self.gate.take_response(pattern, roles) => json?,
-                () = deadline.passed() => return Err(unanswered(pattern, roles)),
+                () = deadline.passed() => return Err(no_response(pattern, roles)),
             },
             Action::Screenshot => self.save_screenshot().await?,
             Action::Operate(Operation::AddRoute(route))
-                if let Some(browsing) = &self.gate.rules.browsing =>
+                if let Some(session) = &self.gate.rules.browsing =>
             {
-                browsing.routes.lock().add(route)?.into()
+                session.routes.lock().add(route)?.into()
             }
             Action::Operate(Operation::RemoveRoutes { pattern })
-                if let Some(browsing) = &self.gate.rules.browsing =>
+                if let Some(session) = &self.gate.rules.browsing =>
             {
-                browsing.routes.lock().remove(pattern.as_deref()).into()
+                session.routes.lock().remove(pattern.as_deref()).into()
             }
             _ => return Ok(None),
         }))
@@ -102,7 +102,7 @@ impl Pilot<'_> {
     }
 }
 
-fn unanswered(pattern: &str, roles: &Roles) -> Error {
+fn no_response(pattern: &str, roles: &Roles) -> Error {
     let error = Error::new(Code::Expect, format!("no new answer came to {pattern}"));
     match roles.callers.is_empty() {
         true => error,
