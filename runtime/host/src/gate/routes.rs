@@ -1,9 +1,10 @@
 //! A live session's routes, which answer requests in the server's place or change their headers.
 
+use globset::GlobBuilder;
 use refrain_browser::Response;
 use refrain_language::operation::Route;
 use refrain_language::{Error, Request, Result, shorten};
-use regex::Regex;
+use regex::{Captures, Regex, bytes};
 
 const MAX_ROUTES: usize = 200;
 /// They would send a request to another site than the one that the gate judged, or cut its answer.
@@ -12,7 +13,7 @@ const FIXED_HEADERS: &[&str] =
 
 /// The newest that fits a request wins.
 #[derive(Default)]
-pub(crate) struct Routes(Vec<(Route, Regex)>);
+pub(crate) struct Routes(Vec<(Route, bytes::Regex)>);
 
 pub(super) enum Routed {
     Answered(Response),
@@ -60,8 +61,8 @@ impl Routes {
     }
 
     pub(super) fn apply(&self, request: &mut Request) -> Routed {
-        let Some((route, _)) = self.0.iter().rfind(|(_, glob)| glob.is_match(request.url.as_str()))
-        else {
+        let url = request.url.as_str().as_bytes();
+        let Some((route, _)) = self.0.iter().rfind(|(_, glob)| glob.is_match(url)) else {
             return Routed::Passed(None);
         };
         if route.status.is_none() && route.body.is_none() {
@@ -98,34 +99,20 @@ impl Routes {
 }
 
 /// `*` stops at a slash and `**` does not. `{a,b}` is either, and a backslash makes a character plain.
-fn glob(pattern: &str) -> Result<Regex> {
-    let (mut source, mut rest, mut depth) = (String::from("^"), pattern, 0);
-    while let Some(next) = rest.chars().next() {
-        let marks = [
-            ("/**/", "/(?:.+/)?"),
-            ("**", ".*"),
-            ("*", "[^/]*"),
-            ("{", "(?:"),
-            ("}", ")"),
-            (",", "|"),
-        ];
-        let mark = marks
-            .into_iter()
-            .find(|(mark, _)| rest.starts_with(mark) && (*mark != "," || depth > 0));
-        depth += i32::from(next == '{') - i32::from(next == '}');
-        if let Some((mark, meaning)) = mark.filter(|_| depth >= 0) {
-            source.push_str(meaning);
-            rest = &rest[mark.len()..];
-            continue;
-        }
-        let mut characters = rest.strip_prefix('\\').unwrap_or(rest).chars();
-        source.extend(characters.next().map(|plain| regex::escape(plain.encode_utf8(&mut [0; 4]))));
-        rest = characters.as_str();
-    }
-    // An origin alone is written without the slash that its address has.
+fn glob(pattern: &str) -> Result<bytes::Regex> {
+    // globset is made for paths: `?` and `[` are special, and `**` must be a whole segment.
+    let tokens = Regex::new(r"(?s)\\.|/\*\*/|\*\*|[?\[]").expect("it is a pattern");
+    let source = tokens.replace_all(pattern, |token: &Captures<'_>| match &token[0] {
+        "**" => "{*,*/**/*}".to_owned(),
+        literal @ ("?" | "[") => format!("\\{literal}"),
+        other => other.to_owned(),
+    });
+    // A bare origin also matches its URL, which ends in a slash.
     let is_origin = pattern.split_once("://").is_some_and(|(_, rest)| !rest.contains('/'));
-    source.push_str(if is_origin { "/?$" } else { "$" });
-    Regex::new(&source).ok().filter(|_| depth == 0).ok_or_else(|| {
+    let source = if is_origin { source + "{,/}" } else { source };
+    let glob = GlobBuilder::new(&source).literal_separator(true).empty_alternates(true).build();
+    // globset's own matcher would panic on a pattern that is too large.
+    glob.ok().and_then(|glob| bytes::Regex::new(glob.regex()).ok()).ok_or_else(|| {
         Error::input(format!("`{}` is no pattern", shorten(pattern, 80)))
             .hint("Write a glob with its braces paired, as in `**/api/*.{json,xml}`.")
     })
@@ -149,8 +136,19 @@ mod tests {
             ("**/a?b", "https://a.test/axb", false),
             ("https://a.test", "https://a.test/", true),
             ("**/\\*", "https://a.test/x", false),
+            ("**/\\*", "https://a.test/*", true),
+            ("**", "https://a.test/a/b?c", true),
+            ("**.png", "https://a.test/x/y.png", true),
+            ("**/api**", "https://a.test/api/a/b?c=1", true),
+            ("**/a{,.json}", "https://a.test/a", true),
+            ("**/a?ids[]=1", "https://a.test/a?ids[]=1", true),
+            ("http://*.test", "http://a.test/b", false),
         ] {
-            assert_eq!(glob(pattern).unwrap().is_match(url), is_match, "{pattern} on {url}");
+            assert_eq!(
+                glob(pattern).unwrap().is_match(url.as_bytes()),
+                is_match,
+                "{pattern} on {url}"
+            );
         }
         assert!(glob("{a").is_err() && glob("a}").is_err());
     }
@@ -162,7 +160,7 @@ mod tests {
         fn a_pattern_without_marks_matches_only_itself(text in "[^*{}\\\\]{0,20}") {
             let pattern = glob(&text).unwrap();
             let (before, after) = (format!("x{text}"), format!("{text}x"));
-            prop_assert!(pattern.is_match(&text) && !pattern.is_match(&before) && !pattern.is_match(&after));
+            prop_assert_eq!([text, before, after].map(|url| pattern.is_match(url.as_bytes())), [true, false, false]);
         }
     }
 }
