@@ -46,16 +46,19 @@ impl Profiles {
                 Profile::hold(&folder, true).map_err(|error| failure(&folder, error))?.is_none();
             Ok(ProfileEntry { name, folder, in_use })
         };
-        self.names().into_iter().map(entry).collect()
+        self.names()?.into_iter().map(entry).collect()
     }
 
-    fn names(&self) -> Vec<String> {
-        let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
+    fn names(&self) -> Result<Vec<String>> {
+        let entries = match std::fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+            other => other.map_err(|error| failure(&self.folder, error))?,
+        };
         let mut names: Vec<_> =
-            entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+            entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
         names.retain(|name| self.has(name));
         names.sort();
-        names
+        Ok(names)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -143,7 +146,7 @@ impl Profiles {
                 create_folder(wanted.as_ref()).map(|()| vec![wanted.into()])?
             }
             Some(start) => self
-                .names()
+                .names()?
                 .iter()
                 .filter(|name| name.starts_with(start))
                 .map(|name| self.folder.join(name))

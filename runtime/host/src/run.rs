@@ -72,7 +72,7 @@ impl Host {
         prepare::check_options(manifest, options)?;
         options.rehearsal.iter().try_for_each(|(_, known)| vault.masker.adopt(known))?;
         let har = Har::open(options, &vault.masker)?;
-        let concealed = vault.masker.conceal(serde_json::to_value(&inputs).unwrap_or_default());
+        let concealed = vault.masker.conceal(inputs.to_json()?);
         let job = options
             .row_context
             .as_ref()
@@ -151,8 +151,7 @@ impl Host {
         } else if let Some(write) = writes.iter().flatten().find(is_open) {
             let cause =
                 write.detail.clone().or(error.map(|error| error.message)).unwrap_or_default();
-            error =
-                Some(in_doubt(&journal.run, &format!("{} {}", write.method, write.url), &cause));
+            error = Some(in_doubt(&journal.run, &write.name(), &cause));
         }
         let preview = gate.preview().filter(|_| {
             error.as_ref().is_some_and(|error| {

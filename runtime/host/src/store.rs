@@ -29,6 +29,7 @@ pub(crate) use remote_jobs::DispatchRecord;
 pub(crate) use rows::RowKeys;
 pub(crate) use runs::{Inputs, RunLock, SESSION_JOB, WORKER_JOB};
 pub use runs::{RunStatus, RunSummary};
+use rusqlite::types::{ToSql, ToSqlOutput};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 pub use saved_rules::SavedRuleEntry;
 pub use screenshots::Watching;
@@ -123,6 +124,20 @@ impl Store {
             .map_err(|error| self.failure(error))
     }
 
+    /// The last row that the query gives, if any.
+    fn query_one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.query(sql, params, read)?.pop())
+    }
+
+    fn exists(&self, sql: &str, key: &str) -> Result<bool> {
+        Ok(self.query_one(sql, [key], |_| Ok(()))?.is_some())
+    }
+
     fn failure(&self, cause: impl std::fmt::Display) -> Error {
         failure(&self.home, cause)
     }
@@ -163,23 +178,30 @@ pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     write().map_err(|error| failure(folder, error))
 }
 
-fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+/// Binds a value as JSON text. One that cannot be serialized fails its statement.
+struct Json<T>(T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        serde_json::to_string(&self.0).map(ToSqlOutput::from).map_err(conversion_failure)
+    }
+}
+
+fn conversion_failure(error: serde_json::Error) -> rusqlite::Error {
+    rusqlite::Error::ToSqlConversionFailure(error.into())
 }
 
 /// Reads a column of JSON. SQL's NULL reads as JSON's.
 fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
     let text: Option<String> = row.get(column)?;
-    serde_json::from_str(text.as_deref().unwrap_or("null"))
-        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+    serde_json::from_str(text.as_deref().unwrap_or("null")).map_err(conversion_failure)
 }
 
 /// Reads a column that holds the name of an enum's case.
 fn from_word<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
-    serde_json::from_value(row.get::<_, String>(column)?.into())
-        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+    serde_json::from_value(row.get::<_, String>(column)?.into()).map_err(conversion_failure)
 }
 
 fn to_word(case: &impl Serialize) -> String {
-    to_json(case).trim_matches('"').to_owned()
+    serde_json::json!(case).to_string().trim_matches('"').to_owned()
 }

@@ -165,7 +165,7 @@ impl Host {
         let inputs = prepare::inputs(code.manifest(), options)?;
         prepare::check_grants(&self.store, code)?;
         prepare::check_options(code.manifest(), options)?;
-        let job = job_of(code.manifest(), &serde_json::to_value(&inputs).unwrap_or_default());
+        let job = job_of(code.manifest(), &inputs.to_json()?);
         prepare::check_earlier(&self.store, &job, options)?;
         let _lock = self.store.lock_batch(&job).map_err(|error| match error.code {
             Code::Input => {

@@ -140,7 +140,7 @@ async fn resolve_doubts(
             }
             _ => write.detail.clone().unwrap_or("the run stopped before its answer came".into()),
         };
-        let name = format!("{} {}", write.method, write.url);
+
         let subject = Subject::Outcome {
             method: write.method.clone(),
             url: write.url.clone(),
@@ -164,7 +164,7 @@ async fn resolve_doubts(
         let took_effect = match gate.ask(subject, None, flag).await? {
             Some(Answer::Yes(_)) => true,
             Some(Answer::No(_)) => false,
-            _ => return Err(in_doubt(&gate.journal.run, &name, &known)),
+            _ => return Err(in_doubt(&gate.journal.run, &write.name(), &known)),
         };
         gate.journal.set_took_effect(write.id, took_effect)?;
         write.took_effect = Some(took_effect);

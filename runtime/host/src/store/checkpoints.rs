@@ -31,7 +31,8 @@ impl Journal {
                 _ => {}
             }
         }
-        let json = self.masker.conceal(serde_json::to_value(checkpoint).unwrap_or_default());
+        let json = serde_json::to_value(checkpoint).map_err(|error| self.store.failure(error))?;
+        let json = self.masker.conceal(json);
         write_private(&self.checkpoint_path(position, moment), json.to_string().as_bytes())
     }
 

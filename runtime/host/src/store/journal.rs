@@ -7,7 +7,7 @@ use refrain_language::{Result, Value, shorten};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, from_json, from_word, to_json, to_word, write_private};
+use super::{Json, Store, from_json, from_word, to_word, write_private};
 use crate::call::{Call, Reply};
 use crate::{Masker, new_id, now_ms};
 
@@ -131,6 +131,11 @@ impl WriteRecord {
         matches!(self.kind, WriteKind::Ticket | WriteKind::Input)
     }
 
+    /// Its method and URL.
+    pub fn name(&self) -> String {
+        format!("{} {}", self.method, self.url)
+    }
+
     pub fn has_left(&self) -> bool {
         self.outcome != WriteOutcome::NotSent
     }
@@ -150,7 +155,7 @@ impl Journal {
             }
             _ if self.is_session => (Value::Null, "log".to_owned(), String::new()),
             _ => (
-                serde_json::to_value(call).unwrap_or_default(),
+                serde_json::to_value(call).map_err(|error| self.store.failure(error))?,
                 call.to_string(),
                 call.stored_digest(&self.masker),
             ),
@@ -159,7 +164,7 @@ impl Journal {
             (self.masker.mask_value(json), shorten(&self.masker.mask(&summary), 500));
         self.store.insert(
             "INSERT INTO calls (run, position, step, summary, call, digest, is_observation, began_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![self.run, position, step, summary, to_json(&json), digest, call.is_observation(), now_ms()],
+            params![self.run, position, step, summary, Json(&json), digest, call.is_observation(), now_ms()],
             false,
         )
     }
@@ -167,27 +172,23 @@ impl Journal {
     /// The reply is concealed already.
     pub fn end_call(&self, call: i64, reply: &Reply) -> Result<()> {
         let sql = "UPDATE calls SET reply = ? WHERE id = ?";
-        self.store.execute(sql, params![to_json(reply), call]).map(drop)
+        self.store.execute(sql, params![Json(reply), call]).map(drop)
     }
 
     /// Sets aside the calls from `position` on, which a resume makes anew.
     pub fn supersede_calls(&self, position: u32) -> Result<()> {
-        self.store
-            .execute(
-                "UPDATE calls SET is_superseded = 1 WHERE run = ? AND position >= ?",
-                params![self.run, position],
-            )
-            .map(drop)
+        let sql = "UPDATE calls SET is_superseded = 1 WHERE run = ? AND position >= ?";
+        self.store.execute(sql, params![self.run, position]).map(drop)
     }
 
     pub fn note_spent(&self, position: u32, keys: &[String]) -> Result<()> {
         let sql = "UPDATE calls SET spent = ? WHERE run = ? AND position = ? AND NOT is_superseded";
-        self.store.execute(sql, params![to_json(&keys), self.run, position]).map(drop)
+        self.store.execute(sql, params![Json(&keys), self.run, position]).map(drop)
     }
 
     pub fn replace_reply(&self, position: u32, reply: &Reply) -> Result<()> {
         let sql = "UPDATE calls SET reply = ?, spent = NULL WHERE run = ? AND position = ? AND NOT is_superseded";
-        self.store.execute(sql, params![to_json(reply), self.run, position]).map(drop)
+        self.store.execute(sql, params![Json(reply), self.run, position]).map(drop)
     }
 
     /// For a write that must not be repeated, this returns only once the intent is on disk.
@@ -225,17 +226,14 @@ impl Journal {
 
     /// Records a person's word on a write.
     pub fn set_took_effect(&self, write: i64, took_effect: bool) -> Result<()> {
-        self.store
-            .execute("UPDATE writes SET took_effect = ? WHERE id = ?", params![took_effect, write])
-            .map(drop)
+        let sql = "UPDATE writes SET took_effect = ? WHERE id = ?";
+        self.store.execute(sql, params![took_effect, write]).map(drop)
     }
 
     pub fn note(&self, text: &str) -> Result<()> {
+        let sql = "INSERT INTO notes VALUES (?, ?, ?)";
         self.store
-            .execute(
-                "INSERT INTO notes VALUES (?, ?, ?)",
-                params![self.run, now_ms(), shorten(&self.masker.mask(text), 4000)],
-            )
+            .execute(sql, params![self.run, now_ms(), shorten(&self.masker.mask(text), 4000)])
             .map(drop)
     }
 

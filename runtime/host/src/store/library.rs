@@ -88,7 +88,7 @@ impl Store {
     }
 
     fn remove_unnamed(&self, digest: &str) -> Result<()> {
-        if self.query("SELECT 1 FROM library WHERE digest = ?", [digest], |_| Ok(()))?.is_empty() {
+        if !self.exists("SELECT 1 FROM library WHERE digest = ?", digest)? {
             let _ = std::fs::remove_file(self.library_path(digest));
         }
         Ok(())

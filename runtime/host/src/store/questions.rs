@@ -4,7 +4,7 @@ use refrain_language::{Error, Result, shorten};
 use rusqlite::params;
 use serde::Serialize;
 
-use super::{Store, from_json, to_json};
+use super::{Json, Store, from_json};
 use crate::{Answer, Question, now_ms};
 
 #[derive(Clone, Debug, Serialize)]
@@ -77,11 +77,8 @@ impl Store {
 
     pub(crate) fn add_question(&self, question: &Question, expires_ms: u64) -> Result<()> {
         let sql = "INSERT INTO questions (id, run, question, asked_ms, expires_ms) VALUES (?, ?, ?, ?, ?)";
-        self.execute(
-            sql,
-            params![question.id, question.run, to_json(question), now_ms(), expires_ms],
-        )
-        .map(drop)
+        self.execute(sql, params![question.id, question.run, Json(question), now_ms(), expires_ms])
+            .map(drop)
     }
 
     pub(crate) fn open_question(&self, id: &str) -> Result<()> {
@@ -92,14 +89,13 @@ impl Store {
     /// The answer that a question has had.
     pub fn answer_to(&self, id: &str) -> Result<Option<Answer>> {
         let sql = "SELECT answer, answered_by FROM questions WHERE id = ? AND answer IN ('yes', 'no', 'rule')";
-        let answers = self.query(sql, [id], |row| {
+        self.query_one(sql, [id], |row| {
             Ok(match row.get::<_, String>(0)?.as_str() {
                 "yes" => Answer::Yes(row.get(1)?),
                 "rule" => Answer::Rule(row.get(1)?),
                 _ => Answer::No(row.get(1)?),
             })
-        });
-        Ok(answers?.pop())
+        })
     }
 
     /// Closes a question, and gives the answer that stands: an earlier one from another process wins.

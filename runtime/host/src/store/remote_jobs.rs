@@ -4,7 +4,7 @@ use refrain_language::{Result, Value};
 use rusqlite::params;
 use serde_json::json;
 
-use super::{Store, to_json};
+use super::{Json, Store};
 use crate::RowOutcome;
 
 /// `schema-3.sql` says what each is.
@@ -17,10 +17,9 @@ pub(crate) struct DispatchRecord {
 impl Store {
     pub(crate) fn dispatch_of(&self, job: &str) -> Result<Option<DispatchRecord>> {
         let sql = "SELECT key, place, has_arrived FROM handovers WHERE job = ?";
-        let records = self.query(sql, [job], |row| {
+        self.query_one(sql, [job], |row| {
             Ok(DispatchRecord { key: row.get(0)?, place: row.get(1)?, has_arrived: row.get(2)? })
-        });
-        Ok(records?.pop())
+        })
     }
 
     pub(crate) fn save_dispatch(&self, job: &str, record: &DispatchRecord) -> Result<()> {
@@ -50,6 +49,6 @@ impl Store {
         let ending: Vec<Value> = outcome.outputs.iter().map(output).chain(skip).collect();
         let sql = "UPDATE batch_rows SET run = ?, ending = ? WHERE job = ? AND run IS NULL";
         let run = outcome.run.as_deref().unwrap_or_default();
-        self.execute(sql, params![run, to_json(&ending), job]).map(drop)
+        self.execute(sql, params![run, Json(&ending), job]).map(drop)
     }
 }

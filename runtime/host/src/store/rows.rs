@@ -46,11 +46,8 @@ impl Store {
 
     /// The job that a row which was written like this has had.
     pub(crate) fn job_as_written(&self, written: &str) -> Result<Option<String>> {
-        Ok(self
-            .query("SELECT job FROM batch_spellings WHERE written = ?", [written], |row| {
-                row.get(0)
-            })?
-            .pop())
+        let sql = "SELECT job FROM batch_spellings WHERE written = ?";
+        self.query_one(sql, [written], |row| row.get(0))
     }
 
     /// From now on, a run of one of these jobs that ends well finishes its row.
@@ -83,18 +80,14 @@ impl Store {
     }
 
     pub(super) fn note_pruned(&self, run: &str) -> Result<()> {
-        self.execute(
-            "UPDATE batch_rows SET pruned = ?1 WHERE job = (SELECT job FROM runs WHERE id = ?1)",
-            [run],
-        )
-        .map(drop)
+        let sql =
+            "UPDATE batch_rows SET pruned = ?1 WHERE job = (SELECT job FROM runs WHERE id = ?1)";
+        self.execute(sql, [run]).map(drop)
     }
 
     pub(crate) fn pruned_run(&self, job: &str) -> Result<Option<String>> {
-        Ok(self
-            .query("SELECT pruned FROM batch_rows WHERE job = ?", [job], |row| row.get(0))?
-            .pop()
-            .flatten())
+        let sql = "SELECT pruned FROM batch_rows WHERE job = ?";
+        Ok(self.query_one(sql, [job], |row| row.get(0))?.flatten())
     }
 
     /// The jobs of a macro's rows that have been begun and not finished, once with each of their kinds.
@@ -117,7 +110,7 @@ impl Store {
 
     pub(crate) fn finished_row(&self, keys: &RowKeys) -> Result<Option<RowOutcome>> {
         let sql = "SELECT run, ending, rest FROM batch_rows WHERE job = ? AND run IS NOT NULL";
-        let outcomes = self.query(sql, [&keys.job], |row| {
+        self.query_one(sql, [&keys.job], |row| {
             let mut outcome = RowOutcome::new(RowStatus::Done, row.get("run")?);
             for ending in from_json::<Vec<Ending>>(row, "ending")? {
                 match ending {
@@ -136,8 +129,7 @@ impl Store {
                 was_different: row.get::<_, String>("rest")? != keys.rest,
                 ..outcome
             })
-        });
-        Ok(outcomes?.pop())
+        })
     }
 
     pub(crate) fn runs_of(&self, job: &str) -> Result<Vec<String>> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{
-    Sent, Store, WriteKind, WriteOutcome, create_folder, from_json, from_word, to_json, to_word,
+    Json, Sent, Store, WriteKind, WriteOutcome, create_folder, from_json, from_word, to_word,
     write_private,
 };
 use crate::{Macro, new_id, now_ms};
@@ -35,6 +35,14 @@ pub(crate) struct Inputs {
     /// The source of the macro's randomness.
     pub seed: [u8; 32],
     pub started_ms: u64,
+}
+
+impl Inputs {
+    /// Fails on a path that is not UTF-8.
+    pub fn to_json(&self) -> Result<serde_json::Value> {
+        serde_json::to_value(self)
+            .map_err(|error| Error::input(format!("the run's inputs cannot be stored: {error}")))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,7 +124,7 @@ impl Store {
         self.keep_macro(code)?;
         self.execute(
             "INSERT INTO runs (id, name, digest, job, inputs, is_simulated, started_ms, status) VALUES (?, ?, ?, ?, ?, ?, ?, 'running')",
-            params![id, code.manifest().name, code.digest(), job, to_json(inputs), is_simulated, now_ms()],
+            params![id, code.manifest().name, code.digest(), job, Json(inputs), is_simulated, now_ms()],
         )?;
         self.keep_macro(code)?;
         Ok((id, lock))
@@ -145,7 +153,7 @@ impl Store {
         let screenshot = screenshot.map(|path| path.to_string_lossy());
         self.execute(
             "UPDATE runs SET status = ?, ended_ms = ?, error = ?, screenshot = ? WHERE id = ?",
-            params![to_word(&status), now_ms(), error.map(to_json), screenshot, run],
+            params![to_word(&status), now_ms(), error.map(Json), screenshot, run],
         )?;
         if self.run(run)?.needs_resume { Ok(()) } else { self.remove_checkpoints(run) }
     }
@@ -209,11 +217,8 @@ impl Store {
         for run in &mut runs {
             if run.status == RunStatus::Running && !self.is_alive(&run.id)? {
                 // It may have ended properly since it was read.
-                let stored = self
-                    .query("SELECT status FROM runs WHERE id = ?", [&run.id], |row| {
-                        from_word(row, "status")
-                    })?
-                    .pop();
+                let sql = "SELECT status FROM runs WHERE id = ?";
+                let stored = self.query_one(sql, [&run.id], |row| from_word(row, "status"))?;
                 run.status = stored
                     .filter(|status| *status != RunStatus::Running)
                     .unwrap_or(RunStatus::Interrupted);
@@ -251,11 +256,8 @@ impl Store {
         if code.digest() != run.digest {
             return Err(self.failure("the run's macro has been changed"));
         }
-        let inputs = self
-            .query("SELECT inputs FROM runs WHERE id = ?", [&run.id], |row| {
-                from_json(row, "inputs")
-            })?
-            .pop();
+        let sql = "SELECT inputs FROM runs WHERE id = ?";
+        let inputs = self.query_one(sql, [&run.id], |row| from_json(row, "inputs"))?;
         Ok((code, inputs.unwrap_or_default()))
     }
 
@@ -278,10 +280,7 @@ impl Store {
             self.execute("DELETE FROM runs WHERE id = ?", [&run.id])?;
             std::fs::remove_dir_all(self.run_folder(&run.id))
                 .map_err(|error| self.failure(error))?;
-            if self
-                .query("SELECT 1 FROM runs WHERE digest = ? LIMIT 1", [&run.digest], |_| Ok(()))?
-                .is_empty()
-            {
+            if !self.exists("SELECT 1 FROM runs WHERE digest = ? LIMIT 1", &run.digest)? {
                 let path = self.macro_path(&run.digest);
                 std::fs::read(&path)
                     .into_iter()

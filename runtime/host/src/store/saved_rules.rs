@@ -5,7 +5,7 @@ use refrain_language::{Error, Result, shorten};
 use rusqlite::params;
 use serde::Serialize;
 
-use super::{Store, from_json, to_json};
+use super::{Json, Store, from_json};
 use crate::{Answer, Question, new_id, now_ms};
 
 #[derive(Clone, Debug, Serialize)]
@@ -30,7 +30,7 @@ impl Store {
         let question = self.answer(id, &Answer::Yes(format!("{by}, for always")))?;
         self.execute(
             "INSERT OR IGNORE INTO standing VALUES (?, ?, ?, ?)",
-            params![new_id(), to_json(&rule), by, now_ms()],
+            params![new_id(), Json(&rule), by, now_ms()],
         )?;
         Ok((question, rule))
     }

@@ -62,7 +62,8 @@ impl Store {
             format!("{scheme}://{host}:{port}").parse().ok()
         };
         let mut sites: Vec<Url> = Vec::new();
-        for path in entries.flatten().map(|entry| entry.path()) {
+        for entry in entries {
+            let path = entry.map_err(|error| self.failure(error))?.path();
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             match origin(&name).filter(|site| self.site_rules_file(site) == path) {
                 Some(site) => sites.push(site),

@@ -5,7 +5,7 @@ use refrain_language::{Manifest, Result, SitePattern};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, from_json, to_json};
+use super::{Json, Store, from_json};
 use crate::{Macro, now_ms};
 
 /// A secret's whereabouts, without its value.
@@ -29,9 +29,10 @@ impl SecretEntry {
 impl Store {
     /// Grants this very component what its manifest asks for.
     pub fn grant(&self, code: &Macro) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO grants VALUES (?, ?, ?, ?)";
         self.execute(
-            "INSERT OR IGNORE INTO grants VALUES (?, ?, ?, ?)",
-            params![code.digest(), code.manifest().name, to_json(code.manifest()), now_ms()],
+            sql,
+            params![code.digest(), code.manifest().name, Json(code.manifest()), now_ms()],
         )
         .map(drop)
     }
@@ -39,35 +40,25 @@ impl Store {
     /// The macros that need a grant before this one runs. A grant covers a macro's callees, as
     /// they get no more than it does. One's own source does not vouch for the strangers it calls.
     pub fn ungranted<'a>(&self, code: &'a Macro) -> Result<Vec<&'a Macro>> {
-        if !self
-            .query("SELECT 1 FROM grants WHERE digest = ?", [code.digest()], |_| Ok(()))?
-            .is_empty()
-        {
+        if self.exists("SELECT 1 FROM grants WHERE digest = ?", code.digest())? {
             return Ok(Vec::new());
         }
-        match code.is_own {
-            true => Ok(code
-                .callees
-                .values()
-                .map(|callee| self.ungranted(callee))
-                .collect::<Result<Vec<_>>>()?
-                .concat()),
-            false => Ok(vec![code]),
+        if !code.is_own {
+            return Ok(vec![code]);
         }
+        let callees = code.callees.values().map(|callee| self.ungranted(callee));
+        Ok(callees.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The manifest of the macro of this name that was granted last.
     pub fn last_granted(&self, name: &str) -> Result<Option<Manifest>> {
         let sql = "SELECT manifest FROM grants WHERE name = ? ORDER BY rowid DESC LIMIT 1";
-        Ok(self.query(sql, [name], |row| from_json(row, "manifest"))?.pop())
+        self.query_one(sql, [name], |row| from_json(row, "manifest"))
     }
 
     pub fn add_secret(&self, entry: &SecretEntry) -> Result<()> {
-        self.execute(
-            "INSERT OR REPLACE INTO secrets VALUES (?, ?)",
-            params![secret_variable(&entry.name), to_json(entry)],
-        )
-        .map(drop)
+        let sql = "INSERT OR REPLACE INTO secrets VALUES (?, ?)";
+        self.execute(sql, params![secret_variable(&entry.name), Json(entry)]).map(drop)
     }
 
     pub fn remove_secret(&self, name: &str) -> Result<()> {
@@ -76,13 +67,8 @@ impl Store {
 
     /// Names that share an environment variable are one secret, so none escapes its sites by its spelling.
     pub fn secret(&self, name: &str) -> Result<Option<SecretEntry>> {
-        Ok(self
-            .query(
-                "SELECT entry FROM secrets WHERE variable = ?",
-                [secret_variable(name)],
-                |row| from_json(row, "entry"),
-            )?
-            .pop())
+        let sql = "SELECT entry FROM secrets WHERE variable = ?";
+        self.query_one(sql, [secret_variable(name)], |row| from_json(row, "entry"))
     }
 
     pub fn secrets(&self) -> Result<Vec<SecretEntry>> {
