@@ -143,10 +143,8 @@ impl Recorded {
         let is_faithful = findings.stray.is_none() && findings.different.is_none();
         let (mut rehearsal, remedy) = self.judge(&flow, failure, findings);
         let masker = Masker::default();
-        for (name, secret) in
-            flow.header.secrets.iter().map(|own| (&own.name, self.draft.secret(&own.name)))
-        {
-            masker.add(name, secret.unwrap_or_default())?;
+        for name in flow.header.secrets.iter().map(|own| &own.name) {
+            masker.add(name, self.draft.secret(name).unwrap_or_default())?;
         }
         rehearsal.message = self.masker.mask(&masker.mask(&rehearsal.message));
         Ok(Attempt { rehearsal, reached: reached.unwrap_or(u64::MAX), is_faithful, remedy })
@@ -200,10 +198,8 @@ impl Recorded {
             _ => error.message,
         };
         let lack = gap.map(|(_, own)| format!("The recording has no response to {own}."));
-        let lack = lack.or(flow
-            .header
-            .can(Capability::Websocket)
-            .then(|| "The page lacks its WebSocket.".into()));
+        let has_socket = flow.header.can(Capability::Websocket);
+        let lack = lack.or(has_socket.then(|| "The page lacks its WebSocket.".into()));
         let is_missed = matches!(
             error.code,
             Code::NotFound | Code::Ambiguous | Code::NotActionable | Code::Stale | Code::Expect

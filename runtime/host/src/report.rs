@@ -16,24 +16,19 @@ impl Host {
         let (_, inputs) = self.store.inputs_of(&summary)?;
         // One timeline: each entry has its time, and one key that says what it is.
         let mut entries: Vec<(u64, Value)> = Vec::new();
-        entries.extend(
-            self.store.calls(run)?.into_iter().map(|call| (call.began_ms, json!({ "call": call }))),
-        );
-        for record in self.store.questions(run)? {
-            entries.push((record.asked_ms, json!({ "image": record.question.screenshot.as_deref().and_then(inline), "asked": record })));
+        for call in self.store.calls(run)? {
+            entries.push((call.began_ms, json!({ "call": call })));
         }
-        entries.extend(
-            self.store
-                .writes(run)?
-                .into_iter()
-                .map(|write| (write.intent_ms, json!({ "write": write }))),
-        );
-        entries.extend(
-            self.store
-                .notes(run)?
-                .into_iter()
-                .map(|(at_ms, text)| (at_ms, json!({ "note": text }))),
-        );
+        for record in self.store.questions(run)? {
+            let image = record.question.screenshot.as_deref().and_then(inline);
+            entries.push((record.asked_ms, json!({ "image": image, "asked": record })));
+        }
+        for write in self.store.writes(run)? {
+            entries.push((write.intent_ms, json!({ "write": write })));
+        }
+        for (at_ms, text) in self.store.notes(run)? {
+            entries.push((at_ms, json!({ "note": text })));
+        }
         entries.sort_by_key(|(at_ms, _)| *at_ms);
         let data = json!({
             "started": timestamp(summary.started_ms),

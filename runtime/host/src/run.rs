@@ -73,10 +73,10 @@ impl Host {
         options.rehearsal.iter().try_for_each(|(_, known)| vault.masker.adopt(known))?;
         let har = Har::open(options, &vault.masker)?;
         let concealed = vault.masker.conceal(inputs.to_json()?);
-        let job = options
-            .row_context
-            .as_ref()
-            .map_or_else(|| job_of(manifest, &concealed), |row_context| row_context.job().into());
+        let job = match &options.row_context {
+            Some(row) => row.job().into(),
+            None => job_of(manifest, &concealed),
+        };
         let unfinished = match har.is_playback() {
             true => Vec::new(),
             false => prepare::check_earlier(&self.store, &job, options)?,
@@ -85,30 +85,27 @@ impl Host {
         options.row_context.is_none().then(|| self.store.sweep_checkpoints());
         let (run, lock) = self.store.begin_run(code, &job, &concealed, har.is_playback())?;
         unfinished.iter().try_for_each(|earlier| self.store.replace_run(&earlier.id, &run))?;
-        let journal = Journal {
-            store: self.store.clone(),
-            run,
-            masker: vault.masker.clone(),
-            is_session: false,
-        };
-        let gate = Gate::new(
-            RunRules::new(code, &inputs, options),
-            journal,
-            vault,
-            Asker::new(options, self.config.approval_expiry),
-            har,
-        );
+        let gate = self.gate_for(run, RunRules::new(code, &inputs, options), vault, har, options);
         Ok(self.drive(&loaded, &gate, options, None, lock).await)
+    }
+
+    fn gate_for(
+        &self,
+        run: String,
+        rules: RunRules,
+        vault: Vault,
+        har: Har,
+        options: &RunOptions,
+    ) -> Gate {
+        let (store, masker) = (self.store.clone(), vault.masker.clone());
+        let journal = Journal { store, run, masker, is_session: false };
+        Gate::new(rules, journal, vault, Asker::new(options, self.config.approval_expiry), har)
     }
 
     /// A macro's code and secrets. A batch has them ready, unless a row resumes an older version.
     async fn load(&self, code: &Macro, options: &RunOptions) -> Result<(Loaded, Vault)> {
-        match options
-            .row_context
-            .as_ref()
-            .map(|row_context| &row_context.batch)
-            .filter(|batch| batch.digest == code.digest())
-        {
+        let batch = options.row_context.as_ref().map(|row| &row.batch);
+        match batch.filter(|batch| batch.digest == code.digest()) {
             Some(batch) => Ok((batch.loaded.clone(), batch.vault.clone())),
             None => Ok((
                 self.sandbox.load(code)?,
@@ -195,11 +192,7 @@ impl Host {
                 .filter(|_| error.is_none())
                 .map(|reason| masker.mask(&reason)),
             error,
-            outputs: position
-                .outputs
-                .into_iter()
-                .map(|(name, value)| (name, masker.mask_value(value)))
-                .collect(),
+            outputs: masker.mask_outputs(position.outputs),
             lost_outputs: position.lost_outputs,
             needs_resume,
             is_sent_unknown: summary.is_err(),

@@ -64,14 +64,8 @@ impl SecretSource for Environment {
     async fn get(&self, name: &str) -> Result<Option<Secret>> {
         let variable = secret_variable(name);
         let value = std::env::var_os(&variable).filter(|value| !value.is_empty());
-        value
-            .map(|value| {
-                value
-                    .into_string()
-                    .map(Secret::from)
-                    .map_err(|_| Error::new(Code::Secret, format!("{variable} is not UTF-8 text")))
-            })
-            .transpose()
+        let invalid = |_| Error::new(Code::Secret, format!("{variable} is not UTF-8 text"));
+        value.map(|value| value.into_string().map(Secret::from).map_err(invalid)).transpose()
     }
 }
 
@@ -105,12 +99,8 @@ impl SecretSource for Stored {
         let text = Secret::from(
             String::from_utf8(output.stdout).map_err(|_| failed("printed no UTF-8 text".into()))?,
         );
-        text.expose_secret()
-            .lines()
-            .next()
-            .filter(|line| !line.is_empty())
-            .map(|line| Some(line.into()))
-            .ok_or_else(|| failed("printed nothing".into()))
+        let line = text.expose_secret().lines().next().filter(|line| !line.is_empty());
+        line.map(|line| Some(line.into())).ok_or_else(|| failed("printed nothing".into()))
     }
 }
 

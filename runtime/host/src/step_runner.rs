@@ -204,28 +204,17 @@ impl<'a> StepRunner<'a> {
         self.screenshots += u32::from(step.action == Action::Screenshot);
         if let Some(ticket) = &step.options.ticket {
             gate.check_unspent(&roles.own, ticket)?;
-            gate.journal.save_checkpoint(
-                position,
-                Moment::Before,
-                &self.context.checkpoint().await?,
-            )?;
+            let checkpoint = self.context.checkpoint().await?;
+            gate.journal.save_checkpoint(position, Moment::Before, &checkpoint)?;
         }
         let timeout =
             step.options.timeout_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
-        let deadline = Deadline::after(timeout.unwrap_or(if step.options.is_optional {
-            OPTIONAL_TIMEOUT
-        } else {
-            DEFAULT_TIMEOUT
-        }));
+        let default = if step.options.is_optional { OPTIONAL_TIMEOUT } else { DEFAULT_TIMEOUT };
+        let deadline = Deadline::after(timeout.unwrap_or(default));
         gate.between_steps().await?;
         let ticketed = gate.ticketed();
-        gate.begin_step(
-            position,
-            number,
-            self.context.url(),
-            &deadline,
-            timeout.filter(|_| !is_session).unwrap_or(RESPONSE_TIMEOUT),
-        );
+        let response_timeout = timeout.filter(|_| !is_session).unwrap_or(RESPONSE_TIMEOUT);
+        gate.begin_step(position, number, self.context.url(), &deadline, response_timeout);
         let gave_way = std::sync::OnceLock::new();
         let acting = async {
             let mut hook =
@@ -310,11 +299,9 @@ impl<'a> StepRunner<'a> {
             gate.journal.masker.mask(text) == text && self.tally.callees().next().is_none()
         };
         // Before it is journalled, as a journal that cannot be read back cannot be resumed.
-        done.value
-            .as_ref()
-            .filter(|_| !gate.journal.is_session)
-            .map(crate::sandbox::check_value)
-            .transpose()?;
+        if let Some(value) = done.value.as_ref().filter(|_| !gate.journal.is_session) {
+            crate::sandbox::check_value(value)?;
+        }
         if done.is_skipped {
             gate.note(&format!("step {number} is optional, and its target is not there"));
         }
@@ -323,12 +310,8 @@ impl<'a> StepRunner<'a> {
         }
         if let (Some(repair), Some(target)) = (done.repair, step.action.target()) {
             gate.note(&format!("repaired step {number}: took {} for {target}", repair.description));
-            gate.learned.lock().repairs.extend(
-                repair
-                    .target
-                    .filter(|target| is_public(&target.to_string()))
-                    .map(|target| (number, target)),
-            );
+            let target = repair.target.filter(|target| is_public(&target.to_string()));
+            gate.learned.lock().repairs.extend(target.map(|target| (number, target)));
         }
         if let Some(fingerprint) =
             done.fingerprint.filter(|print| print.properties().all(|(_, value)| is_public(value)))

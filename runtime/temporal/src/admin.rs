@@ -22,11 +22,8 @@ impl Server {
     /// The questions that rows are waiting on, in every queue.
     pub async fn questions(&self) -> Result<Vec<Question>> {
         let rows = with_timeout(self.open_rows()).await?;
-        Ok(rows
-            .into_iter()
-            .rev()
-            .filter_map(|(_, ledger)| ledger.open_questions().next())
-            .collect())
+        let ledgers = rows.into_iter().rev().map(|(_, ledger)| ledger);
+        Ok(ledgers.filter_map(|ledger| ledger.open_questions().next()).collect())
     }
 
     pub async fn answer(&self, id: &str, answer: Answer) -> Result<Question> {

@@ -47,12 +47,7 @@ impl JobSpec {
             batch: batch.into(),
             row: row.row,
             base: options.base.clone(),
-            params: options
-                .params
-                .iter()
-                .filter(|(name, _)| !is_file(manifest, name))
-                .cloned()
-                .collect(),
+            params: without_files(manifest, &options.params),
             approve: options.approve.clone(),
             approve_all: options.approve_all,
             allow: options.allow.iter().map(ToString::to_string).collect(),
@@ -91,8 +86,7 @@ impl JobSpec {
         (options.base, options.dry_run) = (self.base.clone(), self.dry_run);
         (options.approve, options.approve_all) = (self.approve.clone(), self.approve_all);
         options.allow = self.allow.iter().map(|own| own.parse()).collect::<Result<_>>()?;
-        options.params =
-            self.params.iter().filter(|(name, _)| !is_file(manifest, name)).cloned().collect();
+        options.params = without_files(manifest, &self.params);
         options.files_from = folder.join("own");
         for (index, param) in
             manifest.params.keys().filter(|own| is_file(manifest, own)).enumerate()
@@ -112,6 +106,10 @@ impl JobSpec {
 
 fn is_file(manifest: &Manifest, name: &str) -> bool {
     manifest.params.get(name).is_some_and(|param| param.kind == ParamType::File)
+}
+
+fn without_files(manifest: &Manifest, params: &[(String, String)]) -> Vec<(String, String)> {
+    params.iter().filter(|(name, _)| !is_file(manifest, name)).cloned().collect()
 }
 
 fn check_own_files(manifest: &Manifest) -> Result<()> {

@@ -215,12 +215,9 @@ impl Server {
             request_id: random_id(),
             ..Default::default()
         };
-        self.call(
-            request,
-            |mut client, own| async move { client.signal_workflow_execution(own).await },
-        )
-        .await
-        .map(drop)
+        let send =
+            |mut client: Client, own| async move { client.signal_workflow_execution(own).await };
+        self.call(request, send).await.map(drop)
     }
 
     pub(crate) async fn terminate(&self, row: &WorkflowExecution, reason: &str) -> Result<()> {

@@ -112,11 +112,8 @@ impl Submitter {
     fn explain(&self, ledger: &Ledger, mut ending: RemoteOutcome) -> RemoteOutcome {
         let (address, worker) = (&self.server.address, &ledger.worker);
         if let Some(run) = ledger.unsettled_run() {
-            let error = ending
-                .outcome
-                .error
-                .take()
-                .unwrap_or_else(|| Error::new(Code::NeedsResume, "it stopped after a write"));
+            let stopped = || Error::new(Code::NeedsResume, "it stopped after a write");
+            let error = ending.outcome.error.take().unwrap_or_else(stopped);
             let journal = if worker.is_empty() {
                 String::new()
             } else {

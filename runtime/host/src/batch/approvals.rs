@@ -165,12 +165,8 @@ impl Turn<'_> {
             Some(Answer::Yes(by)) => {
                 let by =
                     format!("{by}, for {} rows in the question {}", self.shown.len(), question.id);
-                approvals
-                    .approved
-                    .lock()
-                    .entry(visit)
-                    .or_default()
-                    .push((by, self.shown.into_iter().collect()));
+                let approval = (by, self.shown.into_iter().collect());
+                approvals.approved.lock().entry(visit).or_default().push(approval);
             }
             Some(Answer::No(_)) => approvals.is_refused.store(true, Ordering::Relaxed),
             _ => {}

@@ -155,20 +155,8 @@ impl Batch<'_> {
     }
 
     fn outcome_of(&self, finished: Finished) -> RowOutcome {
-        let Finished {
-            run,
-            error,
-            outputs,
-            lost_outputs,
-            skipped,
-            sent,
-            is_sent_unknown,
-            preview,
-            needs_resume,
-            learned,
-            step,
-            ..
-        } = finished;
+        let Finished { run, error, outputs, lost_outputs, skipped, preview, .. } = finished;
+        let Finished { sent, is_sent_unknown, needs_resume, learned, step, .. } = finished;
         let end = &mut self.shared.progress.lock().end;
         if preview.is_some() {
             end.preview = preview;

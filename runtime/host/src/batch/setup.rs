@@ -60,12 +60,8 @@ impl Sharing {
 impl SetUps {
     pub fn new(is_wanted: bool) -> Self {
         let (kept, has_leader, is_open) = Default::default();
-        Self {
-            kept,
-            useless: AtomicU32::new(if is_wanted { 0 } else { MAX_USELESS }),
-            has_leader,
-            is_open,
-        }
+        let useless = AtomicU32::new(if is_wanted { 0 } else { MAX_USELESS });
+        Self { kept, useless, has_leader, is_open }
     }
 
     pub async fn admit(&self) {
@@ -210,21 +206,14 @@ impl RowCallHandler<'_, '_> {
     /// A set-up that made a write which must not be repeated was more than a sign-in.
     async fn share(&self, steps: Vec<(String, Reply)>) {
         let (gate, setups) = (self.runner.gate, &self.row_context.batch.setups);
+        let has_no_write = |all: Vec<WriteRecord>| !all.iter().any(WriteRecord::is_once);
         if gate.between_steps().await.is_ok()
-            && gate
-                .journal
-                .store
-                .writes(&gate.journal.run)
-                .is_ok_and(|all| !all.iter().any(WriteRecord::is_once))
+            && gate.journal.store.writes(&gate.journal.run).is_ok_and(has_no_write)
             && let Ok(checkpoint @ Checkpoint { tabs: 1, .. }) =
                 self.runner.context.checkpoint().await
         {
-            setups.keep(SetUp {
-                run: gate.journal.run.clone(),
-                steps,
-                checkpoint,
-                has_served: false.into(),
-            });
+            let run = gate.journal.run.clone();
+            setups.keep(SetUp { run, steps, checkpoint, has_served: false.into() });
         }
         setups.open();
     }

@@ -117,11 +117,8 @@ impl JobWorker {
         let store = &self.host.store;
         let writes: Result<Vec<_>> =
             store.runs_of(job)?.iter().map(|run| store.writes(run)).collect();
-        Ok(writes?
-            .into_iter()
-            .flatten()
-            .filter(|write| write.is_once() && write.has_left())
-            .collect())
+        let writes = writes?.into_iter().flatten();
+        Ok(writes.filter(|write| write.is_once() && write.has_left()).collect())
     }
 
     async fn prepared(

@@ -239,20 +239,15 @@ impl Gate {
         };
         texts.into_iter().for_each(|text| *text = masker.mask(text));
         let screenshot = screenshot.map(|jpeg| self.journal.save_screenshot(&jpeg)).transpose()?;
+        let shown = |(name, value): (&String, _)| {
+            (name.clone(), shorten(&masker.mask(&text_of(value)), MAX_PARAM))
+        };
         let state = self.state.borrow();
         Ok(Question {
             id: new_id(),
             run: self.journal.run.clone(),
             macro_name: self.rules.code.manifest.name.clone(),
-            params: self
-                .rules
-                .inputs
-                .params
-                .iter()
-                .map(|(name, value)| {
-                    (name.clone(), shorten(&masker.mask(&text_of(value)), MAX_PARAM))
-                })
-                .collect(),
+            params: self.rules.inputs.params.iter().map(shown).collect(),
             clicked: state.clicked.iter().map(|element| masker.mask(element)).collect(),
             step: state.step.number,
             page: masker.mask(&state.step.page),

@@ -111,12 +111,8 @@ impl Gate {
                 if gate.has_rule_for(&members) {
                     return Decision::Reconsider;
                 }
-                gate.decide(
-                    subject,
-                    None,
-                    matches!(reason, HoldReason::Gate(_) | HoldReason::SiteGate(_)),
-                )
-                .await
+                let is_gated = matches!(reason, HoldReason::Gate(_) | HoldReason::SiteGate(_));
+                gate.decide(subject, None, is_gated).await
             };
             return Ok((None, deciding.boxed().shared()));
         };

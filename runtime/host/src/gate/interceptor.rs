@@ -93,12 +93,8 @@ impl Gate {
     fn apply_routes(&self, paused: &mut Paused) -> Routed {
         let is_open =
             |machine: &Machine| !machine.is_closed() && machine.rules().lists(&paused.request.url);
-        match self
-            .rules
-            .browsing
-            .as_ref()
-            .filter(|_| !paused.request.is_message() && self.machine(is_open))
-        {
+        let session = self.rules.browsing.as_ref();
+        match session.filter(|_| !paused.request.is_message() && self.machine(is_open)) {
             Some(session) => session.routes.lock().apply(&mut paused.request),
             None => Routed::Passed(None),
         }

@@ -95,10 +95,9 @@ impl Gate {
             }) {
                 let shown =
                     if self.journal.masker.has_guessable() { "a request" } else { &operation };
-                self.rules
-                    .browsing
-                    .iter()
-                    .for_each(|own| own.tell(format!("Read, by its name: {shown}")));
+                if let Some(session) = &self.rules.browsing {
+                    session.tell(format!("Read, by its name: {shown}"));
+                }
                 self.log(format!("let out {operation} for its reading name"));
             }
         }

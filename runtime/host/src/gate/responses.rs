@@ -49,11 +49,9 @@ impl Gate {
         let response = loop {
             let mut taken = None;
             self.responses.send_if_modified(|kept| {
-                taken = kept
-                    .get(pattern)
-                    .is_some_and(is_theirs)
-                    .then(|| kept.remove(pattern))
-                    .flatten();
+                if kept.get(pattern).is_some_and(is_theirs) {
+                    taken = kept.remove(pattern);
+                }
                 false
             });
             match taken {
@@ -83,13 +81,11 @@ impl Watcher for ResponseWatcher {
         let body = if response.body.len() > MAX_BYTES { Vec::new() } else { response.body.clone() };
         let response = Response { status: response.status, headers: Vec::new(), body };
         if response.status / 100 != 3 {
-            self.gate.responses.send_modify(|kept| {
-                kept.extend(
-                    self.patterns
-                        .iter()
-                        .map(|pattern| (pattern.clone(), (self.request.clone(), response.clone()))),
-                )
-            });
+            let entries = self
+                .patterns
+                .iter()
+                .map(|own| (own.clone(), (self.request.clone(), response.clone())));
+            self.gate.responses.send_modify(|kept| kept.extend(entries));
         }
     }
 }

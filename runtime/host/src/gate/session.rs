@@ -209,10 +209,8 @@ pub(crate) fn held(Question { id, subject, .. }: &Question) -> Error {
 impl Gate {
     /// The rule by which a person has said "always" to this write. They can remove it at any time.
     pub(super) fn saved_rule(&self, paused: &Paused) -> Option<SavedRuleEntry> {
-        self.rules
-            .browsing
-            .as_ref()
-            .filter(|own| own.asks() && !paused.request.has_safe_method())?;
+        let session = self.rules.browsing.as_ref();
+        session.filter(|own| own.asks() && !paused.request.has_safe_method())?;
         let rules = self.journal.store.saved_rules().map_err(|error| self.stop(error)).ok()?;
         rules.into_iter().find(|entry| entry.rule.covers(&paused.request))
     }

@@ -35,11 +35,7 @@ impl Gate {
         if shown.iter().any(|own| earlier.iter().any(|other| is_same(own, other))) {
             reason += ". Take care: the same write is held already, and each yes sends one";
         }
-        if shown
-            .iter()
-            .enumerate()
-            .any(|(at, own)| shown[..at].iter().any(|other| is_same(own, other)))
-        {
+        if (1..shown.len()).any(|at| shown[..at].iter().any(|other| is_same(&shown[at], other))) {
             reason += ". Take care: the same write is here more than once, and a yes sends each";
         }
         let is_unruled = matches!(

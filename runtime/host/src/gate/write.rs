@@ -160,12 +160,8 @@ impl Watcher for InFlightWrite {
                 refrain_gate::Outcome::Unknown(why.clone())
             }
             Outcome::NotSent(why) => {
-                if let Some(session) = gate
-                    .rules
-                    .browsing
-                    .as_ref()
-                    .filter(|_| self.authority.is_once() || paused.request.is_message())
-                {
+                let must_tell = self.authority.is_once() || paused.request.is_message();
+                if let Some(session) = gate.rules.browsing.as_ref().filter(|_| must_tell) {
                     session.tell_unsent(&self.request, why);
                 }
                 refrain_gate::Outcome::NotSent(why.clone())

@@ -9,27 +9,19 @@ pub type Requests = Vec<(&'static str, Vec<String>)>;
 
 /// Everything that a grant would allow.
 pub fn requests(manifest: &Manifest) -> Requests {
-    let base = manifest
-        .base
-        .as_ref()
-        .map_or("the site given as --base".to_owned(), |base| base.origin().ascii_serialization());
+    let origin = manifest.base.as_ref().map(|base| base.origin().ascii_serialization());
+    let base = origin.unwrap_or("the site given as --base".into());
     let write = |expected: &ExpectedWrite| match expected.max {
         1 => expected.write.to_string(),
         max => format!("{} (up to {max} times)", expected.write),
     };
     let secrets = manifest.secrets.iter().map(|secret| {
-        let sites = if secret.sites.is_empty() {
-            base.clone()
-        } else {
-            secret.sites.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
-        };
+        let sites =
+            if secret.sites.is_empty() { base.clone() } else { texts(&secret.sites).join(", ") };
         let fields =
             if secret.into.contains(&SecretUse::Field) { "any field" } else { "password fields" };
-        let basic = secret
-            .basic
-            .as_ref()
-            .map(|user| format!(", and as the HTTP Basic password of {user}"))
-            .unwrap_or_default();
+        let basic = |user| format!(", and as the HTTP Basic password of {user}");
+        let basic = secret.basic.as_ref().map(basic).unwrap_or_default();
         let code = if secret.totp { "a one-time code made from " } else { "" };
         format!("{code}{}, into {fields} of {sites}{basic}", secret.name)
     });
@@ -37,16 +29,11 @@ pub fn requests(manifest: &Manifest) -> Requests {
         [] => format!("{name}: a step with no declared write"),
         _ => format!("{name}: {}", writes.iter().map(write).collect::<Vec<_>>().join(", ")),
     });
-    let unasked = manifest
-        .allow
-        .iter()
-        .map(ToString::to_string)
-        .chain(manifest.passes.values().flatten().map(write));
-    let defaults = manifest
-        .params
-        .values()
-        .filter(|param| param.kind == ParamType::File)
-        .filter_map(|param| param.default.as_ref());
+    let mut unasked = texts(&manifest.allow);
+    unasked.extend(manifest.passes.values().flatten().map(write));
+    unasked.extend(manifest.graphql.iter().map(|path| format!("GraphQL queries to {path}")));
+    let file_params = manifest.params.values().filter(|param| param.kind == ParamType::File);
+    let defaults = file_params.filter_map(|param| param.default.as_ref());
     let files: std::collections::BTreeSet<_> =
         manifest.files.iter().chain(defaults).cloned().collect();
     let capabilities = manifest.capabilities.iter().map(|capability| match capability {
@@ -62,12 +49,8 @@ pub fn requests(manifest: &Manifest) -> Requests {
         }
         other => format!("{} files", other.as_str()),
     });
-    let ticketed = manifest
-        .gates
-        .values()
-        .chain(manifest.passes.values())
-        .flatten()
-        .map(|expected| &expected.write);
+    let ticketed = manifest.gates.values().chain(manifest.passes.values()).flatten();
+    let ticketed = ticketed.map(|expected| &expected.write);
     let in_writes: HashSet<_> = ticketed
         .chain(&manifest.allow)
         .chain(&manifest.reads)
@@ -80,46 +63,34 @@ pub fn requests(manifest: &Manifest) -> Requests {
             } else {
                 param.values.join(" or ")
             };
-            let default = param
-                .default
-                .as_ref()
-                .map(|default| format!(", by default “{default}”"))
-                .unwrap_or_default();
+            let default = param.default.as_ref().map(|default| format!(", by default “{default}”"));
+            let default = default.unwrap_or_default();
             format!("${{{name}}} is your parameter: {values}{default}")
         });
-    let handlers = manifest.whenever.iter().map(|handler| {
-        let steps: Vec<_> = handler.steps.iter().map(ToString::to_string).collect();
-        format!("{}: {}", handler.shows, steps.join(", then "))
-    });
+    let handlers = manifest.whenever.iter();
+    let handlers =
+        handlers.map(|own| format!("{}: {}", own.shows, texts(&own.steps).join(", then ")));
+    let start = vec![format!("{base} (its base, where paths start)")];
     let all = [
-        (
-            "Reaches",
-            std::iter::once(format!("{base} (its base, where paths start)"))
-                .chain(manifest.sites.iter().map(ToString::to_string))
-                .collect::<Vec<_>>(),
-        ),
+        ("Reaches", [start, texts(&manifest.sites)].concat()),
         ("Enters secrets", secrets.collect()),
-        (
-            "Sends without asking",
-            unasked
-                .chain(manifest.graphql.iter().map(|path| format!("GraphQL queries to {path}")))
-                .collect(),
-        ),
-        (
-            "Takes for reads, and sends without asking",
-            manifest.reads.iter().map(ToString::to_string).collect(),
-        ),
+        ("Sends without asking", unasked),
+        ("Takes for reads, and sends without asking", texts(&manifest.reads)),
         ("Asks before", gates.collect()),
         ("In those writes", fillers.collect()),
-        ("Discards", manifest.drop.iter().map(ToString::to_string).collect()),
+        ("Discards", texts(&manifest.drop)),
         ("May", capabilities.collect()),
         ("Whenever a page shows", handlers.collect()),
         ("Reads your files", files.into_iter().collect()),
-        ("Reads the answers to", manifest.responses.iter().map(ToString::to_string).collect()),
+        ("Reads the answers to", texts(&manifest.responses)),
         (
             "Calls, within all of this",
             manifest.macros.iter().map(|(name, digest)| format!("{name} ({digest})")).collect(),
         ),
     ];
     all.into_iter().filter(|(_, entries)| !entries.is_empty()).collect()
+}
+
+fn texts(items: &[impl ToString]) -> Vec<String> {
+    items.iter().map(ToString::to_string).collect()
 }

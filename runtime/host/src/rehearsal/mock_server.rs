@@ -57,10 +57,8 @@ impl MockServer {
         let mut saved = HashMap::<_, Vec<_>>::new();
         for exchange in exchanges {
             let data = data_of(&exchange.url, exchange.body.as_deref().unwrap_or_default());
-            saved
-                .entry(key_of(&exchange.method, &exchange.url))
-                .or_default()
-                .push(Saved { exchange, data });
+            let key = key_of(&exchange.method, &exchange.url);
+            saved.entry(key).or_default().push(Saved { exchange, data });
         }
         Self { saved, state: Mutex::default() }
     }
@@ -137,13 +135,8 @@ impl AttemptState {
                 _ => (1, candidates.len() - index),
             };
             let is_answered = exchange.response.status != 0;
-            (
-                unlike,
-                path_of(&exchange.url) != path_of(url),
-                Reverse(is_answered),
-                timeliness,
-                index,
-            )
+            let is_other_path = path_of(&exchange.url) != path_of(url);
+            (unlike, is_other_path, Reverse(is_answered), timeliness, index)
         };
         candidates.iter().enumerate().map(rank).min().map(|(.., index)| index)
     }

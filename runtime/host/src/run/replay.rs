@@ -80,12 +80,7 @@ impl Host {
             }
         }
         let RunPosition { next_call: calls, lost_outputs, .. } = journal.position;
-        let outputs = journal
-            .position
-            .outputs
-            .into_iter()
-            .map(|(name, value)| (name, vault.masker.mask_value(value)))
-            .collect();
+        let outputs = vault.masker.mask_outputs(journal.position.outputs);
         divergence.map_or(
             Ok(Replayed { calls, outputs, lost_outputs, status: summary.status }),
             |error| Err(vault.masker.mask_error(error)),

@@ -12,10 +12,10 @@ use refrain_language::{Code, Error, Result};
 
 use super::{Finished, in_doubt, prepare, replay};
 use crate::batch::already_dispatched;
-use crate::gate::{Asker, Gate, RunRules};
+use crate::gate::{Gate, RunRules};
 use crate::har::Har;
 use crate::step_runner::RESTORE_TIMEOUT;
-use crate::store::{Journal, WORKER_JOB, WriteKind, WriteRecord};
+use crate::store::{WORKER_JOB, WriteKind, WriteRecord};
 use crate::{Answer, Host, RunOptions, RunStatus, Subject};
 
 pub(crate) fn not_enough(why: &str) -> Error {
@@ -71,19 +71,8 @@ impl Host {
                 "a run that has sent writes cannot be resumed as a rehearsal",
             ));
         }
-        let journal = Journal {
-            store: self.store.clone(),
-            run: run.to_owned(),
-            masker: vault.masker.clone(),
-            is_session: false,
-        };
-        let gate = Gate::new(
-            RunRules::new(&code, &inputs, options),
-            journal,
-            vault,
-            Asker::new(options, self.config.approval_expiry),
-            har,
-        );
+        let rules = RunRules::new(&code, &inputs, options);
+        let gate = self.gate_for(run.to_owned(), rules, vault, har, options);
 
         let mut writes = self.store.writes(run)?;
         writes.retain(WriteRecord::is_once);
@@ -115,11 +104,8 @@ async fn resolve_doubts(
     happened: Option<bool>,
 ) -> Result<Vec<u32>> {
     let mut ruled = Vec::new();
-    let last_finished = writes
-        .iter()
-        .filter(|write| write.took_effect == Some(true))
-        .map(|write| write.position)
-        .max();
+    let finished = writes.iter().filter(|write| write.took_effect == Some(true));
+    let last_finished = finished.map(|write| write.position).max();
     // The next hop stands for a redirected write that the run has moved on from.
     let last_of_call: HashMap<_, _> =
         writes.iter().map(|write| (write.position, write.id)).collect();
@@ -147,20 +133,12 @@ async fn resolve_doubts(
             body: write.body.clone(),
             known: known.clone(),
         };
-        let flag = happened.map(|happened| {
-            if happened {
-                Answer::Yes("--happened".into())
-            } else {
-                Answer::No("--not-happened".into())
-            }
+        let flag = happened.map(|happened| match happened {
+            true => Answer::Yes("--happened".into()),
+            false => Answer::No("--not-happened".into()),
         });
-        gate.begin_step(
-            write.position,
-            write.step,
-            String::new(),
-            &Deadline::after(RESTORE_TIMEOUT),
-            RESTORE_TIMEOUT,
-        );
+        let deadline = Deadline::after(RESTORE_TIMEOUT);
+        gate.begin_step(write.position, write.step, String::new(), &deadline, RESTORE_TIMEOUT);
         let took_effect = match gate.ask(subject, None, flag).await? {
             Some(Answer::Yes(_)) => true,
             Some(Answer::No(_)) => false,

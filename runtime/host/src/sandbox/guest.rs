@@ -62,12 +62,8 @@ impl Guest {
     ) -> Self {
         let run = RunState { clock: Clock::default(), calls, usage: Mutex::default() };
         run.clock.advance_to(inputs.started_ms);
-        Self::within(
-            Arc::new(run),
-            code,
-            inputs.params.clone(),
-            ChaCha20Rng::from_seed(inputs.seed),
-        )
+        let random = ChaCha20Rng::from_seed(inputs.seed);
+        Self::within(Arc::new(run), code, inputs.params.clone(), random)
     }
 
     pub fn callee(&mut self, code: &Loaded, params: Params) -> Self {
@@ -200,11 +196,8 @@ impl Guest {
     fn charge(&mut self, handle: u32, size: usize) -> Result<()> {
         self.held_bytes = self.held_bytes + size - self.sizes.insert(handle, size).unwrap_or(0);
         if self.held_bytes > limits::TOTAL_BYTES {
-            return Err(exceeded(format_args!(
-                "{} MB behind its handles",
-                limits::TOTAL_BYTES >> 20
-            ))
-            .into());
+            let limit = format!("{} MB behind its handles", limits::TOTAL_BYTES >> 20);
+            return Err(exceeded(limit).into());
         }
         Ok(check_size(size)?)
     }

@@ -18,6 +18,10 @@ pub(super) fn unlisted(what: &str, name: &str) -> Error {
     )
 }
 
+fn from_macro(code: Code, message: &str) -> Error {
+    Error::new(code, format!("the macro says: {}", shorten(message, MAX_MESSAGE)))
+}
+
 impl invocation::Host for Guest {
     async fn param(&mut self, name: String) -> Result<Resource<Value>> {
         let value = self.params.get(&name).ok_or_else(|| unlisted("parameter", &name))?.clone();
@@ -72,17 +76,11 @@ impl errors::Host for Guest {}
 
 impl errors::HostError for Guest {
     fn new(&mut self, message: String) -> Result<Resource<Error>> {
-        self.hold(Error::new(
-            Code::Macro,
-            format!("the macro says: {}", shorten(&message, MAX_MESSAGE)),
-        ))
+        self.hold(from_macro(Code::Macro, &message))
     }
 
     fn unmet(&mut self, message: String) -> Result<Resource<Error>> {
-        self.hold(Error::new(
-            Code::Expect,
-            format!("the macro says: {}", shorten(&message, MAX_MESSAGE)),
-        ))
+        self.hold(from_macro(Code::Expect, &message))
     }
 
     fn locate(&mut self, error: Resource<Error>, place: String) -> Result<()> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use refrain_language::{Code, Error, shorten};
 use wasmtime::component::ResourceTableError;
-use wasmtime::{ResourceLimiter, Store, Trap};
+use wasmtime::{ResourceLimiter, Result, Store, Trap};
 
 use super::guest::Guest;
 
@@ -64,12 +64,7 @@ pub(super) fn cause_of(trap: wasmtime::Error) -> Error {
 }
 
 impl ResourceLimiter for Growth {
-    fn memory_growing(
-        &mut self,
-        current: usize,
-        desired: usize,
-        _: Option<usize>,
-    ) -> wasmtime::Result<bool> {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
         self.memory = self.memory.saturating_add(desired - current);
         if self.memory > MEMORY {
             Err(exceeded(format_args!("{} MB of memory", MEMORY >> 20)).into())
@@ -78,12 +73,7 @@ impl ResourceLimiter for Growth {
         }
     }
 
-    fn table_growing(
-        &mut self,
-        current: usize,
-        desired: usize,
-        _: Option<usize>,
-    ) -> wasmtime::Result<bool> {
+    fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
         self.table_elements = self.table_elements.saturating_add(desired - current);
         if self.table_elements > TABLE_ELEMENTS {
             Err(exceeded(format_args!("{TABLE_ELEMENTS} table elements")).into())

@@ -18,13 +18,8 @@ impl macros::Host for Guest {
         given: Resource<Value>,
     ) -> Outcome<Resource<Value>> {
         let code = self.code.callees.get(&name).ok_or_else(|| unlisted("macro", &name))?.clone();
-        let fields = self
-            .table
-            .get(&given)?
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, value)| !value.is_null());
+        let fields = self.table.get(&given)?.as_object().into_iter().flatten();
+        let fields = fields.filter(|(_, value)| !value.is_null());
         let given: Vec<_> = fields.map(|(name, value)| (name.clone(), text_of(value))).collect();
         let within =
             |error: Error| Error { message: format!("in the macro `{name}`: {error}"), ..error };

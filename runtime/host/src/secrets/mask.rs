@@ -11,6 +11,7 @@ use parking_lot::RwLock;
 use refrain_language::{Code, Error, Result, Value};
 use regex::bytes::Regex;
 use secrecy::ExposeSecret;
+use serde_json::Map;
 
 use crate::Secret;
 
@@ -95,12 +96,8 @@ impl Masker {
         code_time: Option<u64>,
         is_guessable: impl FnOnce() -> bool,
     ) -> Result<()> {
-        if self
-            .known
-            .read()
-            .iter()
-            .any(|known| known.name == name && known.secret.expose_secret() == secret)
-        {
+        let is_same = |known: &Known| known.name == name && known.secret.expose_secret() == secret;
+        if self.known.read().iter().any(is_same) {
             return Ok(());
         }
         let forms = forms_of(secret).ok_or_else(|| {
@@ -110,7 +107,7 @@ impl Masker {
         let is_guessable = is_guessable();
         let mut known = self.known.write();
         known.push(Known {
-            name: name.to_owned(),
+            name: name.into(),
             secret: secret.into(),
             forms,
             is_guessable,
@@ -154,6 +151,11 @@ impl Masker {
             return value;
         }
         map_text(value, true, &|text| self.mask(text))
+    }
+
+    /// Their names are the manifest's, and stay as they are.
+    pub(crate) fn mask_outputs(&self, outputs: Map<String, Value>) -> Map<String, Value> {
+        outputs.into_iter().map(|(name, value)| (name, self.mask_value(value))).collect()
     }
 
     fn forms_in<'a>(&self, known: &'a [Known]) -> impl Iterator<Item = &'a Regex> {

@@ -78,12 +78,8 @@ impl Vault {
 
     /// Refuses a field that is on another site, or of another kind, than the secret is for.
     pub fn check_field(&self, name: &str, field: &Element, role: &Role) -> Result<()> {
-        self.check(
-            name,
-            field,
-            role.manifest.secret(name).ok_or_else(|| unlisted(name))?,
-            role.base.as_ref(),
-        )
+        let request = role.manifest.secret(name).ok_or_else(|| unlisted(name))?;
+        self.check(name, field, request, role.base.as_ref())
     }
 
     fn check(

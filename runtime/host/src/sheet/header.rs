@@ -58,11 +58,8 @@ impl<'a> ColumnMatcher<'a> {
 
     /// The likeliest header: how many parameters it names, how many cells it has, and its index.
     pub fn best(&self, lines: &[Line], options: &ReadOptions) -> (usize, usize, usize) {
-        let lines = lines.iter().enumerate().take(if options.header.is_some() {
-            usize::MAX
-        } else {
-            MAX_TITLES
-        });
+        let limit = if options.header.is_some() { usize::MAX } else { MAX_TITLES };
+        let lines = lines.iter().enumerate().take(limit);
         let lines =
             lines.filter(|(_, (number, _))| options.header.is_none_or(|header| header == *number));
         let scored = lines.map(|(index, (_, cells))| (self.named_in(cells), cells.len(), index));
@@ -74,10 +71,9 @@ impl<'a> ColumnMatcher<'a> {
 
     pub fn find(&self, grid: &Grid, options: &ReadOptions) -> Result<Header> {
         let is_keyed = grid.format == Format::JsonLines;
-        let (named, _, index) = self.best(
-            if is_keyed { &grid.lines[..grid.lines.len().min(1)] } else { &grid.lines },
-            options,
-        );
+        let candidates =
+            if is_keyed { &grid.lines[..grid.lines.len().min(1)] } else { &grid.lines };
+        let (named, _, index) = self.best(candidates, options);
         let Some((top, cells)) = grid.lines.get(index).filter(|_| named > 0) else {
             let names: Vec<_> = self.manifest.params.keys().map(String::as_str).collect();
             let first = grid.lines.first().map_or("is empty".into(), |(_, cells)| {

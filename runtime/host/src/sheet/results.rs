@@ -60,14 +60,8 @@ impl Results {
                 .hint("Name a file in a folder that exists and is yours."));
         }
         let outcomes = vec![RowOutcome::default(); sheet.rows.len()];
-        Ok(Self {
-            path,
-            format,
-            sheet,
-            outputs: manifest.outputs.clone(),
-            outcomes,
-            due: Instant::now(),
-        })
+        let outputs = manifest.outputs.clone();
+        Ok(Self { path, format, sheet, outputs, outcomes, due: Instant::now() })
     }
 
     /// Masks secrets in the cells that were read. Call it before the first save.

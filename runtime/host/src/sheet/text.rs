@@ -22,11 +22,8 @@ pub fn read(
         let (named, width, _) = matcher.best(&start, options);
         std::cmp::Reverse((named, width))
     };
-    split(
-        &text,
-        [first, b',', b';', b'\t', b'|'].into_iter().min_by_key(fit).unwrap_or(first),
-        usize::MAX,
-    )
+    let separator = [first, b',', b';', b'\t', b'|'].into_iter().min_by_key(fit);
+    split(&text, separator.unwrap_or(first), usize::MAX)
 }
 
 /// Rows are numbered as a spreadsheet shows them: an empty line counts, and a line break in a cell does not.

@@ -81,11 +81,8 @@ fn read_sheet(book: &mut Book<'_>, name: String) -> Result<Grid> {
     while let Some(cell) = formulas.next_formula().map_err(unreadable)? {
         let (row, column) = cell.get_position();
         if !cell.get_value().is_empty() && blanks.contains(&(row, column)) {
-            grid.faults.push((
-                row + 1,
-                column as usize,
-                "its formula has not been calculated".into(),
-            ));
+            let why = "its formula has not been calculated";
+            grid.faults.push((row + 1, column as usize, why.into()));
         }
     }
     drop(formulas);
@@ -93,11 +90,8 @@ fn read_sheet(book: &mut Book<'_>, name: String) -> Result<Grid> {
         if merged.end.0 > merged.start.0
             && grid.lines.binary_search_by_key(&(merged.start.0 + 2), |line| line.0).is_ok()
         {
-            grid.faults.push((
-                merged.start.0 + 2,
-                merged.start.1 as usize,
-                "it is merged with the cell above".into(),
-            ));
+            let why = "it is merged with the cell above";
+            grid.faults.push((merged.start.0 + 2, merged.start.1 as usize, why.into()));
         }
     }
     Ok(grid)

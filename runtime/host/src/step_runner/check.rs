@@ -1,7 +1,5 @@
 //! Holds a step to its manifest before anything is done for it.
 
-use std::time::Duration;
-
 use refrain_language::{
     Action, Capability, Code, Error, ExpectedWrite, Operation, ParamType, Result, Step, Ticket,
     shorten,
@@ -10,7 +8,7 @@ use url::Url;
 
 use crate::gate::{Role, Roles, RunRules, SessionGate};
 
-const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+const MAX_TIMEOUT_MS: u32 = 24 * 3600 * 1000;
 
 /// Gives the step with its URL and paths made absolute, and the writes of its ticket.
 pub(super) fn check<'a>(
@@ -41,15 +39,9 @@ pub(super) fn check<'a>(
         }
         Action::Fetch { url, .. } => {
             require(Capability::Fetch)?;
-            let address = resolve_url(own, url)?;
-            roles.check_address(&address)?;
-            *url = address.into();
+            *url = resolve_url(roles, url)?.into();
         }
-        Action::Goto { url } => {
-            let address = resolve_url(own, url)?;
-            roles.check_address(&address)?;
-            *url = address.into();
-        }
+        Action::Goto { url } => *url = resolve_url(roles, url)?.into(),
         Action::Upload { files, .. } => {
             require(Capability::Upload)?;
             *files =
@@ -70,11 +62,7 @@ pub(super) fn check<'a>(
     if step.options.downloads {
         require(Capability::Download)?;
     }
-    if step
-        .options
-        .timeout_ms
-        .is_some_and(|milliseconds| Duration::from_millis(milliseconds.into()) > MAX_TIMEOUT)
-    {
+    if step.options.timeout_ms > Some(MAX_TIMEOUT_MS) {
         return Err(Error::new(Code::Limit, "a step's timeout may be at most 24 hours"));
     }
     let writes = match &step.options.ticket {
@@ -120,18 +108,17 @@ fn violation(rule: String) -> Error {
 }
 
 /// Whether its site is listed is decided on the wire, where redirects are seen too.
-fn resolve_url(role: &Role, text: &str) -> Result<Url> {
-    let url =
-        Url::options().base_url(role.base.as_ref()).parse(text).map_err(|error| match error {
-            url::ParseError::RelativeUrlWithoutBase => {
-                Error::input(format!("`{}` is relative, and there is no base", shorten(text, 80)))
-                    .hint("Pass --base, or add `base:` to the flow.")
-            }
-            other => Error::new(
-                Code::Navigation,
-                format!("`{}` is no address: {other}", shorten(text, 80)),
-            ),
-        })?;
+fn resolve_url(roles: &Roles, text: &str) -> Result<Url> {
+    let base = roles.own.base.as_ref();
+    let url = Url::options().base_url(base).parse(text).map_err(|error| match error {
+        url::ParseError::RelativeUrlWithoutBase => {
+            Error::input(format!("`{}` is relative, and there is no base", shorten(text, 80)))
+                .hint("Pass --base, or add `base:` to the flow.")
+        }
+        other => {
+            Error::new(Code::Navigation, format!("`{}` is no address: {other}", shorten(text, 80)))
+        }
+    })?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err(violation(format!(
             "only http and https addresses may be opened, not `{}:`",
@@ -142,7 +129,7 @@ fn resolve_url(role: &Role, text: &str) -> Result<Url> {
         return Err(violation("an address must not hold a user name or a password".into())
             .hint("Declare a secret with `basic: USER`."));
     }
-    Ok(url)
+    roles.check_address(&url).map(|()| url)
 }
 
 fn resolve_file(rules: &RunRules, roles: &Roles, path: &str) -> Result<String> {

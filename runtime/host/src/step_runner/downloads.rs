@@ -12,37 +12,16 @@ pub(crate) fn keep(
     suggested: &str,
     folder: &Path,
 ) -> Result<PathBuf> {
-    let safe: String = suggested
-        .chars()
-        .map(|character| {
-            if character.is_alphanumeric() || " .-_()+,".contains(character) {
-                character
-            } else {
-                '_'
-            }
-        })
-        .collect();
-    let safe = safe.trim_start_matches(['.', '-', ' ']);
-    // The end is kept, as it holds the file's type.
-    let name = Path::new(if safe.is_empty() {
-        "download"
-    } else {
-        &safe[safe.ceil_char_boundary(safe.len().saturating_sub(200))..]
-    });
+    let name = PathBuf::from(safe_name(suggested));
+    let stem = name.file_stem().unwrap_or_default().display();
+    let extension = name.extension().map_or(String::new(), |own| format!(".{}", own.display()));
     let copy = || {
         std::fs::create_dir_all(folder)?;
-        let mut path = folder.join(name);
+        let mut path = folder.join(&name);
         for count in 2.. {
             match File::options().write(true).create_new(true).mode(0o600).open(&path) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                    let ending = name
-                        .extension()
-                        .map(|ending| format!(".{}", ending.display()))
-                        .unwrap_or_default();
-                    path = folder.join(format!(
-                        "{} ({count}){ending}",
-                        name.file_stem().unwrap_or_default().display()
-                    ));
+                    path = folder.join(format!("{stem} ({count}){extension}"));
                 }
                 file => {
                     std::io::copy(&mut content?, &mut file?)?;
@@ -59,4 +38,13 @@ pub(crate) fn keep(
         )
         .hint("Name another folder with --downloads.")
     })
+}
+
+fn safe_name(suggested: &str) -> String {
+    let is_unsafe = |one: char| !one.is_alphanumeric() && !" .-_()+,".contains(one);
+    match suggested.replace(is_unsafe, "_").trim_start_matches(['.', '-', ' ']) {
+        "" => "download".into(),
+        // A long name keeps its end, which has the extension.
+        name => name[name.ceil_char_boundary(name.len().saturating_sub(200))..].into(),
+    }
 }

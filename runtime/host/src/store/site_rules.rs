@@ -31,11 +31,8 @@ impl Store {
     /// The file for the origin of `url`, whether or not it exists.
     pub fn site_rules_file(&self, url: &Url) -> PathBuf {
         let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default());
-        self.sites_folder().join(format!(
-            "{}_{host}_{}.toml",
-            url.scheme(),
-            port.unwrap_or_default()
-        ))
+        let name = format!("{}_{host}_{}.toml", url.scheme(), port.unwrap_or_default());
+        self.sites_folder().join(name)
     }
 
     fn sites_folder(&self) -> PathBuf {
@@ -109,11 +106,9 @@ impl Store {
                 item.as_str().map(str::trim) != Some(&pattern.to_string())
             };
             for (key, _) in before.lists().into_iter().filter(|(key, _)| Some(*key) != wanted) {
-                document
-                    .get_mut(key)
-                    .and_then(|list| list.as_array_mut())
-                    .into_iter()
-                    .for_each(|list| list.retain(is_other));
+                if let Some(list) = document.get_mut(key).and_then(|list| list.as_array_mut()) {
+                    list.retain(is_other);
+                }
             }
             let list = wanted
                 .and_then(|key| document.entry(key).or_insert(value(Array::new())).as_array_mut());

@@ -42,11 +42,8 @@ impl ResumePlan {
             journal.supersede_calls(0)?;
             return Ok(Self { is_done: options.done, ..Self::default() });
         };
-        let gated_pages: Vec<_> = writes
-            .iter()
-            .filter(|write| write.method == "GET")
-            .map(|write| write.url.clone())
-            .collect();
+        let gets = writes.iter().filter(|write| write.method == "GET");
+        let gated_pages: Vec<_> = gets.map(|write| write.url.clone()).collect();
         // A step none of whose writes took effect may be made again.
         let written: HashSet<_> = writes.iter().map(|write| write.position).collect();
         for call in &mut calls {
@@ -58,12 +55,10 @@ impl ResumePlan {
             |call: &CallRecord| call.reply.as_ref().is_some_and(|reply| reply.result.is_ok());
         // After a step that failed, the macro took a way that it will not take now.
         let has_succeeded = calls.iter().any(|call| call.position == last && is_ok(call));
-        let kept = calls
-            .iter()
-            .take_while(|call| {
-                call.position <= last || (has_succeeded && call.is_observation && is_ok(call))
-            })
-            .count();
+        let is_kept = |call: &&CallRecord| {
+            call.position <= last || (has_succeeded && call.is_observation && is_ok(call))
+        };
+        let kept = calls.iter().take_while(is_kept).count();
         calls.truncate(kept);
         let read = |moment| if options.done { Ok(None) } else { journal.checkpoint(last, moment) };
         let (before, after) = (read(Moment::Before)?, read(Moment::After)?);
@@ -138,12 +133,8 @@ fn after_writes(mut checkpoint: Checkpoint, writes: &[WriteRecord]) -> Checkpoin
     for write in writes.iter().filter(|write| write.is_navigation) {
         let is_redirect =
             write.outcome == WriteOutcome::Answered && matches!(write.status, Some(301..=303));
-        match write
-            .detail
-            .as_ref()
-            .filter(|_| is_redirect)
-            .and_then(|location| url::Url::parse(&write.url).ok()?.join(location).ok())
-        {
+        let location = write.detail.as_ref().filter(|_| is_redirect);
+        match location.and_then(|location| url::Url::parse(&write.url).ok()?.join(location).ok()) {
             Some(url) => checkpoint.follow(url),
             None => checkpoint.was_posted = true,
         }

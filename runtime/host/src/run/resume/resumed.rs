@@ -206,20 +206,13 @@ impl<'a, 'b> Resumed<'a, 'b> {
     /// A step that was cut short counts as done only if all that it was for has happened.
     fn check_finished(&self, step: &Step) -> Result<()> {
         let role = self.runner.gate.rules.roles_in(self.runner.tally.callees()).own;
-        let expected = step
-            .options
-            .ticket
-            .as_ref()
-            .and_then(|ticket| role.manifest.writes(ticket))
-            .unwrap_or_default();
+        let ticket = step.options.ticket.as_ref();
+        let expected = ticket.and_then(|ticket| role.manifest.writes(ticket)).unwrap_or_default();
         let count = |line: usize| {
             self.plan.last_writes.iter().filter(|write| write.line == Some(line)).count()
         };
-        if let Some((_, missing)) = expected
-            .iter()
-            .enumerate()
-            .find(|(line, expected)| count(*line) < expected.min as usize)
-        {
+        let mut lines = expected.iter().enumerate();
+        if let Some((_, missing)) = lines.find(|(line, own)| count(*line) < own.min as usize) {
             return Err(not_enough(&format!(
                 "`{}` made some of its writes but not {}, and cannot be repeated in part",
                 step.action, missing.write
