@@ -1,4 +1,4 @@
-//! What the gate is told, and what it says to do.
+//! The gate's inputs (events) and outputs (effects).
 
 use refrain_language::{Action, Error, ExpectedWrite, Params, Request, Result, SiteRules, Ticket};
 
@@ -12,14 +12,14 @@ pub enum Event<'a> {
     StepBegan(Plan<'a>),
     /// The step's element is ready, and no input has been sent.
     AboutToAct {
-        /// All that a question about the step would show. A yes holds only while it stays the same.
+        /// What a question about the step would show. An approval is void once this changes.
         shown: &'a str,
         /// The element was found by its fingerprint, and not by its target.
         is_repaired: bool,
         /// An option such as `--yes` answers for this step, whatever the page shows.
         is_preapproved: bool,
     },
-    /// The decision on [`Next::AskAboutStep`]. An error says why it was no yes.
+    /// The decision on [`Next::AskAboutStep`]. An error is the reason for a refusal.
     StepDecided(Result<()>),
     /// The input will be sent as soon as the gate allows it.
     Acting,
@@ -27,15 +27,15 @@ pub enum Event<'a> {
     InputSynced(Result<Record>),
     /// The step has stopped waiting for its writes.
     StepEnding,
-    /// Has the step's own result. The step goes on while a write is unsettled.
+    /// Carries the step's own result. The step stays open while a write is unsettled.
     StepEnded(Result<()>),
 
     RequestPaused(Paused<'a>),
     /// The decision on [`Next::Ask`] or [`Next::AskAboutSite`].
     RequestDecided(&'a str, Result<()>),
-    /// A person has saved a rule, so a held request is judged anew.
+    /// A person has saved a rule, so a held request is judged again.
     RequestReconsidered(Paused<'a>),
-    /// A released request has its turn at the site.
+    /// A released request is next in its site's queue.
     ReadyToLeave(&'a str),
     /// The result of [`Next::SyncIntent`].
     IntentSynced(&'a str, Result<Record>),
@@ -81,7 +81,7 @@ pub struct Paused<'a> {
     pub has_saved_rule: bool,
     /// The person's rules for its site.
     pub site: &'a SiteRules,
-    /// It comes of no input, as a heartbeat does.
+    /// No input caused it, as with a heartbeat.
     pub is_background: bool,
 }
 
@@ -123,7 +123,7 @@ pub enum Next {
     /// Wait for any unsettled write, look at the page anew, and report again.
     LookAgain,
     AskAboutStep {
-        /// The page changed after an earlier yes.
+        /// The page changed after an earlier approval.
         is_repeat: bool,
     },
     /// Sync an intent for the input itself, as the step declares no write that would show its effect.
@@ -146,7 +146,7 @@ pub enum Next {
 pub enum Authority {
     /// It is a GraphQL query, or is declared to read.
     Query,
-    /// Its name says that it reads, and the person has chosen to go by that.
+    /// Its name suggests a read, and the site's rules trust such names.
     ReadingName,
     /// It is declared safe to repeat.
     Allowed,
@@ -168,7 +168,7 @@ pub enum Refusal {
     /// The run has ended.
     Stopped,
     UnlistedSite,
-    /// It is noise.
+    /// It is a beacon, or matches a `drop` rule.
     Dropped,
     /// A session that only reads.
     ReadOnly,

@@ -15,7 +15,7 @@ pub struct Machine {
     pub(crate) rules: Rules,
     pub(crate) queries: Queries,
     pub(crate) step: Step,
-    /// The requests that are held or on their way, by id. Plain reads are not followed.
+    /// The held and in-flight requests, by id. Plain reads are not tracked.
     pub(crate) writes: BTreeMap<String, Write>,
     /// The keys of the tickets whose step failed after a write had left.
     pub(crate) spent: BTreeSet<String>,
@@ -24,7 +24,7 @@ pub struct Machine {
     pub(crate) ticketed: u64,
     /// Why the run must end. From then on, every new request is refused.
     pub(crate) stop: Option<Error>,
-    /// Even a released write stays in.
+    /// Nothing more may leave, not even a write that was already released.
     pub(crate) is_shut: bool,
     /// What the current event has for the journal so far.
     pub(crate) entries: Vec<Entry>,
@@ -49,7 +49,7 @@ impl Machine {
         }
     }
 
-    /// An event that does not fit the state lets nothing out.
+    /// An event that is invalid in the current state never releases a request.
     pub fn apply(&mut self, event: Event<'_>) -> Effects {
         let for_step = |result: Result<Next>| result.unwrap_or_else(Next::Fail);
         let next = match event {
@@ -95,7 +95,7 @@ impl Machine {
         self.stop.clone().map_or(Ok(()), Err)
     }
 
-    /// Whether the relay may connect. After a stop, only a write that is on its way has need to.
+    /// Whether the relay may connect. After a stop, only an in-flight write still may.
     pub fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
         let is_needed = self.stop.is_none() || (!is_websocket && !self.is_settled());
         is_needed && self.rules.admits(host, port, is_websocket)
@@ -105,7 +105,7 @@ impl Machine {
         self.is_shut || self.stop.is_some()
     }
 
-    /// Whether no write keeps the step from ending. A session's steps go on while one is held.
+    /// Whether the step has no write to wait for. A session's steps do not wait for held writes.
     pub fn is_settled(&self) -> bool {
         let waits_for_held = !self.rules.is_session();
         !self.writes.values().any(|write| write.is_once() || (waits_for_held && write.is_held()))
@@ -135,7 +135,7 @@ impl Machine {
         }
     }
 
-    /// Gives the cause that stands: the first, unless a write is in doubt, which matters more.
+    /// Returns the run's final error: the first one, unless a later one reports a write in doubt.
     pub(crate) fn stop(&mut self, error: Error) -> Error {
         self.is_shut |= matches!(error.code, Code::Store | Code::Interrupted | Code::InDoubt);
         self.stop.take_if(|earlier| error.code == Code::InDoubt && earlier.code != Code::InDoubt);

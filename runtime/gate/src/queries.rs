@@ -1,5 +1,5 @@
-//! Which GraphQL queries are reads. A body that looks like one proves nothing about an endpoint
-//! that ignores its body, so it matters who chose the endpoint.
+//! Decides which GraphQL queries count as reads. An endpoint may ignore the body and write anyway,
+//! so a query is trusted only if the page or the manifest chose its endpoint.
 
 use std::collections::BTreeSet;
 
@@ -44,7 +44,7 @@ impl Queries {
         self.is_page_scripted || self.composed.contains(&sha256(&request.body().bytes))
     }
 
-    /// Whether the request is a query that only reads. The page's own teaches its endpoint.
+    /// Whether the request is a read-only query. One that the page sent marks its endpoint as trusted.
     pub fn admit(&mut self, request: &Request, rules: &Rules) -> bool {
         let manifests = || rules.roles.all().map(|role| &role.manifest);
         if !manifests().all(|manifest| graphql::is_query(request, &manifest.graphql)) {

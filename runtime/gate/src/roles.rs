@@ -49,8 +49,8 @@ impl Role {
         self.has_site(|site| site.matches(url))
     }
 
-    /// The gate whose writes this may be. Another value of a variable is that gate's business too,
-    /// unless it is in the path, and the manifest allows that very path.
+    /// The gate that may cover this request, with any value for its variables. The exception is
+    /// another value in the path, where the manifest's `allow` names exactly that path.
     pub(crate) fn gate_for(&self, request: &Request) -> Option<&String> {
         let unbound = Scope { variables: &Params::new(), ..self.scope() };
         let is_named = |own: &WritePattern| own.names_one_path() && self.fits(own, request);
@@ -91,7 +91,7 @@ impl Role {
         crate::sha256(serde_json::json!([path, ticket]).to_string())
     }
 
-    /// A callee that is for its caller's site follows that to another deployment.
+    /// A callee written for its caller's site follows the caller's `--base` to another deployment.
     fn base_of(&self, callee: &Manifest) -> Option<Url> {
         match (&callee.base, &self.manifest.base) {
             (None, _) => self.base.clone(),
@@ -107,7 +107,7 @@ impl Role {
 }
 
 impl Roles {
-    /// Those of a run's own macro.
+    /// The roles at the start of a run, with no callee.
     pub fn new(manifest: Arc<Manifest>, params: Params, base: Option<Url>) -> Self {
         let own = Arc::new(Role { path: Vec::new(), manifest, params, base });
         Self { own, callers: Vec::new() }
@@ -125,14 +125,14 @@ impl Roles {
         self.callers.iter().chain([&self.own]).map(Arc::as_ref)
     }
 
-    /// Whether a callee is kept from a site, whatever the run's macro may reach.
+    /// Whether a running callee does not list this site, even if the run's macro does.
     pub fn is_closed(&self, url: &Url) -> bool {
         // A `blob:` address belongs to the site that made it.
         let site = url.origin().ascii_serialization().parse::<Url>();
         site.is_ok_and(|site| self.all().skip(1).any(|role| !role.lists(&site)))
     }
 
-    /// A change of fragment never reaches the wire, where addresses are otherwise judged.
+    /// Checked before navigating, as a change of fragment sends no request for the gate to judge.
     pub fn check_address(&self, url: &Url) -> Result<()> {
         if !self.is_closed(url) {
             return Ok(());

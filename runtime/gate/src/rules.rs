@@ -1,5 +1,5 @@
-//! What the manifests and the person have settled. While a callee acts, a request must suit its
-//! manifest and that of each macro above it.
+//! The rules from the manifests and the person. While a callee acts, a request must satisfy its
+//! manifest and those of all its callers.
 
 use refrain_language::site_rules::may_be_read;
 use refrain_language::{Capability, Match, Request, SitePattern, SiteRules, WritePattern};
@@ -10,7 +10,7 @@ use crate::Roles;
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub mode: Mode,
-    /// Those of the macro that acted last.
+    /// The macro that acted last, with its callers.
     pub roles: Roles,
     /// What `--allow` adds.
     pub added_allow: Vec<WritePattern>,
@@ -18,10 +18,10 @@ pub struct Rules {
     pub(crate) added_sites: Vec<SitePattern>,
 }
 
-/// What becomes of a write that no manifest speaks of.
+/// What happens to a write that no manifest declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// It is held, and anything but a yes ends the run. The other modes are a session's.
+    /// It is held, and the run ends unless it is approved. The other modes are for sessions.
     Macro,
     Allow,
     Ask,
@@ -46,7 +46,7 @@ impl Rules {
             && self.has_site(|site| site.matches_address(host, port))
     }
 
-    /// A macro that has no rule for messages sends them by its capability alone.
+    /// A macro without rules for WebSocket messages may send any, given the capability.
     pub(crate) fn judges_messages(&self) -> bool {
         self.is_session() || self.roles.all().any(|role| role.manifest.names_messages())
     }
@@ -73,7 +73,7 @@ impl Rules {
             || self.roles.all().all(|role| role.allows(request))
     }
 
-    /// No call is a read while a gate may be for it.
+    /// A call that a gate may cover never counts as a read.
     pub(crate) fn reads(&self, call: &Request, site: &SiteRules) -> bool {
         (site.is_read(call) || self.roles.all().all(|role| role.reads(call)))
             && site.gate_for(call).is_none()

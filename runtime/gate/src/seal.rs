@@ -20,7 +20,8 @@ pub type TunnelId = u64;
 pub struct Seal {
     tunnels: BTreeMap<TunnelId, Tunnel>,
     write: Option<ArmedWrite>,
-    /// The browser has been seen to use the relay for this site. Otherwise silence proves nothing.
+    /// The browser is known to use the relay for this site. Without that, seeing no bytes proves
+    /// nothing.
     is_relayed: bool,
     /// The browser may still be trying a write that has been given up.
     is_shut: bool,
@@ -96,8 +97,8 @@ impl Seal {
     pub fn read(&mut self, id: TunnelId, length: usize, is_reused: bool) {
         let (Some(write), Some(tunnel)) = (&self.write, self.tunnels.get_mut(&id)) else { return };
         tunnel.length = tunnel.length.saturating_add(length);
-        // A server may close a kept-alive tunnel just as the write goes out on it, which would leave
-        // the write in doubt. Turned away, the browser takes a fresh one.
+        // A server may close a kept-alive tunnel just as the write goes out on it, which would
+        // leave the write in doubt. Closing it first makes the browser open a new one.
         if write.protocol == Protocol::Http1 && is_reused && tunnel.state == TunnelState::Idle {
             tunnel.state = TunnelState::Stale;
         }
@@ -148,8 +149,8 @@ impl Seal {
         }
     }
 
-    /// Ends a write that has had none, and says whether it is certain that no byte of it left.
-    /// `has_failed` if the browser has reported its failure, and so has stopped trying.
+    /// Ends a write without a response, and returns whether it is certain that no byte of it left.
+    /// `has_failed` means that the browser reported a failure, and so has stopped retrying.
     pub fn give_up(&mut self, has_failed: bool) -> bool {
         let is_unsent = self.write.take().is_some_and(|write| self.is_relayed && !write.has_sent);
         self.is_shut |= !(is_unsent && has_failed);

@@ -1,4 +1,4 @@
-//! A step's life: it is approved, acts, has a ticket for its writes, and ends.
+//! A step's lifecycle: approval, input, a ticket for its writes, and its end.
 
 use std::collections::BTreeMap;
 
@@ -9,19 +9,19 @@ use crate::ticket::Ticket;
 use crate::write::Permit;
 use crate::{Entry, Machine, Next, Paused, Plan, Record, Rules};
 
-/// A page that changes after each yes would be asked about for ever.
+/// Stops the questions if the page changes after every approval.
 const MAX_QUESTIONS: u32 = 4;
 
-/// Between steps, this is an empty one that collects what late writes come to.
+/// Between steps, an empty one collects the results of late writes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Step {
     stage: Stage,
     is_observation: bool,
     ticket: Option<Ticket>,
-    /// What the latest question showed, if it had a yes or is still open.
+    /// What the latest question showed, if it was approved or is still open.
     shown: Option<String>,
     questions: u32,
-    /// The intent of input whose effect cannot be seen.
+    /// The journalled intent of a gated input that declares no write.
     input: Option<Record>,
     pub has_written: bool,
     /// The writes that a 307 or 308 is about to continue, by the id of the redirected request.
@@ -42,12 +42,13 @@ enum Stage {
 #[derive(Clone, Debug)]
 pub(crate) struct Redirect {
     pub to: Url,
-    /// `None` at another origin, where the write is judged anew.
+    /// `None` at another origin, where the write is judged again.
     pub permit: Option<Permit>,
 }
 
 impl Redirect {
-    /// For a message. The rest of the address is not masked, and may repeat what the write had in its own.
+    /// For messages. Only the origin is shown, as the rest of the URL is unmasked and may hold a
+    /// secret.
     pub fn site(&self) -> String {
         self.to.origin().ascii_serialization()
     }
@@ -110,7 +111,7 @@ impl Machine {
         self.step.stage = Stage::Looking;
         self.step.is_observation = plan.action.is_observation();
         self.step.ticket = plan.ticket.map(|name| Ticket::new(name, plan, &self.spent));
-        // A write that comes late is still the work of the last macro that acted.
+        // A late write is judged by the manifest of the last macro that acted.
         if !self.step.is_observation {
             self.rules.roles = plan.roles.clone();
         }
@@ -142,14 +143,14 @@ impl Machine {
             let why = "the page changed after every approval, so no input was sent";
             return Err(self.stop(Error::new(Code::Stale, why)));
         }
-        // The ticket of an attempt that missed must not outlast the yes that it came from.
+        // Suspend the ticket of an earlier attempt, as its approval no longer applies.
         step.ticket.iter_mut().for_each(Ticket::suspend);
         (step.stage, step.shown) = (Stage::Asking, Some(shown.into()));
         step.questions += 1;
         Ok(Next::AskAboutStep { is_repeat: step.questions > 1 })
     }
 
-    /// Anything but a yes stops the run, whatever the macro would do about it.
+    /// A refusal stops the run, and the macro cannot catch it.
     pub(crate) fn decide_step(&mut self, decision: Result<()>) -> Result<Next> {
         decision.map_err(|error| self.stop(error))?;
         self.check()?;
@@ -186,7 +187,7 @@ impl Machine {
         Next::Proceed
     }
 
-    /// Gives the step's true result, in which a failed write comes before its own.
+    /// Returns the step's final result. A failed write takes precedence over the step's own result.
     pub(crate) fn end_step(&mut self, result: Result<()>) -> Result<Next> {
         if !self.is_settled() {
             return Ok(Next::LookAgain);

@@ -22,7 +22,7 @@ pub(crate) struct Ticket {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Validity {
-    /// The step has sent no input, so it owes no write either.
+    /// The step has sent no input yet, so no write is expected.
     Unissued,
     Valid,
     Suspended,
@@ -114,7 +114,7 @@ impl Ticket {
         let fitting = self.allowances.iter_mut().enumerate().filter(|(_, allowance)| {
             allowance.is_free() && allowance.expected.write.matches(request, scope) == Match::Yes
         });
-        // A write that is still owed comes before an optional one.
+        // Match a required write before an optional one.
         let (index, allowance) = fitting.min_by_key(|(_, allowance)| !allowance.is_owed())?;
         let pattern = Some(allowance.expected.write.clone());
         callers_allowances.into_iter().chain([allowance]).for_each(|allowance| allowance.used += 1);
@@ -148,7 +148,7 @@ impl Allowance {
 }
 
 impl CallerLimit {
-    /// A gate is held to the caller's gate of that name, and a pass to all of the caller's passes.
+    /// A gate is limited by the caller's gate of that name, and a pass by all of the caller's passes.
     fn new(caller: &Arc<Role>, name: &Name, spent: &BTreeSet<String>) -> Self {
         let mut names = match name {
             Name::Gate(_) => vec![name.clone()],

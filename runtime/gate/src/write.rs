@@ -1,4 +1,4 @@
-//! A write's life: held, released, syncing its intent, sent, and settled.
+//! A write's lifecycle: held, released, syncing its intent, sent, and settled.
 
 use refrain_language::{Code, Error, Result, SitePattern, WritePattern};
 use url::Url;
@@ -15,11 +15,11 @@ pub(crate) struct Write {
 
 #[derive(Clone, Debug)]
 pub(crate) enum WriteState {
-    /// A tab is bound for an unlisted site. `None` is one that no flow can list.
+    /// A navigation to an unlisted site. `None` if no site pattern can describe it.
     HeldForSite(Option<SitePattern>),
-    /// It has a permit if a step has spent its ticket on what the person gates.
+    /// It has a permit if the step's ticket matched, but a site rule still requires approval.
     Held(Option<Permit>),
-    /// It has authority, and waits for its turn at the site.
+    /// It is authorized, and waits in its site's queue.
     Released(Permit),
     Syncing(Permit),
     Sent(Permit, Record),
@@ -74,7 +74,7 @@ impl Machine {
         Next::Release(permit.authority)
     }
 
-    /// Removes a request, if it is at the point of its life that an event belongs to.
+    /// Removes and returns a request, but only if its state `fits`.
     pub(crate) fn take(&mut self, id: &str, fits: impl Fn(&WriteState) -> bool) -> Option<Write> {
         fits(&self.writes.get(id)?.state).then(|| self.writes.remove(id))?
     }
@@ -136,7 +136,7 @@ impl Machine {
             self.entries.push(Entry::Outcome { record, outcome, took_effect: Some(false) });
             return STOPPED;
         };
-        // This intent now stands for the one that was redirected.
+        // This intent replaces that of the redirected request.
         self.entries.extend(permit.redirected.map(|earlier| Entry::TookEffect(earlier, false)));
         self.writes.insert(id.into(), Write { state: WriteState::Sent(permit, record), name, url });
         Next::Proceed
@@ -150,7 +150,8 @@ impl Machine {
         let Some(write) = self.writes.remove(id) else { return Next::Proceed };
         let is_once = write.is_once();
         let Write { state: WriteState::Sent(permit, record), name, url } = write else {
-            // Its ticket is used up, so nothing else would show that it is missing.
+            // Fail the step here: the ticket is already used, so the write would not be reported
+            // missing.
             if is_once {
                 self.fail_step(format!("{} was given up before it left", write.name));
             }

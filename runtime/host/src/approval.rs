@@ -14,7 +14,7 @@ use tokio::io::AsyncWriteExt;
 
 use crate::Store;
 
-/// Another process answers through the store, which has no way to announce it.
+/// SQLite cannot notify us of another process's decision, so we poll.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[async_trait]
@@ -29,8 +29,8 @@ pub enum Answer {
     /// With who said so, for the journal.
     Yes(String),
     No(String),
-    /// They have saved one of the question's [site rules](Subject::site_rules). It is no yes: the
-    /// requests are judged anew.
+    /// The person saved one of the question's [site rules](Subject::site_rules). This is not an
+    /// approval: the requests are judged again.
     Rule(String),
     /// There is no one to ask.
     Absent,
@@ -42,7 +42,7 @@ pub enum Answer {
 pub struct Question {
     pub id: String,
     pub run: String,
-    /// The macro's own word for itself.
+    /// The name in the macro's manifest, which is not verified.
     #[serde(rename = "macro")]
     pub macro_name: String,
     /// The run's parameters, with long values shortened.
@@ -79,7 +79,7 @@ pub enum Subject {
         scene: Option<Scene>,
         writes: Vec<String>,
         is_repaired: bool,
-        /// The page changed after an earlier yes.
+        /// The page changed after an earlier approval.
         is_repeat: bool,
     },
     /// May this request leave? It is paused.
@@ -93,16 +93,16 @@ pub enum Subject {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         whole_body: Option<PathBuf>,
         reason: String,
-        /// Those that the browser would not have sent by itself, without the values of logins.
+        /// The headers that the page added, with credentials left out.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         headers: Vec<String>,
-        /// In a live session, the element that was acted on last.
+        /// In a session, the element that was acted on last.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         scene: Option<Scene>,
-        /// In a live session, the rules that "always" can mean.
+        /// In a session, the rules that "always" can mean.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         always: Vec<Standing>,
-        /// What names the call, for each call of a batch.
+        /// The operation's name, for each call of a batched request.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         operations: Vec<String>,
         /// The other requests of the same input. The answer is for them too.
@@ -117,7 +117,7 @@ pub enum Subject {
     /// Did this write, whose outcome is not known, take effect?
     #[non_exhaustive]
     Outcome { method: String, url: String, body: String, known: String },
-    /// May a live session carry out this command, which its policy asks about?
+    /// May a session carry out this command, which its policy asks about?
     #[non_exhaustive]
     Command { command: String, scene: Option<Scene> },
     /// May this macro have what its manifest asks for, on this run and every later one?
@@ -143,7 +143,7 @@ impl Subject {
         if let Self::Write { site_rules, .. } = self { site_rules } else { &[] }
     }
 
-    /// Every request that a yes would let out.
+    /// Every request that an approval would let out.
     pub fn requests(&self) -> Vec<HeldRequest> {
         let Self::Write { method, url, body, whole_body, headers, operations, others, .. } =
             self.clone()
@@ -227,7 +227,7 @@ impl Waiting {
 #[async_trait]
 impl Approver for Waiting {
     async fn ask(&self, question: &Question) -> Result<Answer> {
-        // Whether a write happened is no approval, and is said with a flag of `resume`.
+        // Whether a write happened is settled with a flag of `resume`, and not with `approve`.
         if matches!(question.subject, Subject::Outcome { .. }) && !self.takes_outcomes {
             return Ok(Answer::Absent);
         }

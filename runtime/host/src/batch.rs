@@ -35,7 +35,7 @@ pub struct Row {
     pub number: u32,
     /// They come on top of those of the run's options.
     pub params: Vec<(String, String)>,
-    /// Its cells that are no parameter. They do not tell one row from another.
+    /// The cells that are not parameters. They are not part of the row's identity.
     pub rest: String,
 }
 
@@ -69,7 +69,7 @@ impl Default for BatchSettings {
     }
 }
 
-/// How a batch ended. Its rows' outcomes have been told on the way.
+/// How a batch ended. The rows' outcomes were reported while it ran.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct BatchEnd {
@@ -92,7 +92,7 @@ pub struct Batch<'a> {
     _lock: Option<std::fs::File>,
 }
 
-/// What all the rows' runs use.
+/// The state that all the rows' runs share.
 pub(crate) struct BatchState {
     pub digest: String,
     pub loaded: Loaded,
@@ -113,7 +113,7 @@ struct BatchProgress {
     end: BatchEnd,
 }
 
-/// One attempt at one row.
+/// What a run needs from its batch, for one attempt at one row.
 pub(crate) struct RowContext {
     pub batch: Arc<BatchState>,
     index: usize,
@@ -183,8 +183,8 @@ impl Batch<'_> {
         &self.shared.vault.masker
     }
 
-    /// Runs what is unfinished. `report` gets each row's index with its outcome, first for all that
-    /// earlier batches have settled. If it fails, no more rows begin.
+    /// Runs the unfinished rows. `report` gets each row's index and outcome, starting with the rows
+    /// that earlier batches settled. If it fails, no more rows begin.
     pub async fn run(
         &self,
         report: &(dyn Fn(usize, RowOutcome) -> Result<()> + Sync),
@@ -205,7 +205,7 @@ impl Batch<'_> {
             shared.setups.open();
         }
         let each = async |index: usize| {
-            // The first row goes alone until it has shown whether it has a set-up to share.
+            // The first row runs alone until it is known whether its sign-in can be shared.
             shared.setups.admit().await;
             if self.options.cancel.is_cancelled() || shared.progress.lock().end.stop.is_some() {
                 return shared.setups.open();
@@ -229,12 +229,12 @@ impl Batch<'_> {
         Ok(end)
     }
 
-    /// Stops the batch at what no later row could get past.
+    /// Counts an outcome, and stops the batch on an error that every later row would hit too.
     fn count(&self, index: usize, outcome: &RowOutcome) {
         let (mut progress, settings) = (self.shared.progress.lock(), &self.shared.settings);
         progress.is_settled[index] = true;
         let Some(error) = &outcome.error else { return progress.failures = 0 };
-        // A person's no to one row is no sign that the site or the flow is broken.
+        // A denial says nothing about the health of the site or the flow.
         progress.failures += u32::from(error.code != Code::Denied);
         let stop = match error.code {
             Code::ApprovalRequired | Code::Store | Code::NoBrowser => error.clone(),

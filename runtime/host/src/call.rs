@@ -1,4 +1,4 @@
-//! What crosses the sandbox's wall, and so what the journal holds.
+//! The calls from a macro to the host, and their replies. The journal stores both.
 
 use std::fmt::{self, Display};
 
@@ -25,10 +25,10 @@ pub(crate) enum Call {
     SetUpDone,
     /// What follows only cleans up after this.
     Failing(Error),
-    /// The sandbox's own word that the calls up to the next `Leave` are those of a callee.
+    /// Emitted by the sandbox: the calls up to the matching `Leave` are a callee's.
     Enter(Callee),
     Leave,
-    /// The host's word that the macro was stopped here, as a person has done the rest.
+    /// Emitted by the host: the macro was stopped here, as a person did the rest.
     DoneByHand,
 }
 
@@ -46,7 +46,7 @@ pub(crate) struct Reply {
     pub at_ms: u64,
 }
 
-/// The other side of the wall: a live run, or a journal.
+/// Handles a macro's calls, with a browser or from a journal.
 #[async_trait]
 pub(crate) trait CallHandler: Send {
     /// An `Err` ends the run, and the macro never learns of it.

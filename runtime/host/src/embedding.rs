@@ -1,4 +1,4 @@
-//! Short ways in for a program that embeds the host.
+//! Convenience constructors for programs that embed the host.
 
 use refrain_language::{Flow, Result};
 

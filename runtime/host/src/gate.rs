@@ -1,8 +1,8 @@
 //! Feeds a run's [`Machine`], which decides, and performs its effects.
 //!
-//! `page` reports a step's events, `reporting` a paused request, and `write` the rest of its life.
-//! `journalling` is the task that writes to the journal. `holding` gathers held requests into one
-//! question, `subject` words it, and `ask` puts it to a person.
+//! `page` reports a step's events. `interceptor` and `reporting` report a paused request, and
+//! `write` its sending and outcome. `journal_queue` writes to the journal. `grouping` collects held
+//! requests into one question, `subject` describes them, and `ask` gets the decision.
 
 mod ask;
 mod body;
@@ -59,7 +59,7 @@ pub(crate) struct GateInner {
     state: watch::Sender<GateState>,
 }
 
-/// The machine, and what its effects need. Nothing else in here bears on a decision.
+/// Only the machine makes decisions. The other fields serve its effects.
 struct GateState {
     machine: Machine,
     step: StepInfo,
@@ -69,13 +69,13 @@ struct GateState {
     blocked: BTreeSet<String>,
     /// How many refused requests have been journalled.
     logged: usize,
-    /// The operations that have been reported as let out by their names.
+    /// The operations already reported as reads on the strength of their names.
     guessed: BTreeSet<String>,
     /// When a step last began or ended, or a held request was decided.
     last_activity: Instant,
     /// See [`Question::clicked`].
     clicked: Vec<String>,
-    /// The longest word of each of the latest entries, as it is the same in any encoding.
+    /// The longest word of each recently entered text. A word survives any encoding of a request.
     entered: Vec<String>,
 }
 
@@ -85,7 +85,7 @@ struct StepInfo {
     number: u32,
     page: String,
     deadline: Option<Deadline>,
-    /// Holds the deadline still while a write is unsettled.
+    /// Pauses the deadline while a write is unsettled.
     pause: Option<Pause>,
     /// How long a write may wait for its response.
     response_timeout: Duration,
@@ -131,7 +131,7 @@ impl Gate {
         }))
     }
 
-    /// Applies an event, queues its entries for the journal, and gives what the caller must do.
+    /// Applies an event, queues its entries for the journal, and returns what the caller must do.
     fn apply(&self, event: Event<'_>) -> Next {
         self.update(|GateState { machine, step, last_activity, .. }| {
             if matches!(event, Event::StepBegan(_) | Event::StepEnding | Event::RequestDecided(..))
@@ -172,7 +172,7 @@ impl Gate {
         let _ = self.state.subscribe().wait_for(|state| is_reached(&state.machine)).await;
     }
 
-    /// Ends the run, and gives the cause that stands.
+    /// Ends the run, and returns its final error, which may be an earlier one.
     pub fn stop(&self, error: Error) -> Error {
         self.apply_to_step(Event::Stop(error.clone())).err().unwrap_or(error)
     }
@@ -213,7 +213,7 @@ impl Gate {
         }
     }
 
-    /// Notes a call that a resumed run finds in its journal. `actor` made it, if it acted.
+    /// Reports a call that a resumed run replays from its journal. `actor` is `None` for a read.
     pub fn note_replayed(&self, actor: Option<Roles>, spent: Vec<String>) {
         self.apply(Event::Replayed { actor, spent });
     }
@@ -257,7 +257,7 @@ impl Gate {
         self.update(|state| state.step = step);
     }
 
-    /// Waits until the step's writes have all been made and answered as they should be.
+    /// Waits until all of the step's required writes have been sent and have a response.
     pub async fn await_responses(&self, deadline: &Deadline) -> Result<()> {
         tokio::select! {
             () = self.wait(Machine::has_all_responses) => {}
@@ -269,7 +269,7 @@ impl Gate {
         })
     }
 
-    /// Withdraws the step's ticket, waits for what has left, and gives the step's true result.
+    /// Withdraws the step's ticket, waits for in-flight writes, and returns the step's final result.
     pub async fn end_step<T>(&self, result: Result<T>) -> Result<T> {
         self.apply(Event::StepEnding);
         if result.as_ref().is_err_and(|error| !error.code.is_catchable()) {
@@ -295,7 +295,7 @@ impl Gate {
         self.log(text.to_owned());
     }
 
-    /// A live session's progress goes to whoever gives its commands.
+    /// A session's progress may be read by an agent, so it is masked as for one.
     pub fn progress_masker(&self) -> Masker {
         self.journal.masker.for_reader(self.journal.is_session)
     }

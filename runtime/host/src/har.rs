@@ -40,7 +40,7 @@ impl Har {
         matches!(self, Self::Playback(_) | Self::Rehearsal(_))
     }
 
-    /// `is_once` for a write that a gate or a pass lets out.
+    /// `is_once` marks a write that a gate or a pass released.
     pub fn answer(&self, paused: &Paused, is_once: bool) -> Option<Response> {
         match self {
             Self::Playback(playback) => playback.answer(&paused.request),

@@ -64,14 +64,14 @@ impl Macro {
             *place = format!("sha256:{}", callee.digest);
             callees.insert(name.clone(), callee);
         }
-        // These are the same macros, and still know whose they are.
+        // Keep the callees as found, since unpacking them again would lose `is_own`.
         Ok(Self {
             callees,
             ..Self::from_component(refrain_compiler::attach_manifest(component, &manifest)?)?
         })
     }
 
-    /// Says that the person has named this one's source as their own. Its callees stay whose they were.
+    /// Marks the macro as compiled from the person's own source. This does not extend to its callees.
     #[must_use]
     pub fn own(self) -> Self {
         Self { is_own: true, ..self }

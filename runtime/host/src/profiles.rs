@@ -19,7 +19,7 @@ const LOGIN_PARTS: &[&str] = &[
     "IndexedDB",
     "WebStorage",
 ];
-/// A holder that has just died, or a listing, keeps a profile for a moment.
+/// A process that has just died, or a listing, may hold the lock briefly.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Profiles {

@@ -1,4 +1,4 @@
-//! Replays a fresh recording against the responses that it saw, with nothing sent, and mends what it can.
+//! Replays a new recording against its own saved responses, sending nothing, and repairs what it can.
 
 mod mock_server;
 mod verdict;
@@ -77,7 +77,7 @@ impl Recorded {
     }
 
     async fn revise(&mut self, cancel: &CancellationToken) -> Result<Rehearsal> {
-        // Its runs are none of the person's, so they get a home of their own.
+        // Use a temporary home, to keep these runs out of the person's history.
         let home =
             tempfile::Builder::new().prefix("refrain-rehearsal-").tempdir().map_err(unwritable)?;
         let (host, began) = (Host::open(home.path())?, Instant::now());
@@ -150,7 +150,7 @@ impl Recorded {
         Ok(Attempt { rehearsal, reached: reached.unwrap_or(u64::MAX), is_faithful, remedy })
     }
 
-    /// A page is not told where a file lies, so a file of the same name stands in.
+    /// A page sees only a file's name, so a dummy file of that name will do.
     fn params(&self, folder: &Path) -> Result<Vec<(String, String)>> {
         let mut params = Vec::new();
         for value in self.draft.values.iter().filter(|value| value.is_parameter || value.is_file) {
@@ -188,7 +188,7 @@ impl Recorded {
                 None => (Rehearsal::new(Verdict::Replays, None, "Nothing was sent."), None),
             };
         };
-        // The run's own words for a request with no saved response are about files of them.
+        // The run's message for a missing response mentions HAR files, which would confuse here.
         let cause = match (error.code, stray, &gap) {
             (Code::Navigation, _, Some(_)) => "it could not go on".to_owned(),
             (Code::Navigation, Some((_, stray)), _) => stray,

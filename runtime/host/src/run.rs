@@ -26,7 +26,7 @@ use crate::step_runner::{RunPosition, StepRunner};
 use crate::store::{Journal, RunLock, WriteKind, WriteRecord};
 use crate::{Host, Macro, Question, RunStatus, Sent, sha256};
 
-/// After Ctrl-C, a write that is on its way gets this long to be answered.
+/// After Ctrl-C, an in-flight write gets this long for its response.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
 /// How a run ended.
@@ -135,7 +135,7 @@ impl Host {
                 error.map(|error| error.and(format!("This was in the macro `{}`.", callee.name)));
         }
         let writes = self.store.writes(&journal.run);
-        // The journal has the last word: whatever else went wrong, an intent without an outcome is in doubt.
+        // An intent without an outcome is in doubt, which overrides any other error.
         let was_cut_off = error.as_ref().is_some_and(|error| {
             matches!(error.code, Code::Interrupted | Code::Browser | Code::Timeout)
         });
@@ -260,7 +260,7 @@ impl Host {
         *position = runner.tally;
         if let Err(error) = &result {
             gate.stop(error.clone());
-            // An approved write is let finish, so that its outcome is known.
+            // Let an approved write finish, so that its outcome is known.
             if options.cancel.run_until_cancelled(gate.settled()).await.is_none() {
                 gate.shut();
                 let _ = tokio::time::timeout(SHUTDOWN_GRACE, gate.settled()).await;
@@ -281,7 +281,7 @@ impl Host {
     }
 }
 
-/// By name, so that mending a flow after a failure does not make it another job.
+/// Uses the macro's name and not its digest, so that a fixed flow is still the same job.
 pub(crate) fn job_of(manifest: &Manifest, concealed: &Value) -> String {
     sha256(serde_json::json!([manifest.name, concealed["base"], concealed["params"]]).to_string())
 }

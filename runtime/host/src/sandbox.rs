@@ -130,7 +130,7 @@ impl Sandbox {
 }
 
 impl Loaded {
-    /// The guest stands still while its call is answered, and is dropped where it stands if that fails.
+    /// The guest is suspended while a call is handled, and dropped if the handler fails.
     pub async fn run(&self, inputs: &Inputs, handler: &mut dyn CallHandler) -> Result<()> {
         let (calls, mut made) = mpsc::channel(1);
         let running = execute(Guest::new(self, inputs, calls));
@@ -146,7 +146,7 @@ impl Loaded {
     }
 }
 
-/// Runs a guest to its end. If it is a callee, this gives its outputs.
+/// Runs a guest to its end. If it is a callee, this returns its outputs.
 async fn execute(guest: Guest) -> Result<Value> {
     let linked = guest.code.linked.clone();
     let mut store = Store::new(linked.engine(), guest);

@@ -68,9 +68,9 @@ pub struct Sheet {
 struct Grid {
     format: Format,
     name: String,
-    /// None is empty, or ends in an empty cell.
+    /// Empty lines and trailing empty cells are left out.
     lines: Vec<Line>,
-    /// The cells that have no one meaning, by row and column, with why.
+    /// Ambiguous cells: their row, their column and the reason.
     faults: Vec<(u32, usize, String)>,
     cells: usize,
 }

@@ -24,7 +24,7 @@ use crate::{Masker, Progress, now_ms};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const OPTIONAL_TIMEOUT: Duration = Duration::from_secs(2);
-/// A payment's answer is worth a longer wait than an element is.
+/// Longer than a step's timeout, as a write without a response is left in doubt.
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) const RESTORE_TIMEOUT: Duration = Duration::from_secs(30);
 const SCREENSHOT_INTERVAL: Duration = Duration::from_millis(500);
@@ -44,7 +44,7 @@ pub(crate) struct StepRunner<'a> {
     /// An agent can read the pictures and files that steps make.
     pub is_for_agent: bool,
     last_screenshot: Instant,
-    /// Which of the watched targets the latest step gave way to.
+    /// The index of the `whenever` target that interrupted the latest step.
     gave_way: Option<usize>,
     /// The handlers whose targets did not go away.
     stuck: Vec<Handler>,
@@ -137,7 +137,7 @@ impl<'a> StepRunner<'a> {
         self.end_call(record, &reply).await.map(|()| reply)
     }
 
-    /// Any entry can wait for another run's sync, so these too are left to the journal's task.
+    /// Goes through the journal's task, as even this insert can block on another run's sync.
     async fn begin_call(&self, position: u32, number: Option<u32>, call: &Call) -> Result<i64> {
         let call = call.clone();
         self.gate.journalled(move |journal| journal.begin_call(position, number, &call)).await
@@ -145,7 +145,7 @@ impl<'a> StepRunner<'a> {
 
     async fn end_call(&self, record: i64, reply: &Reply) -> Result<()> {
         let journal = &self.gate.journal;
-        // A live session's journal keeps no value.
+        // A session's journal keeps no value.
         let kept = match journal.is_session && reply.result.is_ok() {
             true => Reply { result: Ok(Value::Null), at_ms: reply.at_ms },
             false => journal.masker.conceal_reply(reply),
@@ -170,7 +170,7 @@ impl<'a> StepRunner<'a> {
         gate.end_step(self.context.restore(checkpoint, &deadline).await).await
     }
 
-    /// Keeps the page for a dashboard, if one is open. A live session has its screencast.
+    /// Saves a screenshot if a dashboard is open. Sessions use a screencast instead.
     pub async fn update_dashboard(&mut self) {
         let journal = &self.gate.journal;
         if !journal.is_session
@@ -226,7 +226,7 @@ impl<'a> StepRunner<'a> {
                 Some(value) => done.value = Some(value),
                 None => done = self.context.perform(&resolved, &deadline, &hook).await?,
             }
-            // The page reacts to each answer, and may react with another write.
+            // A response may cause another write, so repeat until no new one is released.
             let mut seen = ticketed;
             let mut answered = gate.await_responses(&deadline).await;
             while std::mem::replace(&mut seen, gate.ticketed()) != seen {
@@ -283,7 +283,7 @@ impl<'a> StepRunner<'a> {
         ))
     }
 
-    /// Reports and remembers what a step came across, and gives what the macro gets back.
+    /// Journals what the step encountered, and returns its masked result.
     fn finish_step(&mut self, number: u32, step: &Step, mut done: Done) -> Result<Value> {
         let (gate, masker, files) = (self.gate, self.reply_masker(), self.file_masker());
         let is_answer = matches!(step.action, Action::Operate(Operation::ResponseBody { .. }));
@@ -298,7 +298,7 @@ impl<'a> StepRunner<'a> {
         let is_public = |text: &str| {
             gate.journal.masker.mask(text) == text && self.tally.callees().next().is_none()
         };
-        // Before it is journalled, as a journal that cannot be read back cannot be resumed.
+        // Check the limits before journalling: a value that cannot be read back would prevent a resume.
         if let Some(value) = done.value.as_ref().filter(|_| !gate.journal.is_session) {
             crate::sandbox::check_value(value)?;
         }

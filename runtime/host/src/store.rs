@@ -86,7 +86,7 @@ impl Store {
         self.home.join("runs").join(run)
     }
 
-    /// Gives how many rows changed.
+    /// Returns how many rows changed.
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
         self.database
             .lock()
@@ -95,7 +95,7 @@ impl Store {
             .map_err(|error| self.failure(error))
     }
 
-    /// Gives the new row's id. With `is_synced`, the row and all before it survive a power cut.
+    /// Returns the new row's id. With `is_synced`, the row and all before it survive a power cut.
     fn insert(&self, sql: &str, params: impl Params, is_synced: bool) -> Result<i64> {
         let database = self.database.lock();
         let insert = || {
@@ -143,7 +143,7 @@ impl Store {
     }
 }
 
-/// Gives the version that the store had.
+/// Returns the version that the store had.
 fn migrate(database: &mut Connection) -> rusqlite::Result<usize> {
     database.busy_timeout(BUSY_TIMEOUT)?;
     database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")?;

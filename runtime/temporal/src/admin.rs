@@ -1,4 +1,4 @@
-//! What a person can do for rows from any machine: answer their questions, and settle their doubts.
+//! The admin client: lists and answers rows' questions, and settles rows in doubt, from any machine.
 
 use std::time::Duration;
 

@@ -42,7 +42,7 @@ pub struct Attempts {
     pub macros: Mutex<Vec<Macro>>,
 }
 
-/// A run's line to its row's ledger.
+/// A run's connection to its row's ledger.
 struct LedgerClient {
     server: Server,
     row: WorkflowExecution,
@@ -81,7 +81,7 @@ impl Attempts {
             .unwrap_or_else(|error| remote_outcome(RowOutcome::failed(None, error), false));
         (self.worker.tell)(&delivery.outcome);
         fit(&mut delivery, &server.identity());
-        // Not the activity's result, which Temporal would refuse once it took this worker for lost.
+        // Sent as a signal, as Temporal rejects an activity's result once it considers the worker lost.
         let report = Message::Report {
             attempt: task.attempt,
             worker: server.identity(),
@@ -184,7 +184,7 @@ impl RemoteIntentLog for LedgerClient {
 #[async_trait]
 impl Approver for LedgerClient {
     async fn ask(&self, question: &Question) -> Result<Answer> {
-        // That is said with `settle`.
+        // A write in doubt is resolved with `refrain settle` instead.
         if matches!(question.subject, Subject::Outcome { .. }) {
             return Ok(Answer::Absent);
         }

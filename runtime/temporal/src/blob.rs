@@ -1,5 +1,5 @@
-//! Carries macros and files to workers, by digest. Each piece is the input of a workflow of its own,
-//! so that none nears the limit on a payload, and Temporal clears them away as it does the rows.
+//! Transfers macros and files to workers, by digest. Each piece is the input of its own workflow,
+//! so that it fits Temporal's payload limit and expires as the rows do.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! Brings a row's questions to its submitter, and the answers back.
+//! Forwards a row's questions to its submitter, and the decisions back.
 
 use async_trait::async_trait;
 use refrain_host::{Answer, Approver, Question, RemoteJob};
@@ -72,7 +72,7 @@ pub async fn forward_questions(
 impl Approver for TableApprover<'_> {
     async fn ask(&self, table: &Question) -> Result<Answer> {
         let offer = Message::Offer { question: self.question.clone(), table: table.clone().into() };
-        // Any other refusal means that the question has gone, which its follower is about to see.
+        // Any other refusal means that the question has closed, which the ledger's reader will see.
         if let Err(error) = self.server.request(&self.row, &offer).await
             && matches!(error.code, Code::Limit | Code::Store)
         {

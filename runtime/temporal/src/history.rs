@@ -26,7 +26,7 @@ impl LedgerReader {
         Self { row, ledger: Ledger::default(), is_closed: false, last_event: 0, token: Vec::new() }
     }
 
-    /// Returns once the ledger is like this, or the workflow has closed. Dropping it loses nothing.
+    /// Returns once `holds` is true or the workflow has closed. It is cancel-safe.
     pub async fn until(&mut self, server: &Server, holds: impl Fn(&Ledger) -> bool) -> Result<()> {
         while !self.is_closed && !holds(&self.ledger) {
             self.read_more(server).await?;

@@ -1,4 +1,4 @@
-//! What a worker is told of a row: packed by the submitter, and unpacked into a run's options.
+//! A row's description for a worker: packed by the submitter, and unpacked into a run's options.
 
 use std::path::{Component, Path};
 
@@ -34,7 +34,7 @@ pub struct JobSpec {
 }
 
 impl JobSpec {
-    /// Sends its macro and files ahead.
+    /// Uploads the macro and its files first.
     pub async fn pack(
         row: &RemoteJob<'_>,
         batch: &str,
@@ -74,7 +74,7 @@ impl JobSpec {
         Ok(spec)
     }
 
-    /// Every file that the macro may upload is one that came with the order, and lies in `folder`.
+    /// Downloads the job's files into `folder`. The macro can upload no others.
     pub async fn unpack(
         &self,
         server: &Server,

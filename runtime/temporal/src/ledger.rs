@@ -18,12 +18,12 @@ const MAX_MESSAGE_BYTES: usize = 256 << 10;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
-    /// The latest one. Any earlier attempt is refused whatever it asks.
+    /// The current attempt. Messages from earlier ones are refused.
     pub attempt: u32,
     pub is_running: bool,
     pub is_stopped: bool,
     pub worker: String,
-    /// The latest write that was let go.
+    /// The latest write that was allowed to leave.
     pub intent: Option<Intent>,
     pub question: Option<Question>,
     /// The same question under another id, with the table of rows that its answer would be for.
@@ -37,7 +37,7 @@ pub struct Ledger {
     /// To the latest question.
     pub reply: Option<Reply>,
     pub ending: Option<RemoteOutcome>,
-    /// The ending is only what a lost worker leaves, and its own word would replace it.
+    /// The ending was inferred after losing the worker, whose late report would replace it.
     is_presumed: bool,
     messages: u32,
     bytes: usize,
@@ -47,7 +47,7 @@ pub struct Ledger {
 pub struct Intent {
     pub run: String,
     pub write: String,
-    /// It is not the row's first.
+    /// The row had an earlier intent.
     pub has_forerunner: bool,
 }
 
@@ -220,7 +220,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// A worker that lives has its own journal, which knows better than an intent what has left.
+    /// A worker's report overrides the intent, as its journal knows what was really sent.
     fn end(&mut self, mut delivery: RemoteOutcome) {
         // Its journal has failed, and a person needs a run to settle.
         if delivery.has_written && delivery.outcome.run.is_none() {

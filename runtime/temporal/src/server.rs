@@ -66,7 +66,7 @@ impl Server {
         let client = Client::new(connection, ClientOptions::new(namespace.clone()).build())
             .map_err(|error| unusable(&error))?;
         let request = api::DescribeNamespaceRequest { namespace, ..Default::default() };
-        // Later, "not found" must mean that a workflow is.
+        // Check the namespace now, so that a later "not found" can only mean a missing workflow.
         client.clone().describe_namespace(request.into_request()).await.map_err(|status| {
             Error::input(format!("Temporal at {address} says: {}", status.message()))
                 .hint("Check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY.")
@@ -82,7 +82,7 @@ impl Server {
         self.client.connection().identity().into()
     }
 
-    /// Gives `None` if the workflow does not exist, or is in no state to take the call.
+    /// Returns `None` if the workflow does not exist, or is in no state to take the call.
     pub(crate) async fn call<Q: Clone, R, F>(
         &self,
         request: Q,
@@ -124,7 +124,7 @@ impl Server {
         }
     }
 
-    /// Gives `None` if a workflow with this id stands in the way.
+    /// Returns `None` if a workflow with this id stands in the way.
     pub(crate) async fn start(
         &self,
         (kind, id, queue): (&str, &str, &str),
@@ -170,7 +170,8 @@ impl Server {
 
     /// Returns once the ledger has taken the message for good, or has refused it.
     pub(crate) async fn request(&self, row: &WorkflowExecution, message: &Message) -> Result<()> {
-        // Temporal would refuse a large one before the ledger could, with an error that seems passing.
+        // Temporal would reject a large message with an error that looks transient, and be retried
+        // for ever.
         check_size(crate::size_of(message))?;
         let input = update::Input { name: UPDATE.into(), args: payloads(message)?, header: None };
         let request = api::UpdateWorkflowExecutionRequest {

@@ -1,4 +1,4 @@
-//! Hands rows to Temporal, and follows each to its end.
+//! Submits rows to Temporal, and follows each to its end.
 
 use std::time::Duration;
 
@@ -97,7 +97,7 @@ impl Submitter {
         }
     }
 
-    /// Leaves no row to be run later by a worker that no one is waiting for.
+    /// Stops the row, so that no worker runs it after its submitter has gone.
     async fn stop(&self, reader: &mut LedgerReader) -> Result<()> {
         let (server, workflow) = (&self.server, reader.row.clone());
         server.notify(&workflow, &Message::Stop).await?;
@@ -203,7 +203,7 @@ impl Dispatcher for Submitter {
     }
 }
 
-/// Without a worker no row moves, not even into doubt.
+/// Warns when the queue has no worker, as its rows would wait silently.
 async fn watch_workers(server: Server, queue: String) {
     let mut had_one = true;
     loop {

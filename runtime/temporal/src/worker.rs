@@ -36,7 +36,7 @@ pub struct Worker {
     pub jobs: usize,
     /// It runs any macro, with any base and `allow`. Otherwise a macro needs a grant in this host's store.
     pub trusts_all: bool,
-    /// Those that a submitter may put in the place of a macro's own.
+    /// The bases that a submitter may use instead of a macro's own.
     pub bases: Vec<Url>,
     /// Hears how each attempt ended.
     pub tell: Arc<dyn Fn(&RowOutcome) + Send + Sync>,
@@ -77,7 +77,7 @@ impl Worker {
                 .max_heartbeat_throttle_interval(HEARTBEAT)
                 .graceful_shutdown_period(DRAIN)
         };
-        // Two, as the rows that are ending still need someone to keep their ledgers.
+        // Use two Temporal workers, so that ledgers are still served while the activities drain.
         let attempts = Attempts {
             worker: self.clone(),
             job_worker: job_worker.clone(),

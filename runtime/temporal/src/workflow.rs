@@ -72,7 +72,7 @@ impl RowWorkflow {
     #[update(name = "request")]
     fn request(&mut self, ctx: &mut SyncWorkflowContext<Self>, message: Message) -> UpdateResult {
         let kept = self.ledger.apply(message);
-        // A reader that cannot be told of an intent would take the row for untouched.
+        // Refuse if the memo fails, or a reader would think that the row has not written.
         let published = ctx.upsert_memo(memo(&self.ledger));
         UpdateResult { refusal: kept.err().or(published.err().map(crate::server::failure)) }
     }

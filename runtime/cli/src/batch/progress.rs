@@ -1,4 +1,4 @@
-//! A bar at a terminal and a line for each row elsewhere. The bar makes way for a question.
+//! Shows a progress bar at a terminal, hidden during questions, and a line per row elsewhere.
 
 use std::sync::Arc;
 

@@ -1,7 +1,6 @@
-//! A row's questions, and a person's one answer for a table of rows.
+//! A row's questions, and approvals that cover a whole table of rows.
 //!
-//! That answer only spares the person the question. Each row still gets its own ticket, from its
-//! own gate, for its own writes.
+//! A table's approval only skips the question. Each row still gets its own ticket from its own gate.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,7 +33,7 @@ pub(super) struct BatchApprovals {
     is_refused: AtomicBool,
 }
 
-/// Who has said yes, and to which entries.
+/// Who approved, and the indexes of the rows.
 type Approval = (String, HashSet<usize>);
 
 /// A gate's name, its step, its site, and how often the row has come to it before.
@@ -44,11 +43,11 @@ type GateVisit = (String, u32, String, u32);
 pub(super) struct RowQuestions {
     visits: HashMap<(String, u32), u32>,
     pub has_asked_person: bool,
-    /// Its earlier visits are not counted, so no answer for the table fits it.
+    /// A resumed row's earlier visits were not counted, so a table's approval cannot apply to it.
     pub is_resumed: bool,
 }
 
-/// One question's way through its batch.
+/// One question's turn in its batch's queue of questions.
 pub(crate) struct Turn<'a> {
     row_context: &'a RowContext,
     visit: Option<GateVisit>,
@@ -83,7 +82,8 @@ impl RowContext {
         turn
     }
 
-    /// Only a declared gate can be approved ahead, and neither a repaired step nor a page that has changed.
+    /// Only a declared gate can be approved in advance: not a repaired step, nor a page that has
+    /// changed.
     fn visit_of(&self, subject: &Subject, step: u32) -> Option<GateVisit> {
         let Subject::Step { gate: Some(gate), site, is_repaired: false, is_repeat: false, .. } =
             subject
@@ -112,7 +112,7 @@ impl Turn<'_> {
         Some(Answer::Yes(by.clone()))
     }
 
-    /// The unfinished rows that have no answer at this place yet.
+    /// The unfinished rows that are not yet approved for this visit.
     fn others(&self) -> Vec<usize> {
         let (batch, Some(visit)) = (&self.row_context.batch, &self.visit) else {
             return Vec::new();
@@ -129,7 +129,7 @@ impl Turn<'_> {
         (0..batch.entries.len()).filter(is_open).take(MAX_ROWS - 1).collect()
     }
 
-    /// Leaves the rows that do not fit in so much JSON to a further question.
+    /// Keeps only the rows that fit in `bytes` of JSON. The rest get a later question.
     pub fn cut_to(&mut self, bytes: usize) {
         let (entries, mut total) = (&self.row_context.batch.entries, 0);
         let fitting = self.shown.iter().take_while(|index| {

@@ -1,6 +1,7 @@
-//! Hands a row, or a single run, to another machine.
+//! Dispatches a row, or a single run, to another machine.
 //!
-//! The store notes each one before it goes, so that no command here repeats what may have been done there.
+//! Each job is recorded before it is sent, so that no local command repeats what a worker may have
+//! done.
 
 use std::path::PathBuf;
 
@@ -16,22 +17,22 @@ use crate::{
     new_id,
 };
 
-/// A table of rows has to travel too.
+/// Limits a question's table of rows, which is sent to other machines too.
 const MAX_TABLE_BYTES: usize = 128 << 10;
 
 #[async_trait]
 pub trait Dispatcher: Send + Sync {
-    /// Has the row done elsewhere, or finds what became of it there. It is given the same key until
-    /// the row is finished or known to have written nothing. After an error, neither is known.
+    /// Runs the job remotely, or looks up how it ended. The key stays the same until the job has
+    /// finished or is known to have written nothing. After an error, its outcome is unknown.
     async fn carry(&self, row: &RemoteJob<'_>) -> Result<RemoteOutcome>;
 }
 
-/// One row, as a [`Dispatcher`] is given it.
+/// A row or a single run, as a [`Dispatcher`] receives it.
 #[non_exhaustive]
 pub struct RemoteJob<'a> {
     pub code: &'a Macro,
     pub options: &'a RunOptions,
-    /// A batch's row has the same one on every machine.
+    /// Identifies the job. A batch's row has the same key on every machine.
     pub key: String,
     /// Its number in its batch.
     pub row: Option<u32>,
@@ -70,7 +71,7 @@ impl RemoteJob<'_> {
         self.store.save_dispatch(self.job, &record)
     }
 
-    /// Where the row was last sent, unless what `place` has of it tells how that ended.
+    /// Returns where the row was last sent, if `place` cannot tell how that attempt ended.
     pub fn lost_at(&self, place: &str, has_record: bool) -> Result<Option<String>> {
         let is_lost = |own: &DispatchRecord| own.place != place || (own.has_arrived && !has_record);
         Ok(self.record()?.filter(is_lost).map(|own| own.place))
@@ -88,9 +89,9 @@ impl RemoteJob<'_> {
         Ok(files.map(|(name, path)| (name, path.as_str().unwrap_or_default().into())).collect())
     }
 
-    /// Puts the row's question to the approver here. One that comes with a table of rows gets an id
-    /// of its own, and goes to `elsewhere` too. An answer for a table can serve only if
-    /// `is_in_order`: this command began the row, and has seen to each of its questions so far.
+    /// Asks the local approver. A question with a table of rows gets a new id, and also goes to
+    /// `elsewhere`. A table's approval applies only if `is_in_order`: this command started the row,
+    /// and has handled all of its questions so far.
     pub async fn ask(
         &self,
         mut question: Question,
@@ -148,7 +149,7 @@ impl Host {
             self.store.remove_dispatch(job)?;
         } else if !delivery.has_written {
             match earlier.filter(|_| options.again) {
-                // Starting over has changed nothing, so the earlier try still counts.
+                // The new attempt wrote nothing, so restore the record of the earlier one.
                 Some(record) => self.store.save_dispatch(job, &record)?,
                 None => self.store.remove_dispatch(job)?,
             }

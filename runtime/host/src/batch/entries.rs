@@ -1,7 +1,7 @@
 //! Checks the rows, and works out which job of the journal each one is.
 //!
-//! A row is the same as an earlier one if its parameters are, either as they are written or as the
-//! macro reads them. Equal rows are counted, as two of them are two orders.
+//! Two rows are the same if their parameters are, as written or as parsed. Duplicates are numbered,
+//! as two equal rows mean two orders.
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,7 +19,7 @@ const WRONG_ROWS_LISTED: usize = 10;
 pub(super) struct RowEntry {
     pub row: Row,
     pub keys: RowKeys,
-    /// What it is given if a job with the same parameters, of no row of this batch, may have written.
+    /// Its outcome if a job outside this batch, with the same parameters, may have written.
     pub blocker: Option<Box<RowOutcome>>,
 }
 
@@ -131,7 +131,7 @@ impl Checked<'_> {
         }
         for RowKeys { job, run_job, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
             while job.is_empty() {
-                // The first of its kind is the very job that `run` would make of it.
+                // The first of several equal rows gets the job id that `run` would give it.
                 let free = match (count(run_job), &self.round) {
                     (0, None) => run_job.clone(),
                     (earlier, round) => sha256(json!([run_job, earlier, round]).to_string()),

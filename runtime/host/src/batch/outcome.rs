@@ -37,7 +37,7 @@ pub struct RowOutcome {
     pub is_sent_unknown: bool,
     /// It is as an earlier batch left it, and was not run now.
     pub is_earlier: bool,
-    /// The finished row that it is taken for had other cells beside its parameters.
+    /// It matches a finished row by its parameters, but its other cells differ.
     pub was_different: bool,
 }
 

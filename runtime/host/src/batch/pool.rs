@@ -1,4 +1,4 @@
-//! What rows take turns at: one warm browser, and each site's rate.
+//! What rows share: one warm browser, and each site's rate limit.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ impl Pool {
         Self { browser: Default::default(), interval, free_at: Default::default() }
     }
 
-    /// One that has crashed is replaced. A saved profile's serves one context, and so is never kept.
+    /// Relaunches after a crash. A browser with a saved profile has one context, so it is not reused.
     pub async fn browser(&self, launch: &LaunchOptions) -> Result<Arc<Browser>> {
         let mut kept = self.browser.lock().await;
         if let Some(browser) = kept.as_ref().filter(|browser| !browser.has_ended()) {

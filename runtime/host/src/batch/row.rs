@@ -1,4 +1,4 @@
-//! One row: what the journal says is left to do, and doing that.
+//! Plans one row from the journal, and runs it.
 
 use std::sync::Arc;
 
@@ -53,7 +53,7 @@ impl Batch<'_> {
         let Some(write) = writes.iter().find(is_open) else { return Ok(RowPlan::Resume(id)) };
         let cause = write.detail.as_deref().filter(|_| write.status.is_none());
         let doubt = in_doubt(&id, &write.name(), cause.unwrap_or("its run was cut off"));
-        // An answer that did not mean success is a failure, but may still hide an effect.
+        // An error response is reported as a failure, though the write may still have taken effect.
         let refused = error.filter(|error| error.code == Code::WriteFailed && !write.is_in_doubt());
         let error = refused.map_or(doubt.clone(), |error| Error { hint: doubt.hint, ..error });
         Ok(RowPlan::Settled(

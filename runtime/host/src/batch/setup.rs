@@ -1,7 +1,7 @@
-//! Shares one sign-in among rows, and holds each row to the sites' rate.
+//! Shares one sign-in among rows, and applies the rate limit.
 //!
-//! A row that makes its macro's set-up steps leaves them behind, with its cookies and storage. A
-//! later row that asks for the very same steps is given their replies, and starts from that login.
+//! A row that runs the macro's set-up steps saves their replies, cookies and storage. A later row
+//! that makes identical calls gets those replies, and starts already signed in.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -21,9 +21,9 @@ use crate::store::WriteRecord;
 
 /// Rows may sign in as several users.
 const MAX_KEPT: usize = 16;
-/// A set-up is a sign-in, and a macro that goes on for longer has none.
+/// A macro that runs more steps than this before `setup: done` is not just signing in.
 const MAX_STEPS: usize = 200;
-/// After this many that served no row, the site's login is not in its cookies and storage.
+/// Sharing stops after this many set-ups failed every row: the login is not in cookies or storage.
 const MAX_USELESS: u32 = 2;
 
 pub(super) struct SetUps {
@@ -81,11 +81,11 @@ impl SetUps {
         }
     }
 
-    /// A row has failed with it, as when a login has expired. The next one signs in anew.
+    /// Drops the set-up that a failed row used, as its login may have expired.
     pub fn discard(&self, row_context: &RowContext) {
         let Some(setup) = row_context.sharing.lock().followed.clone() else { return };
         self.kept.lock().retain(|other| !Arc::ptr_eq(other, &setup));
-        // Marked, so that it counts once however many rows it has let down.
+        // Count it only once, however many rows failed with it.
         if !setup.has_served.swap(true, Ordering::Relaxed) {
             self.useless.fetch_add(1, Ordering::Relaxed);
         }
@@ -107,9 +107,9 @@ impl SetUps {
 }
 
 enum Phase {
-    /// It makes its own steps, and notes them in case they prove to be a set-up.
+    /// The row runs its own steps, and records them in case they can be shared.
     Leading(Vec<(String, Reply)>),
-    /// These still fit it, after so many steps.
+    /// The saved set-ups that match the row's steps so far, and the number of those steps.
     Following(Vec<Arc<SetUp>>, usize),
     /// The login is put in place before the next step.
     Restoring(Arc<SetUp>),
@@ -120,7 +120,7 @@ struct RowCallHandler<'a, 'b> {
     row_context: &'a RowContext,
     runner: &'a mut StepRunner<'b>,
     phase: Phase,
-    /// Those at which it has had its turn.
+    /// The origins for which it has already waited for the rate limit.
     sites: HashSet<String>,
 }
 
@@ -145,7 +145,7 @@ impl RowContext {
         }
     }
 
-    /// For a run that is resumed, whose steps do not come this way.
+    /// Applies the rate limit to a resumed run, which bypasses [`RowCallHandler`].
     pub async fn take_turn(&self, base: Option<&url::Url>) {
         let origin = base.map(|base| base.origin().ascii_serialization());
         self.batch.pool.take_turn(&origin.unwrap_or_default()).await;
@@ -203,7 +203,7 @@ impl CallHandler for RowCallHandler<'_, '_> {
 }
 
 impl RowCallHandler<'_, '_> {
-    /// A set-up that made a write which must not be repeated was more than a sign-in.
+    /// Saves the set-up for later rows, unless it made a write that must not be repeated.
     async fn share(&self, steps: Vec<(String, Reply)>) {
         let (gate, setups) = (self.runner.gate, &self.row_context.batch.setups);
         let has_no_write = |all: Vec<WriteRecord>| !all.iter().any(WriteRecord::is_once);

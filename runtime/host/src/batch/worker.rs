@@ -18,15 +18,15 @@ use crate::{Host, Macro, RemoteIntentLog, RunOptions, new_id};
 
 /// The batches whose code, secrets and sign-ins are kept ready.
 const MAX_PREPARED: usize = 8;
-/// No one is there to answer a secret's command, and the other rows wait for it.
+/// A secret's command may wait for input that never comes, and would block the other rows.
 const SECRETS_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// The other end of a [`Dispatcher`](crate::Dispatcher).
+/// Runs the jobs that a [`Dispatcher`](crate::Dispatcher) sends.
 pub struct JobWorker {
     host: Arc<Host>,
     pool: Arc<Pool>,
     trusts_all: bool,
-    /// The one that was used last comes last.
+    /// Least recently used first.
     cache: tokio::sync::Mutex<IndexMap<String, PreparedMacro>>,
 }
 
@@ -74,7 +74,7 @@ impl JobWorker {
                     };
                 }
             };
-        // Only the sender knows which row this is, so no run in this store is an earlier try at it.
+        // Use a new job id: only the dispatcher knows whether this row was tried before.
         let keys =
             RowKeys { job: format!("{WORKER_JOB}{}{}", new_id(), new_id()), ..RowKeys::default() };
         let job = keys.job.clone();
@@ -112,7 +112,7 @@ impl JobWorker {
         self.host.store.sweep_checkpoints();
     }
 
-    /// Those that have left, and must not be repeated.
+    /// The job's writes that were sent and must not be repeated.
     fn writes_of(&self, job: &str) -> Result<Vec<WriteRecord>> {
         let store = &self.host.store;
         let writes: Result<Vec<_>> =

@@ -1,4 +1,4 @@
-//! Puts one question at a time to whoever may answer it, and journals who did.
+//! Asks the approver one question at a time, and journals the decision.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,9 +17,9 @@ const MAX_PARAM: usize = 200;
 
 #[derive(Clone)]
 pub(crate) enum Decision {
-    /// An error says why it was no yes.
+    /// An error is the reason for a refusal.
     Given(Result<()>),
-    /// A site rule has been saved, by which the requests are to be judged anew.
+    /// A site rule has been saved, by which the requests are to be judged again.
     Reconsider,
 }
 
@@ -62,7 +62,7 @@ impl Asker {
         }
     }
 
-    /// The flag that answers this. A flag covers a declared gate alone, and never a repaired step.
+    /// The command-line flag that approves this. Flags cover only declared gates, never repaired steps.
     pub(super) fn flag_for(&self, subject: &Subject) -> Option<String> {
         match subject {
             Subject::Step { gate: Some(gate), is_repaired: false, .. } if !self.is_dry_run => {
@@ -77,7 +77,7 @@ impl Asker {
 }
 
 impl Gate {
-    /// `is_gated` if a gate is what stops it.
+    /// Asks for approval. `is_gated` selects the hint for a write that a gate holds.
     pub(super) async fn decide(
         &self,
         subject: Subject,
@@ -113,7 +113,7 @@ impl Gate {
         Decision::Given(Err(refusal))
     }
 
-    /// Gives `None` if the question expires. `flag` is the answer of an option, where one gives it.
+    /// Returns `None` if the question expires. `flag` is a decision already given by an option.
     pub(crate) async fn ask(
         &self,
         subject: Subject,
@@ -141,7 +141,7 @@ impl Gate {
         }
     }
 
-    /// Opens a live session's question at once, beside any others. Dropping the future withdraws it.
+    /// Opens a session's question at once, beside any others. Dropping the future withdraws it.
     pub(crate) fn ask_meanwhile(
         &self,
         subject: Subject,
@@ -178,7 +178,7 @@ impl Gate {
         Ok((question, answer))
     }
 
-    /// Journals a question, and gives when it expires.
+    /// Journals a question, and returns when it expires.
     fn record_question(
         &self,
         subject: Subject,
@@ -207,7 +207,7 @@ impl Gate {
             None => {
                 let asking =
                     tokio::time::timeout(self.asker.expiry, self.asker.approver.ask(question));
-                // The timer stands still while a machine sleeps, and the clock does not.
+                // Check the wall clock too, as the timer stops while the machine sleeps.
                 asking.await.ok().transpose()?.filter(|_| now_ms() <= expires_ms)
             }
         };
@@ -267,7 +267,7 @@ fn texts_of(scene: &mut Scene) -> impl Iterator<Item = &mut String> {
         .chain(fields)
 }
 
-/// A live session's question, which is open for as long as this lives.
+/// A session's question, which is open for as long as this lives.
 struct OpenQuestion {
     gate: Gate,
     question: Question,
@@ -276,9 +276,9 @@ struct OpenQuestion {
 impl Drop for OpenQuestion {
     fn drop(&mut self) {
         let id = &self.question.id;
-        // If this fails, an answer to it only finds that nothing is waiting.
+        // If this fails, a later decision merely finds nothing waiting.
         let _ = self.gate.journal.store.close_question(id, Some(Answer::Absent));
-        // A session's journal keeps only the question of what it sends.
+        // A session must not keep what it sends, so the saved bodies go with the question.
         for file in self.question.subject.requests().into_iter().filter_map(|own| own.whole_body) {
             let _ = std::fs::remove_file(file);
         }

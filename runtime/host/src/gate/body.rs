@@ -1,4 +1,4 @@
-//! A request's body as a person reads it. No field is lost behind a long one.
+//! Formats a request's body for a person, so that a long field cannot hide another.
 
 use std::sync::LazyLock;
 
@@ -17,7 +17,7 @@ const MAX_SPACE: usize = 40;
 /// A string, a gap, or a number or word.
 static JSON_PARTS: LazyLock<Regex> =
     LazyLock::new(|| parts(r#""(?:[^"\\]|\\.)*"|\s+|[^\s"{}\[\],:]+"#));
-/// What lies between the marks of XML, of a form and of lines.
+/// The text between XML, form and line delimiters.
 static TEXT_PARTS: LazyLock<Regex> = LazyLock::new(|| parts(r#"\s+|[^\s<>&"'][^<>&"'\n]*"#));
 
 fn parts(pattern: &str) -> Regex {
@@ -33,7 +33,7 @@ pub(super) fn shows_as_lines(request: &Request) -> bool {
 pub(super) fn readable(request: &Request) -> String {
     let body = request.body();
     if request.is_message() && std::str::from_utf8(&body.bytes).is_err() {
-        // What a person can read of a binary message are the texts in it.
+        // Show only the readable strings of a binary message.
         let text = String::from_utf8_lossy(&body.bytes);
         let texts = text.split(|one: char| one.is_control() || one == char::REPLACEMENT_CHARACTER);
         let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();

@@ -15,16 +15,16 @@ use super::ask::Decision;
 use super::write::TrackedRequest;
 use crate::Question;
 
-/// A question waits until no more has come for this long.
+/// A question opens once no further request has arrived for this long.
 const DEBOUNCE: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 const MAX_REQUESTS: usize = 20;
-/// Another process saves a rule, and has no way to announce it.
+/// Another process may save a rule at any time, so we poll.
 const RULE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Every request of a question holds a clone. Dropping the last withdraws the question.
 pub(super) type PendingDecision = Shared<BoxFuture<'static, Decision>>;
-/// Gives the question too in a session, where it is open at once.
+/// Resolves when the group is complete. A session's question opens at once, and is returned too.
 type PendingQuestion = BoxFuture<'static, Result<(Option<Question>, PendingDecision)>>;
 
 #[derive(Default)]
@@ -122,7 +122,7 @@ impl Gate {
                 while !gate.has_rule_for(&members) {
                     tokio::time::sleep(RULE_INTERVAL).await;
                 }
-                // An answer that came with the rule is heard first.
+                // Let a decision that was given together with the rule arrive first.
                 tokio::time::sleep(RULE_INTERVAL).await;
             };
             tokio::select! {

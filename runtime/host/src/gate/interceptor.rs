@@ -16,7 +16,7 @@ use super::write::{InFlightWrite, TrackedRequest};
 use crate::store::WriteKind;
 use crate::{Answer, Macro, Subject};
 
-/// A page in a loop must not fill the journal with what never left.
+/// Caps the refused requests that a looping page can add to the journal.
 pub(super) const MAX_LOGGED: usize = 1000;
 
 #[async_trait]
@@ -35,7 +35,7 @@ impl Warden for Gate {
             Routed::Answered(response) => return Verdict::Answer(response),
             Routed::Passed(route) => route,
         };
-        // A script could send any message at any time, so none is the page's own any more.
+        // An injected script could send any message, so treat each one as caused by input.
         if paused.request.message_cause() == Some(MessageCause::Page)
             && self.machine(Machine::is_page_scripted)
         {
@@ -129,7 +129,7 @@ impl Gate {
         Verdict::Send(release)
     }
 
-    /// Saved responses stand in for the server, and the write lives as any other.
+    /// Serves a saved response. The write is still gated and journalled like a real one.
     async fn play_back(&self, request: TrackedRequest, authority: Option<Authority>) -> Verdict {
         use refrain_browser::{Outcome, Watcher};
         let own = &request.paused.request;
@@ -204,7 +204,7 @@ impl Gate {
         self.log(format!("blocked {what}"));
     }
 
-    /// Only the run's own flow is written to.
+    /// Only the top-level flow is updated, never a callee's.
     pub(super) fn is_learning(&self) -> bool {
         self.rules.is_learning && self.machine(|machine| machine.rules().roles.callers.is_empty())
     }
@@ -236,7 +236,7 @@ impl Gate {
 
     async fn follow_yes(&self, request: &TrackedRequest, step: u32) -> Result<()> {
         self.log_intent_remotely(&request.name).await?;
-        // A write that is declared somewhere has nothing to teach the flow.
+        // Only an undeclared write is added to the flow.
         let own = &request.paused.request;
         let is_new = |machine: &Machine| {
             machine.rules().gate_for(own).is_none() && !machine.rules().allows(own)

@@ -12,7 +12,7 @@ use crate::store::Journal;
 
 type Job = Box<dyn FnOnce(&Gate) -> Result<()> + Send>;
 
-/// Each job brings its gate along, so the task ends when the last handle to that is dropped.
+/// Each job holds the gate, and the task does not, so the task ends when the gate is dropped.
 pub(super) struct Queue(mpsc::UnboundedSender<(Gate, Job)>);
 
 impl Queue {

@@ -1,4 +1,4 @@
-//! Reports a step to the machine before it sends any input, and asks if that says so.
+//! The before-input hook: reports a step to the machine, and asks for approval if it says so.
 
 use std::sync::OnceLock;
 use std::time::Instant;
@@ -29,7 +29,8 @@ pub(crate) struct StepGate<'a> {
     progress: Mutex<StepProgress>,
     /// An agent can look at the pictures that the step takes.
     pub is_for_agent: bool,
-    /// What the step gives way to, and the place to say which of those showed.
+    /// The `whenever` targets that interrupt the step, and a slot for the index of the one that
+    /// appeared.
     pub watched: Option<(&'a [Target], &'a OnceLock<usize>)>,
 }
 
@@ -76,7 +77,7 @@ impl<'a> StepGate<'a> {
         self.progress.lock().acted
     }
 
-    /// Holds a secret to its fields, and makes one of a password that a live session is given as text.
+    /// Checks that a secret may go into this field. A plain password typed in a session gets masked.
     fn check_entry(&self, field: &Element) -> Result<()> {
         let (vault, is_session) = (&self.gate.vault, self.gate.rules.browsing.is_some());
         match (&self.step.action, self.step.action.secret()) {
@@ -131,7 +132,7 @@ impl<'a> StepGate<'a> {
         }
     }
 
-    /// Asks, if the step needs a yes and has had none for what the page shows now.
+    /// Asks if the step needs approval and has none for what the page now shows.
     async fn approve(&self, resolved: &Aim<'_>, page: &str) -> Result<Clearance> {
         let mut subject = self.subject(resolved, page);
         let is_preapproved = self.gate.asker.flag_for(&subject).is_some();
@@ -146,7 +147,7 @@ impl<'a> StepGate<'a> {
         }
         let _pause = self.deadline.pause();
         let secrets = self.gate.journal.masker.visible_forms();
-        // No one looks at it before a flag's yes, and in a batch it would be much of a row's time.
+        // Skip the screenshot for a pre-approved row: no one sees it, and it is slow.
         let is_unseen = is_preapproved && self.gate.asker.row_context.is_some();
         let screenshot = if is_unseen { None } else { resolved.screenshot(&secrets).await };
         let decision = self.gate.decide(subject, screenshot, true).await.or_denied();
@@ -172,7 +173,7 @@ impl<'a> StepGate<'a> {
         Clearance::LookAgain
     }
 
-    /// The witness may take long, so the page is looked at once more after it.
+    /// The remote log may be slow, so the page is checked again afterwards.
     async fn log_intent(&self) -> Result<Clearance> {
         let is_gated = matches!(self.step.options.ticket, Some(Ticket::Gate(_)));
         let may_write = is_gated || !self.writes.is_empty();
@@ -230,7 +231,7 @@ impl<'a> StepGate<'a> {
         });
     }
 
-    /// Has the step's ticket issued.
+    /// Issues the step's ticket. A gate that declares no write first syncs an intent for the input.
     async fn act(&self, page: &str) -> Result<()> {
         if self.gate.apply_to_step(Event::Acting)? != Next::SyncInput {
             return Ok(());
@@ -309,7 +310,7 @@ impl Overseer for StepGate<'_> {
         self.gate.journal.masker.for_reader(self.is_for_agent).visible_forms()
     }
 
-    /// Text is left out, as the page from before it was entered would mislead.
+    /// Not for text entry: the page from before the text was entered would mislead.
     fn wants_scene(&self) -> bool {
         use Action::{
             Check, Click, DoubleClick, Drag, Operate, Press, RightClick, Select, Uncheck,

@@ -7,8 +7,8 @@ use super::Gate;
 
 #[async_trait]
 pub trait RemoteIntentLog: Send + Sync {
-    /// Keeps, durably, that the run is about to be allowed a write which must not be repeated.
-    /// An error stops the run before it is. Secrets are masked in `write`.
+    /// Durably records that the run is about to send a write which must not be repeated. An error
+    /// stops the run before the write. Secrets are masked in `write`.
     async fn intend(&self, run: &str, write: &str) -> Result<()>;
 }
 

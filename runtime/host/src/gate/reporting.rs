@@ -12,7 +12,7 @@ use super::ask::Decision;
 use super::interceptor::MAX_LOGGED;
 use super::write::TrackedRequest;
 
-/// A request that comes this long after anything was done is not that action's work.
+/// A request that comes this long after the last action is not attributed to it.
 const IDLE_AFTER: Duration = Duration::from_secs(2);
 
 impl Gate {
@@ -45,7 +45,8 @@ impl Gate {
         })
     }
 
-    /// Whether it is safe to refuse without asking. What may be the late work of an earlier step is not.
+    /// Whether the request can be refused without asking. One that an earlier step may have caused
+    /// cannot.
     fn is_background(&self, paused: &Paused) -> bool {
         let (request, state) = (&paused.request, self.state.borrow());
         let is_idle = state.last_activity.elapsed() > IDLE_AFTER;
@@ -66,7 +67,7 @@ impl Gate {
             || (is_idle_run && signature.meaning() != Meaning::Writes && !has_entered_text())
     }
 
-    /// `is_held` if it is to be judged anew.
+    /// Reports a request. `is_held` means that it is being judged again after a new rule.
     pub(super) fn report(&self, request: &TrackedRequest, is_held: bool) -> Next {
         let paused = &request.paused;
         let next = self.describe(paused, &request.name, request.is_repeat(), |own| {

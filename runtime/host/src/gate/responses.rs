@@ -1,4 +1,4 @@
-//! Keeps the latest answer to each request that the manifest lists under `responses`.
+//! Keeps the latest response to each request that the manifest lists under `responses`.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use super::{Gate, Roles};
 
 const MAX_BYTES: usize = 8 << 20;
 
-/// By pattern. An answer that is too large is kept without its body.
+/// By pattern. A response that is too large is kept without its body.
 pub(crate) type Responses = watch::Sender<HashMap<String, (Request, Response)>>;
 
 struct ResponseWatcher {
@@ -26,7 +26,7 @@ impl Gate {
             role.manifest.responses.iter().filter(|pattern| role.fits(pattern, request))
         });
         let patterns: Vec<_> = fitting.map(ToString::to_string).collect();
-        // What is kept would now be out of date.
+        // A new request makes the kept response stale.
         self.responses.send_modify(|kept| kept.retain(|pattern, _| !patterns.contains(pattern)));
         (!patterns.is_empty()).then(|| {
             Box::new(ResponseWatcher { gate: self.clone(), request: request.clone(), patterns })
@@ -34,7 +34,7 @@ impl Gate {
         })
     }
 
-    /// Waits for an answer that has not been read, and gives its JSON.
+    /// Waits for an unread response, and returns its JSON.
     pub async fn take_response(&self, pattern: &str, roles: &Roles) -> Result<Value> {
         let parsed: WritePattern = pattern.parse()?;
         // The same text means another request in a macro with another base or parameters.

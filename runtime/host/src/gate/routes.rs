@@ -1,4 +1,4 @@
-//! A live session's routes, which answer requests in the server's place or change their headers.
+//! A session's routes, which mock responses or change request headers.
 
 use globset::GlobBuilder;
 use refrain_browser::Response;
@@ -7,7 +7,7 @@ use refrain_language::{Error, Request, Result, shorten};
 use regex::{Captures, Regex, bytes};
 
 const MAX_ROUTES: usize = 200;
-/// They would send a request to another site than the one that the gate judged, or cut its answer.
+/// Changing these could redirect a request past the gate, or truncate its response.
 const FIXED_HEADERS: &[&str] =
     &["host", "content-length", "transfer-encoding", "upgrade", "connection"];
 
@@ -49,7 +49,7 @@ impl Routes {
         Ok(())
     }
 
-    /// Gives how many there were.
+    /// Returns how many were removed.
     pub fn remove(&mut self, pattern: Option<&str>) -> usize {
         self.0
             .extract_if(.., |(route, _)| pattern.is_none_or(|pattern| route.pattern == pattern))

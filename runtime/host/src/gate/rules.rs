@@ -15,7 +15,7 @@ use crate::{Macro, RunOptions};
 pub(crate) struct RunRules {
     pub code: Macro,
     pub inputs: Inputs,
-    /// A live session's, which take the place of the manifest's on the wire.
+    /// Set in a session, whose mode then decides on writes.
     pub browsing: Option<Arc<SessionGate>>,
     /// The digests of the writes that took effect before the run was resumed.
     pub(super) finished: OnceLock<HashSet<String>>,
@@ -53,7 +53,7 @@ impl RunRules {
         roles
     }
 
-    /// A live session's one role, whose base is the page that it is on.
+    /// A session's one role, whose base is the page that it is on.
     pub fn roles_on(&self, page: &str) -> Roles {
         let base = page.parse().ok().filter(|url| SitePattern::of(url).is_some());
         Roles::new(self.code.manifest.clone(), self.inputs.params.clone(), base)

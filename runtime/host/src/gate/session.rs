@@ -1,5 +1,5 @@
-//! What a live session does with the gate's verdicts: a refusal ends only a command, and a held
-//! write waits while other commands go on.
+//! What a session does with the gate's verdicts: a refusal ends only a command, and a held write
+//! waits while other commands go on.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -35,12 +35,12 @@ pub(crate) struct SessionGate {
 struct SessionState {
     events: Vec<String>,
     refusal: Option<SessionRefusal>,
-    /// When a held write had its answer, until that is asked.
+    /// When a held write was decided. Reading it clears it.
     answered: Option<Instant>,
-    /// Why a held write was not sent in the end, until that is asked or another is held.
+    /// Why a held write was not sent. Cleared when it is read, or when another write is held.
     denial: Option<Error>,
-    /// What the latest input went to, and a picture from just before. A page whose form is held
-    /// answers no call, so these cannot be had later.
+    /// The latest input's element context, and a screenshot from just before it. They are taken
+    /// early, as a page does not respond while its form submission is held.
     last_target: (Option<Scene>, Option<Vec<u8>>),
     has_script: bool,
     has_secret: bool,
@@ -81,7 +81,7 @@ impl SessionGate {
         std::mem::take(&mut self.state.lock().events)
     }
 
-    /// The first since this was last asked, unless a later one was of a navigation.
+    /// Takes the first refusal since the last call. A refused navigation takes precedence.
     pub fn take_refusal(&self) -> Option<SessionRefusal> {
         self.state.lock().refusal.take()
     }
@@ -181,7 +181,7 @@ impl SessionGate {
     }
 }
 
-/// Fails the next `wait` if a press's held message goes with its socket, which nothing else would show.
+/// Fails the next `wait` if a held WebSocket message is dropped because its socket closed.
 struct LostMessageGuard(Arc<SessionGate>, Option<String>);
 
 impl LostMessageGuard {

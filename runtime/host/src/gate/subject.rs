@@ -1,4 +1,4 @@
-//! Words the question about held requests.
+//! Describes held requests for a question.
 
 use refrain_gate::HoldReason;
 use refrain_language::fields::is_password_name;
@@ -20,7 +20,7 @@ impl Gate {
             shown.push(self.show(request, &mut has_unexplained_mask)?);
         }
         let (session, mut reason) = (self.rules.browsing.as_ref(), held_for.to_string());
-        // Whoever makes a session's request could have a part of it taken for a password.
+        // An agent could disguise a part of its request as a password, to hide it from the person.
         if session.is_some()
             && (has_unexplained_mask || shown.iter().any(|own| own.url.contains(MASK)))
         {

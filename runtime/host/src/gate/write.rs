@@ -1,4 +1,4 @@
-//! Describes a request for the journal and for a person, and reports its way out and back.
+//! Describes a request for the journal and for a person, and reports its sending and outcome.
 
 use async_trait::async_trait;
 use refrain_browser::{Outcome, Paused, Purpose, Watcher};
@@ -32,7 +32,7 @@ impl TrackedRequest {
         Self { gate: gate.clone(), paused, route, name }
     }
 
-    /// Its name with what names its calls, if anything does and that may be shown.
+    /// Its name, followed by its operations' names if it has any and they may be shown.
     pub fn name_with_operations(&self) -> String {
         let operations =
             self.paused.request.calls().iter().map(|call| self.gate.operation_of(call));
@@ -153,7 +153,8 @@ impl Watcher for InFlightWrite {
                 }
                 refrain_gate::Outcome::Response { status, location: location.map(Into::into) }
             }
-            // A page that reads without a pause always has a message under way when it leaves.
+            // A polling page always has a read in flight when it navigates, which must not fail the
+            // step.
             Outcome::NotSent(why)
                 if paused.request.is_message() && self.intent.kind == WriteKind::Query =>
             {

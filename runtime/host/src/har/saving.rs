@@ -22,7 +22,7 @@ pub(crate) struct Saving {
 
 impl Saving {
     pub fn open(path: &Path, masker: &Arc<Masker>) -> Result<Self> {
-        // A place that cannot be written must be found before anything is sent.
+        // Fail on an unwritable path now, before anything is sent.
         temporary_beside(path).map_err(|error| unwritable(path, error))?;
         Ok(Self { path: path.into(), masker: masker.clone(), entries: Mutex::default() })
     }

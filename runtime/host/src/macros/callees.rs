@@ -35,15 +35,15 @@ pub(super) fn unpack(caller: &Parts<'_>, depth: usize) -> Result<IndexMap<String
     caller.manifest.macros.iter().map(unpack).collect()
 }
 
-/// What the callee would surely be refused, and how to list it. Sites, writes and
-/// answers are judged on the wire.
+/// What the callee needs but its caller does not list, and the fix. Sites, writes and responses are
+/// checked per request instead.
 fn lacking(caller: &Manifest, callee: &Manifest) -> Option<(String, String)> {
     let capability =
         callee.capabilities.iter().find(|capability| !caller.can(**capability)).map(|capability| {
             let name = capability.as_str();
             (format!("the capability `{name}`"), format!("capabilities: [{name}]"))
         });
-    // The run's macro decides what is entered, so a seed would go in where its code is wanted.
+    // The top-level macro decides what is entered, and would type the TOTP seed instead of its code.
     let secret = callee.secrets.iter().find(|wanted| {
         caller.secret(&wanted.name).is_none_or(|listed| {
             (wanted.totp && !listed.totp)

@@ -1,4 +1,4 @@
-//! Answers a rehearsal's requests with the recording's responses, and notes where the two part ways.
+//! Serves the recording's responses to a rehearsal, and notes where the requests differ.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -11,7 +11,7 @@ use regex::Regex;
 
 use crate::har::fit_headers;
 
-/// What a page makes up anew each time: tokens, ids of calls, times and the bounds of a form's parts.
+/// Values that differ on every load: tokens, call ids, times and multipart boundaries.
 static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = [
         r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
@@ -86,7 +86,8 @@ impl MockServer {
         let finding = (state.step, format!("{} {}", request.method, request.url.path()));
         let is_code = [".js", ".mjs", ".css", ".wasm"].iter().any(|end| key.ends_with(end));
         let Some(candidates) = self.saved.get(&key) else {
-            // The page may have had a script from its cache, and may have asked before it is asked.
+            // The recording may have loaded a script from the cache, and may lack assets and
+            // preflights.
             match (is_code, *is_asset || request.method == "OPTIONS") {
                 (true, _) => drop(state.findings.gap.get_or_insert(finding)),
                 (false, false) => drop(state.findings.stray.get_or_insert(finding)),
@@ -102,7 +103,7 @@ impl MockServer {
             state.findings.different.get_or_insert(finding.clone());
         }
         let is_empty = matches!(&*request.method, "OPTIONS" | "HEAD");
-        // A page can do without the answer to a long poll, and a session may have held a write back.
+        // A missing response is harmless for a long poll, but not for a write or a navigation.
         let is_missed = match exchange.response.status {
             0 => is_write || *purpose == Purpose::Navigation,
             _ => !exchange.is_whole && !is_empty && (is_code || !is_asset),
@@ -116,7 +117,8 @@ impl MockServer {
 }
 
 impl AttemptState {
-    /// The most alike. Of those, the next from the time of this step, or else the latest before it.
+    /// Picks the most similar exchange, preferring an unused one from this step, then the latest
+    /// before it.
     fn choose(&self, key: &str, candidates: &[Saved], url: &str, data: &str) -> Option<usize> {
         let began = self.step_times.get((self.step as usize).saturating_sub(1)).copied();
         let began = began.unwrap_or_default();

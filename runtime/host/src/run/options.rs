@@ -34,7 +34,7 @@ pub struct RunOptions {
     pub done: bool,
     /// Collects fingerprints and approved writes for the flow, and asks about unlisted sites.
     pub learn: bool,
-    /// What the site's rules `allow` is held too, for a caller that is to write nothing.
+    /// Also holds the writes that the site's rules `allow`, for a caller that must write nothing.
     pub ignores_site_allow: bool,
     /// The folder that the manifest's own files are relative to.
     pub files_from: PathBuf,
@@ -53,14 +53,15 @@ pub struct RunOptions {
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
     /// Interrupts the run, which then ends in good order.
     pub cancel: CancellationToken,
-    /// Has the run, or a batch's rows, done on other machines, with their browsers and secrets.
+    /// Dispatches the run, or a batch's rows, to other machines, which use their own browsers and
+    /// secrets.
     pub courier: Option<Arc<dyn Dispatcher>>,
     pub(crate) intent_log: Option<Arc<dyn RemoteIntentLog>>,
     /// The macro needs no grant. Only [`JobWorker::trusting_all`](crate::JobWorker::trusting_all) sets it.
     pub(crate) is_trusted: bool,
-    /// What answers in the server's place, and the secrets that those answers may hold.
+    /// A rehearsal's mock server, and the secrets that its responses may hold.
     pub(crate) rehearsal: Option<(Arc<crate::rehearsal::MockServer>, Arc<crate::Masker>)>,
-    /// Its place in a batch.
+    /// Set if the run is a row of a batch.
     pub(crate) row_context: Option<Arc<crate::batch::RowContext>>,
 }
 
@@ -109,7 +110,7 @@ pub enum Progress {
         number: u32,
         action: String,
     },
-    /// A write with a ticket was answered.
+    /// A write with a ticket got its response.
     Sent {
         write: String,
         status: u16,

@@ -19,7 +19,7 @@ pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
         if manifest.params[name].is_optional && *value == "" {
             continue;
         }
-        // The person's own path starts where they are, and a default where the macro is.
+        // A given path is relative to the current folder, and a default to the macro's.
         let is_given = options.params.iter().any(|(given, _)| given == name);
         let path = if is_given { Path::new(".") } else { &files_from }
             .join(value.as_str().unwrap_or_default());
@@ -69,14 +69,14 @@ pub(crate) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result
     refrain_browser::find_browser(&options.launch).map(drop)
 }
 
-/// Refuses a job that may have written before. It gives the runs that `--again` gets past.
+/// Refuses a job that may have written before. Returns the runs that `--again` replaces.
 pub(crate) fn check_earlier(
     store: &Store,
     job: &str,
     options: &RunOptions,
 ) -> Result<Vec<RunSummary>> {
     let unfinished = store.runs_to_resume(job)?;
-    // `--again` gets past a batch's rows too, but leaves them as they are.
+    // `--again` also overrides a batch's unfinished rows, but does not replace them.
     if options.again {
         return Ok(unfinished);
     }
@@ -89,7 +89,7 @@ pub(crate) fn check_earlier(
         return Err(Error::new(Code::NeedsResume, format!("the run {} of this macro with these parameters stopped after {sent}", earlier.id))
             .hint(format!("Carry on with `refrain resume {}`, or pass --again to start over and send its writes again.", earlier.id)));
     }
-    // A courier finds out what became of this very job.
+    // A dispatcher looks up this job's outcome itself.
     let is_followed = |other: &String| other == job && options.courier.is_some();
     let elsewhere = if is_alone { store.dispatched_jobs()? } else { Vec::new() };
     match elsewhere.iter().find(|(other, kind, _)| kind == job && !is_followed(other)) {

@@ -43,7 +43,7 @@ impl Host {
         };
         let code = other.unwrap_or(&own);
         let mut calls = self.current_calls(run, &vault)?;
-        // What follows that mark is the host's, and the macro stops at it.
+        // Calls after this marker came from the host, so the replay stops there.
         let mark = Call::DoneByHand.digest();
         let cut = calls.iter().position(|call| call.digest == mark);
         calls.truncate(cut.unwrap_or(usize::MAX));
@@ -87,7 +87,7 @@ impl Host {
         )
     }
 
-    /// The calls that stand, in order, with their replies as the macro got them.
+    /// The calls that no resume has superseded, in order, with their secrets revealed.
     pub(super) fn current_calls(&self, run: &str, vault: &Vault) -> Result<Vec<CallRecord>> {
         let mut calls = self.store.calls(run)?;
         calls.retain(|call| !call.is_superseded);

@@ -96,8 +96,7 @@ impl Host {
     }
 }
 
-/// Has a person say whether each write took effect whose answer is missing, or did not mean success.
-/// Gives the positions of those writes.
+/// Asks whether each write without a successful response took effect. Returns their positions.
 async fn resolve_doubts(
     gate: &Gate,
     writes: &mut [WriteRecord],
@@ -106,7 +105,7 @@ async fn resolve_doubts(
     let mut ruled = Vec::new();
     let finished = writes.iter().filter(|write| write.took_effect == Some(true));
     let last_finished = finished.map(|write| write.position).max();
-    // The next hop stands for a redirected write that the run has moved on from.
+    // Skip a redirected write that the run got past, as its follow-up request has the outcome.
     let last_of_call: HashMap<_, _> =
         writes.iter().map(|write| (write.position, write.id)).collect();
     let is_past_hop = |write: &WriteRecord| {

@@ -1,4 +1,4 @@
-//! Runs that have a gate and a journal but no macro: browser sessions, and requests for a grant.
+//! Runs with a gate and a journal but no macro: sessions, and requests for a grant.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -44,8 +44,8 @@ impl Host {
         Ok((Gate::new(rules, journal, vault, asker, Har::Off), lock))
     }
 
-    /// Asks the approver of `options` for each grant that a macro lacks, and keeps those that are given.
-    /// Nothing of the macro runs, and none of its secrets is fetched.
+    /// Asks the approver for each grant that a macro lacks, and stores those that are given. The
+    /// macro does not run, and its secrets are not fetched.
     pub async fn request_grants(&self, code: &Macro, options: &RunOptions) -> Result<()> {
         for ungranted in self.store.ungranted(code)? {
             let manifest = ungranted.manifest();

@@ -1,4 +1,4 @@
-//! What the host keeps for a running guest: its handles, its WASI and its line to the outside.
+//! The host's state for a running guest: its handles, its WASI context and its channel for calls.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ pub(super) struct Guest {
     pub table: ResourceTable,
     pub growth: Growth,
     pub last_download: Option<Value>,
-    /// Those of a callee, which go to its caller and not across the wall.
+    /// A callee's outputs, which go to its caller and are not journalled.
     pub outputs: Option<serde_json::Map<String, Value>>,
     pub is_skipped: bool,
     wasi: WasiCtx,
@@ -40,7 +40,7 @@ pub(super) struct Guest {
     held_bytes: usize,
 }
 
-/// What a macro shares with its callees, so that calling one gains it nothing.
+/// Shared by a macro and its callees, so that calling one does not reset the limits.
 struct RunState {
     clock: Clock,
     calls: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
@@ -102,7 +102,7 @@ impl Guest {
         }
     }
 
-    /// Sends a call across the wall, and waits for what the macro may know of its result.
+    /// Sends a call to the handler, and waits for its masked result.
     pub async fn call(&mut self, call: Call) -> Result<Result<Value, Error>> {
         self.spend(&call)?;
         let (reply, replied) = oneshot::channel();

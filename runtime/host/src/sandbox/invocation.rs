@@ -48,7 +48,7 @@ impl invocation::Host for Guest {
         self.call(Call::Log(shorten(&message, MAX_MESSAGE))).await.map(drop)
     }
 
-    /// A callee's is passed over, as the set-up is its caller's to mark.
+    /// Ignored in a callee, as only the top-level macro marks its set-up.
     async fn set_up_done(&mut self) -> Result<()> {
         match self.outputs {
             Some(_) => Ok(self.spend(&Call::SetUpDone)?),

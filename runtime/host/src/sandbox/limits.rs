@@ -1,4 +1,4 @@
-//! The cap on every size that a guest chooses, and the naming of what stopped it.
+//! Limits on a guest's time and memory, and the errors for exceeding them.
 
 use std::time::Duration;
 

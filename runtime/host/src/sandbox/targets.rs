@@ -24,7 +24,7 @@ struct Match {
 }
 
 impl Elements {
-    /// `found` is the answer to a `find-all` of `target`.
+    /// `found` is the result of a `find-all` of `target`.
     pub(super) fn new(mut target: Target, found: Value) -> Result<Self> {
         (target.nth, target.fingerprint) = (None, None);
         Ok(Self { target, matches: serde_json::from_value(found)? })

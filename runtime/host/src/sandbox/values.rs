@@ -177,7 +177,7 @@ impl Guest {
     }
 }
 
-/// Holds what a step has read to the limits of a value.
+/// Checks a step's result against the limits on values.
 pub(crate) fn check_value(value: &Value) -> Result<(), Error> {
     if depth(value) > VALUE_DEPTH { Err(too_deep()) } else { check_size(size_of_json(value)) }
 }

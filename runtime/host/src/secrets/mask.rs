@@ -24,12 +24,12 @@ const MAX_TYPED: usize = 50;
 pub struct Masker {
     /// The longest first, so that concealing one inside another leaves nothing behind.
     known: Arc<RwLock<Vec<Known>>>,
-    /// They are looked for last, or typing one would test a guess at a part of a secret.
+    /// Matched last, or an agent could type a guess at a part of a secret and see whether it is masked.
     typed: Arc<RwLock<Vec<Typed>>>,
     skips_guessable: bool,
 }
 
-/// A password that a live session was given as text, with its forms if it is masked everywhere.
+/// A password that a session was given as text, with its forms if it is masked everywhere.
 type Typed = (Secret, Option<Regex>);
 
 struct Known {
@@ -117,8 +117,8 @@ impl Masker {
         Ok(())
     }
 
-    /// One that is short, or may be a word, would blot out too much of a page. So it is hidden only
-    /// where it is a field's whole value.
+    /// A short or word-like password is masked only as a field's whole value, or it would hide
+    /// ordinary text.
     pub(crate) fn add_typed_password(&self, password: &str) {
         if password.is_empty() || self.was_typed(password) {
             return;
@@ -127,7 +127,7 @@ impl Masker {
             password.len() <= 8 && password.bytes().all(|byte| byte.is_ascii_lowercase());
         let forms = (password.len() >= 6 && !may_be_word).then(|| forms_of(password)).flatten();
         let mut typed = self.typed.write();
-        // The first is the likeliest to be a login, so it is a later one that makes room.
+        // Evict the newest, as the first is the likeliest to be a login.
         typed.truncate(MAX_TYPED - 1);
         typed.push((password.into(), forms));
     }

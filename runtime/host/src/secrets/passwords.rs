@@ -1,4 +1,4 @@
-//! Hides the passwords in a request's body field by field, as a live session's are not declared.
+//! Hides the passwords in a request's body field by field, as a session's are not declared.
 
 use std::sync::LazyLock;
 
@@ -30,8 +30,8 @@ static LINES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^([^=\n]*)=(.*)$").expect("it is a pattern"));
 
 impl Masker {
-    /// Masks a field that is named as a password, or holds just what was typed as one. It also says
-    /// whether anything is masked that is not both.
+    /// Masks each field that is named like a password, or holds a typed password. The flag is set
+    /// if anything was masked that does not meet both conditions.
     pub(crate) fn mask_fields(&self, body: &str, layout: Layout) -> (String, bool) {
         let mut explained = 0;
         let hide = |found: &Captures<'_>| {

@@ -63,7 +63,7 @@ impl<'a> ColumnMatcher<'a> {
         let lines =
             lines.filter(|(_, (number, _))| options.header.is_none_or(|header| header == *number));
         let scored = lines.map(|(index, (_, cells))| (self.named_in(cells), cells.len(), index));
-        // Of equals the first, unless it is a title of one cell above a wider row.
+        // On a tie the first row wins, unless it is a one-cell title.
         scored
             .min_by_key(|(named, width, _)| std::cmp::Reverse((*named, *width > 1)))
             .unwrap_or_default()
@@ -127,7 +127,7 @@ impl<'a> ColumnMatcher<'a> {
             if self.params[&key].1 || columns.iter().any(|own| own.1 == *name) {
                 continue;
             }
-            // A slip would otherwise give every row the default, and say nothing.
+            // Otherwise a misspelt column would silently give every row the default.
             let near = closest(&key, others.iter().map(|(key, _)| key.as_str()));
             let hint = match (
                 others.iter().find(|(key, _)| Some(key.as_str()) == near),

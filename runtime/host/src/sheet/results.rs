@@ -76,7 +76,7 @@ impl Results {
         self.sheet.rows[index].0
     }
 
-    /// The journal is what a later batch goes by, so the file may lag. Saving takes a twentieth of the time at most.
+    /// Saves unless it did so recently. The file may lag, as a later batch reads the journal instead.
     pub fn save_if_due(&mut self) -> Result<()> {
         if Instant::now() < self.due { Ok(()) } else { self.save() }
     }
@@ -96,7 +96,7 @@ impl Results {
         Ok(())
     }
 
-    /// Our three columns keep their names, and any other that would share one says what it is.
+    /// Other columns get a suffix if they clash with `status`, `run`, `message` or each other.
     fn header(&self) -> Vec<String> {
         let mut taken: std::collections::HashSet<_> =
             ["status", "run", "message"].map(str::to_owned).into();
@@ -145,7 +145,7 @@ impl Results {
         self.texts()
             .try_for_each(|line| writer.write_record(line.into_iter().map(without_formula)))?;
         let bytes = writer.into_inner().map_err(|error| error.into_error())?;
-        // Without the mark, Excel takes it for the machine's old code page.
+        // Without a byte order mark, Excel assumes the legacy code page.
         Ok(if bytes.is_ascii() { bytes } else { ["\u{feff}".as_bytes(), &bytes].concat() })
     }
 

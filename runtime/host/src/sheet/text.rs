@@ -5,7 +5,7 @@ use refrain_language::{Error, Result};
 use super::header::{ColumnMatcher, MAX_TITLES};
 use super::{Format, Grid, ReadOptions};
 
-/// A line of its own after the text. A quote that is never closed swallows it.
+/// A sentinel line appended to the text. If it ends up inside a cell, a quote was never closed.
 const END: &str = "\0";
 
 pub fn read(
@@ -35,7 +35,7 @@ fn split(text: &str, separator: u8, limit: usize) -> Result<Grid> {
         .from_reader(text.as_bytes());
     let (mut grid, mut record, mut number) =
         (Grid::new(Format::Text(separator), String::new()), csv::StringRecord::new(), 0);
-    // A look at the first rows refuses no quote, or their fault would hide the right separator.
+    // Ignore bad quotes while guessing the separator, or they could rule out the right one.
     let is_whole = limit == usize::MAX;
     while grid.lines.len() < limit
         && reader.read_record(&mut record).map_err(|error| Error::input(error.to_string()))?

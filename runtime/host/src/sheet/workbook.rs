@@ -97,7 +97,7 @@ fn read_sheet(book: &mut Book<'_>, name: String) -> Result<Grid> {
     Ok(grid)
 }
 
-/// Also gives the places of the cells that have no value at all.
+/// Also returns the places of the cells that have no value at all.
 fn read_values(book: &mut Book<'_>, name: String) -> Result<(Grid, HashSet<(u32, u32)>)> {
     let mut reader = book.worksheet_cells_reader(&name).map_err(unreadable)?;
     let (mut grid, mut row, mut cells) = (Grid::new(Format::Workbook, name), 0, Vec::new());
@@ -129,7 +129,7 @@ fn read_values(book: &mut Book<'_>, name: String) -> Result<(Grid, HashSet<(u32,
     grid.push(row, cells).map(|()| (grid, blanks))
 }
 
-/// An `Err` has the best text that there is, and why it may not be what the person means.
+/// An `Err` holds a best guess at the text, and why the cell is ambiguous.
 fn text_of(value: &DataRef<'_>, shown_as: &str) -> Result<String, (String, String)> {
     Ok(match value {
         DataRef::Empty => String::new(),

@@ -1,4 +1,4 @@
-//! Holds a step to its manifest before anything is done for it.
+//! Checks a step against its manifest before it runs.
 
 use refrain_language::{
     Action, Capability, Code, Error, ExpectedWrite, Operation, ParamType, Result, Step, Ticket,
@@ -10,7 +10,7 @@ use crate::gate::{Role, Roles, RunRules, SessionGate};
 
 const MAX_TIMEOUT_MS: u32 = 24 * 3600 * 1000;
 
-/// Gives the step with its URL and paths made absolute, and the writes of its ticket.
+/// Returns the step with its URL and paths made absolute, and the writes of its ticket.
 pub(super) fn check<'a>(
     rules: &RunRules,
     roles: &'a Roles,
@@ -30,7 +30,7 @@ pub(super) fn check<'a>(
     }
     let is_session = rules.browsing.is_some();
     match &mut step.action {
-        // Neither is a site, and whatever such a page asks for meets the gate.
+        // These belong to no site, and their requests still pass the gate.
         Action::Goto { url }
             if is_session && (url == "about:blank" || url.starts_with("data:")) => {}
         Action::Upload { .. } if is_session => {}
@@ -107,7 +107,7 @@ fn violation(rule: String) -> Error {
     Error::new(Code::Sandbox, rule)
 }
 
-/// Whether its site is listed is decided on the wire, where redirects are seen too.
+/// The gate checks the run's site list per request, where it also sees redirects.
 fn resolve_url(roles: &Roles, text: &str) -> Result<Url> {
     let base = roles.own.base.as_ref();
     let url = Url::options().base_url(base).parse(text).map_err(|error| match error {

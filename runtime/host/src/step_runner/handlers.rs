@@ -1,10 +1,10 @@
-//! Lets a step give way to its macro's `whenever`, and then makes it anew.
+//! Runs a macro's `whenever` handlers when they interrupt a step, and then retries the step.
 
 use refrain_language::{Action, Handler, Result, Step, StepOptions, Value};
 
 use super::StepRunner;
 
-/// What comes back this often within one step is not being dealt with.
+/// Handlers are ignored for the rest of a step after this many interruptions.
 const MAX_ROUNDS: usize = 5;
 const TIMEOUT_MS: u32 = 3000;
 
@@ -24,7 +24,8 @@ impl StepRunner<'_> {
             let result = self.step(position, number, step, watched).await;
             match (result, self.gave_way.take()) {
                 (Err(error), Some(index)) if error.code.is_catchable() => {
-                    // What it sends is no work of the step that waits, which a resume must still make.
+                    // Use the previous position, so that a resume does not take the waiting step
+                    // for done.
                     self.run_handler(position.saturating_sub(1), number, armed[index]).await?
                 }
                 (result, _) => return result,
@@ -43,7 +44,7 @@ impl StepRunner<'_> {
             let mut options = StepOptions::default();
             options.timeout_ms = Some(TIMEOUT_MS);
             match self.step(position, number, &Step { action, options }, Vec::new()).await {
-                // It may only have been parked out of sight, and its steps must not be repeated.
+                // The element may just be off screen, so do not repeat the handler's steps.
                 Err(error) if error.code.is_catchable() => {
                     self.gate.note(&format!("{shows} is left alone from here on: {error}"));
                     self.stuck.push(handler.clone());

@@ -1,5 +1,5 @@
-//! The steps that the host answers itself, as they need what only it has: secrets to mask, the
-//! base, kept answers, routes or a folder.
+//! The steps that the host performs itself, as they need its secrets, base, responses, routes or
+//! folder.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use crate::gate::{Role, Roles};
 const MAX_SCREENSHOTS: u32 = 100;
 
 impl StepRunner<'_> {
-    /// Gives `None` for a step that is the browser's to perform.
+    /// Returns `None` for a step that is the browser's to perform.
     pub(super) async fn perform_in_host(
         &self,
         step: &Step,
@@ -65,7 +65,7 @@ impl StepRunner<'_> {
         }))
     }
 
-    /// A pattern with wildcards could spell out a secret in the address.
+    /// Match against the masked URL, or wildcard patterns could probe for a secret in it.
     fn masked(&self, url: &str) -> Option<Url> {
         self.reply_masker().mask(url).parse().ok()
     }

@@ -22,7 +22,7 @@ pub(crate) struct RunPosition {
 }
 
 impl RunPosition {
-    /// Takes in a call, and gives its position and, for a step, its number.
+    /// Counts a call, and returns its position and, for a step, its number.
     pub fn count(&mut self, call: &Call) -> (u32, Option<u32>) {
         self.next_call += 1;
         match call {

@@ -8,7 +8,7 @@ use refrain_language::Result;
 
 use super::{Journal, Store, write_private};
 
-/// Which side of a step that writes a checkpoint was taken on.
+/// Whether a checkpoint was taken before or after its step.
 #[derive(Clone, Copy)]
 pub(crate) enum Moment {
     Before,
@@ -23,7 +23,7 @@ impl Journal {
         checkpoint: &Checkpoint,
     ) -> Result<()> {
         if matches!(moment, Moment::Before) {
-            // One from an attempt that a resume set aside would pass for this attempt's.
+            // Remove an earlier attempt's `After`, which would be mistaken for this attempt's.
             match std::fs::remove_file(self.checkpoint_path(position, Moment::After)) {
                 Err(error) if error.kind() != ErrorKind::NotFound => {
                     return Err(self.store.failure(error));

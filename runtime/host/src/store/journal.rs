@@ -17,7 +17,7 @@ pub(crate) struct Journal {
     pub store: Store,
     pub run: String,
     pub masker: Arc<Masker>,
-    /// A live session's passwords are not declared, so nothing that it types, sends or reads is kept.
+    /// A session's passwords are not declared, so nothing that it types, sends or reads is kept.
     pub is_session: bool,
 }
 
@@ -94,7 +94,7 @@ pub struct Sent {
     pub url: String,
     pub outcome: WriteOutcome,
     pub status: Option<u16>,
-    /// What its answer showed or a person said. `None` if neither did, or it is safe to repeat.
+    /// Known from its response or from a person. `None` if unknown, or if it is safe to repeat.
     pub took_effect: Option<bool>,
     /// It has left, and is not one that is safe to repeat, such as a sign-in.
     #[serde(skip)]
@@ -224,7 +224,7 @@ impl Journal {
             .map(drop)
     }
 
-    /// Records a person's word on a write.
+    /// Records what has become known of a write's effect.
     pub fn set_took_effect(&self, write: i64, took_effect: bool) -> Result<()> {
         let sql = "UPDATE writes SET took_effect = ? WHERE id = ?";
         self.store.execute(sql, params![took_effect, write]).map(drop)

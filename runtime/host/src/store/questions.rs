@@ -28,7 +28,7 @@ fn columns(answer: Option<&Answer>) -> (&'static str, Option<&str>) {
 }
 
 impl Store {
-    /// The questions that a live run is waiting on, oldest first.
+    /// The questions that a running process is waiting on, oldest first.
     pub fn open_questions(&self) -> Result<Vec<Question>> {
         let sql =
             "SELECT question FROM questions WHERE is_open AND expires_ms > ? ORDER BY asked_ms";
@@ -57,7 +57,7 @@ impl Store {
         open.map_or_else(|| self.why_closed(id), Ok)
     }
 
-    /// It always fails.
+    /// Returns the error that says why a question is not open.
     fn why_closed(&self, id: &str) -> Result<Question> {
         let known =
             self.query("SELECT answer, expires_ms FROM questions WHERE id = ?", [id], |row| {
@@ -98,7 +98,7 @@ impl Store {
         })
     }
 
-    /// Closes a question, and gives the answer that stands: an earlier one from another process wins.
+    /// Closes a question, and returns the final decision. An earlier one from another process wins.
     pub(crate) fn close_question(
         &self,
         id: &str,

@@ -1,4 +1,4 @@
-//! Which jobs have been handed to other machines, and have no known end yet.
+//! The jobs that were dispatched to other machines, and have no known outcome yet.
 
 use refrain_language::{Result, Value};
 use rusqlite::params;
@@ -32,7 +32,7 @@ impl Store {
         self.execute("DELETE FROM handovers WHERE job = ?", [job]).map(drop)
     }
 
-    /// Each job that is elsewhere, once with each of its kinds, and its place.
+    /// Returns `(job, kind, place)` for each kind of each dispatched job.
     pub(crate) fn dispatched_jobs(&self) -> Result<Vec<(String, String, String)>> {
         let sql = "SELECT job, job, place FROM handovers
             UNION SELECT job, kind, place FROM batch_kinds JOIN handovers USING (job)";

@@ -14,7 +14,7 @@ use crate::{RowOutcome, RowStatus, RunSummary};
 pub(crate) struct RowKeys {
     pub job: String,
     pub written: String,
-    /// Its two kinds: the job that `run` would make of it, and its parameters' text.
+    /// The row's two `batch_kinds`: the job id that `run` would give it, and a digest of its text.
     pub run_job: String,
     pub text: String,
     pub rest: String,

@@ -15,14 +15,14 @@ use super::{
 };
 use crate::{Macro, new_id, now_ms};
 
-/// Worked out, not stored, so that it holds the moment that the other run's intent does.
+/// Computed and not stored, so that it is true as soon as the replacing run has an intent.
 const IS_SUPERSEDED: &str = "(
     EXISTS (SELECT 1 FROM writes WHERE run = runs.replaced_by AND kind IN ('ticket', 'input') AND outcome != 'not-sent')
     OR EXISTS (SELECT 1 FROM runs AS again WHERE again.id = runs.replaced_by AND again.status IN ('done', 'skipped')))";
 
 /// The job of every run that has no macro. A macro's is a digest.
 pub(crate) const SESSION_JOB: &str = "live";
-/// How the job of a run begins that was done for another machine.
+/// The prefix of a job that a worker runs for another machine.
 pub(crate) const WORKER_JOB: &str = "station-";
 
 /// All that re-executing a run needs, besides its macro and its calls.
@@ -120,7 +120,7 @@ impl Store {
     ) -> Result<(String, RunLock)> {
         let id = new_id();
         let lock = self.lock_run(&id)?;
-        // Once for a crash right after the insert, and once for a prune right before it.
+        // Save it before the insert in case of a crash, and after it in case of a concurrent prune.
         self.keep_macro(code)?;
         self.execute(
             "INSERT INTO runs (id, name, digest, job, inputs, is_simulated, started_ms, status) VALUES (?, ?, ?, ?, ?, ?, ?, 'running')",

@@ -1,4 +1,4 @@
-//! The latest picture of each run, which is kept up only while a dashboard watches.
+//! The latest screenshot of each run, which is updated only while a dashboard is open.
 
 use std::fs::File;
 use std::path::PathBuf;

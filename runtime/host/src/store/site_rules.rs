@@ -127,8 +127,8 @@ impl Store {
         write_private(&path, text.as_bytes()).map(|()| rules)
     }
 
-    /// The draft of a recording, by the rules of its sites. Rules that cannot be read must not cost
-    /// the recording, and will stop its first run.
+    /// Drafts a flow from a recording, using its sites' rules. Unreadable rules are ignored here,
+    /// so that the recording is not lost. They will stop its first run.
     pub fn propose(&self, observed: Observed) -> Draft {
         Draft::propose_with(observed, &|site| self.site_rules(site).unwrap_or_default())
     }
@@ -142,7 +142,7 @@ impl Store {
     }
 
     /// Saves the rule of this kind that an open question offers. Its requests, and all others that
-    /// wait, are then judged anew.
+    /// wait, are then judged again.
     pub fn answer_with_rule(
         &self,
         id: &str,

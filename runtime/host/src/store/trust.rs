@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Json, Store, from_json};
 use crate::{Macro, now_ms};
 
-/// A secret's whereabouts, without its value.
+/// Where a secret is kept. It never holds the value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -37,8 +37,8 @@ impl Store {
         .map(drop)
     }
 
-    /// The macros that need a grant before this one runs. A grant covers a macro's callees, as
-    /// they get no more than it does. One's own source does not vouch for the strangers it calls.
+    /// The macros that need a grant before this one runs. A grant covers a macro's callees, which
+    /// get no more than it does. One's own macro needs no grant, but its third-party callees do.
     pub fn ungranted<'a>(&self, code: &'a Macro) -> Result<Vec<&'a Macro>> {
         if self.exists("SELECT 1 FROM grants WHERE digest = ?", code.digest())? {
             return Ok(Vec::new());

@@ -33,13 +33,13 @@ impl EnteredInput {
         if loads_page(action) {
             *self = Self::default();
         } else if is_entry(action) {
-            // Its own write may only have had the form drawn anew, so that submits nothing.
+            // An entry's own write may just redraw the form, so it does not count as a submit.
             self.pending.retain(|earlier| !replaces(action, &earlier.action));
             self.submitted.retain(|earlier| earlier.action.target() != action.target());
             self.pending.push(step.clone());
             self.has_left_page = false;
         } else if may_submit(action) {
-            // The same goes for a write without a gate, unless it left the page.
+            // Nor does a pass's write, unless it navigated.
             let is_pass = matches!(step.options.ticket, Some(Ticket::Pass(_)));
             let is_navigation = writes.iter().any(|write| write.is_navigation);
             self.has_left_page |= is_navigation;

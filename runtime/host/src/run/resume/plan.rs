@@ -23,7 +23,7 @@ pub(crate) struct ResumePlan {
     pub(super) checkpoint: Option<Checkpoint>,
     /// The last write led to the checkpoint's page, so loading that shows its result.
     pub(super) is_result_page: bool,
-    /// A person has said that the last write did its work, so the checks after it can be lost.
+    /// A person confirmed the last write, so the checks after it may be skipped.
     pub(super) is_confirmed: bool,
     /// A person has done the rest, so no step is made.
     pub(super) is_done: bool,
@@ -50,10 +50,10 @@ impl ResumePlan {
             call.spent.take_if(|_| call.position == last || !written.contains(&call.position));
         }
         writes.retain(|write| write.position == last);
-        // What was seen right after the write may have been a message that shows only once.
+        // Keep the reads right after the write, as they may have seen a one-time message.
         let is_ok =
             |call: &CallRecord| call.reply.as_ref().is_some_and(|reply| reply.result.is_ok());
-        // After a step that failed, the macro took a way that it will not take now.
+        // But not after a failed step: the macro will take another branch this time.
         let has_succeeded = calls.iter().any(|call| call.position == last && is_ok(call));
         let is_kept = |call: &&CallRecord| {
             call.position <= last || (has_succeeded && call.is_observation && is_ok(call))
@@ -65,12 +65,12 @@ impl ResumePlan {
         let is_result_page = writes.iter().any(|write| write.is_navigation)
             || before.as_ref().zip(after.as_ref()).is_some_and(|(old, new)| old.url != new.url);
         let mut checkpoint = after.or_else(|| Some(after_writes(before?, &writes)));
-        // A GET that was a write can no more be loaded again than a POST.
+        // A gated GET must not be reloaded, just like a POST.
         if let Some(Checkpoint { url: Some(url), was_posted, .. }) = &mut checkpoint {
             *was_posted |=
                 gated_pages.contains(&journal.masker.mask(&url[..url::Position::AfterQuery]));
         }
-        // Only a person can have said so of a write that had no answer.
+        // A write without a response counts as finished only because a person said so.
         let is_unanswered = |write: &WriteRecord| {
             write.kind == WriteKind::Ticket && write.outcome == WriteOutcome::Unknown
         };
@@ -83,7 +83,7 @@ impl ResumePlan {
             write.has_left() && (!write.is_once() || write.took_effect == Some(true))
         });
         journal.supersede_calls(kept as u32)?;
-        // Nothing stored can show that the secret is still the same, and another would make up a value.
+        // The secret may have changed since, and revealing the reply with a new one would falsify it.
         let is_marked = |call: &&CallRecord| {
             !call.is_superseded && call.reply.as_ref().is_some_and(Masker::hides_a_secret)
         };

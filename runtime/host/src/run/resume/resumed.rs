@@ -18,13 +18,13 @@ pub(super) struct Resumed<'a, 'b> {
     is_restored: bool,
     /// The restored page has been compared with what the steps had entered.
     is_compared: bool,
-    /// A step has since loaded a page or made its writes, so a failure is no longer the checkpoint's.
+    /// A step has since loaded a page or written, so failures are no longer blamed on the checkpoint.
     is_proven: bool,
     /// A step has acted since the last write, and may have given the restored tab a history.
     has_acted: bool,
-    /// A check was passed over whose failure the macro could have caught, so its way is not known.
+    /// A skipped check could have failed and been caught, so the macro's branch is unknown.
     may_have_branched: bool,
-    /// A check of this page was passed over, and may have been there to guard what is done on it.
+    /// A skipped check may have guarded the actions on this page.
     is_page_unchecked: bool,
 }
 

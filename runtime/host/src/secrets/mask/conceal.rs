@@ -12,11 +12,11 @@ use super::{Known, Masker, map_text};
 use crate::call::Reply;
 
 const CONCEALED: &str = "[concealed:";
-/// Stands for those same characters in a text, or a macro could write a mark and have it filled in.
+/// Escapes a literal `[concealed:`, or a macro could forge a mark and have the secret filled in.
 const ESCAPED: &str = "[concealed:]";
 /// Starts a value that is stored as its JSON text, as a secret may stand there as a number or a key.
 const AS_JSON: &str = "[concealed:json]";
-/// Stored jobs are named by a digest of their concealed inputs, which must not gain forms.
+/// Frozen, as stored job ids are digests of the concealed inputs.
 const INPUT_FORMS: usize = 3;
 const ALL_FORMS: usize = usize::MAX;
 
