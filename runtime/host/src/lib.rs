@@ -35,6 +35,8 @@ mod embedding;
 
 #[doc(hidden)]
 pub mod files;
+#[cfg(test)]
+mod fixtures;
 mod gate;
 mod har;
 mod live;

@@ -205,3 +205,6 @@ fn from_word<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Resu
 fn to_word(case: &impl Serialize) -> String {
     serde_json::json!(case).to_string().trim_matches('"').to_owned()
 }
+
+#[cfg(test)]
+mod tests;

@@ -187,3 +187,81 @@ pub(super) fn find_strays(
     strays.dedup();
     Ok(strays)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{TestRun, manifest};
+
+    const PARAMS: &str = "{ name: string, count: { type: number, default: 1 } }";
+
+    /// Each is written as `name=al count=2`.
+    fn rows(rows: &[&str]) -> Vec<Row> {
+        let row = |(number, text): (u32, &&str)| {
+            let pairs = text.split(' ').filter_map(|pair| pair.split_once('='));
+            let params = pairs.map(|(name, value)| (name.into(), value.into())).collect();
+            Row { number, params, rest: String::new() }
+        };
+        (2..).zip(rows).map(row).collect()
+    }
+
+    fn entries(store: &Store, texts: &[&str], round: Option<&str>) -> Vec<RowEntry> {
+        let settings = BatchSettings { round: round.map(Into::into), ..BatchSettings::default() };
+        let manifest = manifest(PARAMS);
+        let checked = check(&manifest, rows(texts), &RunOptions::default(), &settings).unwrap();
+        let entries =
+            checked.identify(store, &Masker::default(), "scope", &json!(manifest.base)).unwrap();
+        store.begin_rows("scope", entries.iter().map(|entry| &entry.keys)).unwrap();
+        entries
+    }
+
+    #[test]
+    fn every_wrong_row_is_listed() {
+        let (manifest, rows) =
+            (manifest(PARAMS), rows(&["name=al", "count=2", "name=cy count=many"]));
+        let error = check(&manifest, rows, &RunOptions::default(), &BatchSettings::default())
+            .err()
+            .unwrap();
+        assert_eq!(error.code, Code::Param);
+        for part in ["2 of the 3 rows", "Row 3: the parameter `name`", "Row 4: `many`"] {
+            assert!(error.message.contains(part), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_row_keeps_its_job_until_the_next_round() {
+        let run = TestRun::begin();
+        let jobs = |texts: &[&str], round| -> Vec<String> {
+            entries(&run.journal.store, texts, round)
+                .into_iter()
+                .map(|entry| entry.keys.job)
+                .collect()
+        };
+        let first = jobs(&["name=al", "name=bo", "name=al"], None);
+        assert_eq!(first.iter().collect::<HashSet<_>>().len(), 3);
+        let moved = jobs(&["name=bo", "name=al", "name=al"], None);
+        assert_eq!(moved, [1, 0, 2].map(|index| first[index].clone()));
+        assert_eq!(jobs(&["count=1 name=bo"], None), [first[1].clone()]);
+        assert!(!first.contains(&jobs(&["name=bo"], Some("May"))[0]));
+
+        let options =
+            RunOptions { params: rows(&["name=al"]).remove(0).params, ..RunOptions::default() };
+        let inputs = prepare::inputs(&manifest(PARAMS), &options).unwrap();
+        assert_eq!(first[0], job_of(&manifest(PARAMS), &inputs.to_json().unwrap()));
+    }
+
+    #[test]
+    fn a_row_that_was_dispatched_blocks_its_equal_in_another_round() {
+        let run = TestRun::begin();
+        let store = &run.journal.store;
+        let record = crate::store::DispatchRecord {
+            key: "key".into(),
+            place: "Temporal".into(),
+            has_arrived: true,
+        };
+        store.save_dispatch(&entries(store, &["name=al"], None)[0].keys.job, &record).unwrap();
+        let mut later = entries(store, &["name=al", "name=bo"], Some("May"));
+        find_strays(store, "scope", &mut later).unwrap();
+        assert!(later[0].blocker.is_some() && later[1].blocker.is_none());
+    }
+}

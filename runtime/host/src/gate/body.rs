@@ -116,6 +116,7 @@ fn abridge_value(value: &str, limit: usize) -> String {
 mod tests {
     use proptest::prelude::*;
     use refrain_language::Body;
+    use refrain_language::request::MessageCause;
 
     use super::*;
 
@@ -126,6 +127,18 @@ mod tests {
         let body = Body { bytes: body.into(), is_partial: false };
         let request = Request::new("POST", "http://a.test/".parse().unwrap(), headers, body);
         abridge(&readable(&request), &request)
+    }
+
+    #[test]
+    fn a_body_is_shown_as_a_person_can_read_it() {
+        assert_eq!(shown(FORM, "to=Zo%C3%AB+B&note=x%0Ato%3Dme"), "to=Zoë B\nnote=x\\nto=me");
+        assert_eq!(shown("application/json", r#"{ "to": 1 }"#), r#"{ "to": 1 }"#);
+        let body = Body { bytes: "start".into(), is_partial: true };
+        let partial = Request::new("PUT", "http://a.test/".parse().unwrap(), Vec::new(), body);
+        assert_eq!(readable(&partial), "start\n(and content that the browser does not show)");
+        let (socket, bytes) = ("ws://a.test/".parse().unwrap(), b"\xffpay\0rent".to_vec());
+        let message = Request::message(&socket, bytes, MessageCause::Press);
+        assert_eq!(readable(&message), "(9 bytes, with these texts) pay rent");
     }
 
     #[test]

@@ -140,3 +140,76 @@ fn is_header(name: &str, value: &str) -> bool {
     let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
     !name.is_empty() && name.bytes().all(is_token) && !value.contains(['\0', '\r'])
 }
+
+#[cfg(test)]
+mod tests {
+    use refrain_language::{Body, Code};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn open(text: &str) -> Result<Playback> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Playback::open(file.path(), &Arc::default())
+    }
+
+    fn har(responses: &[(&str, Value)]) -> String {
+        let entry = |(path, response): &(&str, Value)| {
+            let request = json!({ "method": "GET", "url": format!("http://a.test{path}") });
+            json!({ "request": request, "response": response })
+        };
+        json!({ "log": { "entries": responses.iter().map(entry).collect::<Value>() } }).to_string()
+    }
+
+    fn respond(playback: &Playback, method: &str, path: &str) -> Option<Response> {
+        let url = format!("http://a.test{path}").parse().unwrap();
+        playback.answer(&Request::new(method, url, Vec::new(), Body::default()))
+    }
+
+    #[test]
+    fn responses_match_by_url_then_by_path_and_the_last_repeats() {
+        let text =
+            |status: i32, text: &str| json!({ "status": status, "content": { "text": text } });
+        let saved = [
+            ("/", text(0, "failed")),
+            ("/", text(200, "1")),
+            ("/", text(200, "2")),
+            ("/find?q=a", text(200, "a")),
+            ("/find?q=b", text(200, "b")),
+        ];
+        let playback = open(&har(&saved)).unwrap();
+        for (method, path, body) in [
+            ("GET", "/", Some("1")),
+            ("GET", "/#top", Some("2")),
+            ("GET", "/", Some("2")),
+            ("GET", "/find?q=b", Some("b")),
+            ("GET", "/find?q=c", Some("a")),
+            ("POST", "/", None),
+            ("GET", "/other", None),
+        ] {
+            let found = respond(&playback, method, path).map(|response| response.body);
+            assert_eq!(found.as_deref(), body.map(str::as_bytes), "{method} {path}");
+        }
+    }
+
+    #[test]
+    fn a_file_from_a_browser_is_decoded() {
+        let headers = [("Content-Encoding", "gzip"), (":status", "200"), ("Vary", "A\nB")];
+        let headers = headers.map(|(name, value)| json!({ "name": name, "value": value }));
+        let content = json!({ "text": "if8A", "encoding": "base64" });
+        let text = har(&[("/", json!({ "status": 200, "headers": headers, "content": content }))]);
+        let response = respond(&open(&format!("\u{feff}{text}")).unwrap(), "GET", "/").unwrap();
+        assert_eq!(response.headers, ["A", "B"].map(|value| ("Vary".to_owned(), value.to_owned())));
+        assert_eq!(response.body, [0x89, 0xff, 0]);
+    }
+
+    #[test]
+    fn a_bad_file_is_refused() {
+        let header = json!({ "status": 200, "headers": [{ "name": "Content Type", "value": "" }] });
+        let body = json!({ "status": 200, "content": { "text": "%", "encoding": "base64" } });
+        for text in [r#"{"log":{"entries":["#, "{}", &har(&[("/", header)]), &har(&[("/", body)])] {
+            assert_eq!(open(text).err().map(|error| error.code), Some(Code::Input), "{text}");
+        }
+    }
+}

@@ -188,3 +188,48 @@ fn without_formula(cell: String) -> String {
     };
     cell.split_inclusive(SEPARATORS).map(piece).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::manifest;
+    use crate::sheet::{ReadOptions, read};
+
+    #[test]
+    fn no_cell_runs_as_a_formula() {
+        for (cell, written) in [
+            ("=1+1", "'=1+1"),
+            ("@SUM(A1)", "'@SUM(A1)"),
+            ("x;=2", "x;'=2"),
+            ("-5", "-5"),
+            ("-5+A1", "'-5+A1"),
+        ] {
+            assert_eq!(without_formula(cell.into()), written);
+        }
+    }
+
+    #[test]
+    fn results_read_back_as_the_same_rows_and_replace_no_input() {
+        let (folder, manifest) = (tempfile::tempdir().unwrap(), manifest("{ name: string }"));
+        let rows = folder.path().join("rows.csv");
+        std::fs::write(&rows, "Name,Status\n007,new\nZoë,\"a,b\"\n").unwrap();
+        let open = |path: &Path| read(path, &ReadOptions::default(), &manifest, &[]).unwrap();
+        let results = |name: &str| {
+            Results::new(Some(&folder.path().join(name)), &rows, None, open(&rows).0, &manifest)
+        };
+        for name in ["out.csv", "out.tsv", "out.xlsx", "out.jsonl"] {
+            results(name).unwrap().save().unwrap();
+            let (sheet, _) = open(&folder.path().join(name));
+            assert_eq!(sheet.header, ["Name", "Status (column 4)", "status", "run", "message"]);
+            assert_eq!(sheet.rows[0].1, ["007", "new", "not run", "", ""], "{name}");
+            assert_eq!(sheet.rows[1].1[..2], ["Zoë", "a,b"], "{name}");
+        }
+        for (name, cause) in [
+            ("rows.csv", "would replace"),
+            ("out.txt", "format"),
+            ("none/out.csv", "cannot be written"),
+        ] {
+            assert!(results(name).is_err_and(|error| error.message.contains(cause)), "{name}");
+        }
+    }
+}

@@ -147,3 +147,89 @@ fn resolve_file(rules: &RunRules, roles: &Roles, path: &str) -> Result<String> {
     }
     crate::run::existing_file(&rules.inputs.files_from.join(path))
 }
+
+#[cfg(test)]
+mod tests {
+    use refrain_language::{Manifest, Params, Value};
+
+    use super::*;
+    use crate::RunOptions;
+    use crate::fixtures::{button, empty_macro, manifest, step};
+    use crate::run::prepare;
+
+    fn roles(capabilities: &[Capability]) -> Roles {
+        let mut manifest = manifest("{ name: string }");
+        manifest.capabilities = capabilities.into();
+        manifest
+            .gates
+            .insert("pay".into(), vec![ExpectedWrite::once("POST /pay".parse().unwrap())]);
+        let base = manifest.base.clone();
+        Roles::new(manifest.into(), Params::new(), base)
+    }
+
+    fn checked(roles: &Roles, step: &Step) -> Result<(Action, usize)> {
+        let options = RunOptions { base: roles.own.base.clone(), ..RunOptions::default() };
+        let code = empty_macro();
+        let rules = RunRules::new(&code, &prepare::inputs(code.manifest(), &options)?, &options);
+        check(&rules, roles, step).map(|(step, writes)| (step.action, writes.len()))
+    }
+
+    fn goto(url: &str) -> Step {
+        step(Action::Goto { url: url.into() })
+    }
+
+    fn gated(action: Action, gate: &str) -> Step {
+        let mut step = step(action);
+        step.options.ticket = Some(Ticket::Gate(gate.into()));
+        step
+    }
+
+    fn evaluate() -> Step {
+        step(Action::Evaluate { script: "1".into(), argument: Value::Null })
+    }
+
+    #[test]
+    fn a_step_gets_an_absolute_url_and_the_writes_of_its_gate() {
+        let (roles, click) = (roles(&[]), Action::Click { target: button() });
+        assert_eq!(checked(&roles, &goto("/a?b")), Ok((goto("http://shop.test/a?b").action, 0)));
+        assert_eq!(checked(&roles, &gated(click.clone(), "pay")), Ok((click, 1)));
+    }
+
+    #[test]
+    fn what_the_manifest_does_not_allow_is_refused() {
+        let fetch = Action::Fetch { method: "GET".into(), url: "/".into(), with: Value::Null };
+        let upload = Action::Upload { target: button(), files: vec!["unlisted.txt".into()] };
+        let mut download = step(Action::Click { target: button() });
+        download.options.downloads = true;
+        for (step, code, cause) in [
+            (goto("chrome://version"), Code::Sandbox, "`chrome:`"),
+            (goto("javascript:pay()"), Code::Sandbox, "`javascript:`"),
+            (goto("file:///notes.txt"), Code::Sandbox, "`file:`"),
+            (goto("data:text/html,a"), Code::Sandbox, "`data:`"),
+            (goto("http://al:pw@shop.test"), Code::Sandbox, "user name"),
+            (goto("http://"), Code::Navigation, "`http://`"),
+            (evaluate(), Code::Sandbox, "`eval`"),
+            (step(fetch), Code::Sandbox, "`fetch`"),
+            (download, Code::Sandbox, "`download`"),
+            (step(upload), Code::Sandbox, "`unlisted.txt`"),
+            (step(Action::ReadResponse { pattern: "GET /a".into() }), Code::Sandbox, "`responses`"),
+            (step(Action::Operate(Operation::Settle)), Code::Sandbox, "session"),
+            (step(Action::Pause { milliseconds: MAX_TIMEOUT_MS + 1 }), Code::Limit, "24 hours"),
+            (gated(Action::Click { target: button() }, "other"), Code::Sandbox, "`other`"),
+            (gated(Action::Expect { target: button() }, "pay"), Code::Sandbox, "only looks"),
+        ] {
+            let error = checked(&roles(&[Capability::Upload]), &step).unwrap_err();
+            assert!(error.code == code && error.message.contains(cause), "{cause}: {error:?}");
+        }
+    }
+
+    #[test]
+    fn a_callee_gets_only_what_it_lists_too() {
+        let (mut roles, away) = (roles(&[Capability::Eval]), goto("http://away.test"));
+        checked(&roles, &evaluate()).and(checked(&roles, &away)).unwrap();
+        roles.enter("inner", Manifest::new("inner").into(), Params::new());
+        assert_eq!(checked(&roles, &evaluate()).unwrap_err().code, Code::Sandbox);
+        assert_eq!(checked(&roles, &away).unwrap_err().code, Code::SiteDenied);
+        checked(&roles, &goto("/")).unwrap();
+    }
+}

@@ -48,3 +48,40 @@ fn safe_name(suggested: &str) -> String {
         name => name[name.ceil_char_boundary(name.len().saturating_sub(200))..].into(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_never_a_path_an_option_or_hidden() {
+        for (suggested, name) in [
+            ("März (1).csv", "März (1).csv"),
+            ("../../.profile", "_.._.profile"),
+            ("/a\\b\n.txt", "_a_b_.txt"),
+            ("-rf", "rf"),
+            ("..", "download"),
+            ("", "download"),
+        ] {
+            assert_eq!(safe_name(suggested), name);
+        }
+        assert_eq!(
+            safe_name(&format!("{}.json", "é".repeat(300))),
+            format!("{}.json", "é".repeat(97))
+        );
+    }
+
+    #[test]
+    fn a_download_replaces_no_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let names = ["may.csv", "may (2).csv", "may (3).csv"];
+        for name in names {
+            let path = keep(Ok(name.as_bytes()), "may.csv", folder.path());
+            assert_eq!(path, Ok(folder.path().join(name)));
+        }
+        assert_eq!(
+            names.map(|name| std::fs::read_to_string(folder.path().join(name)).unwrap()),
+            names
+        );
+    }
+}

@@ -141,3 +141,71 @@ fn after_writes(mut checkpoint: Checkpoint, writes: &[WriteRecord]) -> Checkpoin
     }
     checkpoint
 }
+
+#[cfg(test)]
+mod tests {
+    use refrain_language::Action;
+
+    use super::*;
+    use crate::fixtures::{TestRun, button};
+
+    fn plan(TestRun { journal, .. }: &TestRun) -> Result<ResumePlan> {
+        let Journal { store, run, .. } = journal;
+        ResumePlan::new(journal, store.calls(run)?, store.writes(run)?, &[], &RunOptions::default())
+    }
+
+    fn save(run: &TestRun, moment: Moment, url: &str) {
+        let mut checkpoint = Checkpoint::default();
+        checkpoint.url = url.parse().ok();
+        run.journal.save_checkpoint(0, moment, &checkpoint).unwrap();
+    }
+
+    #[test]
+    fn calls_are_replayed_up_to_the_reads_after_the_last_write() {
+        for (has_written, click_succeeds, kept) in
+            [(true, true, 3), (true, false, 2), (false, true, 0)]
+        {
+            let run = TestRun::begin();
+            run.call(0, Action::Reload, true);
+            run.call(1, Action::Click { target: button() }, click_succeeds);
+            run.call(2, Action::Expect { target: button() }, true);
+            run.call(3, Action::Reload, true);
+            if has_written {
+                run.write(1, WriteKind::Ticket, Some(200));
+            }
+            assert_eq!(plan(&run).unwrap().calls.len(), kept);
+            let stored = run.journal.store.calls(&run.journal.run).unwrap();
+            assert_eq!(stored.iter().filter(|call| !call.is_superseded).count(), kept);
+        }
+    }
+
+    #[test]
+    fn a_page_is_restored_only_if_loading_it_repeats_no_write() {
+        for (status, after, page) in [
+            (Some(303), None, Some("/receipt")),
+            (Some(303), Some("http://shop.test/later"), Some("/later")),
+            (Some(200), None, None),
+            (None, None, None),
+        ] {
+            let run = TestRun::begin();
+            run.write(0, WriteKind::Ticket, status);
+            save(&run, Moment::Before, "http://shop.test/form");
+            after.into_iter().for_each(|url| save(&run, Moment::After, url));
+            let plan = plan(&run).unwrap();
+            let url = plan.checkpoint.as_ref().unwrap().url.as_ref().unwrap();
+            assert_eq!(plan.why_no_page().is_none().then(|| url.path()), page, "{status:?}");
+            assert_eq!(plan.is_confirmed, status.is_none());
+        }
+    }
+
+    #[test]
+    fn a_damaged_checkpoint_is_not_replaced_by_an_older_one() {
+        let run = TestRun::begin();
+        run.write(0, WriteKind::Ticket, Some(303));
+        assert_eq!(plan(&run).unwrap().why_no_page(), Some("there is none"));
+        save(&run, Moment::Before, "http://shop.test/form");
+        let folder = run.home.path().join("checkpoints").join(&run.journal.run);
+        std::fs::write(folder.join("0-after.json"), "{").unwrap();
+        assert_eq!(plan(&run).err().map(|error| error.code), Some(Code::Resume));
+    }
+}
