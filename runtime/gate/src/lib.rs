@@ -1,8 +1,8 @@
 //! Decides what may leave a browser. It has no I/O, clock or threads, so a test can drive it
 //! through every order of events.
 //!
-//! - [`Machine`] is one run's gate. It takes an [`Event`] and returns the [`Effects`] to perform. -
-//! [`Seal`] is one site's guard against the browser's own resends.
+//! - [`Machine`] is one run's gate. It takes an [`Event`] and gives the [`Effects`] to perform.
+//! - [`Seal`] is one site's guard against the browser's own resends.
 //!
 //! The host and the relay feed them. This crate is their detail, and its API may change.
 

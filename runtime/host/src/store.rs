@@ -29,7 +29,7 @@ pub(crate) use remote_jobs::DispatchRecord;
 pub(crate) use rows::RowKeys;
 pub(crate) use runs::{Inputs, RunLock, SESSION_JOB, WORKER_JOB};
 pub use runs::{RunStatus, RunSummary};
-use rusqlite::types::{ToSql, ToSqlOutput};
+use rusqlite::types::{Assign, ToSql};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
 pub use saved_rules::SavedRuleEntry;
 pub use screenshots::Watching;
@@ -182,8 +182,8 @@ pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
 struct Json<T>(T);
 
 impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        serde_json::to_string(&self.0).map(ToSqlOutput::from).map_err(conversion_failure)
+    fn to_sql(&self, parameter: Assign<'_>) -> rusqlite::Result<()> {
+        serde_json::to_string(&self.0).map_err(conversion_failure)?.into_sql(parameter)
     }
 }
 
