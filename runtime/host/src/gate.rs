@@ -1,22 +1,22 @@
 //! Feeds a run's [`Machine`], which decides, and performs its effects.
 //!
-//! `page` reports a step's events, `reporting` a paused request, and `write` the rest of its life.
-//! `journalling` is the task that writes to the journal. `holding` gathers held requests into one
-//! question, `subject` words it, and `ask` puts it to a person.
+//! `page` reports a step's events. `interceptor` and `reporting` report a paused request, and
+//! `write` its sending and outcome. `journal_queue` writes to the journal. `grouping` collects held
+//! requests into one question, `subject` describes them, and `ask` gets the decision.
 
 mod ask;
 mod body;
-mod browsing;
-mod holding;
-mod journalling;
+mod grouping;
+mod interceptor;
+mod journal_queue;
 mod page;
+mod remote_intent_log;
 mod reporting;
 mod responses;
 mod routes;
 mod rules;
+mod session;
 mod subject;
-mod wire;
-mod witness;
 mod write;
 
 use std::collections::BTreeSet;
@@ -24,16 +24,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use ask::Asker;
-pub(crate) use browsing::{Browsing, held};
 pub(crate) use page::StepGate;
 use refrain_browser::{Deadline, Pause};
 use refrain_gate::{Event, Machine, Next};
 pub(crate) use refrain_gate::{Role, Roles};
 use refrain_language::format::Learned;
 use refrain_language::{Code, Error, Result, Ticket};
-pub(crate) use rules::Rules;
+pub use remote_intent_log::RemoteIntentLog;
+pub(crate) use rules::RunRules;
+pub(crate) use session::{SessionGate, held};
 use tokio::sync::watch;
-pub use witness::Witness;
 
 use crate::har::Har;
 use crate::secrets::Vault;
@@ -44,23 +44,23 @@ use crate::{Masker, Progress, Question};
 const REDIRECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
-pub(crate) struct Gate(Arc<Shared>);
+pub(crate) struct Gate(Arc<GateInner>);
 
-pub(crate) struct Shared {
-    pub rules: Rules,
+pub(crate) struct GateInner {
+    pub rules: RunRules,
     pub journal: Journal,
     pub vault: Vault,
     pub asker: Asker,
     pub har: Har,
     pub learned: parking_lot::Mutex<Learned>,
     responses: responses::Responses,
-    gathering: holding::Gathering,
-    queue: journalling::Queue,
-    state: watch::Sender<State>,
+    grouping: grouping::QuestionGroups,
+    queue: journal_queue::Queue,
+    state: watch::Sender<GateState>,
 }
 
-/// The machine, and what its effects need. Nothing else in here bears on a decision.
-struct State {
+/// Only the machine makes decisions. The other fields serve its effects.
+struct GateState {
     machine: Machine,
     step: StepInfo,
     /// The question at which a dry run stopped.
@@ -69,13 +69,13 @@ struct State {
     blocked: BTreeSet<String>,
     /// How many refused requests have been journalled.
     logged: usize,
-    /// The operations that have been reported as let out by their names.
+    /// The operations already reported as reads on the strength of their names.
     guessed: BTreeSet<String>,
     /// When a step last began or ended, or a held request was decided.
-    stirred: Instant,
+    last_activity: Instant,
     /// See [`Question::clicked`].
     clicked: Vec<String>,
-    /// The longest word of each of the latest entries, as it is the same in any encoding.
+    /// The longest word of each recently entered text. A word survives any encoding of a request.
     entered: Vec<String>,
 }
 
@@ -85,39 +85,39 @@ struct StepInfo {
     number: u32,
     page: String,
     deadline: Option<Deadline>,
-    /// Holds the deadline still while a write is unsettled.
+    /// Pauses the deadline while a write is unsettled.
     pause: Option<Pause>,
     /// How long a write may wait for its response.
-    patience: Duration,
+    response_timeout: Duration,
     has_acted: bool,
 }
 
 impl std::ops::Deref for Gate {
-    type Target = Shared;
+    type Target = GateInner;
 
-    fn deref(&self) -> &Shared {
+    fn deref(&self) -> &GateInner {
         &self.0
     }
 }
 
 impl Gate {
-    pub fn new(rules: Rules, journal: Journal, vault: Vault, asker: Asker, har: Har) -> Self {
-        let doubt_hint = match journal.is_live {
+    pub fn new(rules: RunRules, journal: Journal, vault: Vault, asker: Asker, har: Har) -> Self {
+        let doubt_hint = match journal.is_session {
             true => "It was not sent again, and the session has stopped. Look on the site, then `open` it anew.".into(),
             false => crate::run::doubt_hint(&journal.run),
         };
-        let state = State {
+        let state = GateState {
             machine: Machine::new(rules.for_machine(), &doubt_hint),
             step: StepInfo::default(),
             preview: None,
             blocked: BTreeSet::new(),
             logged: 0,
             guessed: BTreeSet::new(),
-            stirred: Instant::now(),
+            last_activity: Instant::now(),
             clicked: Vec::new(),
             entered: Vec::new(),
         };
-        Self(Arc::new(Shared {
+        Self(Arc::new(GateInner {
             rules,
             journal,
             vault,
@@ -125,18 +125,18 @@ impl Gate {
             har,
             learned: parking_lot::Mutex::default(),
             responses: watch::Sender::default(),
-            gathering: holding::Gathering::default(),
-            queue: journalling::Queue::spawn(),
+            grouping: grouping::QuestionGroups::default(),
+            queue: journal_queue::Queue::spawn(),
             state: watch::Sender::new(state),
         }))
     }
 
-    /// Applies an event, queues its entries for the journal, and gives what the caller must do.
+    /// Applies an event, queues its entries for the journal, and returns what the caller must do.
     fn apply(&self, event: Event<'_>) -> Next {
-        self.update(|State { machine, step, stirred, .. }| {
+        self.update(|GateState { machine, step, last_activity, .. }| {
             if matches!(event, Event::StepBegan(_) | Event::StepEnding | Event::RequestDecided(..))
             {
-                *stirred = Instant::now();
+                *last_activity = Instant::now();
             }
             let effects = machine.apply(event);
             // Under the lock, so that whoever sees the new state can wait for these entries.
@@ -157,7 +157,7 @@ impl Gate {
         }
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+    fn update<T>(&self, change: impl FnOnce(&mut GateState) -> T) -> T {
         let mut result = None;
         self.state.send_modify(|state| result = Some(change(state)));
         result.expect("send_modify calls its closure")
@@ -172,7 +172,7 @@ impl Gate {
         let _ = self.state.subscribe().wait_for(|state| is_reached(&state.machine)).await;
     }
 
-    /// Ends the run, and gives the cause that stands.
+    /// Ends the run, and returns its final error, which may be an earlier one.
     pub fn stop(&self, error: Error) -> Error {
         self.apply_to_step(Event::Stop(error.clone())).err().unwrap_or(error)
     }
@@ -213,7 +213,7 @@ impl Gate {
         }
     }
 
-    /// Notes a call that a resumed run finds in its journal. `actor` made it, if it acted.
+    /// Reports a call that a resumed run replays from its journal. `actor` is `None` for a read.
     pub fn note_replayed(&self, actor: Option<Roles>, spent: Vec<String>) {
         self.apply(Event::Replayed { actor, spent });
     }
@@ -242,16 +242,23 @@ impl Gate {
         number: u32,
         page: String,
         deadline: &Deadline,
-        patience: Duration,
+        response_timeout: Duration,
     ) {
         let deadline = Some(deadline.clone());
-        let step =
-            StepInfo { position, number, page, deadline, pause: None, patience, has_acted: false };
+        let step = StepInfo {
+            position,
+            number,
+            page,
+            deadline,
+            pause: None,
+            response_timeout,
+            has_acted: false,
+        };
         self.update(|state| state.step = step);
     }
 
-    /// Waits until the step's writes have all been made and answered as they should be.
-    pub async fn writes_answered(&self, deadline: &Deadline) -> Result<()> {
+    /// Waits until all of the step's required writes have been sent and have a response.
+    pub async fn await_responses(&self, deadline: &Deadline) -> Result<()> {
         tokio::select! {
             () = self.wait(Machine::has_all_responses) => {}
             () = deadline.passed() => {}
@@ -262,7 +269,7 @@ impl Gate {
         })
     }
 
-    /// Withdraws the step's ticket, waits for what has left, and gives the step's true result.
+    /// Withdraws the step's ticket, waits for in-flight writes, and returns the step's final result.
     pub async fn end_step<T>(&self, result: Result<T>) -> Result<T> {
         self.apply(Event::StepEnding);
         if result.as_ref().is_err_and(|error| !error.code.is_catchable()) {
@@ -288,8 +295,12 @@ impl Gate {
         self.log(text.to_owned());
     }
 
-    /// A live session's progress goes to whoever gives its commands.
+    /// A session's progress may be read by an agent, so it is masked as for one.
     pub fn progress_masker(&self) -> Masker {
-        self.journal.masker.for_reader(self.journal.is_live)
+        self.journal.masker.for_reader(self.journal.is_session)
     }
 }
+
+// temporary {
+pub(crate) use SessionGate as Browsing;
+// temporary }

@@ -17,7 +17,7 @@
 //! |---|---|
 //! | act with typed calls or one-line commands | [`Host::open_page`], [`Page`] |
 //! | run a macro | [`Macro`], [`Host::run`], [`RunOptions`], [`Finished`] |
-//! | run one over many rows | [`Host::prepare_batch`] |
+//! | run one over many rows | [`Host::prepare_batch`], [`sheet`] |
 //! | decide on writes yourself | [`Approver`], [`Question`], [`Answer`] |
 //! | keep secrets where you like | [`SecretSource`] |
 //! | work with past runs | [`Host::resume`], [`Host::replay`], [`Host::report`], [`Store`] |
@@ -35,13 +35,13 @@ mod config;
 #[doc(hidden)]
 pub mod describe;
 mod embedding;
-mod errand;
 #[doc(hidden)]
 pub mod files;
+#[cfg(test)]
+mod fixtures;
 mod gate;
 mod har;
 mod macros;
-mod pilot;
 mod profiles;
 mod rehearsal;
 mod report;
@@ -51,6 +51,8 @@ mod secrets;
 pub mod session;
 #[doc(hidden)]
 pub mod source;
+pub mod sheet;
+mod step_runner;
 mod store;
 
 use std::path::{Path, PathBuf};
@@ -58,11 +60,11 @@ use std::path::{Path, PathBuf};
 pub use approval::{Answer, Approver, HeldRequest, Nobody, Question, Subject, Waiting};
 pub use async_trait::async_trait;
 pub use batch::{
-    Batch, BatchEnd, BatchRows, BatchSettings, Courier, Delivery, Handover, Row, RowOutcome,
-    RowStatus, Station,
+    Batch, BatchEnd, BatchRows, BatchSettings, Dispatcher, JobWorker, RemoteJob, RemoteOutcome,
+    Row, RowOutcome, RowStatus,
 };
 pub use config::Config;
-pub use gate::Witness;
+pub use gate::RemoteIntentLog;
 pub use macros::{Macro, Requests, requests};
 pub use profiles::{ProfileEntry, Profiles, check_name};
 pub use refrain_browser::{
@@ -86,7 +88,7 @@ pub use secrets::{
 pub use session::live::{Live, LiveSettings, Page, PageOptions, Writes};
 pub use session::policy::{Policy, Rule};
 pub use store::{
-    LibraryEntry, RuleChange, RunStatus, RunSummary, SecretEntry, Sent, StandingEntry, Store,
+    LibraryEntry, RuleChange, RunStatus, RunSummary, SavedRuleEntry, SecretEntry, Sent, Store,
     Watching, WriteOutcome,
 };
 pub use tokio_util::sync::CancellationToken;
@@ -162,3 +164,18 @@ fn user_command(words: &[String]) -> Option<tokio::process::Command> {
     refrain_browser::without_secrets(command.args(arguments).as_std_mut());
     Some(command)
 }
+
+// Former names, so that programs which use them still build.
+#[doc(hidden)]
+pub use {
+    Dispatcher as Courier, JobWorker as Station, RemoteIntentLog as Witness, RemoteJob as Handover,
+    RemoteOutcome as Delivery, SavedRuleEntry as StandingEntry,
+};
+
+// temporary {
+mod pilot {
+    pub(crate) use crate::step_runner::{
+        RESTORE_TIMEOUT, RunPosition as Tally, StepRunner as Pilot, downloads,
+    };
+}
+// temporary }

@@ -19,8 +19,8 @@ const LOGIN_PARTS: &[&str] = &[
     "IndexedDB",
     "WebStorage",
 ];
-/// A holder that has just died, or a listing, keeps a profile for a moment.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// A process that has just died, or a listing, may hold the lock briefly.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Profiles {
     folder: PathBuf,
@@ -46,16 +46,19 @@ impl Profiles {
                 Profile::hold(&folder, true).map_err(|error| failure(&folder, error))?.is_none();
             Ok(ProfileEntry { name, folder, in_use })
         };
-        self.names().into_iter().map(entry).collect()
+        self.names()?.into_iter().map(entry).collect()
     }
 
-    fn names(&self) -> Vec<String> {
-        let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
+    fn names(&self) -> Result<Vec<String>> {
+        let entries = match std::fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+            other => other.map_err(|error| failure(&self.folder, error))?,
+        };
         let mut names: Vec<_> =
-            entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+            entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
         names.retain(|name| self.has(name));
         names.sort();
-        names
+        Ok(names)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -121,7 +124,7 @@ impl Profiles {
     /// folder's path with a `/` in it.
     pub fn hold(&self, wanted: &str) -> Result<Profile> {
         let (folders, is_ours, began) = (self.find(wanted)?, !wanted.contains('/'), Instant::now());
-        while began.elapsed() < PATIENCE {
+        while began.elapsed() < BUSY_TIMEOUT {
             for folder in &folders {
                 if let Some(held) =
                     Profile::hold(folder, is_ours).map_err(|error| failure(folder, error))?
@@ -129,7 +132,7 @@ impl Profiles {
                     return Ok(held);
                 }
             }
-            std::thread::sleep(PATIENCE / 100);
+            std::thread::sleep(BUSY_TIMEOUT / 100);
         }
         let what = if folders.len() > 1 { "every profile" } else { "the profile" };
         Err(Error::new(Code::ProfileBusy, format!("{what} `{}` is in use", shorten(wanted, 80)))
@@ -143,7 +146,7 @@ impl Profiles {
                 create_folder(wanted.as_ref()).map(|()| vec![wanted.into()])?
             }
             Some(start) => self
-                .names()
+                .names()?
                 .iter()
                 .filter(|name| name.starts_with(start))
                 .map(|name| self.folder.join(name))

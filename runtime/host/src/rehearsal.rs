@@ -1,6 +1,6 @@
-//! Replays a fresh recording against the responses that it saw, with nothing sent, and mends what it can.
+//! Replays a new recording against its own saved responses, sending nothing, and repairs what it can.
 
-mod stand_in;
+mod mock_server;
 mod verdict;
 
 use std::collections::HashMap;
@@ -9,11 +9,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use mock_server::Findings;
+pub(crate) use mock_server::MockServer;
 use refrain_browser::Capture;
 use refrain_language::{Capability, Code, Error, Flow, Result};
 use refrain_recorder::draft::Draft;
-use stand_in::Findings;
-pub(crate) use stand_in::StandIn;
 use tokio_util::sync::CancellationToken;
 pub use verdict::{Rehearsal, Verdict, WeakStep};
 
@@ -26,7 +26,7 @@ const NAME: &str = "rehearsal";
 /// A recording that has ended.
 pub struct Recorded {
     pub draft: Draft,
-    stand_in: Arc<StandIn>,
+    mock_server: Arc<MockServer>,
     /// Knows the secrets from before the recording, which its pages may show.
     masker: Arc<Masker>,
 }
@@ -56,7 +56,7 @@ impl Recorded {
     pub(crate) fn within(store: &Store, capture: Capture, masker: Arc<Masker>) -> Self {
         let Capture { observed, notes, exchanges, .. } = capture;
         let draft = store.propose(observed).with_notes(notes);
-        Self { draft, stand_in: Arc::new(StandIn::new(exchanges)), masker }
+        Self { draft, mock_server: Arc::new(MockServer::new(exchanges)), masker }
     }
 
     /// What can be said without a rehearsal.
@@ -77,7 +77,7 @@ impl Recorded {
     }
 
     async fn revise(&mut self, cancel: &CancellationToken) -> Result<Rehearsal> {
-        // Its runs are none of the person's, so they get a home of their own.
+        // Use a temporary home, to keep these runs out of the person's history.
         let home =
             tempfile::Builder::new().prefix("refrain-rehearsal-").tempdir().map_err(unwritable)?;
         let (host, began) = (Host::open(home.path())?, Instant::now());
@@ -118,20 +118,20 @@ impl Recorded {
                 "the task goes over a WebSocket, whose messages are not kept",
             ));
         }
-        let (stand_in, times) = (self.stand_in.clone(), self.draft.step_times());
-        stand_in.begin(times.clone());
+        let (mock_server, times) = (self.mock_server.clone(), self.draft.step_times());
+        mock_server.begin(times.clone());
         let secrets = flow.header.secrets.iter().filter_map(|request| {
             Some((request.name.clone(), self.draft.secret(&request.name)?.into()))
         });
         let options = RunOptions {
             params: self.params(folder)?,
             approve_all: true,
-            secrets: Arc::new(Entered(secrets.collect())),
+            secrets: Arc::new(RecordedSecrets(secrets.collect())),
             cancel: cancel.clone(),
-            rehearsal: Some((stand_in.clone(), self.masker.clone())),
+            rehearsal: Some((mock_server.clone(), self.masker.clone())),
             progress: Arc::new(move |progress| {
                 if let Progress::Step { number, .. } = progress {
-                    stand_in.reach(number);
+                    mock_server.reach(number);
                 }
             }),
             ..RunOptions::default()
@@ -139,20 +139,18 @@ impl Recorded {
         let finished = host.run(&Macro::from_own_flow(&flow)?, &options).await?;
         let failure = finished.error.map(|error| (finished.step.unwrap_or(1), error));
         let reached = failure.as_ref().and_then(|(step, _)| times.get(*step as usize - 1).copied());
-        let findings = self.stand_in.end();
+        let findings = self.mock_server.end();
         let is_faithful = findings.stray.is_none() && findings.different.is_none();
         let (mut rehearsal, remedy) = self.judge(&flow, failure, findings);
         let masker = Masker::default();
-        for (name, secret) in
-            flow.header.secrets.iter().map(|own| (&own.name, self.draft.secret(&own.name)))
-        {
-            masker.add(name, secret.unwrap_or_default())?;
+        for name in flow.header.secrets.iter().map(|own| &own.name) {
+            masker.add(name, self.draft.secret(name).unwrap_or_default())?;
         }
         rehearsal.message = self.masker.mask(&masker.mask(&rehearsal.message));
         Ok(Attempt { rehearsal, reached: reached.unwrap_or(u64::MAX), is_faithful, remedy })
     }
 
-    /// A page is not told where a file lies, so a file of the same name stands in.
+    /// A page sees only a file's name, so a dummy file of that name will do.
     fn params(&self, folder: &Path) -> Result<Vec<(String, String)>> {
         let mut params = Vec::new();
         for value in self.draft.values.iter().filter(|value| value.is_parameter || value.is_file) {
@@ -190,7 +188,7 @@ impl Recorded {
                 None => (Rehearsal::new(Verdict::Replays, None, "Nothing was sent."), None),
             };
         };
-        // The run's own words for a request with no saved response are about files of them.
+        // The run's message for a missing response mentions HAR files, which would confuse here.
         let cause = match (error.code, stray, &gap) {
             (Code::Navigation, _, Some(_)) => "it could not go on".to_owned(),
             (Code::Navigation, Some((_, stray)), _) => stray,
@@ -200,10 +198,8 @@ impl Recorded {
             _ => error.message,
         };
         let lack = gap.map(|(_, own)| format!("The recording has no response to {own}."));
-        let lack = lack.or(flow
-            .header
-            .can(Capability::Websocket)
-            .then(|| "The page lacks its WebSocket.".into()));
+        let has_socket = flow.header.can(Capability::Websocket);
+        let lack = lack.or(has_socket.then(|| "The page lacks its WebSocket.".into()));
         let is_missed = matches!(
             error.code,
             Code::NotFound | Code::Ambiguous | Code::NotActionable | Code::Stale | Code::Expect
@@ -230,10 +226,10 @@ fn unwritable(error: std::io::Error) -> Error {
 }
 
 /// The secrets as they were entered.
-struct Entered(HashMap<String, Secret>);
+struct RecordedSecrets(HashMap<String, Secret>);
 
 #[async_trait]
-impl SecretSource for Entered {
+impl SecretSource for RecordedSecrets {
     async fn get(&self, name: &str) -> Result<Option<Secret>> {
         Ok(self.0.get(name).cloned())
     }

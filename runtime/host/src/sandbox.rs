@@ -28,7 +28,7 @@ use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Engine, Store};
 
 use crate::Macro;
-use crate::call::Answerer;
+use crate::call::CallHandler;
 use crate::store::Inputs;
 
 /// How often a computing guest yields, so that its time limit and Ctrl-C can take effect.
@@ -130,8 +130,8 @@ impl Sandbox {
 }
 
 impl Loaded {
-    /// The guest stands still while its call is answered, and is dropped where it stands if that fails.
-    pub async fn run(&self, inputs: &Inputs, answerer: &mut dyn Answerer) -> Result<()> {
+    /// The guest is suspended while a call is handled, and dropped if the handler fails.
+    pub async fn run(&self, inputs: &Inputs, handler: &mut dyn CallHandler) -> Result<()> {
         let (calls, mut made) = mpsc::channel(1);
         let running = execute(Guest::new(self, inputs, calls));
         tokio::pin!(running);
@@ -139,14 +139,14 @@ impl Loaded {
             let (call, reply) = tokio::select! {
                 ended = &mut running => return ended.map(drop),
                 Some(call) = made.recv() => call,
-                () = tokio::time::sleep(limits::THINKING_TIME) => return Err(limits::out_of_time()),
+                () = tokio::time::sleep(limits::TIME_BETWEEN_CALLS) => return Err(limits::out_of_time()),
             };
-            let _ = reply.send(answerer.answer(call).await?);
+            let _ = reply.send(handler.answer(call).await?);
         }
     }
 }
 
-/// Runs a guest to its end. If it is a callee, this gives its outputs.
+/// Runs a guest to its end. If it is a callee, this returns its outputs.
 async fn execute(guest: Guest) -> Result<Value> {
     let linked = guest.code.linked.clone();
     let mut store = Store::new(linked.engine(), guest);

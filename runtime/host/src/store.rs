@@ -1,15 +1,15 @@
 //! All stored state: one SQLite file that many processes share, with artefacts beside it.
 
 mod checkpoints;
-mod handovers;
 mod journal;
 mod library;
-mod pictures;
 mod questions;
+mod remote_jobs;
 mod rows;
 mod runs;
+mod saved_rules;
+mod screenshots;
 mod site_rules;
-mod standing;
 mod trust;
 
 use std::fs::{DirBuilder, File};
@@ -20,21 +20,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use checkpoints::Moment;
-pub(crate) use handovers::Receipt;
 pub(crate) use journal::{CallRecord, Intent, Journal, WriteKind, WriteRecord};
 pub use journal::{Sent, WriteOutcome};
 pub use library::LibraryEntry;
 use parking_lot::Mutex;
-pub use pictures::Watching;
 use refrain_language::{Code, Error, Result};
+pub(crate) use remote_jobs::DispatchRecord;
 pub(crate) use rows::RowKeys;
-pub(crate) use runs::{Inputs, LIVE_JOB, RunLock, STATION_JOB};
+pub(crate) use runs::{Inputs, RunLock, SESSION_JOB, WORKER_JOB};
 pub use runs::{RunStatus, RunSummary};
+use rusqlite::types::{Assign, ToSql};
 use rusqlite::{Connection, Params, Row, TransactionBehavior};
+pub use saved_rules::SavedRuleEntry;
+pub use screenshots::Watching;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use site_rules::RuleChange;
-pub use standing::StandingEntry;
 pub use trust::SecretEntry;
 
 /// Entry N takes a store from `user_version` N to N + 1. Released ones never change.
@@ -85,7 +86,7 @@ impl Store {
         self.home.join("runs").join(run)
     }
 
-    /// Gives how many rows changed.
+    /// Returns how many rows changed.
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
         self.database
             .lock()
@@ -94,7 +95,7 @@ impl Store {
             .map_err(|error| self.failure(error))
     }
 
-    /// Gives the new row's id. With `is_synced`, the row and all before it survive a power cut.
+    /// Returns the new row's id. With `is_synced`, the row and all before it survive a power cut.
     fn insert(&self, sql: &str, params: impl Params, is_synced: bool) -> Result<i64> {
         let database = self.database.lock();
         let insert = || {
@@ -123,12 +124,26 @@ impl Store {
             .map_err(|error| self.failure(error))
     }
 
+    /// The last row that the query gives, if any.
+    fn query_one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.query(sql, params, read)?.pop())
+    }
+
+    fn exists(&self, sql: &str, key: &str) -> Result<bool> {
+        Ok(self.query_one(sql, [key], |_| Ok(()))?.is_some())
+    }
+
     fn failure(&self, cause: impl std::fmt::Display) -> Error {
         failure(&self.home, cause)
     }
 }
 
-/// Gives the version that the store had.
+/// Returns the version that the store had.
 fn migrate(database: &mut Connection) -> rusqlite::Result<usize> {
     database.busy_timeout(BUSY_TIMEOUT)?;
     database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")?;
@@ -163,23 +178,33 @@ pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     write().map_err(|error| failure(folder, error))
 }
 
-fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+/// Binds a value as JSON text. One that cannot be serialized fails its statement.
+struct Json<T>(T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self, parameter: Assign<'_>) -> rusqlite::Result<()> {
+        serde_json::to_string(&self.0).map_err(conversion_failure)?.into_sql(parameter)
+    }
+}
+
+fn conversion_failure(error: serde_json::Error) -> rusqlite::Error {
+    rusqlite::Error::ToSqlConversionFailure(error.into())
 }
 
 /// Reads a column of JSON. SQL's NULL reads as JSON's.
 fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
     let text: Option<String> = row.get(column)?;
-    serde_json::from_str(text.as_deref().unwrap_or("null"))
-        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+    serde_json::from_str(text.as_deref().unwrap_or("null")).map_err(conversion_failure)
 }
 
 /// Reads a column that holds the name of an enum's case.
 fn from_word<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
-    serde_json::from_value(row.get::<_, String>(column)?.into())
-        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+    serde_json::from_value(row.get::<_, String>(column)?.into()).map_err(conversion_failure)
 }
 
 fn to_word(case: &impl Serialize) -> String {
-    to_json(case).trim_matches('"').to_owned()
+    serde_json::json!(case).to_string().trim_matches('"').to_owned()
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,7 +5,7 @@
 #[cfg(test)]
 mod tests;
 
-use refrain_host::{Answer, Delivery, Question, RowOutcome, RowStatus};
+use refrain_host::{Answer, Question, RemoteOutcome, RowOutcome, RowStatus};
 use refrain_language::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -18,12 +18,12 @@ const MAX_MESSAGE_BYTES: usize = 256 << 10;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
-    /// The latest one. Any earlier attempt is refused whatever it asks.
+    /// The current attempt. Messages from earlier ones are refused.
     pub attempt: u32,
     pub is_running: bool,
     pub is_stopped: bool,
     pub worker: String,
-    /// The latest write that was let go.
+    /// The latest write that was allowed to leave.
     pub intent: Option<Intent>,
     pub question: Option<Question>,
     /// The same question under another id, with the table of rows that its answer would be for.
@@ -36,8 +36,8 @@ pub struct Ledger {
     pub has_asked_anew: bool,
     /// To the latest question.
     pub reply: Option<Reply>,
-    pub ending: Option<Delivery>,
-    /// The ending is only what a lost worker leaves, and its own word would replace it.
+    pub ending: Option<RemoteOutcome>,
+    /// The ending was inferred after losing the worker, whose late report would replace it.
     is_presumed: bool,
     messages: u32,
     bytes: usize,
@@ -47,7 +47,7 @@ pub struct Ledger {
 pub struct Intent {
     pub run: String,
     pub write: String,
-    /// It is not the row's first.
+    /// The row had an earlier intent.
     pub has_forerunner: bool,
 }
 
@@ -66,7 +66,7 @@ pub struct Reply {
 pub enum Message {
     Intend { attempt: u32, worker: String, run: String, write: String },
     Ask { attempt: u32, tries: u32, worker: String, question: Box<Question> },
-    Report { attempt: u32, worker: String, delivery: Box<Delivery> },
+    Report { attempt: u32, worker: String, delivery: Box<RemoteOutcome> },
     Offer { question: String, table: Box<Question> },
     Answer(Reply),
     Settle { is_done: bool, by: String },
@@ -87,7 +87,7 @@ impl Ledger {
     /// For a row of which Temporal has lost track.
     pub fn in_doubt(run: String, why: String) -> Self {
         let outcome = RowOutcome::failed(Some(run), Error::new(Code::InDoubt, why));
-        Self { ending: Some(delivery(outcome, true)), ..Self::default() }
+        Self { ending: Some(remote_outcome(outcome, true)), ..Self::default() }
     }
 
     /// The ledger with which a row goes on after a workflow that did not complete.
@@ -157,7 +157,7 @@ impl Ledger {
             let why =
                 format!("{MAX_ATTEMPTS} workers were lost while they ran it, before any write");
             let error = Error::new(Code::Browser, why).hint("See why, in the workers' output.");
-            self.ending = Some(delivery(RowOutcome::failed(None, error), false));
+            self.ending = Some(remote_outcome(RowOutcome::failed(None, error), false));
         }
     }
 
@@ -198,7 +198,7 @@ impl Ledger {
                 (self.is_stopped, self.question) = (true, None);
                 // No intent can follow, so there is no need to hear from the worker.
                 if self.intent.is_none() && self.ending.is_none() {
-                    self.end(Delivery::default());
+                    self.end(RemoteOutcome::default());
                 }
             }
         }
@@ -220,8 +220,8 @@ impl Ledger {
         Ok(())
     }
 
-    /// A worker that lives has its own journal, which knows better than an intent what has left.
-    fn end(&mut self, mut delivery: Delivery) {
+    /// A worker's report overrides the intent, as its journal knows what was really sent.
+    fn end(&mut self, mut delivery: RemoteOutcome) {
         // Its journal has failed, and a person needs a run to settle.
         if delivery.has_written && delivery.outcome.run.is_none() {
             delivery.outcome.run = self.intent.as_ref().map(|intent| intent.run.clone());
@@ -259,7 +259,7 @@ impl Ledger {
                 Some(Error::new(Code::WriteFailed, format!("{by} says that it did not happen")));
             outcome.status = RowStatus::Failed;
         }
-        self.end(delivery(outcome, is_done));
+        self.end(remote_outcome(outcome, is_done));
         Ok(())
     }
 }
@@ -279,8 +279,8 @@ impl Reply {
     }
 }
 
-pub fn delivery(outcome: RowOutcome, has_written: bool) -> Delivery {
-    let mut delivery = Delivery::default();
+pub fn remote_outcome(outcome: RowOutcome, has_written: bool) -> RemoteOutcome {
+    let mut delivery = RemoteOutcome::default();
     (delivery.outcome, delivery.has_written) = (outcome, has_written);
     delivery
 }

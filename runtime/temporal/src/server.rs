@@ -27,7 +27,7 @@ use temporalio_common::protos::temporal::api::workflowservice::v1 as api;
 
 use crate::ledger::{Ledger, Message, check_size};
 use crate::random_id;
-use crate::workflow::{LEDGER, ROW, SIGNAL, UPDATE, Verdict};
+use crate::workflow::{LEDGER, ROW, SIGNAL, UPDATE, UpdateResult};
 
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 const TRIES_BEFORE_WARNING: u32 = 20;
@@ -66,7 +66,7 @@ impl Server {
         let client = Client::new(connection, ClientOptions::new(namespace.clone()).build())
             .map_err(|error| unusable(&error))?;
         let request = api::DescribeNamespaceRequest { namespace, ..Default::default() };
-        // Later, "not found" must mean that a workflow is.
+        // Check the namespace now, so that a later "not found" can only mean a missing workflow.
         client.clone().describe_namespace(request.into_request()).await.map_err(|status| {
             Error::input(format!("Temporal at {address} says: {}", status.message()))
                 .hint("Check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY.")
@@ -82,7 +82,7 @@ impl Server {
         self.client.connection().identity().into()
     }
 
-    /// Gives `None` if the workflow does not exist, or is in no state to take the call.
+    /// Returns `None` if the workflow does not exist, or is in no state to take the call.
     pub(crate) async fn call<Q: Clone, R, F>(
         &self,
         request: Q,
@@ -124,7 +124,7 @@ impl Server {
         }
     }
 
-    /// Gives `None` if a workflow with this id stands in the way.
+    /// Returns `None` if a workflow with this id stands in the way.
     pub(crate) async fn start(
         &self,
         (kind, id, queue): (&str, &str, &str),
@@ -170,7 +170,8 @@ impl Server {
 
     /// Returns once the ledger has taken the message for good, or has refused it.
     pub(crate) async fn request(&self, row: &WorkflowExecution, message: &Message) -> Result<()> {
-        // Temporal would refuse a large one before the ledger could, with an error that seems passing.
+        // Temporal would reject a large message with an error that looks transient, and be retried
+        // for ever.
         check_size(crate::size_of(message))?;
         let input = update::Input { name: UPDATE.into(), args: payloads(message)?, header: None };
         let request = api::UpdateWorkflowExecutionRequest {
@@ -194,7 +195,9 @@ impl Server {
             let response = self.call(request.clone(), send).await?.ok_or_else(ended)?;
             match response.outcome.and_then(|outcome| outcome.value) {
                 Some(update::outcome::Value::Success(result)) => {
-                    return read::<Verdict>(result.payloads.first())?.refusal.map_or(Ok(()), Err);
+                    return read::<UpdateResult>(result.payloads.first())?
+                        .refusal
+                        .map_or(Ok(()), Err);
                 }
                 Some(update::outcome::Value::Failure(why)) => return Err(failure(why.message)),
                 // The long poll ran out first.
@@ -213,12 +216,9 @@ impl Server {
             request_id: random_id(),
             ..Default::default()
         };
-        self.call(
-            request,
-            |mut client, own| async move { client.signal_workflow_execution(own).await },
-        )
-        .await
-        .map(drop)
+        let send =
+            |mut client: Client, own| async move { client.signal_workflow_execution(own).await };
+        self.call(request, send).await.map(drop)
     }
 
     pub(crate) async fn terminate(&self, row: &WorkflowExecution, reason: &str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Checks the rows, and works out which job of the journal each one is.
 //!
-//! A row is the same as an earlier one if its parameters are, either as they are written or as the
-//! macro reads them. Equal rows are counted, as two of them are two orders.
+//! Two rows are the same if their parameters are, as written or as parsed. Duplicates are numbered,
+//! as two equal rows mean two orders.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,17 +9,17 @@ use refrain_language::{Code, Error, Manifest, ParamType, Params, Result, Value};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{BatchSettings, Row, RowOutcome, handed_over};
+use super::{BatchSettings, Row, RowOutcome, already_dispatched};
 use crate::run::{job_of, prepare};
 use crate::store::RowKeys;
 use crate::{Masker, RunOptions, Store, sha256};
 
 const WRONG_ROWS_LISTED: usize = 10;
 
-pub(super) struct Entry {
+pub(super) struct RowEntry {
     pub row: Row,
     pub keys: RowKeys,
-    /// What it is given if a job with the same parameters, of no row of this batch, may have written.
+    /// Its outcome if a job outside this batch, with the same parameters, may have written.
     pub blocker: Option<Box<RowOutcome>>,
 }
 
@@ -96,7 +96,7 @@ impl Checked<'_> {
         masker: &Masker,
         scope: &str,
         base: &Value,
-    ) -> Result<Vec<Entry>> {
+    ) -> Result<Vec<RowEntry>> {
         let mut counts = HashMap::<String, u32>::new();
         let mut count =
             |key: &str| *counts.entry(key.into()).and_modify(|count| *count += 1).or_default();
@@ -119,7 +119,7 @@ impl Checked<'_> {
                     .job_as_written(&written)?
                     .filter(|job| taken.insert(job.clone()))
                     .unwrap_or_default(),
-                twin: job_of(
+                run_job: job_of(
                     self.manifest,
                     &masker.conceal(json!({ "base": base, "params": params })),
                 ),
@@ -127,14 +127,14 @@ impl Checked<'_> {
                 written,
                 text,
             };
-            entries.push(Entry { row: Row { rest: String::new(), ..row }, keys, blocker: None });
+            entries.push(RowEntry { row: Row { rest: String::new(), ..row }, keys, blocker: None });
         }
-        for RowKeys { job, twin, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
+        for RowKeys { job, run_job, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
             while job.is_empty() {
-                // The first of its kind is the very job that `run` would make of it.
-                let free = match (count(twin), &self.round) {
-                    (0, None) => twin.clone(),
-                    (earlier, round) => sha256(json!([twin, earlier, round]).to_string()),
+                // The first of several equal rows gets the job id that `run` would give it.
+                let free = match (count(run_job), &self.round) {
+                    (0, None) => run_job.clone(),
+                    (earlier, round) => sha256(json!([run_job, earlier, round]).to_string()),
                 };
                 *job = if taken.contains(&free) { String::new() } else { free };
             }
@@ -156,10 +156,11 @@ fn digest_of(path: &str) -> Result<String> {
 pub(super) fn find_strays(
     store: &Store,
     scope: &str,
-    entries: &mut [Entry],
+    entries: &mut [RowEntry],
 ) -> Result<Vec<String>> {
     let own: HashSet<_> = entries.iter().map(|entry| &entry.keys.job).collect();
-    let plain = entries.iter().map(|entry| (entry.keys.twin.clone(), entry.keys.twin.clone()));
+    let plain =
+        entries.iter().map(|entry| (entry.keys.run_job.clone(), entry.keys.run_job.clone()));
     let others: HashSet<_> =
         plain.chain(store.begun_rows(scope)?).filter(|(job, _)| !own.contains(job)).collect();
     let (mut strays, mut by_kind) = (Vec::new(), HashMap::new());
@@ -174,15 +175,93 @@ pub(super) fn find_strays(
             strays.push(run.id);
         }
     }
-    for (job, kind, place) in store.jobs_elsewhere()? {
+    for (job, kind, place) in store.dispatched_jobs()? {
         if !own.contains(&job) {
-            by_kind.insert(kind, RowOutcome::failed(None, handed_over(&place)));
+            by_kind.insert(kind, RowOutcome::failed(None, already_dispatched(&place)));
         }
     }
-    for Entry { keys, blocker, .. } in entries {
-        *blocker = by_kind.get(&keys.twin).or(by_kind.get(&keys.text)).cloned().map(Box::new);
+    for RowEntry { keys, blocker, .. } in entries {
+        *blocker = by_kind.get(&keys.run_job).or(by_kind.get(&keys.text)).cloned().map(Box::new);
     }
     strays.sort();
     strays.dedup();
     Ok(strays)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{TestRun, manifest};
+
+    const PARAMS: &str = "{ name: string, count: { type: number, default: 1 } }";
+
+    /// Each is written as `name=al count=2`.
+    fn rows(rows: &[&str]) -> Vec<Row> {
+        let row = |(number, text): (u32, &&str)| {
+            let pairs = text.split(' ').filter_map(|pair| pair.split_once('='));
+            let params = pairs.map(|(name, value)| (name.into(), value.into())).collect();
+            Row { number, params, rest: String::new() }
+        };
+        (2..).zip(rows).map(row).collect()
+    }
+
+    fn entries(store: &Store, texts: &[&str], round: Option<&str>) -> Vec<RowEntry> {
+        let settings = BatchSettings { round: round.map(Into::into), ..BatchSettings::default() };
+        let manifest = manifest(PARAMS);
+        let checked = check(&manifest, rows(texts), &RunOptions::default(), &settings).unwrap();
+        let entries =
+            checked.identify(store, &Masker::default(), "scope", &json!(manifest.base)).unwrap();
+        store.begin_rows("scope", entries.iter().map(|entry| &entry.keys)).unwrap();
+        entries
+    }
+
+    #[test]
+    fn every_wrong_row_is_listed() {
+        let (manifest, rows) =
+            (manifest(PARAMS), rows(&["name=al", "count=2", "name=cy count=many"]));
+        let error = check(&manifest, rows, &RunOptions::default(), &BatchSettings::default())
+            .err()
+            .unwrap();
+        assert_eq!(error.code, Code::Param);
+        for part in ["2 of the 3 rows", "Row 3: the parameter `name`", "Row 4: `many`"] {
+            assert!(error.message.contains(part), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_row_keeps_its_job_until_the_next_round() {
+        let run = TestRun::begin();
+        let jobs = |texts: &[&str], round| -> Vec<String> {
+            entries(&run.journal.store, texts, round)
+                .into_iter()
+                .map(|entry| entry.keys.job)
+                .collect()
+        };
+        let first = jobs(&["name=al", "name=bo", "name=al"], None);
+        assert_eq!(first.iter().collect::<HashSet<_>>().len(), 3);
+        let moved = jobs(&["name=bo", "name=al", "name=al"], None);
+        assert_eq!(moved, [1, 0, 2].map(|index| first[index].clone()));
+        assert_eq!(jobs(&["count=1 name=bo"], None), [first[1].clone()]);
+        assert!(!first.contains(&jobs(&["name=bo"], Some("May"))[0]));
+
+        let options =
+            RunOptions { params: rows(&["name=al"]).remove(0).params, ..RunOptions::default() };
+        let inputs = prepare::inputs(&manifest(PARAMS), &options).unwrap();
+        assert_eq!(first[0], job_of(&manifest(PARAMS), &inputs.to_json().unwrap()));
+    }
+
+    #[test]
+    fn a_row_that_was_dispatched_blocks_its_equal_in_another_round() {
+        let run = TestRun::begin();
+        let store = &run.journal.store;
+        let record = crate::store::DispatchRecord {
+            key: "key".into(),
+            place: "Temporal".into(),
+            has_arrived: true,
+        };
+        store.save_dispatch(&entries(store, &["name=al"], None)[0].keys.job, &record).unwrap();
+        let mut later = entries(store, &["name=al", "name=bo"], Some("May"));
+        find_strays(store, "scope", &mut later).unwrap();
+        assert!(later[0].blocker.is_some() && later[1].blocker.is_none());
+    }
 }

@@ -1,4 +1,4 @@
-//! A request's body as a person reads it. No field is lost behind a long one.
+//! Formats a request's body for a person, so that a long field cannot hide another.
 
 use std::sync::LazyLock;
 
@@ -17,7 +17,7 @@ const MAX_SPACE: usize = 40;
 /// A string, a gap, or a number or word.
 static JSON_PARTS: LazyLock<Regex> =
     LazyLock::new(|| parts(r#""(?:[^"\\]|\\.)*"|\s+|[^\s"{}\[\],:]+"#));
-/// What lies between the marks of XML, of a form and of lines.
+/// The text between XML, form and line delimiters.
 static TEXT_PARTS: LazyLock<Regex> = LazyLock::new(|| parts(r#"\s+|[^\s<>&"'][^<>&"'\n]*"#));
 
 fn parts(pattern: &str) -> Regex {
@@ -33,7 +33,7 @@ pub(super) fn shows_as_lines(request: &Request) -> bool {
 pub(super) fn readable(request: &Request) -> String {
     let body = request.body();
     if request.is_message() && std::str::from_utf8(&body.bytes).is_err() {
-        // What a person can read of a binary message are the texts in it.
+        // Show only the readable strings of a binary message.
         let text = String::from_utf8_lossy(&body.bytes);
         let texts = text.split(|one: char| one.is_control() || one == char::REPLACEMENT_CHARACTER);
         let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
@@ -116,6 +116,7 @@ fn abridge_value(value: &str, limit: usize) -> String {
 mod tests {
     use proptest::prelude::*;
     use refrain_language::Body;
+    use refrain_language::request::MessageCause;
 
     use super::*;
 
@@ -126,6 +127,18 @@ mod tests {
         let body = Body { bytes: body.into(), is_partial: false };
         let request = Request::new("POST", "http://a.test/".parse().unwrap(), headers, body);
         abridge(&readable(&request), &request)
+    }
+
+    #[test]
+    fn a_body_is_shown_as_a_person_can_read_it() {
+        assert_eq!(shown(FORM, "to=Zo%C3%AB+B&note=x%0Ato%3Dme"), "to=Zoë B\nnote=x\\nto=me");
+        assert_eq!(shown("application/json", r#"{ "to": 1 }"#), r#"{ "to": 1 }"#);
+        let body = Body { bytes: "start".into(), is_partial: true };
+        let partial = Request::new("PUT", "http://a.test/".parse().unwrap(), Vec::new(), body);
+        assert_eq!(readable(&partial), "start\n(and content that the browser does not show)");
+        let (socket, bytes) = ("ws://a.test/".parse().unwrap(), b"\xffpay\0rent".to_vec());
+        let message = Request::message(&socket, bytes, MessageCause::Press);
+        assert_eq!(readable(&message), "(9 bytes, with these texts) pay rent");
     }
 
     #[test]

@@ -9,11 +9,11 @@ use refrain_language::pattern::{Meaning, Signature};
 
 use super::Gate;
 use super::ask::Decision;
-use super::wire::MAX_LOGGED;
-use super::write::Tracked;
+use super::interceptor::MAX_LOGGED;
+use super::write::TrackedRequest;
 
-/// A request that comes this long after anything was done is not that action's work.
-const STILLNESS: Duration = Duration::from_secs(2);
+/// A request that comes this long after the last action is not attributed to it.
+const IDLE_AFTER: Duration = Duration::from_secs(2);
 
 impl Gate {
     /// Gives `consume` all that the machine judges a request by. Rules that cannot be read stop the run.
@@ -45,13 +45,14 @@ impl Gate {
         })
     }
 
-    /// Whether it is safe to refuse without asking. What may be the late work of an earlier step is not.
+    /// Whether the request can be refused without asking. One that an earlier step may have caused
+    /// cannot.
     fn is_background(&self, paused: &Paused) -> bool {
         let (request, state) = (&paused.request, self.state.borrow());
-        let is_still = state.stirred.elapsed() > STILLNESS;
+        let is_idle = state.last_activity.elapsed() > IDLE_AFTER;
         if request.has_safe_method()
             || paused.purpose == Purpose::Navigation
-            || (state.step.has_acted && !is_still)
+            || (state.step.has_acted && !is_idle)
         {
             return false;
         }
@@ -61,13 +62,13 @@ impl Gate {
             state.entered.iter().any(|text| sent.contains(text))
         };
         // A session's question may stay open for long, and a second one harms nothing there.
-        let is_idle_run = is_still && self.rules.browsing.is_none();
+        let is_idle_run = is_idle && self.rules.browsing.is_none();
         signature.is_housekeeping()
             || (is_idle_run && signature.meaning() != Meaning::Writes && !has_entered_text())
     }
 
-    /// `is_held` if it is to be judged anew.
-    pub(super) fn report(&self, request: &Tracked, is_held: bool) -> Next {
+    /// Reports a request. `is_held` means that it is being judged again after a new rule.
+    pub(super) fn report(&self, request: &TrackedRequest, is_held: bool) -> Next {
         let paused = &request.paused;
         let next = self.describe(paused, &request.name, request.is_repeat(), |own| {
             self.apply(match is_held {
@@ -95,16 +96,15 @@ impl Gate {
             }) {
                 let shown =
                     if self.journal.masker.has_guessable() { "a request" } else { &operation };
-                self.rules
-                    .browsing
-                    .iter()
-                    .for_each(|own| own.tell(format!("Read, by its name: {shown}")));
+                if let Some(session) = &self.rules.browsing {
+                    session.tell(format!("Read, by its name: {shown}"));
+                }
                 self.log(format!("let out {operation} for its reading name"));
             }
         }
     }
 
-    pub(super) fn take_decision(&self, request: &Tracked, decision: Decision) -> Next {
+    pub(super) fn take_decision(&self, request: &TrackedRequest, decision: Decision) -> Next {
         match decision {
             Decision::Given(result) => {
                 self.apply(Event::RequestDecided(&request.paused.id, result))

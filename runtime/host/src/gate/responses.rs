@@ -1,4 +1,4 @@
-//! Keeps the latest answer to each request that the manifest lists under `responses`.
+//! Keeps the latest response to each request that the manifest lists under `responses`.
 
 use std::collections::HashMap;
 
@@ -10,30 +10,31 @@ use super::{Gate, Roles};
 
 const MAX_BYTES: usize = 8 << 20;
 
-/// By pattern. An answer that is too large is kept without its body.
+/// By pattern. A response that is too large is kept without its body.
 pub(crate) type Responses = watch::Sender<HashMap<String, (Request, Response)>>;
 
-struct Keeper {
+struct ResponseWatcher {
     gate: Gate,
     request: Request,
     patterns: Vec<String>,
 }
 
 impl Gate {
-    pub(super) fn response_keeper(&self, request: &Request) -> Option<Box<dyn Watcher>> {
+    pub(super) fn response_watcher(&self, request: &Request) -> Option<Box<dyn Watcher>> {
         let roles = self.machine(|machine| machine.rules().roles.clone());
         let fitting = roles.all().flat_map(|role| {
             role.manifest.responses.iter().filter(|pattern| role.fits(pattern, request))
         });
         let patterns: Vec<_> = fitting.map(ToString::to_string).collect();
-        // What is kept would now be out of date.
+        // A new request makes the kept response stale.
         self.responses.send_modify(|kept| kept.retain(|pattern, _| !patterns.contains(pattern)));
         (!patterns.is_empty()).then(|| {
-            Box::new(Keeper { gate: self.clone(), request: request.clone(), patterns }) as _
+            Box::new(ResponseWatcher { gate: self.clone(), request: request.clone(), patterns })
+                as _
         })
     }
 
-    /// Waits for an answer that has not been read, and gives its JSON.
+    /// Waits for an unread response, and returns its JSON.
     pub async fn take_response(&self, pattern: &str, roles: &Roles) -> Result<Value> {
         let parsed: WritePattern = pattern.parse()?;
         // The same text means another request in a macro with another base or parameters.
@@ -48,11 +49,9 @@ impl Gate {
         let response = loop {
             let mut taken = None;
             self.responses.send_if_modified(|kept| {
-                taken = kept
-                    .get(pattern)
-                    .is_some_and(is_theirs)
-                    .then(|| kept.remove(pattern))
-                    .flatten();
+                if kept.get(pattern).is_some_and(is_theirs) {
+                    taken = kept.remove(pattern);
+                }
                 false
             });
             match taken {
@@ -72,7 +71,7 @@ impl Gate {
     }
 }
 
-impl Watcher for Keeper {
+impl Watcher for ResponseWatcher {
     fn wants_body(&self) -> bool {
         true
     }
@@ -82,13 +81,11 @@ impl Watcher for Keeper {
         let body = if response.body.len() > MAX_BYTES { Vec::new() } else { response.body.clone() };
         let response = Response { status: response.status, headers: Vec::new(), body };
         if response.status / 100 != 3 {
-            self.gate.responses.send_modify(|kept| {
-                kept.extend(
-                    self.patterns
-                        .iter()
-                        .map(|pattern| (pattern.clone(), (self.request.clone(), response.clone()))),
-                )
-            });
+            let entries = self
+                .patterns
+                .iter()
+                .map(|own| (own.clone(), (self.request.clone(), response.clone())));
+            self.gate.responses.send_modify(|kept| kept.extend(entries));
         }
     }
 }

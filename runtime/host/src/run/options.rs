@@ -8,7 +8,8 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::{
-    Approver, Courier, Environment, LaunchOptions, Nobody, Proxies, SecretSource, Witness,
+    Approver, Dispatcher, Environment, LaunchOptions, Nobody, Proxies, RemoteIntentLog,
+    SecretSource,
 };
 
 /// The default asks no one, approves nothing and takes secrets from the environment.
@@ -33,7 +34,7 @@ pub struct RunOptions {
     pub done: bool,
     /// Collects fingerprints and approved writes for the flow, and asks about unlisted sites.
     pub learn: bool,
-    /// What the site's rules `allow` is held too, for a caller that is to write nothing.
+    /// Also holds the writes that the site's rules `allow`, for a caller that must write nothing.
     pub ignores_site_allow: bool,
     /// The folder that the manifest's own files are relative to.
     pub files_from: PathBuf,
@@ -52,15 +53,16 @@ pub struct RunOptions {
     pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
     /// Interrupts the run, which then ends in good order.
     pub cancel: CancellationToken,
-    /// Has the run, or a batch's rows, done on other machines, with their browsers and secrets.
-    pub courier: Option<Arc<dyn Courier>>,
-    pub(crate) witness: Option<Arc<dyn Witness>>,
-    /// The macro needs no grant. Only [`Station::trusting_all`](crate::Station::trusting_all) sets it.
+    /// Dispatches the run, or a batch's rows, to other machines, which use their own browsers and
+    /// secrets.
+    pub courier: Option<Arc<dyn Dispatcher>>,
+    pub(crate) intent_log: Option<Arc<dyn RemoteIntentLog>>,
+    /// The macro needs no grant. Only [`JobWorker::trusting_all`](crate::JobWorker::trusting_all) sets it.
     pub(crate) is_trusted: bool,
-    /// What answers in the server's place, and the secrets that those answers may hold.
-    pub(crate) rehearsal: Option<(Arc<crate::rehearsal::StandIn>, Arc<crate::Masker>)>,
-    /// Its place in a batch.
-    pub(crate) seat: Option<Arc<crate::batch::Seat>>,
+    /// A rehearsal's mock server, and the secrets that its responses may hold.
+    pub(crate) rehearsal: Option<(Arc<crate::rehearsal::MockServer>, Arc<crate::Masker>)>,
+    /// Set if the run is a row of a batch.
+    pub(crate) row_context: Option<Arc<crate::batch::RowContext>>,
 }
 
 impl Default for RunOptions {
@@ -89,10 +91,10 @@ impl Default for RunOptions {
             progress: Arc::new(drop),
             cancel: CancellationToken::new(),
             courier: None,
-            witness: None,
+            intent_log: None,
             is_trusted: false,
             rehearsal: None,
-            seat: None,
+            row_context: None,
         }
     }
 }
@@ -108,7 +110,7 @@ pub enum Progress {
         number: u32,
         action: String,
     },
-    /// A write with a ticket was answered.
+    /// A write with a ticket got its response.
     Sent {
         write: String,
         status: u16,

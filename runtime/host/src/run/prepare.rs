@@ -4,7 +4,7 @@ use std::path::Path;
 
 use refrain_language::{Code, Error, Manifest, ParamType, Result, params, shorten};
 
-use crate::batch::handed_over;
+use crate::batch::already_dispatched;
 use crate::store::Inputs;
 use crate::{Macro, RunOptions, RunSummary, Store, now_ms};
 
@@ -19,7 +19,7 @@ pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
         if manifest.params[name].is_optional && *value == "" {
             continue;
         }
-        // The person's own path starts where they are, and a default where the macro is.
+        // A given path is relative to the current folder, and a default to the macro's.
         let is_given = options.params.iter().any(|(given, _)| given == name);
         let path = if is_given { Path::new(".") } else { &files_from }
             .join(value.as_str().unwrap_or_default());
@@ -42,10 +42,10 @@ pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
 }
 
 pub(crate) fn check_grants(store: &Store, code: &Macro) -> Result<()> {
-    let Some(stranger) = store.ungranted(code)?.first().copied() else { return Ok(()) };
+    let Some(ungranted) = store.ungranted(code)?.first().copied() else { return Ok(()) };
     let why = format!(
         "no one has granted the macro “{}” what its manifest asks for",
-        stranger.manifest().name
+        ungranted.manifest().name
     );
     Err(Error::new(Code::GrantRequired, why)
         .hint("Read it with `refrain inspect`, then run it in a terminal or pass --trust."))
@@ -69,31 +69,31 @@ pub(crate) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result
     refrain_browser::find_browser(&options.launch).map(drop)
 }
 
-/// Refuses a job that may have written before. It gives the runs that `--again` gets past.
+/// Refuses a job that may have written before. Returns the runs that `--again` replaces.
 pub(crate) fn check_earlier(
     store: &Store,
     job: &str,
     options: &RunOptions,
 ) -> Result<Vec<RunSummary>> {
     let unfinished = store.runs_to_resume(job)?;
-    // `--again` gets past a batch's rows too, but leaves them as they are.
+    // `--again` also overrides a batch's unfinished rows, but does not replace them.
     if options.again {
         return Ok(unfinished);
     }
-    let is_alone = options.seat.is_none();
-    let twins = if is_alone { store.twins_to_resume(job)? } else { Vec::new() };
-    if let Some(earlier) = unfinished.first().or(twins.first()) {
+    let is_alone = options.row_context.is_none();
+    let equal_rows = if is_alone { store.equal_rows_to_resume(job)? } else { Vec::new() };
+    if let Some(earlier) = unfinished.first().or(equal_rows.first()) {
         let sent = earlier.writes.last().map_or("an approved step had acted".to_owned(), |write| {
             format!("{} {} had left", write.method, write.url)
         });
         return Err(Error::new(Code::NeedsResume, format!("the run {} of this macro with these parameters stopped after {sent}", earlier.id))
             .hint(format!("Carry on with `refrain resume {}`, or pass --again to start over and send its writes again.", earlier.id)));
     }
-    // A courier finds out what became of this very job.
+    // A dispatcher looks up this job's outcome itself.
     let is_followed = |other: &String| other == job && options.courier.is_some();
-    let elsewhere = if is_alone { store.jobs_elsewhere()? } else { Vec::new() };
+    let elsewhere = if is_alone { store.dispatched_jobs()? } else { Vec::new() };
     match elsewhere.iter().find(|(other, kind, _)| kind == job && !is_followed(other)) {
-        Some((_, _, place)) => Err(handed_over(place)),
+        Some((_, _, place)) => Err(already_dispatched(place)),
         None => Ok(unfinished),
     }
 }

@@ -6,16 +6,16 @@ mod resumed;
 
 use std::collections::HashMap;
 
-pub(super) use plan::Plan;
+pub(super) use plan::ResumePlan;
 use refrain_browser::Deadline;
 use refrain_language::{Code, Error, Result};
 
 use super::{Finished, in_doubt, prepare, replay};
-use crate::batch::handed_over;
-use crate::gate::{Asker, Gate, Rules};
+use crate::batch::already_dispatched;
+use crate::gate::{Gate, RunRules};
 use crate::har::Har;
-use crate::pilot::RESTORE_TIMEOUT;
-use crate::store::{Journal, STATION_JOB, WriteKind, WriteRecord};
+use crate::step_runner::RESTORE_TIMEOUT;
+use crate::store::{WORKER_JOB, WriteKind, WriteRecord};
 use crate::{Answer, Host, RunOptions, RunStatus, Subject};
 
 pub(crate) fn not_enough(why: &str) -> Error {
@@ -42,12 +42,12 @@ impl Host {
             )));
         }
         // Another worker may have done its row since.
-        if summary.job.starts_with(STATION_JOB) && options.witness.is_none() {
+        if summary.job.starts_with(WORKER_JOB) && options.intent_log.is_none() {
             return Err(Error::input(format!("the run {run} was a worker's, and only Temporal knows what has become of its row"))
                 .hint("Give the command that submitted it again. If the row stopped after a write, finish it by hand and `refrain settle` it."));
         }
-        if let Some(receipt) = self.store.receipt(&summary.job)? {
-            return Err(handed_over(&receipt.place));
+        if let Some(record) = self.store.dispatch_of(&summary.job)? {
+            return Err(already_dispatched(&record.place));
         }
         if let Some(newer) = self.store.successor_of(run)? {
             return Err(Error::new(
@@ -71,32 +71,21 @@ impl Host {
                 "a run that has sent writes cannot be resumed as a rehearsal",
             ));
         }
-        let journal = Journal {
-            store: self.store.clone(),
-            run: run.to_owned(),
-            masker: vault.masker.clone(),
-            is_live: false,
-        };
-        let gate = Gate::new(
-            Rules::new(&code, &inputs, options),
-            journal,
-            vault,
-            Asker::new(options, self.config.approval_expiry),
-            har,
-        );
+        let rules = RunRules::new(&code, &inputs, options);
+        let gate = self.gate_for(run.to_owned(), rules, vault, har, options);
 
         let mut writes = self.store.writes(run)?;
         writes.retain(WriteRecord::is_once);
         let happened = options.happened.or(options.done.then_some(true));
         let ruled = options
             .cancel
-            .run_until_cancelled(settle_doubts(&gate, &mut writes, happened))
+            .run_until_cancelled(resolve_doubts(&gate, &mut writes, happened))
             .await
             .ok_or_else(|| Error::new(Code::Interrupted, "the resume was interrupted"))??;
         writes.retain(|write| write.took_effect == Some(true));
         gate.rules.forbid_repeats(writes.iter().map(|write| write.digest.clone()));
-        let calls = self.live_calls(run, &gate.vault)?;
-        let plan = Plan::new(&gate.journal, calls, writes, &ruled, options)?;
+        let calls = self.current_calls(run, &gate.vault)?;
+        let plan = ResumePlan::new(&gate.journal, calls, writes, &ruled, options)?;
         // Reopening clears the error, which the report should still tell of.
         let cause = summary.error.map_or("its process was killed".to_owned(), |error| {
             format!("{}: {error}", error.code)
@@ -107,20 +96,16 @@ impl Host {
     }
 }
 
-/// Has a person say whether each write took effect whose answer is missing, or did not mean success.
-/// Gives the positions of those writes.
-async fn settle_doubts(
+/// Asks whether each write without a successful response took effect. Returns their positions.
+async fn resolve_doubts(
     gate: &Gate,
     writes: &mut [WriteRecord],
     happened: Option<bool>,
 ) -> Result<Vec<u32>> {
     let mut ruled = Vec::new();
-    let last_finished = writes
-        .iter()
-        .filter(|write| write.took_effect == Some(true))
-        .map(|write| write.position)
-        .max();
-    // The next hop stands for a redirected write that the run has moved on from.
+    let finished = writes.iter().filter(|write| write.took_effect == Some(true));
+    let last_finished = finished.map(|write| write.position).max();
+    // Skip a redirected write that the run got past, as its follow-up request has the outcome.
     let last_of_call: HashMap<_, _> =
         writes.iter().map(|write| (write.position, write.id)).collect();
     let is_past_hop = |write: &WriteRecord| {
@@ -140,33 +125,25 @@ async fn settle_doubts(
             }
             _ => write.detail.clone().unwrap_or("the run stopped before its answer came".into()),
         };
-        let name = format!("{} {}", write.method, write.url);
+
         let subject = Subject::Outcome {
             method: write.method.clone(),
             url: write.url.clone(),
             body: write.body.clone(),
             known: known.clone(),
         };
-        let flag = happened.map(|happened| {
-            if happened {
-                Answer::Yes("--happened".into())
-            } else {
-                Answer::No("--not-happened".into())
-            }
+        let flag = happened.map(|happened| match happened {
+            true => Answer::Yes("--happened".into()),
+            false => Answer::No("--not-happened".into()),
         });
-        gate.begin_step(
-            write.position,
-            write.step,
-            String::new(),
-            &Deadline::after(RESTORE_TIMEOUT),
-            RESTORE_TIMEOUT,
-        );
-        let took_effect = match gate.put(subject, None, flag).await? {
+        let deadline = Deadline::after(RESTORE_TIMEOUT);
+        gate.begin_step(write.position, write.step, String::new(), &deadline, RESTORE_TIMEOUT);
+        let took_effect = match gate.ask(subject, None, flag).await? {
             Some(Answer::Yes(_)) => true,
             Some(Answer::No(_)) => false,
-            _ => return Err(in_doubt(&gate.journal.run, &name, &known)),
+            _ => return Err(in_doubt(&gate.journal.run, &write.name(), &known)),
         };
-        gate.journal.rule_on(write.id, took_effect)?;
+        gate.journal.set_took_effect(write.id, took_effect)?;
         write.took_effect = Some(took_effect);
         ruled.push(write.position);
     }

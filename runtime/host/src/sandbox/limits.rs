@@ -1,15 +1,15 @@
-//! The cap on every size that a guest chooses, and the naming of what stopped it.
+//! Limits on a guest's time and memory, and the errors for exceeding them.
 
 use std::time::Duration;
 
 use refrain_language::{Code, Error, shorten};
 use wasmtime::component::ResourceTableError;
-use wasmtime::{ResourceLimiter, Store, Trap};
+use wasmtime::{ResourceLimiter, Result, Store, Trap};
 
 use super::guest::Guest;
 
 /// How long a guest may compute or sleep between two calls.
-pub(super) const THINKING_TIME: Duration = Duration::from_secs(10);
+pub(super) const TIME_BETWEEN_CALLS: Duration = Duration::from_secs(10);
 const MEMORY: usize = 256 << 20;
 const TABLE_ELEMENTS: usize = 1_000_000;
 pub(super) const HANDLES: usize = 50_000;
@@ -41,7 +41,7 @@ pub(super) fn exceeded(limit: impl std::fmt::Display) -> Error {
 }
 
 pub(super) fn out_of_time() -> Error {
-    exceeded(format_args!("{} seconds between two calls", THINKING_TIME.as_secs()))
+    exceeded(format_args!("{} seconds between two calls", TIME_BETWEEN_CALLS.as_secs()))
 }
 
 pub(super) fn cause_of(trap: wasmtime::Error) -> Error {
@@ -64,12 +64,7 @@ pub(super) fn cause_of(trap: wasmtime::Error) -> Error {
 }
 
 impl ResourceLimiter for Growth {
-    fn memory_growing(
-        &mut self,
-        current: usize,
-        desired: usize,
-        _: Option<usize>,
-    ) -> wasmtime::Result<bool> {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
         self.memory = self.memory.saturating_add(desired - current);
         if self.memory > MEMORY {
             Err(exceeded(format_args!("{} MB of memory", MEMORY >> 20)).into())
@@ -78,12 +73,7 @@ impl ResourceLimiter for Growth {
         }
     }
 
-    fn table_growing(
-        &mut self,
-        current: usize,
-        desired: usize,
-        _: Option<usize>,
-    ) -> wasmtime::Result<bool> {
+    fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
         self.table_elements = self.table_elements.saturating_add(desired - current);
         if self.table_elements > TABLE_ELEMENTS {
             Err(exceeded(format_args!("{TABLE_ELEMENTS} table elements")).into())

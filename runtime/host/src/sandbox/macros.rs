@@ -18,20 +18,15 @@ impl macros::Host for Guest {
         given: Resource<Value>,
     ) -> Outcome<Resource<Value>> {
         let code = self.code.callees.get(&name).ok_or_else(|| unlisted("macro", &name))?.clone();
-        let fields = self
-            .table
-            .get(&given)?
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, value)| !value.is_null());
+        let fields = self.table.get(&given)?.as_object().into_iter().flatten();
+        let fields = fields.filter(|(_, value)| !value.is_null());
         let given: Vec<_> = fields.map(|(name, value)| (name.clone(), text_of(value))).collect();
         let within =
             |error: Error| Error { message: format!("in the macro `{name}`: {error}"), ..error };
         let params = match params::resolve(&code.manifest.params, &given) {
             Ok(params) => params,
             Err(error) => {
-                return self.hand_back(Err(within(Error::new(Code::Macro, error.message))));
+                return self.return_handle(Err(within(Error::new(Code::Macro, error.message))));
             }
         };
         self.call(Call::Enter(Callee { name: name.clone(), params: params.clone() }))
@@ -44,7 +39,7 @@ impl macros::Host for Guest {
             result => result.map_err(within),
         };
         self.call(Call::Leave).await.map(drop)?;
-        self.hand_back(result)
+        self.return_handle(result)
     }
 }
 

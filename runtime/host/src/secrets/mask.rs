@@ -11,6 +11,7 @@ use parking_lot::RwLock;
 use refrain_language::{Code, Error, Result, Value};
 use regex::bytes::Regex;
 use secrecy::ExposeSecret;
+use serde_json::Map;
 
 use crate::Secret;
 
@@ -23,12 +24,12 @@ const MAX_TYPED: usize = 50;
 pub struct Masker {
     /// The longest first, so that concealing one inside another leaves nothing behind.
     known: Arc<RwLock<Vec<Known>>>,
-    /// They are looked for last, or typing one would test a guess at a part of a secret.
+    /// Matched last, or an agent could type a guess at a part of a secret and see whether it is masked.
     typed: Arc<RwLock<Vec<Typed>>>,
     skips_guessable: bool,
 }
 
-/// A password that a live session was given as text, with its forms if it is masked everywhere.
+/// A password that a session was given as text, with its forms if it is masked everywhere.
 type Typed = (Secret, Option<Regex>);
 
 struct Known {
@@ -95,12 +96,8 @@ impl Masker {
         code_time: Option<u64>,
         is_guessable: impl FnOnce() -> bool,
     ) -> Result<()> {
-        if self
-            .known
-            .read()
-            .iter()
-            .any(|known| known.name == name && known.secret.expose_secret() == secret)
-        {
+        let is_same = |known: &Known| known.name == name && known.secret.expose_secret() == secret;
+        if self.known.read().iter().any(is_same) {
             return Ok(());
         }
         let forms = forms_of(secret).ok_or_else(|| {
@@ -110,7 +107,7 @@ impl Masker {
         let is_guessable = is_guessable();
         let mut known = self.known.write();
         known.push(Known {
-            name: name.to_owned(),
+            name: name.into(),
             secret: secret.into(),
             forms,
             is_guessable,
@@ -120,8 +117,8 @@ impl Masker {
         Ok(())
     }
 
-    /// One that is short, or may be a word, would blot out too much of a page. So it is hidden only
-    /// where it is a field's whole value.
+    /// A short or word-like password is masked only as a field's whole value, or it would hide
+    /// ordinary text.
     pub(crate) fn add_typed_password(&self, password: &str) {
         if password.is_empty() || self.was_typed(password) {
             return;
@@ -130,7 +127,7 @@ impl Masker {
             password.len() <= 8 && password.bytes().all(|byte| byte.is_ascii_lowercase());
         let forms = (password.len() >= 6 && !may_be_word).then(|| forms_of(password)).flatten();
         let mut typed = self.typed.write();
-        // The first is the likeliest to be a login, so it is a later one that makes room.
+        // Evict the newest, as the first is the likeliest to be a login.
         typed.truncate(MAX_TYPED - 1);
         typed.push((password.into(), forms));
     }
@@ -144,8 +141,8 @@ impl Masker {
     }
 
     pub fn mask_bytes(&self, bytes: &[u8]) -> Vec<u8> {
-        let masked = blot_out(bytes, self.forms_in(&self.known.read()));
-        blot_out(&masked, self.typed.read().iter().filter_map(|(_, forms)| forms.as_ref()))
+        let masked = mask_matches(bytes, self.forms_in(&self.known.read()));
+        mask_matches(&masked, self.typed.read().iter().filter_map(|(_, forms)| forms.as_ref()))
             .into_owned()
     }
 
@@ -154,6 +151,11 @@ impl Masker {
             return value;
         }
         map_text(value, true, &|text| self.mask(text))
+    }
+
+    /// Their names are the manifest's, and stay as they are.
+    pub(crate) fn mask_outputs(&self, outputs: Map<String, Value>) -> Map<String, Value> {
+        outputs.into_iter().map(|(name, value)| (name, self.mask_value(value))).collect()
     }
 
     fn forms_in<'a>(&self, known: &'a [Known]) -> impl Iterator<Item = &'a Regex> {
@@ -179,7 +181,10 @@ impl Masker {
 }
 
 /// Matches that overlap are masked as one, so that neither leaves a part of the other behind.
-fn blot_out<'a, 'r>(bytes: &'a [u8], patterns: impl Iterator<Item = &'r Regex>) -> Cow<'a, [u8]> {
+fn mask_matches<'a, 'r>(
+    bytes: &'a [u8],
+    patterns: impl Iterator<Item = &'r Regex>,
+) -> Cow<'a, [u8]> {
     let mut spans: Vec<_> = patterns
         .flat_map(|forms| forms.find_iter(bytes))
         .map(|found| (found.start(), found.end()))

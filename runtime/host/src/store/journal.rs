@@ -7,7 +7,7 @@ use refrain_language::{Result, Value, shorten};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, from_json, from_word, to_json, to_word, write_private};
+use super::{Json, Store, from_json, from_word, to_word, write_private};
 use crate::call::{Call, Reply};
 use crate::{Masker, new_id, now_ms};
 
@@ -17,8 +17,8 @@ pub(crate) struct Journal {
     pub store: Store,
     pub run: String,
     pub masker: Arc<Masker>,
-    /// A live session's passwords are not declared, so nothing that it types, sends or reads is kept.
-    pub is_live: bool,
+    /// A session's passwords are not declared, so nothing that it types, sends or reads is kept.
+    pub is_session: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -94,7 +94,7 @@ pub struct Sent {
     pub url: String,
     pub outcome: WriteOutcome,
     pub status: Option<u16>,
-    /// What its answer showed or a person said. `None` if neither did, or it is safe to repeat.
+    /// Known from its response or from a person. `None` if unknown, or if it is safe to repeat.
     pub took_effect: Option<bool>,
     /// It has left, and is not one that is safe to repeat, such as a sign-in.
     #[serde(skip)]
@@ -131,6 +131,11 @@ impl WriteRecord {
         matches!(self.kind, WriteKind::Ticket | WriteKind::Input)
     }
 
+    /// Its method and URL.
+    pub fn name(&self) -> String {
+        format!("{} {}", self.method, self.url)
+    }
+
     pub fn has_left(&self) -> bool {
         self.outcome != WriteOutcome::NotSent
     }
@@ -145,10 +150,12 @@ impl WriteRecord {
 impl Journal {
     pub fn begin_call(&self, position: u32, step: Option<u32>, call: &Call) -> Result<i64> {
         let (json, summary, digest) = match call {
-            Call::Step(step) if self.is_live => (Value::Null, step.action.outline(), String::new()),
-            _ if self.is_live => (Value::Null, "log".to_owned(), String::new()),
+            Call::Step(step) if self.is_session => {
+                (Value::Null, step.action.outline(), String::new())
+            }
+            _ if self.is_session => (Value::Null, "log".to_owned(), String::new()),
             _ => (
-                serde_json::to_value(call).unwrap_or_default(),
+                serde_json::to_value(call).map_err(|error| self.store.failure(error))?,
                 call.to_string(),
                 call.stored_digest(&self.masker),
             ),
@@ -157,7 +164,7 @@ impl Journal {
             (self.masker.mask_value(json), shorten(&self.masker.mask(&summary), 500));
         self.store.insert(
             "INSERT INTO calls (run, position, step, summary, call, digest, is_observation, began_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![self.run, position, step, summary, to_json(&json), digest, call.is_observation(), now_ms()],
+            params![self.run, position, step, summary, Json(&json), digest, call.is_observation(), now_ms()],
             false,
         )
     }
@@ -165,34 +172,30 @@ impl Journal {
     /// The reply is concealed already.
     pub fn end_call(&self, call: i64, reply: &Reply) -> Result<()> {
         let sql = "UPDATE calls SET reply = ? WHERE id = ?";
-        self.store.execute(sql, params![to_json(reply), call]).map(drop)
+        self.store.execute(sql, params![Json(reply), call]).map(drop)
     }
 
     /// Sets aside the calls from `position` on, which a resume makes anew.
     pub fn supersede_calls(&self, position: u32) -> Result<()> {
-        self.store
-            .execute(
-                "UPDATE calls SET is_superseded = 1 WHERE run = ? AND position >= ?",
-                params![self.run, position],
-            )
-            .map(drop)
+        let sql = "UPDATE calls SET is_superseded = 1 WHERE run = ? AND position >= ?";
+        self.store.execute(sql, params![self.run, position]).map(drop)
     }
 
     pub fn note_spent(&self, position: u32, keys: &[String]) -> Result<()> {
         let sql = "UPDATE calls SET spent = ? WHERE run = ? AND position = ? AND NOT is_superseded";
-        self.store.execute(sql, params![to_json(&keys), self.run, position]).map(drop)
+        self.store.execute(sql, params![Json(&keys), self.run, position]).map(drop)
     }
 
     pub fn replace_reply(&self, position: u32, reply: &Reply) -> Result<()> {
         let sql = "UPDATE calls SET reply = ?, spent = NULL WHERE run = ? AND position = ? AND NOT is_superseded";
-        self.store.execute(sql, params![to_json(reply), self.run, position]).map(drop)
+        self.store.execute(sql, params![Json(reply), self.run, position]).map(drop)
     }
 
     /// For a write that must not be repeated, this returns only once the intent is on disk.
     pub fn intend(&self, intent: &Intent) -> Result<i64> {
         let Intent { position, step, kind, line, method, url, body, digest, is_navigation } =
             intent;
-        let [body, digest] = [body, digest].map(|text| if self.is_live { "" } else { text });
+        let [body, digest] = [body, digest].map(|text| if self.is_session { "" } else { text });
         let outcome = if matches!(kind, WriteKind::Dropped | WriteKind::Refused) {
             WriteOutcome::NotSent
         } else {
@@ -221,19 +224,16 @@ impl Journal {
             .map(drop)
     }
 
-    /// Records a person's word on a write.
-    pub fn rule_on(&self, write: i64, took_effect: bool) -> Result<()> {
-        self.store
-            .execute("UPDATE writes SET took_effect = ? WHERE id = ?", params![took_effect, write])
-            .map(drop)
+    /// Records what has become known of a write's effect.
+    pub fn set_took_effect(&self, write: i64, took_effect: bool) -> Result<()> {
+        let sql = "UPDATE writes SET took_effect = ? WHERE id = ?";
+        self.store.execute(sql, params![took_effect, write]).map(drop)
     }
 
     pub fn note(&self, text: &str) -> Result<()> {
+        let sql = "INSERT INTO notes VALUES (?, ?, ?)";
         self.store
-            .execute(
-                "INSERT INTO notes VALUES (?, ?, ?)",
-                params![self.run, now_ms(), shorten(&self.masker.mask(text), 4000)],
-            )
+            .execute(sql, params![self.run, now_ms(), shorten(&self.masker.mask(text), 4000)])
             .map(drop)
     }
 

@@ -4,7 +4,7 @@ use refrain_language::{Error, Result, shorten};
 use rusqlite::params;
 use serde::Serialize;
 
-use super::{Store, from_json, to_json};
+use super::{Json, Store, from_json};
 use crate::{Answer, Question, now_ms};
 
 #[derive(Clone, Debug, Serialize)]
@@ -28,7 +28,7 @@ fn columns(answer: Option<&Answer>) -> (&'static str, Option<&str>) {
 }
 
 impl Store {
-    /// The questions that a live run is waiting on, oldest first.
+    /// The questions that a running process is waiting on, oldest first.
     pub fn open_questions(&self) -> Result<Vec<Question>> {
         let sql =
             "SELECT question FROM questions WHERE is_open AND expires_ms > ? ORDER BY asked_ms";
@@ -57,7 +57,7 @@ impl Store {
         open.map_or_else(|| self.why_closed(id), Ok)
     }
 
-    /// It always fails.
+    /// Returns the error that says why a question is not open.
     fn why_closed(&self, id: &str) -> Result<Question> {
         let known =
             self.query("SELECT answer, expires_ms FROM questions WHERE id = ?", [id], |row| {
@@ -77,11 +77,8 @@ impl Store {
 
     pub(crate) fn add_question(&self, question: &Question, expires_ms: u64) -> Result<()> {
         let sql = "INSERT INTO questions (id, run, question, asked_ms, expires_ms) VALUES (?, ?, ?, ?, ?)";
-        self.execute(
-            sql,
-            params![question.id, question.run, to_json(question), now_ms(), expires_ms],
-        )
-        .map(drop)
+        self.execute(sql, params![question.id, question.run, Json(question), now_ms(), expires_ms])
+            .map(drop)
     }
 
     pub(crate) fn open_question(&self, id: &str) -> Result<()> {
@@ -92,17 +89,16 @@ impl Store {
     /// The answer that a question has had.
     pub fn answer_to(&self, id: &str) -> Result<Option<Answer>> {
         let sql = "SELECT answer, answered_by FROM questions WHERE id = ? AND answer IN ('yes', 'no', 'rule')";
-        let answers = self.query(sql, [id], |row| {
+        self.query_one(sql, [id], |row| {
             Ok(match row.get::<_, String>(0)?.as_str() {
                 "yes" => Answer::Yes(row.get(1)?),
                 "rule" => Answer::Rule(row.get(1)?),
                 _ => Answer::No(row.get(1)?),
             })
-        });
-        Ok(answers?.pop())
+        })
     }
 
-    /// Closes a question, and gives the answer that stands: an earlier one from another process wins.
+    /// Closes a question, and returns the final decision. An earlier one from another process wins.
     pub(crate) fn close_question(
         &self,
         id: &str,

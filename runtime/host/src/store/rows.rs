@@ -14,8 +14,8 @@ use crate::{RowOutcome, RowStatus, RunSummary};
 pub(crate) struct RowKeys {
     pub job: String,
     pub written: String,
-    /// Its two kinds: the job that `run` would make of it, and its parameters' text.
-    pub twin: String,
+    /// The row's two `batch_kinds`: the job id that `run` would give it, and a digest of its text.
+    pub run_job: String,
     pub text: String,
     pub rest: String,
 }
@@ -46,11 +46,8 @@ impl Store {
 
     /// The job that a row which was written like this has had.
     pub(crate) fn job_as_written(&self, written: &str) -> Result<Option<String>> {
-        Ok(self
-            .query("SELECT job FROM batch_spellings WHERE written = ?", [written], |row| {
-                row.get(0)
-            })?
-            .pop())
+        let sql = "SELECT job FROM batch_spellings WHERE written = ?";
+        self.query_one(sql, [written], |row| row.get(0))
     }
 
     /// From now on, a run of one of these jobs that ends well finishes its row.
@@ -62,14 +59,14 @@ impl Store {
         let mut database = self.database.lock();
         let insert = || -> rusqlite::Result<()> {
             let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            for RowKeys { job, written, twin, text, rest } in keys {
+            for RowKeys { job, written, run_job, text, rest } in keys {
                 let sql = "INSERT INTO batch_rows (job, scope, rest) VALUES (?, ?, ?)
                     ON CONFLICT (job) DO UPDATE SET rest = excluded.rest WHERE run IS NULL";
                 transaction.prepare_cached(sql)?.execute([job, scope, rest])?;
                 let sql = "INSERT OR REPLACE INTO batch_spellings VALUES (?, ?)";
                 transaction.prepare_cached(sql)?.execute([written, job])?;
                 let sql = "INSERT OR IGNORE INTO batch_kinds VALUES (?1, ?3), (?2, ?3)";
-                transaction.prepare_cached(sql)?.execute([twin, text, job])?;
+                transaction.prepare_cached(sql)?.execute([run_job, text, job])?;
             }
             transaction.commit()
         };
@@ -83,18 +80,14 @@ impl Store {
     }
 
     pub(super) fn note_pruned(&self, run: &str) -> Result<()> {
-        self.execute(
-            "UPDATE batch_rows SET pruned = ?1 WHERE job = (SELECT job FROM runs WHERE id = ?1)",
-            [run],
-        )
-        .map(drop)
+        let sql =
+            "UPDATE batch_rows SET pruned = ?1 WHERE job = (SELECT job FROM runs WHERE id = ?1)";
+        self.execute(sql, [run]).map(drop)
     }
 
     pub(crate) fn pruned_run(&self, job: &str) -> Result<Option<String>> {
-        Ok(self
-            .query("SELECT pruned FROM batch_rows WHERE job = ?", [job], |row| row.get(0))?
-            .pop()
-            .flatten())
+        let sql = "SELECT pruned FROM batch_rows WHERE job = ?";
+        Ok(self.query_one(sql, [job], |row| row.get(0))?.flatten())
     }
 
     /// The jobs of a macro's rows that have been begun and not finished, once with each of their kinds.
@@ -105,15 +98,19 @@ impl Store {
     }
 
     /// The runs of the other rows, in any round, that have this job's parameters and stopped after a write.
-    pub(crate) fn twins_to_resume(&self, job: &str) -> Result<Vec<RunSummary>> {
+    pub(crate) fn equal_rows_to_resume(&self, job: &str) -> Result<Vec<RunSummary>> {
         let sql = "SELECT job FROM batch_kinds JOIN batch_rows USING (job) WHERE kind = ?1 AND job != ?1 AND run IS NULL";
-        let twins: Vec<String> = self.query(sql, [job], |row| row.get(0))?;
-        Ok(twins.iter().map(|job| self.runs_to_resume(job)).collect::<Result<Vec<_>>>()?.concat())
+        let equal_rows: Vec<String> = self.query(sql, [job], |row| row.get(0))?;
+        Ok(equal_rows
+            .iter()
+            .map(|job| self.runs_to_resume(job))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     pub(crate) fn finished_row(&self, keys: &RowKeys) -> Result<Option<RowOutcome>> {
         let sql = "SELECT run, ending, rest FROM batch_rows WHERE job = ? AND run IS NOT NULL";
-        let outcomes = self.query(sql, [&keys.job], |row| {
+        self.query_one(sql, [&keys.job], |row| {
             let mut outcome = RowOutcome::new(RowStatus::Done, row.get("run")?);
             for ending in from_json::<Vec<Ending>>(row, "ending")? {
                 match ending {
@@ -132,8 +129,7 @@ impl Store {
                 was_different: row.get::<_, String>("rest")? != keys.rest,
                 ..outcome
             })
-        });
-        Ok(outcomes?.pop())
+        })
     }
 
     pub(crate) fn runs_of(&self, job: &str) -> Result<Vec<String>> {

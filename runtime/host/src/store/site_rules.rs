@@ -31,11 +31,8 @@ impl Store {
     /// The file for the origin of `url`, whether or not it exists.
     pub fn site_rules_file(&self, url: &Url) -> PathBuf {
         let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default());
-        self.sites_folder().join(format!(
-            "{}_{host}_{}.toml",
-            url.scheme(),
-            port.unwrap_or_default()
-        ))
+        let name = format!("{}_{host}_{}.toml", url.scheme(), port.unwrap_or_default());
+        self.sites_folder().join(name)
     }
 
     fn sites_folder(&self) -> PathBuf {
@@ -62,7 +59,8 @@ impl Store {
             format!("{scheme}://{host}:{port}").parse().ok()
         };
         let mut sites: Vec<Url> = Vec::new();
-        for path in entries.flatten().map(|entry| entry.path()) {
+        for entry in entries {
+            let path = entry.map_err(|error| self.failure(error))?.path();
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             match origin(&name).filter(|site| self.site_rules_file(site) == path) {
                 Some(site) => sites.push(site),
@@ -108,11 +106,9 @@ impl Store {
                 item.as_str().map(str::trim) != Some(&pattern.to_string())
             };
             for (key, _) in before.lists().into_iter().filter(|(key, _)| Some(*key) != wanted) {
-                document
-                    .get_mut(key)
-                    .and_then(|list| list.as_array_mut())
-                    .into_iter()
-                    .for_each(|list| list.retain(is_other));
+                if let Some(list) = document.get_mut(key).and_then(|list| list.as_array_mut()) {
+                    list.retain(is_other);
+                }
             }
             let list = wanted
                 .and_then(|key| document.entry(key).or_insert(value(Array::new())).as_array_mut());
@@ -131,8 +127,8 @@ impl Store {
         write_private(&path, text.as_bytes()).map(|()| rules)
     }
 
-    /// The draft of a recording, by the rules of its sites. Rules that cannot be read must not cost
-    /// the recording, and will stop its first run.
+    /// Drafts a flow from a recording, using its sites' rules. Unreadable rules are ignored here,
+    /// so that the recording is not lost. They will stop its first run.
     pub fn propose(&self, observed: Observed) -> Draft {
         Draft::propose_with(observed, &|site| self.site_rules(site).unwrap_or_default())
     }
@@ -146,7 +142,7 @@ impl Store {
     }
 
     /// Saves the rule of this kind that an open question offers. Its requests, and all others that
-    /// wait, are then judged anew.
+    /// wait, are then judged again.
     pub fn answer_with_rule(
         &self,
         id: &str,

@@ -4,7 +4,7 @@ use refrain_browser::{Checkpoint, Context, Deadline, InputState};
 use refrain_language::{Action, Result, Step, Ticket};
 
 use super::not_enough;
-use crate::pilot::RESTORE_TIMEOUT;
+use crate::step_runner::RESTORE_TIMEOUT;
 use crate::store::WriteRecord;
 
 /// A click on one of these makes a choice.
@@ -13,7 +13,7 @@ const CHOICE_ROLES: &[&str] =
 
 /// The input since the macro last loaded a page.
 #[derive(Default)]
-pub(super) struct Entered {
+pub(super) struct EnteredInput {
     /// No write has submitted these, so the restored page must hold them.
     pending: Vec<Step>,
     /// The site may have kept these for another write, or cleared them.
@@ -26,20 +26,20 @@ pub(super) struct Entered {
     lost: Vec<(Step, InputState)>,
 }
 
-impl Entered {
+impl EnteredInput {
     /// Takes in a step from the journal, with the writes that it made.
     pub fn record(&mut self, step: &Step, writes: &[&WriteRecord]) {
         let action = &step.action;
         if loads_page(action) {
             *self = Self::default();
         } else if is_entry(action) {
-            // Its own write may only have had the form drawn anew, so that submits nothing.
+            // An entry's own write may just redraw the form, so it does not count as a submit.
             self.pending.retain(|earlier| !replaces(action, &earlier.action));
             self.submitted.retain(|earlier| earlier.action.target() != action.target());
             self.pending.push(step.clone());
             self.has_left_page = false;
         } else if may_submit(action) {
-            // The same goes for a write without a gate, unless it left the page.
+            // Nor does a pass's write, unless it navigated.
             let is_pass = matches!(step.options.ticket, Some(Ticket::Pass(_)));
             let is_navigation = writes.iter().any(|write| write.is_navigation);
             self.has_left_page |= is_navigation;
