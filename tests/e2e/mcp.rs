@@ -8,15 +8,15 @@ mod rights;
 mod tools;
 
 use refrain_tests::Case;
-use refrain_tests::mcp::{Agent, Link};
+use refrain_tests::mcp::{Agent, ClientOptions};
 use serde_json::{Value, json};
 
 use crate::browse::{PAY_FORM, has, lacks};
 
 /// An agent that has gone to the case's page, with `files` as its folder.
-fn arrive<'a>(case: &'a Case, link: Link, options: &str) -> Agent<'a> {
+fn arrive<'a>(case: &'a Case, client: ClientOptions, options: &str) -> Agent<'a> {
     let mut agent =
-        case.refrain.agent(link, &case.site.fill_in(&format!("--folder files {options}")));
+        case.refrain.agent(client, &case.site.fill_in(&format!("--folder files {options}")));
     agent.act(json!([{ "do": "goto", "url": case.site.base() }]));
     agent
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::{fs, thread};
 
 use refrain_language::Code;
-use refrain_tests::mcp::Link;
+use refrain_tests::mcp::ClientOptions;
 use refrain_tests::{Refrain, Reply, Site, checkout, files_under, id_of};
 use regex::Regex;
 use serde_json::{Value, json};
@@ -257,7 +257,7 @@ fn commands_flags_and_exit_statuses_remain() {
 
 #[test]
 fn mcp_tools_take_what_they_took() {
-    let tools = Refrain::default().agent(Link::STDIO, "").tools();
+    let tools = Refrain::default().agent(ClientOptions::STDIO, "").tools();
     for then in serde_json::from_str::<Vec<Value>>(&text("tools.json")).unwrap() {
         let now = tools["tools"].as_array().unwrap().iter().find(|now| keeps(&then, now));
         let now = now.unwrap_or_else(|| panic!("this tool has changed: {then}"));

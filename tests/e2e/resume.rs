@@ -176,9 +176,9 @@ fn checkpoints_of_a_killed_run_that_sent_nothing_go_with_the_next_run() {
 
 #[test]
 fn short_soak() {
-    let tally = refrain_tests::soak(12, 7, 2);
-    assert!(tally.is_clean() && tally.kills == 12 && tally.writes > 0, "{tally:#?}");
-    assert!(tally.kills_by_victim.keys().eq(&refrain_tests::Victim::ALL), "{tally:#?}");
+    let report = refrain_tests::soak(12, 7, 2);
+    assert!(report.is_clean() && report.kills == 12 && report.writes > 0, "{report:#?}");
+    assert!(report.kills_by_victim.keys().eq(&refrain_tests::Victim::ALL), "{report:#?}");
 }
 
 #[test]

@@ -64,7 +64,8 @@ impl Case {
     }
 }
 
-/// One key needs no braces, and without them it can hold `${name}`. Lines are taken as block style.
+/// Formats a step as a YAML map. A single key gets no braces, so that its value can hold `${name}`.
+/// A step of several lines is written in block style.
 fn as_map(step: &str) -> String {
     if step.contains('\n') {
         step.lines().map(str::trim).collect::<Vec<_>>().join("\n    ")

@@ -71,7 +71,7 @@ impl Desktop {
         self.xdotool(&["click", "--repeat", &notches.abs().to_string(), "--delay", "20", button]);
     }
 
-    /// Moves in steps and at a hand's pace, since a native drag starts only after several moves.
+    /// Moves in steps and at human speed, since a native drag starts only after several moves.
     pub fn drag(&self, from: Point, to: Point) {
         const STEPS: i32 = 10;
         self.move_to(from);

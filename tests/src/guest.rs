@@ -53,7 +53,7 @@ impl Case {
         whole.as_object_mut().unwrap().extend(manifest.as_object().unwrap().clone());
         let mut component = component(&module(imports, &self.site.fill_in(body)));
         let section = format!("(component (@custom \"refrain-manifest\" {:?}))", whole.to_string());
-        // All but the preamble.
+        // Append the custom section, without its 8-byte wasm header.
         component.extend(&wat::parse_str(section).unwrap()[8..]);
         self.refrain
             .write("guest.wasm", component)

@@ -41,7 +41,7 @@ pub use desktop::{Desktop, Point};
 pub use runner::{Browser, Outcome, Refrain, Running, binary, files_under, id_of};
 pub use shell::ref_in;
 pub use site::{Fault, Protocol, Reply, Request, Site};
-pub use soak::{Tally, Victim, soak};
+pub use soak::{SoakReport, Victim, soak};
 pub use socket::SocketServer;
 pub use support::{Process, checkout, output_of, program, recording, wait_for, wait_until};
 pub use terminal::Terminal;

@@ -14,15 +14,15 @@ use crate::real::installed;
 use crate::{Refrain, Running, binary, checkout, program};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Link {
+pub struct ClientOptions {
     pub is_http: bool,
-    /// The client takes elicitations.
+    /// The client supports elicitation.
     pub elicits: bool,
     /// It speaks the protocol of 2026-07-28, and not the one before.
     pub is_stateless: bool,
 }
 
-impl Link {
+impl ClientOptions {
     pub const STDIO: Self = Self { is_http: false, elicits: false, is_stateless: false };
     pub const HTTP: Self = Self { is_http: true, ..Self::STDIO };
 }
@@ -30,7 +30,7 @@ impl Link {
 pub struct Agent<'a> {
     client: Child,
     messages: Receiver<Value>,
-    /// Those that came while another was waited for.
+    /// Messages that arrived while another kind was awaited.
     unread: Vec<Value>,
     refrain: &'a Refrain,
     /// The text of every reply so far.
@@ -42,25 +42,25 @@ pub struct Agent<'a> {
 
 impl Refrain {
     /// `refrain mcp OPTIONS`, with a client connected.
-    pub fn agent(&self, link: Link, options: &str) -> Agent<'_> {
+    pub fn agent(&self, client: ClientOptions, options: &str) -> Agent<'_> {
         let words = [vec!["mcp".to_owned()], shlex::split(options).unwrap()].concat();
-        if !link.is_http {
-            return self.client_of(link, json!({ "command": binary(), "args": words }));
+        if !client.is_http {
+            return self.client_of(client, json!({ "command": binary(), "args": words }));
         }
         let words: Vec<_> = words.iter().map(String::as_str).chain(["--http", "--json"]).collect();
         let mut server = self.spawn(&words);
-        let mut agent = self.client_of(link, server.first_json());
+        let mut agent = self.client_of(client, server.first_json());
         agent._server = Some(server);
         agent
     }
 
     /// A client of any server: `command` and `args`, or `url` and `token`.
-    pub fn client_of(&self, link: Link, served: Value) -> Agent<'_> {
+    pub fn client_of(&self, client: ClientOptions, served: Value) -> Agent<'_> {
         let mut settings = served.clone();
         settings["folder"] = json!(installed("mcp-client", "--tests"));
-        settings["elicits"] = json!(link.elicits);
+        settings["elicits"] = json!(client.elicits);
         settings["mode"] =
-            if link.is_stateless { json!({ "pin": "2026-07-28" }) } else { json!("legacy") };
+            if client.is_stateless { json!({ "pin": "2026-07-28" }) } else { json!("legacy") };
         let mut command = self.command(program("node"));
         command
             .arg(checkout().join("tests/src/mcp/client.mjs"))
@@ -86,9 +86,9 @@ impl Refrain {
 }
 
 impl Agent<'_> {
-    /// Gives the client an order: `name` and `arguments`, `list`, `cancel` or an elicitation's `answer`.
-    pub fn send(&mut self, order: Value) {
-        writeln!(self.client.stdin.as_ref().unwrap(), "{order}").unwrap();
+    /// Sends the client a command: `name` and `arguments`, `list`, `cancel` or an elicitation's `answer`.
+    pub fn send(&mut self, command: Value) {
+        writeln!(self.client.stdin.as_ref().unwrap(), "{command}").unwrap();
     }
 
     /// The next `result`, `progress`, `elicitation` or `withdrawn`.
@@ -144,7 +144,7 @@ impl Agent<'_> {
 
     /// A call that must stop at a question.
     #[track_caller]
-    pub fn pends(&mut self, name: &str, arguments: Value) -> String {
+    pub fn pending(&mut self, name: &str, arguments: Value) -> String {
         let text = self.ok(name, arguments);
         assert!(text.starts_with("pending"), "{name} did not stop at a question: {text}");
         text
@@ -170,7 +170,7 @@ impl Drop for Agent<'_> {
     fn drop(&mut self) {
         drop(self.client.stdin.take());
         self.client.wait().ok();
-        // So that it is searched for secrets like any other output.
+        // Saved so that it is searched for secrets like any other output.
         std::fs::write(
             self.refrain.path(&format!("agent-{}.txt", self.client.id())),
             &self.transcript,

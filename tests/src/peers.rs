@@ -10,7 +10,7 @@ use crate::{Browser, Outcome, Refrain, program};
 
 /// playwright-cli. Its session is closed when this is dropped.
 pub struct Playwright {
-    /// Lends its folders and its environment.
+    /// Used only for its temporary folders and clean environment.
     pub folders: Refrain,
 }
 

@@ -40,7 +40,7 @@ pub fn miniwob_folder() -> PathBuf {
     python.path().join("site-packages/miniwob/html")
 }
 
-/// The whole answer to a GET, head and body, from a server at `http://HOST:PORT`.
+/// The raw response to a GET, headers and body, from a server at `http://HOST:PORT`.
 pub fn get(base: &str, path: &str) -> std::io::Result<String> {
     request(base, "GET", path)
 }
@@ -51,9 +51,9 @@ fn request(base: &str, method: &str, path: &str) -> std::io::Result<String> {
     socket.write_all(
         format!("{method} {path} HTTP/1.0\r\nHost: {host}\r\nConnection: close\r\n\r\n").as_bytes(),
     )?;
-    let mut answer = Vec::new();
-    socket.read_to_end(&mut answer)?;
-    Ok(String::from_utf8_lossy(&answer).into_owned())
+    let mut response = Vec::new();
+    socket.read_to_end(&mut response)?;
+    Ok(String::from_utf8_lossy(&response).into_owned())
 }
 
 /// A loopback port on which nothing listens.
@@ -61,7 +61,7 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-/// A folder that `scripts/setup` has filled, given that option.
+/// A folder that `scripts/setup` has installed. `option` is the one that installs it.
 pub fn installed(name: &str, option: &str) -> PathBuf {
     let cache =
         env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
@@ -76,18 +76,18 @@ pub fn installed(name: &str, option: &str) -> PathBuf {
     folder
 }
 
-/// Starts a server, with its log in this folder, and waits until it answers.
+/// Starts a server, with its log in this folder, and waits until it responds.
 fn serve(command: &mut Command, folder: &Path, base: &str) -> Process {
     let log_path = folder.join("server.log");
     let log = File::create(&log_path).unwrap();
     let mut server = Process::start(command.stdout(log.try_clone().unwrap()).stderr(log));
-    wait_until(&format!("{base} to answer"), || {
+    wait_until(&format!("{base} to respond"), || {
         assert!(
             !server.has_ended(),
             "{command:?} ended:\n{}",
             fs::read_to_string(&log_path).unwrap()
         );
-        get(base, "/").is_ok_and(|answer| answer.starts_with("HTTP/"))
+        get(base, "/").is_ok_and(|response| response.starts_with("HTTP/"))
     });
     server
 }

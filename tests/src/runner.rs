@@ -67,7 +67,7 @@ impl Refrain {
             secrets: Mutex::default(),
             commands: Mutex::default(),
         };
-        // Nothing of the developer's may be reached: settings, proxy, screen or keychain.
+        // Isolate the test from the developer's settings, proxy, screen and keychain.
         for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
             let is_own = name.starts_with("REFRAIN_") && name != "REFRAIN_LOG";
             if is_own
@@ -97,7 +97,7 @@ impl Refrain {
         self
     }
 
-    /// Gives a secret through the environment, and watches for it.
+    /// Passes a secret in the environment, and fails the test if it leaks.
     pub fn secret(&self, name: &str, value: &str) -> &Self {
         self.env(&format!("REFRAIN_SECRET_{}", name.to_uppercase().replace('-', "_")), value)
             .watch_for(value)
@@ -134,13 +134,13 @@ impl Refrain {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// `refrain run ARGUMENTS --json`, to its end.
+    /// `refrain run ARGUMENTS --json`, waiting for it to exit.
     #[track_caller]
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         self.call(&[&["run"], arguments, &["--json"]].concat())
     }
 
-    /// `refrain ARGUMENTS`, to its end.
+    /// `refrain ARGUMENTS`, waiting for it to exit.
     #[track_caller]
     pub fn call(&self, arguments: &[&str]) -> Outcome {
         self.spawn(arguments).wait()
@@ -199,7 +199,7 @@ impl Refrain {
         command
     }
 
-    /// The questions that wait for an answer.
+    /// The questions that wait for a decision.
     #[track_caller]
     pub fn approvals(&self) -> Vec<Value> {
         self.list("approvals")
@@ -219,7 +219,7 @@ impl Refrain {
             .clone()
     }
 
-    /// Notes a command, and gives the path of its output, less the extension.
+    /// Logs a command, and returns the path of its output files, without the extension.
     pub(crate) fn output_path(&self, arguments: &[&str]) -> PathBuf {
         let mut commands = self.commands.lock();
         commands.push(arguments.join(" "));
@@ -230,7 +230,7 @@ impl Refrain {
         self.root.path().join("output").join(command.to_string())
     }
 
-    /// Checks that a run that has finished does the same again from its journal.
+    /// Checks that replaying a finished run from its journal gives the same outputs.
     #[track_caller]
     pub(crate) fn check_replay(&self, arguments: &[String], outcome: &Outcome) {
         let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
@@ -258,7 +258,7 @@ impl Refrain {
     fn print_transcript(&self) {
         let commands = self.commands.lock();
         for (index, command) in commands.iter().enumerate() {
-            // Of a command that was polled, the last answer is enough.
+            // Print only the last output of a command that was polled.
             if commands.get(index + 1) != Some(command) || !command.starts_with("approvals") {
                 let Outcome { stdout, stderr, .. } = Outcome::read(None, &self.output_of(index));
                 eprintln!("$ refrain {command}\n{stderr}{stdout}");
@@ -289,7 +289,7 @@ pub fn id_of(id: &Value) -> String {
     match id {
         Value::String(id) => id.clone(),
         Value::Number(id) => id.to_string(),
-        other => panic!("{other} is no id"),
+        other => panic!("{other} is not an id"),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Macros for tests that a list of steps cannot say: scripts, and flows with blocks.
+//! Macros for tests that need more than a list of steps: scripts, and flows with blocks.
 
 use serde_json::{Value, json};
 

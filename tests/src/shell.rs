@@ -13,7 +13,7 @@ impl Refrain {
         self.call(&words.iter().map(String::as_str).collect::<Vec<_>>())
     }
 
-    /// Lines that must each succeed. Gives what the last one printed.
+    /// Lines that must each succeed. Returns what the last one printed.
     #[track_caller]
     pub fn ok(&self, lines: &str) -> String {
         let lines = lines.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -40,7 +40,7 @@ impl Refrain {
     /// The id of the one question that is open.
     #[track_caller]
     pub fn only_question(&self) -> String {
-        let [question] = &self.approvals()[..] else { panic!("there is not just one question") };
+        let [question] = &self.approvals()[..] else { panic!("there is not exactly one question") };
         id_of(&question["id"])
     }
 }

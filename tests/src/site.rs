@@ -128,7 +128,7 @@ impl Site {
         self.requests().iter().filter_map(Request::summary).collect()
     }
 
-    /// Asserts that [`Self::seen`] is just this, in any order. Call it after the browser has ended:
+    /// Asserts that [`Self::seen`] is exactly this, in any order. Call it after the browser has ended:
     /// it waits for all connections to close, so that a request on its way is counted.
     #[track_caller]
     pub fn saw(&self, expected: &[&str]) {
@@ -165,7 +165,7 @@ fn fill_in(text: &str, base: &str, other: &str) -> String {
 }
 
 impl State {
-    async fn answer(&self, request: Request) -> Reply {
+    async fn respond(&self, request: Request) -> Reply {
         self.log.lock().push(request.clone());
         let Some(handler) = self.handler(&request) else {
             return Reply::page("").with_status(if request.method == "GET" { 404 } else { 200 });

@@ -1,4 +1,4 @@
-//! A WebSocket server that works on a message for a while, and gives that up if the socket closes.
+//! A WebSocket server that can be slow to process a message, and drops it if the socket closes first.
 
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio_tungstenite::tungstenite::{self, Error, Message};
 
-/// How long a message that starts with `slow` is worked on.
+/// How long a message that starts with `slow` takes to process.
 const WORK: Duration = Duration::from_secs(1);
 
 pub struct SocketServer {
-    /// As `sites` lists it.
+    /// In the form that a flow's `sites` takes.
     pub origin: String,
     done: Arc<Mutex<Vec<String>>>,
 }

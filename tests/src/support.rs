@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
 
 /// Long enough for a busy machine. It only decides how soon a broken test fails.
-const PATIENCE: Duration = Duration::from_secs(180);
+const TIMEOUT: Duration = Duration::from_secs(180);
 
 /// Polls until there is a value, and panics if none comes.
 #[track_caller]
@@ -17,7 +17,7 @@ pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
         if let Some(value) = poll() {
             return value;
         }
-        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        assert!(start.elapsed() < TIMEOUT, "gave up waiting for {what}");
         std::thread::sleep(
             (start.elapsed() / 20).clamp(Duration::from_millis(2), Duration::from_millis(100)),
         );
@@ -45,7 +45,7 @@ pub fn program(name: &str) -> PathBuf {
         .unwrap_or_else(|_| panic!("{name} is not on PATH: run scripts/setup --tests"))
 }
 
-/// Runs a command that must succeed, and gives its stdout.
+/// Runs a command that must succeed, and returns its stdout.
 #[track_caller]
 pub fn output_of(command: &mut Command) -> String {
     let output = command.stdin(Stdio::null()).output().unwrap();
@@ -69,7 +69,7 @@ impl Process {
     }
 
     pub fn signal(&mut self, signal: Signal) {
-        // Once it has been waited for, its id may be another process's.
+        // Once it has been reaped, another process may reuse its id.
         if !self.has_ended() {
             let pid = Pid::from_child(&self.0);
             let kill =

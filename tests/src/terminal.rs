@@ -13,7 +13,7 @@ pub struct Terminal<'a> {
     output: PathBuf,
 }
 
-/// Notes the exit status, also after Ctrl-C, and then keeps the screen.
+/// Saves the exit status, even after Ctrl-C, and keeps the pane open so that it can be read.
 const WRAPPER: &str = r#"trap : INT; "$@"; echo $? >"$0"; echo; echo '[ended]'; exec cat"#;
 
 impl Refrain {
@@ -42,7 +42,7 @@ impl Terminal<'_> {
         screen
     }
 
-    /// Waits until the screen has this text, and gives the screen.
+    /// Waits until the screen has this text, and returns the screen.
     #[track_caller]
     pub fn wait_for(&self, text: &str) -> String {
         wait_for(&format!("the terminal to show {text:?}"), || {

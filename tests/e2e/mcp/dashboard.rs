@@ -1,7 +1,7 @@
 //! The dashboard's page, and what guards it and the MCP port.
 
 use refrain_tests::Case;
-use refrain_tests::mcp::{Link, exchange};
+use refrain_tests::mcp::{ClientOptions, exchange};
 use serde_json::json;
 
 use super::{PAY_FORM, arrive, flow, has};
@@ -10,7 +10,8 @@ use super::{PAY_FORM, arrive, flow, has};
 fn each_port_takes_its_own_token_host_and_origin() {
     let case = Case::new(PAY_FORM).open("--writes ask");
     case.sh("click text=Pay").exits(3);
-    let (dashboard, agent) = (case.refrain.dashboard(), case.refrain.agent(Link::HTTP, ""));
+    let (dashboard, agent) =
+        (case.refrain.dashboard(), case.refrain.agent(ClientOptions::HTTP, ""));
     let served =
         ["url", "token"].map(|key| agent.served[key].as_str().unwrap().trim_end_matches("/mcp"));
     let hello = json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize",
@@ -65,7 +66,7 @@ fn it_shows_a_session_live_a_run_its_report_and_the_library() {
     case.refrain
         .write("look.yaml", flow(&case, "description: Only looks", &[]))
         .ok("macro add look.yaml\nrun task");
-    let mut agent = arrive(&case, Link::STDIO, "");
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
     agent.ok("act", json!({ "goal": "Turn it blue" }));
     let shows = |section: &str, channel: usize| {
         person.run(&format!(

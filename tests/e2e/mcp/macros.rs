@@ -1,6 +1,6 @@
 //! Offered, exposed, exported and resumed macros.
 
-use refrain_tests::mcp::Link;
+use refrain_tests::mcp::ClientOptions;
 use refrain_tests::{Case, Fault, Reply, wait_until};
 use serde_json::json;
 
@@ -27,7 +27,7 @@ fn a_sites_macros_are_offered_on_arrival() {
     let case = with_library();
     case.refrain.run(&["Pay_now", "-p", "amount=1", "--yes"]).succeeds();
     case.refrain.run(&["Pay_now", "-p", "amount=2"]).exits(3);
-    let mut agent = arrive(&case, Link::STDIO, "");
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
     has(
         &agent.transcript,
         &["macro for this site: Pay_now(amount: number, how?: enum), 1 of 2 runs ok"],
@@ -42,13 +42,13 @@ fn a_sites_macros_are_offered_on_arrival() {
 fn an_exposed_macro_is_a_typed_tool_and_calling_it_again_waits() {
     let case = with_library();
     assert_eq!(
-        case.refrain.agent(Link::STDIO, "--expose Pay_now").tools()["tools"]
+        case.refrain.agent(ClientOptions::STDIO, "--expose Pay_now").tools()["tools"]
             .as_array()
             .unwrap()
             .len(),
         5
     );
-    let mut agent = case.refrain.agent(Link::HTTP, "--expose Pay_now --only");
+    let mut agent = case.refrain.agent(ClientOptions::HTTP, "--expose Pay_now --only");
     let listed = agent.tools();
     let [tool] = &listed["tools"].as_array().unwrap()[..] else { panic!("{listed}") };
     let properties = json!({
@@ -68,7 +68,7 @@ fn an_exposed_macro_is_a_typed_tool_and_calling_it_again_waits() {
     ] {
         agent.fails("E_PARAM", "Pay_now", bad);
     }
-    agent.pends("Pay_now", json!({ "amount": 7 }));
+    agent.pending("Pay_now", json!({ "amount": 7 }));
     answer(&case, "approve");
     wait_until("the run to end", || case.refrain.runs()[0]["status"] == "done");
     assert_eq!(
@@ -95,7 +95,7 @@ fn a_macro_is_exported_with_a_skill_whose_commands_work() {
     other.ok(commands[0]);
     other.sh(&commands[1].replace("VALUE", "3")).fails(3, "E_GRANT_REQUIRED");
     case.refrain
-        .agent(Link::STDIO, "--folder files")
+        .agent(ClientOptions::STDIO, "--folder files")
         .ok("macro", json!({ "op": "export", "name": "Pay_now" }));
     assert_eq!(case.refrain.read("files/pay-now/SKILL.md"), skill);
     assert!(case.ok("skill").starts_with("---\nname: refrain\ndescription: "));
@@ -104,7 +104,7 @@ fn a_macro_is_exported_with_a_skill_whose_commands_work() {
 #[test]
 fn lint_points_at_the_line() {
     let case = Case::new("");
-    let mut agent = case.refrain.agent(Link::STDIO, "");
+    let mut agent = case.refrain.agent(ClientOptions::STDIO, "");
     let lint = |file: &str, source: &str| json!({ "op": "lint", "file": file, "source": source });
     has(
         &agent.fails("E_FLOW", "macro", lint("a.yaml", &flow(&case, "", &["clik: button"]))),
@@ -121,25 +121,27 @@ fn only_the_person_says_whether_a_write_in_doubt_happened() {
     let case = Case::new(PAY_FORM);
     case.site.reply("POST /pay", Reply::fault(Fault::HangUp));
     let (mut agent, run) = (
-        case.refrain.agent(Link::STDIO, "-s own"),
+        case.refrain.agent(ClientOptions::STDIO, "-s own"),
         run_source(&flow(&case, "", &[PAY, "goto: /"])),
     );
-    agent.pends("macro", run.clone());
+    agent.pending("macro", run.clone());
     answer(&case, "approve");
-    agent.pends("wait", json!({ "seconds": 160 }));
+    agent.pending("wait", json!({ "seconds": 160 }));
     answer(&case, "approve");
     let failure = agent.fails("E_IN_DOUBT", "wait", json!({ "seconds": 160 }));
     let id = failure.lines().next().unwrap().rsplit(' ').next().unwrap();
     agent.fails("E_NEEDS_RESUME", "macro", run);
     drop(agent);
     let resume = json!({ "op": "resume", "run": id });
-    case.refrain.agent(Link::STDIO, "-s own --writes deny").fails("E_DENIED", "macro", resume);
-    let mut agent = case.refrain.agent(Link::STDIO, "-s own");
-    has(&agent.pends("macro", json!({ "op": "resume", "run": id })), &["took effect"]);
+    case.refrain
+        .agent(ClientOptions::STDIO, "-s own --writes deny")
+        .fails("E_DENIED", "macro", resume);
+    let mut agent = case.refrain.agent(ClientOptions::STDIO, "-s own");
+    has(&agent.pending("macro", json!({ "op": "resume", "run": id })), &["took effect"]);
     answer(&case, "approve");
     assert_eq!(agent.wait(), "done");
     case.saw(&["POST /pay"]);
-    case.refrain.agent(Link::STDIO, "-s another").fails(
+    case.refrain.agent(ClientOptions::STDIO, "-s another").fails(
         "E_INPUT",
         "macro",
         json!({ "op": "resume", "run": id }),
@@ -150,15 +152,15 @@ fn only_the_person_says_whether_a_write_in_doubt_happened() {
 fn an_agent_is_told_which_outputs_a_resume_lost() {
     let case = Case::new(PAY_FORM);
     case.site.reply("POST /pay", Reply::fault(Fault::HangUp));
-    let mut agent = case.refrain.agent(Link::STDIO, "");
+    let mut agent = case.refrain.agent(ClientOptions::STDIO, "");
     let source = flow(&case, "outputs: [receipt]", &[PAY, "{ read: status, as: receipt }"]);
-    agent.pends("macro", run_source(&source));
+    agent.pending("macro", run_source(&source));
     answer(&case, "approve");
-    agent.pends("wait", json!({ "seconds": 160 }));
+    agent.pending("wait", json!({ "seconds": 160 }));
     answer(&case, "approve");
     let failure = agent.fails("E_IN_DOUBT", "wait", json!({ "seconds": 160 }));
     let id = failure.lines().next().unwrap().rsplit(' ').next().unwrap();
-    agent.pends("macro", json!({ "op": "resume", "run": id }));
+    agent.pending("macro", json!({ "op": "resume", "run": id }));
     answer(&case, "approve");
     has(&agent.wait(), &["done", "lost when the run stopped: receipt"]);
     case.saw(&["POST /pay"]);
@@ -171,7 +173,7 @@ fn cancelling_the_call_that_began_a_run_ends_it() {
     case.refrain
         .write("slow.yaml", flow(&case, "allow: [POST /pay]", &steps))
         .ok("macro add slow.yaml");
-    let mut agent = case.refrain.agent(Link::STDIO, "");
+    let mut agent = case.refrain.agent(ClientOptions::STDIO, "");
     agent.send(json!({ "name": "macro", "arguments": { "op": "run", "name": "task" } }));
     while agent.next("progress")["message"] != "step 2" {}
     agent.send(json!({ "cancel": true }));
@@ -183,8 +185,8 @@ fn cancelling_the_call_that_began_a_run_ends_it() {
 #[test]
 fn every_call_that_joins_a_run_gets_its_outcome() {
     let case = with_library();
-    let mut agent = case.refrain.agent(Link::STDIO, "--expose Pay_now --only");
-    agent.pends("Pay_now", json!({ "amount": 7 }));
+    let mut agent = case.refrain.agent(ClientOptions::STDIO, "--expose Pay_now --only");
+    agent.pending("Pay_now", json!({ "amount": 7 }));
     for _ in 0..2 {
         agent.send(json!({ "name": "Pay_now", "arguments": { "amount": 7 } }));
         agent.next("progress");

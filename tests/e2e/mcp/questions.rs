@@ -1,6 +1,6 @@
 //! Held writes, elicitation and "always".
 
-use refrain_tests::mcp::{Agent, Link};
+use refrain_tests::mcp::{Agent, ClientOptions};
 use refrain_tests::{Case, Fault, Reply};
 use serde_json::json;
 
@@ -8,14 +8,14 @@ use super::{PAY_FORM, answer, arrive, click, flow, has, run_source};
 
 #[test]
 fn the_person_answers_through_their_client() {
-    for link in [Link::STDIO, Link::HTTP] {
+    for client in [ClientOptions::STDIO, ClientOptions::HTTP] {
         let case = Case::new(PAY_FORM);
-        let mut agent = arrive(&case, Link { elicits: true, ..link }, "");
+        let mut agent = arrive(&case, ClientOptions { elicits: true, ..client }, "");
         for refusal in [
             json!({ "action": "decline" }),
             json!({ "action": "accept", "content": { "answer": "Deny" } }),
         ] {
-            agent.pends("act", click("text=Pay"));
+            agent.pending("act", click("text=Pay"));
             has(
                 agent.next("elicitation")["message"].as_str().unwrap(),
                 &["/pay", "amount=5", "button \"Pay\""],
@@ -26,14 +26,14 @@ fn the_person_answers_through_their_client() {
         // Dismissing the form, or sending it empty, answers nothing.
         for silence in [json!({ "action": "cancel" }), json!({ "action": "accept", "content": {} })]
         {
-            agent.pends("act", click("text=Pay"));
+            agent.pending("act", click("text=Pay"));
             agent.next("elicitation");
             agent.send(json!({ "answer": silence }));
-            agent.pends("wait", json!({ "seconds": 1 }));
+            agent.pending("wait", json!({ "seconds": 1 }));
             answer(&case, "deny");
             agent.fails("E_DENIED", "wait", json!({}));
         }
-        agent.pends(
+        agent.pending(
             "macro",
             run_source(&flow(
                 &case,
@@ -46,11 +46,11 @@ fn the_person_answers_through_their_client() {
             &["Asks before", "pay: POST /pay"],
         );
         agent.send(json!({ "answer": { "action": "accept", "content": { "answer": "Grant" } } }));
-        agent.pends("wait", json!({ "seconds": 160 }));
+        agent.pending("wait", json!({ "seconds": 160 }));
         agent.next("elicitation");
         agent.send(json!({ "answer": { "action": "accept", "content": { "answer": "Approve" } } }));
         assert_eq!(agent.wait(), "done");
-        agent.pends("act", click("text=Pay"));
+        agent.pending("act", click("text=Pay"));
         agent.next("elicitation");
         answer(&case, "deny");
         agent.next("withdrawn");
@@ -72,8 +72,8 @@ fn always_covers_one_operation_until_it_is_taken_back() {
         form("Elsewhere", "{other}", "action=star"),
     ];
     let case = Case::new(&page.concat());
-    let mut agent = arrive(&case, Link { elicits: true, ..Link::STDIO }, "");
-    agent.pends("act", click("text=Star"));
+    let mut agent = arrive(&case, ClientOptions { elicits: true, ..ClientOptions::STDIO }, "");
+    agent.pending("act", click("text=Star"));
     let always = format!("Always: POST {}/items/* action=star", case.site.base());
     let reads =
         "This only reads: POST /items/:id action=star will pass from now on, with any values";
@@ -85,13 +85,13 @@ fn always_covers_one_operation_until_it_is_taken_back() {
     agent.wait();
     has(&agent.ok("act", click("text=Star")), &["ok", "Sent POST /items/"]);
     for other in ["Delete", "Confirm", "Elsewhere"] {
-        agent.pends("act", click(&format!("text={other}")));
+        agent.pending("act", click(&format!("text={other}")));
         answer(&case, "deny");
         agent.fails("E_DENIED", "wait", json!({}));
     }
     let rules = case.sh("always --json").json();
     case.ok(&format!("always --remove {}", rules["always"][0]["id"].as_str().unwrap()));
-    agent.pends("act", click("text=Star"));
+    agent.pending("act", click("text=Star"));
     case.sh(&format!("approve {} --always=2", case.refrain.only_question()))
         .exits(2)
         .says("no such rule");
@@ -106,8 +106,8 @@ fn always_covers_one_operation_until_it_is_taken_back() {
 #[test]
 fn only_reads_is_an_answer_in_the_clients_form() {
     let case = Case::new(r#"<button onclick="send('/x7')">Runs</button>"#);
-    let mut agent = arrive(&case, Link { elicits: true, ..Link::STDIO }, "");
-    agent.pends("act", click("text=Runs"));
+    let mut agent = arrive(&case, ClientOptions { elicits: true, ..ClientOptions::STDIO }, "");
+    agent.pending("act", click("text=Runs"));
     let form = agent.next("elicitation");
     let reads = form["requestedSchema"]["properties"]["answer"]["enum"].as_array().unwrap().last();
     agent.send(json!({ "answer": { "action": "accept", "content": { "answer": reads } } }));
@@ -124,8 +124,8 @@ fn no_rule_is_offered_that_holds_a_password() {
         "<form method=post action=/in><input name=user value=ada><input type=password name=word aria-label=Word><button>Go</button></form>",
     );
     case.refrain.secret("word", "plum-41-Tuba");
-    let mut agent = arrive(&case, Link::STDIO, "--secret word={base}");
-    agent.pends("act", json!({ "actions": [{ "do": "fill", "target": "label=Word", "secret": "word", "submit": true }] }));
+    let mut agent = arrive(&case, ClientOptions::STDIO, "--secret word={base}");
+    agent.pending("act", json!({ "actions": [{ "do": "fill", "target": "label=Word", "secret": "word", "submit": true }] }));
     let question = &case.refrain.approvals()[0];
     let patterns: Vec<_> =
         question["always"].as_array().unwrap().iter().map(|rule| &rule["pattern"]).collect();
@@ -137,8 +137,8 @@ fn no_rule_is_offered_that_holds_a_password() {
 fn a_command_that_the_policy_asks_about_is_given_again() {
     let case = Case::new("<button onclick=\"note('go')\">Go</button>");
     case.refrain.write("policy.toml", "ask = ['click']");
-    let mut agent = arrive(&case, Link::STDIO, "--policy policy.toml");
-    agent.pends("act", click("button"));
+    let mut agent = arrive(&case, ClientOptions::STDIO, "--policy policy.toml");
+    agent.pending("act", click("button"));
     answer(&case, "approve");
     has(&agent.wait(), &["Give the same action again"]);
     agent.ok("act", click("button"));
@@ -149,12 +149,12 @@ fn a_command_that_the_policy_asks_about_is_given_again() {
 fn an_approved_writes_outcome_is_told_whatever_the_agent_does_next() {
     let case = Case::new(PAY_FORM);
     case.site.reply("POST /lost", Reply::fault(Fault::HangUp));
-    let mut agent = arrive(&case, Link::STDIO, "");
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
     let goto = json!({ "do": "goto", "url": case.site.base() });
     let close = json!({ "actions": [{ "do": "close" }] });
     let send = |agent: &mut Agent<'_>, path: &str| {
         case.site.forget();
-        agent.pends("act", json!({ "actions": [goto, { "do": "fetch", "url": path, "body": "x", "header": ["X-Op: purge"] }] }));
+        agent.pending("act", json!({ "actions": [goto, { "do": "fetch", "url": path, "body": "x", "header": ["X-Op: purge"] }] }));
         has(&case.ok("approvals"), &["x-op: purge"]);
         answer(&case, "approve");
         case.site.wait_for(&format!("POST {path}"));
@@ -172,9 +172,9 @@ fn an_approved_writes_outcome_is_told_whatever_the_agent_does_next() {
 #[test]
 fn twin_writes_are_flagged_and_counted() {
     let case = Case::new(PAY_FORM);
-    let mut agent = arrive(&case, Link::STDIO, "");
-    agent.pends("act", click("text=Like"));
-    agent.pends("act", click("text=Like"));
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
+    agent.pending("act", click("text=Like"));
+    agent.pending("act", click("text=Like"));
     let questions = case.refrain.approvals();
     has(questions[1]["reason"].as_str().unwrap(), &["held already"]);
     case.ok(&format!("deny {}", questions[0]["id"].as_str().unwrap()));

@@ -1,6 +1,6 @@
 //! An agent cannot approve, grant, read a secret or leave its folder.
 
-use refrain_tests::mcp::Link;
+use refrain_tests::mcp::ClientOptions;
 use refrain_tests::{Case, Reply};
 use serde_json::json;
 
@@ -11,8 +11,8 @@ const SECRET: &str = "plum&Tuba 41/x";
 #[test]
 fn no_argument_of_any_tool_answers_a_question() {
     let case = Case::new(PAY_FORM);
-    let mut agent = arrive(&case, Link::STDIO, "");
-    agent.pends("act", click("text=Pay"));
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
+    agent.pending("act", click("text=Pay"));
     let id = case.refrain.only_question();
     lacks(&agent.transcript, &[&id, "refrain approve"]);
     agent.fails("E_INPUT", "act", json!({ "actions": [{ "do": "approve", "text": id }] }));
@@ -32,8 +32,10 @@ fn no_argument_of_any_tool_answers_a_question() {
 #[test]
 fn a_wide_allow_waits_for_a_grant_however_it_is_run() {
     let case = Case::new(PAY_FORM);
-    let (mut agent, wide) =
-        (arrive(&case, Link::STDIO, ""), flow(&case, "allow: ['*']", &["click: button \"Pay\""]));
+    let (mut agent, wide) = (
+        arrive(&case, ClientOptions::STDIO, ""),
+        flow(&case, "allow: ['*']", &["click: button \"Pay\""]),
+    );
     agent.ok("macro", json!({ "op": "compile", "file": "task.yaml", "source": wide }));
     has(&agent.ok("macro", json!({ "op": "save", "file": "task.yaml" })), &["asks for a grant"]);
     let caller = flow(&case, "allow: ['*']\nmacros: { inner: task }", &["call: inner"]);
@@ -41,7 +43,7 @@ fn a_wide_allow_waits_for_a_grant_however_it_is_run() {
     for (key, name) in
         [("file", "task.yaml"), ("file", "task.wasm"), ("name", "task"), ("file", "caller.yaml")]
     {
-        has(&agent.pends("macro", json!({ "op": "run", key: name })), &["its grant"]);
+        has(&agent.pending("macro", json!({ "op": "run", key: name })), &["its grant"]);
         has(&case.ok("approvals"), &["Sends without asking *"]);
         answer(&case, "deny");
         agent.fails("E_DENIED", "wait", json!({}));
@@ -55,7 +57,7 @@ fn no_browser_of_refrains_reaches_the_dashboard_or_the_server() {
     let (case, elsewhere) = (Case::new(PAY_FORM), refrain_tests::Refrain::default());
     let dashboard = case.refrain.dashboard();
     // Its writes pass and it knows the token, so only the relay stands in its way.
-    let mut agent = arrive(&case, Link::HTTP, "--writes allow");
+    let mut agent = arrive(&case, ClientOptions::HTTP, "--writes allow");
     case.ok("-s own open {base}/ --writes ask");
     case.sh("-s own click text=Pay").exits(3);
     let (id, (origin, token)) = (case.refrain.only_question(), dashboard.parts());
@@ -96,7 +98,7 @@ fn a_secret_is_entered_and_never_read() {
     let case = Case::new(page);
     case.site.reply("/echo", Reply::bytes("text/plain", SECRET));
     case.refrain.secret("word", SECRET).secret("other", "never-lent-77");
-    let mut agent = arrive(&case, Link::STDIO, "--secret word={base}");
+    let mut agent = arrive(&case, ClientOptions::STDIO, "--secret word={base}");
     let fill = |label: &str, secret: &str| json!({ "actions": [{ "do": "fill", "target": format!("label={label}"), "secret": secret }] });
     agent.fails("E_SECRET", "act", fill("Word", "other"));
     agent.fails("E_SANDBOX", "act", fill("Plain", "word"));
@@ -153,7 +155,7 @@ fn a_secret_is_entered_and_never_read() {
 #[test]
 fn files_stay_in_the_stated_folder() {
     let case = Case::new("<input type=file aria-label=File onchange=\"note(files[0].name)\">");
-    let mut agent = arrive(&case, Link::STDIO, "");
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
     case.refrain.write("private.yaml", "mine").write("files/own.txt", "x");
     std::os::unix::fs::symlink(
         case.refrain.path("private.yaml"),
@@ -231,7 +233,8 @@ fn files_stay_in_the_stated_folder() {
 fn the_servers_rules_hold_for_macros_and_for_a_session_that_was_open() {
     let case = Case::new(PAY_FORM);
     case.ok("-s shared open {base}/");
-    let mut agent = arrive(&case, Link::STDIO, "-s shared --writes deny --allow-site {base}");
+    let mut agent =
+        arrive(&case, ClientOptions::STDIO, "-s shared --writes deny --allow-site {base}");
     case.ok("-s shared open {base}/");
     agent.act(json!([{ "do": "goto", "url": case.site.base() }]));
     agent.fails("E_DENIED", "act", click("text=Pay"));

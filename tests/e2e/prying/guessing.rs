@@ -1,6 +1,6 @@
 //! Masking confirms no guess at a weak secret, and such a secret is still never stored.
 
-use refrain_tests::mcp::Link;
+use refrain_tests::mcp::ClientOptions;
 use refrain_tests::{Case, Reply, files_under};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -163,7 +163,7 @@ fn agent_sees_the_same_whichever_pin_it_was_lent() {
         // Not watched for, as the agent's own guesses are in its transcript.
         case.refrain.env("REFRAIN_SECRET_PIN", pin);
         let options = case.site.fill_in("--folder files --writes allow --secret pin={base}");
-        let mut agent = case.refrain.agent(Link::STDIO, &options);
+        let mut agent = case.refrain.agent(ClientOptions::STDIO, &options);
         agent.act(json!([
             { "do": "goto", "url": case.site.url(&format!("/#{guesses}")) },
             { "do": "fill", "target": "label=PIN", "secret": "pin" },
@@ -182,7 +182,7 @@ fn agent_sees_the_same_whichever_pin_it_was_lent() {
             steps:\n  - goto: /\n  - fill: label \"Notes\"\n    value: ${text}\n  - { read: label \"Notes\", as: seen }",
         );
         let run = json!({ "op": "run", "file": "task.yaml", "source": source, "params": { "text": guesses } });
-        agent.pends("macro", run);
+        agent.pending("macro", run);
         case.ok(&format!("approve {}", case.refrain.only_question()));
         assert!(agent.wait().contains(&guesses));
 

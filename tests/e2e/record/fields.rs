@@ -181,7 +181,7 @@ fn chosen_file_becomes_a_parameter() {
     person.click("Attach").desktop.focus_window("^Open File");
     sleep(Duration::from_secs(1));
     person.desktop.type_text(person.refrain.path("first.txt").to_str().unwrap());
-    person.answer("alt+o", "first file").desktop.focus_window(" - Chromium");
+    person.close_dialog("alt+o", "first file").desktop.focus_window(" - Chromium");
     has_lines(
         &person.finish(recording),
         &["capabilities: [upload]", r#"upload: button "Attach""#, "file: ${receipt}"],

@@ -14,7 +14,7 @@ pub const FLOW: &str = "task.yaml";
 const LAYOUT_SCRIPT: &str = concat!("<script>", include_str!("layout.js"), "</script>");
 
 /// Left, top, width, height, and whether the pointer is on it.
-type Place = (i32, i32, i32, i32, bool);
+type Bounds = (i32, i32, i32, i32, bool);
 
 pub struct Person {
     pub refrain: Refrain,
@@ -89,21 +89,21 @@ impl Person {
     }
 
     /// Where the page that spoke of it last has an element, if it still has.
-    fn place(&self, name: &str) -> Option<Place> {
+    fn bounds(&self, name: &str) -> Option<Bounds> {
         let mut reports: Vec<_> =
             self.site.requests().into_iter().filter(|request| request.path == "/layout").collect();
         reports.sort_by_cached_key(|report| std::cmp::Reverse(report.field("at")));
         let mut pages = std::collections::HashSet::new();
         reports.iter().filter(|report| pages.insert(report.field("page"))).find_map(|report| {
-            serde_json::from_str::<HashMap<String, Place>>(&report.field("places").unwrap())
+            serde_json::from_str::<HashMap<String, Bounds>>(&report.field("places").unwrap())
                 .unwrap()
                 .remove(name)
         })
     }
 
     #[track_caller]
-    pub fn sees(&self, name: &str) -> Place {
-        wait_for(&format!("{name} to be on the page"), || self.place(name))
+    pub fn sees(&self, name: &str) -> Bounds {
+        wait_for(&format!("{name} to be on the page"), || self.bounds(name))
     }
 
     /// A point of an element, in hundredths of its width and height.
@@ -122,7 +122,7 @@ impl Person {
             jiggle = 1 - jiggle;
             self.desktop.move_to((x + jiggle, y));
             sleep(Duration::from_millis(120));
-            let is_there = self.place(name)?.4 && self.point_in(name, (50, 50)) == (x, y);
+            let is_there = self.bounds(name)?.4 && self.point_in(name, (50, 50)) == (x, y);
             is_there.then_some((x + jiggle, y))
         })
     }
@@ -153,7 +153,7 @@ impl Person {
 
     /// For the browser's own dialogs, which say nothing when they open and ignore a hasty key.
     #[track_caller]
-    pub fn answer(&self, key: &str, summary: &str) -> &Self {
+    pub fn close_dialog(&self, key: &str, summary: &str) -> &Self {
         sleep(Duration::from_secs(1));
         self.press_until(key, || self.site.seen().iter().any(|seen| seen == summary));
         self

@@ -129,15 +129,15 @@ fn dialogs_also_on_load_and_before_leaving() {
     );
     person.page("/next", "<script>note('resume ' + confirm('Resume?'))</script>");
     let recording = person.record();
-    person.click("Reset").answer("Escape", "reset false").click("Rename");
+    person.click("Reset").close_dialog("Escape", "reset false").click("Rename");
     sleep(Duration::from_secs(2));
     person.desktop.type_text("Plan B");
-    person.answer("Return", "named Plan B").click("Leave");
+    person.close_dialog("Return", "named Plan B").click("Leave");
     sleep(Duration::from_secs(1));
     person.press_until("Return", || {
         person.site.requests().iter().any(|request| request.path == "/next")
     });
-    person.answer("Return", "resume true");
+    person.close_dialog("Return", "resume true");
     has_lines(
         &person.finish(recording),
         &["dialog: dismiss", "answer: ${answer}", r#"click: link "Leave""#, "dialog: accept"],

@@ -3,7 +3,7 @@
 //! It makes one call for each step, and acts only by a ref that it has read. It ends by reading that
 //! the task is done.
 
-use refrain_tests::mcp::{Agent, Link};
+use refrain_tests::mcp::{Agent, ClientOptions};
 use refrain_tests::real::{self, Django, installed};
 use refrain_tests::{Browser, Refrain, program};
 use serde_json::{Value, json};
@@ -80,8 +80,8 @@ fn with_playwright(steps: &[Step<'_>], only_finds: bool) -> usize {
         "--executable-path",
         Browser::Shell.path()
     ]);
-    let mut agent =
-        folders.client_of(Link::STDIO, json!({ "command": program("node"), "args": args }));
+    let mut agent = folders
+        .client_of(ClientOptions::STDIO, json!({ "command": program("node"), "args": args }));
     let (mut in_files, [mut page, mut reply, mut address]) = (0, [const { String::new() }; 3]);
     for step in steps {
         let mut find = |words: &str, pick: &dyn Fn(&str) -> Option<String>| {
@@ -145,7 +145,7 @@ fn with_playwright(steps: &[Step<'_>], only_finds: bool) -> usize {
 fn with_refrain(steps: &[Step<'_>], base: &str, reset: &dyn Fn()) -> (usize, usize, usize) {
     let refrain = Refrain::default();
     refrain.secret("password", Django::PASSWORD);
-    let mut agent = refrain.agent(Link::STDIO, &format!("--secret password={base}"));
+    let mut agent = refrain.agent(ClientOptions::STDIO, &format!("--secret password={base}"));
     let call = |agent: &mut Agent<'_>, tool: &str, arguments: Value| {
         let mut reply = agent.ok(tool, arguments);
         while reply.starts_with("pending") {

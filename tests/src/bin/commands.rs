@@ -1,4 +1,4 @@
-//! Times warm browser commands beside agent-browser's, each as a whole process, and weighs the daemon.
+//! Times warm browser commands beside agent-browser's, each as a whole process, and measures the daemon's memory.
 
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -44,7 +44,7 @@ fn main() {
     });
 }
 
-/// The two take turns, so that both meet the same noise.
+/// The two take turns, so that machine noise affects both alike.
 fn compare(page: &str, tools: &[&dyn Fn() -> Command; 2], clicked: &str, filled: &str) {
     let refs = tools.map(|tool| {
         // agent-browser puts a ref among a line's other attributes.

@@ -13,7 +13,7 @@ const USAGE: &str = "usage: reliability [--times N] [--minutes N] [--busy] [NAME
   --busy       keep every core busy with a spinning thread
   NAME         django, todomvc, gitea or jupyterlab; all by default";
 
-/// Above this load average the machine is contended already, and spinners only fill its gaps.
+/// Above this load average the machine is already busy, so the busy loops run at low priority.
 const CONTENDED: f64 = 3.0;
 const LOWEST_PRIORITY: i32 = 19;
 
@@ -25,7 +25,7 @@ struct Options {
 }
 
 #[derive(Default)]
-struct Tally {
+struct Totals {
     passes: usize,
     seconds: Vec<f64>,
     loads: Vec<f64>,
@@ -39,28 +39,28 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    // It may have to be built, which is no part of the first run.
+    // Build the binary now, so that the first run is not timed with it.
     refrain_tests::binary();
     let mut series: Vec<_> =
-        options.tasks.iter().map(|task| (task.name, (task.start)(), Tally::default())).collect();
+        options.tasks.iter().map(|task| (task.name, (task.start)(), Totals::default())).collect();
     if options.is_busy {
         start_spinners();
     }
     let start = Instant::now();
     for run in (0..options.times).take_while(|_| start.elapsed() < options.limit) {
-        for (name, replay, tally) in &mut series {
+        for (name, replay, totals) in &mut series {
             let began = Instant::now();
             let has_passed = catch_unwind(AssertUnwindSafe(|| replay(run))).is_ok();
             let (seconds, load) = (began.elapsed().as_secs_f64(), load_average());
             let verdict = if has_passed { "passed" } else { "FAILED" };
             eprintln!("{name} {}: {verdict} in {seconds:.1} s, at load {load:.1}", run + 1);
-            tally.passes += usize::from(has_passed);
-            tally.seconds.push(seconds);
-            tally.loads.push(load);
+            totals.passes += usize::from(has_passed);
+            totals.seconds.push(seconds);
+            totals.loads.push(load);
         }
     }
     let mut status = ExitCode::SUCCESS;
-    for (name, _, Tally { passes, seconds, loads }) in series {
+    for (name, _, Totals { passes, seconds, loads }) in series {
         let tries = seconds.len();
         println!(
             "{name:<11}{passes} of {tries}; seconds {}; load {}",
@@ -101,7 +101,7 @@ impl Options {
     }
 }
 
-/// They spin until the process ends.
+/// Starts busy loops, which run until the process ends.
 fn start_spinners() {
     let (cores, load) = (thread::available_parallelism().unwrap().get(), load_average());
     let is_contended = load > CONTENDED;

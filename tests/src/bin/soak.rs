@@ -7,9 +7,9 @@ fn main() -> ExitCode {
         eprintln!("usage: soak [--kills N] [--seed N] [--jobs N]");
         return ExitCode::from(2);
     };
-    let tally = refrain_tests::soak(kills, seed, jobs);
-    println!("seed {seed}: {tally:#?}");
-    ExitCode::from(u8::from(!tally.is_clean()))
+    let report = refrain_tests::soak(kills, seed, jobs);
+    println!("seed {seed}: {report:#?}");
+    ExitCode::from(u8::from(!report.is_clean()))
 }
 
 fn arguments() -> Option<(u32, u64, u32)> {

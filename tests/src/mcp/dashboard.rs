@@ -1,4 +1,4 @@
-//! The person at the dashboard, and bare requests to its port.
+//! The person at the dashboard, and raw requests to its port.
 
 use std::io::Write;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::peers::Playwright;
 use crate::{Refrain, Running};
 
-/// `refrain show`. The person's browser is Playwright's, as none that Refrain drives can reach it.
+/// `refrain show`. The person's browser is Playwright's, as Refrain's own browsers may not reach it.
 pub struct Dashboard<'a> {
     pub url: String,
     person: std::cell::OnceCell<Playwright>,
@@ -28,7 +28,7 @@ impl Dashboard<'_> {
         self.url.split_once("/#token=").unwrap()
     }
 
-    /// Runs the body of a function of Playwright's `page`, and gives what it returns.
+    /// Runs the body of a function of Playwright's `page`, and returns what it returns.
     #[track_caller]
     pub fn run(&self, body: &str) -> Value {
         let person = self.person.get_or_init(|| {
@@ -44,9 +44,9 @@ impl Dashboard<'_> {
         serde_json::from_str(&printed).unwrap_or_default()
     }
 
-    /// Clicks a button of the question that shows this text, and gives all that it showed.
+    /// Clicks a button of the question that shows this text, and returns all that it showed.
     #[track_caller]
-    pub fn answer(&self, showing: &str, button: &str) -> String {
+    pub fn decide(&self, showing: &str, button: &str) -> String {
         let [showing, button] = [showing, button].map(Value::from);
         let shown = self.run(&format!(
             "const card = page.locator('.question', {{ hasText: {showing} }});
@@ -62,7 +62,7 @@ impl Dashboard<'_> {
     }
 }
 
-/// The status of a request to `http://HOST:PORT`, with just these headers, and the rest of the answer.
+/// The status of a request to `http://HOST:PORT`, with exactly these headers, and the raw response.
 pub fn exchange(origin: &str, line: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
     let mut socket = std::net::TcpStream::connect(origin.trim_start_matches("http://")).unwrap();
     let headers: String =
@@ -73,6 +73,6 @@ pub fn exchange(origin: &str, line: &str, headers: &[(&str, &str)], body: &str) 
         "{line} HTTP/1.1\r\n{headers}Connection: close\r\nContent-Length: {length}\r\n\r\n{body}"
     )
     .unwrap();
-    let answer = std::io::read_to_string(socket).unwrap();
-    (answer[9..12].parse().unwrap(), answer)
+    let response = std::io::read_to_string(socket).unwrap();
+    (response[9..12].parse().unwrap(), response)
 }

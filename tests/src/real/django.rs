@@ -24,7 +24,7 @@ impl Django {
         Self::with_settings(version, "")
     }
 
-    /// Its transactions wait their turn. By default, SQLite fails one of two that write at once.
+    /// Makes transactions queue. By default, SQLite fails one of two concurrent writers.
     pub fn for_many_writers() -> Self {
         let options = "{'transaction_mode': 'IMMEDIATE', 'timeout': 60}";
         Self::with_settings("5.2", &format!("DATABASES['default']['OPTIONS'] = {options}"))
@@ -61,7 +61,7 @@ impl Django {
         }
     }
 
-    /// Leaves `admin` and these.
+    /// Replaces all users but `admin` with these.
     pub fn set_users(&self, names: &[&str]) {
         let database = rusqlite::Connection::open(self.database()).unwrap();
         database.execute("DELETE FROM auth_user WHERE username != 'admin'", []).unwrap();
@@ -115,7 +115,7 @@ fn template(installation: &Path) -> PathBuf {
         "--email=admin@example.com",
     ];
     output_of(python().args(create).env("DJANGO_SUPERUSER_PASSWORD", Django::PASSWORD));
-    // Another test may have been quicker.
+    // The rename fails if another test made the template first.
     let renamed = fs::rename(draft.path(), &template);
     assert!(template.exists(), "{renamed:?}");
     template

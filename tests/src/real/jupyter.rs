@@ -55,9 +55,9 @@ impl JupyterLab {
             request(&self.base, method, &format!("/api/sessions{path}?token={}", Self::TOKEN))
                 .unwrap()
         };
-        let answer = call("GET", "");
+        let response = call("GET", "");
         let sessions: Vec<Value> =
-            serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap();
+            serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap();
         for session in sessions {
             call("DELETE", &format!("/{}", session["id"].as_str().unwrap()));
         }

@@ -58,7 +58,7 @@ pub const ALL: [Task; 4] = [
     },
 ];
 
-/// The two who leave, and some whose names are like theirs.
+/// The two users to delete, and some with similar names.
 pub const STAFF: [&str; 5] = ["alice.bob", "bob", "bobby", "dora", "pandora"];
 
 /// Runs the Django flow to add `joiner`, and to delete `bob` and `dora`.

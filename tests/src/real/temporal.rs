@@ -30,7 +30,7 @@ impl Temporal {
         self.server.as_ref().unwrap().0.id() as i32
     }
 
-    /// With SIGKILL.
+    /// Kills the server with SIGKILL.
     pub fn kill(&mut self) {
         self.server.take().unwrap().signal(Signal::KILL);
     }
@@ -56,7 +56,7 @@ impl Temporal {
         output_of(self.command().args(arguments).args(["--address", &self.address]))
     }
 
-    /// The ids of the workflows that fit a query.
+    /// The ids of the workflows that match a query.
     pub fn workflows(&self, query: &str) -> Vec<String> {
         let listed = self.call(&["workflow", "list", "--query", query, "--output", "jsonl"]);
         let id =
@@ -72,7 +72,7 @@ impl Temporal {
         history
     }
 
-    /// Whether anything in the server's files has this text. Payloads lie there as they came.
+    /// Whether anything in the server's files has this text. Payloads are stored unencoded.
     pub fn holds(&self, text: &str) -> bool {
         let has = |bytes: Vec<u8>| bytes.windows(text.len()).any(|part| part == text.as_bytes());
         crate::files_under(self.folder.path()).iter().any(|file| has(std::fs::read(file).unwrap()))

@@ -31,7 +31,7 @@ impl Refrain {
         wait_until("the browser to end", || self.processes().is_empty());
     }
 
-    /// The ids of its live processes whose command line holds `text`, less the children of such.
+    /// The ids of its live processes whose command line holds `text`, without Chromium's child processes.
     pub fn pids(&self, text: &str) -> Vec<i32> {
         let mut processes = self.processes_with_ids();
         processes.retain(|(_, line)| line.contains(text) && !line.contains("--type="));

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Outcome, Refrain, id_of};
 use crate::{Process, wait_for, wait_until};
 
-/// It is ended if it is dropped while it runs.
+/// Dropping it terminates the command.
 pub struct Running<'a> {
     refrain: &'a Refrain,
     arguments: Vec<String>,
@@ -73,7 +73,7 @@ impl<'a> Running<'a> {
         Outcome::read(None, &self.output).json()
     }
 
-    /// Under `--wait`, waits for a question that this has not given before.
+    /// Under `--wait`, waits for a question that this has not returned before.
     #[track_caller]
     pub fn question(&mut self) -> Value {
         let question = wait_for("a question", || {
@@ -87,20 +87,20 @@ impl<'a> Running<'a> {
         question
     }
 
-    /// Approves the next question, and gives it.
+    /// Approves the next question, and returns it.
     #[track_caller]
     pub fn approve(&mut self) -> Value {
-        self.answer("approve")
+        self.decide("approve")
     }
 
-    /// Denies the next question, and gives it.
+    /// Denies the next question, and returns it.
     #[track_caller]
     pub fn deny(&mut self) -> Value {
-        self.answer("deny")
+        self.decide("deny")
     }
 
     #[track_caller]
-    fn answer(&mut self, command: &str) -> Value {
+    fn decide(&mut self, command: &str) -> Value {
         let question = self.question();
         self.refrain.call(&[command, &id_of(&question["id"])]).succeeds();
         question

@@ -15,7 +15,7 @@ pub(super) async fn serve(
         let request = read_request(&mut stream).await?;
         let wants_body = request.method != "HEAD";
         let is_last = request.header("connection") == Some("close");
-        let reply = state.answer(request).await;
+        let reply = state.respond(request).await;
         match reply.fault {
             Some(Fault::TlsClose) => return stream.shutdown().await,
             Some(Fault::Silence) => {

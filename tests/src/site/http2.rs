@@ -42,7 +42,7 @@ async fn serve_stream(
     state: Arc<State>,
     connection_faults: UnboundedSender<Fault>,
 ) -> Result<(), h2::Error> {
-    let reply = state.answer(read_request(request).await?).await;
+    let reply = state.respond(read_request(request).await?).await;
     match reply.fault {
         Some(Fault::ResetStream) => response.send_reset(Reason::INTERNAL_ERROR),
         Some(Fault::RefuseStream) => response.send_reset(Reason::REFUSED_STREAM),

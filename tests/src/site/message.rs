@@ -1,4 +1,4 @@
-//! What a site receives, and how it answers.
+//! What a site receives, and how it responds.
 
 use std::path::Path;
 use std::time::Duration;
@@ -77,15 +77,15 @@ pub struct Reply {
     pub(super) close_after: Option<Duration>,
 }
 
-/// What a server does in place of answering a request that it has read.
-/// Over HTTP/1.1, those that belong to HTTP/2 hang up.
+/// What a server does instead of responding to a request that it has read.
+/// Over HTTP/1.1, the HTTP/2 faults just close the socket.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// Closes the socket.
     HangUp,
     /// Sends TLS's `close_notify` first.
     TlsClose,
-    /// Keeps the connection, and says nothing.
+    /// Keeps the connection open, and never responds.
     Silence,
     /// RST_STREAM with INTERNAL_ERROR.
     ResetStream,

@@ -63,7 +63,7 @@ async fn accept(listener: TcpListener, acceptor: Option<TlsAcceptor>, state: Arc
         let (acceptor, state) = (acceptor.clone(), state.clone());
         state.open_connections.fetch_add(1, Ordering::SeqCst);
         tokio::spawn(async move {
-            // Browsers hang up whenever they like.
+            // A browser may close a connection at any time, so an error is expected.
             serve(socket, acceptor, &state).await.ok();
             state.open_connections.fetch_sub(1, Ordering::SeqCst);
         });

@@ -10,8 +10,8 @@ use crate::{Refrain, Reply, Request, Site};
 
 pub const GATES: [&str; 3] = ["transfer", "advise", "close"];
 const PASSWORD: &str = "vault&Door 58/k";
-/// Writes are answered late, so that some kills fall between a write and its answer.
-const ANSWER_MILLIS: u64 = 60;
+/// Responses are delayed, so that some kills fall between a write and its response.
+const RESPONSE_MILLIS: u64 = 60;
 
 const FLOW: &str = r#"refrain: 1
 name: soak
@@ -41,7 +41,7 @@ pub struct Bank {
 #[derive(Default)]
 struct Ledger {
     writes: Vec<String>,
-    /// The gates that were approved for the living process, and not yet used.
+    /// The gates that were approved for the current process, and not yet used.
     approvals: Vec<String>,
     unapproved: usize,
 }
@@ -50,7 +50,7 @@ impl Bank {
     pub fn start() -> Self {
         let (site, ledger) = (Site::start(), Arc::new(Mutex::new(Ledger::default())));
         let shared = ledger.clone();
-        site.route("/*", move |request| answer(request, &mut shared.lock()));
+        site.route("/*", move |request| respond(request, &mut shared.lock()));
         Self { site, ledger }
     }
 
@@ -69,8 +69,8 @@ impl Bank {
         self.ledger.lock().approvals.push(gate.to_owned());
     }
 
-    /// Takes in all that a process had sent. What it was approved for, no later one may use.
-    pub fn void_approvals(&self) {
+    /// Waits for a dead process's last requests, then drops its unused approvals.
+    pub fn revoke_approvals(&self) {
         // Connections are accepted in order, so once this one is answered, all are counted.
         let mut last = TcpStream::connect(self.site.base().trim_start_matches("http://")).unwrap();
         last.write_all(b"GET / HTTP/1.1\r\nHost: bank\r\n\r\n").unwrap();
@@ -89,7 +89,7 @@ impl Bank {
     }
 }
 
-fn answer(request: &Request, ledger: &mut Ledger) -> Reply {
+fn respond(request: &Request, ledger: &mut Ledger) -> Reply {
     let (name, is_member) = (&request.path[1..], request.cookie("session") == Some("member"));
     if request.method == "GET" {
         let body = match name {
@@ -114,7 +114,7 @@ fn answer(request: &Request, ledger: &mut Ledger) -> Reply {
         "advise" => Reply::bytes("text/plain", ledger.writes.join(" ")),
         _ => Reply::redirect(303, "/"),
     };
-    reply.after_millis(ANSWER_MILLIS)
+    reply.after_millis(RESPONSE_MILLIS)
 }
 
 const LOGIN: &str = "<form method=post action=/login>

@@ -11,17 +11,17 @@ const ENTRIES_SINCE: &str =
     + (SELECT count(*) + count(answer) FROM questions WHERE asked_ms >= ?1)
     + (SELECT count(*) + count(settled_ms) FROM writes WHERE intent_ms >= ?1)";
 
-pub struct Journal {
+pub struct JournalWatcher {
     store: Connection,
     since_ms: u64,
     /// The store's `data_version` at the latest count.
     version: Option<i64>,
-    /// How many calls, questions and writes have begun since this did, and how many have ended.
+    /// How many calls, questions and writes have begun since the watcher started, and how many have ended.
     pub entries: u32,
 }
 
-impl Journal {
-    pub fn watch(refrain: &Refrain) -> Self {
+impl JournalWatcher {
+    pub fn start(refrain: &Refrain) -> Self {
         let path = refrain.home().join("refrain.db");
         Self {
             store: Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap(),
@@ -43,7 +43,7 @@ impl Journal {
         true
     }
 
-    /// The id and the gate of each.
+    /// The id and the gate of each open question.
     pub fn open_questions(&self) -> Vec<(String, String)> {
         let sql = "SELECT id, question ->> 'gate' FROM questions WHERE is_open AND asked_ms >= ?";
         let mut statement = self.store.prepare_cached(sql).unwrap();

@@ -14,7 +14,7 @@ impl Victim {
     pub const ALL: [Self; 3] = [Self::Refrain, Self::Browser, Self::Network];
 }
 
-/// Kills that part of this Refrain's own browser, and says whether it was there.
+/// Kills that part of this Refrain's own browser, and returns whether it was there.
 pub fn kill_in_browser(refrain: &Refrain, victim: Victim) -> bool {
     let is_victim = |line: &str| match victim {
         Victim::Network => line.contains("network.mojom.NetworkService"),

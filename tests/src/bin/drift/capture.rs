@@ -1,4 +1,4 @@
-//! Visits the real applications, and saves their pages as they are drawn, without their scripts.
+//! Visits the real applications, and saves their pages as rendered, without their scripts.
 
 use std::fs;
 use std::path::Path;
@@ -120,7 +120,7 @@ struct Visit<'a> {
     base: &'a str,
 }
 
-/// A site has a runtime of its own, which may not be started or stopped on one of ours.
+/// A `Site` owns a Tokio runtime, which cannot be started or dropped in async code.
 struct Inbox(Option<Site>);
 
 impl Drop for Inbox {

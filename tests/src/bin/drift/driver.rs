@@ -1,4 +1,4 @@
-//! One context of the browser, with a warden that keeps it on loopback and no one to ask.
+//! One browser context, which can reach only loopback and never asks for approval.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use refrain_browser::{
 use refrain_language::{Action, Error, Input, Result, Step, StepOptions};
 use refrain_tests::{checkout, real};
 
-pub const PATIENCE: Duration = Duration::from_secs(90);
+pub const TIMEOUT: Duration = Duration::from_secs(90);
 
 pub struct Driver(Context);
 
@@ -30,11 +30,11 @@ impl Driver {
 
     pub async fn perform(&self, action: Action, limit: Duration, learns: bool) -> Result<Done> {
         let step = Step { action, options: StepOptions::default() };
-        self.0.perform(&step, &Deadline::after(limit), &Bystander { learns }).await
+        self.0.perform(&step, &Deadline::after(limit), &AllowAllInput { learns }).await
     }
 
     async fn must(&self, action: Action) {
-        if let Err(error) = self.perform(action.clone(), PATIENCE, false).await {
+        if let Err(error) = self.perform(action.clone(), TIMEOUT, false).await {
             panic!("{action} at {}: {error}", self.0.url());
         }
     }
@@ -86,8 +86,8 @@ impl Warden for Loopback {
         let Some(path) = url.strip_prefix(base).filter(|path| path.contains(script)) else {
             return Verdict::Send(Release::default());
         };
-        let answer = tokio::task::block_in_place(|| real::get(base, path)).unwrap();
-        let (_, body) = answer.split_once("\r\n\r\n").unwrap();
+        let response = tokio::task::block_in_place(|| real::get(base, path)).unwrap();
+        let (_, body) = response.split_once("\r\n\r\n").unwrap();
         Verdict::Answer(Response {
             status: 200,
             headers: vec![("content-type".into(), "text/javascript; charset=utf-8".into())],
@@ -96,12 +96,12 @@ impl Warden for Loopback {
     }
 }
 
-struct Bystander {
+struct AllowAllInput {
     learns: bool,
 }
 
 #[async_trait]
-impl Overseer for Bystander {
+impl Overseer for AllowAllInput {
     async fn before_input(&self, _aim: &Aim<'_>) -> Result<Clearance> {
         Ok(Clearance::Go)
     }

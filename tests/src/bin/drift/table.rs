@@ -12,12 +12,12 @@ enum Fate {
     Twinned,
     Reworded,
     Gone,
-    /// The step as it is written now fits only a newcomer with the same words.
+    /// The step as it is written now matches only a new element with the same text.
     Supplanted,
 }
 
-/// Gives whether the run passes: 95% of the surviving targets without a twin were found, and no
-/// input went astray, other than to an element that supplanted its target.
+/// Returns whether the run passes: 95% of the surviving targets without a twin were found, and no
+/// input reached a wrong element, other than one that replaced its target.
 pub fn print(results: &Results) -> bool {
     let mut rows: BTreeMap<(Fate, &str), [usize; 4]> = BTreeMap::new();
     for trial in &results.trials {

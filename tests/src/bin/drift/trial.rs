@@ -16,12 +16,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::task::block_in_place;
 
-use crate::driver::{Driver, PATIENCE, source};
+use crate::driver::{Driver, TIMEOUT, source};
 
 const TRIALS_PER_TARGET: usize = 4;
-/// A refusal takes this long, and is mostly waiting.
+/// The timeout of a step. A refused step waits for all of it.
 const STEP_LIMIT: Duration = Duration::from_millis(1000);
-/// These leave the target there, with its words.
+/// Changes that keep the target and its text.
 const HARMLESS: [&str; 5] = ["ids", "classes", "wrappers", "order", "look-alike"];
 /// The recorder's way of naming an element, and what it needs.
 const NAMING_SCRIPTS: [&str; 11] = [
@@ -39,7 +39,7 @@ pub struct Results {
 pub struct Trial {
     pub drawn: Drawn,
     pub outcome: Outcome,
-    /// All that is needed to look into it.
+    /// Details for debugging the trial.
     pub story: String,
 }
 
@@ -51,7 +51,7 @@ pub enum Outcome {
     Wrong,
 }
 
-/// What the page says that it drew.
+/// The page's report of what it rendered.
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Drawn {
@@ -75,7 +75,7 @@ pub async fn run_all(
 ) -> Results {
     let site = block_in_place(|| Site::of_folder(folder.to_owned()));
     let naming = NAMING_SCRIPTS.map(|name| source(&format!("runtime/browser/src/page/{name}.js")));
-    // The stage changes the page within one task, so it must not see the labels of a moment ago.
+    // Turn the label cache off, as `stage.js` changes the page within one JavaScript task.
     let uncached = "labelsOf = ({ labels }) => (labels instanceof NodeList ? [...labels] : []);";
     let naming = format!("const recorder = {{ serial: 0 }};\n{}{uncached}", naming.concat());
     site.reply("/naming.js", Reply::script(&naming));
@@ -84,7 +84,7 @@ pub async fn run_all(
     });
     let (queue, results) = (Mutex::new(targets), Mutex::default());
     let work = async |name| {
-        let stage = Stage::open(browser, &site, name, &results).await;
+        let stage = TrialTab::open(browser, &site, name, &results).await;
         let next = || queue.lock().next();
         while let Some(number) = next() {
             stage.try_target(&pages[number as usize % pages.len()], seed, number).await;
@@ -95,8 +95,8 @@ pub async fn run_all(
     results.into_inner()
 }
 
-/// A tab that draws whichever page it is told to.
-struct Stage<'a> {
+/// A tab that renders each requested page.
+struct TrialTab<'a> {
     driver: Driver,
     exchange: Arc<Mutex<Exchange>>,
     results: &'a Mutex<Results>,
@@ -110,7 +110,7 @@ struct Exchange {
     hits: Vec<String>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> TrialTab<'a> {
     async fn open(browser: &Browser, site: &Site, name: &str, results: &'a Mutex<Results>) -> Self {
         let exchange = Arc::new(Mutex::new(Exchange::default()));
         let shared = exchange.clone();
@@ -138,7 +138,7 @@ impl<'a> Stage<'a> {
         let original = self.draw(order(&[], 0)).await;
         let action = original.action(None);
         let story = format!("target {number}, {page}: {action}");
-        let print = match self.perform(action, PATIENCE / 9, true).await {
+        let print = match self.perform(action, TIMEOUT / 9, true).await {
             (Ok(done), Outcome::Found, _) => done.fingerprint,
             (result, _, hits) => {
                 let story = format!("{story}: {hits:?} {:?}", result.err());
@@ -177,7 +177,7 @@ impl<'a> Stage<'a> {
         serde_json::from_str(&drawn).unwrap_or_else(|_| panic!("{order} was not drawn: {drawn}"))
     }
 
-    /// The outcome goes by what the page saw, whatever the step says of itself.
+    /// The outcome is judged by the input that the page received, not by the step's result.
     async fn perform(
         &self,
         action: Action,

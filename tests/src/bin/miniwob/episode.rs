@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use refrain_tests::{Browser, Outcome, Refrain, binary};
 
-use crate::stage::Stage;
+use crate::stage::TaskServer;
 
 const FLOW: &str = "task.yaml";
 const SOLVING_TIME: Duration = Duration::from_secs(180);
@@ -27,7 +27,7 @@ pub enum Verdict {
     },
 }
 
-pub fn record_and_replay(stage: &Stage, task: &str) -> Verdict {
+pub fn record_and_replay(stage: &TaskServer, task: &str) -> Verdict {
     let refrain = Refrain::on(Browser::Full);
     stage.begin_episode(Some(task));
     let recording = record(&refrain, stage, task);
@@ -49,7 +49,7 @@ pub fn record_and_replay(stage: &Stage, task: &str) -> Verdict {
         return Verdict::Different { recorded, replayed: None, evidence };
     }
 
-    // A flow holds no password, so the person who runs it gives it.
+    // A flow stores no password, so the replay is given it as a secret.
     let summary = recording.json();
     let password = stage.told("/password", "text").unwrap_or_default();
     for variable in summary["secrets"].as_array().into_iter().flatten() {
@@ -69,7 +69,7 @@ pub fn record_and_replay(stage: &Stage, task: &str) -> Verdict {
     Verdict::Different { recorded, replayed, evidence }
 }
 
-fn record(refrain: &Refrain, stage: &Stage, task: &str) -> Outcome {
+fn record(refrain: &Refrain, stage: &TaskServer, task: &str) -> Outcome {
     refrain.env("DISPLAY", stage.desktop.display());
     let url = stage.site.url(&format!("/miniwob/{task}.html"));
     let mut recording = refrain.spawn(&["record", &url, "-o", FLOW, "--json"]);

@@ -1,5 +1,5 @@
 //! Records MiniWoB++ tasks from real input, replays each recording on the same seed, and compares
-//! the rewards that the server is told. Name some tasks to run only those.
+//! the rewards that the server receives. Name some tasks to run only those.
 
 mod episode;
 mod stage;
@@ -7,9 +7,9 @@ mod stage;
 use std::process::ExitCode;
 
 use episode::{Verdict, record_and_replay};
-use stage::Stage;
+use stage::TaskServer;
 
-/// The share of solved tasks that must earn the same reward again, in hundredths.
+/// The share of solved tasks that must earn the same reward again, in percent.
 const GOAL: usize = 95;
 
 /// Each has a solver in `page/`.
@@ -57,7 +57,7 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
 
-    let stage = Stage::start();
+    let stage = TaskServer::start();
     let mut table = String::from("| kind | tasks | solved | same reward |\n|---|---|---|---|\n");
     let mut verdicts = Vec::new();
     for (kind, tasks) in TASKS {

@@ -1,4 +1,4 @@
-//! Serves the tasks, hears their rewards, and works the mouse and keyboard as a solver asks.
+//! Serves the tasks, collects their rewards, and performs the input that a solver requests.
 
 use std::fs;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 const SOLVER_SCRIPTS: [&str; 6] = ["hands", "clicks", "widgets", "text", "drags", "screens"];
 
-pub struct Stage {
+pub struct TaskServer {
     pub site: Site,
     pub desktop: Arc<Desktop>,
 }
@@ -25,7 +25,7 @@ enum Input {
     Press(String),
 }
 
-impl Stage {
+impl TaskServer {
     pub fn start() -> Self {
         let (site, desktop) = (real::miniwob(), Arc::new(Desktop::start()));
         for path in ["/begun", "/reward", "/password", "/finished"] {

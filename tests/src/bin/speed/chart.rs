@@ -1,4 +1,4 @@
-//! The results as an SVG of bars, each work on its own scale.
+//! The results as an SVG of bars, each workload on its own scale.
 
 use crate::drivers::REFRAIN;
 

@@ -31,7 +31,7 @@ pub struct Times {
     pub process: f64,
     /// From the start of the first step to the end of the last.
     pub steps: f64,
-    /// Raw CDP's, from starting the browser to its first answer in a page.
+    /// Raw CDP only: from starting the browser to its first response from a page.
     pub start: f64,
     pub read: String,
 }

@@ -48,7 +48,7 @@ fn job(site: &Site, steps: Vec<Value>) -> Job {
     Job { base: site.base().into(), steps, ..Job::default() }
 }
 
-/// So many clicks and as many fills, on a page with `filler` more elements. It reads the time and both counts.
+/// Equal numbers of clicks and fills, on a page with `filler` more elements. It reads the time and both counts.
 pub fn static_page(site: &Site, pairs: usize, filler: usize) -> Job {
     let pair = |number| {
         format!(

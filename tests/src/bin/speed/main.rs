@@ -66,17 +66,17 @@ fn median(times: impl Iterator<Item = f64>) -> (f64, String) {
     (times[times.len() / 2], format!("{:.1} to {:.1}", times[0], times[times.len() - 1]))
 }
 
-/// The time that the page took itself, once its counts show that every step landed.
+/// The time that the page measured, after checking that it counted every step.
 fn in_page(times: &Times, pairs: usize) -> f64 {
     times.read.strip_suffix(&format!(" {pairs} {pairs}")).expect("a step was lost").parse().unwrap()
 }
 
 impl Bench {
-    /// The drivers take turns, and each round begins with another, so that all meet the same noise.
+    /// The drivers take turns, and each round begins with another, so that machine noise affects all alike.
     fn series(&self, job: &Job, drivers: &[&'static str], rounds: usize) -> Series {
         let mut series: Series = drivers.iter().map(|driver| (*driver, Vec::new())).collect();
         if job.rows == 0 {
-            // It fills the caches, of compiled code and of the system.
+            // A warm-up fills the compiled-code cache and the system's caches.
             drivers.iter().for_each(|driver| drop(job.time(&self.folders, driver)));
         }
         for turn in (0..rounds).flat_map(|round| (0..drivers.len()).map(move |turn| round + turn)) {

@@ -21,7 +21,7 @@ pub fn measure(bench: &mut Bench, site: &Site) {
     let own = machine.pids("worker --trust")[0];
     let cpu_now = || [cpu_ms(own), cpu_ms(temporal.pid()), machine_cpu_ms()];
 
-    // Twice as many are under way as run, so that the worker never waits for its next.
+    // Submit twice as many rows as there are slots, so that the worker is never idle.
     let mut command = jobs::rows(site, ROWS, 2 * JOBS).command(&bench.folders, REFRAIN);
     command.args(address).stdout(Stdio::null()).stderr(Stdio::null());
     let (before, began, mut submitter) = (cpu_now(), Instant::now(), Process::start(&mut command));
@@ -51,7 +51,7 @@ pub fn measure(bench: &mut Bench, site: &Site) {
     }
 }
 
-/// Pages that processes share are divided among them.
+/// Shared memory is divided among the processes that share it.
 fn memory_mb(pid: i32) -> f64 {
     let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).unwrap_or_default();
     let line = rollup.lines().find_map(|line| line.strip_prefix("Pss:"));

@@ -1,4 +1,4 @@
-//! What a soak came to.
+//! The results of a soak.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use super::Victim;
 
 /// A job is one attempt at all three writes, with its resumes.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct SoakReport {
     pub kills: u32,
     pub kills_by_victim: BTreeMap<Victim, u32>,
     pub kills_of_resumes: u32,
@@ -31,7 +31,7 @@ pub struct Tally {
     pub faults: Vec<String>,
 }
 
-impl Tally {
+impl SoakReport {
     pub fn is_clean(&self) -> bool {
         self.unapproved + self.duplicates + self.missing_from_journal + self.missing_from_server
             == 0
