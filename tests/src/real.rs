@@ -9,13 +9,14 @@ mod temporal;
 use std::env;
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{Ipv4Addr, TcpListener, TcpStream, UdpSocket};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use django::Django;
 pub use gitea::Gitea;
 pub use jupyter::JupyterLab;
+use parking_lot::Mutex;
 pub use temporal::Temporal;
 
 use crate::{Process, Site, wait_until};
@@ -56,9 +57,20 @@ fn request(base: &str, method: &str, path: &str) -> std::io::Result<String> {
     Ok(String::from_utf8_lossy(&response).into_owned())
 }
 
-/// A loopback port on which nothing listens.
+/// A loopback port on which nothing listens, reserved until this process ends.
+///
+/// It lies below the range that the system draws from for `bind(0)` and outgoing connections, so no
+/// socket takes it by chance while a server starts or restarts. A UDP socket on the same number
+/// keeps other tests off it, also those of other processes.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static RESERVED: Mutex<Vec<UdpSocket>> = Mutex::new(Vec::new());
+    let reserve = |&port: &u16| {
+        let address = (Ipv4Addr::LOCALHOST, port);
+        let Ok(reservation) = UdpSocket::bind(address) else { return false };
+        RESERVED.lock().push(reservation);
+        TcpListener::bind(address).is_ok()
+    };
+    (21_000..32_000).find(reserve).expect("no port is free")
 }
 
 /// A folder that `scripts/setup` has installed. `option` is the one that installs it.

@@ -37,18 +37,31 @@ impl Temporal {
 
     /// Starts it on the same port and file, and waits until it can be used.
     pub fn resume(&mut self) {
+        // The server picks ports for its inner services and binds them later, so another socket can
+        // take one in between. No option sets them.
+        self.server = (0..3).find_map(|_| self.try_start());
+        assert!(self.server.is_some(), "Temporal did not start");
+    }
+
+    /// Prints the server's log and returns `None` if it ends while starting.
+    fn try_start(&self) -> Option<Process> {
         let log_path = self.folder.path().join("server.log");
         let (log, port) =
             (File::create(&log_path).unwrap(), self.address.split(':').nth(1).unwrap());
         let mut command = self.command();
         command.args(["server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port]);
+        for option in ["--http-port", "--metrics-port"] {
+            command.args([option, &free_port().to_string()]);
+        }
         command.args(["--db-filename", "state.db"]).stdout(log.try_clone().unwrap()).stderr(log);
         let mut server = Process::start(&mut command);
-        wait_until("Temporal to answer", || {
-            assert!(!server.has_ended(), "{}", std::fs::read_to_string(&log_path).unwrap());
-            std::fs::read_to_string(&log_path).unwrap().contains("Server:")
-        });
-        self.server = Some(server);
+        let read_log = || std::fs::read_to_string(&log_path).unwrap();
+        wait_until("Temporal to start", || server.has_ended() || read_log().contains("Server:"));
+        if server.has_ended() {
+            eprintln!("Temporal ended while starting:\n{}", read_log());
+            return None;
+        }
+        Some(server)
     }
 
     /// `temporal ARGUMENTS`, and what it prints.
@@ -81,6 +94,8 @@ impl Temporal {
     fn command(&self) -> Command {
         let mut command = Command::new(installed("temporal", "--tests").join("bin/temporal"));
         command.current_dir(self.folder.path()).env_clear().env("HOME", self.folder.path());
+        // Collecting garbage less often saves a quarter of the CPU time of its start.
+        command.env("GOGC", "400");
         command
     }
 }
