@@ -1,7 +1,5 @@
 //! What a question shows, and what may happen while it waits.
 
-use std::time::Duration;
-
 use refrain_tests::{Case, Reply, id_of, wait_until};
 
 use crate::browse::{has, lacks};
@@ -62,16 +60,16 @@ fn clock_toast_or_fading_menu_is_no_change_and_all_else_is() {
             menu.animate({{ opacity: [1, 0] }}, 60000);
             setInterval(async () => {{
                 if (!(await fetch('/asked')).ok) return;
-                menu.hidden = toast.hidden = true; age.textContent = '5 seconds ago'; {change}; note('changed');
+                menu.hidden = toast.hidden = true; age.textContent = '5 seconds ago'; {change};
+                window.timeAsked ??= clock.textContent;
+                if (clock.textContent != timeAsked) note('changed and ticked');
             }}, 100)</script>"#
         );
         let case = Case::new(&page);
         case.site.reply("/asked", Reply::status(404));
         let mut run = case.spawn(&[SAVE], &["--wait"]);
         let id = id_of(&run.question()["id"]);
-        case.site.reply("/asked", Reply::status(200)).wait_for("changed");
-        // Long enough for the clock to tick.
-        std::thread::sleep(Duration::from_millis(1200));
+        case.site.reply("/asked", Reply::status(200)).wait_for("changed and ticked");
         case.ok(&format!("approve {id}"));
         (1..questions).for_each(|_| drop(run.approve()));
         wait_until("the run to end with no further question", || run.has_ended());

@@ -169,6 +169,6 @@ fn click_that_a_page_gives_itself_as_it_loads_is_no_press() {
         "<p></p><script>live.onopen = () => (one('p').click(), live.send('subscribe'))</script>";
     let (case, server) = case_with(Browser::Shell, &format!("{PAGE}{setup}"));
     let case = case.with(&format!("allow: ['WS {}/** cause:page']", server.origin));
-    case.run(&[READY, "wait: 300ms"]).succeeds();
+    case.run(&[READY, r#"expect: text "Did subscribe""#]).succeeds();
     assert_eq!(server.done(), ["subscribe"]);
 }

@@ -235,7 +235,7 @@ fn draft_passes_at_any_time_beside_a_gate_for_any_title() {
 fn gate_holds_another_record_in_a_field_whatever_is_allowed() {
     let case = Case::new("<script>send('/api', new URLSearchParams('action=delete&user=ash'))</script>")
         .with("params: { user: { default: elm } }\nallow: [POST /api]\ngates: { go: ['POST /api action=delete user=${user}'] }");
-    case.run(&["wait: 500ms"]).exits(3);
+    case.run(&[r#"expect: text "Nowhere", timeout: 30s"#]).exits(3);
     case.saw(&[]);
 }
 
