@@ -1,9 +1,10 @@
 //! Projects from `refrain new`, built by their own toolchains.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 
 use refrain_tests::real::{Django, installed};
-use refrain_tests::{Case, Refrain, checkout, output_of, recording};
+use refrain_tests::{Case, Refrain, checkout, files_under, output_of, recording};
 use serde_json::{Value, json};
 
 fn example(name: &str) -> String {
@@ -52,14 +53,31 @@ for slip in [{"gaet": "delete"}, {"dialog": "dismis", "answer": "yes"}]:
     raise AssertionError(slip)
 "#;
 
+/// Builds `python/guest.wasm`, unless an earlier run built it from the same files with the same tool.
+/// Each build gives other bytes, which Refrain would have to compile to native code again.
+fn componentize(refrain: &Refrain) {
+    const ARGUMENTS: [&str; 8] =
+        ["-d", "wit", "-w", "macro", "componentize", "app", "-o", "guest.wasm"];
+    let tool = installed("componentize-py", "--tests").join("bin/componentize-py");
+    let (project, built) = (refrain.path("python"), refrain.path("python/guest.wasm"));
+    let mut files = files_under(&project);
+    files.sort();
+    let mut inputs = DefaultHasher::new();
+    (ARGUMENTS, output_of(Command::new(&tool).arg("--version"))).hash(&mut inputs);
+    for file in files {
+        (file.strip_prefix(&project).unwrap(), std::fs::read(&file).unwrap()).hash(&mut inputs);
+    }
+    let kept = format!("{}/python-{:x}.wasm", env!("CARGO_TARGET_TMPDIR"), inputs.finish());
+    if std::fs::copy(&kept, &built).is_err() {
+        output_of(Command::new(&tool).current_dir(&project).args(ARGUMENTS));
+        let whole = tempfile::NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        std::fs::copy(&built, &whole).unwrap();
+        whole.persist(kept).unwrap();
+    }
+}
+
 fn build_python(refrain: &Refrain) -> &'static str {
-    let mut build =
-        Command::new(installed("componentize-py", "--tests").join("bin/componentize-py"));
-    output_of(
-        build
-            .current_dir(refrain.path("python"))
-            .args(["-d", "wit", "-w", "macro", "componentize", "app", "-o", "guest.wasm"]),
-    );
+    componentize(refrain);
     refrain.call(&["compile", "python/guest.wasm"]).exits(2).says("--manifest");
     refrain
         .call(&[
@@ -84,7 +102,7 @@ fn start(refrain: &Refrain, base: &str, languages: &[&str]) {
 fn one_task_in_four_languages_gives_the_same_gate_and_outputs() {
     let (refrain, django) = (Refrain::default(), Django::start("4.2"));
     start(
-        refrain.secret("admin_password", Django::PASSWORD),
+        refrain.share_compiled_code().secret("admin_password", Django::PASSWORD),
         &django.base,
         &["ts", "rust", "python"],
     );

@@ -5,12 +5,17 @@ use serde_json::{Value, json};
 use crate::{Case, Outcome, Refrain};
 
 impl Refrain {
-    /// Shares compiled code with other tests, as an engine takes seconds to compile.
+    /// Shares native code with other tests and later runs, as the JavaScript engine and a Python
+    /// component take many seconds to compile.
     pub fn share_compiled_code(&self) -> &Self {
         let shared = std::env::current_exe().unwrap().with_file_name("compiled-code");
         std::fs::create_dir_all(&shared).unwrap();
-        // It is there already if this is not the test's first script.
-        let _ = std::os::unix::fs::symlink(shared, self.home().join("cache"));
+        let own = self.home().join("cache");
+        if !own.is_symlink() {
+            // It exists if the test has already run a flow.
+            std::fs::remove_dir_all(&own).ok();
+            std::os::unix::fs::symlink(shared, own).unwrap();
+        }
         self
     }
 }

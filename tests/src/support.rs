@@ -14,13 +14,14 @@ const TIMEOUT: Duration = Duration::from_secs(180);
 pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
+        let poll_start = Instant::now();
         if let Some(value) = poll() {
             return value;
         }
         assert!(start.elapsed() < TIMEOUT, "gave up waiting for {what}");
-        std::thread::sleep(
-            (start.elapsed() / 20).clamp(Duration::from_millis(2), Duration::from_millis(100)),
-        );
+        // A poll that starts a process would otherwise take most of a core from the other tests.
+        let pause = (start.elapsed() / 20).max(poll_start.elapsed() * 5);
+        std::thread::sleep(pause.clamp(Duration::from_millis(2), Duration::from_millis(100)));
     }
 }
 

@@ -74,6 +74,7 @@ fn a_script_marks_its_set_up_too() {
     let shop = Shop::with(&["al", "bo"]);
     let script = "export const manifest = { name: 'look', base: '{base}', params: { name: 'string' } };
         export default async ({ page, params, setUpDone }) => { await page.goto('/note?text=in'); setUpDone(); await page.goto('/note?text=' + params.name); };";
+    shop.refrain.share_compiled_code();
     shop.refrain.write("look.js", shop.site.fill_in(script)).ok("batch look.js rows.csv");
     shop.saw(&["in", "al", "bo"]);
 }

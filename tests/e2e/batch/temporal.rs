@@ -182,7 +182,8 @@ fn files_and_outputs_may_be_larger_than_a_payload() {
 
     let script = "export const manifest = { name: 'large', base: '{base}', outputs: ['a', 'b', 'c', 'small'] };
 export default function ({ output }) { for (const name of 'abc') output(name, 'x'.repeat(900000)); output('small', 1); }";
-    team.refrain.write("large.js", team.site.fill_in(script));
+    team.machine.share_compiled_code();
+    team.refrain.share_compiled_code().write("large.js", team.site.fill_in(script));
     let large = team.spawn("run large.js").wait().succeeds();
     has(large.output("a").as_str().unwrap(), &["too large for Temporal"]);
     assert_eq!(large.output("small"), 1);

@@ -13,7 +13,7 @@ const USAGE: &str = "usage: reliability [--times N] [--minutes N] [--busy] [NAME
   --busy       keep every core busy with a spinning thread
   NAME         django, todomvc, gitea or jupyterlab; all by default";
 
-/// Above this load average the machine is already busy, so the busy loops run at low priority.
+/// Above this load average the machine is already busy, so the busy loops get the lowest priority.
 const CONTENDED: f64 = 3.0;
 const LOWEST_PRIORITY: i32 = 19;
 

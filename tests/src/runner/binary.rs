@@ -18,11 +18,14 @@ pub fn binary() -> &'static Path {
 fn build() -> PathBuf {
     let mut folder = env::current_exe().unwrap();
     folder.pop();
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(checkout()).args(["build", "--workspace", "--all-features", "--bin=refrain"]);
     if folder.ends_with("deps") {
         folder.pop();
+        // An example turns on the dev-dependencies, as `cargo test` does. Without their features,
+        // Cargo would build every crate of the workspace a second time.
+        cargo.arg("--example=starter");
     }
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(checkout()).args(["build", "--workspace", "--all-features", "--bins"]);
     cargo.args(folder.ends_with("release").then_some("--release"));
     // Cargo sets these for a test. Some build scripts watch them, and would run again.
     for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
