@@ -30,25 +30,38 @@ impl Temporal {
         self.server.as_ref().unwrap().0.id() as i32
     }
 
-    /// With SIGKILL.
+    /// Kills the server with SIGKILL.
     pub fn kill(&mut self) {
         self.server.take().unwrap().signal(Signal::KILL);
     }
 
     /// Starts it on the same port and file, and waits until it can be used.
     pub fn resume(&mut self) {
+        // The server picks ports for its inner services and binds them later, so another socket can
+        // take one in between. No option sets them.
+        self.server = (0..3).find_map(|_| self.try_start());
+        assert!(self.server.is_some(), "Temporal did not start");
+    }
+
+    /// Prints the server's log and returns `None` if it ends while starting.
+    fn try_start(&self) -> Option<Process> {
         let log_path = self.folder.path().join("server.log");
         let (log, port) =
             (File::create(&log_path).unwrap(), self.address.split(':').nth(1).unwrap());
         let mut command = self.command();
         command.args(["server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port]);
+        for option in ["--http-port", "--metrics-port"] {
+            command.args([option, &free_port().to_string()]);
+        }
         command.args(["--db-filename", "state.db"]).stdout(log.try_clone().unwrap()).stderr(log);
         let mut server = Process::start(&mut command);
-        wait_until("Temporal to answer", || {
-            assert!(!server.has_ended(), "{}", std::fs::read_to_string(&log_path).unwrap());
-            std::fs::read_to_string(&log_path).unwrap().contains("Server:")
-        });
-        self.server = Some(server);
+        let read_log = || std::fs::read_to_string(&log_path).unwrap();
+        wait_until("Temporal to start", || server.has_ended() || read_log().contains("Server:"));
+        if server.has_ended() {
+            eprintln!("Temporal ended while starting:\n{}", read_log());
+            return None;
+        }
+        Some(server)
     }
 
     /// `temporal ARGUMENTS`, and what it prints.
@@ -56,7 +69,7 @@ impl Temporal {
         output_of(self.command().args(arguments).args(["--address", &self.address]))
     }
 
-    /// The ids of the workflows that fit a query.
+    /// The ids of the workflows that match a query.
     pub fn workflows(&self, query: &str) -> Vec<String> {
         let listed = self.call(&["workflow", "list", "--query", query, "--output", "jsonl"]);
         let id =
@@ -72,7 +85,7 @@ impl Temporal {
         history
     }
 
-    /// Whether anything in the server's files has this text. Payloads lie there as they came.
+    /// Whether anything in the server's files has this text. Payloads are stored unencoded.
     pub fn holds(&self, text: &str) -> bool {
         let has = |bytes: Vec<u8>| bytes.windows(text.len()).any(|part| part == text.as_bytes());
         crate::files_under(self.folder.path()).iter().any(|file| has(std::fs::read(file).unwrap()))
@@ -81,6 +94,8 @@ impl Temporal {
     fn command(&self) -> Command {
         let mut command = Command::new(installed("temporal", "--tests").join("bin/temporal"));
         command.current_dir(self.folder.path()).env_clear().env("HOME", self.folder.path());
+        // Collecting garbage less often saves a quarter of the CPU time of its start.
+        command.env("GOGC", "400");
         command
     }
 }
