@@ -68,10 +68,16 @@ fn man_page_explains_each_command_with_its_options() {
 #[test]
 fn packages_hold_their_licences_and_what_they_embed() {
     for (package, embedded) in [
-        ("refrain", &["demo-shop.yaml", "sdk/rust.toml", "sdk/rust/lib.rs", "sdk/flows.md"][..]),
+        ("refrain", &["demo-shop.yaml", "sdk/rust.toml", "sdk/rust/lib.rs"][..]),
         ("refrain-browser", &["src/page/api.js"]),
         ("refrain-compiler", &["wit/browser.wit", "javascript/index.js"]),
         ("refrain-language", &[]),
+        ("refrain-flow", &[]),
+        ("refrain-recorder", &[]),
+        (
+            "refrain-server",
+            &["reference/flows.md", "skill/SKILL.md", "src/dashboard/page/index.html"],
+        ),
         ("refrain-gate", &[]),
         ("refrain-guest", &["wit/browser.wit"]),
         ("refrain-host", &["wit/browser.wit"]),

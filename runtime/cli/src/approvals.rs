@@ -137,8 +137,8 @@ impl Approve {
 impl Always {
     pub fn execute(self, output: Output) -> Result<ExitCode> {
         let store = open_host()?.store;
-        self.remove.map(|id| store.remove_standing(&id)).transpose()?;
-        let (entries, mut lines) = (store.standing()?, Vec::new());
+        self.remove.map(|id| store.remove_saved_rule(&id)).transpose()?;
+        let (entries, mut lines) = (store.saved_rules()?, Vec::new());
         for entry in &entries {
             let names = entry.rule.names.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
             lines.push(format!("{}  {}", entry.id, entry.rule.pattern));

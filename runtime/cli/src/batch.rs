@@ -2,18 +2,6 @@
 
 mod progress;
 
-// temporary {
-#[cfg(feature = "temporal")]
-pub mod results {
-    pub fn word(status: refrain_host::RowStatus) -> &'static str {
-        status.as_str()
-    }
-    pub fn message(outcome: &refrain_host::RowOutcome) -> String {
-        outcome.message()
-    }
-}
-// temporary }
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -27,7 +15,7 @@ use serde_json::json;
 use crate::output::{Output, Tone, say};
 use crate::run::flags::{JobFlags, cancel_on_signals};
 use crate::source::Source;
-use crate::{prompt, team, trust};
+use crate::{prompt, temporal, trust};
 
 const MAX_LISTED: usize = 50;
 const MAX_LOCAL_JOBS: u16 = 64;
@@ -64,7 +52,7 @@ pub struct Arguments {
     #[arg(long, value_name = "ROW")]
     header: Option<u32>,
     #[command(flatten)]
-    submit: team::Submit,
+    submit: temporal::Submit,
     #[command(flatten, next_help_heading = "For every row, as for `run`")]
     flags: JobFlags,
 }

@@ -34,7 +34,6 @@ use output::Output;
 use refrain_host::{Answer, Host, files};
 use refrain_language::{Error, Result};
 use refrain_server::skill;
-use temporal as team;
 
 const EXIT_STATUSES: &str = "Exit status: 0 done, 1 a step or a browser command failed, 2 bad usage or input, \
     3 approval missing or refused, 4 outcome unknown, 5 a sandbox rule or limit was broken.";

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use flags::{SharedFlags, StartFlags};
-pub use refrain_host::describe::lost_outputs;
+use refrain_host::describe::lost_outputs;
 use refrain_host::{Finished, describe};
 use refrain_language::format::Learned;
 use refrain_language::template::text_of;

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use refrain_browser::Scene;
+use refrain_browser::ElementContext;
 use refrain_language::pattern::Standing;
 use refrain_language::site_rules::RuleOffer;
 use refrain_language::{Result, shorten};
@@ -76,7 +76,7 @@ pub enum Subject {
         action: String,
         /// The origin of the element's frame.
         site: String,
-        scene: Option<Scene>,
+        scene: Option<ElementContext>,
         writes: Vec<String>,
         is_repaired: bool,
         /// The page changed after an earlier approval.
@@ -98,7 +98,7 @@ pub enum Subject {
         headers: Vec<String>,
         /// In a session, the element that was acted on last.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        scene: Option<Scene>,
+        scene: Option<ElementContext>,
         /// In a session, the rules that "always" can mean.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         always: Vec<Standing>,
@@ -119,7 +119,7 @@ pub enum Subject {
     Outcome { method: String, url: String, body: String, known: String },
     /// May a session carry out this command, which its policy asks about?
     #[non_exhaustive]
-    Command { command: String, scene: Option<Scene> },
+    Command { command: String, scene: Option<ElementContext> },
     /// May this macro have what its manifest asks for, on this run and every later one?
     #[non_exhaustive]
     Grant { name: String, digest: String, requests: Vec<(String, Vec<String>)> },

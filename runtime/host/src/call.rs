@@ -111,7 +111,3 @@ impl Display for Call {
         }
     }
 }
-
-// temporary {
-pub(crate) use CallHandler as Answerer;
-// temporary }

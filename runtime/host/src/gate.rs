@@ -208,7 +208,7 @@ impl Gate {
     /// Waits for the writes that came while no step was running, and fails if one of them did.
     pub async fn between_steps(&self) -> Result<()> {
         match self.end_step(Ok(())).await {
-            Err(error) if self.rules.browsing.is_none() => Err(self.stop(error)),
+            Err(error) if self.rules.session.is_none() => Err(self.stop(error)),
             _ => self.check(),
         }
     }
@@ -300,7 +300,3 @@ impl Gate {
         self.journal.masker.for_reader(self.journal.is_session)
     }
 }
-
-// temporary {
-pub(crate) use SessionGate as Browsing;
-// temporary }

@@ -49,9 +49,9 @@ mod run;
 mod sandbox;
 mod secrets;
 pub mod session;
+pub mod sheet;
 #[doc(hidden)]
 pub mod source;
-pub mod sheet;
 mod step_runner;
 mod store;
 
@@ -68,8 +68,8 @@ pub use gate::RemoteIntentLog;
 pub use macros::{Macro, Requests, requests};
 pub use profiles::{ProfileEntry, Profiles, check_name};
 pub use refrain_browser::{
-    Browser, LaunchOptions, Modal, Profile, Proxies, ReservedPort, Scene, SceneField, TabInfo,
-    Viewer,
+    Browser, ElementContext, FormField, LaunchOptions, Modal, Profile, Proxies, ReservedPort,
+    TabInfo, Viewer,
 };
 #[doc(hidden)]
 pub use refrain_flow as flow;
@@ -168,14 +168,7 @@ fn user_command(words: &[String]) -> Option<tokio::process::Command> {
 // Former names, so that programs which use them still build.
 #[doc(hidden)]
 pub use {
-    Dispatcher as Courier, JobWorker as Station, RemoteIntentLog as Witness, RemoteJob as Handover,
-    RemoteOutcome as Delivery, SavedRuleEntry as StandingEntry,
+    Dispatcher as Courier, ElementContext as Scene, FormField as SceneField, JobWorker as Station,
+    RemoteIntentLog as Witness, RemoteJob as Handover, RemoteOutcome as Delivery,
+    SavedRuleEntry as StandingEntry,
 };
-
-// temporary {
-mod pilot {
-    pub(crate) use crate::step_runner::{
-        RESTORE_TIMEOUT, RunPosition as Tally, StepRunner as Pilot, downloads,
-    };
-}
-// temporary }

@@ -257,7 +257,7 @@ impl Host {
         };
         let result =
             options.cancel.run_until_cancelled(running).await.unwrap_or_else(|| Err(interrupted()));
-        *position = runner.tally;
+        *position = runner.position;
         if let Err(error) = &result {
             gate.stop(error.clone());
             // Let an approved write finish, so that its outcome is known.

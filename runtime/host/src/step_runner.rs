@@ -34,7 +34,7 @@ pub(crate) struct StepRunner<'a> {
     pub context: &'a Context,
     /// Where downloads are kept.
     pub downloads: PathBuf,
-    pub tally: RunPosition,
+    pub position: RunPosition,
     /// How many the macro has asked for.
     pub screenshots: u32,
     /// The page at the failure that the macro is cleaning up after.
@@ -55,19 +55,19 @@ impl CallHandler for StepRunner<'_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         self.gate.check()?;
         let (journal, progress) = (&self.gate.journal, &self.gate.asker.progress);
-        let (position, number) = self.tally.count(&call);
+        let (position, number) = self.position.count(&call);
         let record = self.begin_call(position, number, &call).await?;
         let result = match &call {
             Call::Step(step) => {
                 let number = number.unwrap_or_default();
                 let callers: String =
-                    self.tally.callees().map(|callee| format!("{}: ", callee.name)).collect();
+                    self.position.callees().map(|callee| format!("{}: ", callee.name)).collect();
                 progress(Progress::Step {
                     number,
                     action: journal.masker.mask(&format!("{callers}{}", step.action)),
                 });
                 let result = self.step_with_handlers(position, number, step).await;
-                if let (Err(error), Some(_)) = (&result, &self.tally.failing) {
+                if let (Err(error), Some(_)) = (&result, &self.position.failing) {
                     self.gate.note(&format!("the clean-up failed too: {error}"));
                 }
                 if result.is_ok() && self.last_screenshot.elapsed() > SCREENSHOT_INTERVAL {
@@ -76,7 +76,7 @@ impl CallHandler for StepRunner<'_> {
                 result
             }
             Call::Failing(error) => {
-                if self.tally.callees().next().is_none() && self.failed_page.is_none() {
+                if self.position.callees().next().is_none() && self.failed_page.is_none() {
                     self.failed_page =
                         self.context.screenshot(&journal.masker.visible_forms()).await;
                 }
@@ -87,7 +87,7 @@ impl CallHandler for StepRunner<'_> {
                 progress(Progress::Log(self.gate.progress_masker().mask(message)));
                 Ok(Value::Null)
             }
-            Call::Skip(reason) if let Some(callee) = self.tally.callees().next_back() => {
+            Call::Skip(reason) if let Some(callee) = self.position.callees().next_back() => {
                 progress(Progress::Log(
                     journal.masker.mask(&format!("{} skips: {reason}", callee.name)),
                 ));
@@ -118,11 +118,11 @@ impl<'a> StepRunner<'a> {
             gate,
             context,
             downloads,
-            tally: RunPosition::default(),
+            position: RunPosition::default(),
             screenshots: 0,
             failed_page: None,
             file: None,
-            is_for_agent: gate.rules.browsing.as_ref().is_some_and(|own| own.hides_questions),
+            is_for_agent: gate.rules.session.as_ref().is_some_and(|own| own.hides_questions),
             last_screenshot: Instant::now(),
             gave_way: None,
             stuck: Vec::new(),
@@ -131,7 +131,7 @@ impl<'a> StepRunner<'a> {
 
     /// Journals a step with the reply that another run had for it, and leaves the browser alone.
     pub async fn journal_reply(&mut self, call: &Call, reply: Reply) -> Result<Reply> {
-        let (position, number) = self.tally.count(call);
+        let (position, number) = self.position.count(call);
         let reply = Reply { at_ms: now_ms(), ..reply };
         let record = self.begin_call(position, number, call).await?;
         self.end_call(record, &reply).await.map(|()| reply)
@@ -165,7 +165,7 @@ impl<'a> StepRunner<'a> {
     pub async fn restore(&self, checkpoint: &Checkpoint) -> Result<()> {
         let (gate, deadline) = (self.gate, Deadline::after(RESTORE_TIMEOUT));
         let (position, step) =
-            (self.tally.next_call.saturating_sub(1), self.tally.step.unwrap_or_default());
+            (self.position.next_call.saturating_sub(1), self.position.step.unwrap_or_default());
         gate.begin_step(position, step, String::new(), &deadline, RESTORE_TIMEOUT);
         gate.end_step(self.context.restore(checkpoint, &deadline).await).await
     }
@@ -190,10 +190,10 @@ impl<'a> StepRunner<'a> {
         watched: Vec<Target>,
     ) -> Result<Value> {
         let gate = self.gate;
-        let is_session = gate.rules.browsing.is_some();
+        let is_session = gate.rules.session.is_some();
         let roles = match is_session {
             true => gate.rules.roles_on(&self.context.url()),
-            false => gate.rules.roles_in(self.tally.callees()),
+            false => gate.rules.roles_in(self.position.callees()),
         };
         let (resolved, writes) = check::check(&gate.rules, &roles, step)?;
         let check_page = || roles.check_page(&self.context.frame_sites());
@@ -276,7 +276,7 @@ impl<'a> StepRunner<'a> {
         {
             return error;
         }
-        let lister = if self.gate.rules.browsing.is_some() { "session" } else { "macro" };
+        let lister = if self.gate.rules.session.is_some() { "session" } else { "macro" };
         error.and(format!(
             "Blocked, as the {lister} does not list them: {}.",
             blocked[..blocked.len().min(5)].join(", ")
@@ -296,7 +296,7 @@ impl<'a> StepRunner<'a> {
         }
         // A callee's step numbers are not those of the run's flow.
         let is_public = |text: &str| {
-            gate.journal.masker.mask(text) == text && self.tally.callees().next().is_none()
+            gate.journal.masker.mask(text) == text && self.position.callees().next().is_none()
         };
         // Check the limits before journalling: a value that cannot be read back would prevent a resume.
         if let Some(value) = done.value.as_ref().filter(|_| !gate.journal.is_session) {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use refrain_host::{Answer, Courier, Question};
+use refrain_host::{Answer, Dispatcher, Question};
 use refrain_language::{Error, Result};
 
 use super::{Settle, Worker};
 
-pub async fn dispatcher(_: &str, _: &str) -> Result<Arc<dyn Courier>> {
+pub async fn dispatcher(_: &str, _: &str) -> Result<Arc<dyn Dispatcher>> {
     absent()
 }
 

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use refrain_host::{
-    Answer, Courier, Environment, Question, RowOutcome, RunOptions, Sources, Stored,
+    Answer, Dispatcher, Environment, Question, RowOutcome, RunOptions, Sources, Stored,
 };
 use refrain_language::Result;
 use refrain_language::site::parse_base;
 use refrain_temporal::{Server, Submitter};
 
 use super::{Settle, Worker};
-use crate::batch::results;
 use crate::output::{Tone, say};
 use crate::run::flags::cancel_on_signals;
 
-pub async fn dispatcher(address: &str, queue: &str) -> Result<Arc<dyn Courier>> {
+pub async fn dispatcher(address: &str, queue: &str) -> Result<Arc<dyn Dispatcher>> {
     Ok(Arc::new(Submitter::new(Server::connect(address).await?, queue)))
 }
 
@@ -43,7 +42,7 @@ pub async fn work(flags: Worker) -> Result<()> {
     let mut worker = refrain_temporal::Worker::new(server, &flags.queue, host.into(), options);
     (worker.jobs, worker.trusts_all, worker.bases) = (flags.jobs.into(), flags.trust, bases);
     worker.tell = Arc::new(|outcome: &RowOutcome| {
-        let (word, message) = (results::word(outcome.status), results::message(outcome));
+        let (word, message) = (outcome.status.as_str(), outcome.message());
         let run = outcome.run.as_ref().map_or("a row".into(), |run| format!("run {run}"));
         let tone = if outcome.error.is_some() { Tone::Bad } else { Tone::Plain };
         say(tone, format!("{run}: {word} {message}").trim_end());

@@ -136,7 +136,7 @@ impl RowContext {
             // Nothing has reached the browser, so the macro can simply start over.
             Err(error) if error.code == Code::Diverged => {
                 gate.journal.supersede_calls(0)?;
-                (handler.runner.tally, handler.phase) =
+                (handler.runner.position, handler.phase) =
                     (RunPosition::default(), Phase::Leading(Vec::new()));
                 self.sharing.lock().followed = None;
                 loaded.run(&gate.rules.inputs, &mut handler).await

@@ -5,7 +5,7 @@ use refrain_language::request::MESSAGE_METHOD;
 use refrain_language::site_rules::{OfferKind, RuleOffer};
 use refrain_language::{Value, shorten};
 
-use crate::{BatchRows, HeldRequest, Question, Scene, SceneField, Subject};
+use crate::{BatchRows, ElementContext, FormField, HeldRequest, Question, Subject};
 
 /// The screenshot and the JSON have the page's full text, so this much is enough here.
 const MAX_CONTEXT: usize = 300;
@@ -179,8 +179,13 @@ pub fn rows(question: &Question) -> (&'static str, Rows<'_>, Rows<'_>) {
     (heading, rows, details)
 }
 
-fn add_scene<'a>(scene: &Scene, element: &'a str, rows: &mut Rows<'a>, details: &mut Rows<'a>) {
-    let field = |own: &SceneField| format!("{} = {}", own.label.trim_end_matches(':'), own.value);
+fn add_scene<'a>(
+    scene: &ElementContext,
+    element: &'a str,
+    rows: &mut Rows<'a>,
+    details: &mut Rows<'a>,
+) {
+    let field = |own: &FormField| format!("{} = {}", own.label.trim_end_matches(':'), own.value);
     let (hidden, shown): (Vec<_>, Vec<_>) = scene.fields.iter().partition(|own| own.is_hidden);
     let is_small = shown.len() <= MAX_UNEDITED;
     let (values, others): (Vec<_>, Vec<_>) =

@@ -9,8 +9,8 @@ use refrain_language::{Code, Error, Result, shorten};
 use super::{Gate, RemoteIntentLog};
 use crate::batch::RowContext;
 use crate::{
-    Answer, Approver, BatchRows, Progress, Question, RunOptions, Scene, Subject, new_id, now_ms,
-    timestamp,
+    Answer, Approver, BatchRows, ElementContext, Progress, Question, RunOptions, Subject, new_id,
+    now_ms, timestamp,
 };
 
 const MAX_PARAM: usize = 200;
@@ -151,7 +151,7 @@ impl Gate {
             self.journal.store.open_question(&recorded.0.id).map(|()| recorded)
         });
         let (question, expires_ms) = recorded.map_err(|error| self.stop(error))?;
-        if let Some(session) = &self.rules.browsing {
+        if let Some(session) = &self.rules.session {
             session.questions.send_modify(|open| open.push(question.clone()));
         }
         let open = OpenQuestion { gate: self.clone(), question: question.clone() };
@@ -259,7 +259,7 @@ impl Gate {
     }
 }
 
-fn texts_of(scene: &mut Scene) -> impl Iterator<Item = &mut String> {
+fn texts_of(scene: &mut ElementContext) -> impl Iterator<Item = &mut String> {
     let fields = scene.fields.iter_mut().flat_map(|field| [&mut field.label, &mut field.value]);
     [&mut scene.element, &mut scene.record, &mut scene.context]
         .into_iter()
@@ -282,7 +282,7 @@ impl Drop for OpenQuestion {
         for file in self.question.subject.requests().into_iter().filter_map(|own| own.whole_body) {
             let _ = std::fs::remove_file(file);
         }
-        if let Some(session) = &self.gate.rules.browsing {
+        if let Some(session) = &self.gate.rules.session {
             session.questions.send_modify(|open| open.retain(|other| other.id != *id));
         }
     }

@@ -105,7 +105,7 @@ impl Gate {
         let members = members.lock().clone();
         let subject = self.subject_of(&members, &reason).map_err(|error| self.stop(error))?;
         let gate = self.clone();
-        let Some(session) = &self.rules.browsing else {
+        let Some(session) = &self.rules.session else {
             let deciding = async move {
                 let _turn = gate.grouping.turn.lock().await;
                 if gate.has_rule_for(&members) {

@@ -1,7 +1,7 @@
 //! Takes each paused request to its verdict, and carries that out.
 
 use async_trait::async_trait;
-use refrain_browser::{Paused, Purpose, Release, Verdict, Warden};
+use refrain_browser::{Interceptor, Paused, Purpose, Release, Verdict};
 use refrain_gate::{Authority, Event, HoldReason, Machine, Mode, Next, Refusal};
 use refrain_language::operation::Route;
 use refrain_language::pattern::Signature;
@@ -20,7 +20,7 @@ use crate::{Answer, Macro, Subject};
 pub(super) const MAX_LOGGED: usize = 1000;
 
 #[async_trait]
-impl Warden for Gate {
+impl Interceptor for Gate {
     async fn admits(&self, host: &str, port: u16, is_websocket: bool) -> bool {
         let is_admitted = self.machine(|machine| machine.admits(host, port, is_websocket));
         if is_websocket && !is_admitted {
@@ -52,7 +52,7 @@ impl Warden for Gate {
                     let decision = self.ask_about_site(&request.paused).await;
                     self.apply(Event::RequestDecided(&request.paused.id, decision))
                 }
-                Next::Ask(reason) => match &self.rules.browsing {
+                Next::Ask(reason) => match &self.rules.session {
                     Some(session) => return self.hold_in_session(session, request, reason).await,
                     None => {
                         let decision = self.hold(&request, reason).await;
@@ -77,7 +77,7 @@ impl Warden for Gate {
                 })
         };
         self.rules.code.manifest.can(Capability::Websocket)
-            && (self.rules.browsing.as_ref().is_some_and(|own| own.mode != Mode::Allow)
+            && (self.rules.session.as_ref().is_some_and(|own| own.mode != Mode::Allow)
                 || names_messages(&self.rules.code)
                 || store.sites_with_rules().map_or(true, |sites| sites.iter().any(stops_messages)))
     }
@@ -93,7 +93,7 @@ impl Gate {
     fn apply_routes(&self, paused: &mut Paused) -> Routed {
         let is_open =
             |machine: &Machine| !machine.is_closed() && machine.rules().lists(&paused.request.url);
-        let session = self.rules.browsing.as_ref();
+        let session = self.rules.session.as_ref();
         match session.filter(|_| !paused.request.is_message() && self.machine(is_open)) {
             Some(session) => session.routes.lock().apply(&mut paused.request),
             None => Routed::Passed(None),
@@ -160,7 +160,7 @@ impl Gate {
 
     fn refuse(&self, request: &TrackedRequest, refusal: Refusal) -> Verdict {
         let paused = &request.paused;
-        if let Some(session) = &self.rules.browsing {
+        if let Some(session) = &self.rules.session {
             session.tell_refusal(request, &refusal);
         }
         let kind = match refusal {
@@ -168,7 +168,7 @@ impl Gate {
             Refusal::Dropped => Some(WriteKind::Dropped),
             Refusal::UnlistedSite => {
                 // A macro's tab that goes there has ended the run, with an error that names the site.
-                if paused.purpose != Purpose::Navigation || self.rules.browsing.is_some() {
+                if paused.purpose != Purpose::Navigation || self.rules.session.is_some() {
                     self.note_blocked(request.site());
                 }
                 (!paused.request.has_safe_method()).then_some(WriteKind::Refused)
@@ -198,7 +198,7 @@ impl Gate {
         {
             return;
         }
-        if let Some(session) = &self.rules.browsing {
+        if let Some(session) = &self.rules.session {
             session.tell(format!("Blocked {}", self.progress_masker().mask(&what)));
         }
         self.log(format!("blocked {what}"));

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use refrain_browser::{Aim, Clearance, Context, Deadline, Element, Overseer};
+use refrain_browser::{Clearance, Context, Deadline, Element, InputHook, ResolvedTarget};
 use refrain_gate::{Event, Machine, Next, Plan};
 use refrain_language::{
     Action, ExpectedWrite, Input, Operation, Params, Result, Step, Target, Ticket,
@@ -79,7 +79,7 @@ impl<'a> StepGate<'a> {
 
     /// Checks that a secret may go into this field. A plain password typed in a session gets masked.
     fn check_entry(&self, field: &Element) -> Result<()> {
-        let (vault, is_session) = (&self.gate.vault, self.gate.rules.browsing.is_some());
+        let (vault, is_session) = (&self.gate.vault, self.gate.rules.session.is_some());
         match (&self.step.action, self.step.action.secret()) {
             (_, Some(name)) if is_session => {
                 vault.check_lent(name, field, self.roles.own.base.as_ref())
@@ -101,7 +101,7 @@ impl<'a> StepGate<'a> {
     }
 
     /// What a question about this step would show.
-    fn subject(&self, resolved: &Aim<'_>, page: &str) -> Subject {
+    fn subject(&self, resolved: &ResolvedTarget<'_>, page: &str) -> Subject {
         let gate = match &self.step.options.ticket {
             Some(Ticket::Gate(name)) => Some(name.clone()),
             _ => None,
@@ -133,7 +133,7 @@ impl<'a> StepGate<'a> {
     }
 
     /// Asks if the step needs approval and has none for what the page now shows.
-    async fn approve(&self, resolved: &Aim<'_>, page: &str) -> Result<Clearance> {
+    async fn approve(&self, resolved: &ResolvedTarget<'_>, page: &str) -> Result<Clearance> {
         let mut subject = self.subject(resolved, page);
         let is_preapproved = self.gate.asker.flag_for(&subject).is_some();
         let (shown, is_repaired) = (&format!("{page} {subject:?}"), resolved.repair.is_some());
@@ -155,8 +155,8 @@ impl<'a> StepGate<'a> {
     }
 
     /// In a session that asks, keeps what a held write's question will show.
-    async fn remember(&self, resolved: &Aim<'_>) -> Clearance {
-        let Some(session) = self.gate.rules.browsing.as_ref().filter(|own| own.asks()) else {
+    async fn remember(&self, resolved: &ResolvedTarget<'_>) -> Clearance {
+        let Some(session) = self.gate.rules.session.as_ref().filter(|own| own.asks()) else {
             return Clearance::Go;
         };
         if self.step.action.is_observation() || self.progress.lock().has_screenshot {
@@ -194,7 +194,7 @@ impl<'a> StepGate<'a> {
     }
 
     /// Keeps what later questions, and the judging of late requests, need to know of the input.
-    fn note_input(&self, resolved: &Aim<'_>) {
+    fn note_input(&self, resolved: &ResolvedTarget<'_>) {
         use Action::{Check, Click, DoubleClick, Fill, RightClick, Select, Type};
         fn keep(latest: &mut Vec<String>, count: usize, new: Option<&str>) {
             latest.extend(new.map(str::to_owned));
@@ -259,8 +259,8 @@ impl<'a> StepGate<'a> {
 }
 
 #[async_trait]
-impl Overseer for StepGate<'_> {
-    async fn before_input(&self, resolved: &Aim<'_>) -> Result<Clearance> {
+impl InputHook for StepGate<'_> {
+    async fn before_input(&self, resolved: &ResolvedTarget<'_>) -> Result<Clearance> {
         if !self.gate.machine(Machine::is_settled) {
             self.gate.settled().await;
             return self.gate.check().map(|()| Clearance::LookAgain);
@@ -323,7 +323,7 @@ impl Overseer for StepGate<'_> {
             Press { key, .. } => key.to_lowercase().ends_with("enter"),
             _ => false,
         };
-        may_submit && self.gate.rules.browsing.as_ref().is_some_and(|own| own.asks())
+        may_submit && self.gate.rules.session.as_ref().is_some_and(|own| own.asks())
     }
 
     fn wants_fingerprints(&self) -> bool {

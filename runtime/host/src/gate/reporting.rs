@@ -62,7 +62,7 @@ impl Gate {
             state.entered.iter().any(|text| sent.contains(text))
         };
         // A session's question may stay open for long, and a second one harms nothing there.
-        let is_idle_run = is_idle && self.rules.browsing.is_none();
+        let is_idle_run = is_idle && self.rules.session.is_none();
         signature.is_housekeeping()
             || (is_idle_run && signature.meaning() != Meaning::Writes && !has_entered_text())
     }
@@ -96,7 +96,7 @@ impl Gate {
             }) {
                 let shown =
                     if self.journal.masker.has_guessable() { "a request" } else { &operation };
-                if let Some(session) = &self.rules.browsing {
+                if let Some(session) = &self.rules.session {
                     session.tell(format!("Read, by its name: {shown}"));
                 }
                 self.log(format!("let out {operation} for its reading name"));

@@ -16,7 +16,7 @@ pub(crate) struct RunRules {
     pub code: Macro,
     pub inputs: Inputs,
     /// Set in a session, whose mode then decides on writes.
-    pub browsing: Option<Arc<SessionGate>>,
+    pub session: Option<Arc<SessionGate>>,
     /// The digests of the writes that took effect before the run was resumed.
     pub(super) finished: OnceLock<HashSet<String>>,
     pub(super) is_learning: bool,
@@ -29,7 +29,7 @@ impl RunRules {
         Self {
             code: code.clone(),
             inputs: inputs.clone(),
-            browsing: None,
+            session: None,
             finished: OnceLock::new(),
             is_learning: options.learn,
             ignores_site_allow: options.ignores_site_allow,
@@ -38,7 +38,7 @@ impl RunRules {
     }
 
     pub(super) fn for_machine(&self) -> refrain_gate::Rules {
-        let mode = self.browsing.as_ref().map_or(Mode::Macro, |session| session.mode);
+        let mode = self.session.as_ref().map_or(Mode::Macro, |session| session.mode);
         refrain_gate::Rules::new(mode, self.roles_in([]), self.added_allow.clone())
     }
 

@@ -17,7 +17,7 @@ use super::ask::Decision;
 use super::grouping::PendingDecision;
 use super::routes::Routes;
 use super::write::TrackedRequest;
-use crate::{LiveSettings, Question, SavedRuleEntry, Scene, Writes};
+use crate::{ElementContext, LiveSettings, Question, SavedRuleEntry, Writes};
 
 /// A page in a loop must not bury the next command in events.
 const MAX_EVENTS: usize = 50;
@@ -41,7 +41,7 @@ struct SessionState {
     denial: Option<Error>,
     /// The latest input's element context, and a screenshot from just before it. They are taken
     /// early, as a page does not respond while its form submission is held.
-    last_target: (Option<Scene>, Option<Vec<u8>>),
+    last_target: (Option<ElementContext>, Option<Vec<u8>>),
     has_script: bool,
     has_secret: bool,
 }
@@ -106,11 +106,11 @@ impl SessionGate {
         self.mode == Mode::Ask
     }
 
-    pub fn set_last_target(&self, scene: Option<Scene>, screenshot: Option<Vec<u8>>) {
+    pub fn set_last_target(&self, scene: Option<ElementContext>, screenshot: Option<Vec<u8>>) {
         self.state.lock().last_target = (scene, screenshot);
     }
 
-    pub(super) fn scene(&self) -> Option<Scene> {
+    pub(super) fn scene(&self) -> Option<ElementContext> {
         self.state.lock().last_target.0.clone()
     }
 
@@ -209,7 +209,7 @@ pub(crate) fn held(Question { id, subject, .. }: &Question) -> Error {
 impl Gate {
     /// The rule by which a person has said "always" to this write. They can remove it at any time.
     pub(super) fn saved_rule(&self, paused: &Paused) -> Option<SavedRuleEntry> {
-        let session = self.rules.browsing.as_ref();
+        let session = self.rules.session.as_ref();
         session.filter(|own| own.asks() && !paused.request.has_safe_method())?;
         let rules = self.journal.store.saved_rules().map_err(|error| self.stop(error)).ok()?;
         rules.into_iter().find(|entry| entry.rule.covers(&paused.request))

@@ -19,7 +19,7 @@ impl Gate {
         for request in &requests {
             shown.push(self.show(request, &mut has_unexplained_mask)?);
         }
-        let (session, mut reason) = (self.rules.browsing.as_ref(), held_for.to_string());
+        let (session, mut reason) = (self.rules.session.as_ref(), held_for.to_string());
         // An agent could disguise a part of its request as a password, to hide it from the person.
         if session.is_some()
             && (has_unexplained_mask || shown.iter().any(|own| own.url.contains(MASK)))
@@ -65,7 +65,7 @@ impl Gate {
     fn show(&self, request: &Request, has_unexplained_mask: &mut bool) -> Result<HeldRequest> {
         let masker = &self.journal.masker;
         let mut whole = masker.mask(&body::readable(request));
-        if self.rules.browsing.is_some() {
+        if self.rules.session.is_some() {
             let layout = if body::shows_as_lines(request) { Layout::Lines } else { Layout::Sent };
             let (masked, is_unexplained) = masker.mask_fields(&whole, layout);
             (whole, *has_unexplained_mask) = (masked, *has_unexplained_mask || is_unexplained);

@@ -162,7 +162,7 @@ impl Watcher for InFlightWrite {
             }
             Outcome::NotSent(why) => {
                 let must_tell = self.authority.is_once() || paused.request.is_message();
-                if let Some(session) = gate.rules.browsing.as_ref().filter(|_| must_tell) {
+                if let Some(session) = gate.rules.session.as_ref().filter(|_| must_tell) {
                     session.tell_unsent(&self.request, why);
                 }
                 refrain_gate::Outcome::NotSent(why.clone())

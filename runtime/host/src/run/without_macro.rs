@@ -33,7 +33,7 @@ impl Host {
         let (run, lock) =
             self.store.begin_run(&code, SESSION_JOB, &serde_json::json!(inputs), false)?;
         let (vault, mut rules) = (Vault::default(), RunRules::new(&code, &inputs, options));
-        rules.browsing = session;
+        rules.session = session;
         let journal = Journal {
             store: self.store.clone(),
             run,
@@ -78,16 +78,3 @@ impl Host {
         Ok(())
     }
 }
-
-// temporary {
-impl Host {
-    pub(crate) fn begin_errand(
-        &self,
-        manifest: &Manifest,
-        options: &RunOptions,
-        session: Option<Arc<SessionGate>>,
-    ) -> Result<(Gate, RunLock)> {
-        self.begin_without_macro(manifest, options, session)
-    }
-}
-// temporary }

@@ -13,7 +13,7 @@ use std::time::Duration;
 pub use page::{Page, PageOptions};
 pub(super) use permission::Description;
 use refrain_browser::{
-    Browser, Context, ContextOptions, Deadline, LaunchOptions, LiveOptions, Modal, Recording,
+    Browser, Context, ContextOptions, Deadline, LaunchOptions, Modal, Recording, SessionOptions,
     TabInfo,
 };
 use refrain_language::operation::{Exchange, Route};
@@ -27,10 +27,10 @@ use refrain_recorder::draft::Draft;
 use serde::{Deserialize, Serialize};
 
 use super::policy::Policies;
-use crate::call::{Answerer, Call};
-use crate::gate::{Browsing, Gate};
-use crate::pilot::{Pilot, RESTORE_TIMEOUT, Tally};
+use crate::call::{Call, CallHandler};
+use crate::gate::{Gate, SessionGate};
 use crate::secrets::Layout;
+use crate::step_runner::{RESTORE_TIMEOUT, RunPosition, StepRunner};
 use crate::store::{Journal, RunLock};
 use crate::{
     Approver, Host, Profiles, Progress, Proxies, Recorded, RunOptions, RunStatus, Secret, Viewer,
@@ -91,7 +91,7 @@ pub struct Live {
     pub folder: PathBuf,
     gate: Gate,
     context: Context,
-    tally: Tally,
+    position: RunPosition,
     file: Option<Vec<u8>>,
     recording: Option<Recording>,
     asked: Option<questions::PendingCommand>,
@@ -139,7 +139,7 @@ impl Host {
     ) -> Result<Live> {
         let mut manifest = Manifest::new(format!("browser {}", settings.name));
         (manifest.sites, manifest.capabilities) = (settings.sites.clone(), Capability::ALL.into());
-        let browsing = Arc::new(Browsing::new(settings));
+        let browsing = Arc::new(SessionGate::new(settings));
         let listener = browsing.clone();
         let options = RunOptions {
             approver,
@@ -153,10 +153,10 @@ impl Host {
             }),
             ..RunOptions::default()
         };
-        let (gate, lock) = self.begin_errand(&manifest, &options, Some(browsing))?;
+        let (gate, lock) = self.begin_without_macro(&manifest, &options, Some(browsing))?;
         let folder = self.store.run_folder(&gate.journal.run).join("downloads");
         let (mut context_options, mut live_options) =
-            (ContextOptions::new(Arc::new(gate.clone())), LiveOptions::default());
+            (ContextOptions::new(Arc::new(gate.clone())), SessionOptions::default());
         (live_options.is_mobile, live_options.lists_sites) =
             (settings.is_mobile, !settings.sites.is_empty());
         (context_options.proxies, context_options.allows_downloads, context_options.live) =
@@ -165,7 +165,7 @@ impl Host {
             context: browser.open(context_options).await?,
             folder,
             gate,
-            tally: Tally::default(),
+            position: RunPosition::default(),
             file: None,
             recording: None,
             asked: None,
@@ -183,8 +183,8 @@ impl Live {
         &self.gate.journal.run
     }
 
-    fn browsing(&self) -> &Browsing {
-        self.gate.rules.browsing.as_deref().expect("a live session's gate has its rules")
+    fn browsing(&self) -> &SessionGate {
+        self.gate.rules.session.as_deref().expect("a live session's gate has its rules")
     }
 
     /// Checks, gates, journals and performs one step. It fails if the gate stopped a request that the step caused.
@@ -246,10 +246,10 @@ impl Live {
     }
 
     async fn dispatch(&mut self, call: Call) -> Result<Value> {
-        let mut pilot = Pilot::new(&self.gate, &self.context, self.folder.clone());
-        pilot.tally = std::mem::take(&mut self.tally);
-        let reply = pilot.answer(call).await;
-        (self.tally, self.file) = (pilot.tally, pilot.file);
+        let mut runner = StepRunner::new(&self.gate, &self.context, self.folder.clone());
+        runner.position = std::mem::take(&mut self.position);
+        let reply = runner.answer(call).await;
+        (self.position, self.file) = (runner.position, runner.file);
         reply?.result
     }
 

@@ -25,10 +25,10 @@ pub(super) fn check<'a>(
         ))),
     };
     let mut step = step.clone();
-    if let Some(session) = &rules.browsing {
+    if let Some(session) = &rules.session {
         check_in_session(session, &mut step.action)?;
     }
-    let is_session = rules.browsing.is_some();
+    let is_session = rules.session.is_some();
     match &mut step.action {
         // These belong to no site, and their requests still pass the gate.
         Action::Goto { url }

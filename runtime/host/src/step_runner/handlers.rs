@@ -15,7 +15,7 @@ impl StepRunner<'_> {
         number: u32,
         step: &Step,
     ) -> Result<Value> {
-        let manifest = self.gate.rules.roles_in(self.tally.callees()).own.manifest.clone();
+        let manifest = self.gate.rules.roles_in(self.position.callees()).own.manifest.clone();
         let mut rounds = 0;
         loop {
             let is_armed = |own: &&Handler| rounds < MAX_ROUNDS && !self.stuck.contains(own);

@@ -52,12 +52,12 @@ impl StepRunner<'_> {
             },
             Action::Screenshot => self.save_screenshot().await?,
             Action::Operate(Operation::AddRoute(route))
-                if let Some(session) = &self.gate.rules.browsing =>
+                if let Some(session) = &self.gate.rules.session =>
             {
                 session.routes.lock().add(route)?.into()
             }
             Action::Operate(Operation::RemoveRoutes { pattern })
-                if let Some(session) = &self.gate.rules.browsing =>
+                if let Some(session) = &self.gate.rules.session =>
             {
                 session.routes.lock().remove(pattern.as_deref()).into()
             }

@@ -65,7 +65,7 @@ async fn state(State(host): Shared) -> ApiResult<Json<Value>> {
         "sessions": sessions.collect::<Value>(),
         "runs": store.runs(RUNS_SHOWN)?.iter().map(run).collect::<Value>(),
         "macros": store.library()?,
-        "always": store.standing()?,
+        "always": store.saved_rules()?,
     }))))
 }
 
@@ -138,7 +138,7 @@ async fn describe_macro(State(host): Shared, Path(name): Path<String>) -> ApiRes
 }
 
 async fn remove_saved_rule(State(host): Shared, Path(id): Path<String>) -> ApiResult<()> {
-    Ok(host.store.remove_standing(&id)?)
+    Ok(host.store.remove_saved_rule(&id)?)
 }
 
 impl From<Error> for Failure {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_browser::{
-    Aim, Browser, Clearance, Context, ContextOptions, Deadline, Done, Overseer, Paused, Release,
-    Response, Verdict, Warden,
+    Browser, Clearance, Context, ContextOptions, Deadline, Done, InputHook, Interceptor, Paused,
+    Release, ResolvedTarget, Response, Verdict,
 };
 use refrain_language::{Action, Error, Input, Result, Step, StepOptions};
 use refrain_tests::{checkout, real};
@@ -73,7 +73,7 @@ pub fn source(path: &str) -> String {
 struct Loopback(Option<Addition>);
 
 #[async_trait]
-impl Warden for Loopback {
+impl Interceptor for Loopback {
     async fn admits(&self, host: &str, _port: u16, _is_websocket: bool) -> bool {
         host == "127.0.0.1"
     }
@@ -101,8 +101,8 @@ struct AllowAllInput {
 }
 
 #[async_trait]
-impl Overseer for AllowAllInput {
-    async fn before_input(&self, _aim: &Aim<'_>) -> Result<Clearance> {
+impl InputHook for AllowAllInput {
+    async fn before_input(&self, _aim: &ResolvedTarget<'_>) -> Result<Clearance> {
         Ok(Clearance::Go)
     }
 

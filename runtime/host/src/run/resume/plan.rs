@@ -118,7 +118,7 @@ impl ResumePlan {
         match result {
             Err(error) if is_done && (error.code == Code::Resume || error.code.is_catchable()) => {
                 runner.answer(Call::DoneByHand).await?;
-                for call in runner.tally.missing_outputs(&rules.code.manifest) {
+                for call in runner.position.missing_outputs(&rules.code.manifest) {
                     runner.answer(call).await?;
                 }
                 Ok(())

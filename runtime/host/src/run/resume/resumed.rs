@@ -101,7 +101,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
     /// A check or a read right after the last write, which was meant for the page that answered it.
     async fn observe(&mut self, step: &Step) -> Result<Reply> {
         use Action::{Expect, ExpectGone, ExpectUrl, Screenshot};
-        let (action, position) = (&step.action, self.runner.tally.next_call);
+        let (action, position) = (&step.action, self.runner.position.next_call);
         let is_check = matches!(action, Expect { .. } | ExpectGone { .. } | ExpectUrl { .. });
         let why = if let Some(why) = self.plan.why_no_page() {
             why.to_owned()
@@ -127,16 +127,17 @@ impl<'a, 'b> Resumed<'a, 'b> {
             )));
         }
         // A flow numbers its steps, and cannot catch a failure. A caller of it may.
-        let is_flow = step.options.number.is_some() && self.runner.tally.callees().next().is_none();
+        let is_flow =
+            step.options.number.is_some() && self.runner.position.callees().next().is_none();
         self.may_have_branched |= is_check && !is_flow;
         self.is_page_unchecked |= is_check;
         let reply = Reply::lost();
-        if self.runner.tally.next_call == position {
+        if self.runner.position.next_call == position {
             self.runner.journal_reply(&Call::Step(Box::new(step.clone())), reply.clone()).await?;
         } else {
             gate.journal.replace_reply(position, &reply)?;
         }
-        let number = self.runner.tally.step.unwrap_or_default();
+        let number = self.runner.position.step.unwrap_or_default();
         gate.note(&format!("the result of step {number}, `{action}`, is lost: {why}"));
         gate.check().map(|()| reply)
     }
@@ -160,7 +161,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
     }
 
     async fn restore(&self, is_leaving: bool) -> Result<()> {
-        let (gate, position) = (self.runner.gate, &self.runner.tally);
+        let (gate, position) = (self.runner.gate, &self.runner.position);
         let mut checkpoint =
             self.plan.checkpoint.clone().ok_or_else(|| not_enough("there is none"))?;
         if is_leaving {
@@ -176,9 +177,9 @@ impl<'a, 'b> Resumed<'a, 'b> {
 
     fn answer_from_journal(&mut self, mut record: CallRecord, call: &Call) -> Result<Reply> {
         replay::compare(&record, call, &self.runner.gate.journal.masker)?;
-        let (position, _) = self.runner.tally.count(call);
+        let (position, _) = self.runner.position.count(call);
         // The restored page is the work of whichever macro acted last.
-        let (gate, callees) = (self.runner.gate, self.runner.tally.callees());
+        let (gate, callees) = (self.runner.gate, self.runner.position.callees());
         let actor = (!call.is_observation()).then(|| gate.rules.roles_in(callees));
         gate.note_replayed(actor, record.spent.take().unwrap_or_default());
         let reply = self.journalled_reply(record, call)?;
@@ -205,7 +206,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
 
     /// A step that was cut short counts as done only if all that it was for has happened.
     fn check_finished(&self, step: &Step) -> Result<()> {
-        let role = self.runner.gate.rules.roles_in(self.runner.tally.callees()).own;
+        let role = self.runner.gate.rules.roles_in(self.runner.position.callees()).own;
         let ticket = step.options.ticket.as_ref();
         let expected = ticket.and_then(|ticket| role.manifest.writes(ticket)).unwrap_or_default();
         let count = |line: usize| {

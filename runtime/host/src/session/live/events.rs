@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use refrain_browser::{Happening, Recording};
+use refrain_browser::{PageEvent, Recording};
 use refrain_language::shorten;
 
 use super::Live;
-use crate::pilot::downloads;
+use crate::step_runner::downloads;
 
 const ERRORS_SHOWN: usize = 5;
 
@@ -19,10 +19,10 @@ impl Live {
         let short = |text: &str| shorten(&self.mask_reply(text), 300);
         for happening in happenings {
             events.push(match happening {
-                Happening::Dialog { kind, message } => {
+                PageEvent::Dialog { kind, message } => {
                     format!("Dialog ({kind}): {}", short(&message))
                 }
-                Happening::Popup(id) => {
+                PageEvent::Popup(id) => {
                     let tabs = self.context.tabs();
                     match tabs.iter().position(|tab| tab.id == id) {
                         Some(index) => {
@@ -31,11 +31,11 @@ impl Live {
                         None => "Popup opened and closed".to_owned(),
                     }
                 }
-                Happening::Downloading { name } => format!("Downloading file {} ...", short(&name)),
-                Happening::Downloaded { name, path: None } => {
+                PageEvent::Downloading { name } => format!("Downloading file {} ...", short(&name)),
+                PageEvent::Downloaded { name, path: None } => {
                     format!("Download of {} failed", short(&name))
                 }
-                Happening::Downloaded { name, path: Some(path) } => {
+                PageEvent::Downloaded { name, path: Some(path) } => {
                     let name = short(&name);
                     match downloads::keep(std::fs::File::open(&path), &name, &self.folder) {
                         Ok(kept) => {
@@ -48,7 +48,7 @@ impl Live {
                         }
                     }
                 }
-                Happening::ConsoleError(text) => {
+                PageEvent::ConsoleError(text) => {
                     errors += 1;
                     if errors > ERRORS_SHOWN {
                         continue;
@@ -56,7 +56,7 @@ impl Live {
                     let text = self.gate.journal.masker.mask_request_text(&text);
                     format!("Console error: {}", short(text.lines().next().unwrap_or_default()))
                 }
-                Happening::Blocked(why) => format!("Blocked: {}", self.mask(&why)),
+                PageEvent::Blocked(why) => format!("Blocked: {}", self.mask(&why)),
                 _ => "A tab crashed".to_owned(),
             });
         }

@@ -6,7 +6,7 @@ use refrain_language::{Action, Code, Error, Operation, Result, Step, StepOptions
 
 use super::{Live, PolicyCheck};
 use crate::session::policy::{Policies, names_of_step};
-use crate::{Scene, Subject};
+use crate::{ElementContext, Subject};
 
 /// A person cannot approve what they are not shown.
 const LONGEST_SHOWN: usize = 20_000;
@@ -15,7 +15,7 @@ const LONGEST_SHOWN: usize = 20_000;
 pub(in crate::session) struct Description {
     name: String,
     text: String,
-    scene: Option<Scene>,
+    scene: Option<ElementContext>,
     /// One of its elements is a password field, so what it enters must not be shown.
     pub is_secret: bool,
 }
@@ -43,7 +43,7 @@ impl Description {
     }
 
     /// Its text, and the context of its first element.
-    pub fn finish(self) -> Result<(String, Option<Scene>)> {
+    pub fn finish(self) -> Result<(String, Option<ElementContext>)> {
         match self.text.len() > LONGEST_SHOWN {
             true => {
                 Err(Error::input(format!("`{}` is too long to be shown in a question", self.name)))

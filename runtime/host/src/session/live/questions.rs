@@ -8,7 +8,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::Live;
 use crate::call::Call;
 use crate::gate::held;
-use crate::{Question, Scene, Subject, now_ms};
+use crate::{ElementContext, Question, Subject, now_ms};
 
 /// A command that waits for a person's yes.
 pub(super) struct PendingCommand {
@@ -31,7 +31,7 @@ impl Live {
         &mut self,
         identity: &str,
         shown: String,
-        scene: Option<Scene>,
+        scene: Option<ElementContext>,
     ) -> Result<()> {
         let subject = Subject::Command { command: shown, scene };
         let tab =

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use refrain_language::{Action, Code, Error, Result, Step, Value, shorten};
 
 use super::Live;
-use crate::call::{Answerer, Call, Reply};
+use crate::call::{Call, CallHandler, Reply};
 use crate::sandbox::Sandbox;
 use crate::session::policy::{Rule, names_of_step, require_allowed};
 use crate::store::Inputs;
@@ -70,7 +70,7 @@ impl Live {
 }
 
 #[async_trait]
-impl Answerer for Snippet<'_> {
+impl CallHandler for Snippet<'_> {
     async fn answer(&mut self, call: Call) -> Result<Reply> {
         let result = match call {
             Call::Step(mut step) => {
