@@ -42,7 +42,7 @@ pub struct Draft {
     observed: Observed,
     notes: PageNotes,
     banners: Vec<banners::Banner>,
-    /// Each with the value that was entered for it.
+    /// The flow's secrets, each with the value that was typed for it.
     secrets: Vec<(SecretRequest, String)>,
     /// The values that a run may go without.
     optional: Vec<String>,
@@ -53,16 +53,16 @@ pub struct Draft {
 pub struct Proposal {
     pub choice: Choice,
     pub cause: Cause,
-    /// The index of the step that it belongs to.
+    /// The index of the step that sent it.
     pub step: Option<usize>,
     /// If it passes, it is listed under `reads`.
     pub is_read: bool,
-    /// `None` for what only a gate on the page can stop.
+    /// `None` if no pattern can describe it, so that only a gate on the step can stop it.
     signature: Option<Signature>,
     status: Option<String>,
-    /// The least and the most.
+    /// The minimum and maximum number of times that a replay may send it.
     times: (u32, u32),
-    /// When it was last answered.
+    /// When its last response came.
     answered: Millis,
 }
 
@@ -88,7 +88,7 @@ impl Draft {
         Self::propose_with(observed, &|_| SiteRules::default())
     }
 
-    /// Follows the person's rules for each site where they have any, and else the evidence.
+    /// Like [`propose`](Self::propose), but the user's site rules override the heuristics.
     pub fn propose_with(
         mut observed: Observed,
         rules_for: &dyn Fn(&url::Url) -> SiteRules,
@@ -100,7 +100,7 @@ impl Draft {
         Self { proposals, values, revision, observed, notes, banners, secrets, optional }
     }
 
-    /// Adds what follows from the pages' remarks: checks, handlers, states and the browser's settings.
+    /// Adds the checks, handlers, toggle states and browser settings that the notes imply.
     #[must_use]
     pub fn with_notes(mut self, notes: PageNotes) -> Self {
         self.notes = notes;
@@ -135,7 +135,7 @@ impl Draft {
         };
         if !self.values.iter().any(is_it) {
             let picked = values::picked_value(&self.observed, value);
-            // A typed text that holds it is now written with it.
+            // A typed text that contains the value now uses this parameter, not its own.
             for whole in self.values.iter_mut().filter(|_| picked.is_some()) {
                 whole.is_parameter &= whole.is_named || !replacing::has_part(&whole.text, value);
             }
@@ -150,7 +150,7 @@ impl Draft {
         };
         (self.values[index].is_parameter, self.values[index].is_named) = (true, true);
         self.rename(index, name);
-        // A run would take another value for it, and act on the recorded one.
+        // Refuse an unused parameter: a run would accept a new value but act on the recorded one.
         if !self.to_flow(name).steps_as_yaml().contains(&format!("${{{name}}}")) {
             self.values[index].is_parameter = false;
             return Err(Error::input(format!("no step can use `{name}`, so it is no parameter")));
@@ -158,7 +158,7 @@ impl Draft {
         Ok(())
     }
 
-    /// Gives one of the values this name. Another that had it gets a number.
+    /// Renames a value. If another already has the name, that one gets a number appended.
     pub fn rename(&mut self, index: usize, name: &str) {
         let mut taken = names::Taken::default();
         self.values[index].name = taken.claim(name, '_');
@@ -206,7 +206,7 @@ impl Proposal {
             .map_or("what the step sends".to_owned(), |own| format!("{own}{status}"))
     }
 
-    /// What no pattern tells apart cannot be dropped.
+    /// The choices on offer. A write without a pattern cannot be dropped.
     pub fn choices(&self) -> &'static [Choice] {
         match self.signature {
             Some(_) => &[Choice::Ask, Choice::Pass, Choice::Drop],

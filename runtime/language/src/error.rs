@@ -82,7 +82,7 @@ codes! {
     Timeout = "E_TIMEOUT", 1;
     /// The page never made a write that the step expects.
     WriteMissing = "E_WRITE_MISSING", 1;
-    /// A write could not be sent, or its answer does not mean success.
+    /// A write could not be sent, or its response does not mean success.
     WriteFailed = "E_WRITE_FAILED", 1;
     /// The browser or a tab crashed, or refused a command.
     Browser = "E_BROWSER", 1;
@@ -112,7 +112,7 @@ codes! {
     NeedsResume = "E_NEEDS_RESUME", 2;
     /// A question had no one to answer it, or expired.
     ApprovalRequired = "E_APPROVAL_REQUIRED", 3;
-    /// The answer to a question was no.
+    /// The decision on a question was no.
     Denied = "E_DENIED", 3;
     /// No one has granted this macro's manifest.
     GrantRequired = "E_GRANT_REQUIRED", 3;

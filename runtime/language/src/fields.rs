@@ -57,7 +57,7 @@ impl Fields {
             "multipart/form-data" => multipart(content_type, body),
             _ if body.is_partial => None,
             _ if body.bytes.is_empty() => Some(Self::default()),
-            // JSON under a form's label is read either way by servers, so it has no one meaning.
+            // Servers differ on JSON sent with a form's content type, so treat it as unreadable.
             "application/x-www-form-urlencoded"
                 if !body.bytes.trim_ascii_start().starts_with(b"{") =>
             {
@@ -80,7 +80,7 @@ impl Fields {
         }
     }
 
-    /// A message has fields if it is JSON, also behind a packet's code. A list's are its positions.
+    /// A JSON message's fields, after any packet code. An array's items are named by position.
     pub(crate) fn of_message(payload: &[u8]) -> Self {
         let read = || {
             let text = std::str::from_utf8(payload).ok().filter(|text| text.len() <= MAX_BODY)?;
@@ -153,7 +153,7 @@ fn multipart(content_type: &str, body: &Body) -> Option<Fields> {
         };
         fields.push(Field { name, value });
     }
-    // Only a file accounts for bytes that are missing.
+    // Missing bytes are acceptable only in an uploaded file.
     let is_whole =
         !body.is_partial || fields.iter().any(|field| matches!(field.value, FieldValue::File(_)));
     is_whole.then_some(Fields(fields))

@@ -44,8 +44,8 @@ fingerprint! {
     testid = "testid",
     /// Where a link leads; on its own site, without the origin.
     href = "href",
-    /// The words of the row or the heading that the element stood with, where it had twins.
+    /// The text of the element's row or heading, if other elements looked the same.
     near = "near",
-    /// The words of its row or section, without which its words or `name` alone repair nothing.
+    /// The text of its row or section. A repair by `words` or `name` alone must match this too.
     place = "place",
 }

@@ -122,7 +122,7 @@ impl Flow {
 }
 
 impl FlowStep {
-    /// What lets out the writes of the step with this number, counted from 1.
+    /// The ticket for this step's writes, given its number, counted from 1.
     pub fn ticket(&self, number: u32) -> Option<Ticket> {
         match &self.gate {
             Some(name) => Some(Ticket::Gate(name.clone())),
@@ -130,7 +130,7 @@ impl FlowStep {
         }
     }
 
-    /// A step that enters just an optional parameter is taken only if that is given.
+    /// The condition that skips a step whose only input is an optional parameter left empty.
     pub fn precondition(&self, header: &Manifest) -> Option<Condition> {
         let entered = match &self.action {
             Action::Fill { input: Input::Text(text), .. }

@@ -1,4 +1,4 @@
-//! Tells a GraphQL query, which is a POST and yet no write, from everything else.
+//! Recognises GraphQL queries, which are sent by POST but only read.
 
 use graphql_parser::query::{Definition, OperationDefinition, parse_query};
 use serde::Deserialize;

@@ -8,7 +8,7 @@ use crate::{Action, Error, Input, Result, Target};
 pub const MAX_HANDLERS: usize = 10;
 pub const MAX_STEPS: usize = 20;
 
-/// It holds no variables and has no gate, so a run's own calls are the same whether or not it fires.
+/// It has no variables and no gate, so a macro makes the same calls whether or not it fires.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

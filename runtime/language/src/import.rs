@@ -24,7 +24,7 @@ pub struct Note {
     /// Its place in the file, and its kind.
     pub step: String,
     pub reason: String,
-    /// The flow has a `fail` in its place. Otherwise the task is whole without it.
+    /// The flow has a `fail` in its place. If false, the task works without the step.
     pub is_unsupported: bool,
 }
 

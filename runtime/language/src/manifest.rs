@@ -35,16 +35,16 @@ pub struct Manifest {
     pub reads: Vec<WritePattern>,
     pub allow: Vec<WritePattern>,
     pub drop: Vec<WritePattern>,
-    /// The writes that each gate lets out after a yes.
+    /// The writes that each gate allows once it is approved.
     pub gates: IndexMap<String, Vec<ExpectedWrite>>,
-    /// The writes that single steps let out unasked.
+    /// The writes that a step may send without asking.
     pub passes: IndexMap<String, Vec<ExpectedWrite>>,
     pub capabilities: Vec<Capability>,
     /// Files that it may upload, besides those given as parameters.
     pub files: Vec<String>,
     /// GraphQL endpoints whose paths do not end in `graphql`.
     pub graphql: Vec<String>,
-    /// The requests whose answers it may read.
+    /// The requests whose responses it may read.
     pub responses: Vec<WritePattern>,
     /// The macros that it may call, by its own names for them. In source each is a path or a name
     /// in the library, and once compiled the `sha256:` of the one that is packed into it.

@@ -1,4 +1,4 @@
-//! What a live session can do beyond a macro's actions. No WIT function leads here.
+//! What a browser session can do beyond a macro's actions. These have no WIT function.
 
 use serde::{Deserialize, Serialize};
 
@@ -181,7 +181,7 @@ pub struct ConsoleMessage {
     pub place: String,
 }
 
-/// A request, and as much of its answer as has come.
+/// A request, and as much of its response as has come.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -260,7 +260,7 @@ impl Operation {
         }
     }
 
-    /// Whether it is a hand's input, with no element of its own that a flow could name.
+    /// Whether it is raw input, with no element that a flow could name.
     pub fn is_raw_input(&self) -> bool {
         matches!(
             self,

@@ -74,7 +74,7 @@ enum FieldRule {
 }
 
 impl WritePattern {
-    /// Whether this answer means success: the pattern's status or, without one, any below 400.
+    /// Whether this status means success: the pattern's own or, without one, any below 400.
     pub fn accepts(&self, status: u16) -> bool {
         self.status.as_ref().map_or(status < 400, |range| range.contains(&status))
     }

@@ -19,7 +19,7 @@ pub struct Request {
     body: Body,
     fields: OnceLock<Option<Fields>>,
     batch: OnceLock<Vec<Request>>,
-    /// A page can give an HTTP request any method and headers, but not this.
+    /// Kept apart from the method and headers, so that a page cannot fake it in an HTTP request.
     cause: Option<MessageCause>,
 }
 

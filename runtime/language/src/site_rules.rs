@@ -14,13 +14,13 @@ pub struct SiteRules {
     pub reads: Vec<WritePattern>,
     pub allow: Vec<WritePattern>,
     pub drop: Vec<WritePattern>,
-    /// These need a yes, whatever a macro or another rule says.
+    /// These need approval, whatever a macro or another rule says.
     pub gates: Vec<WritePattern>,
     /// A session lets out the page's own calls whose names say that they read.
     pub reading_names: bool,
 }
 
-/// An answer to a question that adds to a site's rules.
+/// A choice, offered with a question, that adds to a site's rules.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RuleOffer {
@@ -95,13 +95,13 @@ fn fit(pattern: &WritePattern, request: &Request) -> Match {
     pattern.matches(request, Scope { base: Some(&request.url), variables: &Params::new() })
 }
 
-/// Whether a rule under `reads` may cover this call. No name makes a read of GraphQL or SQL that writes.
+/// Whether a rule under `reads` may cover this call. It never covers GraphQL or SQL that writes.
 pub fn may_be_read(call: &Request) -> bool {
     !has_mutation(call)
 }
 
 impl RuleOffer {
-    /// What a person can say of these held requests. `is_private` is true of what must not be stored.
+    /// The rules to offer for these held requests. `is_private` marks text that must not be stored.
     pub fn for_requests(requests: &[&Request], is_private: &dyn Fn(&str) -> bool) -> Vec<Self> {
         let Some(first) = requests.first() else { return Vec::new() };
         let calls = requests.iter().filter(|own| own.url.origin() == first.url.origin());

@@ -2,9 +2,9 @@
 
 use crate::{Error, Value};
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a typo of.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Edit distance is quadratic, and nothing this long is a slip.
+    // Edit distance is quadratic, and nothing this long is a typo.
     if word.len() > 100 {
         return None;
     }
@@ -17,7 +17,7 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// The hint for a word that is likely a slip for one of the candidates.
+/// The hint for a word that is likely a typo of one of the candidates.
 pub fn did_you_mean<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,

@@ -26,21 +26,21 @@ const DISPATCHERS: &[&str] = &[
     "handler", "index", "json", "jsonrpc", "main", "rpc", "service", "soap", "xmlrpc",
 ];
 
-/// These read wherever they stand in a name.
+/// These indicate a read anywhere in a name.
 pub(crate) const READING_VERBS: &[&str] = &[
     "autocomplete", "describe", "fetch", "find", "get", "lookup", "retrieve", "search", "suggest",
     "suggestions", "typeahead",
 ];
-/// These are nouns too, so they read only at the start of a name.
+/// These are also nouns, so they indicate a read only at the start of a name.
 const READING_STARTS: &[&str] = &[
     "aggregate", "browse", "count", "filter", "list", "load", "poll", "preview", "query", "render",
 ];
-/// These read in a call's name. In a path, they may be what is saved, as in `/mail/7/read`.
+/// These indicate a read in an RPC name, but not in a path such as `/mail/7/read`.
 const READING_CALLS: &[&str] = &[
     "connected", "details", "exists", "history", "info", "list", "metadata", "onchange",
     "prevalidate", "read", "schema", "show", "stats", "status", "summary", "version",
 ];
-/// What is lost or spent by these is hard to get back.
+/// Verbs whose effect is hard to undo.
 pub(crate) const DESTRUCTIVE: &[&str] = &[
     "cancel", "checkout", "deactivate", "delete", "destroy", "erase", "pay", "publish", "purchase",
     "purge", "refund", "remove", "revoke", "send", "transfer", "trash",

@@ -1,4 +1,4 @@
-//! Writes an observed step's action as a flow has it, with its best target and its parameters.
+//! Converts an observed action for the flow: picks its best target and inserts parameters.
 
 use std::convert::Infallible;
 
@@ -15,7 +15,7 @@ pub(super) fn action(draft: &Draft, index: usize) -> Action<Template> {
         records::open_numbers(replaced, spares)
     };
     let on = |target| match draft.revision.spares.get(&index) {
-        // The fingerprint has what the first target failed by.
+        // Drop the fingerprint, which holds the same details that made the first target fail.
         Some(spare) => Target { fingerprint: None, ..replace_in(&seen.spares[*spare], &earlier) },
         None => named(target, &seen.spares),
     };
@@ -55,7 +55,7 @@ pub(super) fn action(draft: &Draft, index: usize) -> Action<Template> {
         Action::Type { target, input } => {
             Action::Type { target: on(target), input: entered(input) }
         }
-        // A `select` would take the list's going blank for a refusal.
+        // Click the option, as `select` fails when the list resets itself after a choice.
         Action::Select { target, choices }
             if let [choice] = &choices[..]
                 && draft.notes.about(seen).any(|remark| *remark == Remark::ListWentBlank) =>
@@ -97,7 +97,7 @@ fn replace_in(target: &Target, replacer: &Replacer<'_>) -> Target<Template> {
     let is_placed_by_parameter =
         replaced.chain().any(|link| has_parameter(&link.text) || has_parameter(&link.under));
     let is_selector = target.is_selector() || target.nth.is_some();
-    // A fingerprint must not lead back to the element that one value happened to name.
+    // Clear what depends on the recorded value, or repair could find the recorded element again.
     if let Some(print) = &mut replaced.fingerprint {
         if is_placed_by_parameter {
             print.near.clear();

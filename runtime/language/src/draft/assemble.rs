@@ -16,7 +16,7 @@ use crate::{
 
 /// A step whose writes took longer than this gets twice their time as its timeout.
 const SLOW: Millis = 5000;
-/// Buttons that agree to something, and do not say to what.
+/// Button labels too generic to name a gate after.
 const VAGUE: &[&str] =
     &["yes", "ok", "okay", "go", "confirm", "continue", "next", "submit", "sure", "understand"];
 
@@ -24,7 +24,7 @@ const VAGUE: &[&str] =
 #[derive(Clone, Copy)]
 pub(super) struct Origin {
     pub index: usize,
-    /// It checks that step's confirmation.
+    /// The flow's step is the added check of that step's confirmation.
     pub is_check: bool,
 }
 
@@ -73,7 +73,7 @@ pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<Origin>) {
             .collect();
         let listed = records::merge_writes(&own, &draft.proposals, &replacer);
         step.writes = listed.iter().filter_map(|proposal| expected(proposal, &replacer)).collect();
-        // What else a press sends over a socket, such as receipts, varies from run to run.
+        // Only the first WebSocket message is required. The rest, such as receipts, vary by run.
         let messages = step.writes.iter_mut().filter(|expected| expected.write.is_for_messages());
         messages.skip(1).for_each(|expected| expected.min = 0);
         let took = own.iter().map(|proposal| proposal.answered.saturating_sub(seen.until)).max();
@@ -99,14 +99,14 @@ pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<Origin>) {
     (Flow { header, steps, cleanup: Vec::new() }, origins)
 }
 
-/// Something may have appeared by itself while the pointer lay on a text.
+/// A hover over plain text may be a coincidence: something appeared while the pointer rested there.
 fn is_passing_hover(action: &Action<Template>) -> bool {
     let is_fixed = |text: &Template| text.names().is_empty() || text.literals().concat().len() > 20;
     matches!(action, Action::Hover { target }
         if target.kind == "text" && target.within.is_none() && target.text.iter().all(is_fixed))
 }
 
-/// A site may remember that a panel is open, and a second click would then shut it.
+/// Turns a toggle's click into `check` or `uncheck`, as a site may remember the state between runs.
 fn set_state(step: &mut FlowStep, is_on: bool) {
     let Action::Click { target } = step.action.clone() else { return };
     if step.gate.is_some() || step.download.is_some() || step.opens_tab {

@@ -9,7 +9,7 @@ use crate::handler::{MAX_HANDLERS, MAX_STEPS, convert};
 use crate::{Action, Handler, Target};
 
 const CONSENTING: &[&str] = &["consent", "consents", "cookie", "cookies"];
-/// What a banner's last button says, and what the address of its write may end in.
+/// Words in a banner's closing button, or at the end of the URL that it posts to.
 #[rustfmt::skip]
 const ANSWERS: &[&str] = &[
     "accept", "agree", "allow", "choices", "close", "consent", "decline", "deny", "dismiss", "essential", "gotit", "necessary",
@@ -22,7 +22,7 @@ pub(super) struct Banner {
     pub handler: Handler,
 }
 
-/// Finds them, and lets the writes of their steps pass at any time.
+/// Finds the banners, and allows the writes of their steps at any time.
 pub(super) fn take(draft: &mut Draft) -> Vec<Banner> {
     let (mut banners, mut next) = (Vec::<Banner>::new(), 0);
     while next < draft.observed.steps.len() && banners.len() < MAX_HANDLERS {
@@ -59,13 +59,13 @@ fn banner_from(draft: &Draft, first: usize) -> Option<Banner> {
     let closes = |step: &&ObservedStep| notes.about(step).any(|own| *own == Remark::BannerClosed);
     let count = inside.iter().rposition(closes)? + 1;
     let range = first..first + count;
-    // What ends a task is the task.
+    // The recording's last steps are the task itself, not a banner.
     steps.get(count)?;
     let label = Control::of(&steps[..count]).label;
     if !has_word(&label, ANSWERS) || words(&label).len() > 5 {
         return None;
     }
-    // In doubt, a write keeps its step and its gate.
+    // A write that is not clearly about consent keeps its step and its gate.
     let is_consent = |proposal: &Proposal| {
         proposal.signature.as_ref().is_some_and(|own| {
             let is_answer = |verb: &str| {

@@ -26,7 +26,7 @@ pub(super) fn after(draft: &Draft, index: usize) -> Option<Target<Template>> {
         Remark::Confirmation { text, data, is_notice } => Some((at, text, data, *is_notice)),
         _ => None,
     });
-    // What also shows when nothing was sent confirms nothing.
+    // Text that also appears after a step that sent nothing is not a confirmation.
     let is_telling = |text: &String| {
         let mut sightings = shown.clone().filter(|other| other.1 == text);
         sightings.all(|(at, ..)| commits.iter().any(|period| period.contains(at)))
@@ -54,7 +54,7 @@ fn period_after(draft: &Draft, index: usize) -> Option<std::ops::RangeInclusive<
 
 /// The text with its parameters put in, and a wildcard for whatever else may differ next time.
 fn pattern(draft: &Draft, index: usize, text: &str, set_off: &[String]) -> Option<Template> {
-    // A site writes a number in its own way.
+    // A site may format a number differently from how it was typed.
     let values = Replacer::before(&draft.values, index + 1).without_numbers();
     let steps = &draft.observed.steps[..=index];
     let targets =

@@ -49,7 +49,7 @@ pub(super) enum Usage {
 }
 
 impl Control {
-    /// That of the last of these steps.
+    /// The control that the last of these steps used.
     pub fn of(steps: &[ObservedStep]) -> Self {
         let [earlier @ .., step] = steps else { return Self::default() };
         if !step.is_input() {
@@ -79,13 +79,13 @@ impl Control {
         Self { usage, label: label.unwrap_or(&step.field.name).clone(), role }
     }
 
-    /// Its first words. In a long label, a verb is part of a title.
+    /// The label's first words. A verb later in a long label is usually part of a title.
     fn caption(&self) -> String {
         let own = words(&self.label);
         if self.usage == Usage::Press { own[..own.len().min(3)].join(" ") } else { String::new() }
     }
 
-    /// Whether it says that it changes something, or agrees to that.
+    /// Whether its label says that it changes something, or agrees to a change.
     pub fn commits(&self) -> bool {
         is_writing(&self.caption()) || self.agrees()
     }

@@ -1,4 +1,4 @@
-//! Judges what each call is for. In doubt, it commits, and a person is asked.
+//! Classifies each call by its purpose. An unclear call counts as a commit, and so gets a gate.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,17 +11,17 @@ use crate::pattern::{Meaning, Signature};
 use crate::request::MessageCause;
 use crate::vocabulary::{ACTING, READING_VERBS, is_destructive, is_dispatcher, is_writing};
 
-/// To post one of these is to make it.
+/// Nouns that imply a costly write: a POST to `/orders` places one.
 const COSTLY: &[&str] = &["close", "order", "orders", "payment", "payments"];
 const FOLLOWING_UP: &[&str] = &["redirect", "refresh"];
 const MEASURING: &[&str] = &["analytics", "telemetry", "beacon", "rum", "pageview"];
-/// These mean measuring only on someone else's site.
+/// These indicate analytics only on a third-party site.
 const MEASURING_ELSEWHERE: &[&str] = &[
     "amplitude", "collect", "doubleclick", "envelope", "hotjar", "ingest", "log", "logs", "matomo",
     "metrics", "mixpanel", "plausible", "posthog", "segment", "sentry", "stats", "track",
     "tracking",
 ];
-/// How the window looks, which a page saves as the person moves about.
+/// Names for UI state, which a page saves as the user moves about.
 const APPEARANCE: &[&str] = &["layout", "treestate", "treewidth", "uistate", "viewstate"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,12 +31,12 @@ pub(super) enum Verdict {
     Read,
     Allow(Cause),
     Drop,
-    /// It passes for its step.
+    /// A write that leads up to a commit. Its step gets a pass for it.
     Prepare,
     Commit,
 }
 
-/// The verdict on each of `all`. The person's rules for a site come before any evidence.
+/// The purpose of each call in `all`. The user's site rules override the heuristics.
 pub(super) fn judge(
     observed: &Observed,
     all: &[Sighting<'_>],
@@ -65,7 +65,7 @@ fn by_itself(observed: &Observed, own: &Sighting<'_>) -> Verdict {
     let (signature, meaning) = (&own.signature, own.signature.meaning());
     let ends_in = |words| signature.verbs().iter().any(|(verb, _)| has_word(verb, words));
     let is_drastic = is_destructive(&signature.text()) || ends_in(COSTLY);
-    // A 201 has made something, and a 204 has no data for a read to show.
+    // Not a read: 201 means that something was created, and 204 returns no data.
     let has_data =
         own.call.is_message() || own.status().is_none_or(|status| !matches!(status, 201 | 204));
     let is_writing_verb = signature.verbs().iter().any(|(verb, _)| is_writing(verb));
@@ -81,7 +81,7 @@ fn by_itself(observed: &Observed, own: &Sighting<'_>) -> Verdict {
         _ if saves_appearance(own) => Verdict::Allow(Cause::Background),
         Timing::Unprompted => Verdict::Allow(Cause::Background),
         Timing::OnLoad if may_read => Verdict::Read,
-        // The page that a button leads to may be the one that does the work.
+        // The page that a button navigates to may send the actual write as it loads.
         Timing::OnLoad if is_writing_verb && own.control.commits() => Verdict::Commit,
         Timing::OnLoad if own.control.usage != Usage::None => Verdict::Allow(Cause::FollowUp),
         Timing::OnLoad => Verdict::Allow(Cause::Background),
@@ -113,7 +113,7 @@ fn of_message(observed: &Observed, own: &Sighting<'_>) -> Verdict {
     }
 }
 
-/// Weighs each call against the others of its operation and of its step.
+/// Revises each purpose by comparing calls of the same operation, and of the same step.
 fn compare(observed: &Observed, all: &[Sighting<'_>], verdicts: &mut [Verdict]) {
     let requests = || all.iter().enumerate().filter(|(_, own)| !own.call.is_message());
     let mut late: HashMap<(&Signature, Option<usize>), u32> = HashMap::new();
@@ -133,7 +133,7 @@ fn compare(observed: &Observed, all: &[Sighting<'_>], verdicts: &mut [Verdict]) 
         {
             verdicts[index] = Verdict::Allow(Cause::Background);
         }
-        // An app that has just signed in sets itself up, as a page that loads does.
+        // Calls right after a sign-in are the app initialising, like those on page load.
         let follows_sign_in = signed_in.get(&own.step).is_some_and(|sign_in| *sign_in < index);
         if follows_sign_in
             && verdicts[index] == Verdict::Commit
@@ -169,7 +169,7 @@ fn compare(observed: &Observed, all: &[Sighting<'_>], verdicts: &mut [Verdict]) 
         requests().filter(|(_, own)| !own.control.saves() || own.timing != Timing::Prompt);
     let by_the_way: HashSet<_> = unsaved.map(|(_, own)| &own.signature).collect();
     for (index, own) in requests() {
-        // A button that says "Save" has saved by something, whatever that is named.
+        // If no other write explains a "Save" button, this call is its write, whatever its name.
         let is_the_work =
             own.control.commits() && own.timing == Timing::Prompt && !explained.contains(&own.step);
         let says_it_reads = own.signature.verbs().iter().any(|(verb, is_call)| {

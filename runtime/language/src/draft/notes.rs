@@ -1,4 +1,4 @@
-//! What the pages remarked during a recording, besides its steps.
+//! What the page scripts reported during a recording, besides its steps.
 
 use serde::Deserialize;
 
@@ -6,7 +6,7 @@ use super::control::{Control, Usage};
 use super::{Millis, Observed, ObservedStep};
 use crate::Presentation;
 
-/// A request that comes this soon after a press is its work.
+/// A request this soon after a click is attributed to it.
 const REQUEST_TIME: Millis = 600;
 
 /// Like the steps, it may hold secrets.
@@ -14,7 +14,7 @@ const REQUEST_TIME: Millis = 600;
 #[non_exhaustive]
 pub struct PageNotes {
     pub presentation: Presentation,
-    /// The task began in a login that the recording does not hold.
+    /// The user was already signed in when the recording began.
     pub began_signed_in: bool,
     /// Each with the time at which its step began, or at which it was seen.
     pub remarks: Vec<(Millis, Remark)>,
@@ -27,7 +27,7 @@ pub enum Remark {
     /// A text has appeared that reads like a confirmation.
     Confirmation {
         text: String,
-        /// The parts of it that the page sets off, as it does names.
+        /// The parts that the page emphasises, which are often record names.
         data: Vec<String>,
         /// It stands in a toast, a status line or the like.
         is_notice: bool,
@@ -43,7 +43,7 @@ pub enum Remark {
     Keyed { is_keyed: bool },
     /// The step is in a cookie banner that says this.
     InBanner { text: String, is_unprompted: bool },
-    /// The step's `<select>` took its choice as a command, and let go of it at once.
+    /// The step's `<select>` acts as a menu: it reset itself right after the choice.
     ListWentBlank,
     /// The step's banner went away.
     BannerClosed,

@@ -56,7 +56,7 @@ pub struct FieldNote {
     pub is_secret: bool,
     /// It takes a password that is being chosen, and not one that signs in.
     pub is_new: bool,
-    /// It is no password or one-time-code field.
+    /// It is neither a password field nor a one-time-code field.
     pub is_plain: bool,
 }
 

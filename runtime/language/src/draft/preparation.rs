@@ -1,5 +1,5 @@
-//! Judges each call by what comes after it: the last of a form's writes is its commit, and a link
-//! that leads to one has changed nothing yet.
+//! Reclassifies each call by what follows it. Only the last of a form's writes is its commit, and a
+//! link that leads to the form changes nothing.
 
 use std::collections::HashSet;
 
@@ -17,14 +17,14 @@ const PREPARING: &[&str] =
     &["autosave", "calculate", "draft", "drafts", "form", "refresh", "validate", "validation"];
 const SIGNING: &[&str] = &["auth", "callback", "login", "logout", "signin", "signout", "verify"];
 
-/// `ruled` has the verdicts of the person's own rules, which stand.
+/// `ruled` holds the purposes that the user's site rules set, which are final.
 pub(super) fn look_back(
     observed: &Observed,
     all: &[Sighting<'_>],
     ruled: &[Option<Verdict>],
     verdicts: &mut [Verdict],
 ) {
-    // A token that a page also sends when it only loads says nothing.
+    // A token that is also sent on page load is no evidence of a write.
     let loading =
         all.iter().filter(|own| own.call.has_safe_method() && own.timing == Timing::OnLoad);
     let usual: HashSet<_> = loading.flat_map(tokens_of).collect();
@@ -45,7 +45,7 @@ pub(super) fn look_back(
             }
             Verdict::Commit if next.is_some_and(|next| prepares(observed, own, next)) => {
                 match own.call.message_cause() {
-                    // When a field's message leaves is up to the page, so no one step can own it.
+                    // The page decides when to send a field's message, so it belongs to no step.
                     Some(MessageCause::Page) => Verdict::Allow(Cause::Background),
                     _ => Verdict::Prepare,
                 }
@@ -63,7 +63,7 @@ pub(super) fn look_back(
     }
 }
 
-/// An editor saves its draft on a timer, so no one step can own that.
+/// Whether this is an editor saving its draft on a timer, which belongs to no step.
 fn is_autosave(own: &Sighting<'_>, all: &[Sighting<'_>]) -> bool {
     let is_draft =
         |(verb, _): &(&str, bool)| has_word(&decoded(verb), &["autosave", "autosaves", "draft"]);
@@ -104,7 +104,7 @@ fn prepares(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> boo
         Usage::Upload => true,
         Usage::Edit if own.call.is_message() => !has_word(&text, &["save", "create", "submit"]),
         Usage::Key if own.call.is_message() => own.control.only_enters() && next.control.commits(),
-        // A server that draws the page also draws the question, for a message like any other.
+        // A server-rendered page also opens its confirmation dialog with a message.
         Usage::Press if own.call.is_message() => {
             own.signature == next.signature
                 && own.control.is_confirmed_by(&next.control)
@@ -123,7 +123,7 @@ fn prepares(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> boo
     }
 }
 
-/// Whether the commit has every field of this call, and so does its work anew.
+/// Whether the commit sends every field of this call again, and so supersedes it.
 fn is_sent_again(own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
     let (Some(ours), Some(theirs)) = (own.call.fields(), next.call.fields()) else { return false };
     let names: HashSet<_> = theirs.0.iter().map(|field| &field.name).collect();
@@ -132,7 +132,7 @@ fn is_sent_again(own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
         && ours.0.iter().all(|field| names.contains(&field.name))
 }
 
-/// The same call is made again from the page that it brought, with one more field that confirms it.
+/// Whether the same call is repeated from the page that it returned, with a confirming field.
 fn is_preview(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
     own.status() == Some(200)
         && own.signature == next.signature
@@ -170,14 +170,14 @@ fn looks_like_a_change(own: &Sighting<'_>, usual_tokens: &HashSet<String>) -> bo
             || (own.control.acts() && is_aimed && !only_reads))
 }
 
-/// Whether this GET has only fetched the form, or the question, that `next` answers.
+/// Whether this GET only loaded the form or confirmation page that `next` submits.
 fn leads_to(observed: &Observed, own: &Sighting<'_>, next: &Sighting<'_>) -> bool {
     let said = format!("{} {}", own.signature.text(), own.control.label);
     let goes_on =
         is_destructive(&next.signature.text()) || next.control.agrees() || next.control.acts();
     let is_drastic = is_destructive(&said) || has_word(&said, ACTING);
     let has_token = tokens_of(own).next().is_some();
-    // With a token it may have acted, unless its own address asks again.
+    // A GET with a token may have acted, unless the same path then takes a confirmation.
     let asks_again = own.call.url.path() == next.call.url.path() && own.signature != next.signature;
     own.status() == Some(200)
         && !next.call.has_safe_method()

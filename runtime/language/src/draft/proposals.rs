@@ -1,4 +1,4 @@
-//! Makes one proposal of each operation, such that no rule catches another's calls.
+//! Makes one proposal per operation, such that no rule matches another operation's calls.
 
 use std::collections::HashMap;
 
@@ -11,18 +11,18 @@ use crate::pattern::{Mark, Meaning, Signature};
 use crate::request::MessageCause;
 use crate::{Action, Match, Request, SiteRules};
 
-/// The most that a step may send of what follows its data, such as an upload's parts.
+/// The limit for a write whose count depends on the data, such as an upload's chunks.
 pub(super) const MANY: u32 = 1000;
-/// A step waits this long by itself for what its input sets off.
+/// How long a step waits by default for the requests that its input triggers.
 const SETTLING: Millis = 600;
 const MESSAGE_DELAY: Millis = 1500;
 
-/// The sightings that one rule is for.
+/// The calls that one rule covers.
 struct Group<'a> {
     signature: Signature,
     verdict: Verdict,
     members: Vec<&'a Sighting<'a>>,
-    /// No pattern can tell it from what has to pass, so its gate is on the page alone.
+    /// No pattern separates it from an allowed call, so its gate lists no write.
     is_unlisted: bool,
 }
 
@@ -50,7 +50,7 @@ pub(super) fn proposals(
     let has_listed_message = groups
         .iter()
         .any(|own| own.is_message() && own.verdict == Verdict::Commit && !own.is_unlisted);
-    // With no rule for messages, the capability lets all of them out.
+    // Without any rule for messages, the `websocket` capability allows them all.
     groups.retain(|own| {
         own.verdict != Verdict::Plain
             && (has_listed_message || !own.is_message() || own.verdict == Verdict::Commit)
@@ -61,7 +61,7 @@ pub(super) fn proposals(
         .iter()
         .filter(|own| own.is_message() && own.verdict == Verdict::Commit && !own.is_unlisted)
     {
-        // A recording may be too short to see these.
+        // Allow these too, as a short recording may not have seen them.
         let unseen = [
             Some(MessageCause::Heartbeat),
             (!gate.signature.has_name()).then_some(MessageCause::Page),
@@ -107,7 +107,7 @@ fn signature_of(observed: &Observed, own: &Sighting<'_>, verdict: Verdict) -> Si
         Verdict::Read | Verdict::Allow(_) | Verdict::Drop | Verdict::Prepare => {
             signature.narrowed(own.call, &|text| observed.is_like_entered(text))
         }
-        // The plain page at the same address has no token.
+        // Require the token, so that the gate does not match the plain page at the same URL.
         Verdict::Commit if own.call.has_safe_method() => {
             for token in Mark::all_of(own.call).into_iter().filter(Mark::is_token) {
                 signature.add(token.present(), own.call);
@@ -132,7 +132,7 @@ fn group<'a>(
         } else {
             verdict
         };
-        // Plain GETs to one address differ in what a gate could name.
+        // Group plain GETs by query, since a gate's pattern may need to exclude one of them.
         let query = own.call.url.query().filter(|_| verdict == Verdict::Plain);
         let key = (signature.clone(), kind, own.step.filter(|_| is_ticketed), query);
         let place = *places.entry(key).or_insert_with(|| {
@@ -168,7 +168,7 @@ fn tell_apart(observed: &Observed, gate: &mut Group<'_>, other: &mut Group<'_>) 
         .take(20)
         .map(|(ours, theirs)| (narrow(gate, ours), narrow(other, theirs)))
         .collect();
-    // A gate comes before a rule of the header, so it is enough there that the gate is narrow.
+    // Gates take precedence over the header's rules, so narrowing the gate alone is enough.
     let will_do = |(ours, _): &&(Signature, Signature)| {
         other.verdict != Verdict::Prepare && !catches(ours, &other.members)
     };
@@ -180,7 +180,7 @@ fn tell_apart(observed: &Observed, gate: &mut Group<'_>, other: &mut Group<'_>) 
         None if !has_rule || (other.is_message() && other.verdict != Verdict::Prepare) => {
             gate.is_unlisted = true
         }
-        // What a gate lists is held everywhere else, so each other step needs a ticket for it.
+        // A write that a gate lists is held in every other step too, so give this step a pass.
         None => other.verdict = Verdict::Prepare,
     }
 }
@@ -232,7 +232,7 @@ impl Group<'_> {
         };
         let is_too_wide = wide != self.signature && all.iter().any(is_caught);
         let signature = if is_too_wide { self.signature.clone() } else { wide };
-        // What follows the step's own write, and has no telling name, may well be a page that reads.
+        // A call with an unclear name after the step's own write is probably a read.
         let is_written = |own: &Sighting<'_>| {
             own.step == first.step
                 && own.write.at < first.write.at
@@ -242,7 +242,7 @@ impl Group<'_> {
             && first.status() == Some(200)
             && first.timing != Timing::Prompt
             && all.iter().any(is_written);
-        // A form may save a draft on a timer, or as it is sent, and may as well not.
+        // A draft saved around a form's submission depends on timing, so it is optional.
         let is_sent_after = |own: &Sighting<'_>| {
             own.write.at > last.write.at
                 && own.is_navigation()
@@ -258,7 +258,7 @@ impl Group<'_> {
                 && !matches!(first.control.usage, Usage::Upload | Usage::Edit)
                 && all.iter().any(is_sent_after));
         let (min, mut max) = times(observed, members, self.verdict);
-        // A message with a name of its own is the button's alone, and no field adds another.
+        // Only the button sends this message, so leave no room for extra ones from fields.
         let is_shared = |own: &Sighting<'_>| {
             own.signature == first.signature && own.call.message_cause() == Some(MessageCause::Page)
         };
@@ -282,7 +282,7 @@ impl Group<'_> {
     }
 }
 
-/// The least and the most times that a replay may see the call.
+/// The minimum and maximum number of times that a replay may send the call.
 fn times(observed: &Observed, members: &[&Sighting<'_>], verdict: Verdict) -> (u32, u32) {
     let (first, seen) = (members[0], members.len() as u32);
     let step = first.step.map(|step| &observed.steps[step]);
@@ -302,7 +302,7 @@ fn times(observed: &Observed, members: &[&Sighting<'_>], verdict: Verdict) -> (u
         (Verdict::Commit, _) if is_paced => (1, seen),
         (Verdict::Commit, _) if seen > 2 => (1, MANY.max(seen)),
         (Verdict::Commit, _) => (seen, seen),
-        // A field may hold its value already. The step waits for what comes late.
+        // A field that already has the value sends nothing. Require a late call, so the step waits.
         (_, Usage::Edit) => (u32::from(is_delayed), 2 * seen + 20),
         _ => (u32::from(first.timing != Timing::Unprompted), seen),
     }
@@ -311,14 +311,14 @@ fn times(observed: &Observed, members: &[&Sighting<'_>], verdict: Verdict) -> (u
 /// The status that a replay should expect.
 fn expected_status(own: &Sighting<'_>) -> Option<String> {
     match own.status().filter(|_| !own.call.is_message())? {
-        // The same write goes on, and its last response is the one that counts.
+        // The write is resent to the new URL, and only that response counts.
         307 | 308 => None,
         status @ 200..400 => Some(format!("{}xx", status / 100)),
         status => Some(status.to_string()),
     }
 }
 
-/// A gate on the page for each step whose messages are known only by their times.
+/// A gate without a pattern for each step whose messages were too large to record.
 fn unseen_messages(observed: &Observed) -> Vec<Proposal> {
     let sender = |at: &Millis| {
         let step = |index: &usize| &observed.steps[*index];

@@ -1,4 +1,4 @@
-//! Takes out of rules and names what belongs only to the records of the day of the recording.
+//! Generalises rules and targets that would otherwise match only the recorded data.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
@@ -18,7 +18,7 @@ use crate::{Target, Template};
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(#?)\b(\d+)\b").expect("it is a regular expression"));
 
-/// A list may read something for each of its records, at `/pools/NAME/search`. Other data has other names.
+/// Merges reads that a list makes per record, such as `/pools/NAME/search`, into one wildcard rule.
 pub(super) fn merge_reads(proposals: &mut Vec<Proposal>) {
     let forms = |proposal: &Proposal| -> Vec<Signature> {
         let own = proposal
@@ -44,7 +44,7 @@ pub(super) fn merge_reads(proposals: &mut Vec<Proposal>) {
     });
 }
 
-/// One press may delete each record that a filter has found, by its name in its collection.
+/// Merges a step's DELETEs of several records in one collection into one wildcard write.
 pub(super) fn merge_writes(
     own: &[&Proposal],
     all: &[Proposal],
@@ -81,11 +81,11 @@ pub(super) fn merge_writes(
     merged
 }
 
-/// Where a parameter says which record is meant, an id in the element's name is that record's.
+/// If a parameter selects the record, replaces that record's id in the name with a wildcard.
 pub(super) fn open_numbers(mut target: Target<Template>, spares: &[Target]) -> Target<Template> {
     let is_filled =
         |link: &Target<Template>| link.text.as_ref().is_some_and(|text| !text.names().is_empty());
-    // In "Assign bob to #12", the parameter and the id are of two records.
+    // In "Assign bob to #12", the id belongs to a different record than the parameter.
     let is_title = target.kind == "link"
         && target.text.as_ref().is_some_and(|text| text.literals()[0].starts_with('#'));
     let has_parameter = match is_filled(&target) {

@@ -12,11 +12,11 @@ use crate::{Action, Flow, Input, Target};
 /// How a draft's flow departs from the first proposal. Steps are known by their index.
 #[derive(Clone, Default)]
 pub struct Revision {
-    /// The spare that takes the place of a step's target.
+    /// The index of the alternative target that replaces a step's first one.
     pub(super) spares: BTreeMap<usize, usize>,
     /// The steps whose confirmation is not checked.
     pub(super) unchecked: BTreeSet<usize>,
-    /// What was typed key by key is replayed so.
+    /// Text that was typed key by key is replayed with `type`, not `fill`.
     pub(super) types_keys: bool,
 }
 
@@ -47,7 +47,7 @@ impl Draft {
         let needs_value = has_value(first) || step.spares.iter().any(has_value);
         let commits =
             self.proposals.iter().any(|own| own.step == Some(index) && own.choice == Choice::Ask);
-        // Another target must not trade a failure for the wrong record.
+        // Skip targets that could select the wrong record, which is worse than failing.
         let is_sound = |spare: &Target| {
             spare.chain().all(|link| link.nth.is_none())
                 && (spare.text == first.text || !(commits || step.is_marked))

@@ -1,4 +1,4 @@
-//! Chooses, of the ways to name an element, the one that follows a parameter to another record.
+//! Chooses the target that finds the right row when a parameter takes another value.
 
 use super::replacing::Replacer;
 use crate::Target;
@@ -41,7 +41,7 @@ pub(super) fn by_parameter(target: &Target, spares: &[Target], replacer: &Replac
     better.unwrap_or(target).clone()
 }
 
-/// A row answers to the text of anything in it, and so to the value that names its link or cell.
+/// Names the containing row by the target's own value, since a row matches any text inside it.
 fn in_own_row(target: &Target, replacer: &Replacer<'_>) -> Target {
     let is_value =
         target.text.as_ref().is_some_and(|text| replacer.whole(text).as_variable().is_some());

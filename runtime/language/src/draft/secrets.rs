@@ -6,7 +6,7 @@ use super::observed::{targets_of, texts_of};
 use crate::address::decoded;
 use crate::{Action, Dialog, Input, Target};
 
-/// Anything shorter is part of too many words to be looked for.
+/// A shorter secret would match inside too many ordinary words.
 const SHORTEST: usize = 3;
 
 /// The secrets that have been typed, in the form in which they are compared.
@@ -48,7 +48,7 @@ impl Secrets {
         })
     }
 
-    /// The step with no secret in it, or `None` if it cannot be said without one.
+    /// The step with its secrets removed, or `None` if that is impossible.
     pub fn clean(&self, step: &ObservedStep) -> Option<ObservedStep> {
         let mut step = step.clone();
         if self.are_in(&step.field.name) {
@@ -96,7 +96,7 @@ impl Secrets {
         if texts_of(target).any(|text| self.are_in(text)) {
             return None;
         }
-        // A part of a fingerprint would contradict the element that it was taken from.
+        // Drop the whole fingerprint: a partial one would not match its own element.
         let mut target = target.clone();
         target.fingerprint.take_if(|print| print.properties().any(|(_, value)| self.are_in(value)));
         Some(target)

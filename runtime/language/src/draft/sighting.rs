@@ -1,4 +1,4 @@
-//! Each call that a recording saw, with its operation and its place in time.
+//! Each call in a recording, with its signature and its timing relative to the steps.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,9 +8,9 @@ use crate::pattern::{Mark, Signature, Spot};
 use crate::vocabulary::{is_reading, is_writing};
 use crate::{Action, Request, graphql};
 
-/// A call this soon after input, or after the response to the step's last call, comes of it.
+/// A call this soon after input, or after the step's last response, is attributed to that step.
 const PROMPT: Millis = 1500;
-/// A call that is later than this, and that does nothing drastic, comes of no step.
+/// A later call is attributed to no step, unless it looks destructive.
 const LATEST: Millis = 8000;
 /// How many calls to one address are compared.
 const MAX_COMPARED: usize = 50;
@@ -26,7 +26,7 @@ pub(super) struct Sighting<'a> {
     pub timing: Timing,
 }
 
-/// How a call stands in time to the step before it.
+/// When a call was sent, relative to the step before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Timing {
     Prompt,
@@ -104,15 +104,15 @@ fn timing(
         _ if is_within(step.until, LATEST) => Timing::Late,
         _ => Timing::Unprompted,
     };
-    // A poll that follows its own response must not stay its step's for ever.
+    // Only a prompt call starts a chain, or a long poll would stay attributed to the step.
     if let (Timing::Prompt, Some((_, answered)), false) = (timing, write.answer, write.is_beacon) {
         last_responses.insert(index, answered);
     }
     timing
 }
 
-/// Finds a name under a key that no word list has. Its values come from a small set and go with the
-/// control that was used, where data differs from call to call.
+/// Finds an operation's name under a key that the vocabulary lacks: one whose values across similar
+/// calls include at least two verbs.
 fn name_by_comparison(observed: &Observed, all: &mut [Sighting<'_>]) {
     let mut groups: HashMap<Signature, Vec<usize>> = HashMap::new();
     for (index, own) in all.iter().enumerate().filter(|(_, own)| !own.call.has_safe_method()) {
@@ -153,7 +153,7 @@ fn name_by_comparison(observed: &Observed, all: &mut [Sighting<'_>]) {
     }
 }
 
-/// The marks by which the rules for two calls can exclude each other, the likeliest first.
+/// Pairs of constraints that tell the two calls' rules apart, the most promising first.
 pub(super) fn differences(
     observed: &Observed,
     own: &Request,
@@ -198,7 +198,7 @@ pub(super) fn differences(
 }
 
 impl Observed {
-    /// Whether the person typed just this, or it holds a secret.
+    /// Whether the user typed exactly this text, or it contains a secret.
     pub(super) fn is_entered(&self, text: &str) -> bool {
         self.secrets.are_in(text) || self.steps.iter().any(|step| step.typed() == Some(text))
     }

@@ -1,4 +1,4 @@
-//! Knows the requests of a sign-in, on the site itself or through another.
+//! Recognises the requests of a sign-in, on the site itself or at an identity provider.
 
 use super::Observed;
 use super::names::has_word;
@@ -6,7 +6,7 @@ use super::sighting::{Sighting, Timing};
 use crate::vocabulary::is_writing;
 
 const SIGNING_IN: &[&str] = &["login", "signin", "logon", "logout", "signout", "authenticate"];
-/// These sign in only near a secret that was typed for them.
+/// These words indicate a sign-in only if a secret was typed nearby.
 const PROVING: &[&str] = &[
     "2fa", "auth", "authn", "authorize", "callback", "challenge", "identifier", "identify", "idp",
     "mfa", "oauth", "oauth2", "oidc", "openid", "otp", "saml", "session", "sessions", "sso",
@@ -38,7 +38,7 @@ pub(super) fn is_one(observed: &Observed, own: &Sighting<'_>, is_drastic: bool) 
     let has =
         |name: &&str| own.call.fields().is_some_and(|fields| fields.get(name).next().is_some());
     let is_assertion = ASSERTIONS.iter().any(|names| {
-        // An address form may have a code and a state too.
+        // A postal address also has `code` and `state` fields.
         names.iter().all(has) && (names.len() == 1 || own.timing == Timing::OnLoad)
     });
     let secrets = |from: usize, to: usize| {

@@ -14,12 +14,12 @@ pub struct TypedValue {
     /// What the page calls the field.
     pub field: String,
     pub name: String,
-    /// A file is always one, as the page does not say where it lies.
+    /// A file is always a parameter, as the page does not reveal its path.
     pub is_parameter: bool,
     pub is_file: bool,
     /// The step that first enters it. One that was only clicked has none.
     pub(super) step: Option<usize>,
-    /// The person named it, so it stands for its text wherever that is.
+    /// The user named it, so it replaces its text wherever that appears.
     pub(super) is_named: bool,
     /// The site used it as a word before it was typed, as `admin` is in `/admin/`.
     pub(super) is_site_word: bool,

@@ -1,4 +1,4 @@
-//! The `fingerprints` block, whose keys are the steps' targets: editing a target orphans its
+//! The `fingerprints` block, keyed by the steps' targets. Editing a target thus detaches its
 //! fingerprint, which could otherwise lead the step back to the old element.
 
 use std::collections::HashMap;

@@ -52,7 +52,7 @@ impl Learned {
             }
         }
         for (number, writes) in self.writes.iter().filter(|(_, writes)| !writes.is_empty()) {
-            // A step that only looks causes nothing, so the write came late from the one that acted.
+            // An observing step sends nothing, so attribute the write to the last step that acted.
             let so_far = &steps[..index_of(number)?.map_or(0, |index| index + 1)];
             if let Some(index) = so_far.iter().rposition(|step| !step.action.is_observation()) {
                 add_writes(&mut steps, index, writes, &in_header);
@@ -88,7 +88,7 @@ fn add_writes(
     };
     let stem = match &step.gate {
         None => gate_stem(step),
-        // One name stands for one list of writes.
+        // A gate's name must not be shared by different lists of writes.
         Some(shared) if step.writes.len() > known && uses(shared) > 1 => {
             shared.chars().take(56).collect()
         }

@@ -51,7 +51,7 @@ pub(super) struct Reader<'a> {
     source: &'a str,
     problems: Problems,
     header: Manifest,
-    /// `base` or `sites` has an error, so nothing can be said about other addresses.
+    /// `base` or `sites` has an error, so URLs cannot be checked against them.
     has_unknown_sites: bool,
     /// The parameters, and what the steps so far have set.
     defined: BTreeSet<String>,
@@ -267,7 +267,7 @@ impl Reader<'_> {
         example: &str,
     ) -> Option<&'n Node> {
         let value = node.get(key);
-        // A slip in the key has been reported as one.
+        // A misspelt key has already been reported.
         let is_misspelt =
             || node.entries().iter().any(|entry| closest(entry.name(), [key]).is_some());
         if value.is_none() && !(self.problems.has_errors() && is_misspelt()) {

@@ -1,4 +1,4 @@
-//! YAML as a tree that knows where each node stands, and in which every scalar is text.
+//! YAML as a tree with source positions, in which every scalar is text.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -18,7 +18,7 @@ pub(super) type Carried = Result<Vec<Statement>, Loss>;
 
 pub(super) enum Loss {
     Unsupported(String),
-    /// The task is whole without it.
+    /// The task works without the step.
     Needless(String),
 }
 
@@ -55,7 +55,7 @@ pub(super) fn last_input(statements: &mut [Statement]) -> Option<&mut FlowStep> 
     })
 }
 
-/// Neither tool records a field's type, so its selectors must tell.
+/// Neither tool records a field's type, so guess it from the selectors.
 fn is_password_field(selectors: &str) -> bool {
     const WORDS: &[&str] = &[
         "pass", "pw", "pwd", "psw", "pin", "passcode", "senha", "kennwort", "wachtwoord",
@@ -201,7 +201,7 @@ impl Builder {
         self.notes.push(Note { step: step.to_owned(), reason, is_unsupported });
     }
 
-    /// Names a step that is lost, in the notes and in the flow.
+    /// Returns the converted steps. If there are none, notes why and returns a `fail` or a `log`.
     pub fn keep(&mut self, step: &str, carried: Carried) -> Vec<Statement> {
         let steps = carried.and_then(|steps| {
             let flow = Flow { header: Manifest::default(), steps, cleanup: Vec::new() };

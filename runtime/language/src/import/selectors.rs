@@ -1,4 +1,4 @@
-//! Reads both tools' selectors, and chooses the one of a step's alternatives that says the most.
+//! Parses both tools' selectors, and chooses the most descriptive of a step's alternatives.
 
 use super::builder::{Loss, unsupported};
 use crate::target::{ROLES, quote};

@@ -84,7 +84,7 @@ pub(super) fn import(file: Value, only: Option<&str>) -> Result<Imported> {
         steps.extend(importer.test(test, 0)?);
     }
     let mut imported = importer.builder.finish(steps);
-    // A secret of a test that was left out would be asked for in vain.
+    // Drop the secrets of tests that were not imported, so that no run asks for them.
     let used: HashSet<_> = imported
         .flow
         .acts()

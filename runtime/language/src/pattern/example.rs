@@ -1,4 +1,4 @@
-//! Compares patterns with one another, through a request that one of them describes.
+//! Compares two patterns, by matching one against an example request built from the other.
 
 use url::Url;
 

@@ -1,4 +1,4 @@
-//! Makes the pattern that describes a request, and the same request on another day.
+//! Builds a pattern that matches a request, and the same request with other ids.
 
 use url::Url;
 

@@ -1,4 +1,4 @@
-//! The keys of a call, in its query, its headers and its body, by which a pattern can know it.
+//! Constraints on a call's query, headers and body, from which a signature's pattern is built.
 
 use super::ID;
 use super::generalize::{is_id, with_ids};
@@ -18,7 +18,7 @@ pub(crate) struct Mark {
     pub spot: Spot,
     pub key: String,
     pub value: Value,
-    /// It says what the call does, and does not only narrow that down.
+    /// It names the operation, as opposed to only narrowing the match.
     pub is_name: bool,
 }
 

@@ -8,7 +8,7 @@ use crate::address::decoded;
 use crate::template::text_of;
 use crate::{Params, Request};
 
-/// How well a request fits. Only `Yes` lets a write out, and only `No` frees it from a gate.
+/// How well a request matches. Allowing a write takes `Yes`, and escaping a gate takes `No`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Match {
     No,
@@ -21,7 +21,7 @@ pub enum Match {
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub base: Option<&'a Url>,
-    /// A variable that is missing here matches anything, and never for sure.
+    /// A variable that is missing here matches any value, but never with `Yes`.
     pub variables: &'a Params,
 }
 
@@ -152,7 +152,7 @@ fn walk<'a>(
                 .for_each(|index| reached[index] = reached[index].max(reached[index - 1])),
             Segment::One(text) => {
                 for (index, part) in path.iter().enumerate().rev() {
-                    // A star stands for a segment, and the end of `/a/` is none.
+                    // A star needs a non-empty segment, so it does not match the end of `/a/`.
                     let is_possible = reached[index] != Match::No
                         && (!part.is_empty() || text.between_stars.len() == 1);
                     reached[index + 1] =

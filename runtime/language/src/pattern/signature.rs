@@ -1,4 +1,4 @@
-//! What tells a call's operation from the others: its method, its address, and its names.
+//! What identifies a call's operation: its method, its URL, and the keys that name it.
 
 use std::fmt::{self, Display};
 
@@ -59,7 +59,7 @@ impl Signature {
         own
     }
 
-    /// Adds the mark, if the call then still fits for sure.
+    /// Adds the constraint if the call then still matches with `Yes`, and returns whether it holds.
     pub(crate) fn add(&mut self, mark: Mark, call: &Request) -> bool {
         if let Some(own) = self.marks.iter().find(|own| own.has_key_of(&mark)) {
             return own.value == mark.value;
@@ -76,8 +76,8 @@ impl Signature {
         self.pattern().map_or(Match::No, |pattern| pattern.matches(call, scope))
     }
 
-    /// Makes it fit for a rule that no one is asked about again. Where nothing names the operation,
-    /// any of the call's words may, so they are held too.
+    /// Narrows it for a rule that allows calls without asking. If no key names the operation, any
+    /// word in the call might, so those are pinned too.
     #[must_use]
     pub fn narrowed(mut self, call: &Request, is_data: &dyn Fn(&str) -> bool) -> Self {
         let last = call.url.path().rsplit('/').next().unwrap_or_default();
@@ -112,7 +112,7 @@ impl Signature {
         self
     }
 
-    /// Takes any segment for an id, as the next may be a word. That suits only a step's own writes.
+    /// Turns each `:id` into `*`, as the next id may be a word. Safe only for a step's own writes.
     #[must_use]
     pub fn widened(self) -> Self {
         Self { path: self.path.replace(ID, "*"), ..self }
@@ -190,7 +190,7 @@ impl Signature {
     }
 }
 
-/// Sockets are often numbered, with short random words that no test for an id would take.
+/// Socket paths often have short random segments that the usual test for an id misses.
 fn socket_path(url: &Url) -> String {
     let path = path_with(url, "*");
     let is_numbered =

@@ -1,4 +1,4 @@
-//! A person's "always": the writes that are like one that they have seen.
+//! The rule that is saved when a user answers "always": it allows writes like the one shown.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,7 @@ use crate::fields::{Field, FieldValue};
 use crate::vocabulary::{is_naming_field, is_route};
 use crate::{Params, Request};
 
-/// Besides the keys that choose an operation in a query, these do in a body.
+/// Body fields that select an operation, in addition to the query keys that do.
 const TELLING_FIELDS: &[&str] =
     &["commit", "event", "intent", "kind", "mode", "mutation", "query", "submit", "type"];
 const FLAGS: &[&str] = &["0", "1", "true", "false", "yes", "no", "on", "off"];
@@ -24,7 +24,7 @@ const LONGEST_CHOICE: usize = 40;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Standing {
-    /// It names its site.
+    /// Always includes the site.
     pub pattern: WritePattern,
     /// The body's fields, the query's keys after a `?`, and the page's own headers, each with how
     /// often it comes. A write must have just these, as sites tell a preview from the real thing by
@@ -33,15 +33,15 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// The rules that a person may choose from. Each holds the fields that choose an operation, and
-    /// the flags, to their values, and each after the first holds one more field. There is none if
-    /// it could not be told from other writes. `may_show` says whether a field's value can be stored.
+    /// The rules that a user may choose from, or none if the write cannot be told from others. Each
+    /// pins the flags and the fields that select the operation, and each after the first pins one
+    /// more field. `may_show` says whether a field's value can be stored.
     pub fn offers(request: &Request, may_show: impl Fn(&str, &str) -> bool) -> Vec<Self> {
         Self::try_offers(request, may_show).unwrap_or_default()
     }
 
     fn try_offers(request: &Request, may_show: impl Fn(&str, &str) -> bool) -> Option<Vec<Self>> {
-        // "Always" would cover whatever else a socket carries.
+        // A rule for one message would also allow everything else on the socket.
         (!request.is_message()).then_some(())?;
         let (url, fields, names) = (&request.url, request.fields()?, names_of(request)?);
         let mut source =

@@ -1,4 +1,4 @@
-//! A snapshot in a few hundred bytes, for a reader who pays for each: what is new, the most useful first.
+//! Summarises a snapshot for an agent in a few hundred bytes: what is new, the most useful first.
 
 use std::collections::{HashMap, HashSet};
 
@@ -195,7 +195,7 @@ fn items(nodes: &[Node], is_brief: bool) -> Vec<Item> {
     items
 }
 
-/// What a node takes from those above it.
+/// What a node inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
 struct Setting {
     is_framing: bool,

@@ -29,7 +29,7 @@ impl Reader<'_> {
             );
             self.warn(node, warning.hint("Write the fixed part out, as in `/orders/${id}`."));
         }
-        // A site that comes out the same for two different values does not depend on them.
+        // Render with two different values to find out whether the site depends on them.
         let [one, other] = ["1", "2"].map(|datum| {
             let text = address.render(Escape::Url, |_| Some(datum.to_owned())).and_then(Result::ok);
             Url::options().base_url(self.header.base.as_ref()).parse(&text.unwrap_or_default())
@@ -107,7 +107,7 @@ impl Reader<'_> {
         Some(path)
     }
 
-    /// One name stands for one list of writes. A step may leave out those that the header lists.
+    /// Checks that a gate lists the same writes everywhere. A step may inherit the header's.
     pub(super) fn check_gate(&mut self, node: &Node, step: &mut FlowStep) {
         let Some((gate, place)) = step.gate.as_ref().zip(node.get("gate")) else { return };
         let in_header = self.header.gates.get(gate);

@@ -47,7 +47,7 @@ impl Reader<'_> {
         Some(list.items().iter().filter_map(|node| self.statement(node)).collect())
     }
 
-    /// A set-up is made again by each batch, and by any row whose login has expired.
+    /// A set-up must be safe to repeat: each batch runs it, as does a row whose login has expired.
     pub(super) fn check_setup(&mut self, root: &Node, flow: &Flow) {
         let marks = all_nodes(root).into_iter().filter(|node| node.get("setup").is_some());
         let end = flow.steps.iter().position(|step| *step == Statement::SetUpDone);

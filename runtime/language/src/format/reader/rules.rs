@@ -1,4 +1,4 @@
-//! Warns of a rule that covers more than its author can have seen, or that another one shadows.
+//! Warns of a rule that is too broad, or that a gate or `drop` shadows.
 
 use super::{Reader, items_of};
 use crate::format::tree::Node;

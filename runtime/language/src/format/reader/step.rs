@@ -39,7 +39,7 @@ pub(in crate::format) const VERBS: &[(&str, &[&str])] = &[
     ("fetch", &["method", "with", "as"]),
 ];
 
-/// The one line that holds the kind and the text of the step's main target, after the map that it is in.
+/// The node with the kind and text of the step's main target, preceded by its parent map.
 pub(in crate::format) fn main_target_node(step: &Node) -> Option<(&Node, &Node)> {
     let outermost = outer_target_node(step, verbs_in(step).next()?.0)?;
     std::iter::successors(Some((step, outermost)), |(_, node)| Some((*node, node.get("target")?)))
