@@ -3,131 +3,119 @@
 //! The types are generic over their text: a flow holds [`Template`](crate::Template)s, and a
 //! running macro has filled them in.
 
+mod table;
+
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::fmt::{self, Display};
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use crate::address::without_credentials;
+use crate::http::address::without_credentials;
 use crate::{Escape, Operation, Target, Value};
 
-/// Something to do in the browser.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "do", rename_all = "kebab-case")]
-#[non_exhaustive]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a flow has few actions, and each takes milliseconds"
-)]
-pub enum Action<T = String> {
-    Goto {
-        url: T,
-    },
-    Back,
-    Forward,
-    Reload,
-    Click {
-        target: Target<T>,
-    },
-    DoubleClick {
-        target: Target<T>,
-    },
-    RightClick {
-        target: Target<T>,
-    },
-    Hover {
-        target: Target<T>,
-    },
-    Drag {
-        target: Target<T>,
-        to: Target<T>,
-    },
-    Scroll {
-        target: Target<T>,
-        to: T,
-    },
-    Fill {
-        target: Target<T>,
-        input: Input<T>,
-    },
-    Type {
-        target: Target<T>,
-        input: Input<T>,
-    },
-    Select {
-        target: Target<T>,
-        choices: Vec<T>,
-    },
-    Check {
-        target: Target<T>,
-    },
-    Uncheck {
-        target: Target<T>,
-    },
-    Press {
-        target: Option<Target<T>>,
-        key: T,
-    },
-    Upload {
-        target: Target<T>,
-        files: Vec<T>,
-    },
-    Expect {
-        target: Target<T>,
-    },
-    Read {
-        target: Target<T>,
-        what: Reading,
-    },
-    SwitchTab {
-        position: u32,
-    },
-    CloseTab,
-    Resize {
-        width: u32,
-        height: u32,
-    },
-    Pause {
-        milliseconds: u32,
-    },
-    ExpectGone {
-        target: Target<T>,
-    },
-    ExpectUrl {
-        pattern: T,
-    },
-    IsVisible {
-        target: Target<T>,
-    },
-    IsAt {
-        pattern: T,
-    },
-    FindAll {
-        target: Target<T>,
-    },
-    ReadAttribute {
-        target: Target<T>,
-        name: T,
-    },
-    ReadTitle,
-    ReadUrl,
-    ReadUrlParts,
-    ReadResponse {
-        pattern: String,
-    },
-    Screenshot,
-    Evaluate {
-        script: String,
-        argument: Value,
-    },
-    Fetch {
-        method: String,
-        url: T,
-        with: Value,
-    },
-    /// Only a live session makes one, and its journal keeps only the name.
-    #[serde(skip)]
-    Operate(Operation),
+// Each action is defined once, by a row of this table; `Row` explains the columns. A row written
+// `Name on target` is a simple action, and needs no other code in this crate or the recorder.
+table::action_table! {
+    /// Something to do in the browser.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "do", rename_all = "kebab-case")]
+    #[non_exhaustive]
+    #[expect(clippy::large_enum_variant, reason = "a flow has few actions, and each is slow")]
+    pub enum Action<T = String> {
+        Goto { url: T } => wit "goto", verb "goto", command "goto", [LoadsPage];
+        Click on target => wit "click", verb "click", command "click",
+            [Clicks, LeftClicks, MaySubmit, MayWriteAtOnce, InHandlers];
+        DoubleClick on target => wit "double-click", verb "dblclick", command "dblclick",
+            [Clicks, LeftClicks, MaySubmit, MayWriteAtOnce];
+        RightClick on target => wit "right-click", verb "rightclick", command "click",
+            [Clicks, MayWriteAtOnce];
+        Hover on target => wit "hover", verb "hover", command "hover", [InHandlers];
+        Fill { target: Target<T>, input: Input<T> }
+            => wit if input.is_secret() { "fill-secret" } else { "fill" },
+            verb "fill", command "fill", [ChangesInput, InHandlers];
+        Type { target: Target<T>, input: Input<T> }
+            => wit if input.is_secret() { "type-secret" } else { "type-text" },
+            verb "type", command "type", [ChangesInput];
+        Select { target: Target<T>, choices: Vec<T> }
+            => wit "select", verb "select", command "select",
+            [ChangesInput, MayWriteAtOnce, InHandlers];
+        Check on target => wit "check", verb "check", command "check",
+            [ChangesInput, MayWriteAtOnce, InHandlers];
+        Uncheck on target => wit "uncheck", verb "uncheck", command "uncheck",
+            [ChangesInput, MayWriteAtOnce, InHandlers];
+        Press { target: Option<Target<T>>, key: T }
+            => wit if target.is_some() { "press-on" } else { "press" },
+            verb "press", command "press", [MaySubmit, InHandlers];
+        Drag { target: Target<T>, to: Target<T> }
+            => wit "drag", verb "drag", command "drag", [MaySubmit, MayWriteAtOnce];
+        Upload { target: Target<T>, files: Vec<T> }
+            => wit "upload", verb "upload", command "upload", [ChangesInput];
+        Scroll { target: Target<T>, to: T }
+            => wit "scroll", verb "scroll", command "mousewheel", [];
+        Expect on target => wit "expect", verb "expect", command "expect", [Observes];
+        ExpectGone { target: Target<T> }
+            => wit "expect-gone", verb "expect", command "expect", [Observes];
+        ExpectUrl { pattern: T } => wit "expect-url", verb "expect", command "expect", [Observes];
+        Read { target: Target<T>, what: Reading } => wit what.function(), verb "read",
+            command if *what == Reading::Markdown { "markdown" } else { "snapshot" }, [Observes];
+        ReadAttribute { target: Target<T>, name: T }
+            => wit "read-attribute", verb "read", command "snapshot", [Observes];
+        ReadTitle => wit "read-title", verb "read", command "snapshot", [Observes];
+        ReadUrl => wit "read-url", verb "read", command "snapshot", [Observes];
+        ReadUrlParts => wit "read-url-parts", verb "read", command "snapshot", [Observes];
+        ReadResponse { pattern: String }
+            => wit "read-response", verb "read", command "snapshot", [Observes];
+        Back => wit "back", verb "go", command "go-back", [LoadsPage];
+        Forward => wit "forward", verb "go", command "go-forward", [LoadsPage];
+        Reload => wit "reload", verb "go", command "reload", [LoadsPage];
+        SwitchTab { position: u32 } => wit "switch-tab", verb "tab", command "tab-select", [];
+        CloseTab => wit "close-tab", verb "tab", command "tab-close", [];
+        Pause { milliseconds: u32 } => wit "pause", verb "wait", command "wait", [Observes];
+        Resize { width: u32, height: u32 } => wit "resize", verb "viewport", command "resize", [];
+        Screenshot => wit "screenshot", verb "screenshot", command "screenshot", [Observes];
+        Evaluate { script: String, argument: Value }
+            => wit "evaluate", verb "eval", command "eval", [MaySubmit];
+        Fetch { method: String, url: T, with: Value }
+            => wit "fetch", verb "fetch", command "fetch", [];
+        IsVisible { target: Target<T> } => wit "is-visible", verb "", command "snapshot", [Probes];
+        IsAt { pattern: T } => wit "is-at", verb "", command "snapshot", [Probes];
+        FindAll { target: Target<T> } => wit "find-all", verb "", command "snapshot", [Probes];
+        /// Only a browser session makes one, and its journal keeps only the name.
+        #[serde(skip)]
+        Operate(operation: Operation) => wit operation.name(), verb "",
+            command if operation.is_observation() { "snapshot" } else { "eval" }, [];
+    }
+}
+
+struct Row {
+    /// The function in `wit/browser.wit`.
+    wit: &'static str,
+    /// The key of a flow's step, or empty if there is none. The schema lists verbs in row order.
+    verb: &'static str,
+    /// The browser command whose policy rule applies to it.
+    command: &'static str,
+    traits: &'static [Trait],
+}
+
+/// Each is explained at the method of [`Action`] that tests it.
+#[derive(PartialEq)]
+enum Trait {
+    Observes,
+    Probes,
+    Clicks,
+    LeftClicks,
+    ChangesInput,
+    MaySubmit,
+    MayWriteAtOnce,
+    LoadsPage,
+    InHandlers,
+}
+
+/// The flow verbs of all actions, each once.
+pub(crate) fn verbs() -> IndexSet<&'static str> {
+    ROW_VERBS.iter().copied().filter(|verb| !verb.is_empty()).collect()
 }
 
 /// What is entered into a field.
@@ -137,6 +125,19 @@ pub enum Input<T = String> {
     Text(T),
     /// The name of a secret, never its value.
     Secret(String),
+}
+
+impl<T> Input<T> {
+    fn is_secret(&self) -> bool {
+        matches!(self, Self::Secret(_))
+    }
+
+    fn try_map<U, E>(&self, f: &mut impl FnMut(&T, Escape) -> Result<U, E>) -> Result<Input<U>, E> {
+        match self {
+            Self::Text(text) => f(text, Escape::Text).map(Input::Text),
+            Self::Secret(name) => Ok(Input::Secret(name.clone())),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -170,142 +171,194 @@ pub enum Operand<'a, T> {
 impl<T> Action<T> {
     /// The WIT function that performs this, and its arguments before the options.
     pub fn call(&self) -> (&'static str, Vec<Operand<'_, T>>) {
-        use Operand::{Data, Fixed, Number, Secret, Target as On, Texts};
+        use Action::*;
+        use Operand::{Data, Fixed, Number, Target as On, Texts};
         let text = |text| Operand::Text(text, Escape::Text);
         let address = |text| Operand::Text(text, Escape::Url);
-        match self {
-            Self::Goto { url } => ("goto", vec![address(url)]),
-            Self::Back => ("back", vec![]),
-            Self::Forward => ("forward", vec![]),
-            Self::Reload => ("reload", vec![]),
-            Self::Click { target } => ("click", vec![On(target)]),
-            Self::DoubleClick { target } => ("double-click", vec![On(target)]),
-            Self::RightClick { target } => ("right-click", vec![On(target)]),
-            Self::Hover { target } => ("hover", vec![On(target)]),
-            Self::Drag { target, to } => ("drag", vec![On(target), On(to)]),
-            Self::Scroll { target, to } => ("scroll", vec![On(target), text(to)]),
-            Self::Fill { target, input: Input::Text(value) } => {
-                ("fill", vec![On(target), text(value)])
+        let operands = match self {
+            simple_action!(target) | ExpectGone { target } | Read { target, .. } => {
+                vec![On(target)]
             }
-            Self::Fill { target, input: Input::Secret(name) } => {
-                ("fill-secret", vec![On(target), Secret(name)])
+            IsVisible { target } | FindAll { target } => vec![On(target)],
+            Goto { url } | ExpectUrl { pattern: url } | IsAt { pattern: url } => vec![address(url)],
+            Fill { target, input } | Type { target, input } => match input {
+                Input::Text(value) => vec![On(target), text(value)],
+                Input::Secret(name) => vec![On(target), Operand::Secret(name)],
+            },
+            Select { target, choices } => vec![On(target), Texts(choices)],
+            Press { target, key } => target.iter().map(On).chain([text(key)]).collect(),
+            Drag { target, to } => vec![On(target), On(to)],
+            Upload { target, files } => vec![On(target), Texts(files)],
+            Scroll { target, to } => vec![On(target), text(to)],
+            ReadAttribute { target, name } => vec![On(target), text(name)],
+            ReadResponse { pattern } => vec![Fixed(pattern)],
+            SwitchTab { position } => vec![Number(*position)],
+            Pause { milliseconds } => vec![Number(*milliseconds)],
+            Resize { width, height } => vec![Number(*width), Number(*height)],
+            Evaluate { script, argument } => vec![Fixed(script), Data(argument)],
+            Fetch { method, url, with } => vec![Fixed(method), address(url), Data(with)],
+            ReadTitle | ReadUrl | ReadUrlParts | Back | Forward | Reload | CloseTab => vec![],
+            Screenshot | Operate(_) => vec![],
+        };
+        (self.row().wit, operands)
+    }
+
+    /// Converts every text in the action and its targets.
+    pub fn try_map<U, E>(
+        &self,
+        f: &mut impl FnMut(&T, Escape) -> Result<U, E>,
+    ) -> Result<Action<U>, E> {
+        use Action::*;
+        use Escape::{Text, Url};
+        let mut all =
+            |texts: &[T]| texts.iter().map(|text| f(text, Text)).collect::<Result<_, E>>();
+        Ok(match self {
+            simple_action!(target) => Action::simple(self.verb(), target.try_map(f)?)
+                .expect("a simple action is found by its verb"),
+            Goto { url } => Goto { url: f(url, Url)? },
+            Fill { target, input } => Fill { target: target.try_map(f)?, input: input.try_map(f)? },
+            Type { target, input } => Type { target: target.try_map(f)?, input: input.try_map(f)? },
+            Select { target, choices } => {
+                Select { choices: all(choices)?, target: target.try_map(f)? }
             }
-            Self::Type { target, input: Input::Text(value) } => {
-                ("type-text", vec![On(target), text(value)])
+            Press { target, key } => {
+                let target = target.as_ref().map(|target| target.try_map(f)).transpose()?;
+                Press { target, key: f(key, Text)? }
             }
-            Self::Type { target, input: Input::Secret(name) } => {
-                ("type-secret", vec![On(target), Secret(name)])
+            Drag { target, to } => Drag { target: target.try_map(f)?, to: to.try_map(f)? },
+            Upload { target, files } => Upload { files: all(files)?, target: target.try_map(f)? },
+            Scroll { target, to } => Scroll { target: target.try_map(f)?, to: f(to, Text)? },
+            ExpectGone { target } => ExpectGone { target: target.try_map(f)? },
+            ExpectUrl { pattern } => ExpectUrl { pattern: f(pattern, Url)? },
+            Read { target, what } => Read { target: target.try_map(f)?, what: *what },
+            ReadAttribute { target, name } => {
+                ReadAttribute { target: target.try_map(f)?, name: f(name, Text)? }
             }
-            Self::Select { target, choices } => ("select", vec![On(target), Texts(choices)]),
-            Self::Check { target } => ("check", vec![On(target)]),
-            Self::Uncheck { target } => ("uncheck", vec![On(target)]),
-            Self::Press { target: None, key } => ("press", vec![text(key)]),
-            Self::Press { target: Some(target), key } => ("press-on", vec![On(target), text(key)]),
-            Self::Upload { target, files } => ("upload", vec![On(target), Texts(files)]),
-            Self::Expect { target } => ("expect", vec![On(target)]),
-            Self::Read { target, what } => (what.function(), vec![On(target)]),
-            Self::SwitchTab { position } => ("switch-tab", vec![Number(*position)]),
-            Self::CloseTab => ("close-tab", vec![]),
-            Self::Resize { width, height } => ("resize", vec![Number(*width), Number(*height)]),
-            Self::Pause { milliseconds } => ("pause", vec![Number(*milliseconds)]),
-            Self::ExpectGone { target } => ("expect-gone", vec![On(target)]),
-            Self::ExpectUrl { pattern } => ("expect-url", vec![address(pattern)]),
-            Self::IsVisible { target } => ("is-visible", vec![On(target)]),
-            Self::IsAt { pattern } => ("is-at", vec![address(pattern)]),
-            Self::FindAll { target } => ("find-all", vec![On(target)]),
-            Self::ReadAttribute { target, name } => {
-                ("read-attribute", vec![On(target), text(name)])
+            ReadTitle => ReadTitle,
+            ReadUrl => ReadUrl,
+            ReadUrlParts => ReadUrlParts,
+            ReadResponse { pattern } => ReadResponse { pattern: pattern.clone() },
+            Back => Back,
+            Forward => Forward,
+            Reload => Reload,
+            &SwitchTab { position } => SwitchTab { position },
+            CloseTab => CloseTab,
+            &Pause { milliseconds } => Pause { milliseconds },
+            &Resize { width, height } => Resize { width, height },
+            Screenshot => Screenshot,
+            Evaluate { script, argument } => {
+                Evaluate { script: script.clone(), argument: argument.clone() }
             }
-            Self::ReadTitle => ("read-title", vec![]),
-            Self::ReadUrl => ("read-url", vec![]),
-            Self::ReadUrlParts => ("read-url-parts", vec![]),
-            Self::ReadResponse { pattern } => ("read-response", vec![Fixed(pattern)]),
-            Self::Screenshot => ("screenshot", vec![]),
-            Self::Evaluate { script, argument } => {
-                ("evaluate", vec![Fixed(script), Data(argument)])
+            Fetch { method, url, with } => {
+                Fetch { method: method.clone(), url: f(url, Url)?, with: with.clone() }
             }
-            Self::Fetch { method, url, with } => {
-                ("fetch", vec![Fixed(method), address(url), Data(with)])
-            }
-            Self::Operate(operation) => (operation.name(), vec![]),
-        }
+            IsVisible { target } => IsVisible { target: target.try_map(f)? },
+            IsAt { pattern } => IsAt { pattern: f(pattern, Url)? },
+            FindAll { target } => FindAll { target: target.try_map(f)? },
+            Operate(operation) => Operate(operation.clone()),
+        })
+    }
+
+    /// Like [`try_map`](Self::try_map), for a conversion that cannot fail.
+    pub fn map<U>(&self, mut f: impl FnMut(&T) -> U) -> Action<U> {
+        let Ok(mapped) = self.try_map(&mut |text, _| Ok::<_, Infallible>(f(text)));
+        mapped
     }
 
     /// The element that this acts on.
     pub fn target(&self) -> Option<&Target<T>> {
-        match self.call().1.first() {
-            Some(Operand::Target(target)) => Some(target),
-            _ => None,
-        }
+        if let Some(Operand::Target(target)) = self.call().1.first() { Some(target) } else { None }
     }
 
     pub fn target_mut(&mut self) -> Option<&mut Target<T>> {
+        use Action::*;
         match self {
-            Self::Click { target }
-            | Self::DoubleClick { target }
-            | Self::RightClick { target }
-            | Self::Hover { target }
-            | Self::Drag { target, .. }
-            | Self::Scroll { target, .. }
-            | Self::Fill { target, .. }
-            | Self::Type { target, .. }
-            | Self::Select { target, .. }
-            | Self::Check { target }
-            | Self::Uncheck { target }
-            | Self::Upload { target, .. }
-            | Self::Expect { target }
-            | Self::ExpectGone { target }
-            | Self::IsVisible { target }
-            | Self::FindAll { target }
-            | Self::ReadAttribute { target, .. }
-            | Self::Read { target, .. } => Some(target),
-            Self::Press { target, .. } => target.as_mut(),
-            _ => None,
+            simple_action!(target) | Fill { target, .. } | Type { target, .. } => Some(target),
+            Select { target, .. } | Drag { target, .. } | Upload { target, .. } => Some(target),
+            Scroll { target, .. } | ExpectGone { target } | IsVisible { target } => Some(target),
+            Read { target, .. } | ReadAttribute { target, .. } | FindAll { target } => Some(target),
+            Press { target, .. } => target.as_mut(),
+            Goto { .. } | Back | Forward | Reload | SwitchTab { .. } | CloseTab => None,
+            ExpectUrl { .. } | IsAt { .. } | Pause { .. } | Resize { .. } | Screenshot => None,
+            ReadTitle | ReadUrl | ReadUrlParts | ReadResponse { .. } => None,
+            Evaluate { .. } | Fetch { .. } | Operate(_) => None,
         }
     }
 
     /// The name of the secret that this enters.
     pub fn secret(&self) -> Option<&str> {
-        match self {
-            Self::Fill { input: Input::Secret(name), .. }
-            | Self::Type { input: Input::Secret(name), .. } => Some(name),
-            _ => None,
-        }
+        if let Some(Operand::Secret(name)) = self.call().1.last() { Some(name) } else { None }
+    }
+
+    pub(crate) fn verb(&self) -> &'static str {
+        self.row().verb
+    }
+
+    /// The flow verb, if this is a [simple](Self::simple) action.
+    pub fn simple_verb(&self) -> Option<&'static str> {
+        matches!(self, simple_action!(_)).then(|| self.verb())
+    }
+
+    /// The browser command whose policy rule applies to this.
+    pub fn command(&self) -> &'static str {
+        self.row().command
     }
 
     /// Whether this only looks at the page.
     pub fn is_observation(&self) -> bool {
-        self.is_probe()
+        self.has(Trait::Observes)
+            || self.is_probe()
             || matches!(self, Self::Operate(operation) if operation.is_observation())
-            || matches!(
-                self,
-                Self::Expect { .. }
-                    | Self::ExpectGone { .. }
-                    | Self::ExpectUrl { .. }
-                    | Self::Read { .. }
-                    | Self::ReadAttribute { .. }
-                    | Self::ReadTitle
-                    | Self::ReadUrl
-                    | Self::ReadUrlParts
-                    | Self::ReadResponse { .. }
-                    | Self::Screenshot
-                    | Self::Pause { .. }
-            )
     }
 
-    /// Whether finding nothing is an answer to this, and no failure.
+    /// Whether finding nothing is a result of this, rather than a failure.
     pub fn is_probe(&self) -> bool {
-        matches!(
-            self,
-            Self::IsVisible { .. }
-                | Self::IsAt { .. }
-                | Self::FindAll { .. }
-                | Self::Read { what: Reading::Count, .. }
-        )
+        self.has(Trait::Probes) || matches!(self, Self::Read { what: Reading::Count, .. })
+    }
+
+    /// Whether this is a macro's click, with any button.
+    pub fn is_click(&self) -> bool {
+        self.has(Trait::Clicks)
+    }
+
+    /// Whether this is a macro's click with the left button, which activates its target.
+    pub fn is_left_click(&self) -> bool {
+        self.has(Trait::LeftClicks)
+    }
+
+    /// Whether this sets a field's text, selection, checked state or files.
+    pub fn changes_input(&self) -> bool {
+        self.has(Trait::ChangesInput)
+    }
+
+    /// Whether this may submit what earlier steps entered.
+    pub fn may_submit(&self) -> bool {
+        self.has(Trait::MaySubmit)
+    }
+
+    /// Whether this navigates, and so discards what was entered.
+    pub fn loads_page(&self) -> bool {
+        self.has(Trait::LoadsPage)
+    }
+
+    /// Whether a `whenever` handler may have this step.
+    pub(crate) fn suits_handlers(&self) -> bool {
+        self.has(Trait::InHandlers)
+    }
+
+    fn has(&self, wanted: Trait) -> bool {
+        self.row().traits.contains(&wanted)
     }
 }
 
 impl Action {
+    /// Whether this one gesture may trigger a write, so that the page before it shows what is sent.
+    pub fn may_write_at_once(&self) -> bool {
+        self.has(Trait::MayWriteAtOnce)
+            || matches!(self, Self::Operate(Operation::Click { .. }))
+            || matches!(self, Self::Press { key, .. } if key.to_lowercase().ends_with("enter"))
+    }
+
     /// Like [`target`](Self::target), for an operation too.
     pub fn subject(&self) -> Option<&Target> {
         if let Self::Operate(operation) = self { operation.target() } else { self.target() }
@@ -397,7 +450,7 @@ pub struct StepOptions {
     pub by: Option<OptionKey>,
 }
 
-/// What a step knows the options of a `<select>` by.
+/// How a step identifies the options of a `<select>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -406,11 +459,11 @@ pub enum OptionKey {
     Value,
 }
 
-/// Which of the manifest's lists of writes a step lets out.
+/// Names the manifest's list of the writes that a step may send.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ticket {
-    /// After a yes.
+    /// Once the step is approved.
     Gate(String),
     /// Without asking.
     Pass(String),

@@ -16,6 +16,7 @@ mod writer;
 use indexmap::IndexSet;
 pub use learned::Learned;
 pub use problems::{Problem, Problems};
+pub use reader::parse_step;
 pub use schema::schema;
 pub use update::update;
 

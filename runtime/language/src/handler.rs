@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Error, Input, Result, Target};
+use crate::{Action, Error, Result, Target};
 
 /// Each handler costs every step a look at the page.
 pub const MAX_HANDLERS: usize = 10;
@@ -46,34 +46,11 @@ pub(crate) fn unfit_step() -> Error {
 }
 
 /// The action with its texts converted, if it is one that a handler may take.
-pub(crate) fn convert<A, B>(
-    action: &Action<A>,
-    text: impl Fn(&A) -> Option<B>,
-) -> Option<Action<B>> {
-    let on = |target: &Target<A>| {
-        let converted = target.try_map(&mut |own, _| text(own).ok_or(())).ok()?;
-        Some(Target { fingerprint: None, ..converted })
-    };
-    Some(match action {
-        Action::Click { target } => Action::Click { target: on(target)? },
-        Action::Hover { target } => Action::Hover { target: on(target)? },
-        Action::Check { target } => Action::Check { target: on(target)? },
-        Action::Uncheck { target } => Action::Uncheck { target: on(target)? },
-        Action::Fill { target, input } => {
-            let input = match input {
-                Input::Text(value) => Input::Text(text(value)?),
-                Input::Secret(name) => Input::Secret(name.clone()),
-            };
-            Action::Fill { target: on(target)?, input }
-        }
-        Action::Select { target, choices } => {
-            let choices = choices.iter().map(&text).collect::<Option<_>>()?;
-            Action::Select { target: on(target)?, choices }
-        }
-        Action::Press { target: None, key } => Action::Press { target: None, key: text(key)? },
-        Action::Press { target: Some(target), key } => {
-            Action::Press { target: Some(on(target)?), key: text(key)? }
-        }
-        _ => return None,
-    })
+#[doc(hidden)]
+pub fn convert<A, B>(action: &Action<A>, text: impl Fn(&A) -> Option<B>) -> Option<Action<B>> {
+    let mut converted = action.try_map(&mut |own, _| text(own).ok_or(())).ok()?;
+    if let Some(target) = converted.target_mut() {
+        target.fingerprint = None;
+    }
+    action.suits_handlers().then_some(converted)
 }

@@ -1,50 +1,38 @@
-//! What a macro can say: actions, targets, write patterns, the manifest, the flow format and its importers.
+//! What a macro can say: actions, targets, the manifest and the flow format. [`http`] has requests
+//! and the rules that match them, and [`session`] has the data of browser sessions.
 //!
 //! Nothing here does I/O.
 
 pub mod action;
-pub mod address;
-pub mod draft;
 pub mod error;
-pub mod fetch;
-pub mod fields;
 pub mod fingerprint;
 pub mod format;
-pub mod graphql;
 pub mod handler;
-pub mod import;
+pub mod http;
 pub mod key;
 pub mod manifest;
-pub mod operation;
 pub mod params;
-pub mod pattern;
 mod presentation;
-pub mod request;
-pub mod selector;
-pub mod site;
-pub mod site_rules;
-pub mod snapshot;
+pub mod session;
 pub mod statement;
-pub mod storage;
 pub mod target;
 pub mod template;
 mod text;
 pub mod value;
-mod vocabulary;
 
 pub use action::{Action, Dialog, Input, Operand, OptionKey, Reading, Step, StepOptions, Ticket};
 pub use error::{Code, Error, Result};
 pub use fingerprint::Fingerprint;
 pub use format::{Flow, FlowStep};
 pub use handler::Handler;
+pub use http::pattern::{Match, WritePattern};
+pub use http::request::{Body, Request};
+pub use http::site::SitePattern;
+pub use http::site_rules::SiteRules;
 pub use manifest::{Capability, ExpectedWrite, Manifest, SecretRequest, SecretUse};
-pub use operation::Operation;
 pub use params::{Param, ParamType, Params};
-pub use pattern::{Match, WritePattern};
 pub use presentation::Presentation;
-pub use request::{Body, Request};
-pub use site::SitePattern;
-pub use site_rules::SiteRules;
+pub use session::operation::Operation;
 pub use statement::{Condition, Expression, Statement};
 pub use target::{Pick, Target};
 pub use template::{Escape, Template};
@@ -70,3 +58,10 @@ macro_rules! serde_as_text {
     };
 }
 pub(crate) use serde_as_text;
+
+// Temporary: the paths that the other crates still use.
+#[doc(hidden)]
+pub use {
+    http::{address, fetch, fields, graphql, pattern, request, site, site_rules},
+    session::{operation, selector, snapshot, storage},
+};

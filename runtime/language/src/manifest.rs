@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::site::parse_base;
+use crate::http::site::parse_base;
 use crate::template::is_name;
 use crate::{
     Code, Error, Handler, Param, Presentation, Result, SitePattern, Ticket, WritePattern, shorten,

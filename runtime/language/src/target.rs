@@ -90,13 +90,29 @@ impl<T> Target<T> {
         }
     }
 
+    /// This target, looked for only inside `container`.
+    #[must_use]
+    pub fn inside(self, container: Self) -> Self {
+        Self { within: Some(Box::new(container)), ..self }
+    }
+
+    #[must_use]
+    pub fn without_fingerprint(self) -> Self {
+        Self { fingerprint: None, ..self }
+    }
+
     /// This target, then its containers from the inside out.
     pub fn chain(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |target| target.within.as_deref())
     }
 
+    /// Every text in the target and its containers.
+    pub fn texts(&self) -> impl Iterator<Item = &T> {
+        self.chain().flat_map(|link| link.text.iter().chain(&link.under))
+    }
+
     /// Whether its text is CSS or XPath, and not words that a person sees.
-    pub(crate) fn is_selector(&self) -> bool {
+    pub fn is_selector(&self) -> bool {
         self.escape() != Escape::Text
     }
 

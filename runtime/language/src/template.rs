@@ -46,7 +46,8 @@ impl Template {
         self.names.is_empty().then(|| self.literals[0].as_str())
     }
 
-    pub(crate) fn map_literals(&self, change: impl Fn(&str) -> String) -> Self {
+    #[doc(hidden)]
+    pub fn map_literals(&self, change: impl Fn(&str) -> String) -> Self {
         let literals = self.literals.iter().map(|literal| change(literal)).collect();
         Self { literals, names: self.names.clone() }
     }

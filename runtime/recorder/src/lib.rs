@@ -2,4 +2,6 @@
 //!
 //! Nothing here does I/O.
 
-pub use refrain_language::{draft, import};
+pub mod draft;
+pub mod import;
+mod names;

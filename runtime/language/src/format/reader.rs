@@ -3,12 +3,13 @@
 mod checks;
 mod condition;
 mod control;
+mod environment;
 mod header;
+mod line;
 mod options;
 mod reading;
 mod rules;
 mod step;
-mod surroundings;
 mod target;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -22,10 +23,11 @@ use crate::text::{did_you_mean, unknown};
 use crate::{Error, ExpectedWrite, Manifest, Result, Template, closest, shorten};
 
 pub(super) use control::{CONTROLS, act_nodes};
+pub(super) use environment::BROWSER_KEYS;
 pub(super) use header::KEYS as HEADER_KEYS;
+pub use line::parse_step;
 pub(super) use options::OPTIONS;
 pub(super) use step::{VERBS, main_target_node};
-pub(super) use surroundings::BROWSER_KEYS;
 pub(super) use target::NARROWING;
 
 /// The flow, if it has no errors, and all that is wrong with it.
@@ -68,13 +70,15 @@ pub(super) struct Reader<'a> {
 impl Reader<'_> {
     fn flow(&mut self, root: &Node) -> Option<Flow> {
         if root.entries().is_empty() {
-            let error = Error::input("this is no flow");
-            return self.fail(
-                root,
-                error.hint("A flow starts with `refrain: 1`, and has a `name` and `steps`."),
-            );
+            let hint = "A flow starts with `refrain: 1`, and has a `name` and `steps`.";
+            return self.reject(root, "this is no flow", hint);
         }
         self.header(root, true)?;
+        self.body(root)
+    }
+
+    /// Reads the steps, and checks them against the header.
+    fn body(&mut self, root: &Node) -> Option<Flow> {
         let list = self.required(root, "steps", "the flow", "steps: [goto: /]")?;
         let steps = self.block(list, "steps")?;
         self.is_cleaning_up = true;
@@ -107,6 +111,20 @@ impl Reader<'_> {
 
     pub(super) fn warn(&mut self, node: &Node, warning: Error) {
         self.problems.add(self.source, node.span.clone(), warning, true);
+    }
+
+    fn report(&mut self, node: &Node, message: impl Into<String>, hint: impl Into<String>) {
+        self.error(node, Error::input(message).hint(hint));
+    }
+
+    /// Like [`report`](Self::report), for a value that cannot be read.
+    fn reject<T>(
+        &mut self,
+        node: &Node,
+        why: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Option<T> {
+        self.fail(node, Error::input(why).hint(hint))
     }
 
     fn fail<T>(&mut self, node: &Node, error: Error) -> Option<T> {
@@ -142,11 +160,8 @@ impl Reader<'_> {
     fn name(&mut self, node: &Node) -> Option<String> {
         let name = self.text(node)?;
         if !is_name(name) {
-            let error = Error::input(format!("`{}` is no name", shorten(name, 40)));
-            return self.fail(
-                node,
-                error.hint("Use up to 64 letters, digits, `_` and `-`, starting with a letter."),
-            );
+            let hint = "Use up to 64 letters, digits, `_` and `-`, starting with a letter.";
+            return self.reject(node, format!("`{}` is no name", shorten(name, 40)), hint);
         }
         Some(name.to_owned())
     }
@@ -198,10 +213,7 @@ impl Reader<'_> {
                     format!("Add it to `params`, or set it in an earlier step with `as: {name}`.")
                 }
             };
-            self.error(
-                node,
-                Error::input(format!("the variable `{name}` is not defined here")).hint(hint),
-            );
+            self.report(node, format!("the variable `{name}` is not defined here"), hint);
         }
     }
 
@@ -225,22 +237,16 @@ impl Reader<'_> {
     /// The entries of a map, without those whose key is repeated or is no text.
     pub(super) fn entries<'n>(&mut self, node: &'n Node, example: &str) -> Vec<&'n Entry> {
         if matches!(node.content, Content::Text(_) | Content::List(_)) {
-            self.error(
-                node,
-                Error::input("keys and values are needed here")
-                    .hint(format!("Write it as in `{example}`.")),
-            );
+            let hint = format!("Write it as in `{example}`.");
+            self.report(node, "keys and values are needed here", hint);
         }
         let mut seen = HashSet::new();
         let is_usable = |entry: &&Entry| {
             let Some(key) = self.text(&entry.key) else { return false };
             let is_new = seen.insert(key.to_owned());
             if !is_new {
-                let error = Error::input(format!("`{}` is given twice", shorten(key, 60)));
-                self.error(
-                    &entry.key,
-                    error.hint("Keep one. If a new step starts here, put `- ` before it."),
-                );
+                let hint = "Keep one. If a new step starts here, put `- ` before it.";
+                self.report(&entry.key, format!("`{}` is given twice", shorten(key, 60)), hint);
             }
             is_new
         };
@@ -272,11 +278,8 @@ impl Reader<'_> {
             || node.entries().iter().any(|entry| closest(entry.name(), [key]).is_some());
         if value.is_none() && !(self.problems.has_errors() && is_misspelt()) {
             let place = node.entries().first().map_or(node, |entry| &entry.key);
-            self.error(
-                place,
-                Error::input(format!("{owner} needs `{key}`"))
-                    .hint(format!("Add it, as in `{example}`.")),
-            );
+            let hint = format!("Add it, as in `{example}`.");
+            self.report(place, format!("{owner} needs `{key}`"), hint);
         }
         value
     }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::reader::{BROWSER_KEYS, CONTROLS, HEADER_KEYS, NARROWING, OPTIONS, VERBS};
-use crate::{Capability, ParamType, Reading, Value};
+use crate::{Action, Capability, ParamType, Reading, Target, Value};
 
 /// It knows a flow's shape. Only `lint` knows its targets, patterns and variables.
 pub fn schema() -> Value {
@@ -70,7 +70,7 @@ fn property(key: &str) -> Value {
         "what" => {
             json!({ "enum": Reading::ALL.iter().map(|what| what.as_str()).chain(["parts"]).collect::<Value>() })
         }
-        "method" => json!({ "enum": crate::fetch::METHODS }),
+        "method" => json!({ "enum": crate::http::fetch::METHODS }),
         "go" => json!({ "enum": ["back", "forward", "reload"] }),
         "dialog" => json!({ "enum": ["accept", "dismiss"] }),
         "by" => json!({ "enum": ["label", "value"] }),
@@ -83,9 +83,9 @@ fn property(key: &str) -> Value {
         "if" | "expect" | "until" | "while" => named("condition"),
         "sites" | "graphql" | "reads" | "allow" | "drop" | "files" | "responses" | "outputs"
         | "file" | "at" | "languages" => named("texts"),
-        "click" | "dblclick" | "rightclick" | "hover" | "fill" | "type" | "select" | "check"
-        | "uncheck" | "drag" | "upload" | "scroll" | "read" | "on" | "to" | "in" | "show"
-        | "shows" | "target" => named("target"),
+        "fill" | "type" | "select" | "drag" | "upload" | "scroll" | "read" | "on" | "to" | "in"
+        | "show" | "shows" | "target" => named("target"),
+        verb if Action::<()>::simple(verb, Target::new("", None)).is_some() => named("target"),
         _ => named("text"),
     }
 }

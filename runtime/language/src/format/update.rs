@@ -19,19 +19,19 @@ pub fn update(source: &str, learned: &Learned) -> Result<String> {
     let learned = &without_run_data(learned, &old);
     let new = learned.applied_to(&old)?;
     let change = Change { old: &old, new: &new };
-    let mut passes: Vec<Pass<'_>> =
+    let mut rounds: Vec<Round<'_>> =
         vec![Change::replace_in_steps, Change::add_keys, Change::add_to_lists];
     if !learned.fingerprints.is_empty() || !learned.repairs.is_empty() {
-        passes.extend([
+        rounds.extend([
             Change::remove_fingerprints,
             Change::replace_fingerprints,
             Change::add_fingerprints,
-        ] as [Pass<'_>; 3]);
+        ] as [Round<'_>; 3]);
     }
-    let edited = passes.iter().try_fold(source.to_owned(), |text, pass| {
+    let edited = rounds.iter().try_fold(source.to_owned(), |text, round| {
         let root = tree::parse(&text, &mut Problems::default())?;
         let mut editor = Editor::new(&text, &root);
-        pass(&change, &mut editor, &root);
+        round(&change, &mut editor, &root);
         editor.finish()
     });
     let why = match edited.map(|text| (Flow::parse(&text), text)) {
@@ -71,7 +71,7 @@ fn without_run_data(learned: &Learned, flow: &Flow) -> Learned {
 }
 
 /// One round of edits. The text is parsed anew for each, so that no two rounds overlap.
-type Pass<'a> = fn(&Change<'a>, &mut Editor<'_>, &Node);
+type Round<'a> = fn(&Change<'a>, &mut Editor<'_>, &Node);
 
 struct Change<'a> {
     old: &'a Flow,

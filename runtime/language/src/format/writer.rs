@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::notation::Notation;
 use super::{Flow, FlowStep, fingerprints};
+use crate::action::simple_action;
 use crate::handler::convert;
 use crate::{
     Action, Condition, Dialog, ExpectedWrite, Handler, Input, Param, ParamType, Presentation,
@@ -57,7 +58,8 @@ impl Flow {
         lines.join("\n") + "\n"
     }
 
-    pub(crate) fn steps_as_yaml(&self) -> String {
+    #[doc(hidden)]
+    pub fn steps_as_yaml(&self) -> String {
         control::block("steps", &self.steps).join("\n")
     }
 }
@@ -186,7 +188,9 @@ fn step_entries(step: &FlowStep) -> Entries {
 }
 
 fn action_entries(action: &Action<Template>) -> Entries {
-    let with = |verb, target, entry| [target_entries(verb, target), vec![entry]].concat();
+    let verb = action.verb();
+    let of = |argument: Value| vec![(verb, argument)];
+    let with = |target, entry| [target_entries(verb, target), vec![entry]].concat();
     let one_or_list =
         |texts: &[Template]| if let [only] = texts { json!(only) } else { json!(texts) };
     let entered = |input: &Input<Template>| match input {
@@ -194,49 +198,39 @@ fn action_entries(action: &Action<Template>) -> Entries {
         Input::Secret(name) => ("secret", json!(name)),
     };
     match action {
-        Action::Goto { url } => vec![("goto", json!(url))],
-        Action::Back => vec![("go", json!("back"))],
-        Action::Forward => vec![("go", json!("forward"))],
-        Action::Reload => vec![("go", json!("reload"))],
-        Action::Click { target } => target_entries("click", target),
-        Action::DoubleClick { target } => target_entries("dblclick", target),
-        Action::RightClick { target } => target_entries("rightclick", target),
-        Action::Hover { target } => target_entries("hover", target),
-        Action::Drag { target, to } => with("drag", target, ("to", json!(to.to_string()))),
-        Action::Scroll { target, to } => with("scroll", target, ("value", json!(to))),
-        Action::Fill { target, input } => with("fill", target, entered(input)),
-        Action::Type { target, input } => with("type", target, entered(input)),
-        Action::Select { target, choices } => {
-            with("select", target, ("value", one_or_list(choices)))
+        simple_action!(target) => target_entries(verb, target),
+        Action::Goto { url } => of(json!(url)),
+        Action::Back => of(json!("back")),
+        Action::Forward => of(json!("forward")),
+        Action::Reload => of(json!("reload")),
+        Action::Drag { target, to } => with(target, ("to", json!(to.to_string()))),
+        Action::Scroll { target, to } => with(target, ("value", json!(to))),
+        Action::Fill { target, input } => with(target, entered(input)),
+        Action::Type { target, input } => with(target, entered(input)),
+        Action::Select { target, choices } => with(target, ("value", one_or_list(choices))),
+        Action::Press { target: None, key } => of(json!(key)),
+        Action::Press { target: Some(on), key } => {
+            [of(json!(key)), target_entries("on", on)].concat()
         }
-        Action::Check { target } => target_entries("check", target),
-        Action::Uncheck { target } => target_entries("uncheck", target),
-        Action::Press { target, key } => [("press", json!(key))]
-            .into_iter()
-            .chain(target.iter().flat_map(|on| target_entries("on", on)))
-            .collect(),
-        Action::Upload { target, files } => with("upload", target, ("file", one_or_list(files))),
-        Action::Expect { target } => target_entries("expect", target),
-        Action::Read { target, what: Reading::Text } => target_entries("read", target),
-        Action::Read { target, what } => with("read", target, ("what", json!(what))),
-        Action::SwitchTab { position } => vec![("tab", json!(position))],
-        Action::CloseTab => vec![("tab", json!("close"))],
-        Action::Resize { width, height } => vec![("viewport", json!(format!("{width}x{height}")))],
-        Action::Pause { milliseconds } => vec![("wait", json!(time(*milliseconds)))],
-        Action::ExpectGone { target } => vec![("expect", json!(format!("not {target}")))],
-        Action::ExpectUrl { pattern } => {
-            vec![("expect", json!(Condition::At(pattern.clone()).to_string()))]
-        }
-        Action::ReadAttribute { target, name } => with("read", target, ("attribute", json!(name))),
-        Action::ReadTitle => vec![("read", json!("title"))],
-        Action::ReadUrl => vec![("read", json!("url"))],
-        Action::ReadUrlParts => vec![("read", json!("url")), ("what", json!("parts"))],
+        Action::Upload { target, files } => with(target, ("file", one_or_list(files))),
+        Action::Read { target, what: Reading::Text } => target_entries(verb, target),
+        Action::Read { target, what } => with(target, ("what", json!(what))),
+        Action::SwitchTab { position } => of(json!(position)),
+        Action::CloseTab => of(json!("close")),
+        Action::Resize { width, height } => of(json!(format!("{width}x{height}"))),
+        Action::Pause { milliseconds } => of(json!(time(*milliseconds))),
+        Action::ExpectGone { target } => of(json!(format!("not {target}"))),
+        Action::ExpectUrl { pattern } => of(json!(Condition::At(pattern.clone()).to_string())),
+        Action::ReadAttribute { target, name } => with(target, ("attribute", json!(name))),
+        Action::ReadTitle => of(json!("title")),
+        Action::ReadUrl => of(json!("url")),
+        Action::ReadUrlParts => vec![(verb, json!("url")), ("what", json!("parts"))],
         Action::ReadResponse { pattern } => {
-            vec![("read", json!("response")), ("from", json!(pattern))]
+            vec![(verb, json!("response")), ("from", json!(pattern))]
         }
-        Action::Evaluate { script, .. } => vec![("eval", json!(script))],
-        Action::Fetch { method, url, .. } if method == "GET" => vec![("fetch", json!(url))],
-        Action::Fetch { method, url, .. } => vec![("fetch", json!(url)), ("method", json!(method))],
+        Action::Evaluate { script, .. } => of(json!(script)),
+        Action::Fetch { method, url, .. } if method == "GET" => of(json!(url)),
+        Action::Fetch { method, url, .. } => vec![(verb, json!(url)), ("method", json!(method))],
         // A screenshot's verb holds its variable, and a flow makes the others from `if` and `each`.
         Action::Screenshot
         | Action::IsVisible { .. }

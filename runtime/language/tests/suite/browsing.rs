@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 use refrain_language::Target;
-use refrain_language::selector::{parse, to_locator};
-use refrain_language::snapshot::{self, Node};
-use refrain_language::storage::StorageState;
+use refrain_language::session::selector::{parse, to_locator};
+use refrain_language::session::snapshot::{self, Node};
+use refrain_language::session::storage::StorageState;
 use serde_json::{Value, json};
 
 use crate::arbitrary::seeded;

@@ -1,9 +1,9 @@
 //! The tests of `refrain-language`, as one binary. None needs a browser.
 
+mod actions;
 mod arbitrary;
 mod browsing;
 mod control;
-mod import;
 mod lint;
 mod operations;
 mod parse;

@@ -4,9 +4,9 @@ use proptest::prelude::*;
 use refrain_language::Match::{No, Unsure, Yes};
 use refrain_language::Request;
 use refrain_language::format::lint;
-use refrain_language::pattern::{Meaning, Signature};
-use refrain_language::request::MessageCause;
-use refrain_language::site_rules::RuleOffer;
+use refrain_language::http::pattern::{Meaning, Signature};
+use refrain_language::http::request::MessageCause;
+use refrain_language::http::site_rules::RuleOffer;
 
 use crate::patterns::{FORM, JSON, fit, post};
 use crate::{HEAD, arbitrary};

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use refrain_language::Match::{No, Unsure, Yes};
-use refrain_language::pattern::{Scope, generalize};
+use refrain_language::http::pattern::{Scope, generalize};
 use refrain_language::template::percent_encode;
 use refrain_language::{Body, Match, Params, Request, WritePattern, graphql};
 use url::Url;

@@ -12,8 +12,8 @@ impl Reader<'_> {
     pub(super) fn need(&mut self, capability: Capability, node: &Node) {
         if !self.header.can(capability) {
             let name = capability.as_str();
-            let error = Error::input(format!("this step needs the capability `{name}`"));
-            self.error(node, error.hint(format!("Add `capabilities: [{name}]` to the header.")));
+            let hint = format!("Add `capabilities: [{name}]` to the header.");
+            self.report(node, format!("this step needs the capability `{name}`"), hint);
         }
     }
 
@@ -46,11 +46,8 @@ impl Reader<'_> {
                 );
             }
             (Err(why), _) | (_, Err(why)) => {
-                let error = Error::input(format!("this is no URL: {why}"));
-                self.error(
-                    node,
-                    error.hint("Write it as in `/orders` or `https://example.com/orders`."),
-                );
+                let hint = "Write it as in `/orders` or `https://example.com/orders`.";
+                self.report(node, format!("this is no URL: {why}"), hint);
             }
         }
         Some(address)
@@ -58,27 +55,21 @@ impl Reader<'_> {
 
     fn check_destination(&mut self, node: &Node, url: &Url, is_site_fixed: bool) {
         let Some(site) = SitePattern::of(url) else {
-            let error = Error::input(format!(
-                "a step opens only http and https, not `{}:`",
-                shorten(url.scheme(), 40)
-            ));
-            return self
-                .error(node, error.hint("Start the URL with `/`, `http://` or `https://`."));
+            let message =
+                format!("a step opens only http and https, not `{}:`", shorten(url.scheme(), 40));
+            return self.report(node, message, "Start the URL with `/`, `http://` or `https://`.");
         };
         if url.password().is_some() {
             self.problems.hidden.push(node.span.clone());
-            let error = Error::input("an address must not hold a password");
-            return self.error(node, error.hint("Declare a secret with `basic: USER`."));
+            let hint = "Declare a secret with `basic: USER`.";
+            return self.report(node, "an address must not hold a password", hint);
         }
         let is_base = self.header.base.as_ref().is_some_and(|base| site.matches(base));
         if is_site_fixed && !is_base && !self.header.sites.iter().any(|listed| listed.matches(url))
         {
             let site = shorten(&site.to_string(), 200);
-            let error = Error::input(format!("{site} is not among the flow's sites"));
-            self.error(
-                node,
-                error.hint(format!("Add `{site}` to `sites`, or make it the `base`.")),
-            );
+            let hint = format!("Add `{site}` to `sites`, or make it the `base`.");
+            self.report(node, format!("{site} is not among the flow's sites"), hint);
         }
     }
 
@@ -95,14 +86,9 @@ impl Reader<'_> {
             _ => false,
         };
         if !is_usable {
-            let error =
-                Error::input("a file to upload is a fixed path, or one parameter of type `file`");
-            self.error(
-                node,
-                error.hint(
-                    "Declare `report: { type: file }` in `params`, and write `file: ${report}`.",
-                ),
-            );
+            let message = "a file to upload is a fixed path, or one parameter of type `file`";
+            let hint = "Declare `report: { type: file }` in `params`, and write `file: ${report}`.";
+            self.report(node, message, hint);
         }
         Some(path)
     }
@@ -120,11 +106,8 @@ impl Reader<'_> {
             .or_insert_with(|| in_header.unwrap_or(&step.writes).clone());
         if *known != step.writes {
             let other = if in_header.is_some() { "the header" } else { "an earlier step" };
-            let error = Error::input(format!("the gate `{gate}` has other writes in {other}"));
-            self.error(
-                place,
-                error.hint("Give this gate a name of its own, or list the same writes in both."),
-            );
+            let hint = "Give this gate a name of its own, or list the same writes in both.";
+            self.report(place, format!("the gate `{gate}` has other writes in {other}"), hint);
         }
     }
 
@@ -134,10 +117,7 @@ impl Reader<'_> {
             if !self.defined.contains(name) && !self.problems.is_full(false) {
                 let hint = did_you_mean(name, self.defined.iter().map(String::as_str))
                     .unwrap_or_else(|| format!("Add a `read` step with `as: {name}`."));
-                self.error(
-                    node,
-                    Error::input(format!("the output `{name}` is never set")).hint(hint),
-                );
+                self.report(node, format!("the output `{name}` is never set"), hint);
             }
         }
         self.used_variables.extend(self.header.outputs.iter().cloned());

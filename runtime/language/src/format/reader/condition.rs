@@ -2,12 +2,12 @@
 
 use super::target::NARROWING;
 use super::{Reader, too_many};
-use crate::address::AddressPattern;
 use crate::format::limits::MAX_ITEMS;
 use crate::format::tree::{Content, Entry, Node};
+use crate::http::address::AddressPattern;
 use crate::target::unquote;
 use crate::value::OPERATORS;
-use crate::{Action, Condition, Error, Escape, Expression, Statement, Template, shorten};
+use crate::{Action, Condition, Escape, Expression, Statement, Template, shorten};
 
 impl Reader<'_> {
     /// The condition in `node`. If it is about one element, the keys of `step` narrow that.
@@ -22,16 +22,10 @@ impl Reader<'_> {
                 **target = self.narrowed(Some((**target).clone()), node, step)?
             }
             (_, Some(stray)) => {
-                let error = Error::input(format!(
-                    "`{}` narrows a target, and this condition is not one",
-                    stray.name()
-                ));
-                self.error(
-                    &stray.key,
-                    error.hint(
-                        "Put it in the target's own line, as in `link \"Edit\" in row \"bob\"`.",
-                    ),
-                );
+                let message =
+                    format!("`{}` narrows a target, and this condition is not one", stray.name());
+                let hint = "Put it in the target's own line, as in `link \"Edit\" in row \"bob\"`.";
+                self.report(&stray.key, message, hint);
             }
             _ => {}
         }
@@ -60,9 +54,8 @@ impl Reader<'_> {
 
     fn conditions(&mut self, node: &Node) -> Option<Vec<Condition>> {
         if node.items().is_empty() {
-            let error = Error::input("a list of conditions is needed here");
-            return self
-                .fail(node, error.hint("Start each with a dash, as in `- button \"Save\"`."));
+            let hint = "Start each with a dash, as in `- button \"Save\"`.";
+            return self.reject(node, "a list of conditions is needed here", hint);
         }
         Some(self.each(Some(node), Self::condition))
     }
@@ -70,8 +63,8 @@ impl Reader<'_> {
     fn test(&mut self, node: &Node, line: &str) -> Option<Condition> {
         if let Some(rest) = line.strip_prefix("url ") {
             let Some((pattern, "")) = self.check(node, unquote(rest.trim()))? else {
-                let error = Error::input("`url` needs one pattern in quotes");
-                return self.fail(node, error.hint("Write it as in `url \"/orders/*\"`."));
+                let hint = "Write it as in `url \"/orders/*\"`.";
+                return self.reject(node, "`url` needs one pattern in quotes", hint);
             };
             let pattern = self.template_in(node, &pattern)?;
             let sample = pattern.render(Escape::Url, |_| Some("1".to_owned()))?;
@@ -94,9 +87,8 @@ impl Reader<'_> {
             }
             None if rest.is_empty() => Some(Condition::True(left.as_variable()?.to_owned())),
             None => {
-                let error =
-                    Error::input(format!("`{}` starts with no operator", shorten(rest, 40)));
-                self.fail(node, error.hint(format!("Use {}.", OPERATORS.join(", "))))
+                let hint = format!("Use {}.", OPERATORS.join(", "));
+                self.reject(node, format!("`{}` starts with no operator", shorten(rest, 40)), hint)
             }
         }
     }
@@ -113,10 +105,10 @@ impl Reader<'_> {
                 self.template_in(node, text).map(Expression::Text)
             }
             _ => {
-                let error = Error::input(
-                    "a comparison ends with a short number, a variable or text in quotes",
-                );
-                self.fail(node, error.hint("Write it as in `${state} == \"paid\"`. For several conditions, write a list."))
+                let message = "a comparison ends with a short number, a variable or text in quotes";
+                let hint =
+                    "Write it as in `${state} == \"paid\"`. For several conditions, write a list.";
+                self.reject(node, message, hint)
             }
         }
     }
@@ -146,14 +138,10 @@ impl Reader<'_> {
 
     pub(super) fn check_once(&mut self, step: &Node, condition: Condition) -> Option<Statement> {
         if let Some(stray) = super::OPTIONS.iter().find_map(|key| step.entry(key)) {
-            let error = Error::input(format!(
-                "this condition is tested once, so it takes no `{}`",
-                stray.name()
-            ));
-            self.error(
-                &stray.key,
-                error.hint("Only a target, `not TARGET` and `url` are waited for."),
-            );
+            let message =
+                format!("this condition is tested once, so it takes no `{}`", stray.name());
+            let hint = "Only a target, `not TARGET` and `url` are waited for.";
+            self.report(&stray.key, message, hint);
         }
         Some(Statement::Check(condition))
     }

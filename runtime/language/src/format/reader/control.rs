@@ -36,12 +36,12 @@ fn all_nodes(node: &Node) -> Vec<&Node> {
 impl Reader<'_> {
     pub(super) fn block(&mut self, list: &Node, key: &str) -> Option<Vec<Statement>> {
         if list.items().is_empty() {
-            let error = Error::input(format!("`{key}` needs a list with at least one step"));
-            return self.fail(list, error.hint("Start each step with a dash, as in `- goto: /`."));
+            let hint = "Start each step with a dash, as in `- goto: /`.";
+            return self.reject(list, format!("`{key}` needs a list with at least one step"), hint);
         }
         if let Some(extra) = list.items().get(MAX_STEPS - self.step_count) {
-            let error = Error::input(format!("the flow has more than {MAX_STEPS} steps"));
-            return self.fail(extra, error.hint("Split it into several flows."));
+            let hint = "Split it into several flows.";
+            return self.reject(extra, format!("the flow has more than {MAX_STEPS} steps"), hint);
         }
         self.step_count += list.items().len();
         Some(list.items().iter().filter_map(|node| self.statement(node)).collect())
@@ -53,23 +53,16 @@ impl Reader<'_> {
         let end = flow.steps.iter().position(|step| *step == Statement::SetUpDone);
         let own = end.and_then(|end| root.get("steps")?.items().get(end));
         for stray in marks.filter(|node| own.is_none_or(|own| own.span != node.span)) {
-            let error = Error::input("`setup: done` stands once, among the flow's own steps");
-            self.error(
-                stray,
-                error.hint("Put it after the last step of the sign-in, outside any `if` or loop."),
-            );
+            let hint = "Put it after the last step of the sign-in, outside any `if` or loop.";
+            self.report(stray, "`setup: done` stands once, among the flow's own steps", hint);
         }
         let before = flatten(&flow.steps[..end.unwrap_or_default()]);
         let has_ticket =
             before.iter().filter_map(|step| step.as_act()).any(|step| step.ticket(0).is_some());
         if let Some(own) = own.filter(|_| has_ticket) {
-            let error = Error::input(
-                "a step of the set-up has `gate` or `writes`, which must not be repeated",
-            );
-            self.error(
-                own,
-                error.hint("List the sign-in's write under `allow`, or move `setup: done` up."),
-            );
+            let message = "a step of the set-up has `gate` or `writes`, which must not be repeated";
+            let hint = "List the sign-in's write under `allow`, or move `setup: done` up.";
+            self.report(own, message, hint);
         }
     }
 
@@ -102,9 +95,8 @@ impl Reader<'_> {
             }
             "log" => Statement::Log(self.template(argument)?),
             "skip" if self.is_cleaning_up => {
-                let error = Error::input("a run that has failed cannot end as skipped");
-                return self
-                    .fail(&verb.key, error.hint("Put the rest of `cleanup` inside an `if`."));
+                let hint = "Put the rest of `cleanup` inside an `if`.";
+                return self.reject(&verb.key, "a run that has failed cannot end as skipped", hint);
             }
             "skip" => Statement::Skip(self.template(argument)?),
             _ => Statement::Fail(self.template(argument)?),
@@ -118,14 +110,12 @@ impl Reader<'_> {
             || variable.is_some_and(|text| text.as_variable().is_some());
         let items = match ["in", "under", "timeout"].iter().find_map(|key| step.entry(key)) {
             Some(stray) if is_list => {
-                let error = Error::input(format!(
+                let message = format!(
                     "`{}` is for a loop over elements, and this is over a list",
                     stray.name()
-                ));
-                self.fail(
-                    &stray.key,
-                    error.hint("Remove it, or move it to a step inside the loop."),
-                )
+                );
+                let hint = "Remove it, or move it to a step inside the loop.";
+                self.reject(&stray.key, message, hint)
             }
             None if is_list => self.expression(source).map(Items::List),
             _ => self.narrowed_target(source, step).map(|target| Items::Elements(Box::new(target))),
@@ -157,9 +147,8 @@ impl Reader<'_> {
         if let Some(stray) =
             step.entry("until").or(step.entry("between")).filter(|_| before.is_some())
         {
-            let error =
-                Error::input(format!("a `repeat` with `while` takes no `{}`", stray.name()));
-            self.error(&stray.key, error.hint("Use `until` in place of `while`."));
+            let message = format!("a `repeat` with `while` takes no `{}`", stray.name());
+            self.report(&stray.key, message, "Use `until` in place of `while`.");
         }
         Some(Repeat {
             times: times?,
@@ -174,10 +163,7 @@ impl Reader<'_> {
     fn assignment(&mut self, step: &Node, verb: &Entry) -> Option<Statement> {
         let all = step.entry("all");
         if let Some(all) = all.filter(|_| step.get("value").is_some()) {
-            self.error(
-                &all.key,
-                Error::input("a step has `value` or `all`, not both").hint("Keep one."),
-            );
+            self.report(&all.key, "a step has `value` or `all`, not both", "Keep one.");
         }
         let node = all.map(|all| &all.value).or_else(|| {
             self.required(step, "value", &format!("`{}`", verb.name()), "value: ${total}")

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use super::{Reader, items_of, too_many};
 use crate::format::limits::MAX_ITEMS;
 use crate::format::tree::{Content, Node};
+use crate::http::site::parse_base;
 use crate::manifest::{FORMAT, secret_variable};
-use crate::site::parse_base;
 use crate::{
-    Capability, Error, ExpectedWrite, Manifest, Param, ParamType, SecretRequest, SecretUse, Value,
+    Capability, ExpectedWrite, Manifest, Param, ParamType, SecretRequest, SecretUse, Value,
     WritePattern, shorten,
 };
 
@@ -30,10 +30,7 @@ impl Reader<'_> {
                 "the flow's format is `{}`, and this version reads {FORMAT}",
                 shorten(version, 20)
             );
-            return self.fail(
-                node,
-                Error::input(message).hint(format!("Write `refrain: {FORMAT}`, or upgrade.")),
-            );
+            return self.reject(node, message, format!("Write `refrain: {FORMAT}`, or upgrade."));
         }
         if is_flow {
             let keys = [KEYS, &["steps", "cleanup", "fingerprints"]].concat();
@@ -56,11 +53,8 @@ impl Reader<'_> {
             let secret = reader.secret_request(node)?;
             let variable = secret_variable(&secret.name);
             if !variables.insert(variable.clone()) {
-                let error = Error::input(format!("the secret `{}` is listed twice", secret.name));
-                reader.error(
-                    node,
-                    error.hint(format!("Keep one: both would be read from {variable}.")),
-                );
+                let hint = format!("Keep one: both would be read from {variable}.");
+                reader.report(node, format!("the secret `{}` is listed twice", secret.name), hint);
             }
             Some(secret)
         });
@@ -70,10 +64,10 @@ impl Reader<'_> {
             reader.choice(node, "capability", &capabilities)
         });
         self.header.graphql = self.each(root.get("graphql"), Self::graphql_path);
-        self.header.reads = self.each(root.get("reads"), Self::standing_pattern);
-        self.header.allow = self.each(root.get("allow"), Self::standing_pattern);
-        self.header.drop = self.each(root.get("drop"), Self::standing_pattern);
-        self.header.responses = self.each(root.get("responses"), Self::standing_pattern);
+        self.header.reads = self.each(root.get("reads"), Self::header_pattern);
+        self.header.allow = self.each(root.get("allow"), Self::header_pattern);
+        self.header.drop = self.each(root.get("drop"), Self::header_pattern);
+        self.header.responses = self.each(root.get("responses"), Self::header_pattern);
         self.header.files = self.each(root.get("files"), Self::owned_text);
         self.header.outputs = self.each(root.get("outputs"), Self::name);
         self.header.gates = self.named(root.get("gates"), "pay: [POST /pay]", Self::listed_writes);
@@ -121,11 +115,8 @@ impl Reader<'_> {
         let node = self.required(root, "name", owner, "name: delete-user")?;
         let name = self.text(node)?;
         if name.trim().is_empty() || name.len() > 200 {
-            self.error(
-                node,
-                Error::input("a macro's name has 1 to 200 bytes")
-                    .hint("Say the rest in `description`."),
-            );
+            let hint = "Say the rest in `description`.";
+            self.report(node, "a macro's name has 1 to 200 bytes", hint);
         }
         Some(name)
     }
@@ -167,8 +158,8 @@ impl Reader<'_> {
         if [node.get("default").is_some(), is_example, is_optional].map(u8::from).iter().sum::<u8>()
             > 1
         {
-            let error = Error::input("a parameter has one of `default`, `example` and `optional`");
-            self.error(node, error.hint("Keep one."));
+            let hint = "Keep one.";
+            self.report(node, "a parameter has one of `default`, `example` and `optional`", hint);
         }
         let default = place.and_then(|default| match &default.content {
             Content::List(_) if kind == ParamType::List => {
@@ -178,23 +169,17 @@ impl Reader<'_> {
         });
         let values = self.each(node.get("values"), Self::owned_text);
         if kind != ParamType::List && (kind == ParamType::Enum) == values.is_empty() {
-            let error = Error::input("an enum needs `values`, which only it and a list can have");
-            self.error(
-                node,
-                error.hint("Write it as in `{ type: enum, values: [small, large] }`."),
-            );
+            let hint = "Write it as in `{ type: enum, values: [small, large] }`.";
+            self.report(node, "an enum needs `values`, which only it and a list can have", hint);
         }
         let help = self.optional_text(node, "help");
         let param = Param { kind, help, default, values, is_example, is_optional };
         if let Some((place, default)) = place.zip(param.default.as_ref())
             && let Err(wanted) = param.parse(default)
         {
-            let error = Error::input(format!(
-                "the default `{}` is no {}",
-                shorten(default, 40),
-                param.kind.as_str()
-            ));
-            self.error(place, error.hint(format!("Give {wanted}.")));
+            let message =
+                format!("the default `{}` is no {}", shorten(default, 40), param.kind.as_str());
+            self.report(place, message, format!("Give {wanted}."));
         }
         param
     }
@@ -222,29 +207,22 @@ impl Reader<'_> {
     fn graphql_path(&mut self, node: &Node) -> Option<String> {
         let path = self.text(node)?;
         if !path.starts_with('/') {
-            return self.fail(
-                node,
-                Error::input("`graphql` lists paths").hint("Write one as in `/api/query`."),
-            );
+            return self.reject(node, "`graphql` lists paths", "Write one as in `/api/query`.");
         }
         Some(path.to_owned())
     }
 
     /// A pattern that holds before any step has set a variable.
-    pub(super) fn standing_pattern(&mut self, node: &Node) -> Option<WritePattern> {
+    pub(super) fn header_pattern(&mut self, node: &Node) -> Option<WritePattern> {
         let pattern: WritePattern = self.parsed(node)?;
         for name in pattern.variables() {
             self.used_variables.insert(name.clone());
             if !self.header.params.contains_key(name) {
-                let error = Error::input(format!(
-                    "`{name}` is no parameter, and this pattern can use no other variable"
-                ));
-                self.error(
-                    node,
-                    error.hint(
-                        "Add it to `params`, write `*`, or move the pattern to a step's `writes`.",
-                    ),
-                );
+                let message =
+                    format!("`{name}` is no parameter, and this pattern can use no other variable");
+                let hint =
+                    "Add it to `params`, write `*`, or move the pattern to a step's `writes`.";
+                self.report(node, message, hint);
             }
         }
         Some(pattern)

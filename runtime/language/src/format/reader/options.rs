@@ -4,8 +4,7 @@ use super::Reader;
 use crate::format::limits::MAX_TIMEOUT_MS;
 use crate::format::tree::{Content, Node};
 use crate::{
-    Action, Capability, Dialog, Error, ExpectedWrite, FlowStep, OptionKey, Template, WritePattern,
-    shorten,
+    Action, Capability, Dialog, ExpectedWrite, FlowStep, OptionKey, Template, WritePattern, shorten,
 };
 
 pub(in crate::format) const OPTIONS: &[&str] =
@@ -35,27 +34,25 @@ impl Reader<'_> {
         step.store_as = node.get("as").and_then(|node| self.define(node));
 
         if let Some(show) = node.entry("show").filter(|_| node.get("gate").is_none()) {
-            let error = Error::input("`show` adds to a gate's question, and this step has no gate");
-            self.error(&show.key, error.hint("Add `gate: NAME`, or remove `show`."));
+            let message = "`show` adds to a gate's question, and this step has no gate";
+            self.report(&show.key, message, "Add `gate: NAME`, or remove `show`.");
         }
         if let Some(optional) =
             node.entry("optional").filter(|_| step.is_optional && !can_be_optional(&step.action))
         {
-            let error = Error::input("only a step that needs an element can be `optional`");
-            self.error(&optional.key, error.hint("Remove it, or put the step inside an `if`."));
+            let hint = "Remove it, or put the step inside an `if`.";
+            self.report(&optional.key, "only a step that needs an element can be `optional`", hint);
         }
         let reads_value = node.get("what").and_then(Node::text) == Some("value");
         if let Some(by) = node.entry("by").filter(|_| node.get("read").is_some() && !reads_value) {
-            let error = Error::input("`by` does not fit this `read`");
-            self.error(&by.key, error.hint("Add `what: value`, or remove `by`."));
+            let hint = "Add `what: value`, or remove `by`.";
+            self.report(&by.key, "`by` does not fit this `read`", hint);
         }
         if step.action.is_observation() {
             for entry in ["gate", "writes", "download"].iter().filter_map(|key| node.entry(key)) {
-                let error = Error::input(format!(
-                    "a step that only looks at the page cannot have `{}`",
-                    entry.name()
-                ));
-                self.error(&entry.key, error.hint("Move it to the step that acts."));
+                let message =
+                    format!("a step that only looks at the page cannot have `{}`", entry.name());
+                self.report(&entry.key, message, "Move it to the step that acts.");
             }
         }
     }
@@ -63,14 +60,12 @@ impl Reader<'_> {
     pub(super) fn define(&mut self, node: &Node) -> Option<String> {
         let name = self.name(node)?;
         if self.header.params.contains_key(&name) {
-            let error =
-                Error::input(format!("`{name}` is a parameter, whose value cannot be replaced"));
-            self.error(node, error.hint("Choose another name."));
+            let message = format!("`{name}` is a parameter, whose value cannot be replaced");
+            self.report(node, message, "Choose another name.");
         }
         if self.elements.contains(&name) {
-            let error =
-                Error::input(format!("`{name}` is the element of an `each` around this step"));
-            self.error(node, error.hint("Choose another name."));
+            let message = format!("`{name}` is the element of an `each` around this step");
+            self.report(node, message, "Choose another name.");
         }
         self.defined.insert(name.clone());
         Some(name)
@@ -87,13 +82,9 @@ impl Reader<'_> {
             .and_then(|time| u32::try_from(time.as_millis()).ok());
         milliseconds.filter(|milliseconds| (1..=MAX_TIMEOUT_MS).contains(milliseconds)).or_else(
             || {
-                let error = Error::input(format!("`{}` is no {what}", shorten(text, 40)));
-                self.fail(
-                    node,
-                    error.hint(
-                        "Give a time with its unit, such as `500ms`, `5s` or `2m`, of up to `1h`.",
-                    ),
-                )
+                let hint =
+                    "Give a time with its unit, such as `500ms`, `5s` or `2m`, of up to `1h`.";
+                self.reject(node, format!("`{}` is no {what}", shorten(text, 40)), hint)
             },
         )
     }
@@ -104,8 +95,8 @@ impl Reader<'_> {
             step.get("dialog").and_then(|node| self.choice(node, "answer to a dialog", &choices));
         let Some(answer) = step.entry("answer") else { return dialog };
         if dialog == Some(Dialog::Dismiss) {
-            let error = Error::input("a dismissed dialog takes no `answer`");
-            self.error(&answer.key, error.hint("Write `dialog: accept`, or remove `answer`."));
+            let hint = "Write `dialog: accept`, or remove `answer`.";
+            self.report(&answer.key, "a dismissed dialog takes no `answer`", hint);
         }
         Some(Dialog::Accept(self.template(&answer.value)))
     }
@@ -136,11 +127,8 @@ impl Reader<'_> {
         let (min, max) = text.split_once("..").unwrap_or((text, text));
         let range = min.trim().parse().ok().zip(max.trim().parse().ok());
         range.filter(|(min, max)| min <= max && *max > 0).or_else(|| {
-            let error = Error::input(format!("`{}` is no number of times", shorten(text, 40)));
-            self.fail(
-                node,
-                error.hint("Write a count such as `2`, or the least and the most, as in `0..5`."),
-            )
+            let hint = "Write a count such as `2`, or the least and the most, as in `0..5`.";
+            self.reject(node, format!("`{}` is no number of times", shorten(text, 40)), hint)
         })
     }
 }

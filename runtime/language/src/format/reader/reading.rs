@@ -2,10 +2,10 @@
 
 use super::Reader;
 use crate::format::tree::Node;
-use crate::{Action, Error, Reading, Target, Template};
+use crate::{Action, Reading, Target, Template};
 
 /// What can be read besides an element.
-pub(super) const WHOLES: &[&str] = &["page", "url", "title", "response"];
+pub(super) const PAGE_READINGS: &[&str] = &["page", "url", "title", "response"];
 
 impl Reader<'_> {
     pub(super) fn reading(
@@ -24,39 +24,28 @@ impl Reader<'_> {
             Some("response") => {
                 let from =
                     self.required(step, "from", "`read: response`", "from: GET /api/orders")?;
-                (Action::ReadResponse { pattern: self.standing_pattern(from)?.to_string() }, "from")
+                (Action::ReadResponse { pattern: self.header_pattern(from)?.to_string() }, "from")
             }
             Some("page") => {
                 let what = self.element_reading(step).unwrap_or(Reading::Markdown);
-                (
-                    Action::Read {
-                        target: Target::new("css", Some(Template::literal("body"))),
-                        what,
-                    },
-                    "what",
-                )
+                let target = Target::new("css", Some(Template::literal("body")));
+                (Action::Read { target, what }, "what")
             }
-            _ => match step.get("attribute") {
-                Some(name) => (
-                    Action::ReadAttribute { name: self.template(name)?, target: target? },
-                    "attribute",
-                ),
-                None => (
-                    Action::Read {
-                        what: self.element_reading(step).unwrap_or_default(),
-                        target: target?,
-                    },
-                    "what",
-                ),
-            },
+            _ if let Some(name) = step.get("attribute") => {
+                (Action::ReadAttribute { name: self.template(name)?, target: target? }, "attribute")
+            }
+            _ => {
+                let what = self.element_reading(step).unwrap_or_default();
+                (Action::Read { what, target: target? }, "what")
+            }
         };
         for stray in ["what", "attribute", "from"]
             .iter()
             .filter(|other| **other != key)
             .filter_map(|other| step.entry(other))
         {
-            let error = Error::input(format!("`{}` does not fit this `read`", stray.name()));
-            self.error(&stray.key, error.hint("Remove it, or read that in a step of its own."));
+            let hint = "Remove it, or read that in a step of its own.";
+            self.report(&stray.key, format!("`{}` does not fit this `read`", stray.name()), hint);
         }
         Some(action)
     }

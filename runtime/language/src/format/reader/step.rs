@@ -1,43 +1,40 @@
 //! A step's verb, and the keys that belong to it.
 
+use std::sync::LazyLock;
+
 use super::control::CONTROLS;
 use super::options::OPTIONS;
-use super::reading::WHOLES;
+use super::reading::PAGE_READINGS;
 use super::target::NARROWING;
 use super::{Reader, unknown};
-use crate::fetch::METHODS;
 use crate::format::syntax::names_password;
 use crate::format::tree::{Content, Entry, Node};
+use crate::http::fetch::METHODS;
 use crate::key::Chord;
 use crate::text::did_you_mean;
-use crate::{Action, Capability, Error, FlowStep, Input, Statement, Target, Template, Value};
+use crate::{
+    Action, Capability, Error, FlowStep, Input, Statement, Target, Template, Value, action,
+};
 
-/// Each verb with its own keys.
-pub(in crate::format) const VERBS: &[(&str, &[&str])] = &[
-    ("goto", &[]),
-    ("click", &[]),
-    ("dblclick", &[]),
-    ("rightclick", &[]),
-    ("hover", &[]),
-    ("fill", &["value", "secret", "by"]),
-    ("type", &["value", "secret"]),
-    ("select", &["value", "by"]),
-    ("check", &[]),
-    ("uncheck", &[]),
-    ("press", &["on"]),
-    ("drag", &["to"]),
-    ("upload", &["file"]),
-    ("scroll", &["value"]),
-    ("expect", &[]),
-    ("read", &["as", "what", "attribute", "from", "by"]),
-    ("go", &[]),
-    ("tab", &[]),
-    ("wait", &[]),
-    ("viewport", &[]),
-    ("screenshot", &[]),
-    ("eval", &["with", "as"]),
-    ("fetch", &["method", "with", "as"]),
-];
+/// The verb of each action, with its own keys.
+pub(in crate::format) static VERBS: LazyLock<Vec<(&str, &[&str])>> =
+    LazyLock::new(|| action::verbs().into_iter().map(|verb| (verb, keys_of(verb))).collect());
+
+fn keys_of(verb: &str) -> &'static [&'static str] {
+    match verb {
+        "fill" => &["value", "secret", "by"],
+        "type" => &["value", "secret"],
+        "select" => &["value", "by"],
+        "press" => &["on"],
+        "drag" => &["to"],
+        "upload" => &["file"],
+        "scroll" => &["value"],
+        "read" => &["as", "what", "attribute", "from", "by"],
+        "eval" => &["with", "as"],
+        "fetch" => &["method", "with", "as"],
+        _ => &[],
+    }
+}
 
 /// The node with the kind and text of the step's main target, preceded by its parent map.
 pub(in crate::format) fn main_target_node(step: &Node) -> Option<(&Node, &Node)> {
@@ -49,7 +46,7 @@ pub(in crate::format) fn main_target_node(step: &Node) -> Option<(&Node, &Node)>
 fn outer_target_node<'n>(step: &'n Node, verb: &'n Entry) -> Option<&'n Node> {
     match verb.name() {
         "goto" | "go" | "tab" | "wait" | "viewport" | "screenshot" | "eval" | "fetch" => None,
-        "read" if verb.value.text().is_some_and(|word| WHOLES.contains(&word)) => None,
+        "read" if verb.value.text().is_some_and(|word| PAGE_READINGS.contains(&word)) => None,
         "press" => step.get("on"),
         _ => Some(&verb.value),
     }
@@ -72,13 +69,8 @@ fn is_control(verb: &Entry) -> bool {
 impl Reader<'_> {
     pub(super) fn statement(&mut self, node: &Node) -> Option<Statement> {
         let is_password = node.entries().iter().any(|entry| {
-            entry.name() != "value"
-                && entry
-                    .value
-                    .get("target")
-                    .unwrap_or(&entry.value)
-                    .text()
-                    .is_some_and(names_password)
+            let line = entry.value.get("target").unwrap_or(&entry.value).text();
+            entry.name() != "value" && line.is_some_and(names_password)
         });
         if let Some(value) = node.get("value").filter(|_| is_password) {
             self.problems.hidden.push(value.span.clone());
@@ -113,16 +105,12 @@ impl Reader<'_> {
             return None;
         };
         if let Some((second, _)) = verbs.find(|(other, _)| other.name() != verb.name()) {
-            let error = Error::input(format!(
-                "one step has both `{}` and `{}`",
-                verb.name(),
-                second.name()
-            ));
+            let message = format!("one step has both `{}` and `{}`", verb.name(), second.name());
             let hint = match [verb, second].map(Entry::name).contains(&"if") {
                 true => "List the steps of an `if` under its `then`.",
                 false => "Put `- ` before each verb.",
             };
-            return self.fail(&second.key, error.hint(hint));
+            return self.reject(&second.key, message, hint);
         }
         let narrowing = if outer_target_node(step, verb).is_some() { NARROWING } else { &[] };
         let shared = if is_control(verb) { Vec::new() } else { [narrowing, OPTIONS].concat() };
@@ -137,39 +125,26 @@ impl Reader<'_> {
                 || NARROWING.contains(&key)
                 || all_verbs().any(|(_, keys)| keys.contains(&key))
         };
-        let no_verb = Error::input("a step needs a verb");
-        match (
-            step.entries().iter().find(|entry| !is_other_key(entry.name())),
-            step.entries().first(),
-        ) {
-            (Some(stray), _) => self.error(
-                &stray.key,
-                unknown(stray.name(), "verb", all_verbs().map(|(verb, _)| *verb)),
-            ),
-            (_, Some(first)) => self.error(
-                &first.key,
-                no_verb.hint("If this belongs to the step above, remove its dash."),
-            ),
-            _ => self.error(
-                step,
-                no_verb.hint(
-                    "Write it as in `- click: button \"Save\"`, with a space after the colon.",
-                ),
-            ),
+        if let Some(stray) = step.entries().iter().find(|entry| !is_other_key(entry.name())) {
+            let verbs = all_verbs().map(|(verb, _)| *verb);
+            return self.error(&stray.key, unknown(stray.name(), "verb", verbs));
         }
+        let (node, hint) = match step.entries().first() {
+            Some(first) => (&first.key, "If this belongs to the step above, remove its dash."),
+            None => {
+                (step, "Write it as in `- click: button \"Save\"`, with a space after the colon.")
+            }
+        };
+        self.report(node, "a step needs a verb", hint);
     }
 
     fn action(&mut self, step: &Node, verb: &Entry, is_password: bool) -> Option<Action<Template>> {
         let target =
             outer_target_node(step, verb).and_then(|line| self.narrowed_target(line, step));
         let (argument, owner) = (&verb.value, format!("`{}`", verb.name()));
-        // The target comes last in each arm, so that its failure hides no other.
+        // Unwrap the target last in each arm, so that the other keys' errors are still reported.
         Some(match verb.name() {
             "goto" => Action::Goto { url: self.address(argument)? },
-            "click" => Action::Click { target: target? },
-            "dblclick" => Action::DoubleClick { target: target? },
-            "rightclick" => Action::RightClick { target: target? },
-            "hover" => Action::Hover { target: target? },
             "fill" => Action::Fill {
                 input: self.input(step, &owner, is_password, target.as_ref())?,
                 target: target?,
@@ -182,8 +157,6 @@ impl Reader<'_> {
                 let choices = self.required(step, "value", &owner, "value: Norway")?;
                 Action::Select { choices: self.templates(choices, Self::template), target: target? }
             }
-            "check" => Action::Check { target: target? },
-            "uncheck" => Action::Uncheck { target: target? },
             "press" => Action::Press { key: self.key(argument)?, target },
             "drag" => {
                 let to = self.required(step, "to", &owner, "to: list \"Done\"")?;
@@ -229,18 +202,17 @@ impl Reader<'_> {
                 ];
                 self.choice(argument, "way to `go`", &ways)?
             }
-            _ => match self.text(argument)? {
+            "tab" => match self.text(argument)? {
                 "close" => Action::CloseTab,
                 word if word.parse::<i64>().is_ok() => {
                     Action::SwitchTab { position: self.position(argument)? }
                 }
                 _ => {
-                    return self.fail(
-                        argument,
-                        Error::input("this is no tab").hint("Write `tab: 2` or `tab: close`."),
-                    );
+                    let hint = "Write `tab: 2` or `tab: close`.";
+                    return self.reject(argument, "this is no tab", hint);
                 }
             },
+            verb => Action::simple(verb, target?).expect("every other verb is a simple action's"),
         })
     }
 
@@ -278,10 +250,7 @@ impl Reader<'_> {
         if let Some(secret) = step.entry("secret") {
             if let Some(value) = step.get("value") {
                 self.problems.hidden.push(value.span.clone());
-                self.error(
-                    &secret.key,
-                    Error::input("a step has `value` or `secret`, not both").hint("Keep one."),
-                );
+                self.report(&secret.key, "a step has `value` or `secret`, not both", "Keep one.");
             }
             return self.secret(&secret.value).map(Input::Secret);
         }
@@ -296,10 +265,7 @@ impl Reader<'_> {
         match (node.text(), has_variables) {
             // The usual error would quote the value.
             (Some(_), None) if is_password => {
-                return self.fail(
-                    node,
-                    Error::input("this value has a `${` that starts no variable").hint(advice),
-                );
+                return self.reject(node, "this value has a `${` that starts no variable", advice);
             }
             (Some(text), Some(false)) if is_password_field && !text.is_empty() => {
                 self.warn(
@@ -324,7 +290,7 @@ impl Reader<'_> {
                         "Write its name here, and list it as in `secrets: [admin_password]`."
                             .to_owned()
                     });
-            return self.fail(node, Error::input("this secret is not declared").hint(hint));
+            return self.reject(node, "this secret is not declared", hint);
         }
         self.used_secrets.insert(name.to_owned());
         Some(name.to_owned())
@@ -344,9 +310,8 @@ impl Reader<'_> {
             .as_literal()
             .is_some_and(|to| !matches!(to, "start" | "end") && to.parse::<u32>().is_err())
         {
-            let error = Error::input("this is no place to scroll to");
-            return self
-                .fail(node, error.hint("Write `start`, `end` or a whole number of pixels."));
+            let hint = "Write `start`, `end` or a whole number of pixels.";
+            return self.reject(node, "this is no place to scroll to", hint);
         }
         Some(to)
     }

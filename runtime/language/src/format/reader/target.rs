@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::format::tree::{Content, Node};
 use crate::target::{ELEMENT, parse_point};
-use crate::{Error, Target, Template};
+use crate::{Target, Template};
 
 /// The keys that narrow a target.
 pub(in crate::format) const NARROWING: &[&str] = &["in", "under", "nth", "at"];
@@ -30,20 +30,13 @@ impl Reader<'_> {
         let target: Target = self.check(node, line.parse())?;
         let target: Target<Template> =
             self.check(node, target.try_map(&mut |text, _| text.parse()))?;
-        let texts = target.chain().flat_map(|link| link.text.iter().chain(&link.under));
-        self.use_variables(node, texts.flat_map(Template::names));
+        self.use_variables(node, target.texts().flat_map(Template::names));
         let element =
             target.chain().filter(|link| link.kind == ELEMENT).find_map(|link| link.text.as_ref());
         if let Some(element) = element.filter(|element| !self.is_element(element)) {
-            let error = Error::input(format!(
-                "`{element}` is not the element of an `each` around this step"
-            ));
-            return self.fail(
-                node,
-                error.hint(format!(
-                    "A variable is text inside a target, as in `link \"{element}\"`."
-                )),
-            );
+            let message = format!("`{element}` is not the element of an `each` around this step");
+            let hint = format!("A variable is text inside a target, as in `link \"{element}\"`.");
+            return self.reject(node, message, hint);
         }
         Some(target)
     }
@@ -81,12 +74,9 @@ impl Reader<'_> {
         if let Some((entry, value)) = map.entry(key).zip(value)
             && part.replace(value).is_some()
         {
-            let error = Error::input(format!("the target has an `{key}` in its own line already"));
-            self.error(
-                &entry.key,
-                error
-                    .hint("Keep one. Containers nest, as in `in: row \"bob\" in table \"Users\"`."),
-            );
+            let message = format!("the target has an `{key}` in its own line already");
+            let hint = "Keep one. Containers nest, as in `in: row \"bob\" in table \"Users\"`.";
+            self.report(&entry.key, message, hint);
         }
     }
 
@@ -95,10 +85,8 @@ impl Reader<'_> {
             target.text.is_some() && target == Target::new("heading", target.text.clone())
         };
         if !self.text(node)?.parse().is_ok_and(is_heading) {
-            return self.fail(
-                node,
-                Error::input("`under` needs a heading").hint("Write `under: heading \"Billing\"`."),
-            );
+            let hint = "Write `under: heading \"Billing\"`.";
+            return self.reject(node, "`under` needs a heading", hint);
         }
         self.target(node)?.text
     }

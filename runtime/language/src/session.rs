@@ -1,0 +1,6 @@
+//! The data of browser sessions, which macros do not use.
+
+pub mod operation;
+pub mod selector;
+pub mod snapshot;
+pub mod storage;
