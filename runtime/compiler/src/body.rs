@@ -5,7 +5,7 @@ use wasm_encoder::{BlockType, Instruction, MemArg};
 /// A function body in which every value is an `i32`.
 #[derive(Default)]
 pub struct Body {
-    pub operations: Vec<Operation>,
+    pub operations: Vec<Op>,
     pub local_count: u32,
     free: Vec<Local>,
     /// How many blocks are open.
@@ -16,7 +16,7 @@ pub struct Body {
 #[derive(Clone, Copy)]
 pub struct Label(u32);
 
-pub enum Operation {
+pub enum Op {
     Plain(Instruction<'static>),
     /// A call into `helpers.wat`, whose indices are known only once all imports are.
     Helper(&'static str),
@@ -27,11 +27,11 @@ pub struct Local(u32);
 
 impl Body {
     pub fn emit(&mut self, instruction: Instruction<'static>) {
-        self.operations.push(Operation::Plain(instruction));
+        self.operations.push(Op::Plain(instruction));
     }
 
     pub fn helper(&mut self, name: &'static str) {
-        self.operations.push(Operation::Helper(name));
+        self.operations.push(Op::Helper(name));
     }
 
     pub fn constants(&mut self, numbers: impl IntoIterator<Item = u32>) {

@@ -3,6 +3,8 @@
 //!
 //! For a flow, `generate` turns steps into code, with `body` for instructions, `data` for constants
 //! and `imports` for the WIT. `link` joins these and `helpers.wat` into a component.
+//!
+//! The default feature `scripts` compiles JavaScript and TypeScript. A compiled script runs without it.
 
 mod body;
 mod data;
@@ -15,7 +17,9 @@ mod section;
 
 pub use foreign::build_wasm;
 use refrain_language::{Code, Error, Flow, Manifest, Result};
-pub use script::{Script, build_script, is_script};
+#[cfg(feature = "scripts")]
+pub use script::build::build_script;
+pub use script::{Script, is_script};
 pub use section::{Parts, attach_callee, attach_manifest, has_manifest, read_manifest, unpack};
 
 /// The contract between Refrain and a macro.
@@ -39,6 +43,14 @@ pub fn build_flow(flow: &Flow) -> Result<Built> {
 pub fn compile(flow: &Flow) -> Result<Vec<u8>> {
     let Built { component, manifest } = build_flow(flow)?;
     attach_manifest(component, &manifest)
+}
+
+/// Always fails, as this build lacks the `scripts` feature.
+#[cfg(not(feature = "scripts"))]
+pub fn build_script(entry: &str, _: impl FnMut(&str) -> Result<Option<String>>) -> Result<Built> {
+    Err(Error::input(format!("{entry}: this build cannot compile JavaScript or TypeScript")).hint(
+        "Turn on the `scripts` feature of refrain-host or refrain-compiler, or use a compiled macro.",
+    ))
 }
 
 /// A failure that no fault of the flow explains.

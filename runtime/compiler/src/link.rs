@@ -13,7 +13,7 @@ use wasm_encoder::{
 use wasmparser::{Parser, Payload};
 use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata};
 
-use crate::body::Operation;
+use crate::body::Op;
 use crate::generate::Program;
 use crate::imports::World;
 use crate::{data, internal};
@@ -56,8 +56,8 @@ fn core_module(program: &Program) -> Result<Vec<u8>> {
     run.instructions().i32_const(program.data.end().cast_signed()).call(helper("start-heap")?);
     for operation in &program.body.operations {
         match operation {
-            Operation::Plain(instruction) => run.instruction(instruction),
-            Operation::Helper(name) => run.instruction(&Instruction::Call(helper(name)?)),
+            Op::Plain(instruction) => run.instruction(instruction),
+            Op::Helper(name) => run.instruction(&Instruction::Call(helper(name)?)),
         };
     }
     code.function(run.instruction(&Instruction::End));

@@ -1,6 +1,7 @@
 //! The components that flows compile to. No test here needs a browser.
 
 mod arbitrary;
+#[cfg(feature = "scripts")]
 mod scripts;
 
 use proptest::prelude::*;

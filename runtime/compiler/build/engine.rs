@@ -14,7 +14,7 @@ use wasmparser_qjs::{CustomSectionReader, ImportSectionReader, Parser};
 use wit_component_qjs::{Linker, StringEncoding, embed_component_metadata};
 use wit_parser_qjs::Resolve;
 
-fn main() -> Result<()> {
+pub fn link() -> Result<()> {
     println!("cargo::rerun-if-changed=wit/browser.wit");
     println!("cargo::rerun-if-changed=src/script/start.wat");
     let mut resolve = Resolve::default();
