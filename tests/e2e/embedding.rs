@@ -302,3 +302,17 @@ async fn commands_are_the_steps_of_a_flow() {
         ["/form note=007+%24%7Bx%7D&pin=open-sesame&news=on&size=S", r#"/api ["a"]"#]
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn page_obeys_the_homes_policy() {
+    let case = serve("<title>Idle</title><button onclick=\"document.title = 'Hit'\">Go</button>");
+    let mut page = host(&case).open_page(&PageOptions::default()).await.unwrap();
+    page.goto(case.site.base()).await.unwrap();
+    for (rule, code) in [("deny", Code::Denied), ("ask", Code::ApprovalRequired)] {
+        let policy = case.refrain.home().join("policy.toml");
+        std::fs::write(policy, format!("{rule} = ['click']")).unwrap();
+        assert_eq!(page.click("button").await.unwrap_err().code, code);
+    }
+    assert_eq!(page.title().await.unwrap(), "Idle");
+    page.close().await.unwrap();
+}

@@ -7,7 +7,7 @@ use clap::Args;
 use refrain_host::Answer;
 use refrain_host::describe::{person, question};
 use refrain_language::Result;
-use refrain_language::site_rules::OfferKind;
+use refrain_language::http::site_rules::OfferKind;
 use serde_json::json;
 
 use crate::output::Output;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use refrain_language::site::parse_base;
+use refrain_language::http::site::parse_base;
 use refrain_language::template::is_name;
 use refrain_language::{Error, Result, format};
 use serde_json::json;

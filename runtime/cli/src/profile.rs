@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use clap::Subcommand;
 pub use flags::BrowserFlags;
 use refrain_host::{LaunchOptions, Profiles};
-use refrain_language::site::parse_base;
-use refrain_language::storage::StorageState;
+use refrain_language::http::site::parse_base;
+use refrain_language::session::storage::StorageState;
 use refrain_language::{Error, Result};
 use serde_json::json;
 

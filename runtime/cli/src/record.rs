@@ -13,7 +13,7 @@ use refrain_host::session::command::RecordingOptions;
 use refrain_host::session::recording::{flow_name, named_values, summary};
 use refrain_host::{CancellationToken, Recorded};
 use refrain_language::Result;
-use refrain_language::site::parse_base;
+use refrain_language::http::site::parse_base;
 
 use crate::output::{Output, Tone, say};
 

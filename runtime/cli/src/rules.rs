@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use refrain_host::RuleChange;
-use refrain_language::site::parse_base;
+use refrain_language::http::site::parse_base;
 use refrain_language::{Error, Result, SiteRules, WritePattern};
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use refrain_language::fetch::Outgoing;
-use refrain_language::{Action, Operation, Request, graphql};
+use refrain_language::http::fetch::Outgoing;
+use refrain_language::{Action, Operation, Request, http::graphql};
 use url::Position;
 
 use crate::{Rules, sha256};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use refrain_language::pattern::Scope;
+use refrain_language::http::pattern::Scope;
 use refrain_language::{
     Capability, Code, Error, Manifest, Match, Params, Request, Result, SitePattern, Ticket,
     WritePattern,

@@ -1,7 +1,7 @@
 //! The rules from the manifests and the person. While a callee acts, a request must satisfy its
 //! manifest and those of all its callers.
 
-use refrain_language::site_rules::may_be_read;
+use refrain_language::http::site_rules::may_be_read;
 use refrain_language::{Capability, Match, Request, SitePattern, SiteRules, WritePattern};
 use url::Url;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use refrain_language::pattern::Scope;
+use refrain_language::http::pattern::Scope;
 use refrain_language::{ExpectedWrite, Match, Params, Request, Ticket as Name};
 
 use crate::write::Permit;

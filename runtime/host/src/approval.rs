@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_browser::ElementContext;
-use refrain_language::pattern::Standing;
-use refrain_language::site_rules::RuleOffer;
+use refrain_language::http::pattern::SavedRule;
+use refrain_language::http::site_rules::RuleOffer;
 use refrain_language::{Result, shorten};
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
@@ -101,7 +101,7 @@ pub enum Subject {
         scene: Option<ElementContext>,
         /// In a session, the rules that "always" can mean.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        always: Vec<Standing>,
+        always: Vec<SavedRule>,
         /// The operation's name, for each call of a batched request.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         operations: Vec<String>,
@@ -154,7 +154,7 @@ impl Subject {
     }
 
     /// The rules that [`Store::approve_always`] chooses from, the widest first.
-    pub fn offers(&self) -> &[Standing] {
+    pub fn offers(&self) -> &[SavedRule] {
         if let Self::Write { always, .. } = self { always } else { &[] }
     }
 

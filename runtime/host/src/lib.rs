@@ -73,7 +73,7 @@ pub use refrain_browser::{
 };
 #[doc(hidden)]
 pub use refrain_flow as flow;
-pub use refrain_language::site::parse_base;
+pub use refrain_language::http::site::parse_base;
 pub use refrain_language::target::quote;
 pub use refrain_language::{
     Action, Code, Dialog, Error, Flow, Input, Manifest, Operation, Reading, Result, SitePattern,

@@ -58,10 +58,3 @@ macro_rules! serde_as_text {
     };
 }
 pub(crate) use serde_as_text;
-
-// Temporary: the paths that the other crates still use.
-#[doc(hidden)]
-pub use {
-    http::{address, fetch, fields, graphql, pattern, request, site, site_rules},
-    session::{operation, selector, snapshot, storage},
-};

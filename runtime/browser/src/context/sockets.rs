@@ -10,7 +10,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use holding::SendOrder;
 use refrain_language::Request;
-use refrain_language::request::MessageCause;
+use refrain_language::http::request::MessageCause;
 use tokio::time::Instant;
 use url::Url;
 

@@ -5,7 +5,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchMouseEventType, DragData, DragDataItem, MouseButton,
 };
 use refrain_language::key::Key;
-use refrain_language::operation::Button;
+use refrain_language::session::operation::Button;
 use serde::{Deserialize, Serialize};
 
 use super::{Ack, CdpResult, CdpSession};

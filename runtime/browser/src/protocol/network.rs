@@ -7,7 +7,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{self, HeaderEntry};
 use chromiumoxide_cdp::cdp::browser_protocol::network::{self, CookieParam, ErrorReason};
 use chromiumoxide_cdp::cdp::browser_protocol::storage;
-use refrain_language::storage::Cookie;
+use refrain_language::session::storage::Cookie;
 use serde::Deserialize;
 use serde_json::Value;
 

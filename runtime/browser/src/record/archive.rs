@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use refrain_language::operation::Exchange;
+use refrain_language::session::operation::Exchange;
 use refrain_recorder::draft::Millis;
 use tokio::task::JoinSet;
 

@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use refrain_language::pattern::{Meaning, Signature};
+use refrain_language::http::pattern::{Meaning, Signature};
 use refrain_language::{Request, SitePattern};
 use refrain_recorder::draft::{Millis, ObservedWrite};
 use url::Url;

@@ -229,12 +229,6 @@ impl Recorder<'_> {
             }
             ("press", target, _) => Action::Press { target, key: text },
             ("drag", Some(target), Some(to)) => Action::Drag { target, to },
-            ("click", Some(target), _) => Action::Click { target },
-            ("dblclick", Some(target), _) => Action::DoubleClick { target },
-            ("rightclick", Some(target), _) => Action::RightClick { target },
-            ("hover", Some(target), _) => Action::Hover { target },
-            ("check", Some(target), _) => Action::Check { target },
-            ("uncheck", Some(target), _) => Action::Uncheck { target },
             // Paste rather than fill, as in a replay the page may copy another value, such as a new key.
             ("fill", target @ Some(_), _)
                 if reported.is_pasted
@@ -248,11 +242,15 @@ impl Recorder<'_> {
             ("select", Some(target), _) => Action::Select { target, choices: reported.values },
             ("upload", Some(target), _) => Action::Upload { target, files: reported.values },
             ("scroll", Some(target), _) => Action::Scroll { target, to: text },
-            ("expect", Some(target), _) => Action::Expect { target },
             ("read", Some(target), _) => Action::Read { target, what: Reading::Text },
             ("value", Some(target), _) => Action::Read { target, what: Reading::Value },
             ("table", Some(target), _) => Action::Read { target, what: Reading::Table },
-            _ => return self.warn("That was not recorded: no target could be found for it."),
+            (verb, target, _) => match target.and_then(|target| Action::simple(verb, target)) {
+                Some(action) => action,
+                None => {
+                    return self.warn("That was not recorded: no target could be found for it.");
+                }
+            },
         };
         if !self.steps.has(&key) {
             self.enter_tab(&source.tab, reported.at);

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::try_join_all;
-use refrain_language::operation::Picture;
+use refrain_language::session::operation::Picture;
 use refrain_language::{Code, Error, Target};
 use serde::Deserialize;
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use refrain_language::Value;
-use refrain_language::operation::ConsoleMessage;
+use refrain_language::session::operation::ConsoleMessage;
 
 use crate::protocol::Event;
 

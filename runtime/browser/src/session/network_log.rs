@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use refrain_language::operation::Exchange;
+use refrain_language::session::operation::Exchange;
 
 use crate::protocol::{CdpSession, Event, HttpMessage, RequestEvent};
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use refrain_language::key::{Chord, Key};
-use refrain_language::operation::Button;
+use refrain_language::session::operation::Button;
 use refrain_language::{Code, Error, Target};
 
 use crate::context::{RawInput, timeout_error};

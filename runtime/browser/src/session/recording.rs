@@ -194,9 +194,7 @@ impl CommandRecorder {
             Action::Upload { files, .. } => ("upload", files.iter().map(name).collect()),
             Action::Press { key, .. } => ("press", vec![key.clone()]),
             Action::Scroll { to, .. } => ("scroll", vec![to.clone()]),
-            Action::DoubleClick { .. } => ("dblclick", Vec::new()),
-            Action::RightClick { .. } => ("rightclick", Vec::new()),
-            other => (other.call().0, Vec::new()),
+            other => (other.simple_verb().unwrap_or(other.call().0), Vec::new()),
         };
         let end = end.filter(|end| end.world.unique_id == found.world.unique_id);
         let command = json!({

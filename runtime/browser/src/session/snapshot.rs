@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use futures_util::future::{BoxFuture, join_all};
 use refrain_language::Target;
-use refrain_language::snapshot::Node;
+use refrain_language::session::snapshot::Node;
 use serde_json::json;
 
 use crate::context::Shared;

@@ -1,7 +1,7 @@
 //! Reads and writes a session's cookies and storage, one by one or as a whole.
 
-use refrain_language::operation::Area;
-use refrain_language::storage::{Cookie, Item, OriginState, StorageState};
+use refrain_language::session::operation::Area;
+use refrain_language::session::storage::{Cookie, Item, OriginState, StorageState};
 use refrain_language::{Code, Error, Result};
 use serde_json::json;
 use url::Url;

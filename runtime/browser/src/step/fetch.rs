@@ -1,6 +1,6 @@
 //! An HTTP call from the page. It has the page's cookies, and meets the gate like any other request.
 
-use refrain_language::fetch::Outgoing;
+use refrain_language::http::fetch::Outgoing;
 use refrain_language::{Code, Error, Value};
 
 use super::Execution;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use refrain_language::selector::REF;
+use refrain_language::session::selector::REF;
 use refrain_language::{Action, Code, Error, Target};
 use serde::Deserialize;
 use tokio::time::Instant;
@@ -64,10 +64,8 @@ impl Execution<'_> {
             "element"
         });
         // Arm the guard early only if no person will be asked, as they may use the window meanwhile.
-        let presses = matches!(
-            self.step.action,
-            Action::Click { .. } | Action::DoubleClick { .. } | Action::RightClick { .. }
-        ) && target.at.is_none()
+        let presses = self.step.action.is_click()
+            && target.at.is_none()
             && self.step.options.ticket.is_none()
             && !self.extension.is_some_and(|extension| extension.inspects_input())
             && self.context.state.lock().held.is_empty()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use refrain_host::{Host, Progress, Proxies, RunOptions, Waiting};
-use refrain_language::site::parse_base;
+use refrain_language::http::site::parse_base;
 use refrain_language::{Error, Result, WritePattern, shorten};
 use tokio::signal::unix::{SignalKind, signal};
 

@@ -6,7 +6,7 @@ use refrain_host::{
     Answer, Dispatcher, Environment, Question, RowOutcome, RunOptions, Sources, Stored,
 };
 use refrain_language::Result;
-use refrain_language::site::parse_base;
+use refrain_language::http::site::parse_base;
 use refrain_temporal::{Server, Submitter};
 
 use super::{Settle, Worker};

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use rand::RngExt;
 use rand::rngs::SmallRng;
 use refrain_gate::{Mode, Protocol, Roles};
-use refrain_language::request::MessageCause;
+use refrain_language::http::request::MessageCause;
 use refrain_language::{
     Action, Body, ExpectedWrite, Manifest, Params, Request, SiteRules, Ticket, WritePattern,
 };

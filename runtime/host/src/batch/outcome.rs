@@ -71,10 +71,8 @@ impl RowOutcome {
         let Some(error) = &self.error else {
             let changed = "It was finished before, when its other cells were different.";
             let remark = self.skipped.clone().or(self.was_different.then(|| changed.into()));
-            let lost = (!self.lost_outputs.is_empty()).then(|| {
-                let names = self.lost_outputs.join(", ");
-                format!("These outputs were lost when the run stopped: {names}.")
-            });
+            let lost = (!self.lost_outputs.is_empty())
+                .then(|| crate::describe::lost_outputs(&self.lost_outputs));
             return remark.into_iter().chain(lost).collect::<Vec<_>>().join(" ");
         };
         let sent = self.sent.iter().filter(|write| write.took_effect == Some(true));

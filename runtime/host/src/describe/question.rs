@@ -1,8 +1,8 @@
 //! A question as a person reads it.
 
-use refrain_language::pattern::Standing;
-use refrain_language::request::MESSAGE_METHOD;
-use refrain_language::site_rules::{OfferKind, RuleOffer};
+use refrain_language::http::pattern::SavedRule;
+use refrain_language::http::request::MESSAGE_METHOD;
+use refrain_language::http::site_rules::{OfferKind, RuleOffer};
 use refrain_language::{Value, shorten};
 
 use crate::{BatchRows, ElementContext, FormField, HeldRequest, Question, Subject};
@@ -59,7 +59,7 @@ pub fn rule(offer: &RuleOffer) -> String {
     format!("{}: {}", rule_names(offer.kind).2, rule_covers(offer))
 }
 
-pub fn always(rule: &Standing) -> String {
+pub fn always(rule: &SavedRule) -> String {
     format!("{} (other values will pass too)", rule.pattern)
 }
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use refrain_language::Request;
-use refrain_language::fields::{Field, FieldValue};
+use refrain_language::http::fields::{Field, FieldValue};
 use regex::{Captures, Regex};
 
 /// A body of up to this many bytes is shown as it is.
@@ -116,7 +116,7 @@ fn abridge_value(value: &str, limit: usize) -> String {
 mod tests {
     use proptest::prelude::*;
     use refrain_language::Body;
-    use refrain_language::request::MessageCause;
+    use refrain_language::http::request::MessageCause;
 
     use super::*;
 

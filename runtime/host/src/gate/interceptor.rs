@@ -3,9 +3,9 @@
 use async_trait::async_trait;
 use refrain_browser::{Interceptor, Paused, Purpose, Release, Verdict};
 use refrain_gate::{Authority, Event, HoldReason, Machine, Mode, Next, Refusal};
-use refrain_language::operation::Route;
-use refrain_language::pattern::Signature;
-use refrain_language::request::MessageCause;
+use refrain_language::http::pattern::Signature;
+use refrain_language::http::request::MessageCause;
+use refrain_language::session::operation::Route;
 use refrain_language::{Capability, Code, Error, Request, Result, SitePattern, WritePattern};
 use url::Url;
 

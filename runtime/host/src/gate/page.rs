@@ -7,9 +7,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use refrain_browser::{Clearance, Context, Deadline, Element, InputHook, ResolvedTarget};
 use refrain_gate::{Event, Machine, Next, Plan};
-use refrain_language::{
-    Action, ExpectedWrite, Input, Operation, Params, Result, Step, Target, Ticket,
-};
+use refrain_language::{Action, ExpectedWrite, Input, Params, Result, Step, Target, Ticket};
 
 use super::{Gate, Roles};
 use crate::Subject;
@@ -195,7 +193,7 @@ impl<'a> StepGate<'a> {
 
     /// Keeps what later questions, and the judging of late requests, need to know of the input.
     fn note_input(&self, resolved: &ResolvedTarget<'_>) {
-        use Action::{Check, Click, DoubleClick, Fill, RightClick, Select, Type};
+        use Action::{Check, Fill, Select, Type};
         fn keep(latest: &mut Vec<String>, count: usize, new: Option<&str>) {
             latest.extend(new.map(str::to_owned));
             latest.drain(..latest.len().saturating_sub(count));
@@ -206,7 +204,7 @@ impl<'a> StepGate<'a> {
         self.gate.update(|state| {
             state.step.has_acted = !self.step.action.is_observation();
             match &self.step.action {
-                Check { .. } | Click { .. } | DoubleClick { .. } | RightClick { .. } => {
+                action if action.is_click() || matches!(action, Check { .. }) => {
                     keep(
                         &mut state.clicked,
                         CLICKS_SHOWN,
@@ -312,18 +310,8 @@ impl InputHook for StepGate<'_> {
 
     /// Not for text entry: the page from before the text was entered would mislead.
     fn wants_scene(&self) -> bool {
-        use Action::{
-            Check, Click, DoubleClick, Drag, Operate, Press, RightClick, Select, Uncheck,
-        };
-        let may_submit = match &self.step.action {
-            Click { .. } | DoubleClick { .. } | RightClick { .. } | Drag { .. } => true,
-            Check { .. } | Uncheck { .. } | Select { .. } | Operate(Operation::Click { .. }) => {
-                true
-            }
-            Press { key, .. } => key.to_lowercase().ends_with("enter"),
-            _ => false,
-        };
-        may_submit && self.gate.rules.session.as_ref().is_some_and(|own| own.asks())
+        self.step.action.may_write_at_once()
+            && self.gate.rules.session.as_ref().is_some_and(|own| own.asks())
     }
 
     fn wants_fingerprints(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use refrain_browser::{Paused, Purpose};
 use refrain_gate::{Authority, Event, Next};
 use refrain_language::Request;
-use refrain_language::pattern::{Meaning, Signature};
+use refrain_language::http::pattern::{Meaning, Signature};
 
 use super::Gate;
 use super::ask::Decision;

@@ -2,7 +2,7 @@
 
 use globset::GlobBuilder;
 use refrain_browser::Response;
-use refrain_language::operation::Route;
+use refrain_language::session::operation::Route;
 use refrain_language::{Error, Request, Result, shorten};
 use regex::{Captures, Regex, bytes};
 

@@ -7,8 +7,8 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use refrain_browser::{Paused, Purpose, Verdict};
 use refrain_gate::{HoldReason, Mode, Next};
-use refrain_language::operation::Route;
-use refrain_language::request::MessageCause;
+use refrain_language::http::request::MessageCause;
+use refrain_language::session::operation::Route;
 use refrain_language::{Code, Error, Result, shorten};
 use tokio::sync::watch;
 

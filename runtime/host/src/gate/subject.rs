@@ -1,9 +1,9 @@
 //! Describes held requests for a question.
 
 use refrain_gate::HoldReason;
-use refrain_language::fields::is_password_name;
-use refrain_language::pattern::{Signature, Standing};
-use refrain_language::site_rules::{OfferKind, RuleOffer};
+use refrain_language::http::fields::is_password_name;
+use refrain_language::http::pattern::{SavedRule, Signature};
+use refrain_language::http::site_rules::{OfferKind, RuleOffer};
 use refrain_language::{Request, Result};
 
 use super::grouping::Member;
@@ -94,11 +94,11 @@ impl Gate {
     }
 
     /// All the rules for the first request, and the widest for each of the others.
-    fn always_offers(&self, requests: &[&Request]) -> Vec<Standing> {
+    fn always_offers(&self, requests: &[&Request]) -> Vec<SavedRule> {
         let may_show = |name: &str, value: &str| !is_password_name(name) && !self.is_private(value);
         let mut offers = Vec::new();
         for (index, request) in requests.iter().enumerate() {
-            let own = Standing::offers(request, may_show).into_iter();
+            let own = SavedRule::offers(request, may_show).into_iter();
             for rule in own.take(if index == 0 { usize::MAX } else { 1 }) {
                 let is_public = !self.is_private(&rule.pattern.to_string())
                     && !rule.names.iter().any(|name| self.is_private(name));

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use refrain_browser::{Outcome, Paused, Purpose, Watcher};
 use refrain_gate::{Authority, Event, Next};
-use refrain_language::operation::Route;
+use refrain_language::session::operation::Route;
 use refrain_language::{Request, SitePattern, shorten};
 
 use super::{Gate, body};

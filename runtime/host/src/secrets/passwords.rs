@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
-use refrain_language::fields::is_password_name;
+use refrain_language::http::fields::is_password_name;
 use regex::{Captures, Regex};
 
 use super::Masker;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use refrain_language::Value;
-use refrain_language::operation::{ConsoleMessage, Exchange};
+use refrain_language::session::operation::{ConsoleMessage, Exchange};
 use regex::Regex;
 
 use super::MASK;

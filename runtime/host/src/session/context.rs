@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_language::snapshot::Node;
+use refrain_language::session::snapshot::Node;
 use refrain_language::{Action, Code, Operation, Result, Step, StepOptions, Target, Value};
 
 use super::folder::OutputFolder;

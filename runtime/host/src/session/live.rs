@@ -16,9 +16,9 @@ use refrain_browser::{
     Browser, Context, ContextOptions, Deadline, LaunchOptions, Modal, Recording, SessionOptions,
     TabInfo,
 };
-use refrain_language::operation::{Exchange, Route};
-use refrain_language::selector::REF;
-use refrain_language::storage::StorageState;
+use refrain_language::session::operation::{Exchange, Route};
+use refrain_language::session::selector::REF;
+use refrain_language::session::storage::StorageState;
 use refrain_language::{
     Action, Capability, Code, Error, Manifest, Operation, Result, SecretRequest, SecretUse,
     SitePattern, Step, StepOptions, Value,

@@ -60,7 +60,7 @@ pub(super) fn require_allowed(
 
 #[cfg(test)]
 mod tests {
-    use refrain_language::operation::{Area, Route};
+    use refrain_language::session::operation::{Area, Route};
     use refrain_language::{Action, Dialog, Operation, Step, StepOptions};
     use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! The outcome of a browser command.
 
-use refrain_language::snapshot::Node;
+use refrain_language::session::snapshot::Node;
 use refrain_language::{Error, Value};
 use serde::{Deserialize, Serialize};
 

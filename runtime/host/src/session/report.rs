@@ -1,6 +1,6 @@
 //! The report after any command: the page, its modal state, its snapshot and the events.
 
-use refrain_language::{Code, Result, snapshot};
+use refrain_language::{Code, Result, session::snapshot};
 
 use super::context::CommandContext;
 use super::policy::Rule;

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use refrain_browser::Deadline;
-use refrain_language::address::{self, AddressPattern};
+use refrain_language::http::address::{self, AddressPattern};
 use refrain_language::{Action, Code, Error, Operation, Result, Step, Value};
 use url::Url;
 

@@ -1,6 +1,6 @@
 //! The writes that a person has said "always" to, which browser sessions then send unasked.
 
-use refrain_language::pattern::Standing;
+use refrain_language::http::pattern::SavedRule;
 use refrain_language::{Error, Result, shorten};
 use rusqlite::params;
 use serde::Serialize;
@@ -13,14 +13,19 @@ use crate::{Answer, Question, new_id, now_ms};
 pub struct SavedRuleEntry {
     pub id: String,
     #[serde(flatten)]
-    pub rule: Standing,
+    pub rule: SavedRule,
     pub given_by: String,
     pub given_ms: u64,
 }
 
 impl Store {
     /// Says yes to an open question, and keeps the rule that it offers at this index.
-    pub fn approve_always(&self, id: &str, offer: usize, by: &str) -> Result<(Question, Standing)> {
+    pub fn approve_always(
+        &self,
+        id: &str,
+        offer: usize,
+        by: &str,
+    ) -> Result<(Question, SavedRule)> {
         let rule = self.open_question_named(id)?.subject.offers().get(offer).cloned();
         let rule = rule.ok_or_else(|| {
             Error::input("that question offers no such rule").hint(

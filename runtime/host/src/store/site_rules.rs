@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use refrain_language::site_rules::{OfferKind, RuleOffer};
+use refrain_language::http::site_rules::{OfferKind, RuleOffer};
 use refrain_language::{Error, Result, SitePattern, SiteRules, WritePattern};
 use refrain_recorder::draft::{Draft, Observed};
 use toml_edit::{Array, DocumentMut, value};
@@ -137,7 +137,7 @@ impl Store {
         let reads = offer.reads.iter().map(|pattern| RuleChange::Add("reads", pattern.clone()));
         let names =
             (offer.kind == OfferKind::ReadingNames).then_some(RuleChange::ReadingNames(true));
-        let site = refrain_language::site::parse_base(&offer.site)?;
+        let site = refrain_language::http::site::parse_base(&offer.site)?;
         self.change_site_rules(&site, &reads.chain(names).collect::<Vec<_>>()).map(drop)
     }
 

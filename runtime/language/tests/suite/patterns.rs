@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use refrain_language::Match::{No, Unsure, Yes};
 use refrain_language::http::pattern::{Scope, generalize};
 use refrain_language::template::percent_encode;
-use refrain_language::{Body, Match, Params, Request, WritePattern, graphql};
+use refrain_language::{Body, Match, Params, Request, WritePattern, http::graphql};
 use url::Url;
 
 use crate::arbitrary;

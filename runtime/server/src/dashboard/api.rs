@@ -10,7 +10,7 @@ use axum::{Json, Router};
 use refrain_host::describe::{self, question};
 use refrain_host::session::{SessionHandle, latest_frame};
 use refrain_host::{Answer, Host, Question, RunSummary};
-use refrain_language::site_rules::{OfferKind, RuleOffer};
+use refrain_language::http::site_rules::{OfferKind, RuleOffer};
 use refrain_language::{Code, Error, Value, printable};
 use serde::Deserialize;
 use serde_json::json;

@@ -4,7 +4,7 @@ use refrain_host::files;
 use refrain_host::session::command::{
     NetworkCommand, PageCommand, ReadingCommand, RequestNumber, ScreenshotArguments,
 };
-use refrain_language::{Code, Result, snapshot};
+use refrain_language::{Code, Result, session::snapshot};
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use refrain_host::session::Reply;
 use refrain_host::session::command::{PageCommand, ReadingCommand, SnapshotArguments};
 use refrain_host::{Question, RunStatus, Subject, WriteOutcome};
-use refrain_language::snapshot::{self, Node};
+use refrain_language::session::snapshot::{self, Node};
 use refrain_language::{Code, Error, Result, shorten};
 use url::Url;
 

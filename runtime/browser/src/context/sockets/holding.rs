@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use refrain_language::request::MessageCause;
+use refrain_language::http::request::MessageCause;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;

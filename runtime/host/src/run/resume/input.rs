@@ -30,7 +30,7 @@ impl EnteredInput {
     /// Takes in a step from the journal, with the writes that it made.
     pub fn record(&mut self, step: &Step, writes: &[&WriteRecord]) {
         let action = &step.action;
-        if loads_page(action) {
+        if action.loads_page() {
             *self = Self::default();
         } else if is_entry(action) {
             // An entry's own write may just redraw the form, so it does not count as a submit.
@@ -38,7 +38,7 @@ impl EnteredInput {
             self.submitted.retain(|earlier| earlier.action.target() != action.target());
             self.pending.push(step.clone());
             self.has_left_page = false;
-        } else if may_submit(action) {
+        } else if action.may_submit() {
             // Nor does a pass's write, unless it navigated.
             let is_pass = matches!(step.options.ticket, Some(Ticket::Pass(_)));
             let is_navigation = writes.iter().any(|write| write.is_navigation);
@@ -81,14 +81,14 @@ impl EnteredInput {
     /// Refuses a step that may depend on lost input.
     pub fn check(&mut self, step: &Step) -> Result<()> {
         let (action, ticket) = (&step.action, &step.options.ticket);
-        self.lost.retain(|(earlier, _)| !loads_page(action) && !replaces(action, &earlier.action));
+        self.lost.retain(|(earlier, _)| !action.loads_page() && !replaces(action, &earlier.action));
         let is_needed = |(earlier, state): &&(Step, InputState)| match action {
             Action::Fetch { .. } => false,
             Action::Read { target, .. } => earlier.action.target() == Some(target),
             // A loop's next round does not need the write of the round before.
             _ if ticket.is_some() => earlier.options.ticket != *ticket,
             // It may send an allowed write, or open the part of the page that has the field.
-            _ => may_submit(action) && *state == InputState::Changed,
+            _ => action.may_submit() && *state == InputState::Changed,
         };
         self.lost.iter().find(is_needed).map_or(Ok(()), |(earlier, _)| {
             Err(not_enough(&format!(
@@ -100,25 +100,9 @@ impl EnteredInput {
     }
 }
 
-fn loads_page(action: &Action) -> bool {
-    matches!(action, Action::Goto { .. } | Action::Back | Action::Forward | Action::Reload)
-}
-
 fn is_entry(action: &Action) -> bool {
-    use Action::{Check, Click, Fill, Select, Type, Uncheck, Upload};
-    match action {
-        Click { target } => CHOICE_ROLES.contains(&target.kind.as_str()),
-        Fill { .. } | Type { .. } | Select { .. } | Upload { .. } => true,
-        other => matches!(other, Check { .. } | Uncheck { .. }),
-    }
-}
-
-fn may_submit(action: &Action) -> bool {
-    use Action::{Click, DoubleClick, Drag, Evaluate, Press};
-    matches!(
-        action,
-        Click { .. } | DoubleClick { .. } | Drag { .. } | Press { .. } | Evaluate { .. }
-    )
+    action.changes_input()
+        || matches!(action, Action::Click { target } if CHOICE_ROLES.contains(&target.kind.as_str()))
 }
 
 /// Typing adds to what a field holds.

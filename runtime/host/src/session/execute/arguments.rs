@@ -1,8 +1,8 @@
 //! Turns the text of a command's arguments into what an action takes.
 
 use refrain_language::key::Key;
-use refrain_language::operation::Button;
-use refrain_language::{Error, Result, Target, selector, shorten};
+use refrain_language::session::operation::Button;
+use refrain_language::{Error, Result, Target, session::selector, shorten};
 
 pub fn optional_target(text: &Option<String>) -> Result<Option<Target>> {
     text.as_deref().map(selector::parse).transpose()

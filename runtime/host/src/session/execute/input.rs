@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use refrain_language::operation::Button;
-use refrain_language::selector::parse;
+use refrain_language::session::operation::Button;
+use refrain_language::session::selector::parse;
 use refrain_language::{Action, Code, Dialog, Error, Input, Operation, Result, Target};
 
 use super::arguments::{button_named, normalize_key, split_pair};

@@ -4,7 +4,7 @@ mod text;
 
 use std::time::Duration;
 
-use refrain_language::operation::{Exchange, Route};
+use refrain_language::session::operation::{Exchange, Route};
 use refrain_language::{Action, Code, Error, Operation, Result, Value};
 use serde_json::json;
 use text::{details, headers, listing, route_line};

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use refrain_language::address::without_credentials;
-use refrain_language::{Operation, Result, Target, Value, selector};
+use refrain_language::http::address::without_credentials;
+use refrain_language::{Operation, Result, Target, Value, session::selector};
 use serde_json::json;
 
 use crate::session::command::PageCommand;

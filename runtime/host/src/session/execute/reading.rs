@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use refrain_language::operation::{ConsoleMessage, Picture};
-use refrain_language::{Action, Error, Operation, Reading, Result, Target, printable, snapshot};
+use refrain_language::session::operation::{ConsoleMessage, Picture};
+use refrain_language::{
+    Action, Error, Operation, Reading, Result, Target, printable, session::snapshot,
+};
 use regex::RegexBuilder;
 
 use super::arguments::optional_target;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use refrain_language::operation::Area;
-use refrain_language::storage::{Cookie, StorageState};
+use refrain_language::session::operation::Area;
+use refrain_language::session::storage::{Cookie, StorageState};
 use refrain_language::{Error, Operation, Result};
 
 use super::permission::HIDDEN;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refrain_language::selector::{self, parse};
+use refrain_language::session::selector::{self, parse};
 use refrain_language::{Action, Code, Error, Operation, Result, Target, Value};
 
 use super::arguments::optional_target;

@@ -1,7 +1,7 @@
 //! Holds the steps of an embedder to the home folder's policy.
 
 use refrain_browser::Modal;
-use refrain_language::address::without_credentials;
+use refrain_language::http::address::without_credentials;
 use refrain_language::{Action, Code, Error, Operation, Result, Step, StepOptions, Target, Value};
 
 use super::{Live, PolicyCheck};

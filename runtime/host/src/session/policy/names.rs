@@ -1,7 +1,7 @@
 //! The commands that a command or a step counts as. A policy's rules are about those names.
 
-use refrain_language::operation::Area;
-use refrain_language::{Action, Dialog, Operation, Reading, Step, Value};
+use refrain_language::session::operation::Area;
+use refrain_language::{Action, Dialog, Operation, Step, Value};
 
 /// A command's own name, and the names of those whose work it also does. It takes the command as JSON.
 pub fn names_of_command(command: &Value) -> Vec<&str> {
@@ -18,7 +18,10 @@ pub fn names_of_command(command: &Value) -> Vec<&str> {
 
 /// The names of the commands that would do what a step does.
 pub fn names_of_step(Step { action, options }: &Step) -> Vec<&'static str> {
-    let name = action_name(action);
+    let name = match action {
+        Action::Operate(operation) => operation_name(operation),
+        action => action.command(),
+    };
     let url = if let Action::Goto { url } = action { Some(url.as_str()) } else { None };
     let dialog = options.dialog.as_ref().map(|dialog| match dialog {
         Dialog::Accept(_) => "dialog-accept",
@@ -30,40 +33,6 @@ pub fn names_of_step(Step { action, options }: &Step) -> Vec<&'static str> {
 /// A mocked response or a `data:` page can hold any script.
 fn runs_script(name: &str, url: Option<&str>) -> bool {
     name == "route" || url.is_some_and(|url| url.trim_start().starts_with("data:"))
-}
-
-fn action_name(action: &Action) -> &'static str {
-    match action {
-        Action::Goto { .. } => "goto",
-        Action::Back => "go-back",
-        Action::Forward => "go-forward",
-        Action::Reload => "reload",
-        Action::Click { .. } | Action::RightClick { .. } => "click",
-        Action::DoubleClick { .. } => "dblclick",
-        Action::Hover { .. } => "hover",
-        Action::Drag { .. } => "drag",
-        Action::Scroll { .. } => "mousewheel",
-        Action::Fill { .. } => "fill",
-        Action::Type { .. } => "type",
-        Action::Select { .. } => "select",
-        Action::Check { .. } => "check",
-        Action::Uncheck { .. } => "uncheck",
-        Action::Press { .. } => "press",
-        Action::Upload { .. } => "upload",
-        Action::SwitchTab { .. } => "tab-select",
-        Action::CloseTab => "tab-close",
-        Action::Resize { .. } => "resize",
-        Action::Screenshot => "screenshot",
-        Action::Evaluate { .. } => "eval",
-        Action::Fetch { .. } => "fetch",
-        Action::Pause { .. } => "wait",
-        Action::Read { what: Reading::Markdown, .. } => "markdown",
-        Action::Expect { .. } | Action::ExpectGone { .. } | Action::ExpectUrl { .. } => "expect",
-        Action::Operate(operation) => operation_name(operation),
-        other if other.is_observation() => "snapshot",
-        // An action that is not listed counts as the most powerful command.
-        _ => "eval",
-    }
 }
 
 /// Most operations have the name of their command.

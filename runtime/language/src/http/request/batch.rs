@@ -50,7 +50,9 @@ impl Request {
         let (folder, names) = self.url.path().rsplit_once('/')?;
         let names = names.replace("%2C", ",").replace("%2c", ",");
         (2..=MAX_CALLS).contains(&names.split(',').count()).then_some(())?;
-        let inputs: Entries<'_> = serde_json::from_slice(&self.body.bytes).unwrap_or_default();
+        // Calls without their unreadable body would pass a rule that asks for a field's absence.
+        let body = if self.body.bytes.is_empty() { b"{}" } else { &self.body.bytes[..] };
+        let inputs: Entries<'_> = serde_json::from_slice(body).ok()?;
         let call = |(index, name): (usize, &str)| {
             let mut url = self.url.clone();
             url.set_path(&format!("{folder}/{name}"));

@@ -1,6 +1,6 @@
 //! Formats requests and routes as playwright-cli does.
 
-use refrain_language::operation::{Exchange, Route};
+use refrain_language::session::operation::{Exchange, Route};
 use refrain_language::{Value, printable, shorten};
 
 pub fn route_line((number, route): (usize, &Route)) -> String {

@@ -1,9 +1,9 @@
 //! The common steps, as typed calls.
 
-use refrain_language::operation::Picture;
-use refrain_language::selector::parse;
+use refrain_language::session::operation::Picture;
+use refrain_language::session::selector::parse;
 use refrain_language::{
-    Action, Dialog, Input, Operation, Reading, Result, Step, StepOptions, Value, snapshot,
+    Action, Dialog, Input, Operation, Reading, Result, Step, StepOptions, Value, session::snapshot,
 };
 
 use super::Page;
