@@ -7,7 +7,9 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use refrain_browser::{Clearance, Context, Deadline, Element, InputHook, ResolvedTarget};
 use refrain_gate::{Event, Machine, Next, Plan};
-use refrain_language::{Action, ExpectedWrite, Input, Params, Result, Step, Target, Ticket};
+use refrain_language::{
+    Action, ExpectedWrite, Input, Operation, Params, Result, Step, Target, Ticket,
+};
 
 use super::{Gate, Roles};
 use crate::Subject;

@@ -157,3 +157,10 @@ proptest! {
         prop_assert_eq!(fit(&signature.to_string(), &call), Yes, "{}", signature);
     }
 }
+
+#[test]
+fn batch_with_an_unreadable_body_is_not_split() {
+    for (body, calls) in [("", 2), (r#"{"0":{},"1":{}}"#, 2), (r#"{"0":{"force":1},"#, 0)] {
+        assert_eq!(post("/trpc/a,b?batch=1", JSON, body).batch().len(), calls);
+    }
+}

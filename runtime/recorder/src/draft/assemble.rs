@@ -39,7 +39,7 @@ pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<StepSource>) {
     if let Some(why) = draft.notes.lost_input() {
         let text = format!("{why} Add the missing step, and then remove this one.");
         steps.push(Statement::Fail(Template::literal(&text)));
-        origins.push(Origin { index: 0, is_check: false });
+        origins.push(StepSource { index: 0, is_check: false });
     }
     for (index, seen) in draft.observed.steps.iter().enumerate() {
         if draft.banners.iter().any(|banner| banner.steps.contains(&index)) {
