@@ -1,22 +1,17 @@
 """Unleash on PostgreSQL: a single page in React and Material UI, which polls its lists."""
 
-import csv
 import json
-import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from urllib.request import Request, urlopen
 
 from asking import packages
 from asking.app import PASSWORD, App
-from asking.data import Data, table
-from asking.processes import Command, free_port, run, server
+from asking.data import Data
+from asking.processes import server
 
-NOBODY = 65534
-POSTGRES = Path("/usr/lib/postgresql/15/bin")
+from . import postgres
+
 TOKEN = "*:*.only-for-this-benchmark"
 ENVIRONMENT = {
     "NODE_ENV": "production",
@@ -48,11 +43,11 @@ QUERIES = {
 
 class Unleash(App):
     name = "unleash"
-    _database: str
+    _postgres: postgres.Postgres
     _seed: str
 
     def install(self) -> None:
-        packages.debian("postgresql-15")
+        packages.debian(postgres.PACKAGE)
         packages.npm(self.folder, "unleash-server@7.5.1")
         page = self.folder / "node_modules/unleash-server/frontend/build/index.html"
         page.write_text(page.read_text().replace("<head>", WELCOMED))
@@ -66,39 +61,16 @@ class Unleash(App):
     @contextmanager
     def serve(self) -> Iterator[None]:
         command = ["node", "node_modules/unleash-server/dist/server.js"]
-        with self._postgres():
-            places = {"DATABASE_URL": self._database, "HTTP_PORT": str(self.port)}
+        self._postgres = postgres.Postgres(self.name)
+        with self._postgres.serve():
+            places = {"DATABASE_URL": self._postgres.url(), "HTTP_PORT": str(self.port)}
             with server(command, self.folder, self.port, ENVIRONMENT | places):
                 self.add(f"checkout-{n:02}" for n in range(1, 9))
-                self._seed = run([POSTGRES / "pg_dump", "--data-only", self._database], self.folder)
+                self._seed = self._postgres.dump()
                 yield
 
     def reset(self) -> None:
-        self._sql(EMPTY + self._seed)
+        self._postgres.sql(f"BEGIN;\n{EMPTY}{self._seed}COMMIT;")
 
     def read(self) -> Data:
-        return {
-            name: table(csv.DictReader(self._sql(query).splitlines()))
-            for name, query in QUERIES.items()
-        }
-
-    def _sql(self, statements: str) -> str:
-        options = ["--no-psqlrc", "--csv", "--single-transaction", "--set=ON_ERROR_STOP=1"]
-        command: Command = [POSTGRES / "psql", *options, "--file=-", self._database]
-        return run(command, self.folder, stdin=statements)
-
-    @contextmanager
-    def _postgres(self) -> Iterator[None]:
-        """It must not run as root, and no other user can reach root's cache."""
-        with tempfile.TemporaryDirectory(prefix="unleash-") as scratch:
-            home, port = Path(scratch), free_port()
-            user = []
-            if not os.geteuid():
-                shutil.chown(home, NOBODY, NOBODY)
-                user = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-            options = ["--username=unleash", "--auth=trust", "--encoding=UTF8", "--no-sync"]
-            run([*user, POSTGRES / "initdb", *options, "data"], home)
-            options = ["-D", "data", "-F", "-h", "127.0.0.1", "-p", str(port), "-k", scratch]
-            self._database = f"postgres://unleash@127.0.0.1:{port}/postgres"
-            with server([*user, POSTGRES / "postgres", *options], home, port):
-                yield
+        return self._postgres.read(QUERIES)
