@@ -3,5 +3,6 @@
 from typing import Any
 
 from ..task import Site
+from . import piccolo, postorius, zabbix
 
-UNSEEN: list[Site[Any]] = []
+UNSEEN: list[Site[Any]] = [piccolo.SITE, postorius.SITE, zabbix.SITE]
