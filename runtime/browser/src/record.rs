@@ -35,11 +35,11 @@ use crate::relay::Proxies;
 
 /// The scripts that name an element. They do nothing until they are called.
 pub(crate) const NAMING_SCRIPTS: &str =
-    page_scripts! { "record_report.js" "record_target.js" "record_rows.js" };
+    page_scripts! { "recorder/report.js" "recorder/target.js" "recorder/rows.js" };
 /// The scripts that listen to a person, which begin as soon as they run.
 pub(crate) const LISTENING_SCRIPTS: &str = page_scripts! {
-    "record_hover.js" "record_pointer.js" "record_scroll.js" "record_typing.js" "record_keys.js"
-    "record_panel.js" "record_remarks.js" "record.js"
+    "recorder/hover.js" "recorder/pointer.js" "recorder/scroll.js" "recorder/typing.js"
+    "recorder/keys.js" "recorder/toolbar.js" "recorder/effects.js" "recorder/start.js"
 };
 /// A step is shown only after this delay, as a click may still turn into a drag.
 const SHOW_AFTER: Duration = Duration::from_millis(500);

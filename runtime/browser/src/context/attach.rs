@@ -6,7 +6,7 @@ use super::world::world_script;
 use super::{Config, Driver, Shared, WORLD_NAME, page_scripts};
 use crate::protocol::{CdpSession, TargetInfo};
 
-const PAGE_WORLD_SCRIPTS: &str = page_scripts!("timers.js" "file_picker.js");
+const PAGE_WORLD_SCRIPTS: &str = page_scripts!("main_world/timers.js" "main_world/file_picker.js");
 
 /// A target runs its commands in order, so it is resumed without waiting for their replies.
 pub(super) fn set_up(
@@ -36,7 +36,7 @@ pub(super) fn set_up(
         session.enable_runtime();
         session.add_script(PAGE_WORLD_SCRIPTS, None);
         if *driver != Driver::Person && !context.is_shared_with_person() {
-            session.add_script(include_str!("../page/printing.js"), None);
+            session.add_script(include_str!("../page/main_world/printing.js"), None);
         }
         super::presentation::apply(presentation, session, target.kind == "page");
         let extra = observer.as_ref().map_or(String::new(), |observer| observer.script());

@@ -67,7 +67,7 @@ pub(crate) fn set_up(
         session.add_binding(INPUT_BINDING, Some(WORLD_NAME));
     }
     let Some(token) = &context.message_token else { return };
-    let script = format!("({})({token:?})", include_str!("../page/sockets.js"));
+    let script = format!("({})({token:?})", include_str!("../page/main_world/sockets.js"));
     session.enable_runtime();
     session.add_binding(MESSAGE_BINDING, None);
     match has_document {

@@ -41,7 +41,7 @@ function markLost(element) {
   if (field) lostFields.set(field, valueDigest(field));
 }
 
-/** A script fills in a field without an event. @param {Element} element */
+/** Compares the value too, as a script may refill a field without an event. @param {Element} element */
 function isLost(element) {
   const field = asField(element);
   return field !== null && lostFields.get(field) === valueDigest(field);
@@ -74,7 +74,7 @@ function noteLostFields(edited) {
   missingFields = [...digests.keys()].flatMap((key) => /^\d+ (hidden .*)/.exec(key)?.[1] ?? []);
 }
 
-/** How a field that a step once entered stands now. @param {Element} element @param {[string, number][] | null} saved @param {string[]} choices @param {OptionKey} by */
+/** The current state of a field that an earlier step filled. @param {Element} element @param {[string, number][] | null} saved @param {string[]} choices @param {OptionKey} by */
 function restoredField(element, saved, choices, by) {
   const own = window === top ? keyedFields().find(({ field }) => field === element) : undefined;
   const digest = own && new Map(saved).get(own.key);

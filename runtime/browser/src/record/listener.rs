@@ -131,7 +131,7 @@ pub(crate) fn add_binding(session: &CdpSession) {
 }
 
 pub(crate) fn watch_closing(session: &CdpSession) {
-    session.add_script(include_str!("../page/record_closing.js"), None);
+    session.add_script(include_str!("../page/main_world/close_and_copy.js"), None);
 }
 
 fn read(state: &State, event: &Event<'_>) -> Option<Observation> {

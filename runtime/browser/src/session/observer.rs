@@ -27,10 +27,11 @@ impl Observer for SessionObserver {
     /// The recorder's listeners run only once a recording starts.
     fn script(&self) -> String {
         let own = page_scripts! {
-            "snapshot_role.js" "snapshot_name.js" "snapshot_refs.js" "snapshot_outline.js"
-            "snapshot.js" "marks.js"
+            "snapshot/roles.js" "snapshot/names.js" "snapshot/refs.js" "snapshot/outline.js"
+            "snapshot/nodes.js" "session/overlays.js"
         };
-        let (command, api) = (page_scripts!("record_command.js"), page_scripts!("live.js"));
+        let (command, api) =
+            (page_scripts!("recorder/command.js"), page_scripts!("session/session_api.js"));
         format!(
             "{own}{NAMING_SCRIPTS}function loadRecorder() {{{LISTENING_SCRIPTS}{command}}}{api}"
         )

@@ -24,9 +24,11 @@ const STEP_LIMIT: Duration = Duration::from_millis(1000);
 /// Changes that keep the target and its text.
 const HARMLESS: [&str; 5] = ["ids", "classes", "wrappers", "order", "look-alike"];
 /// The recorder's way of naming an element, and what it needs.
+#[rustfmt::skip]
 const NAMING_SCRIPTS: [&str; 11] = [
-    "tree", "aria", "locate", "fingerprint", "secrets", "secret_fields", "secret_markup",
-    "secret_entry", "fields", "record_target", "record_rows",
+    "dom/tree", "dom/aria", "locate/lookup", "locate/fingerprint", "secrets/values",
+    "secrets/tracking", "secrets/attributes", "secrets/entry", "input/fields",
+    "recorder/target", "recorder/rows",
 ];
 
 #[derive(Default)]

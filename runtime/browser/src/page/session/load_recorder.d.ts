@@ -1,0 +1,2 @@
+/** `session/observer.rs` wraps the recorder's scripts in this function, to run them on demand. */
+declare function loadRecorder(): void;
