@@ -40,7 +40,7 @@ fn mistakes_are_found_before_a_browser_starts() {
         .says("needs the parameter `n`");
     run(&case, "", "macros: { outer: ./main.yaml }\nsteps: [call: outer]", &[])
         .exits(2)
-        .says("in a circle");
+        .says("in a cycle");
     run(&case, "", PAY, &["--yes"]).fails(5, "E_SANDBOX").says("gates: { pay: ['POST /pay'] }");
     run(&case, "", "secrets: [pw]\nsteps: [goto: /]", &[])
         .fails(5, "E_SANDBOX")
@@ -200,7 +200,7 @@ fn an_answer_from_the_callers_site_is_not_read() {
     let callee = "refrain: 1\nname: inner\nbase: {other}\nsteps: [goto: /blank, { read: response, from: GET /me, as: me, timeout: 500ms }]";
     case.refrain.write("inner.yaml", case.site.fill_in(callee));
     let caller = "sites: ['{other}']\nresponses: [GET /me]\nmacros: { inner: inner.yaml }\nsteps: [goto: /, call: inner]";
-    case.run_yaml(caller, &[]).fails(1, "E_EXPECT").says("no new answer");
+    case.run_yaml(caller, &[]).fails(1, "E_EXPECT").says("no new response");
 }
 
 #[test]

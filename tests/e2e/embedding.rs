@@ -273,8 +273,8 @@ async fn commands_are_the_steps_of_a_flow() {
         open(&case, |options| (options.writes, options.secrets) = (Writes::Allow, secrets)).await;
     for (line, cause) in [
         ("", "needs a verb"),
-        ("clik: button", "no verb"),
-        (r#"click: buton "Send""#, "no kind of target"),
+        ("clik: button", "not a valid verb"),
+        (r#"click: buton "Send""#, "not a valid kind of target"),
         (r#"click: button "${name}""#, "not defined"),
         ("{ click: button, gate: send }", "takes no `gate`"),
         ("{ if: button, then: [click: button] }", "no control flow"),

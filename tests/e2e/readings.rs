@@ -74,7 +74,7 @@ fn each_json_response_is_read_once_also_from_a_har() {
     }
     case.run_yaml(&format!("steps: [goto: /, {read}, {read}]"), &[])
         .fails(1, "E_EXPECT")
-        .says("no new answer");
+        .says("no new response");
     case.site.reply("/api/items", Reply::bytes("application/json", "{}").with_status(500));
     case.run_yaml(&flow, &[]).fails(1, "E_EXPECT").says("status 500");
 }

@@ -159,7 +159,7 @@ fn write_that_failed_cannot_be_tried_again() {
     let case = Case::new(PAY);
     case.site.reply("POST /pay", Reply::status(500));
     let body = format!(r#"(call $goto "/") {} {}"#, pay_at("pay"), pay_at("pay"));
-    case.run_guest(gates(), "", &body, &["--yes"]).fails(5, "E_SANDBOX").says("tried again");
+    case.run_guest(gates(), "", &body, &["--yes"]).fails(5, "E_SANDBOX").says("retried a step");
     case.saw(&["clicked", "POST /pay"]);
 }
 

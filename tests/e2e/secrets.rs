@@ -179,7 +179,7 @@ fn totp_code_is_one_that_the_server_accepts() {
     let code = passwords_received(&case).pop().unwrap();
     assert!(code.len() == 6 && code.parse::<u32>().is_ok(), "{code}");
     case.refrain.secret("password", PASSWORD);
-    case.run(&steps).fails(2, "E_SECRET").says("no TOTP seed");
+    case.run(&steps).fails(2, "E_SECRET").says("not a valid TOTP seed");
 }
 
 #[test]

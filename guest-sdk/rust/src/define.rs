@@ -55,8 +55,9 @@ impl<T: Param> Param for Vec<T> {
 }
 
 pub fn param<T: Param>(name: &str) -> Result<T> {
-    let unfit =
-        || Error::new(&format!("the parameter `{name}` is no {}", std::any::type_name::<T>()));
+    let unfit = || {
+        Error::new(&format!("the parameter `{name}` is not a valid {}", std::any::type_name::<T>()))
+    };
     T::from_value(&Value::from_host(invocation::param(name))).ok_or_else(unfit)
 }
 

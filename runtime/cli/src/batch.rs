@@ -74,9 +74,8 @@ impl Arguments {
         let (source, host) = (Source::read(&self.path, output)?, crate::open_host()?);
         let mut options = self.flags.fit(&source, self.flags.options(&host)?)?;
         if options.save_har.is_some() {
-            return Err(
-                Error::input("a batch has no one HAR file").hint("Save one with `refrain run`.")
-            );
+            return Err(Error::input("a batch cannot use a single HAR file")
+                .hint("Save one with `refrain run`."));
         }
         if self.jobs > MAX_LOCAL_JOBS && self.submit.temporal.is_none() {
             return Err(Error::input(format!(
@@ -117,7 +116,7 @@ impl Arguments {
         let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some(Err(error)) = is_kept.then(|| results.save()) {
             end.stop = Some(
-                error.and("The rows' outcomes are kept, and the same command writes them anew."),
+                error.and("The rows' outcomes are kept, and the same command writes them again."),
             );
         }
         if let Some(learned) = end.learned.take().filter(|_| self.flags.update) {

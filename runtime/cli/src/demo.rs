@@ -31,7 +31,7 @@ impl Arguments {
             ));
         }
         let shop = Shop::open().await?;
-        say(Tone::Faint, &format!("A make-believe shop is open at {}", shop.url));
+        say(Tone::Faint, &format!("A demo shop is open at {}", shop.url));
         if self.serve {
             return std::future::pending().await;
         }

@@ -113,7 +113,7 @@ fn sessions() -> Result<String> {
     let open = SessionHandle::all_open(&crate::home()?)?;
     match open.iter().find(|(_, info)| !info.is_compatible()) {
         Some((name, ..)) => Err(Error::input(format!("`{name}` was opened by another version"))
-            .hint("`open` it anew, or `close` it.")),
+            .hint("`open` it again, or `close` it.")),
         None => Ok(format!("{} open", open.len())),
     }
 }

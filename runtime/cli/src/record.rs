@@ -68,7 +68,7 @@ impl Arguments {
             if !tokio::task::block_in_place(|| review::review(&mut recorded.draft)) {
                 say(
                     Tone::Notable,
-                    "The review was left early. The proposals stand for what you did not answer.",
+                    "The review was left early. The proposals apply where you did not answer.",
                 );
             }
             file.save(&recorded.draft.to_flow(&name).to_yaml())?;

@@ -94,7 +94,7 @@ fn describe(rules: &SiteRules) -> Vec<String> {
         .into_iter()
         .flat_map(|(key, list)| list.iter().map(move |pattern| format!("  {key:<6} {pattern}")));
     let names =
-        rules.reading_names.then(|| "  Sessions let out calls with reading names.".to_owned());
+        rules.reading_names.then(|| "  Sessions allow calls with reading names.".to_owned());
     let lines: Vec<_> = listed.chain(names).collect();
     if lines.is_empty() { vec!["  no rules".into()] } else { lines }
 }

@@ -41,7 +41,7 @@ impl Command {
             )
             .hint("Type it at the prompt, or pipe it in.")),
             Self::Add { name, .. } if !is_name(&name) => {
-                Err(Error::input("that is no name for a secret")
+                Err(Error::input("that is not a valid name for a secret")
                     .hint("Use letters, digits and `_`, as in `shop_password`."))
             }
             Self::Add { name, sites, command, .. } => {

@@ -129,7 +129,7 @@ impl Machine {
         match self.spent.contains(&role.key_of(ticket)) {
             true => Err(Error::new(
                 Code::Sandbox,
-                "the macro tried again a step that had failed after its write had left",
+                "the macro retried a step that had failed after its write was sent",
             )),
             false => Ok(()),
         }

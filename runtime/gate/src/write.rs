@@ -143,7 +143,7 @@ impl Machine {
     }
 
     pub(crate) fn abandon(&mut self, id: &str) -> Next {
-        self.settle(id, Outcome::Unknown("the browser closed before the answer came".into()))
+        self.settle(id, Outcome::Unknown("the browser closed before the response came".into()))
     }
 
     pub(crate) fn settle(&mut self, id: &str, outcome: Outcome) -> Next {
@@ -153,7 +153,7 @@ impl Machine {
             // Fail the step here: the ticket is already used, so the write would not be reported
             // missing.
             if is_once {
-                self.fail_step(format!("{} was given up before it left", write.name));
+                self.fail_step(format!("{} was cancelled before it was sent", write.name));
             }
             return Next::Proceed;
         };
@@ -183,7 +183,7 @@ impl Machine {
             }
             (Outcome::Unknown(why), false) => {
                 if permit.authority == Authority::Allowed && !self.is_shut {
-                    let note = format!("the allowed write {name} got no answer: {why}");
+                    let note = format!("the allowed write {name} got no response: {why}");
                     self.entries.push(Entry::Note(note));
                 }
                 None
@@ -211,8 +211,8 @@ fn fault_of(status: u16, pattern: Option<&WritePattern>) -> Option<String> {
     let source = pattern.map(ToString::to_string).unwrap_or_default();
     Some(match source.rsplit_once("->") {
         Some((_, good)) => {
-            format!("was answered with {status}, where {} means success", good.trim())
+            format!("got a response with status {status}, where {} means success", good.trim())
         }
-        None => format!("was answered with {status}"),
+        None => format!("got a response with status {status}"),
     })
 }

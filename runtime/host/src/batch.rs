@@ -241,7 +241,7 @@ impl Batch<'_> {
             Code::Denied if self.shared.approvals.is_refused() => error.clone(),
             code if settings.max_failures > 0 && progress.failures >= settings.max_failures => {
                 Error::new(code, format!("{} rows in a row have failed", progress.failures))
-                    .hint("Mend the cause and give the command again, or raise --max-failures.")
+                    .hint("Fix the cause and give the command again, or raise --max-failures.")
             }
             _ => return,
         };

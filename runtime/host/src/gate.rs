@@ -103,7 +103,7 @@ impl std::ops::Deref for Gate {
 impl Gate {
     pub fn new(rules: RunRules, journal: Journal, vault: Vault, asker: Asker, har: Har) -> Self {
         let doubt_hint = match journal.is_session {
-            true => "It was not sent again, and the session has stopped. Look on the site, then `open` it anew.".into(),
+            true => "It was not sent again, and the session has stopped. Look on the site, then `open` it again.".into(),
             false => crate::run::doubt_hint(&journal.run),
         };
         let state = GateState {

@@ -31,7 +31,7 @@ impl Har {
             (Some(path), None) => Ok(Self::Saving(Saving::open(path, masker)?.into())),
             (None, Some(path)) => Ok(Self::Playback(Playback::open(path, masker)?)),
             (Some(_), Some(_)) => {
-                Err(Error::input("a run cannot both save responses and be answered from them"))
+                Err(Error::input("a run cannot both save responses and replay saved ones"))
             }
         }
     }

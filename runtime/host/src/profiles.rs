@@ -172,7 +172,7 @@ pub fn check_name(name: &str, what: &str) -> Result<()> {
     {
         return Ok(());
     }
-    Err(Error::input(format!("`{}` is no name for a {what}", shorten(name, 64))).hint(
+    Err(Error::input(format!("`{}` is not a valid name for a {what}", shorten(name, 64))).hint(
         "Use up to 64 letters, digits, `-`, `_` and `.`, and start with a letter or a digit.",
     ))
 }

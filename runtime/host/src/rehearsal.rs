@@ -193,7 +193,7 @@ impl Recorded {
             (Code::Navigation, _, Some(_)) => "it could not go on".to_owned(),
             (Code::Navigation, Some((_, stray)), _) => stray,
             (Code::ApprovalRequired, ..) => {
-                error.clone().and("No rule of the flow lets it out there.").message
+                error.clone().and("No rule of the flow allows it there.").message
             }
             _ => error.message,
         };

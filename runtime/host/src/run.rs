@@ -288,7 +288,7 @@ pub(crate) fn job_of(manifest: &Manifest, concealed: &Value) -> String {
 
 /// Without its journal, a run can claim neither success nor that nothing was sent.
 fn unreadable_journal(cause: Error, earlier: Option<Error>) -> Error {
-    let unknown = "It is not known which writes have left.";
+    let unknown = "It is not known which writes were sent.";
     match earlier {
         Some(doubt) if doubt.code == Code::InDoubt => {
             doubt.and(format!("Also, {cause}")).and(unknown)

@@ -97,8 +97,11 @@ impl Sandbox {
     pub fn load(&self, code: &Macro) -> Result<Loaded> {
         let describe = |error: wasmtime::Error| shorten(&format!("{error:#}"), 400);
         let unusable = |error| {
-            Error::new(Code::NotAMacro, format!("the component is no macro: {}", describe(error)))
-                .hint("Compile it again from its source.")
+            Error::new(
+                Code::NotAMacro,
+                format!("the component is not a macro: {}", describe(error)),
+            )
+            .hint("Compile it again from its source.")
         };
         let component = cache::compile(&self.engine, &self.cache, code.code()).map_err(unusable)?;
         let mut linker = Linker::new(&self.engine);

@@ -150,7 +150,7 @@ impl<C: LoadContext> Loader<C> {
             }
             if self.depth == Macro::MAX_DEPTH {
                 let message = format!(
-                    "macros call each other in a circle, or more than {} deep",
+                    "macros call each other in a cycle, or more than {} deep",
                     Macro::MAX_DEPTH
                 );
                 return Err(about(path, Error::input(message)));

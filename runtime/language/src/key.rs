@@ -106,7 +106,7 @@ impl Key {
                     "Name one as in `Enter`, `ArrowDown` or `Control+s`. For text, use `type`."
                         .to_owned()
                 });
-                Err(Error::input(format!("`{}` is no key", shorten(name, 40))).hint(hint))
+                Err(Error::input(format!("`{}` is not a valid key", shorten(name, 40))).hint(hint))
             }
         }
     }

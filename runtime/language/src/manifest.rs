@@ -183,7 +183,7 @@ impl Manifest {
         let secrets = self.secrets.iter().map(|secret| &secret.name);
         let names = self.params.keys().chain(&self.outputs).chain(self.macros.keys());
         if let Some(name) = names.chain(secrets).find(|name| !is_name(name)) {
-            return Err(Error::input(format!("`{}` is no name", shorten(name, 40))));
+            return Err(Error::input(format!("`{}` is not a valid name", shorten(name, 40))));
         }
         if self.can(Capability::Eval) && !self.secrets.is_empty() {
             return Err(Error::input("`eval` and `secrets` exclude each other, as a script in the page could read a secret")

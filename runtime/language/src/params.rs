@@ -141,7 +141,7 @@ fn read(name: &str, param: &Param, text: &str) -> Result<Value> {
     param.parse(text).map_err(|wanted| {
         let (text, kind) = (shorten(text, 40), param.kind.as_str());
         let message = match param.values.is_empty() {
-            true => format!("`{text}` is no {kind}, which `{name}` must be"),
+            true => format!("`{text}` is not a valid {kind}, which `{name}` must be"),
             false => format!("`{name}` cannot be `{text}`"),
         };
         Error::new(Code::Param, message).hint(format!("Give {wanted}."))

@@ -168,8 +168,11 @@ impl<T> Target<T> {
                             OTHER_KINDS.join(", ")
                         )
                     });
-                return Err(Error::input(format!("`{}` is no kind of target", shorten(kind, 40)))
-                    .hint(hint));
+                return Err(Error::input(format!(
+                    "`{}` is not a valid kind of target",
+                    shorten(kind, 40)
+                ))
+                .hint(hint));
             }
             if is_other && text.is_none() {
                 return Err(Error::input(format!("`{kind}` needs a text"))
@@ -312,7 +315,7 @@ impl<'a> Words<'a> {
                         ),
                     };
                     return Err(
-                        Error::input(format!("a target cannot go on with `{rest}`")).hint(hint)
+                        Error::input(format!("a target cannot continue with `{rest}`")).hint(hint)
                     );
                 }
             }

@@ -117,8 +117,13 @@ impl FromStr for Template {
             }
             let Some((name, after)) = after.split_once('}').filter(|(name, _)| is_path(name))
             else {
-                return Err(Error::input(format!("`${{{}` is no variable", shorten(after, 30)))
-                    .hint("Write `${name}` with letters, digits and `_`, or `$${` for a literal `${`."));
+                return Err(Error::input(format!(
+                    "`${{{}` is not a valid variable",
+                    shorten(after, 30)
+                ))
+                .hint(
+                    "Write `${name}` with letters, digits and `_`, or `$${` for a literal `${`.",
+                ));
             };
             literals.push(std::mem::take(&mut literal));
             names.push(name.to_owned());

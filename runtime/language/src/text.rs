@@ -33,7 +33,7 @@ pub(crate) fn unknown<'a>(
 ) -> Error {
     let hint = did_you_mean(word, known.clone())
         .unwrap_or_else(|| format!("Use {}.", known.collect::<Vec<_>>().join(", ")));
-    Error::input(format!("`{}` is no {what}", shorten(word, 40))).hint(hint)
+    Error::input(format!("`{}` is not a valid {what}", shorten(word, 40))).hint(hint)
 }
 
 /// Makes text safe for one line of a terminal: controls and direction overrides become escapes.

@@ -42,7 +42,7 @@ pub fn compare(left: &Value, operator: &str, right: &Value) -> Result<bool> {
             _ => text_of(left).contains(&text_of(right)),
         },
         _ => {
-            let message = format!("`{}` is no operator", shorten(operator, 20));
+            let message = format!("`{}` is not a valid operator", shorten(operator, 20));
             return Err(Error::new(Code::Macro, message));
         }
     })
@@ -64,7 +64,7 @@ fn equals(left: &Value, right: &Value) -> bool {
 fn number(value: &Value) -> Result<f64> {
     let text = text_of(value);
     text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| {
-        Error::new(Code::Macro, format!("`{}` is no number", shorten(&text, 40)))
+        Error::new(Code::Macro, format!("`{}` is not a number", shorten(&text, 40)))
             .hint("`<` and `>` need plain numbers, with no unit or separator.")
     })
 }

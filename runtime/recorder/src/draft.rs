@@ -154,7 +154,9 @@ impl Draft {
         // Refuse an unused parameter: a run would accept a new value but act on the recorded one.
         if !self.to_flow(name).steps_as_yaml().contains(&format!("${{{name}}}")) {
             self.values[index].is_parameter = false;
-            return Err(Error::input(format!("no step can use `{name}`, so it is no parameter")));
+            return Err(Error::input(format!(
+                "no step can use `{name}`, so it is not a parameter"
+            )));
         }
         Ok(())
     }

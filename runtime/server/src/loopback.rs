@@ -35,7 +35,7 @@ impl Loopback {
             Ok(Self { listener: socket.listen(128)?, _reserved: reserved, port, token })
         };
         opening().map_err(|error: std::io::Error| {
-            Error::input(format!("port {port} cannot be listened at: {error}"))
+            Error::input(format!("port {port} cannot be opened for listening: {error}"))
                 .hint("Name another with --port, or 0 for any free one.")
         })
     }

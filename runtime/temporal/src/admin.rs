@@ -96,7 +96,7 @@ impl Server {
 async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let late = || {
         failure(format!("there was no reply in {} s", TIMEOUT.as_secs()))
-            .hint("It takes a running worker to keep an answer. Start one, and try again.")
+            .hint("A running worker is needed to store a decision. Start one, and try again.")
     };
     tokio::time::timeout(TIMEOUT, work).await.map_err(|_| late())?
 }

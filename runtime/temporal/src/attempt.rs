@@ -155,7 +155,7 @@ fn fit(delivery: &mut RemoteOutcome, worker: &str) {
     let RowOutcome { outputs, run, sent, error, .. } = &mut delivery.outcome;
     // It may quote a secret's command line.
     if let Some(error) = error.as_mut().filter(|error| error.code == Code::Secret) {
-        error.hint = Some("That worker's own output says how to mend it.".into());
+        error.hint = Some("That worker's own output says how to fix it.".into());
     }
     let left = format!(
         "(too large for Temporal: see `refrain report {}` with the worker {worker})",

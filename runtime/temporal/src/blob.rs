@@ -71,9 +71,9 @@ impl BlobRef {
             BASE64_STANDARD.decode_vec(text, &mut bytes).map_err(failure)?;
         }
         if sha256(&bytes) != self.digest {
-            let why = "what Temporal holds under the digest of a macro or a file is something else";
+            let why = "a macro or a file that Temporal holds does not match its digest";
             return Err(
-                Error::new(Code::NotAMacro, why).hint("Give the command again, to send it anew.")
+                Error::new(Code::NotAMacro, why).hint("Repeat the command to send it again.")
             );
         }
         Ok(bytes)

@@ -303,7 +303,7 @@ fn answered() -> Error {
 }
 
 pub fn superseded() -> Error {
-    Error::new(Code::Interrupted, "Temporal no longer counts on this attempt at the row")
+    Error::new(Code::Interrupted, "Temporal has abandoned this attempt at the row")
 }
 
 pub fn stopped() -> Error {

@@ -110,12 +110,18 @@ impl Server {
             match status.code() {
                 NotFound | AlreadyExists => return Ok(None),
                 Unavailable if !self.is_away.swap(true, Ordering::Relaxed) => {
-                    tracing::warn!("Temporal at {} does not answer. Waiting for it.", self.address);
+                    tracing::warn!(
+                        "Temporal at {} does not respond. Waiting for it.",
+                        self.address
+                    );
                 }
                 Unavailable | Unknown | Internal | Aborted | Cancelled | DeadlineExceeded
                 | ResourceExhausted => {
                     if tries == TRIES_BEFORE_WARNING && status.code() != Unavailable {
-                        tracing::warn!("Temporal keeps saying: {}. Trying on.", status.message());
+                        tracing::warn!(
+                            "Temporal keeps failing: {}. Still retrying.",
+                            status.message()
+                        );
                     }
                 }
                 _ => return Err(failure(status.message())),

@@ -62,7 +62,7 @@ impl Submitter {
                     let was_over = ledger_in(found.memo.as_ref())?.ending.is_some();
                     if row.options.dry_run && !was_over {
                         return Err(Error::input(
-                            "another command has it under way, and a dry run leaves it alone",
+                            "another command is running it, and a dry run leaves it alone",
                         )
                         .hint("Leave out --dry-run, to follow it to its end."));
                     }
@@ -211,7 +211,7 @@ async fn watch_workers(server: Server, queue: String) {
         let has_one = server.has_worker(&queue).await.unwrap_or(had_one);
         if had_one && !has_one {
             tracing::warn!(
-                "No worker is at the queue “{queue}”. Start one with `refrain worker --temporal {} --queue {queue}`.",
+                "No worker is polling the queue “{queue}”. Start one with `refrain worker --temporal {} --queue {queue}`.",
                 server.address
             );
         }

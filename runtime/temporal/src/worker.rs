@@ -103,7 +103,7 @@ impl Worker {
         };
         let ended = tokio::select! {
             ended = running => ended.map(drop).map_err(failure),
-            () = ending => Err(failure("the worker could not take its leave")),
+            () = ending => Err(failure("the worker could not shut down cleanly")),
         };
         job_worker.close().await;
         ended
@@ -118,7 +118,7 @@ impl Worker {
         if !spec.allow.is_empty() {
             return Err(Error::new(
                 Code::GrantRequired,
-                "no one has granted what --allow lets out",
+                "no one has granted what --allow permits",
             )
             .hint(
                 "Put its patterns in the macro's `allow`, and add that on the worker's machine.",

@@ -195,7 +195,7 @@ fn open_starts_over_and_bad_options_leave_the_session_as_it_was() {
     case.sh("open --profile nobody").exits(1).says("no profile `nobody`");
     case.sh("open --browser firefox").exits(1).says("unsupported");
     case.sh("open --allow-site example.com").exits(1).says("https://example.com");
-    case.sh("-s=../x open").exits(1).says("no name for a session");
+    case.sh("-s=../x open").exits(1).says("not a valid name for a session");
     has(&case.ok("cookie-list"), &["a=1"]);
     assert_eq!(case.ok("open {base}/\ncookie-list"), "No cookies found");
     let run = refrain_tests::id_of(&case.refrain.runs()[0]["id"]);

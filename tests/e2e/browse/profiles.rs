@@ -42,7 +42,7 @@ fn a_login_lasts_through_sessions_runs_and_copies(browser: Browser) {
     }
     assert_eq!(case.ok("profile list"), "copy\nfolder (in use)\nstate");
     case.sh("profile add copy").exits(2).says("exists already");
-    case.sh("profile remove ../home").exits(2).says("no name");
+    case.sh("profile remove ../home").exits(2).says("not a valid name");
     case.closes_having_seen(&[SIGNED_IN; 5]);
 }
 

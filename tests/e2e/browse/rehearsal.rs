@@ -122,7 +122,7 @@ fn write_that_was_refused_while_recording_cannot_be_judged() {
     let case = Case::new(PAY).open("--writes deny");
     case.ok("recording-start\nfill label=Amount 5");
     case.sh("click text=Pay").exits(3);
-    has(&case.ok("recording-stop -o task.yaml"), &["cannot be judged", "no response to POST /pay"]);
+    has(&case.ok("recording-stop -o task.yaml"), &["is inconclusive", "no response to POST /pay"]);
     case.closes_having_seen(&[]);
 }
 

@@ -17,7 +17,7 @@ fn bad_input_is_refused_before_a_browser_starts() {
     record(&["http://127.0.0.1:1", "-o", FLOW]).says("--force");
     record(&["http://127.0.0.1:1", "-o", "missing/task.yaml"]).says("folder does not exist");
     record(&["http://127.0.0.1:1", "-o", "."]).says("is a folder");
-    record(&["example", "-o", "new.yaml"]).says("no http or https address");
+    record(&["example", "-o", "new.yaml"]).says("not an http or https address");
     record(&["http://127.0.0.1:1", "-o", "new.yaml", "-p", "bob"]).says("NAME=VALUE");
     record(&["http://127.0.0.1:1", "-o", FLOW, "--force"]).says("no display");
     assert_eq!(refrain.read(FLOW), "mine");

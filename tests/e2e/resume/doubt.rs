@@ -116,7 +116,7 @@ fn error_status_before_a_finished_write_is_asked_about() {
 #[test]
 fn failed_step_whose_write_happened_is_not_tried_again() {
     let (case, run) = retried(502, PAY_IN_SCRIPT, json!({}));
-    resume(&case, &run, &["--happened", "--yes"]).fails(5, "E_SANDBOX").says("tried again");
+    resume(&case, &run, &["--happened", "--yes"]).fails(5, "E_SANDBOX").says("retried a step");
     resume(&case, &run, &["--yes"]).fails(5, "E_SANDBOX");
     case.saw(&["POST /pay", "POST /ship"]);
 }

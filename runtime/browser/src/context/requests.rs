@@ -216,7 +216,7 @@ async fn send(
         // Chromium treats a 408 as no response and would resend. A proxy may return it for a write that it forwarded.
         Ok(RequestPaused { response_status_code: Some(408), .. }) if release.once.is_some() => {
             site.give_up(false);
-            Outcome::Unknown("the server answered 408, that it had timed out".into())
+            Outcome::Unknown("the server responded with 408 (Request Timeout)".into())
         }
         Ok(RequestPaused { response_status_code: Some(status), response_headers, .. }) => {
             if release.once.is_some() {
@@ -271,10 +271,10 @@ async fn exchange(
     let result = tokio::select! {
         biased;
         Ok(second_pause) = answered => Ok(second_pause),
-        Err(_) = continued => Err("the page gave it up"),
-        Ok(()) = failed => Err("the page gave it up before the answer came"),
-        () = context.closed.cancelled() => Err("the browser closed before the answer came"),
-        () = tokio::time::sleep(limit.unwrap_or_default()), if limit.is_some() => Err("no answer came in time"),
+        Err(_) = continued => Err("the page cancelled it"),
+        Ok(()) = failed => Err("the page cancelled it before the response came"),
+        () = context.closed.cancelled() => Err("the browser closed before the response came"),
+        () = tokio::time::sleep(limit.unwrap_or_default()), if limit.is_some() => Err("no response came in time"),
     };
     responses.awaiting.lock().remove(&pause.request_id);
     context.state.lock().on_failure.remove(key);

@@ -32,7 +32,7 @@ impl Context {
             error = error.and(format!("The page says: {}.", notices.join(", ")));
         }
         if let Some(status @ 400..) = status {
-            error = error.and(format!("The server answered {status} for {}.", self.url()));
+            error = error.and(format!("The server responded with {status} for {}.", self.url()));
         }
         if pages.first().is_some_and(|page| page.is_login)
             && matches!(error.code, Code::NotFound | Code::Expect)

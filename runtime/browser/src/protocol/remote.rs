@@ -34,7 +34,7 @@ pub(crate) async fn connect_remote(
         opening.await.map_err(|why| why.to_string())
     };
     let connected = tokio::time::timeout(CONNECT_TIMEOUT, connecting).await;
-    let (socket, _) = connected.unwrap_or(Err("it did not answer".into())).map_err(|why| {
+    let (socket, _) = connected.unwrap_or(Err("it did not respond".into())).map_err(|why| {
         let place = &address[url::Position::BeforeHost..url::Position::AfterPort];
         Error::new(Code::NoBrowser, format!("no Chrome can be reached at {place}: {why}")).hint(
             "Start it on this machine with --remote-debugging-port=9222 and a --user-data-dir, and pass --cdp http://127.0.0.1:9222.",
@@ -77,7 +77,7 @@ fn local(address: &Url) -> Result<&Url, String> {
     };
     match is_local && matches!(address.scheme(), "http" | "ws") {
         true => Ok(address),
-        false => Err("it is no http or ws address on this machine".into()),
+        false => Err("it is not an http or ws address on this machine".into()),
     }
 }
 
@@ -91,5 +91,5 @@ async fn ask_for_endpoint(mut address: Url) -> Result<Url, String> {
     let text = asking.await.map_err(|why| why.to_string())?.map_err(|why| why.to_string())?;
     let version: Value = serde_json::from_str(&text).unwrap_or_default();
     let endpoint = version["webSocketDebuggerUrl"].as_str().and_then(|url| url.parse().ok());
-    endpoint.ok_or_else(|| "what answers there is no DevTools server".into())
+    endpoint.ok_or_else(|| "the server there is not a DevTools server".into())
 }

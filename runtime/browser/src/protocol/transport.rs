@@ -214,7 +214,7 @@ impl From<CdpError> for Error {
                 Error::new(Code::Browser, format!("the browser refused a command: {why}"))
             }
             CdpError::Broken(why) => {
-                Error::new(Code::Browser, format!("the browser's answer cannot be used: {why}"))
+                Error::new(Code::Browser, format!("the browser's response cannot be used: {why}"))
             }
         }
     }

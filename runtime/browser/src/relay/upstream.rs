@@ -177,7 +177,7 @@ async fn through(proxy: &Url, host: &str, port: u16) -> io::Result<TcpStream> {
     reply.parse(&head).map_err(io::Error::other)?;
     match reply.code.unwrap_or_default() {
         200..300 => Ok(stream),
-        status => Err(io::Error::other(format!("it answered {status}"))),
+        status => Err(io::Error::other(format!("it responded with {status}"))),
     }
 }
 

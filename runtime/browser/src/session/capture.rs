@@ -71,7 +71,7 @@ impl Execution<'_> {
     fn keep_file(&mut self, file: Base64File) -> Attempt {
         let bytes = BASE64_STANDARD.decode(file.data).ok().filter(|bytes| !bytes.is_empty());
         self.done.file = Some(bytes.ok_or_else(|| {
-            Error::new(Code::Browser, "the browser made no picture")
+            Error::new(Code::Browser, "the browser returned no screenshot")
                 .hint("The page may be too large for that format. Try png, or a part of the page.")
         })?);
         Ok(())

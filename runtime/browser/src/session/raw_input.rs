@@ -49,7 +49,7 @@ impl Execution<'_> {
             match typed.map_err(|_| timeout_error(deadline))? {
                 // A retry would type the first characters twice.
                 Err(RetryReason::LookAgain) if index > 0 => {
-                    let why = "the typing was broken off by a write that was let out meanwhile";
+                    let why = "the typing was interrupted by a write that was allowed meanwhile";
                     return Err(Error::new(Code::Value, why).into());
                 }
                 other => other?,

@@ -23,8 +23,8 @@ impl Execution<'_> {
         match answer["failure"].as_str() {
             None => self.done.value = Some(answer),
             Some("header") => Err(Error::new(Code::Value, "a header's name or value is malformed"))?,
-            Some("size") => Err(failed(&format!("was answered with over {} MB", MAX_BYTES >> 20)))?,
-            Some(_) => Err(failed("got no answer that the page may read").hint(
+            Some("size") => Err(failed(&format!("got a response of over {} MB", MAX_BYTES >> 20)))?,
+            Some(_) => Err(failed("got no response that the page may read").hint(
                 "Check that the site is up and allowed. Another origin must permit the call by CORS.",
             ))?,
         }

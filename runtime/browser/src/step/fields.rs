@@ -153,7 +153,9 @@ impl Execution<'_> {
     pub(super) async fn set_checked(&mut self, target: &Target, wanted: bool) -> Attempt {
         let (found, element) = self.find(target, true).await?;
         match element.checked {
-            None => Err(element.not_yet("is no checkbox, radio button, switch or panel's button"))?,
+            None => {
+                Err(element.not_yet("is not a checkbox, radio button, switch or panel's button"))?
+            }
             Some(checked) if checked == wanted => {
                 return self.ask_hook(Some((&found, &element))).await;
             }

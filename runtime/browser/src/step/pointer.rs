@@ -148,7 +148,7 @@ impl Execution<'_> {
             "start" => 0,
             "end" => i32::MAX,
             pixels => pixels.parse().map_err(|_| {
-                Error::new(Code::Value, format!("`{pixels}` is no place to scroll to"))
+                Error::new(Code::Value, format!("`{pixels}` is not a valid scroll position"))
                     .hint("Write `start`, `end` or a number of pixels.")
             })?,
         };

@@ -37,7 +37,7 @@ impl FlowFile {
             may_replace: force,
         };
         if file.path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return Err(Error::input(format!("{shown} is no regular file"))
+            return Err(Error::input(format!("{shown} is not a regular file"))
                 .hint("Name a file, as in `-o task.yaml`."));
         }
         file.draft().map_err(|error| {

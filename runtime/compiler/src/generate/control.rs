@@ -197,7 +197,7 @@ impl<'a> Generator<'a> {
                 End::Until(condition) => format!("{condition} does not hold yet"),
             };
             self.unmet(&format!(
-                "step {number} has had all its {} rounds, and {unmet}",
+                "step {number} has used all its {} rounds, and {unmet}",
                 repeat.times
             ))?;
         }

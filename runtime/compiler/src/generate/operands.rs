@@ -36,7 +36,8 @@ impl Generator<'_> {
             let element =
                 target.text.as_ref().and_then(|name| self.elements.get(name.as_variable()?));
             self.program.body.get(
-                *element.ok_or_else(|| Error::input(format!("`{target}` is no element here")))?,
+                *element
+                    .ok_or_else(|| Error::input(format!("`{target}` is not an element here")))?,
             );
             return Ok(());
         }

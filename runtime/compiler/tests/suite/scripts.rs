@@ -56,7 +56,10 @@ fn each_fault_names_its_line() {
     }
     for (manifest, wanted) in [
         ("{\n name: 'a',\n base: site }", "a.js:3: a manifest holds only literals"),
-        ("{\n name: 'a',\n\n secret: ['pw'] }", "a.js:4: `secret` is no key of a manifest"),
+        (
+            "{\n name: 'a',\n\n secret: ['pw'] }",
+            "a.js:4: `secret` is not a valid key of a manifest",
+        ),
         ("{ name: 'a', secrets: ['pw'], capabilities: ['eval'] }", "exclude each other"),
     ] {
         let error =

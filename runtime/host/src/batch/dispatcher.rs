@@ -169,9 +169,8 @@ impl Host {
         let job = job_of(code.manifest(), &inputs.to_json()?);
         prepare::check_earlier(&self.store, &job, options)?;
         let _lock = self.store.lock_batch(&job).map_err(|error| match error.code {
-            Code::Input => {
-                Error::input("another process is waiting for this very run").hint("Let it end.")
-            }
+            Code::Input => Error::input("another process is waiting for this same run")
+                .hint("Wait for it to end."),
             _ => error,
         })?;
         let RemoteOutcome { outcome, preview, .. } =

@@ -86,7 +86,7 @@ pub(super) fn check<'a>(
     let message =
         format!("{} of the {total} rows cannot be run. {}", total - checked.len(), wrong.join(" "));
     Err(Error::new(Code::Param, message)
-        .hint("No row was run. Mend them, and give the command again."))
+        .hint("No row was run. Fix them, and give the command again."))
 }
 
 impl Checked<'_> {

@@ -25,7 +25,7 @@ impl Batch<'_> {
             return Ok(RowPlan::Settled(outcome.into()));
         }
         if let Some(run) = store.run_under_way(job)? {
-            let error = Error::input(format!("another process is at work on it, as the run {run}"));
+            let error = Error::input(format!("another process is running it, as the run {run}"));
             return Ok(RowPlan::Settled(RowOutcome::failed(Some(run), error).into()));
         }
         let Some(RunSummary { id, error, writes: sent, .. }) =
@@ -37,7 +37,7 @@ impl Batch<'_> {
                 (Some(run), _, _) => {
                     let error = Error::new(
                         Code::InDoubt,
-                        "a write of it had left, and its run has been pruned",
+                        "one of its writes had been sent, and its run has been pruned",
                     );
                     RowOutcome::failed(Some(run), error.hint("Look on the site, and take the row out of the sheet. If it did not happen, do it with `refrain run`."))
                 }

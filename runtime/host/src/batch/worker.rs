@@ -144,8 +144,8 @@ impl JobWorker {
                 let opening = Vault::open(code.manifest(), &*options.secrets, &self.host.store);
                 let late = |_| {
                     let seconds = SECRETS_TIMEOUT.as_secs();
-                    Error::new(Code::Secret, format!("the secrets did not come in {seconds} s"))
-                        .hint("Unlock the keychain, and see that no secret's command waits for an answer.")
+                    Error::new(Code::Secret, format!("the secrets were not available within {seconds} s"))
+                        .hint("Unlock the keychain, and check that no secret's command is waiting for input.")
                 };
                 PreparedMacro {
                     loaded: loaded

@@ -29,7 +29,7 @@ impl Decision {
         match self {
             Self::Given(result) => result,
             Self::Reconsider => {
-                Err(Error::new(Code::Denied, "a rule is no answer to this question"))
+                Err(Error::new(Code::Denied, "this question cannot be decided by a rule"))
             }
         }
     }

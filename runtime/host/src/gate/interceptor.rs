@@ -83,7 +83,8 @@ impl Interceptor for Gate {
     }
 
     fn message_escaped(&self) {
-        let why = "a WebSocket message left without passing the gate, and may have taken effect";
+        let why =
+            "a WebSocket message was sent without passing the gate, and may have taken effect";
         self.stop(Error::new(Code::Sandbox, why).hint("Look on the site to see whether it did."));
         self.shut();
     }

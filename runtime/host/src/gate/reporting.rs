@@ -99,7 +99,7 @@ impl Gate {
                 if let Some(session) = &self.rules.session {
                     session.tell(format!("Read, by its name: {shown}"));
                 }
-                self.log(format!("let out {operation} for its reading name"));
+                self.log(format!("allowed {operation} for its reading name"));
             }
         }
     }

@@ -60,7 +60,7 @@ impl Gate {
             }
         };
         let unusable =
-            |why: String| Error::new(Code::Expect, format!("the answer to {pattern} {why}"));
+            |why: String| Error::new(Code::Expect, format!("the response to {pattern} {why}"));
         if !parsed.accepts(response.status) {
             return Err(unusable(format!("has the status {}", response.status)));
         }

@@ -34,7 +34,7 @@ impl Routes {
         };
         if let Some((name, _)) = route.added_headers.iter().find(|header| !is_usable(header)) {
             return Err(Error::input(format!(
-                "a route cannot set the header `{}` so",
+                "a route cannot set the header `{}`, as its name or value is not allowed",
                 shorten(name, 40)
             )));
         }
@@ -113,7 +113,7 @@ fn glob(pattern: &str) -> Result<bytes::Regex> {
     let glob = GlobBuilder::new(&source).literal_separator(true).empty_alternates(true).build();
     // globset's own matcher would panic on a pattern that is too large.
     glob.ok().and_then(|glob| bytes::Regex::new(glob.regex()).ok()).ok_or_else(|| {
-        Error::input(format!("`{}` is no pattern", shorten(pattern, 80)))
+        Error::input(format!("`{}` is not a valid pattern", shorten(pattern, 80)))
             .hint("Write a glob with its braces paired, as in `**/api/*.{json,xml}`.")
     })
 }

@@ -140,7 +140,7 @@ impl SessionGate {
                 Code::Sandbox,
                 "this session has run `eval` or `route`, which could read a secret",
             )
-            .hint("`open` it anew, and enter the secret first.")
+            .hint("`open` it again, and enter the secret first.")
         })
     }
 

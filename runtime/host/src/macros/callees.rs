@@ -58,8 +58,9 @@ fn lacking(caller: &Manifest, callee: &Manifest) -> Option<(String, String)> {
         },
     );
     let response = callee.responses.first().filter(|_| caller.responses.is_empty());
-    capability.or(secret.map(lacking_secret)).or(gate).or(response
-        .map(|pattern| (format!("the answers to {pattern}"), format!("responses: ['{pattern}']"))))
+    capability.or(secret.map(lacking_secret)).or(gate).or(response.map(|pattern| {
+        (format!("the responses to {pattern}"), format!("responses: ['{pattern}']"))
+    }))
 }
 
 fn lacking_secret(SecretRequest { name, totp, basic, .. }: &SecretRequest) -> (String, String) {

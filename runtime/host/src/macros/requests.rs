@@ -45,7 +45,7 @@ pub fn requests(manifest: &Manifest) -> Requests {
             "run its own scripts in pages, and so read and do all that a page can".to_owned()
         }
         Capability::Fetch => {
-            "make HTTP calls of its own with the page's cookies, and read the answers".to_owned()
+            "make HTTP calls of its own with the page's cookies, and read the responses".to_owned()
         }
         other => format!("{} files", other.as_str()),
     });
@@ -82,7 +82,7 @@ pub fn requests(manifest: &Manifest) -> Requests {
         ("May", capabilities.collect()),
         ("Whenever a page shows", handlers.collect()),
         ("Reads your files", files.into_iter().collect()),
-        ("Reads the answers to", texts(&manifest.responses)),
+        ("Reads the responses to", texts(&manifest.responses)),
         (
             "Calls, within all of this",
             manifest.macros.iter().map(|(name, digest)| format!("{name} ({digest})")).collect(),

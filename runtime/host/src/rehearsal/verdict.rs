@@ -78,7 +78,7 @@ impl Rehearsal {
         let verdict = match self.verdict {
             Verdict::Replays => format!("Rehearsal: it replays. {message}"),
             Verdict::Fails => format!("Rehearsal: it does NOT replay{step}: {message}"),
-            Verdict::Unknown => format!("Rehearsal: it cannot be judged{step}: {message}"),
+            Verdict::Unknown => format!("Rehearsal: it is inconclusive{step}: {message}"),
             Verdict::Skipped => "It has not been rehearsed.".to_owned(),
         };
         let weak =

@@ -57,7 +57,7 @@ impl Host {
                     newer.id
                 ),
             )
-            .hint(format!("Let it end, or carry on with `refrain resume {}`.", newer.id)));
+            .hint(format!("Wait for it to end, or carry on with `refrain resume {}`.", newer.id)));
         }
         // Our lock would make the questions of a killed process look as if it still waited.
         self.store.close_questions(run)?;
@@ -121,9 +121,9 @@ async fn resolve_doubts(
                 "the step's input was sent, and the step did not finish".to_owned()
             }
             (_, Some(status)) => {
-                format!("it was answered with {status}, which does not mean success")
+                format!("it got a response with status {status}, which does not mean success")
             }
-            _ => write.detail.clone().unwrap_or("the run stopped before its answer came".into()),
+            _ => write.detail.clone().unwrap_or("the run stopped before its response came".into()),
         };
 
         let subject = Subject::Outcome {

@@ -60,7 +60,9 @@ impl targets::HostElements for Guest {
 impl targets::HostTarget for Guest {
     fn new(&mut self, kind: String, text: Option<String>) -> Result<Handle> {
         if kind == ELEMENT {
-            return Err(misuse(Error::input(format!("`{ELEMENT}` is no kind of target"))).into());
+            return Err(
+                misuse(Error::input(format!("`{ELEMENT}` is not a valid kind of target"))).into()
+            );
         }
         let target = Target::new(kind, text);
         target.validate().map_err(misuse)?;

@@ -98,7 +98,7 @@ impl values::HostValue for Guest {
             .filter(|part| part.is_array())
             .cloned();
         self.return_handle(part.ok_or_else(|| {
-            Error::new(Code::Macro, format!("`{}` is no list", shorten(&name, 100)))
+            Error::new(Code::Macro, format!("`{}` is not a list", shorten(&name, 100)))
         }))
     }
 

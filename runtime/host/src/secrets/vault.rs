@@ -95,7 +95,7 @@ impl Vault {
                 .hint("If it belongs there, add that site to the secret's `sites`, and to its `--site` if it is stored."));
         }
         if !field.is_meant_for_secrets && !request.into.contains(&SecretUse::Field) {
-            return Err(Error::new(Code::Sandbox, format!("{} is no password or one-time-code field, so the secret `{name}` does not go into it", field.description))
+            return Err(Error::new(Code::Sandbox, format!("{} is not a password or one-time-code field, so the secret `{name}` does not go into it", field.description))
                 .hint(format!("If it belongs there, declare `{{ name: {name}, into: [field] }}`.")));
         }
         Ok(())
@@ -179,7 +179,7 @@ fn parse_seed(name: &str, seed: &str) -> Result<Totp> {
         base32.ok().map(|secret| totp_rs::Builder::new().with_secret(secret).build_noncompliant())
     };
     totp.ok_or_else(|| {
-        Error::new(Code::Secret, format!("the secret `{name}` is no TOTP seed"))
+        Error::new(Code::Secret, format!("the secret `{name}` is not a valid TOTP seed"))
             .hint("Give the base32 key or the otpauth:// address from the site's QR code.")
     })
 }

@@ -78,7 +78,7 @@ pub(super) fn exchange(
             None => return Err(protocol::cut_off("the session's daemon ended")),
         }
     }
-    Err(handle.failure("its daemon does not answer").hint("End it with `refrain kill-all`."))
+    Err(handle.failure("its daemon does not respond").hint("End it with `refrain kill-all`."))
 }
 
 /// The socket listens before the daemon runs, so that racing commands simply queue. The daemon

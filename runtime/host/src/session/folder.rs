@@ -33,7 +33,7 @@ impl OutputFolder<'_> {
             || whole.starts_with("/proc")
             || whole.exists() && !whole.is_file()
         {
-            return Err(Error::input(format!("{} is no regular file", path.display()))
+            return Err(Error::input(format!("{} is not a regular file", path.display()))
                 .hint("To print the result alone, use --raw."));
         }
         let _ = std::fs::create_dir_all(crate::files::folder_of(&whole));

@@ -280,7 +280,7 @@ impl Live {
     }
 
     pub(super) fn take_picture(&mut self) -> Result<Vec<u8>> {
-        self.take_file().ok_or_else(|| Error::new(Code::Browser, "the page gave no picture"))
+        self.take_file().ok_or_else(|| Error::new(Code::Browser, "the page returned no screenshot"))
     }
 
     /// The current tab's requests. A password in a body is masked, whoever typed it.
@@ -430,7 +430,7 @@ impl Live {
 /// Masking can damage a step's result, if a secret is a word of its structure.
 pub(super) fn read_result<T: serde::de::DeserializeOwned>(result: Value) -> Result<T> {
     serde_json::from_value(result).map_err(|_| {
-        Error::new(Code::Browser, "the page's answer cannot be read")
+        Error::new(Code::Browser, "the page's result cannot be read")
             .hint("A secret may be a word that is part of it.")
     })
 }

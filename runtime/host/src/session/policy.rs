@@ -54,7 +54,7 @@ pub(super) fn require_allowed(
     consequence: &str,
 ) -> Result<()> {
     let Some(name) = names.iter().find(|name| rule_for(name) != Rule::Allow) else { return Ok(()) };
-    let why = format!("the policy does not simply allow `{name}`, so {consequence}");
+    let why = format!("the policy denies or asks about `{name}`, so {consequence}");
     Err(Error::new(Code::Denied, why))
 }
 
@@ -124,6 +124,6 @@ mod tests {
     async fn a_page_does_not_open_under_a_policy_that_cannot_be_read() {
         let home = home_with("deny = ['clik']");
         let opened = Host::open(home.path()).unwrap().open_page(&PageOptions::default()).await;
-        assert!(opened.err().unwrap().message.contains("`clik` is no command"));
+        assert!(opened.err().unwrap().message.contains("`clik` is not a command"));
     }
 }

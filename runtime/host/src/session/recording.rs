@@ -66,7 +66,7 @@ pub fn summary(flow: &Flow, rehearsal: &Rehearsal, path: &str) -> (Value, Vec<St
     lines.extend(rehearsal.lines());
     lines.push(match Flow::parse(&flow.to_yaml()) {
         Ok(_) if rehearsal.verdict == Verdict::Fails => {
-            format!("Mend that step in {path}, or record it again.")
+            format!("Fix that step in {path}, or record it again.")
         }
         Ok(_) => format!("Replay it with `refrain run {path}`."),
         Err(_) => format!("It needs an edit before it runs: see `refrain lint {path}`."),

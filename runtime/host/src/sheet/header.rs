@@ -114,7 +114,7 @@ impl<'a> ColumnMatcher<'a> {
                     if let Some((earlier, ..)) = columns.iter().find(|own| own.1 == **name) =>
                 {
                     return Err(Error::input(format!(
-                        "the columns `{}` and `{title}` both stand for `{name}`",
+                        "the columns `{}` and `{title}` both map to `{name}`",
                         header[*earlier]
                     ))
                     .hint("Rename one."));

@@ -13,8 +13,11 @@ pub fn read(text: &str) -> Result<Grid> {
     let mut columns = HashMap::new();
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let object: IndexMap<String, &RawValue> = serde_json::from_str(line).map_err(|error| {
-            Error::input(format!("row {number} is no JSON object, at column {}", error.column()))
-                .hint("Put one object on each line. `jq -c '.[]'` makes such lines of an array.")
+            Error::input(format!(
+                "row {number} is not a valid JSON object, at column {}",
+                error.column()
+            ))
+            .hint("Put one object on each line. `jq -c '.[]'` makes such lines of an array.")
         })?;
         let mut cells = Vec::new();
         for (name, value) in object {
@@ -27,7 +30,7 @@ pub fn read(text: &str) -> Result<Grid> {
                 .map_or(value.get().into(), Option::unwrap_or_default);
             if !std::mem::replace(&mut cells[column], cell).is_empty() {
                 return Err(Error::input(format!(
-                    "row {number} has two keys that stand for `{name}`"
+                    "row {number} has two keys that map to `{name}`"
                 ))
                 .hint("Keep one."));
             }

@@ -44,7 +44,7 @@ impl Results {
             Some(format) => format,
             None => {
                 return Err(Error::input(format!(
-                    "{} has no ending that names a format",
+                    "{} has no file extension of a known format",
                     path.display()
                 ))
                 .hint("End it in .csv, .tsv, .xlsx or .jsonl."));

@@ -95,11 +95,11 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ("a.csv", b"first name,code", "no row below"),
         ("a.csv", b"first name\nAl", "no column for the parameter `code`"),
         ("a.csv", b"first name,code,citty\nAl,1,Rome", "the column `citty`"),
-        ("a.csv", b"first name,FirstName,code\nAl,Bo,1", "both stand for"),
+        ("a.csv", b"first name,FirstName,code\nAl,Bo,1", "both map to"),
         ("a.csv", b"first name,code\nSmith, Al,1", "row 2 has 3 cells"),
         ("a.csv", b"first name,code\nAl,\"1\nBo,2\n", "quote in row 2 is never closed"),
         ("a.csv", b"first name;code\nAl;1\n\"Bo;2", "quote in row 3 is never closed"),
-        ("a.csv", b"first name,code\nAl, \"1\"", "a space stands before"),
+        ("a.csv", b"first name,code\nAl, \"1\"", "a space before the quote"),
         ("a.csv", b"first name;code\nAl;1,23457E+11", "has rounded it"),
         ("a.csv", b"first name,code\nAl,1\nFirst Name,Code\nBo,2", "row 1 and row 3"),
         ("a.csv", b"first name,code\nZo\xeb,1", "CSV UTF-8"),
@@ -110,7 +110,7 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ),
         ("a.csv", b"first name,code,sum\nAl,1,5\n,,5", "row 3 has no value"),
         ("a.jsonl", b"[{\"code\":1}]", "one object on each line"),
-        ("a.xlsx", b"PK\x03\x04", "no xlsx workbook"),
+        ("a.xlsx", b"PK\x03\x04", "not a valid xlsx workbook"),
     ] {
         assert!(rows_of(name, text).contains(cause), "{cause}: {}", rows_of(name, text));
     }

@@ -69,7 +69,7 @@ fn split(text: &str, separator: u8, limit: usize) -> Result<Grid> {
 fn fault_of(cell: &str) -> Option<&'static str> {
     // `a, "b"` has a space before its quote, which makes that an ordinary character.
     if cell.starts_with(' ') && cell.trim_start().starts_with('"') {
-        return Some("a space stands before the quote");
+        return Some("there is a space before the quote");
     }
     // A spreadsheet saves a long account or phone number as `1.23457E+11`.
     let is_rounded = cell.contains("E+") && cell.trim().replace(',', ".").parse::<f64>().is_ok();

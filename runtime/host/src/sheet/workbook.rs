@@ -15,7 +15,7 @@ const MAX_UNPACKED: u64 = 8 * MAX_BYTES;
 type Book<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 fn unreadable(error: impl std::fmt::Display) -> Error {
-    Error::input(format!("it is no xlsx workbook: {}", shorten(&error.to_string(), 200)))
+    Error::input(format!("it is not a valid xlsx workbook: {}", shorten(&error.to_string(), 200)))
         .hint("Save it as .xlsx or as CSV.")
 }
 
@@ -174,7 +174,7 @@ fn number_text(number: f64, shown_as: &str) -> Result<String, (String, String)> 
             return Ok(format!("{text:0>width$}", width = shown_as.len()));
         }
         _ if whole.contains("00") && !whole.contains('[') => {
-            "its format shows it with other characters than it has"
+            "its format displays it differently from its value"
         }
         _ => return Ok(text),
     };

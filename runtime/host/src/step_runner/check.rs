@@ -115,9 +115,10 @@ fn resolve_url(roles: &Roles, text: &str) -> Result<Url> {
             Error::input(format!("`{}` is relative, and there is no base", shorten(text, 80)))
                 .hint("Pass --base, or add `base:` to the flow.")
         }
-        other => {
-            Error::new(Code::Navigation, format!("`{}` is no address: {other}", shorten(text, 80)))
-        }
+        other => Error::new(
+            Code::Navigation,
+            format!("`{}` is not a valid address: {other}", shorten(text, 80)),
+        ),
     })?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err(violation(format!(

@@ -94,7 +94,7 @@ impl StepRunner<'_> {
         }
         let jpeg = self.context.screenshot(&self.file_masker().visible_forms()).await;
         let jpeg = jpeg.ok_or_else(|| {
-            Error::new(Code::Timeout, "the page would not hold still for a screenshot")
+            Error::new(Code::Timeout, "the page kept changing during a screenshot")
         })?;
         Ok(downloads::keep(Ok(&jpeg[..]), "screenshot.jpg", &self.downloads)?
             .to_string_lossy()
@@ -103,10 +103,12 @@ impl StepRunner<'_> {
 }
 
 fn no_response(pattern: &str, roles: &Roles) -> Error {
-    let error = Error::new(Code::Expect, format!("no new answer came to {pattern}"));
+    let error = Error::new(Code::Expect, format!("no new response came to {pattern}"));
     match roles.callers.is_empty() {
         true => error,
-        false => error.hint("A callee reads only answers that also fit its callers' `responses`."),
+        false => {
+            error.hint("A callee reads only responses that also fit its callers' `responses`.")
+        }
     }
 }
 

@@ -40,7 +40,7 @@ impl Store {
         let lock = File::open(folder).map_err(|error| self.failure(error))?;
         lock.try_lock().map(|()| lock).map_err(|_| {
             Error::input("another batch of this macro is running, and may have the same rows")
-                .hint("Let it end. One batch runs several rows at once with --jobs.")
+                .hint("Wait for it to end. One batch runs several rows at once with --jobs.")
         })
     }
 

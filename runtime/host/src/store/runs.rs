@@ -316,7 +316,7 @@ impl Store {
             }
         }
         Err(Error::new(Code::Input, format!("the run {run} is still going"))
-            .hint("Let it end, or stop it first."))
+            .hint("Wait for it to end, or stop it first."))
     }
 
     pub(super) fn is_alive(&self, run: &str) -> Result<bool> {

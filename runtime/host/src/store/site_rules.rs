@@ -84,7 +84,7 @@ impl Store {
         let text = read(&path)?;
         let before = parse(&path, &text)?;
         let mut document: DocumentMut =
-            text.parse().map_err(|_| unusable(&path, "it is no TOML"))?;
+            text.parse().map_err(|_| unusable(&path, "it is not valid TOML"))?;
         for change in changes {
             let (wanted, pattern) = match change {
                 RuleChange::Add(list, pattern) => (Some(*list), pattern),

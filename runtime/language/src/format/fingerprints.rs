@@ -51,7 +51,7 @@ pub(super) fn attach(reader: &mut Reader<'_>, block: &Node, flow: &mut Flow, is_
                 let warning = Error::input("this fingerprint belongs to no step, and is ignored");
                 reader.warn(
                     &entry.key,
-                    warning.hint("Remove it, or learn the fingerprints anew with `run --update`."),
+                    warning.hint("Remove it, or learn the fingerprints again with `run --update`."),
                 );
             }
             None => {}

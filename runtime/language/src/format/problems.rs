@@ -79,7 +79,7 @@ impl Problems {
         let Some(Problem { message, hint, line, column, .. }) =
             errors.next().or(self.items.first())
         else {
-            return Error::new(Code::Flow, format!("{file_name} is no flow"));
+            return Error::new(Code::Flow, format!("{file_name} is not a flow"));
         };
         let more = match errors.count() {
             0 => String::new(),

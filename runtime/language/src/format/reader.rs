@@ -71,7 +71,7 @@ impl Reader<'_> {
     fn flow(&mut self, root: &Node) -> Option<Flow> {
         if root.entries().is_empty() {
             let hint = "A flow starts with `refrain: 1`, and has a `name` and `steps`.";
-            return self.reject(root, "this is no flow", hint);
+            return self.reject(root, "this is not a flow", hint);
         }
         self.header(root, true)?;
         self.body(root)
@@ -161,7 +161,7 @@ impl Reader<'_> {
         let name = self.text(node)?;
         if !is_name(name) {
             let hint = "Use up to 64 letters, digits, `_` and `-`, starting with a letter.";
-            return self.reject(node, format!("`{}` is no name", shorten(name, 40)), hint);
+            return self.reject(node, format!("`{}` is not a valid name", shorten(name, 40)), hint);
         }
         Some(name.to_owned())
     }
@@ -170,7 +170,8 @@ impl Reader<'_> {
         let position = self.text(node)?.parse().ok().filter(|position| *position > 0);
         self.check(
             node,
-            position.ok_or_else(|| Error::input("this is no position").hint("Count from 1.")),
+            position
+                .ok_or_else(|| Error::input("this is not a valid position").hint("Count from 1.")),
         )
     }
 

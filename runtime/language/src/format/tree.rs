@@ -265,7 +265,7 @@ impl Builder<'_> {
         let Some(original) = self.anchors.get(&anchor) else {
             return Err((
                 span,
-                Error::input("an alias stands inside its own anchor").hint("Write the value out."),
+                Error::input("an alias is inside its own anchor").hint("Write the value out."),
             ));
         };
         let (size, depth) = original.measure();

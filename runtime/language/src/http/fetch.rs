@@ -29,7 +29,7 @@ impl Outgoing {
         };
         let mut call = Self { method: method.to_ascii_uppercase(), ..Self::default() };
         if !METHODS.contains(&call.method.as_str()) {
-            return Err(bad(format!("`{}` is no HTTP method", shorten(method, 20)))
+            return Err(bad(format!("`{}` is not a valid HTTP method", shorten(method, 20)))
                 .hint(format!("Use one of {}.", METHODS.join(", "))));
         }
         let mut media_type = None;

@@ -147,7 +147,7 @@ impl FromStr for WritePattern {
             method if METHODS.contains(&method.to_ascii_uppercase().as_str()) => {
                 pattern.method = Some(method.to_ascii_uppercase())
             }
-            other => return Err(malformed(other, "is no HTTP method")),
+            other => return Err(malformed(other, "is not a valid HTTP method")),
         }
         pattern.url = match next_word(&mut rest) {
             "*" | "**" => None,
@@ -236,7 +236,7 @@ fn next_field(rest: &mut &str) -> Result<FieldRule> {
     let Some((name, value)) =
         header.or(word.split_once('=')).filter(|(name, _)| !name.is_empty() && !name.contains('!'))
     else {
-        return Err(malformed(word, "is none of `field=value`, `!field` and `header:value`"));
+        return Err(malformed(word, "is not `field=value`, `!field` or `header:value`"));
     };
     let text = match unquote(&whole[name.len() + 1..])? {
         // In quotes, a star is a star.
@@ -267,7 +267,7 @@ fn parse_status(text: &str) -> Result<RangeInclusive<u16>> {
             .map(|status| status..=status),
     };
     range.ok_or_else(|| {
-        Error::input(format!("`{}` is no status", shorten(text, 40)))
+        Error::input(format!("`{}` is not a valid status", shorten(text, 40)))
             .hint("Write one as in `-> 302` or `-> 3xx`, at the end.")
     })
 }

@@ -54,7 +54,7 @@ pub fn parse_base(text: &str) -> Result<Url> {
             .hint("Write it in full, as in `https://example.com`.")
     };
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or_else(|| bad("is no http or https address"))?;
+    let url = url.ok_or_else(|| bad("is not an http or https address"))?;
     if !url.username().is_empty() || url.password().is_some() {
         return Err(Error::input("an address must not hold a user name or a password")
             .hint("Declare a secret with `basic: USER`."));

@@ -102,7 +102,7 @@ fn at_index(mut target: Target, index: &str) -> Result<Target> {
     target.nth = index.trim().parse::<u32>().ok().and_then(|index| index.checked_add(1));
     match target.nth {
         Some(_) => Ok(target),
-        None => Err(Error::input(format!("`{}` is no position", shorten(index, 20)))
+        None => Err(Error::input(format!("`{}` is not a valid position", shorten(index, 20)))
             .hint("Count from 0, and from the start.")),
     }
 }

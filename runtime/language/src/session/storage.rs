@@ -108,7 +108,7 @@ impl StorageState {
     /// Its errors quote no value, as the file holds a login.
     pub fn parse(text: &str) -> Result<Self> {
         let bad = |why: String| {
-            Error::input(format!("it is no storage state: {why}"))
+            Error::input(format!("it is not a valid storage state: {why}"))
                 .hint("Give a file that `state-save` or Playwright's `storageState` wrote.")
         };
         if text.len() > Self::MAX_BYTES {
@@ -137,7 +137,9 @@ impl StorageState {
         }
         let is_site = |origin: &str| origin.parse().ok().and_then(|url| SitePattern::of(&url));
         match state.origins.iter().find(|stored| is_site(&stored.origin).is_none()) {
-            Some(stored) => Err(bad(format!("`{}` is no origin", shorten(&stored.origin, 80)))),
+            Some(stored) => {
+                Err(bad(format!("`{}` is not a valid origin", shorten(&stored.origin, 80))))
+            }
             None => Ok(state),
         }
     }

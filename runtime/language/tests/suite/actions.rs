@@ -82,7 +82,7 @@ fn a_single_step_needs_no_header() {
 fn a_bad_step_gives_its_first_error() {
     for (line, message) in [
         ("", "a step needs a verb"),
-        ("clik: button", "`clik` is no verb"),
+        ("clik: button", "`clik` is not a valid verb"),
         ("hover: heading\n- click: button", "a command is one line"),
         ("{ click: button", "this is not valid YAML"),
         ("{ fill: textbox, value: '${name}' }", "the variable `name` is not defined here"),

@@ -10,11 +10,11 @@ type Case = (&'static str, &'static str, &'static str, &'static str);
 
 #[rustfmt::skip]
 const ERRORS: &[Case] = &[
-    ("", "- clik: button", "`clik` is no verb", "`click`"),
-    ("", "- { click: button, timout: 1s }", "`timout` is no key", "`timeout`"),
-    ("", "- { fill: textbox, valeu: a }", "`valeu` is no key", "`value`"),
-    ("secret: [a]", "- goto: /", "`secret` is no key", "`secrets`"),
-    ("", "- click: buton", "no kind of target", "`button`"),
+    ("", "- clik: button", "`clik` is not a valid verb", "`click`"),
+    ("", "- { click: button, timout: 1s }", "`timout` is not a valid key", "`timeout`"),
+    ("", "- { fill: textbox, valeu: a }", "`valeu` is not a valid key", "`value`"),
+    ("secret: [a]", "- goto: /", "`secret` is not a valid key", "`secrets`"),
+    ("", "- click: buton", "not a valid kind of target", "`button`"),
     ("", "- click: css \"div #id\"", "never closed", "comment"),
     ("", "- fill: textbox\n  value: #1", "missing", "comment"),
     ("", "- click: text \"Total: 5\"", "not valid YAML", "`: `"),
@@ -28,9 +28,9 @@ const ERRORS: &[Case] = &[
     ("", "- click: button\n  hover: link", "both", "`- `"),
     ("", "- click: button\n  click: link", "twice", "`- `"),
     ("", "- gate: a", "needs a verb", "dash"),
-    ("", "- { goto: /, nth: 2 }", "`nth` is no key", ""),
+    ("", "- { goto: /, nth: 2 }", "`nth` is not a valid key", ""),
     ("", "- { click: button nth 1, nth: 2 }", "already", "Keep one"),
-    ("", "- { click: button, timeout: 5 }", "no timeout", "`5s`"),
+    ("", "- { click: button, timeout: 5 }", "not a valid timeout", "`5s`"),
     ("", "- goto: /${a}\n- { read: row, as: a }", "`a` is not defined", "`as: a`"),
     ("", "- { click: button, writes: ['POST /${a}'] }", "`a` is not defined", "params"),
     ("secrets: [a]", "- { fill: textbox, value: '${a}' }", "`a` is not defined", "`secret: a`"),
@@ -38,21 +38,21 @@ const ERRORS: &[Case] = &[
     ("secrets: [a-b, A_B]", "- goto: /", "twice", "REFRAIN_SECRET_A_B"),
     ("outputs: [totl]", "- { read: row, as: total }", "never set", "`total`"),
     ("params: { a: string }", "- { read: row, as: a }", "is a parameter", "another name"),
-    ("", "- press: Entr", "no key", "`Enter`"),
+    ("", "- press: Entr", "not a valid key", "`Enter`"),
     ("", "- { upload: button, file: a }", "capability", "[upload]"),
     ("", "- { click: link, download: a }", "capability", "[download]"),
     ("capabilities: [upload]\nparams: { a: string }", "- { upload: button, file: '${a}' }", "type `file`", ""),
     ("capabilities: [upload]\nparams: { a: file }", "- { upload: button, file: 'x/${a}' }", "type `file`", ""),
     ("", "- goto: //other.test/", "not among", "`https://other.test`"),
     ("", "- goto: file:///a", "only http and https", ""),
-    ("allow: ['POST /${a}']", "- { read: row, as: a }", "no parameter", "params"),
-    ("params: { a: { type: number, default: many } }", "- goto: /${a}", "is no number", "12"),
+    ("allow: ['POST /${a}']", "- { read: row, as: a }", "not a parameter", "params"),
+    ("params: { a: { type: number, default: many } }", "- goto: /${a}", "is not a valid number", "12"),
     ("", "- { click: link, gate: a, writes: [POST /a] }\n- { click: link, gate: a }", "other writes", "its own"),
     ("", "- { click: link, writes: [{ write: POST /a, times: 3..1 }] }", "number of times", "0..5"),
     ("", "- { click: link, show: row }", "no gate", "gate: NAME"),
     ("", "- { expect: row, gate: a }", "only looks", "acts"),
     ("", "- { read: row, as: a, writes: [POST /a] }", "only looks", "acts"),
-    ("fingerprints: { row: { tga: tr } }", "- click: row", "no property", "`tag`"),
+    ("fingerprints: { row: { tga: tr } }", "- click: row", "not a valid property", "`tag`"),
 ];
 
 #[rustfmt::skip]
@@ -99,7 +99,7 @@ fn every_error_is_reported_at_its_line() {
     );
     let error = problems.to_error("a.yaml");
     assert_eq!((error.code, error.hint.as_deref()), (Code::Flow, Some("Did you mean `nth`?")));
-    assert!(error.message.starts_with("a.yaml:5:31: `nht` is no key"));
+    assert!(error.message.starts_with("a.yaml:5:31: `nht` is not a valid key"));
     let report = problems.render("a.yaml", &source);
     assert!(report.contains("[a.yaml:6:3]\n 6 │ - pres: a \n   ·   ────\n"), "{report}");
 }

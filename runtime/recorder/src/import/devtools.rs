@@ -133,7 +133,7 @@ impl Importer {
         Ok(act(match field(step, "type").as_str() {
             "navigate" => {
                 let Ok(url) = field(step, "url").parse::<Url>() else {
-                    return unsupported("its address is no URL");
+                    return unsupported("its address is not a valid URL");
                 };
                 Action::Goto { url: Template::literal(self.builder.address(&url)?) }
             }
@@ -192,7 +192,7 @@ impl Importer {
             "emulateNetworkConditions" => return needless("it only slows the network down"),
             "customStep" => {
                 let name = shorten(&field(step, "name"), 40);
-                return unsupported(format!("`{name}` is code of another tool's"));
+                return unsupported(format!("`{name}` is a custom step of another tool"));
             }
             _ => return unsupported("Recorder itself has no such step"),
         }))

@@ -73,7 +73,7 @@ impl AgentFolder {
         let is_odd = path.exists() && !path.is_file();
         if is_odd || path.strip_prefix(&self.0).unwrap_or(&path).iter().any(is_hidden) {
             return Err(Error::input(format!(
-                "`{}` is hidden, or no regular file",
+                "`{}` is hidden, or is not a regular file",
                 shorten(name, 200)
             )));
         }

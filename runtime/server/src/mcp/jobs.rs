@@ -273,18 +273,17 @@ fn report(agent: &Agent, finished: Finished) -> ToolReply {
     };
     let step = finished.step.map(|step| format!(" at step {step}")).unwrap_or_default();
     let (code, resumable) = (error.code, finished.needs_resume && error.code != Code::Denied);
-    let error = match agent.error_without_requests(for_agent(error)) {
-        error if finished.is_sent_unknown => {
-            error.hint("A write may have left. Do not repeat the task, and tell the person.")
-        }
-        error if resumable => {
-            error.hint("A write has left. `macro` op: resume carries on, and repeats none.")
-        }
-        error if code.is_catchable() => error.hint(
-            "The page is not what the macro expects. Explore it with `act`, and mend the macro.",
-        ),
-        error => error,
-    };
+    let error =
+        match agent.error_without_requests(for_agent(error)) {
+            error if finished.is_sent_unknown => error
+                .hint("A write may have been sent. Do not repeat the task, and tell the person."),
+            error if resumable => error
+                .hint("A write has been sent. `macro` op: resume carries on, and repeats none."),
+            error if code.is_catchable() => error.hint(
+                "The page is not what the macro expects. Explore it with `act`, and fix the macro.",
+            ),
+            error => error,
+        };
     output.fail(error, &format!("{step} of run {}", finished.run));
     output.quote_all(finished.sent.iter().filter(|write| write.may_have_changed).map(|write| {
         let status = write.status.map_or("unknown".into(), |status| status.to_string());

@@ -112,8 +112,7 @@ pub fn for_agent(error: Error) -> Error {
     }
 }
 
-const USUAL_HINT: &str =
-    "Mend what the message names. `observe` with what: help has the reference.";
+const USUAL_HINT: &str = "Fix what the message names. `observe` with what: help has the reference.";
 
 fn hint_for(code: Code) -> Option<&'static str> {
     Some(match code {

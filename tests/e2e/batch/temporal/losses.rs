@@ -131,7 +131,7 @@ fn no_write_leaves_while_temporal_cannot_keep_its_intent() {
     wait_until("the sign-in", || shop.sign_ins() == 1);
     team.temporal.kill();
     drop(held);
-    worker.wait_for_text("does not answer");
+    worker.wait_for_text("does not respond");
     shop.site.wait_for("filled");
     // Time in which a write that did not wait would arrive.
     std::thread::sleep(std::time::Duration::from_secs(2));

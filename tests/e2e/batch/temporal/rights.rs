@@ -20,7 +20,7 @@ fn a_worker_runs_only_what_its_owner_has_granted() {
     refuses("--yes", "no one has granted the macro");
     team.machine.write("order.yaml", team.refrain.read("order.yaml")).ok("macro add order.yaml");
     refuses(&format!("--yes --base {}", team.site.other()), "as a macro's base");
-    refuses("--yes --allow *", "what --allow lets out");
+    refuses("--yes --allow *", "what --allow permits");
     assert!(team.site.requests().is_empty());
     team.submit("--yes").succeeds();
     assert_eq!(team.orders(), ["al"]);

@@ -109,7 +109,7 @@ impl ResumePlan {
     pub(super) fn why_no_page(&self) -> Option<&'static str> {
         let Some(checkpoint) = &self.checkpoint else { return Some("there is none") };
         (checkpoint.was_posted || checkpoint.url.is_none())
-            .then_some("the page that answered a write is needed, and cannot be loaded again")
+            .then_some("the page that a write returned is needed, and cannot be loaded again")
     }
 
     pub async fn execute(self, loaded: &Loaded, runner: &mut StepRunner<'_>) -> Result<()> {

@@ -21,7 +21,7 @@ impl NetworkCommand {
             Self::Fetch(arguments) => arguments.make(cx).await,
             Self::Requests { with_static, filter, clear } => {
                 let filter = regex::Regex::new(filter.as_deref().unwrap_or_default())
-                    .map_err(|_| Error::input("--filter is no regular expression"))?;
+                    .map_err(|_| Error::input("--filter is not a valid regular expression"))?;
                 let exchanges = cx.session.live.requests(*clear).await?;
                 if *clear { Ok(()) } else { cx.say(listing(&exchanges, *with_static, &filter)) }
             }
@@ -77,7 +77,7 @@ impl FetchArguments {
         let mut with = json!({ "headers": headers.collect::<Result<Vec<_>>>()?.into_iter().collect::<Value>() });
         if let Some(text) = &self.body_json {
             with["json"] = serde_json::from_str(text)
-                .map_err(|error| Error::input(format!("--body-json is no JSON: {error}")))?;
+                .map_err(|error| Error::input(format!("--body-json is not valid JSON: {error}")))?;
         }
         for field in &self.form {
             let (name, value) = split_pair(field, '=', "--form")?;
@@ -106,7 +106,7 @@ impl FetchArguments {
             .ok_or_else(|| {
                 Error::new(
                     Code::Navigation,
-                    "the page stopped to ask something before the answer came",
+                    "the page stopped to ask something before the response came",
                 )
                 .hint("`requests` shows what became of it.")
             })?;

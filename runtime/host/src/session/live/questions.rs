@@ -52,7 +52,7 @@ impl Live {
                 Code::ApprovalRequired,
                 format!("the question {id} has expired"),
             )
-            .hint("Give the command again to ask anew."));
+            .hint("Repeat the command to ask again."));
         }
         if store.answer_to(id)?.is_some() {
             let lost = Error::new(Code::ApprovalRequired, "the answer was lost");

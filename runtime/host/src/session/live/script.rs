@@ -115,7 +115,7 @@ impl Snippet<'_> {
             let inside = inside
                 .filter(|path| self.here.canonicalize().is_ok_and(|here| path.starts_with(here)));
             *file = inside.map(|path| path.to_string_lossy().into_owned()).ok_or_else(|| {
-                let why = format!("`{}` is no file in the current folder", shorten(file, 200));
+                let why = format!("`{}` is not a file in the current folder", shorten(file, 200));
                 Error::new(Code::Sandbox, why).hint("A snippet uploads only those.")
             })?;
         }

@@ -62,7 +62,7 @@ impl Policy {
             None => Ok(policy),
             Some(name) => {
                 let error =
-                    bad(format!("`{}` is no command that a policy covers", shorten(name, 40)));
+                    bad(format!("`{}` is not a command that a policy covers", shorten(name, 40)));
                 Err(match did_you_mean(name, commands.iter().map(String::as_str)) {
                     Some(hint) => error.hint(hint),
                     None => error,

@@ -47,7 +47,7 @@ impl Reader<'_> {
             }
             (Err(why), _) | (_, Err(why)) => {
                 let hint = "Write it as in `/orders` or `https://example.com/orders`.";
-                self.report(node, format!("this is no URL: {why}"), hint);
+                self.report(node, format!("this is not a valid URL: {why}"), hint);
             }
         }
         Some(address)

@@ -88,7 +88,11 @@ impl Reader<'_> {
             None if rest.is_empty() => Some(Condition::True(left.as_variable()?.to_owned())),
             None => {
                 let hint = format!("Use {}.", OPERATORS.join(", "));
-                self.reject(node, format!("`{}` starts with no operator", shorten(rest, 40)), hint)
+                self.reject(
+                    node,
+                    format!("`{}` does not start with an operator", shorten(rest, 40)),
+                    hint,
+                )
             }
         }
     }

@@ -54,7 +54,11 @@ impl Reader<'_> {
         let own = end.and_then(|end| root.get("steps")?.items().get(end));
         for stray in marks.filter(|node| own.is_none_or(|own| own.span != node.span)) {
             let hint = "Put it after the last step of the sign-in, outside any `if` or loop.";
-            self.report(stray, "`setup: done` stands once, among the flow's own steps", hint);
+            self.report(
+                stray,
+                "`setup: done` may appear only once, among the flow's own steps",
+                hint,
+            );
         }
         let before = flatten(&flow.steps[..end.unwrap_or_default()]);
         let has_ticket =
@@ -135,7 +139,7 @@ impl Reader<'_> {
         let times = self
             .text(&verb.value)
             .map(|text| text.parse().ok().filter(|times| (1..=MAX_ROUNDS).contains(times)));
-        let error = Error::input("`repeat` needs the most rounds that it may take")
+        let error = Error::input("`repeat` needs a maximum number of rounds")
             .hint(format!("Give a number from 1 to {MAX_ROUNDS}, as in `repeat: 20`."));
         let times = times.and_then(|times| self.check(&verb.value, times.ok_or(error)));
         let (index, timeout_ms) =

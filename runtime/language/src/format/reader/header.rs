@@ -177,8 +177,11 @@ impl Reader<'_> {
         if let Some((place, default)) = place.zip(param.default.as_ref())
             && let Err(wanted) = param.parse(default)
         {
-            let message =
-                format!("the default `{}` is no {}", shorten(default, 40), param.kind.as_str());
+            let message = format!(
+                "the default `{}` is not a valid {}",
+                shorten(default, 40),
+                param.kind.as_str()
+            );
             self.report(place, message, format!("Give {wanted}."));
         }
         param
@@ -218,8 +221,9 @@ impl Reader<'_> {
         for name in pattern.variables() {
             self.used_variables.insert(name.clone());
             if !self.header.params.contains_key(name) {
-                let message =
-                    format!("`{name}` is no parameter, and this pattern can use no other variable");
+                let message = format!(
+                    "`{name}` is not a parameter, and this pattern can use no other variable"
+                );
                 let hint =
                     "Add it to `params`, write `*`, or move the pattern to a step's `writes`.";
                 self.report(node, message, hint);

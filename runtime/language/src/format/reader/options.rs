@@ -84,7 +84,7 @@ impl Reader<'_> {
             || {
                 let hint =
                     "Give a time with its unit, such as `500ms`, `5s` or `2m`, of up to `1h`.";
-                self.reject(node, format!("`{}` is no {what}", shorten(text, 40)), hint)
+                self.reject(node, format!("`{}` is not a valid {what}", shorten(text, 40)), hint)
             },
         )
     }
@@ -127,8 +127,12 @@ impl Reader<'_> {
         let (min, max) = text.split_once("..").unwrap_or((text, text));
         let range = min.trim().parse().ok().zip(max.trim().parse().ok());
         range.filter(|(min, max)| min <= max && *max > 0).or_else(|| {
-            let hint = "Write a count such as `2`, or the least and the most, as in `0..5`.";
-            self.reject(node, format!("`{}` is no number of times", shorten(text, 40)), hint)
+            let hint = "Write a count such as `2`, or a minimum and a maximum, as in `0..5`.";
+            self.reject(
+                node,
+                format!("`{}` is not a valid number of times", shorten(text, 40)),
+                hint,
+            )
         })
     }
 }

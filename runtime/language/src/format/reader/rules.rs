@@ -34,14 +34,14 @@ impl Reader<'_> {
                 {
                     let other = shorten(&other.to_string(), 100);
                     let why = format!(
-                        "{owner} has `{other}`, which comes first, so this rule lets nothing out"
+                        "{owner} has `{other}`, which comes first, so this rule never applies"
                     );
                     self.warn(node, Error::input(why).hint(NAME_IT));
                 } else if !own.names_an_operation()
                     && (own.has_wide_address() || named.any(is_named_there))
                 {
                     let why =
-                        "this rule names no operation, so it lets out all that its address serves";
+                        "this rule names no operation, so it allows every operation at its address";
                     self.warn(node, Error::input(why).hint(NAME_IT));
                 }
             }

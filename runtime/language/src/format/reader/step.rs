@@ -209,7 +209,7 @@ impl Reader<'_> {
                 }
                 _ => {
                     let hint = "Write `tab: 2` or `tab: close`.";
-                    return self.reject(argument, "this is no tab", hint);
+                    return self.reject(argument, "this is not a valid tab", hint);
                 }
             },
             verb => Action::simple(verb, target?).expect("every other verb is a simple action's"),
@@ -223,7 +223,7 @@ impl Reader<'_> {
             .text(node)?
             .split_once('x')
             .and_then(|(width, height)| pixels(width).zip(pixels(height)));
-        let error = Error::input("this is no size")
+        let error = Error::input("this is not a valid size")
             .hint("Write the width and height, as in `1280x720`, up to 10000 each.");
         self.check(node, size.ok_or(error))
     }
@@ -311,7 +311,7 @@ impl Reader<'_> {
             .is_some_and(|to| !matches!(to, "start" | "end") && to.parse::<u32>().is_err())
         {
             let hint = "Write `start`, `end` or a whole number of pixels.";
-            return self.reject(node, "this is no place to scroll to", hint);
+            return self.reject(node, "this is not a valid scroll position", hint);
         }
         Some(to)
     }

@@ -306,7 +306,7 @@ impl Importer<'_> {
                 self.frames.clear();
                 Ok(self.template(&(address + rest)))
             }
-            Err(_) => unsupported("its address is no URL"),
+            Err(_) => unsupported("its address is not a valid URL"),
         }
     }
 

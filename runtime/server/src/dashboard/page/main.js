@@ -20,7 +20,7 @@ async function refresh() {
     showCount(questions.length);
     showTrouble("");
   } catch (error) {
-    if (!(error instanceof Refused)) showTrouble("Refrain does not answer. Run refrain show again, and open the address that it prints.");
+    if (!(error instanceof Refused)) showTrouble("Refrain does not respond. Run refrain show again, and open the address that it prints.");
     else showTrouble(error.status === 401 ? "This page needs its token. Open the whole address that refrain show printed." : error.message);
   }
   setTimeout(refresh, POLL_MS);
