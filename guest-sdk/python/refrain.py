@@ -168,6 +168,9 @@ class Locator(Scope):
     def dblclick(self, **options: Unpack[Options]) -> None:
         self._step(host.double_click, options)
 
+    def right_click(self, **options: Unpack[Options]) -> None:
+        self._step(host.right_click, options)
+
     def hover(self, **options: Unpack[Options]) -> None:
         self._step(host.hover, options)
 

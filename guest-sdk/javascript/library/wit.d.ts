@@ -51,6 +51,12 @@ interface HostOptions extends Handle {
 type OnTarget<Result = void> = (on: HostTarget, how: HostOptions) => Result;
 type With<Argument, Result = void> = (on: HostTarget, argument: Argument, how: HostOptions) => Result;
 
+type PublicLocator = import("refrain").Locator;
+/** The public methods that take only options and return nothing. */
+type SimpleMethod = { [Name in keyof PublicLocator]: PublicLocator[Name] extends (options: import("refrain").Options) => Promise<void> ? Name : never }[keyof PublicLocator];
+/** A simple action's function has the name of its method, with these exceptions. */
+type SimpleFunction = Exclude<SimpleMethod, "dblclick" | "clear" | "waitFor"> | "doubleClick" | "rightClick" | "expect" | "expectGone";
+
 declare module "refrain:browser/errors@0.1.0" {
   const errors: { Error: { new (message: string): HostError; unmet(message: string): HostError } };
   export default errors;
@@ -86,7 +92,7 @@ declare module "refrain:browser/steps@0.1.0" {
 }
 
 declare module "refrain:browser/page@0.1.0" {
-  const page: Record<"click" | "doubleClick" | "rightClick" | "hover" | "check" | "uncheck" | "expect" | "expectGone", OnTarget> &
+  const page: Record<SimpleFunction, OnTarget> &
     Record<"readText" | "readValue" | "readTable" | "readHtml" | "readMarkdown" | "readCount", OnTarget<HostValue>> &
     Record<"fill" | "typeText" | "pressOn" | "scroll", With<string>> &
     Record<"fillSecret" | "typeSecret", With<Handle>> &

@@ -14,7 +14,20 @@ type On = Resource<Target>;
 type How = Resource<StepOptions>;
 type Read = Outcome<Resource<Value>>;
 
+/// Binds each simple action to the WIT function of its name: `RightClick` to `right-click`.
+macro_rules! simple_bindings {
+    ($($variant:ident on $target:ident;)*) => {
+        pastey::paste! {$(
+            async fn [<$variant:snake>](&mut self, on: On, how: How) -> Outcome {
+                self.act(Action::$variant { $target: self.target(&on)? }, how).await
+            }
+        )*}
+    };
+}
+
 impl page::Host for Guest {
+    refrain_language::with_simple_actions!(simple_bindings);
+
     async fn goto(&mut self, url: String, how: How) -> Outcome {
         self.act(Action::Goto { url }, how).await
     }
@@ -29,22 +42,6 @@ impl page::Host for Guest {
 
     async fn reload(&mut self, how: How) -> Outcome {
         self.act(Action::Reload, how).await
-    }
-
-    async fn click(&mut self, on: On, how: How) -> Outcome {
-        self.act(Action::Click { target: self.target(&on)? }, how).await
-    }
-
-    async fn double_click(&mut self, on: On, how: How) -> Outcome {
-        self.act(Action::DoubleClick { target: self.target(&on)? }, how).await
-    }
-
-    async fn right_click(&mut self, on: On, how: How) -> Outcome {
-        self.act(Action::RightClick { target: self.target(&on)? }, how).await
-    }
-
-    async fn hover(&mut self, on: On, how: How) -> Outcome {
-        self.act(Action::Hover { target: self.target(&on)? }, how).await
     }
 
     async fn drag(&mut self, on: On, to: On, how: How) -> Outcome {
@@ -75,24 +72,12 @@ impl page::Host for Guest {
         self.act(Action::Select { target: self.target(&on)?, choices }, how).await
     }
 
-    async fn check(&mut self, on: On, how: How) -> Outcome {
-        self.act(Action::Check { target: self.target(&on)? }, how).await
-    }
-
-    async fn uncheck(&mut self, on: On, how: How) -> Outcome {
-        self.act(Action::Uncheck { target: self.target(&on)? }, how).await
-    }
-
     async fn press(&mut self, key: String, how: How) -> Outcome {
         self.act(Action::Press { target: None, key }, how).await
     }
 
     async fn press_on(&mut self, on: On, key: String, how: How) -> Outcome {
         self.act(Action::Press { target: Some(self.target(&on)?), key }, how).await
-    }
-
-    async fn expect(&mut self, on: On, how: How) -> Outcome {
-        self.act(Action::Expect { target: self.target(&on)? }, how).await
     }
 
     async fn read_text(&mut self, on: On, how: How) -> Read {

@@ -46,6 +46,13 @@ macro_rules! action_table {
             ($binding:pat) => { $($(| $crate::Action::$variant { $target: $binding })?)* };
         }
         pub(crate) use simple_action;
+
+        /// Calls a macro with `Name on target;` for each simple action. The host makes its bindings so.
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! with_simple_actions {
+            ($callback:ident) => { $callback! { $($($variant on $target;)?)* } };
+        }
     };
 }
 pub(super) use action_table;

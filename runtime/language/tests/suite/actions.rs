@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use refrain_language::format::{lint, parse_step, schema};
-use refrain_language::{Action, Code, Template};
+use refrain_language::{Action, Code, Target, Template};
 
 use crate::{HEAD, arbitrary};
 
@@ -64,6 +64,34 @@ fn the_reader_handles_every_verb() {
         let problems = lint(&format!("{HEAD}steps: [{verb}: button]"));
         assert!(problems.items.iter().all(|problem| !problem.message.contains("verb")), "{verb}");
     }
+}
+
+#[test]
+fn each_simple_action_is_in_the_wit_and_every_sdk() {
+    let (schema, mut missing) = (schema(), Vec::new());
+    let steps = schema["definitions"]["steps"]["items"]["anyOf"].as_array().unwrap();
+    let verbs = steps.iter().map(|step| step["required"][0].as_str().unwrap());
+    for action in verbs.filter_map(|verb| Action::<String>::simple(verb, Target::new("row", None)))
+    {
+        let name = action.call().0;
+        let snake = name.replace('-', "_");
+        let capitalise = |word: &str| word[..1].to_uppercase() + &word[1..];
+        let mut words = name.split('-');
+        let camel = words.next().unwrap().to_owned() + &words.map(capitalise).collect::<String>();
+        for (file, wanted) in [
+            ("wit/browser.wit", format!("{name}:")),
+            ("guest-sdk/rust/src/locator.rs", format!("page::{snake}")),
+            ("guest-sdk/python/refrain.py", format!("host.{snake}")),
+            ("guest-sdk/javascript/library/locator.js", format!("page.{camel}")),
+        ] {
+            let path = format!("{}/../../{file}", env!("CARGO_MANIFEST_DIR"));
+            let source = std::fs::read_to_string(path).unwrap();
+            if !source.split([' ', '\n', '(', ')', ',']).any(|word| word == wanted) {
+                missing.push(format!("{file} lacks `{wanted}`"));
+            }
+        }
+    }
+    assert!(missing.is_empty(), "{}", missing.join("\n"));
 }
 
 #[test]
