@@ -125,6 +125,7 @@ declare module "refrain" {
     click(options?: Options & { button?: "left" | "right"; position?: { x: number; y: number } }): Promise<void>;
     dblclick(options?: Options): Promise<void>;
     hover(options?: Options): Promise<void>;
+    focus(options?: Options): Promise<void>;
     dragTo(target: Locator, options?: Options): Promise<void>;
     scrollTo(position: "start" | "end" | number, options?: Options): Promise<void>;
     fill(text: string | Secret, options?: Options): Promise<void>;

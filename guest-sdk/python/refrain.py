@@ -174,6 +174,9 @@ class Locator(Scope):
     def hover(self, **options: Unpack[Options]) -> None:
         self._step(host.hover, options)
 
+    def focus(self, **options: Unpack[Options]) -> None:
+        self._step(host.focus, options)
+
     def check(self, **options: Unpack[Options]) -> None:
         self._step(host.check, options)
 

@@ -155,6 +155,11 @@ export class Locator extends Scope {
     return this.#step(page.hover, options);
   }
 
+  /** @param {api.Options} [options] */
+  focus(options) {
+    return this.#step(page.focus, options);
+  }
+
   /** @type {api.Locator["dragTo"]} */
   dragTo(target, options) {
     return this.#step((on, way) => page.drag(on, targetOf(target), way), options);

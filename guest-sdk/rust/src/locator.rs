@@ -126,6 +126,11 @@ impl Locator {
         page::hover(&self.target, &self.how)
     }
 
+    /// Gives the keyboard focus, without a click.
+    pub fn focus(&self) -> Result {
+        page::focus(&self.target, &self.how)
+    }
+
     pub fn check(&self) -> Result {
         page::check(&self.target, &self.how)
     }

@@ -243,6 +243,7 @@ impl<'a> Execution<'a> {
             Action::DoubleClick { target } => self.click(target, Press::DOUBLE).await,
             Action::RightClick { target } => self.click(target, Press::RIGHT).await,
             Action::Hover { target } => self.hover(target).await,
+            Action::Focus { target } => self.move_focus(target).await,
             Action::Drag { target, to } => self.drag(target, to).await,
             Action::Scroll { target, to } => self.scroll(target, to).await,
             Action::Check { target } => self.set_checked(target, true).await,

@@ -32,6 +32,7 @@ table::action_table! {
         RightClick on target => wit "right-click", verb "rightclick", command "click",
             [Clicks, MayWriteAtOnce];
         Hover on target => wit "hover", verb "hover", command "hover", [InHandlers];
+        Focus on target => wit "focus", verb "focus", command "click", [MayWriteAtOnce];
         Fill { target: Target<T>, input: Input<T> }
             => wit if input.is_secret() { "fill-secret" } else { "fill" },
             verb "fill", command "fill", [ChangesInput, InHandlers];

@@ -120,6 +120,23 @@ fn shortcut_is_pressed_on_its_target() {
     does(page, &[r#"press: Control+Enter, on: textbox "Cell""#], &["true"]);
 }
 
+#[test]
+fn focus_waits_for_its_element_and_leaves_a_field_through_the_gate() {
+    let case = Case::new(
+        r#"<input aria-label=Name oninput="setTimeout(() => tile.tabIndex = 0, 1500)" onchange="send('/save')">
+        <p id=tile onclick="note('clicked')" onkeydown="note(event.key)">Tile</p>"#,
+    );
+    let steps = [
+        r#"fill: label "Name", value: Ada"#,
+        r#"focus: text "Tile", gate: save, writes: [POST /save]"#,
+        "press: Enter",
+    ];
+    case.run(&steps).fails(3, "E_APPROVAL_REQUIRED");
+    case.saw(&[]);
+    case.run_with(&steps, &["--approve", "save"]).succeeds();
+    case.saw(&["POST /save", "Enter"]);
+}
+
 const FRUIT: &str = "<option value=1>Apple<option value=2>Pineapple<option value=3>Pear";
 
 #[test]

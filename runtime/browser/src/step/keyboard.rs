@@ -33,6 +33,20 @@ impl Execution<'_> {
         self.guarded(&found, &element, Guard::last("keydown"), self.press_chord(&chord)?).await
     }
 
+    pub(super) async fn move_focus(&mut self, target: &Target) -> Attempt {
+        let (found, element) = self.find(target, true).await?;
+        element.require_enabled()?;
+        self.ask_hook(Some((&found, &element))).await?;
+        // What the page does as the focus leaves a field is this step's effect.
+        self.begin_input(&found);
+        let focused = self.focus(&found, &element, "keep").await;
+        if focused.is_err() {
+            // The element may take the focus later, so the step is tried again.
+            self.acted_in = None;
+        }
+        focused
+    }
+
     pub(super) async fn type_into(&mut self, target: &Target, input: &Input) -> Attempt {
         let (found, element) = self.find(target, true).await?;
         element.require_enabled()?;

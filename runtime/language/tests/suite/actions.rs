@@ -20,6 +20,7 @@ fn each_action_has_its_function_command_and_traits() {
         ("dblclick: button", "double-click", "dblclick", "click left submits writes"),
         ("rightclick: button", "right-click", "click", "click writes"),
         ("hover: button", "hover", "hover", ""),
+        ("focus: textbox", "focus", "click", "writes"),
         ("{ fill: textbox, value: a }", "fill", "fill", "input"),
         ("{ fill: textbox, secret: pin }", "fill-secret", "fill", "input"),
         ("{ type: textbox, value: a }", "type-text", "type", "input"),
