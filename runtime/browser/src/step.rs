@@ -296,7 +296,7 @@ impl<'a> Execution<'a> {
         url.parse().ok().filter(|_| url.starts_with("http"))
     }
 
-    /// Marks the point after which effects are the step's own.
+    /// Marks the point after which effects are the step's own, and a `NotYet` is no longer retried.
     pub fn begin_input(&mut self, found: &Found) {
         self.settled = None;
         if self.acted_in.replace(found.world.clone()).is_none() {

@@ -95,7 +95,7 @@ struct Row {
     wit: &'static str,
     /// The key of a flow's step, or empty if there is none. The schema lists verbs in row order.
     verb: &'static str,
-    /// The browser command whose policy rule applies to it.
+    /// The browser command whose policy rule applies to it: its own, or one that can do as much.
     command: &'static str,
     traits: &'static [Trait],
 }
@@ -354,6 +354,7 @@ impl<T> Action<T> {
 
 impl Action {
     /// Whether this one gesture may trigger a write, so that the page before it shows what is sent.
+    /// It only adds that page to a session's question. The gate judges every action's writes.
     pub fn may_write_at_once(&self) -> bool {
         self.has(Trait::MayWriteAtOnce)
             || matches!(self, Self::Operate(Operation::Click { .. }))

@@ -103,7 +103,8 @@ impl Execution<'_> {
         Ok(press_chord(self.context.tab()?, chord.clone(), held))
     }
 
-    /// `caret` is `all`, `end` or `keep`.
+    /// A part of several steps, which does not ask the input hook. The `focus` step is
+    /// [`move_focus`](Self::move_focus). `caret` is `all`, `end` or `keep`.
     pub(super) async fn focus(&self, found: &Found, element: &Element, caret: &str) -> Attempt {
         match found.world.call("focus", (found.handle, caret)).await? {
             true => Ok(()),
