@@ -79,6 +79,7 @@ fn action() -> BoxedStrategy<Action<Template>> {
                 Action::DoubleClick { target: on() },
                 Action::RightClick { target: on() },
                 Action::Hover { target: on() },
+                Action::Focus { target: on() },
                 Action::Drag { target: on(), to },
                 Action::Scroll { target: on(), to: fixed("end") },
                 Action::Fill { target: on(), input: Input::Text(text.clone()) },

@@ -97,7 +97,10 @@ pub(super) fn open_numbers(mut target: Target<Template>, spares: &[Target]) -> T
     };
     let rows = spares.iter().flat_map(Target::chain).filter(|link| is_row(link));
     let keys: Vec<_> = rows.flat_map(Target::texts).collect();
-    let open = |found: &Captures<'_>| match !found[1].is_empty()
+    // A link that is only a number shows its row's id, or a count.
+    let is_number = target.kind == "link" && name.to_string().parse::<u64>().is_ok();
+    let open = |found: &Captures<'_>| match is_number
+        || !found[1].is_empty()
         || keys.iter().any(|key| **key == found[2])
     {
         true => format!("{}{ANY_NUMBER}", &found[1]),

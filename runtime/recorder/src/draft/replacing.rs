@@ -36,6 +36,16 @@ pub(super) fn has_part(text: &str, part: &str) -> bool {
     part_position(text, part).is_some()
 }
 
+/// Whether a path segment is a value's slug, or an id made from it such as `team-07.example.com`.
+fn derives_from(segment: &str, value: &TypedValue) -> bool {
+    let (own, wanted) = (words(segment), words(&value.text));
+    // A single word may also be a part of a route, as in `close-ticket` or `edit.php`.
+    let may_be_inside = value.is_named
+        && (wanted.len() > 1 || segment.contains('@') || segment.matches('.').count() > 1);
+    !wanted.is_empty()
+        && (own == wanted || (may_be_inside && own.windows(wanted.len()).any(|run| run == wanted)))
+}
+
 /// The parameters that have been typed by some step, the longest first.
 pub(super) struct Replacer<'a>(Vec<&'a TypedValue>);
 
@@ -156,10 +166,7 @@ impl<'a> Replacer<'a> {
             let (stem, extension) = segment.split_at(segment.rfind('.').unwrap_or(segment.len()));
             let is_derived = |value: &&TypedValue| {
                 let is_the_sites = value.is_site_word || (value.is_root && position == 1);
-                !is_the_sites
-                    && !segment.starts_with(':')
-                    && !words(segment).is_empty()
-                    && words(&value.text) == words(&decoded(segment))
+                !is_the_sites && !segment.starts_with(':') && derives_from(&decoded(segment), value)
             };
             match (self.segment_name(segment, position), self.segment_name(stem, position)) {
                 (Some(_), _) if self.may_be_route(segment) => "*".to_owned(),

@@ -396,6 +396,18 @@ fn link_with_a_parameter_leaves_its_row_and_a_button_does_not() {
 }
 
 #[test]
+fn id_that_is_a_rows_link_or_is_made_from_a_parameter_may_change() {
+    let mut session = Session::at("/");
+    session.fill("List", "Team-07").click(r#"link "7" in row "Team-07""#);
+    session.click(r#"button "Save""#).write("POST /lists/team-07.example.test/settings", 200);
+    let mut draft = session.draft();
+    draft.name_value("list", "Team-07").unwrap();
+    let flow = saved(&draft);
+    assert_eq!(actions(&flow)[2], r#"click link "{#}" in row "${list}""#);
+    assert!(flow.to_yaml().contains("POST /lists/*/settings"), "{}", flow.to_yaml());
+}
+
+#[test]
 fn choice_can_be_a_parameter() {
     let mut session = Session::at("/");
     let target = r#"label "Size""#.parse().unwrap();
