@@ -30,8 +30,12 @@ fn the_published_schema_is_the_readers() {
 #[test]
 fn real_flows_fit() {
     fits(&format!("{HEAD}{}", control::EVERYTHING)).unwrap();
-    for entry in std::fs::read_dir(Path::new(CHECKOUT).join("recordings")).unwrap() {
-        fits(&std::fs::read_to_string(entry.unwrap().path()).unwrap()).unwrap();
+    for folder in ["recordings", "recordings/unedited"] {
+        let entries = std::fs::read_dir(Path::new(CHECKOUT).join(folder)).unwrap();
+        let paths = entries.map(|entry| entry.unwrap().path());
+        for path in paths.filter(|path| path.extension().is_some_and(|own| own == "yaml")) {
+            fits(&std::fs::read_to_string(path).unwrap()).unwrap();
+        }
     }
 }
 
