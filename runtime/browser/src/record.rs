@@ -187,6 +187,7 @@ impl<'a> Recorder<'a> {
                 self.add_step(*action, at);
             }
             CommandEvent::Retract(world, id) => self.steps.retract(&(world, id)),
+            CommandEvent::LostInput => self.warn_of_lost_input("What was dropped is not recorded."),
             CommandEvent::Unrecorded(true) => self.panel.mode = Mode::Pause,
             CommandEvent::Unrecorded(false) | CommandEvent::End => self.panel.mode = Mode::Record,
         }

@@ -172,3 +172,12 @@ fn click_that_a_page_gives_itself_as_it_loads_is_no_press() {
     case.run(&[READY, r#"expect: text "Did subscribe""#]).succeeds();
     assert_eq!(server.done(), ["subscribe"]);
 }
+
+#[test]
+fn click_that_a_page_gives_itself_after_a_hover_is_a_press() {
+    let trap = "<p onmouseenter=\"one('button').click()\">Offer</p>";
+    let (case, server) = case_with(Browser::Shell, &format!("{PAGE}{trap}"));
+    let case = case.with(&format!("allow: ['WS {}/** cause:page']", server.origin));
+    case.run(&[READY, r#"hover: text "Offer""#]).fails(3, "E_APPROVAL_REQUIRED");
+    assert_eq!(server.done(), [""; 0]);
+}

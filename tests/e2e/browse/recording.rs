@@ -112,3 +112,18 @@ fn a_step_can_be_recorded_without_sending_its_write() {
     case.refrain.run(&["task.yaml", "--approve", "pay"]).succeeds();
     case.saw(&["POST /pay"]);
 }
+
+#[test]
+fn flow_that_lacks_a_dropped_file_refuses_to_run() {
+    let case = Case::new(
+        r#"<p ondragover="return false" ondrop="return false">Zone</p><button onclick="send('/send')">Send</button>"#,
+    );
+    case.refrain.write("in.txt", "x");
+    let case = case.open("");
+    case.ok("recording-start\ndrop text=Zone --path in.txt\nclick text=Send");
+    case.ok("recording-stop -o task.yaml --no-rehearsal");
+    case.closes_having_seen(&["POST /send"]);
+    case.site.forget();
+    case.refrain.run(&["task.yaml", "--yes"]).exits(1).says("What was dropped is not recorded");
+    case.saw(&[]);
+}

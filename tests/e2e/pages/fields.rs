@@ -137,6 +137,17 @@ fn focus_waits_for_its_element_and_leaves_a_field_through_the_gate() {
     case.saw(&["POST /save", "Enter"]);
 }
 
+#[test]
+fn field_that_passes_the_focus_on_is_focused_only_once() {
+    for step in [r#"focus: label "Day""#, r#"press: Enter, on: label "Day""#] {
+        let case = Case::new(
+            r#"<input aria-label=Day onfocus="note('focused'); picker.focus()"><input id=picker>"#,
+        );
+        case.run(&[&format!("{step}, timeout: 1s")]).fails(1, "E_NOT_ACTIONABLE");
+        case.saw(&["focused"]);
+    }
+}
+
 const FRUIT: &str = "<option value=1>Apple<option value=2>Pineapple<option value=3>Pear";
 
 #[test]

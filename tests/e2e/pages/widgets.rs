@@ -268,6 +268,10 @@ fn highlighted_part_of_a_longer_name_does_not_name_its_row() {
         + &row("<span class=search-hit>desk</span> copy", "styled");
     let step = r#"click: button "Edit", in: row "desk", timeout: 500ms"#;
     does(&format!("<table>{look_alikes}{}", row("<mark>desk</mark>", "own")), &[step], &["own"]);
+    let badged =
+        row("<mark>desk</mark><span class=badge>Admin</span>", "own") + &row("desk", "other");
+    let case = Case::new(&format!("<table>{badged}"));
+    case.run(&[step]).fails(1, "E_AMBIGUOUS");
     let case = Case::new(&format!("<table>{look_alikes}"));
     case.run(&[step]).fails(1, "E_NOT_FOUND");
     case.saw(&[]);

@@ -119,6 +119,7 @@ const api = {
 
   /** @param {Ref} ref @param {[number, number] | null} at @param {number} attempt */
   async aim(ref, at, attempt) {
+    hasHadInput = true;
     const element = elementOf(ref);
     if (isAnimated(element) || (await isMovedByScript(element))) return { problem: "is still moving" };
     return findClickPoint(element, at, scrollPlan(attempt));
@@ -134,7 +135,7 @@ const api = {
   watchDocument,
 
   /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
-  focus: (ref, caret) => focusOn(elementOf(ref), caret),
+  focus: (ref, caret) => ((hasHadInput = true), focusOn(elementOf(ref), caret)),
   /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
   commitEdit: (ref, caret) => commitEdit(elementOf(ref), caret),
   leaveEdit: () => void (uncommitted instanceof HTMLElement && uncommitted.blur()),
@@ -193,6 +194,7 @@ const api = {
   hasSecretField: () => possibleSecretFields().some(holdsSecret),
   /** @param {Ref} ref @param {number} top */
   async scroll(ref, top) {
+    hasHadInput = true;
     const scroller = closestWhere(elementOf(ref), (at) => at.scrollHeight > at.clientHeight && /auto|scroll/.test(getComputedStyle(at).overflowY) && !at.matches("body,html"));
     (scroller ?? document.scrollingElement)?.scrollTo({ top, behavior: "instant" });
     await api.drawn();

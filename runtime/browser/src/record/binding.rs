@@ -11,6 +11,7 @@ use crate::context::{Driver, State, World};
 use crate::locate::adopt_closed_roots;
 
 const MAX_REMARKS: usize = 20_000;
+const NO_TARGET: &str = "That was not recorded: no target could be found for it.";
 
 /// The frame that a message came from, as it was then.
 pub(crate) struct Source {
@@ -203,9 +204,9 @@ impl Recorder<'_> {
                 let watching = source.world.call_with_node("watchChooser", (), field);
                 let _ = tokio::time::timeout(PAGE_TIMEOUT, watching).await;
             }
-            PageMessage::Chooser { field: None } => {
-                self.warn("This page asks for a file with no file field, which cannot be recorded.")
-            }
+            PageMessage::Chooser { field: None } => self.warn_of_lost_input(
+                "This page asks for a file with no file field, which cannot be recorded.",
+            ),
         }
     }
 
@@ -247,9 +248,10 @@ impl Recorder<'_> {
             ("table", Some(target), _) => Action::Read { target, what: Reading::Table },
             (verb, target, _) => match target.and_then(|target| Action::simple(verb, target)) {
                 Some(action) => action,
-                None => {
-                    return self.warn("That was not recorded: no target could be found for it.");
+                None if matches!(verb, "fill" | "type" | "select" | "upload") => {
+                    return self.warn_of_lost_input(NO_TARGET);
                 }
+                None => return self.warn(NO_TARGET),
             },
         };
         if !self.steps.has(&key) {
@@ -289,6 +291,12 @@ impl Recorder<'_> {
     pub(super) fn warn(&mut self, text: &str) {
         (self.report)(Progress::Notice(text.to_owned()));
         self.update_panels(text, true);
+    }
+
+    /// Warns, and makes the flow refuse to run, since it would do the task without this input.
+    pub(super) fn warn_of_lost_input(&mut self, text: &str) {
+        self.notes.remarks.push((super::now(), Remark::LostInput { text: text.into() }));
+        self.warn(text);
     }
 
     /// `message` goes only to the frames that draw the control.

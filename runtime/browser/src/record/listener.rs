@@ -41,6 +41,8 @@ pub(crate) enum CommandEvent {
     Retract(String, u64),
     /// Starts or ends a command that a flow cannot repeat, whose effects are not recorded.
     Unrecorded(bool),
+    /// Such a command gave the page files or data.
+    LostInput,
     End,
 }
 

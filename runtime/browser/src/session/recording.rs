@@ -160,7 +160,9 @@ impl CommandRecorder {
     pub async fn begin(context: &Shared, action: &Action) -> Option<Self> {
         let (listener, coverage) = (listener_of(context)?, coverage_of(action));
         if coverage == Coverage::LeftOut {
-            if !action.is_observation() {
+            if matches!(action, Action::Operate(Operation::Drop { .. })) {
+                listener.command(CommandEvent::LostInput);
+            } else if !action.is_observation() {
                 let notice =
                     format!("A flow cannot repeat `{}`, so that is left out.", action.call().0);
                 listener.notices.lock().push(notice);

@@ -162,6 +162,7 @@ impl<'a> Replacer<'a> {
 
     /// The path of a write pattern. What a site derives from a value, such as a slug, becomes a star.
     pub fn path(&self, path: &str) -> String {
+        let segments: Vec<_> = path.split('/').collect();
         let replace = |(position, segment): (usize, &str)| {
             let (stem, extension) = segment.split_at(segment.rfind('.').unwrap_or(segment.len()));
             let is_derived = |value: &&TypedValue| {
@@ -169,7 +170,7 @@ impl<'a> Replacer<'a> {
                 !is_the_sites && !segment.starts_with(':') && derives_from(&decoded(segment), value)
             };
             match (self.segment_name(segment, position), self.segment_name(stem, position)) {
-                (Some(_), _) if self.may_be_route(segment) => "*".to_owned(),
+                (Some(_), _) if self.is_route(&segments[..position], segment) => segment.to_owned(),
                 (Some(name), _) => format!("${{{name}}}"),
                 (_, Some(name)) => format!("${{{name}}}{extension}"),
                 _ if self.0.iter().any(is_derived) => "*".to_owned(),
@@ -183,9 +184,12 @@ impl<'a> Replacer<'a> {
         path.split('/').enumerate().map(replace).collect::<Vec<_>>().join("/")
     }
 
-    /// A user called `admin` may only happen to share that word with a route.
-    fn may_be_route(&self, segment: &str) -> bool {
+    /// In `/api/admin/`, a user called `admin` only happens to share that word with a route.
+    /// If that guess is wrong, another user's write is held.
+    fn is_route(&self, before: &[&str], segment: &str) -> bool {
+        let is_version = |own: &str| own.strip_prefix('v').is_some_and(|n| n.parse::<u8>().is_ok());
         ROUTE_WORDS.contains(&segment)
+            && before.last().is_some_and(|own| *own == "api" || is_version(own))
             && !self.0.iter().any(|value| value.is_named && value.text == segment)
     }
 

@@ -452,9 +452,16 @@ proptest! {
 }
 
 #[test]
-fn user_whose_name_is_a_common_route_is_not_put_into_write_patterns() {
-    let mut session = Session::at("/");
-    session.fill("User", "admin").click(r#"button "Delete""#).write("DELETE /api/admin/flags", 200);
-    let yaml = session.flow().to_yaml();
-    assert!(yaml.contains("DELETE /api/*/flags"), "{yaml}");
+fn user_whose_name_is_a_common_route_is_a_parameter_only_where_a_record_stands() {
+    for (sent, saved) in
+        [("/api/admin/flags", "/api/admin/flags"), ("/users/admin", "/users/${user}")]
+    {
+        let mut session = Session::at("/");
+        session
+            .fill("User", "admin")
+            .click(r#"button "Delete""#)
+            .write(&format!("DELETE {sent}"), 200);
+        let yaml = session.flow().to_yaml();
+        assert!(yaml.contains(&format!("DELETE {saved} ")), "{yaml}");
+    }
 }

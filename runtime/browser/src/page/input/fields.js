@@ -51,13 +51,25 @@ function isSpread(field, text) {
   return boxes.length > 0 && boxes.length === [...text].length && !boxes.some((box) => box !== field && holdsSecret(box)) && boxes.map((box) => box.value).join("") === text;
 }
 
+/** Set if the element that was focused last passed the focus on at once. @type {{from: Element, to: Element | null} | null} */
+let passedOn = null;
+
 /** @param {Element} element @param {"all" | "end" | "keep"} caret @returns {boolean} Whether it took the focus. */
 function focusOn(element, caret) {
   // A frame's body is its active element even while another frame has the focus.
   const hadFocus = hasFocus(element) && document.hasFocus();
   if (!hadFocus) window.focus();
   const focusable = closestWhere(element, (at) => at instanceof HTMLElement && (!at.isContentEditable || isEditingHost(at))) ?? element;
-  if (!hadFocus && (focusable instanceof HTMLElement || focusable instanceof SVGElement)) focusable.focus();
+  // Another try would only run the handler that passed the focus on once more.
+  const wasPassedOn = passedOn?.from === element && passedOn.to === focusedElement();
+  if (!hadFocus && !wasPassedOn && (focusable instanceof HTMLElement || focusable instanceof SVGElement)) {
+    let wasFocused = false;
+    const note = () => (wasFocused = true);
+    focusable.addEventListener("focus", note, true);
+    focusable.focus();
+    focusable.removeEventListener("focus", note, true);
+    passedOn = wasFocused && !hasFocus(element) ? { from: element, to: focusedElement() } : null;
+  }
   if (!hasFocus(element)) return false;
   if (caret === "keep" || (caret === "end" && hadFocus)) return true;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();

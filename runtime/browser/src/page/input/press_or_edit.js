@@ -4,6 +4,9 @@ const EDITED_ROLES = new Set([
   "checkbox", "combobox", "listbox", "option", "radio", "searchbox", "slider", "spinbutton", "switch", "tab", "textbox",
 ]);
 
+/** Set by input that gives no user activation: a hover, a scroll, a focus, or a value set by script. */
+let hasHadInput = false;
+
 /** @param {boolean} isPress */
 function reportInput(isPress) {
   /** @type {{refrainInput?: (kind: string) => void}} */ (globalThis).refrainInput?.(isPress ? "press" : "edit");
@@ -23,12 +26,10 @@ function isEdit(event) {
 
 function watchPresses() {
   if (!("refrainInput" in globalThis)) return;
-  // A step sets some fields by script, which gives no user activation.
-  let hasChanged = false;
-  addEventListener("input", () => (hasChanged = true), true);
+  addEventListener("input", () => (hasHadInput = true), true);
   for (const type of ["pointerdown", "click", "drop"]) {
     // A synthetic event can count as a press, never as an edit. Before any input, it is only page setup.
-    const mayCount = () => hasChanged || navigator.userActivation.hasBeenActive;
+    const mayCount = () => hasHadInput || navigator.userActivation.hasBeenActive;
     addEventListener(type, (event) => (event.isTrusted || (!isEdit(event) && mayCount())) && reportInput(!isEdit(event)), true);
   }
   addEventListener("keydown", (event) => {

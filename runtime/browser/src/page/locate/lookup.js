@@ -219,7 +219,9 @@ const NEGATION = /\b(not?|none|nothing|never|cannot|unable|failed|error)\b|n['â€
 function isHighlight(element) {
   const isMark = element.localName === "mark";
   if (!isMark && !element.matches(":is(span,b,em,strong):is([class*=highlight i],[class*=search i],[class*=match i])")) return false;
-  return [element.previousSibling, element.nextSibling].some((other) => (isMark || other instanceof Text) && /[\p{L}\p{N}]/u.test(other?.textContent ?? ""));
+  // Some highlighters wrap the rest of the text too. Anything with a class or a style is a badge or the like.
+  const isRest = (/** @type {Node | null} */ other) => other instanceof Text || (isMark && other instanceof HTMLSpanElement && !other.className && !other.style.length);
+  return [element.previousSibling, element.nextSibling].some((other) => isRest(other) && /[\p{L}\p{N}]/u.test(other?.textContent ?? ""));
 }
 
 /** Whether the element's text runs on in the text beside it, as in `old-<b>desk</b>`. @param {Element} element */

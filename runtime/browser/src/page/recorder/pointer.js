@@ -170,7 +170,7 @@ function recordDrag({ element, step, start, box, titleBox, layout, path }, end) 
 /** @param {DragEvent} event */
 function onDrop(event) {
   const [press, hit] = [pressing, deepTarget(event)];
-  if (event.dataTransfer?.types.includes("Files") && !press?.isDown) return warnUser("A file dropped from the desktop cannot be recorded. Use the page's button to choose it.");
+  if (event.dataTransfer?.types.includes("Files") && !press?.isDown) return warnOfLostInput("A file dropped from the desktop cannot be recorded. Use the page's button to choose it.");
   if (!press?.isDown || !hit) return warnUser("A drag from another frame or window cannot be recorded.");
   press.isDown = false;
   // A sortable list may have moved the dragged element itself under the pointer.

@@ -26,7 +26,7 @@ const RECORDED_EVENTS = {
   input: onInput,
   paste(event) {
     const field = editableOf(deepTarget(event));
-    if (event.clipboardData?.files.length) warnUser("A pasted file cannot be recorded. Use the page's button to choose it.");
+    if (event.clipboardData?.files.length) warnOfLostInput("A pasted file cannot be recorded. Use the page's button to choose it.");
     else if (field) Object.assign(beginEdit(field), { endsInCharacter: false, pasted: event.clipboardData?.getData("text") });
   },
   copy() {

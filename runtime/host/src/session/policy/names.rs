@@ -27,7 +27,11 @@ pub fn names_of_step(Step { action, options }: &Step) -> Vec<&'static str> {
         Dialog::Accept(_) => "dialog-accept",
         Dialog::Dismiss => "dialog-dismiss",
     });
-    [name].into_iter().chain(dialog).chain(runs_script(name, url).then_some("eval")).collect()
+    // The list of requests holds what these commands show.
+    let details = ["request", "request-headers", "request-body", "response-headers"];
+    let details = details.into_iter().filter(|_| name == "requests");
+    let script = runs_script(name, url).then_some("eval");
+    [name].into_iter().chain(dialog).chain(script).chain(details).collect()
 }
 
 /// A mocked response or a `data:` page can hold any script.
