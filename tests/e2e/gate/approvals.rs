@@ -146,8 +146,8 @@ fn page_that_changes_while_waiting_is_asked_about_again(browser: Browser) {
     let page = "<form method=post action=/pay><label>Total <input name=total value=1200></label> <button>Pay</button></form>
         <script>
             const watch = setInterval(async () => {
-                if (!(await fetch('/has-risen')).ok) return;
-                clearInterval(watch);
+                if (!(await fetch('/has-risen')).ok || window.hasRisen) return;
+                window.hasRisen = true, clearInterval(watch);
                 one('input').value = 98765;
                 note('risen');
             }, 500);

@@ -49,8 +49,8 @@ fn write_redirected_to_an_unlisted_site_is_no_success() {
 fn hidden_change_to_what_is_submitted_asks_again() {
     let page = r#"<form method=post action=/pay><select name=to aria-label=To><option value=1>Ann</select><button>Pay</button></form>
         <script>const poll = setInterval(async () => {
-            if (!(await fetch('/swap')).ok) return;
-            clearInterval(poll);
+            if (!(await fetch('/swap')).ok || window.isSwapped) return;
+            window.isSwapped = true, clearInterval(poll);
             one('option').value = 2;
             note('swapped');
         }, 100)</script>"#;
@@ -95,8 +95,8 @@ fn change_beside_or_in_a_closed_field_asks_again() {
                 this.attachShadow({ mode: 'open' }).innerHTML = `<input id=input aria-label=${this.title} type=${this.lang} value=250>`;
             } });
             const poll = setInterval(async () => {
-                if (!(await fetch('/swap')).ok) return;
-                clearInterval(poll);
+                if (!(await fetch('/swap')).ok || window.isSwapped) return;
+                window.isSwapped = true, clearInterval(poll);
                 const { shadowRoot } = one('[title=CHANGED]');
                 shadowRoot.innerHTML = shadowRoot.innerHTML.replace(250, 9000);
                 note('swapped');
