@@ -282,3 +282,19 @@ fn typing_that_cannot_be_recorded_makes_the_flow_refuse_to_run() {
     person.replay(&[]).exits(1).says("That typing was not recorded");
     person.site.saw(&[]);
 }
+
+#[test]
+fn field_that_saves_as_a_list_is_opened_has_its_write_in_a_step() {
+    let person = Person::at(
+        r#"<label>Street <input id=street onchange="send('/street')"></label>
+        <select id=city aria-label=City><option>Bern<option>Oslo</select>
+        <p><input id=guest role=combobox aria-label=Guest value=Ber onkeyup="typed += event.key">
+        <button id=done onclick="note(typed)">Done</button><script>typed = ""</script>"#,
+    );
+    let recording = person.record();
+    person.fill("#street", "x7").click("#city").causes("POST /street").press("Escape");
+    person.click("#guest").desktop.type_text("nd");
+    let flow = person.click("#done").causes("nd").finish(recording);
+    has_lines(&flow, &[r#"focus: label "City""#, r#"type: label "Guest""#]);
+    person.replays(&["--yes"], &["POST /street", "nd"]);
+}

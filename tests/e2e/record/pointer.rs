@@ -44,7 +44,7 @@ fn twins_are_told_apart_by_row_section_and_card() {
 fn hovers_custom_selects_and_other_clicks() {
     let person = Person::at(
         r#"<style>.menu ul, li button, #tools, #colours { display: none } .menu:hover ul, li:hover button { display: inline-block }
-        .menu, li, #more { width: 300px; height: 30px } ul { margin: 0 }</style>
+        .menu, li, #more { width: 300px; height: 30px } ul { margin: 0 } .menu { position: relative; z-index: 1 }</style>
         <div class=menu><span id=products>Products</span> <ul><li><a href=# onclick="note('lamps')">Lamps</a></ul></div>
         <ul><li id=row-11><span>Milk</span> <button id=drop-11 onclick="note('milk')">Remove</button>
             <li id=row-12><span>Eggs</span> <button id=drop-12 onclick="note('eggs')">Remove</button></ul>
@@ -225,4 +225,19 @@ fn button_keeps_the_name_that_its_tooltip_takes_away() {
     let flow = person.click("#b-101").causes("more").finish(recording);
     has_lines(&flow, &[r#"click: button "More actions""#]);
     person.replays(&[], &["more"]);
+}
+
+#[test]
+fn drag_does_not_end_on_an_element_that_is_covered() {
+    let person = Person::at(
+        r#"<p><span id=knob style="user-select:none">Knob</span></p>
+        <div style="position:relative;width:300px;height:100px">
+          <b style="position:absolute;inset:30px 100px">Hidden</b>
+          <div id=tray aria-label=Tray role=group style="position:absolute;inset:0;background:#ccc" onpointerup="note('tray')"></div></div>"#,
+    );
+    let recording = person.record();
+    person.desktop.drag(person.hover("#knob"), person.point_in("#tray", (50, 50)));
+    let flow = person.causes("tray").finish(recording);
+    assert!(!flow.contains("Hidden"), "{flow}");
+    person.replays(&["--yes"], &["tray"]);
 }

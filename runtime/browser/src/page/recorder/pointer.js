@@ -88,12 +88,18 @@ function onPointerDown(event) {
   const editable = editableOf(element);
   // Moving the caret is part of the edit.
   if (editable && editable === editing?.element && !editable.isContentEditable) return void (pressing = null);
+  const leavesEdit = Boolean(editing?.step);
   endEdit();
   recordScrolling(element);
   const before = pressing && Object.assign(pressing, { before: null, layout: null });
   pressing = null;
   const at = Date.now();
-  if (element instanceof HTMLSelectElement) return recordHovers(element, at);
+  if (element instanceof HTMLSelectElement) {
+    recordHovers(element, at);
+    // Opening a list is no step, but a field may save itself as it is left.
+    const list = leavesEdit && !isDisabled(element) ? nameElement(element) : null;
+    return void (list && retractIfIdle(recordStep({ do: "focus", target: list }, at), () => true));
+  }
   if (event.button === 1 || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) {
     return warnUser("A click with the middle button or with a key held cannot be recorded. Use a plain click.");
   }
@@ -153,7 +159,12 @@ function recordDrag({ element, step, start, box, titleBox, layout, path }, end) 
   const underPointer = new Set(allRoots().flatMap((root) => root.elementsFromPoint(end.x, end.y)));
   const hasShifted = (/** @type {Element} */ at, /** @type {DOMRect} */ was) => JSON.stringify(at.getBoundingClientRect()) !== JSON.stringify(was);
   const places = [...(layout ?? [])].reverse().filter(([at, was]) => isAt(was) && at.isConnected && (underPointer.has(at) || (hasShifted(at, was) && getComputedStyle(at).pointerEvents !== "none")));
-  places.sort(([, one], [, other]) => one.width * one.height - other.width * other.height);
+  // A replay cannot aim at what lies under something that has stood still.
+  const hit = elementAt(end.x, end.y);
+  const hitWas = hit && layout?.get(hit);
+  const cover = hitWas && !hasShifted(hit, hitWas) ? hit : null;
+  const isCovered = (/** @type {[Element, DOMRect]} */ [at, was]) => Number(cover !== null && !hasShifted(at, was) && !receivesClick(at, cover));
+  places.sort((one, other) => isCovered(one) - isCovered(other) || one[1].width * one[1].height - other[1].width * other[1].height);
   for (const [place, was] of places.slice(0, 5)) {
     const at = offsetIn(end, was);
     const to = place === element && step.target && !titleBox ? { ...step.target, at } : containsDeep(place, element) ? nameElement(place, { at, ignoresText: true }) : nameDestination(place, at);

@@ -141,7 +141,9 @@ function entryOf({ element, field, initial, value, keys, isKeyMissing, consumesK
     if (keys && (isDateSection(element) || (isFormatted && !added && isInsertion(keys, initial, value)))) return { do: "type", values: [keys] };
     return added && isFormatted ? { do: "type", values: [added] } : { do: "fill", values: [value] };
   }
-  const suggests = element.matches("[role=combobox],[aria-autocomplete]:not([aria-autocomplete=none])") || recorder.layoutChanges !== layoutChanges;
+  const saysItSuggests = element.matches("[role=combobox],[aria-autocomplete]:not([aria-autocomplete=none])");
+  if (saysItSuggests && keys && added === keys) return { do: "type", values: [keys] };
+  const suggests = saysItSuggests || recorder.layoutChanges !== layoutChanges;
   const isCompleted = element.matches("[aria-autocomplete=both],[aria-autocomplete=inline]") && added.toLowerCase().startsWith(keys.toLowerCase());
   return suggests && keys && !initial && (added === keys || isCompleted) ? { do: "type", values: [keys] } : { do: "fill", values: [value] };
 }
