@@ -148,6 +148,13 @@ fn field_that_passes_the_focus_on_is_focused_only_once() {
     }
 }
 
+#[test]
+fn arrow_is_still_down_a_task_later() {
+    let page = "<script>onkeydown = () => { isDown = true; setTimeout(() => note(isDown)) };
+        onkeyup = () => { isDown = false }</script>";
+    does(page, &["press: ArrowRight"], &["true"]);
+}
+
 const FRUIT: &str = "<option value=1>Apple<option value=2>Pineapple<option value=3>Pear";
 
 #[test]

@@ -14,6 +14,8 @@ use crate::protocol::{CdpResult, CdpSession, modifier_mask};
 
 /// The keys that neither change nor copy a field's content.
 const KEYS_FOR_SECRET_FIELDS: &[&str] = &["Enter", "Tab", "Escape"];
+/// Some radio groups select only if the focus moves, a task later, while the arrow is still down.
+const ARROW_HOLD: Duration = Duration::from_millis(30);
 const MAX_KEYS: usize = 5000;
 /// A step's short timeout must not break off a secret.
 const SECRET_KEY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -129,7 +131,12 @@ async fn press_chord(tab: CdpSession, Chord { modifiers, key }: Chord, held: i64
         |key, is_down, count| tab.send_key(key, is_down, held | modifier_mask(&modifiers[..count]));
     let mut sent = Vec::new();
     sent.extend(modifiers.iter().enumerate().map(|(index, key)| event(key, true, index + 1)));
-    sent.extend([true, false].map(|is_down| event(&key, is_down, modifiers.len())));
+    sent.push(event(&key, true, modifiers.len()));
+    if key.name.starts_with("Arrow") {
+        try_join_all(sent.drain(..)).await?;
+        tokio::time::sleep(ARROW_HOLD).await;
+    }
+    sent.push(event(&key, false, modifiers.len()));
     sent.extend(modifiers.iter().enumerate().rev().map(|(index, key)| event(key, false, index)));
     try_join_all(sent).await.map(drop)
 }
