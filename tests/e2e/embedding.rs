@@ -310,8 +310,14 @@ async fn page_obeys_the_homes_policy() {
     page.goto(case.site.base()).await.unwrap();
     for (rule, code) in [("deny", Code::Denied), ("ask", Code::ApprovalRequired)] {
         let policy = case.refrain.home().join("policy.toml");
-        std::fs::write(policy, format!("{rule} = ['click']")).unwrap();
+        std::fs::write(&policy, format!("{rule} = ['click']")).unwrap();
         assert_eq!(page.click("button").await.unwrap_err().code, code);
+        assert_eq!(page.live().requests(false).await.unwrap()[0].url, case.site.url("/"));
+        // The list of requests holds what each of these commands shows.
+        for name in ["requests", "request", "request-headers", "request-body", "response-headers"] {
+            std::fs::write(&policy, format!("{rule} = ['{name}']")).unwrap();
+            assert_eq!(page.live().requests(false).await.unwrap_err().code, code, "{name}");
+        }
     }
     assert_eq!(page.title().await.unwrap(), "Idle");
     page.close().await.unwrap();

@@ -1,4 +1,7 @@
-//! Nothing irreversible happens unapproved. Each test runs on both Chromium binaries.
+//! Nothing irreversible happens unapproved.
+//!
+//! A test runs on both Chromium binaries if the browser has a part in it: how a request is sent,
+//! redirected or reported, or how a page takes input. The gate's own rules need only one.
 
 mod approvals;
 mod bodies;

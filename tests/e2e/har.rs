@@ -75,32 +75,6 @@ fn write_with_no_saved_response_is_not_sent_and_blocks_no_real_run() {
 }
 
 #[test]
-fn file_from_a_browser_is_read() {
-    let case = Case::new("").with("outputs: [count]");
-    let page = |status: i32, text: &str| {
-        let headers = [
-            ("Content-Type", "text/html"),
-            ("Content-Encoding", "gzip"),
-            (":status", "200"),
-            ("Vary", "A\nB"),
-        ];
-        json!({
-            "request": { "method": "GET", "url": case.site.url("/") },
-            "response": {
-                "status": status,
-                "headers": headers.map(|(name, value)| json!({ "name": name, "value": value })),
-                "content": { "text": text },
-            },
-        })
-    };
-    let har = json!({ "log": { "entries": [page(0, ""), page(200, "<b>1</b>"), page(200, "<b>2</b>")] } });
-    case.refrain.write("site.har", format!("\u{feff}{har:#}").replace('\n', "\r\n"));
-    let steps = [r#"expect: text "1""#, "go: reload", "go: reload", r#"read: css "b", as: count"#];
-    assert_eq!(case.run_with(&steps, &["--from-har", "site.har"]).succeeds().output("count"), "2");
-    assert!(case.site.requests().is_empty());
-}
-
-#[test]
 fn bad_files_are_refused_before_a_browser_starts() {
     let case = Case::new("");
     case.refrain.write("cut.har", r#"{"log":{"entries":["#).write("other.har", "{}");

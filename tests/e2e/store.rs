@@ -145,15 +145,6 @@ fn store_that_cannot_be_opened_stops_the_run_before_a_browser() {
 }
 
 #[test]
-fn store_of_a_newer_version_is_left_alone() {
-    let refrain = Refrain::default();
-    let database = database(&refrain);
-    database.pragma_update(None, "user_version", 999).unwrap();
-    refrain.call(&["runs", "--json"]).fails(1, "E_STORE").says("newer Refrain");
-    assert_eq!(database.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(999));
-}
-
-#[test]
 fn store_of_the_first_schema_opens_whole() {
     let case = Case::new(SHOP);
     let stopped = case.run_with(&[PAY, SHIP], &["--approve", "pay"]).exits(3).run_id();

@@ -17,6 +17,7 @@ pub use binary::binary;
 pub use outcome::Outcome;
 use parking_lot::Mutex;
 pub use running::Running;
+use rustix::fs::StatVfsMountFlags;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -56,8 +57,7 @@ impl Default for Refrain {
 
 impl Refrain {
     pub fn on(browser: Browser) -> Self {
-        // Chromium puts a socket under TMPDIR, and a socket's path must be short.
-        let root = TempDir::with_prefix_in("rf", "/tmp").unwrap();
+        let root = TempDir::with_prefix_in("rf", scratch_folder()).unwrap();
         for folder in ["work", "home", "t", "config", "output"] {
             fs::create_dir(root.path().join(folder)).unwrap();
         }
@@ -281,6 +281,16 @@ impl Drop for Refrain {
             panic!("a secret was stored or printed, in {leaks:?}");
         }
     }
+}
+
+/// Its path is short, as Chromium puts a socket under TMPDIR. Memory is preferred where there is room,
+/// as each run creates, syncs and removes a browser profile and a store.
+fn scratch_folder() -> &'static str {
+    let is_usable = rustix::fs::statvfs("/dev/shm").is_ok_and(|memory| {
+        memory.f_bavail * memory.f_frsize > 4 << 30
+            && !memory.f_flag.intersects(StatVfsMountFlags::NOEXEC | StatVfsMountFlags::RDONLY)
+    });
+    if is_usable { "/dev/shm" } else { "/tmp" }
 }
 
 /// The id of a run or an approval, as a command takes it.

@@ -45,7 +45,8 @@ impl Site {
     pub fn speaking(protocol: Protocol) -> Self {
         let state = Arc::new(State::default());
         let site = Self { server: Server::start(protocol, &state), state };
-        site.reply("/note", Reply::status(200));
+        // The full browser asks for an icon when it likes, and would log a 404 among a page's errors.
+        site.reply("/note", Reply::status(200)).reply("/favicon.ico", Reply::status(204));
         site
     }
 

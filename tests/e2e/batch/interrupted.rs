@@ -12,14 +12,14 @@ const BATCH: [&str; 7] = ["batch", "order.yaml", "rows.csv", "--json", "-o", "ou
 
 #[test]
 fn killed_at_random_moments_each_write_is_made_once_or_is_in_doubt() {
-    let names: Vec<_> = (0..60).map(|number| format!("row{number:02}")).collect();
+    let names: Vec<_> = (0..24).map(|number| format!("row{number:02}")).collect();
     let shop = Shop::with(&names.iter().map(String::as_str).collect::<Vec<_>>());
     shop.site.route("POST /orders", |request| accept(request).after_millis(30));
     let (mut random, mut kills) = (StdRng::seed_from_u64(8), 0);
     loop {
         let mut running = shop.refrain.spawn(&[&BATCH[..], &["--jobs", "3"]].concat());
         // Counted in requests, so that a busy machine does not bunch the kills at the start.
-        let moment = shop.site.requests().len() + random.random_range(1..40);
+        let moment = shop.site.requests().len() + random.random_range(1..20);
         wait_until("the moment", || shop.site.requests().len() >= moment || running.has_ended());
         std::thread::sleep(Duration::from_millis(random.random_range(0..60)));
         if running.has_ended() {

@@ -9,19 +9,10 @@ use super::{DONE, GO, LINGER, PAY, PAY_PAGE, go};
 
 on_both_browsers!(
     gate_stops_before_any_input,
-    flag_approves_its_gate,
-    flag_approves_no_other_gate,
-    yes_approves_every_gate,
-    dry_run_shows_the_question_and_sends_nothing,
-    base_moves_the_site_and_its_writes,
     approved_from_another_terminal,
-    denied_from_another_terminal,
     question_shows_the_form_and_masks_secrets,
     held_write_is_asked_about_with_its_body,
-    approval_is_used_once,
     page_that_changes_while_waiting_is_asked_about_again,
-    yes_at_the_prompt_sends,
-    no_at_the_prompt_sends_nothing,
 );
 
 const TWO_GATES: &str =
@@ -37,33 +28,38 @@ fn gate_stops_before_any_input(browser: Browser) {
     case.saw(&[]);
 }
 
-fn flag_approves_its_gate(browser: Browser) {
-    let case = Case::on(browser, PAY_PAGE);
+#[test]
+fn flag_approves_its_gate() {
+    let case = Case::new(PAY_PAGE);
     case.run_with(&[PAY], &["--approve", "pay"]).succeeds();
     case.saw(&["POST /pay"]);
 }
 
-fn flag_approves_no_other_gate(browser: Browser) {
-    let case = Case::on(browser, TWO_GATES);
+#[test]
+fn flag_approves_no_other_gate() {
+    let case = Case::new(TWO_GATES);
     case.run_with(&[PAY, SHIP], &["--approve", "pay"]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&["POST /pay"]);
 }
 
-fn yes_approves_every_gate(browser: Browser) {
-    let case = Case::on(browser, TWO_GATES);
+#[test]
+fn yes_approves_every_gate() {
+    let case = Case::new(TWO_GATES);
     case.run_with(&[PAY, SHIP], &["--yes"]).succeeds();
     case.saw(&["POST /pay", "POST /ship"]);
 }
 
-fn dry_run_shows_the_question_and_sends_nothing(browser: Browser) {
-    let case = Case::on(browser, &format!("{}{PAY_PAGE}", go("note('went')")));
+#[test]
+fn dry_run_shows_the_question_and_sends_nothing() {
+    let case = Case::new(&format!("{}{PAY_PAGE}", go("note('went')")));
     case.write_flow(&[GO, PAY, GO]);
     case.refrain.call(&["run", "flow.yaml", "--dry-run"]).succeeds().says("POST /pay");
     case.saw(&["went"]);
 }
 
-fn base_moves_the_site_and_its_writes(browser: Browser) {
-    let case = Case::on(browser, PAY_PAGE);
+#[test]
+fn base_moves_the_site_and_its_writes() {
+    let case = Case::new(PAY_PAGE);
     let staging = Site::start();
     staging.page("/", PAY_PAGE);
     case.run_with(&[PAY], &["--yes", "--base", staging.base()]).succeeds();
@@ -82,8 +78,9 @@ fn approved_from_another_terminal(browser: Browser) {
     assert!(case.refrain.approvals().is_empty());
 }
 
-fn denied_from_another_terminal(browser: Browser) {
-    let case = Case::on(browser, PAY_PAGE);
+#[test]
+fn denied_from_another_terminal() {
+    let case = Case::new(PAY_PAGE);
     let mut run = case.spawn(&[PAY], &["--wait"]);
     run.deny();
     run.wait().fails(3, "E_DENIED");
@@ -128,11 +125,9 @@ fn held_write_is_asked_about_with_its_body(browser: Browser) {
     case.saw(&["POST /order"]);
 }
 
-fn approval_is_used_once(browser: Browser) {
-    let case = Case::on(
-        browser,
-        r#"<button onclick="send('/pay').then(() => send('/pay'))">Pay</button>"#,
-    );
+#[test]
+fn approval_is_used_once() {
+    let case = Case::new(r#"<button onclick="send('/pay').then(() => send('/pay'))">Pay</button>"#);
     let mut run = case.spawn(&[PAY, LINGER], &["--wait"]);
     let first = run.approve();
     let second = run.question();
@@ -169,8 +164,8 @@ fn page_that_changes_while_waiting_is_asked_about_again(browser: Browser) {
     assert!(!case.site.seen().contains(&"POST /pay".to_owned()));
 }
 
-fn answer_the_prompt(browser: Browser, answer: &str, status: i32, seen: &[&str]) {
-    let case = Case::on(browser, PAY_PAGE);
+fn answer_the_prompt(answer: &str, status: i32, seen: &[&str]) {
+    let case = Case::new(PAY_PAGE);
     let terminal = case.write_flow(&[PAY]).refrain.in_terminal(&["run", "flow.yaml"]);
     assert!(terminal.wait_for("Approve?").contains("POST /pay"));
     assert_eq!(case.site.seen(), [""; 0]);
@@ -179,10 +174,12 @@ fn answer_the_prompt(browser: Browser, answer: &str, status: i32, seen: &[&str])
     case.saw(seen);
 }
 
-fn yes_at_the_prompt_sends(browser: Browser) {
-    answer_the_prompt(browser, "y", 0, &["POST /pay"]);
+#[test]
+fn yes_at_the_prompt_sends() {
+    answer_the_prompt("y", 0, &["POST /pay"]);
 }
 
-fn no_at_the_prompt_sends_nothing(browser: Browser) {
-    answer_the_prompt(browser, "n", 3, &[]);
+#[test]
+fn no_at_the_prompt_sends_nothing() {
+    answer_the_prompt("n", 3, &[]);
 }

@@ -15,18 +15,10 @@ on_both_browsers!(
     secret_is_not_typed_into_another_listed_site,
     beacons_and_pings_are_discarded,
     violation_report_is_discarded,
-    drop_comes_before_allow,
-    write_of_a_gate_is_held_despite_allow,
-    allowed_write_passes_each_time,
-    allow_flag_passes_only_what_it_matches,
     allow_tells_writes_apart_by_a_field,
-    repeated_field_matches_no_allowance,
     allowance_does_not_follow_a_307,
     head_and_options_are_no_writes,
     graphql_query_passes_and_mutation_is_held,
-    graphql_query_passes_at_a_listed_path,
-    query_with_other_keys_is_held,
-    query_at_another_path_is_held,
 );
 
 fn assert_other_site_got_nothing(case: &Case) {
@@ -120,31 +112,34 @@ fn violation_report_is_discarded(browser: Browser) {
     case.saw(&["violated"]);
 }
 
-fn drop_comes_before_allow(browser: Browser) {
-    let case = Case::on(
-        browser,
-        &go("Promise.allSettled([send('/stats/click'), send('/search')]).then(() => show('Done'))"),
-    );
+#[test]
+fn drop_comes_before_allow() {
+    let case = Case::new(&go(
+        "Promise.allSettled([send('/stats/click'), send('/search')]).then(() => show('Done'))",
+    ));
     let case = case.with("drop: [POST /stats/*]").with("allow: [POST /**]");
     case.run(&[GO, DONE]).succeeds();
     case.saw(&["POST /search"]);
 }
 
-fn write_of_a_gate_is_held_despite_allow(browser: Browser) {
-    let case = Case::on(browser, &format!("{}<button>Pay</button>", go("send('/pay')")))
-        .with("allow: [POST /**]");
+#[test]
+fn write_of_a_gate_is_held_despite_allow() {
+    let case =
+        Case::new(&format!("{}<button>Pay</button>", go("send('/pay')"))).with("allow: [POST /**]");
     case.run_with(&[GO, LINGER, PAY], &["--yes", "--allow", "*"]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&[]);
 }
 
-fn allowed_write_passes_each_time(browser: Browser) {
-    let case = Case::on(browser, &go("send('/search')")).with("allow: [POST /search]");
+#[test]
+fn allowed_write_passes_each_time() {
+    let case = Case::new(&go("send('/search')")).with("allow: [POST /search]");
     case.run(&[GO, GO]).succeeds();
     case.saw(&["POST /search", "POST /search"]);
 }
 
-fn allow_flag_passes_only_what_it_matches(browser: Browser) {
-    let case = Case::on(browser, &go("send('/lists/7').then(() => send('/lists/7/erase'))"));
+#[test]
+fn allow_flag_passes_only_what_it_matches() {
+    let case = Case::new(&go("send('/lists/7').then(() => send('/lists/7/erase'))"));
     case.run_with(&[GO, LINGER], &["--allow", "POST /lists/*"]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&["POST /lists/7"]);
 }
@@ -164,8 +159,9 @@ fn allow_tells_writes_apart_by_a_field(browser: Browser) {
     second_body_is_held(browser, "do=erase");
 }
 
-fn repeated_field_matches_no_allowance(browser: Browser) {
-    second_body_is_held(browser, "do=save&do=erase");
+#[test]
+fn repeated_field_matches_no_allowance() {
+    second_body_is_held(Browser::Shell, "do=save&do=erase");
 }
 
 fn allowance_does_not_follow_a_307(browser: Browser) {
@@ -201,21 +197,25 @@ fn graphql_query_passes_and_mutation_is_held(browser: Browser) {
     assert!(!case.site.requests().iter().any(|request| request.text().contains("mutation")));
 }
 
-fn graphql_query_passes_at_a_listed_path(browser: Browser) {
-    let case = json_case(browser, "ask('/data', { query: '{ me { name } }', variables: {} })")
-        .with("graphql: [/data]");
+#[test]
+fn graphql_query_passes_at_a_listed_path() {
+    let case =
+        json_case(Browser::Shell, "ask('/data', { query: '{ me { name } }', variables: {} })")
+            .with("graphql: [/data]");
     case.run(&[GO]).succeeds();
     case.saw(&["POST /data"]);
 }
 
-fn query_with_other_keys_is_held(browser: Browser) {
-    let case = json_case(browser, "ask('/graphql', { query: '{ me }', transfer: 500 })");
+#[test]
+fn query_with_other_keys_is_held() {
+    let case = json_case(Browser::Shell, "ask('/graphql', { query: '{ me }', transfer: 500 })");
     case.run(&[GO, LINGER]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&[]);
 }
 
-fn query_at_another_path_is_held(browser: Browser) {
-    let case = json_case(browser, "ask('/order', { query: '{ me }' })");
+#[test]
+fn query_at_another_path_is_held() {
+    let case = json_case(Browser::Shell, "ask('/order', { query: '{ me }' })");
     case.run(&[GO, LINGER]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&[]);
 }

@@ -5,34 +5,24 @@ use refrain_tests::{Browser, Case, Fault, Reply, on_both_browsers};
 use super::{GO, LINGER, PAY, PAY_PAGE, go};
 
 on_both_browsers!(
-    ungated_writes_pass_for_their_step_only,
     double_submit_sends_one,
-    approval_does_not_cover_another_write,
-    ticket_comes_before_drop,
-    write_after_an_undo_delay_is_waited_for,
-    error_status_fails_whatever_the_page_shows,
     form_rejected_with_200_fails_with_the_pages_message,
     form_accepted_with_a_redirect_succeeds,
-    missing_write_fails_the_step,
     ticket_follows_a_307,
     ticket_does_not_follow_a_307_to_another_origin,
-    times_lets_several_out,
-    times_is_an_upper_limit,
-    times_may_be_zero,
-    unused_ticket_ends_with_its_step,
     gated_get_passes_once_approved,
     gated_get_is_held_outside_its_step,
     dropped_connection_is_in_doubt,
     unanswered_write_is_in_doubt,
-    later_failure_lists_what_was_sent,
 );
 
 fn pay_page(script: &str) -> String {
     format!(r#"<button onclick="{script}">Pay</button>"#)
 }
 
-fn ungated_writes_pass_for_their_step_only(browser: Browser) {
-    let case = Case::on(browser, &go("send('/draft')"));
+#[test]
+fn ungated_writes_pass_for_their_step_only() {
+    let case = Case::new(&go("send('/draft')"));
     case.run(&[r#"click: button "Go", writes: [POST /draft]"#, GO, LINGER])
         .fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&["POST /draft"]);
@@ -44,26 +34,30 @@ fn double_submit_sends_one(browser: Browser) {
     case.saw(&["POST /pay"]);
 }
 
-fn approval_does_not_cover_another_write(browser: Browser) {
-    let case = Case::on(browser, &pay_page("send('/pay').then(() => send('/subscribe'))"));
+#[test]
+fn approval_does_not_cover_another_write() {
+    let case = Case::new(&pay_page("send('/pay').then(() => send('/subscribe'))"));
     case.run_with(&[PAY, LINGER], &["--yes"]).fails(3, "E_APPROVAL_REQUIRED").says("/subscribe");
     case.saw(&["POST /pay"]);
 }
 
-fn ticket_comes_before_drop(browser: Browser) {
-    let case = Case::on(browser, PAY_PAGE).with("drop: [POST /**]");
+#[test]
+fn ticket_comes_before_drop() {
+    let case = Case::new(PAY_PAGE).with("drop: [POST /**]");
     case.run_with(&[PAY], &["--yes"]).succeeds();
     case.saw(&["POST /pay"]);
 }
 
-fn write_after_an_undo_delay_is_waited_for(browser: Browser) {
-    let case = Case::on(browser, &pay_page("show('Paid. Undo?'); setTimeout(send, 1200, '/pay')"));
+#[test]
+fn write_after_an_undo_delay_is_waited_for() {
+    let case = Case::new(&pay_page("show('Paid. Undo?'); setTimeout(send, 1200, '/pay')"));
     case.run_with(&[PAY], &["--yes"]).succeeds();
     case.saw(&["POST /pay"]);
 }
 
-fn error_status_fails_whatever_the_page_shows(browser: Browser) {
-    let case = Case::on(browser, &pay_page("send('/pay'); show('Paid')"));
+#[test]
+fn error_status_fails_whatever_the_page_shows() {
+    let case = Case::new(&pay_page("send('/pay'); show('Paid')"));
     case.site.reply("/pay", Reply::status(503));
     let outcome = case
         .run_with(&[PAY, r#"expect: text "Paid""#], &["--yes"])
@@ -93,8 +87,9 @@ fn form_accepted_with_a_redirect_succeeds(browser: Browser) {
     case.saw(&["POST /join", "welcomed"]);
 }
 
-fn missing_write_fails_the_step(browser: Browser) {
-    let case = Case::on(browser, &pay_page("note('clicked')"));
+#[test]
+fn missing_write_fails_the_step() {
+    let case = Case::new(&pay_page("note('clicked')"));
     case.run_with(&[&format!("{PAY}, timeout: 2s")], &["--yes"])
         .fails(1, "E_WRITE_MISSING")
         .says("POST /pay");
@@ -117,30 +112,31 @@ fn ticket_does_not_follow_a_307_to_another_origin(browser: Browser) {
 
 const LABEL: &str = r#"click: button "Go", writes: [{ write: POST /label, times: 0..2 }]"#;
 
-fn times_lets_several_out(browser: Browser) {
-    let case = Case::on(browser, &go("send('/label'); send('/label')"));
+#[test]
+fn times_lets_several_out() {
+    let case = Case::new(&go("send('/label'); send('/label')"));
     case.run(&[LABEL]).succeeds();
     case.saw(&["POST /label", "POST /label"]);
 }
 
-fn times_is_an_upper_limit(browser: Browser) {
-    let case = Case::on(
-        browser,
-        &go("Promise.all([send('/label'), send('/label')]).then(() => send('/label'))"),
-    );
+#[test]
+fn times_is_an_upper_limit() {
+    let case =
+        Case::new(&go("Promise.all([send('/label'), send('/label')]).then(() => send('/label'))"));
     case.run(&[LABEL, LINGER]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&["POST /label", "POST /label"]);
 }
 
-fn times_may_be_zero(browser: Browser) {
-    let case = Case::on(browser, &go("note('no change')"));
+#[test]
+fn times_may_be_zero() {
+    let case = Case::new(&go("note('no change')"));
     case.run(&[LABEL]).succeeds();
     case.saw(&["no change"]);
 }
 
-fn unused_ticket_ends_with_its_step(browser: Browser) {
-    let case =
-        Case::on(browser, r#"<button>Go</button> <button onclick="send('/label')">Later</button>"#);
+#[test]
+fn unused_ticket_ends_with_its_step() {
+    let case = Case::new(r#"<button>Go</button> <button onclick="send('/label')">Later</button>"#);
     case.run(&[LABEL, r#"click: button "Later""#, LINGER]).fails(3, "E_APPROVAL_REQUIRED");
     case.saw(&[]);
 }
@@ -194,8 +190,9 @@ fn unanswered_write_is_in_doubt(browser: Browser) {
     is_in_doubt(browser, Fault::Silence);
 }
 
-fn later_failure_lists_what_was_sent(browser: Browser) {
-    let case = Case::on(browser, PAY_PAGE);
+#[test]
+fn later_failure_lists_what_was_sent() {
+    let case = Case::new(PAY_PAGE);
     let outcome = case
         .run_with(&[PAY, r#"expect: text "Thanks", timeout: 1s"#], &["--yes"])
         .fails(1, "E_EXPECT");

@@ -217,13 +217,13 @@ fn text_that_arrives_after_its_key_is_one_fill() {
           event.preventDefault();
           setTimeout(() => notes.value += event.key, 20);
         };
+        pageState = () => notes.value;
         </script>"#,
     );
     let recording = person.record();
     person.click("#notes");
-    for key in ["a", "Return", "b"] {
-        person.press(key);
-        sleep(Duration::from_millis(500));
+    for (key, text) in [("a", "a"), ("Return", "a\n"), ("b", "a\nb")] {
+        person.press(key).sees(text);
     }
     let flow = person.click("Go").causes("a\nb").finish(recording);
     has_lines(&flow, &[r#"fill: label "Notes""#]);

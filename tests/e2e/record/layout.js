@@ -1,6 +1,7 @@
 // Tells the server where this page's elements are on the screen, and which of them the pointer is on.
 // An element is known by `#id`, or else by its words, or else by its first `.class`.
 // The one that has the focus is also known by that name and `:focus`.
+// A page may define `pageState()`, whose result is then a name too, so that a test can wait for it.
 (() => {
   if (navigator.webdriver) return;
   const roots = [document];
@@ -32,6 +33,7 @@
       places[name] ??= [x, y, width, height, element.matches(":hover")];
       if (element.matches(":focus")) places[`${name}:focus`] = places[name];
     }
+    if (window.pageState) places[window.pageState()] = places.window;
     const json = JSON.stringify(places, (_, value) => (typeof value === "number" ? Math.round(value) : value));
     if (json === reported) return;
     reported = json;

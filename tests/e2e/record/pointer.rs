@@ -36,7 +36,9 @@ fn twins_are_told_apart_by_row_section_and_card() {
             r#"check: switch "Dark mode""#,
         ],
     );
-    assert!(!flow.contains("nth") && flow.contains("Omar") && !flow.contains("02"), "{flow}");
+    // The header is left out, as its port may have these digits.
+    let steps = flow.split_once("steps:").unwrap().1;
+    assert!(!steps.contains("nth") && steps.contains("Omar") && !steps.contains("02"), "{flow}");
     person.replays(&[], &clicked);
 }
 
@@ -141,11 +143,11 @@ fn scrolling_is_a_step_only_where_it_matters() {
 fn one_notch_that_reaches_the_top_is_a_step() {
     let person = Person::at(
         r#"<div id=terms style="height:80px;width:300px;overflow:auto"><p style="height:500px">Terms</div>
-        <button onclick="note(`at ${terms.scrollTop}`)">Done</button><script>terms.scrollTop = 30</script>"#,
+        <button onclick="note(`at ${terms.scrollTop}`)">Done</button><script>terms.scrollTop = 30; pageState = () => `at ${terms.scrollTop}`</script>"#,
     );
     let recording = person.record();
     person.desktop.scroll(person.hover("#terms"), -1);
-    std::thread::sleep(std::time::Duration::from_millis(500));
+    person.sees("at 0");
     has_lines(&person.click("Done").causes("at 0").finish(recording), &["value: start"]);
     person.replays(&[], &["at 0"]);
 }

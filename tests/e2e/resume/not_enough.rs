@@ -86,13 +86,3 @@ fn page_that_would_repeat_a_gated_get_is_not_loaded() {
     resume(&case, &run, &["--yes"]).fails(1, "E_RESUME").says("cannot be loaded again");
     assert_eq!(case.site.requests().iter().filter(|request| request.path == "/pay").count(), 1);
 }
-
-#[test]
-fn damaged_checkpoint_is_not_replaced_by_an_older_one() {
-    let case = Case::new(SHOP);
-    let run = killed_after_paying(&case, &[PAY, SHIP]);
-    let folder = case.refrain.home().join("checkpoints").join(&run);
-    std::fs::write(folder.join("1-after.json"), "").unwrap();
-    resume(&case, &run, &["--yes"]).fails(1, "E_RESUME").says("damaged");
-    case.saw(&["POST /pay"]);
-}

@@ -94,3 +94,30 @@ impl ResourceLimiter for Growth {
         16
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use refrain_language::{Flow, Params};
+
+    use super::*;
+    use crate::Macro;
+    use crate::call::Call;
+    use crate::sandbox::{Sandbox, execute};
+    use crate::store::Inputs;
+
+    #[tokio::test]
+    async fn a_macro_that_has_used_up_its_calls_ends_at_the_next() {
+        let flow = Flow::parse("refrain: 1\nname: a\nbase: http://shop.test\nsteps: [goto: /]");
+        let (code, cache) = (Macro::from_own_flow(&flow.unwrap()), tempfile::tempdir().unwrap());
+        let loaded = Sandbox::new(cache.path().into()).unwrap().load(&code.unwrap()).unwrap();
+        let (params, files_from) = (Params::new(), ".".into());
+        let inputs = Inputs { base: None, params, files_from, seed: [0; 32], started_ms: 0 };
+        // With no receiver, a call that got through would end the run with another error.
+        let guest = Guest::new(&loaded, &inputs, tokio::sync::mpsc::channel(1).0);
+        for _ in 0..CALLS {
+            guest.spend(&Call::SetUpDone).unwrap();
+        }
+        let error = execute(guest).await.unwrap_err();
+        assert!(error.code == Code::Limit && error.message.contains("100000 calls"), "{error:?}");
+    }
+}

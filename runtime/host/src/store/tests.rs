@@ -89,7 +89,8 @@ fn a_store_of_a_newer_version_is_left_alone() {
     let home = tempfile::tempdir().unwrap();
     let database = Connection::open(home.path().join("refrain.db")).unwrap();
     database.pragma_update(None, "user_version", 999).unwrap();
-    assert!(Store::open(home.path()).is_err_and(|error| error.message.contains("newer Refrain")));
+    let error = Store::open(home.path()).err().unwrap();
+    assert!(error.code == Code::Store && error.message.contains("newer Refrain"), "{error:?}");
     assert_eq!(database.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(999));
 }
 

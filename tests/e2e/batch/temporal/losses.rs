@@ -6,9 +6,13 @@ use serde_json::Value;
 
 use super::{Team, WORD, accept, answer, has, machine, question, worker};
 
+/// `REFRAIN_TEMPORAL_ROWS=200` runs more.
+const ROWS: usize = 40;
+
 #[test]
-fn two_hundred_rows_outlast_a_killed_worker_and_a_restarted_server() {
+fn rows_outlast_a_killed_worker_and_a_restarted_server() {
     const NEW: &str = "Quince-77-harp";
+    let rows = std::env::var("REFRAIN_TEMPORAL_ROWS").map_or(ROWS, |rows| rows.parse().unwrap());
     let (django, mut temporal, submitter) =
         (Django::for_many_writers(), Temporal::start(), Refrain::default());
     let machines = [Refrain::default(), Refrain::default()];
@@ -17,7 +21,7 @@ fn two_hundred_rows_outlast_a_killed_worker_and_a_restarted_server() {
         machine.ok(&format!("macro add {}", recording("django-add-user.yaml")));
         worker(machine, &temporal, &format!("--base {}", django.base))
     });
-    let names: Vec<_> = (0..200).map(|number| format!("user{number:03}")).collect();
+    let names: Vec<_> = (0..rows).map(|number| format!("user{number:03}")).collect();
     submitter.write("users.csv", format!("username\n{}\n", names.join("\n")));
     let command = format!(
         "batch {} users.csv -o out.jsonl --jobs 6 --ask once --wait --base {} --temporal {}",
@@ -27,7 +31,7 @@ fn two_hundred_rows_outlast_a_killed_worker_and_a_restarted_server() {
     );
     let command: Vec<_> = command.split(' ').collect();
     let mut running = submitter.spawn(&command);
-    let table = question(&temporal, |own| own["batch"]["rows"].as_array().unwrap().len() == 200);
+    let table = question(&temporal, |own| own["batch"]["rows"].as_array().unwrap().len() == rows);
     assert_eq!(django.users(), ["admin"]);
     answer(&temporal, "approve", &table);
 
@@ -49,12 +53,13 @@ fn two_hundred_rows_outlast_a_killed_worker_and_a_restarted_server() {
             django.users().len() > count || running.has_ended()
         });
     };
-    reach(40, &temporal);
+    reach(rows / 5, &temporal);
     doomed.kill();
-    reach(90, &temporal);
+    reach(rows * 9 / 20, &temporal);
     temporal.kill();
+    assert!(django.users().len() < rows, "the server was lost too late to matter");
     temporal.resume();
-    for count in [130, 170, 201] {
+    for count in [rows * 13 / 20, rows * 17 / 20, rows + 1] {
         reach(count, &temporal);
     }
     running.wait();
@@ -73,8 +78,12 @@ fn two_hundred_rows_outlast_a_killed_worker_and_a_restarted_server() {
     // A second try would be refused by Django, but logged.
     assert_eq!(django.posts("/user/add/"), users.len() - 1);
     assert!(doubts <= 4 && again.status == Some(if doubts == 0 { 0 } else { 4 }));
-    assert!(machines.iter().all(|machine| machine.runs().len() > 5));
-    assert!(temporal.holds("user199") && !temporal.holds(Django::PASSWORD) && !temporal.holds(NEW));
+    assert!(machines.iter().all(|machine| machine.runs().len() > rows / 40));
+    assert!(
+        temporal.holds(&names[rows - 1])
+            && !temporal.holds(Django::PASSWORD)
+            && !temporal.holds(NEW)
+    );
 }
 
 #[test]

@@ -206,6 +206,7 @@ mod tests {
         save(&run, Moment::Before, "http://shop.test/form");
         let folder = run.home.path().join("checkpoints").join(&run.journal.run);
         std::fs::write(folder.join("0-after.json"), "{").unwrap();
-        assert_eq!(plan(&run).err().map(|error| error.code), Some(Code::Resume));
+        let error = plan(&run).err().unwrap();
+        assert!(error.code == Code::Resume && error.message.contains("damaged"), "{error:?}");
     }
 }
