@@ -58,9 +58,9 @@ fn toolbar_outside_the_editors_frame_splits_the_typing() {
         <iframe title=Body src=/body></iframe><button onclick="note(frames[0].text.innerHTML)">Go</button>"#,
     );
     person.page("/body", "<div id=text contenteditable aria-label=Text style=height:80px></div>");
-    let recording = person.record();
+    let mut recording = person.record();
     person.fill("#text", "un").click("Italic");
-    std::thread::sleep(std::time::Duration::from_secs(1));
+    recording.wait_for_text(r#"click button "Italic""#);
     person.desktop.type_text("paid");
     person.click("Go").causes("un<i>paid</i>").finish(recording);
     person.replays(&[], &["un<i>paid</i>"]);
