@@ -54,7 +54,12 @@ class Desktop:
         return self._run("xdotool", *map(str, arguments))
 
     def press(self, key: str) -> None:
-        self.xdotool("key", "+".join(KEYS.get(part, part) for part in key.split("+")))
+        chord = "+".join(KEYS.get(part, part) for part in key.split("+"))
+        if key.startswith("Arrow"):
+            # No finger is as quick as `key`, and some radio groups tell the difference.
+            self.xdotool("keydown", chord, "sleep", 0.08, "keyup", chord)
+        else:
+            self.xdotool("key", chord)
 
     def screenshot(self, path: Path) -> None:
         self._run("import", "-silent", "-window", "root", str(path.resolve()))

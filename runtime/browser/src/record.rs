@@ -38,8 +38,9 @@ pub(crate) const NAMING_SCRIPTS: &str =
     page_scripts! { "recorder/report.js" "recorder/target.js" "recorder/rows.js" };
 /// The scripts that listen to a person, which begin as soon as they run.
 pub(crate) const LISTENING_SCRIPTS: &str = page_scripts! {
-    "recorder/hover.js" "recorder/pointer.js" "recorder/scroll.js" "recorder/typing.js"
-    "recorder/keys.js" "recorder/toolbar.js" "recorder/effects.js" "recorder/start.js"
+    "recorder/hover.js" "recorder/pointer.js" "recorder/drag.js" "recorder/scroll.js"
+    "recorder/caret.js" "recorder/typing.js" "recorder/keys.js" "recorder/toolbar.js"
+    "recorder/effects.js" "recorder/start.js"
 };
 /// A step is shown only after this delay, as a click may still turn into a drag.
 const SHOW_AFTER: Duration = Duration::from_millis(500);

@@ -1,6 +1,7 @@
 //! Replays a new recording against its own saved responses, sending nothing, and repairs what it can.
 
 mod mock_server;
+mod queries;
 mod verdict;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use mock_server::Findings;
 pub(crate) use mock_server::MockServer;
+use queries::{Noise, Sent};
 use refrain_browser::Capture;
 use refrain_language::{Capability, Code, Error, Flow, Result};
 use refrain_recorder::draft::Draft;
@@ -73,7 +75,9 @@ impl Recorded {
     }
 
     fn conclude(&self, rehearsal: Rehearsal) -> Rehearsal {
-        rehearsal.about(&self.draft.to_flow(NAME), &self.draft)
+        let mut rehearsal = rehearsal.about(&self.draft.to_flow(NAME), &self.draft);
+        rehearsal.warnings.iter_mut().for_each(|warning| *warning = self.masker.mask(warning));
+        rehearsal
     }
 
     async fn revise(&mut self, cancel: &CancellationToken) -> Result<Rehearsal> {
@@ -119,7 +123,6 @@ impl Recorded {
             ));
         }
         let (mock_server, times) = (self.mock_server.clone(), self.draft.step_times());
-        mock_server.begin(times.clone());
         let secrets = flow.header.secrets.iter().filter_map(|request| {
             Some((request.name.clone(), self.draft.secret(&request.name)?.into()))
         });
@@ -136,18 +139,47 @@ impl Recorded {
             }),
             ..RunOptions::default()
         };
-        let finished = host.run(&Macro::from_own_flow(&flow)?, &options).await?;
+        let program = Macro::from_own_flow(&flow)?;
+        self.mock_server.begin(times.clone());
+        let finished = host.run(&program, &options).await?;
         let failure = finished.error.map(|error| (finished.step.unwrap_or(1), error));
         let reached = failure.as_ref().and_then(|(step, _)| times.get(*step as usize - 1).copied());
-        let findings = self.mock_server.end();
+        let mut findings = self.mock_server.end();
         let is_faithful = findings.stray.is_none() && findings.different.is_none();
-        let (mut rehearsal, remedy) = self.judge(&flow, failure, findings);
+        let sent = std::mem::take(&mut findings.queries);
+        let (mut rehearsal, mut remedy) = self.judge(&flow, failure, findings);
+        if rehearsal.verdict == Verdict::Replays
+            && let Some((step, why)) = self.other_query(host, &program, &options, &sent).await?
+        {
+            rehearsal = Rehearsal::new(Verdict::Unknown, Some(step), why);
+            remedy = Some(Remedy::TypeKeys);
+        }
         let masker = Masker::default();
         for name in flow.header.secrets.iter().map(|own| &own.name) {
             masker.add(name, self.draft.secret(name).unwrap_or_default())?;
         }
         rehearsal.message = self.masker.mask(&masker.mask(&rehearsal.message));
         Ok(Attempt { rehearsal, reached: reached.unwrap_or(u64::MAX), is_faithful, remedy })
+    }
+
+    /// How an attempt's GET requests differ from the recording's.
+    async fn other_query(
+        &self,
+        host: &Host,
+        program: &Macro,
+        options: &RunOptions,
+        sent: &Sent,
+    ) -> Result<Option<(u32, String)>> {
+        let inputs = self.draft.step_inputs();
+        let difference =
+            |noise: &Noise| queries::difference(&self.mock_server.queries, sent, &inputs, noise);
+        if difference(&Noise::default()).is_none() {
+            return Ok(None);
+        }
+        // Only a second run tells a value that the page makes up from one that the flow gets wrong.
+        self.mock_server.begin(self.draft.step_times());
+        host.run(program, options).await?;
+        Ok(difference(&Noise::between(sent, &self.mock_server.end().queries)))
     }
 
     /// A page sees only a file's name, so a dummy file of that name will do.
@@ -172,7 +204,7 @@ impl Recorded {
         &self,
         flow: &Flow,
         failure: Option<(u32, Error)>,
-        Findings { gap, stray, different }: Findings,
+        Findings { gap, stray, different, .. }: Findings,
     ) -> (Rehearsal, Option<Remedy>) {
         let uploads = flow.header.can(Capability::Upload);
         let stray =

@@ -24,7 +24,7 @@ mod values;
 
 pub use notes::{PageNotes, Remark};
 pub use observed::{FieldNote, Millis, Observed, ObservedStep, ObservedWrite};
-pub use revision::{Revision, weak_steps};
+pub use revision::{Revision, StepInput, weak_steps};
 pub use secrets::Secrets;
 pub use values::TypedValue;
 
@@ -179,6 +179,11 @@ impl Draft {
 
     pub fn to_flow(&self, name: &str) -> Flow {
         assemble::flow(self, name).0
+    }
+
+    /// A sentence for each proposal that the flow lacks, as it makes no valid pattern.
+    pub fn unwritten_rules(&self) -> Vec<String> {
+        assemble::unwritten_rules(self)
     }
 }
 

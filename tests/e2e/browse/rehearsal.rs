@@ -81,6 +81,60 @@ fn write_with_other_data_is_not_called_a_replay() {
 }
 
 #[test]
+fn write_with_the_data_of_a_later_step_is_not_called_a_replay() {
+    let case = Case::new(
+        "<button onclick=\"send('/order', window.size ?? 'small'); size = undefined\">Order</button>",
+    );
+    let said = rehearse(&case, "eval \"size = 'large'\"\nclick text=Order\nclick text=Order", "");
+    assert_eq!((&said["verdict"], &said["step"]), (&"unknown".into(), &2.into()));
+}
+
+#[test]
+fn read_with_other_data_is_not_called_a_replay() {
+    const SHOW: &str = "eval \"window.size = 'large'\"\nclick text=Show";
+    for (script, why) in [
+        ("fetch('/list?size=' + window.size)", "sent GET /list with other data"),
+        ("window.size && fetch('/list?size=' + size)", "did not send GET /list"),
+    ] {
+        let case = Case::new(&format!("<button onclick=\"{script}\">Show</button>"));
+        case.site.reply("/list", Reply::bytes("application/json", "[]"));
+        let said = rehearse(&case, SHOW, "");
+        assert_eq!((&said["verdict"], &said["step"]), (&"unknown".into(), &2.into()));
+        has(&said["message"].to_string(), &[why]);
+    }
+}
+
+#[test]
+fn cache_busters_times_and_type_ahead_are_no_other_data() {
+    let case = Case::new(
+        "<input aria-label=City oninput=ask(value)><button onclick=ask('all')>Show</button><script>
+        const ask = (city) => fetch(`/list?city=${city}&at=${Date.now()}&r=${Math.random().toString(36).slice(2, 9)}`)</script>",
+    );
+    case.site.reply("/list", Reply::bytes("application/json", "[]"));
+    let said = rehearse(&case, "fill label=City Be\nfill label=City Bern\nclick text=Show", "");
+    assert_eq!(said["verdict"], "replays");
+}
+
+#[test]
+fn field_that_looked_something_up_is_corrected_in_a_step_of_its_own() {
+    let case = Case::new(
+        "<input aria-label=Postcode oninput=\"note(town.value = value)\"><input id=town aria-label=Town>
+        <button onclick=\"send('/save', town.value)\">Save</button>",
+    );
+    let commands =
+        "fill label=Postcode 30\nfill label=Town Bern\nfill label=Postcode 80\nclick text=Save";
+    assert_eq!(rehearse(&case, commands, "")["verdict"], "replays");
+    assert_eq!(case.refrain.read("task.yaml").matches("- fill:").count(), 3);
+}
+
+#[test]
+fn write_that_no_pattern_can_describe_is_pointed_out() {
+    let case = Case::new("<button onclick=\"send('/tv' + '/on'.repeat(1400))\">Send</button>");
+    let said = rehearse(&case, "click text=Send", "--no-rehearsal");
+    has(&said["warnings"].to_string(), &["no rule for POST /tv/on", "longer than 4096 bytes"]);
+}
+
+#[test]
 fn calls_to_one_address_get_their_own_answers() {
     let case = Case::new(
         "<script>const call = (method) => send('/rpc', JSON.stringify({ id: Date.now() % 1000, method })).then((r) => r.text());

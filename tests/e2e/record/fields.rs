@@ -298,3 +298,73 @@ fn field_that_saves_as_a_list_is_opened_has_its_write_in_a_step() {
     has_lines(&flow, &[r#"focus: label "City""#, r#"type: label "Guest""#]);
     person.replays(&["--yes"], &["POST /street", "nd"]);
 }
+
+#[test]
+fn typing_over_a_whole_date_is_one_step() {
+    let person = Person::at(
+        r#"<div id=date></div><button id=send onclick="note(parts.join('/'))">Send</button><script>
+        const parts = ["03", "15"];
+        let digits = "";
+        function draw(focused) {
+          date.contentEditable = false;
+          date.innerHTML = ["Month", "Day"].map((name, at) =>
+            `<span id=${name} contenteditable role=spinbutton aria-label=${name}>${parts[at]}</span>`).join("/");
+          date.children[focused]?.focus();
+        }
+        date.onkeydown = (event) => {
+          if (event.key === "Control") return;
+          event.preventDefault();
+          if (event.ctrlKey) return Object.assign(date, { contentEditable: true, textContent: parts.join("/") }).focus();
+          const at = digits.length >> 1;
+          digits += event.key;
+          parts[at] = digits.slice(2 * at);
+          draw(Math.min(1, digits.length >> 1));
+        };
+        draw();
+        </script>"#,
+    );
+    let recording = person.record();
+    person.click("#Day").press("ctrl+a").desktop.type_text("1224");
+    let flow = person.click("#send").causes("12/24").finish(recording);
+    has_lines(&flow, &["press: Control+a", r##"type: css "#date""##]);
+    assert_eq!(flow.matches("- type:").count(), 1, "{flow}");
+    person.replays(&["--yes"], &["12/24"]);
+}
+
+#[test]
+fn formatted_text_is_edited_at_the_caret() {
+    let person = Person::at(
+        r#"<div id=letter contenteditable aria-label=Letter style="white-space:pre-wrap">Dear <b id=who>O</b>, <i>thanks</i></div>
+        <button id=send onclick="note(letter.innerHTML.replaceAll(' id=&quot;who&quot;', ''))">Send</button>"#,
+    );
+    let recording = person.record();
+    person.hover("#who");
+    person.desktop.click(person.point_in("#who", (90, 50)));
+    person.desktop.type_text("lx");
+    person.press("BackSpace").desktop.type_text("a");
+    person.press("End").press("BackSpace").press("shift+Left").desktop.type_text("K");
+    let sent = "Dear <b>Ola</b>, <i>thanK</i>";
+    let flow = person.click("#send").causes(sent).finish(recording);
+    has_lines(&flow, &["press: End", "press: Backspace", "press: Shift+ArrowLeft"]);
+    person.replays(&["--yes"], &[sent]);
+}
+
+#[test]
+fn keys_that_close_a_popup_or_turn_a_wheel_are_the_steps() {
+    let person = Person::at(
+        r#"<input id=day aria-label=Day onfocus="calendar.hidden = false" onblur="calendar.hidden = tabbed">
+        <div id=wheel tabindex=0 role=slider aria-label=Hour style="height:40px;overflow:auto"><p style="height:432px;margin:0">Hours</div>
+        <button id=send onclick="note(wheel.scrollTop)">Send</button>
+        <div id=calendar hidden style="position:fixed;inset:50px 0;background:#ccc">March</div>
+        <script>let tabbed = false;
+        day.onkeydown = ({ key }) => { tabbed = key === "Tab"; };
+        wheel.onkeydown = (event) => { event.preventDefault(); wheel.scrollTop = 999; send("/hour"); };</script>"#,
+    );
+    let recording = person.record();
+    person.click("#day").sees("#calendar");
+    person.press("Tab").press("Down").causes("POST /hour").click("#send");
+    let flow = person.causes("392").finish(recording);
+    has_lines(&flow, &["press: Tab", "press: ArrowDown"]);
+    assert!(!flow.contains("scroll:"), "{flow}");
+    person.replays(&["--yes"], &["POST /hour", "392"]);
+}

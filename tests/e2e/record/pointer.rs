@@ -243,3 +243,49 @@ fn drag_does_not_end_on_an_element_that_is_covered() {
     assert!(!flow.contains("Hidden"), "{flow}");
     person.replays(&["--yes"], &["tray"]);
 }
+
+#[test]
+fn page_sees_the_state_between_two_clicks_and_the_press_that_opens_a_list() {
+    let person = Person::at(
+        r#"<input id=row type=checkbox aria-label=Row onchange="requestAnimationFrame(() => states.push(checked))">
+        <button id=more onclick="menu.hidden = !menu.hidden">More</button>
+        <select id=size aria-label=Size onchange="note(value)"><option>Small<option>Large</select>
+        <p id=menu hidden style="position:fixed;top:99px;padding:50px"><button id=copy onclick="note(states)">Copy</button>
+        <script>const states = []; onclick = ({ target }) => { if (target === size) menu.hidden = true }</script>"#,
+    );
+    let recording = person.record();
+    person.hover("#row");
+    person.desktop.xdotool(&["click", "--repeat", "2", "--delay", "150", "1"]);
+    person.click("#more").sees("#copy");
+    person.click("#size").press("Down").press("Return").causes("Large");
+    let flow = person.click("#more").click("#copy").causes("true,false").finish(recording);
+    has_lines(&flow, &[r#"dblclick: checkbox "Row""#, r#"click: label "Size""#]);
+    person.replays(&[], &["Large", "true,false"]);
+}
+
+#[test]
+fn drag_into_another_list_keeps_the_side_that_its_way_decided() {
+    let person = Person::at(
+        r#"<style>ul { float: left; width: 200px; margin: 0; padding: 0 } li { height: 80px }</style>
+        <ul><li id=one draggable=true>one</ul><ul id=done><li id=two draggable=true>two<li id=three draggable=true>three</ul>
+        <script>let moving;
+        ondragstart = ({ target }) => { moving = target; };
+        done.ondragover = (event) => {
+          event.preventDefault();
+          if (moving.parentNode !== done) event.target[event.offsetY < 40 ? "before" : "after"](moving);
+        };
+        ondragend = () => note([...done.children].map(({ id }) => id));</script>"#,
+    );
+    let recording = person.record();
+    person.hover("#one");
+    person.desktop.xdotool(&["mousedown", "1"]);
+    // It enters by the lower half of an item, and is dropped on the upper half.
+    let way = [("#one", 55, 60), ("#one", 70, 70), ("#one", 90, 80), ("#two", 10, 80)];
+    for (item, across, down) in way.into_iter().chain([("#two", 30, 80), ("#two", 50, 20)]) {
+        person.desktop.move_to(person.point_in(item, (across, down)));
+        std::thread::sleep(std::time::Duration::from_millis(300));
+    }
+    person.desktop.xdotool(&["mouseup", "1"]);
+    person.causes("two,one,three").finish(recording);
+    person.replays(&[], &["two,one,three"]);
+}

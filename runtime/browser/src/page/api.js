@@ -119,7 +119,6 @@ const api = {
 
   /** @param {Ref} ref @param {[number, number] | null} at @param {number} attempt */
   async aim(ref, at, attempt) {
-    hasHadInput = true;
     const element = elementOf(ref);
     if (isAnimated(element) || (await isMovedByScript(element))) return { problem: "is still moving" };
     return findClickPoint(element, at, scrollPlan(attempt));
@@ -135,7 +134,7 @@ const api = {
   watchDocument,
 
   /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
-  focus: (ref, caret) => ((hasHadInput = true), focusOn(elementOf(ref), caret)),
+  focus: (ref, caret) => focusOn(elementOf(ref), caret),
   /** @param {Ref} ref @param {"all" | "end" | "keep"} caret */
   commitEdit: (ref, caret) => commitEdit(elementOf(ref), caret),
   leaveEdit: () => void (uncommitted instanceof HTMLElement && uncommitted.blur()),
@@ -194,7 +193,6 @@ const api = {
   hasSecretField: () => possibleSecretFields().some(holdsSecret),
   /** @param {Ref} ref @param {number} top */
   async scroll(ref, top) {
-    hasHadInput = true;
     const scroller = closestWhere(elementOf(ref), (at) => at.scrollHeight > at.clientHeight && /auto|scroll/.test(getComputedStyle(at).overflowY) && !at.matches("body,html"));
     (scroller ?? document.scrollingElement)?.scrollTo({ top, behavior: "instant" });
     await api.drawn();
@@ -241,6 +239,9 @@ const api = {
   restoredField: (ref, saved, choices, by) => restoredField(elementOf(ref), saved, choices, by),
 };
 
+/** The calls that begin input which gives no user activation. */
+const INPUT_CALLS = new Set(["aim", "focus", "scroll"]);
+
 let loadedAt = performance.now();
 addEventListener("load", () => (loadedAt = performance.now()));
 
@@ -249,6 +250,7 @@ addEventListener("load", () => (loadedAt = performance.now()));
  * @param {keyof typeof api} name @param {...unknown} args
  */
 async function refrain(name, ...args) {
+  hasHadInput ||= INPUT_CALLS.has(name);
   try {
     const result = await /** @type {(...args: unknown[]) => unknown} */ (api[name])(...args);
     if (result instanceof Node) return result;

@@ -63,6 +63,10 @@ pub(crate) enum PageMessage {
     Notice {
         text: String,
     },
+    /// Something that the person entered cannot be recorded.
+    LostInput {
+        text: String,
+    },
     Mode {
         mode: Mode,
     },
@@ -171,6 +175,7 @@ impl Recorder<'_> {
             }
             PageMessage::Notice { text } if !self.panel.is_paused() => self.warn(&text),
             PageMessage::Notice { .. } => {}
+            PageMessage::LostInput { text } => self.warn_of_lost_input(&text),
             PageMessage::Mode { mode } => self.set_mode(mode),
             PageMessage::Moved { corner } => {
                 self.panel.corner = corner;
@@ -295,8 +300,11 @@ impl Recorder<'_> {
 
     /// Warns, and makes the flow refuse to run, since it would do the task without this input.
     pub(super) fn warn_of_lost_input(&mut self, text: &str) {
-        self.notes.remarks.push((super::now(), Remark::LostInput { text: text.into() }));
-        self.warn(text);
+        let remark = Remark::LostInput { text: text.into() };
+        if !self.panel.is_paused() && self.notes.remarks.iter().all(|(_, own)| *own != remark) {
+            self.notes.remarks.push((super::now(), remark));
+            self.warn(text);
+        }
     }
 
     /// `message` goes only to the frames that draw the control.

@@ -13,6 +13,8 @@ use crate::protocol::{CdpResult, DragData, DragPhase, MouseEvent, Point, Press};
 
 const PRESS_EVENTS: &[&str] =
     &["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick", "contextmenu"];
+/// A page may draw, or run a timer, between the clicks of a person's double click.
+const CLICK_GAP: Duration = Duration::from_millis(50);
 /// Drag libraries start a drag only after several moves.
 const DRAG_MOVES: u32 = 8;
 /// How long to wait for a covering element to go, before moving the pointer off it.
@@ -70,17 +72,23 @@ impl Execution<'_> {
         self.context.state.lock().input.at = point;
         self.ask_hook(Some((found, element))).await?;
         self.context.state.lock().expects_opening = element.is_download_link && press.mask() == 1;
-        // The reply to a move takes a whole frame, so all of the input goes at once.
-        let mut events = vec![MouseEvent::moved(point, false)];
         let press = Press { modifiers: press.modifiers | self.held_modifiers(), ..press };
-        for count in 1..=press.count.into() {
-            let event = |is_down| MouseEvent::button(point, press, is_down, count);
-            events.extend([event(true), event(false)]);
-        }
         let tab = self.context.tab()?;
         let guard = Guard { is_armed: found.point.is_some(), ..Guard::last("pointerdown") };
         self.guarded(found, element, guard, async {
-            try_join_all(events.into_iter().map(|event| tab.send_mouse(event))).await
+            // The reply to a move takes a whole frame, so it goes together with the first click.
+            let mut sent = vec![tab.send_mouse(MouseEvent::moved(point, false))];
+            for count in 1..=press.count.into() {
+                if count > 1 {
+                    try_join_all(sent.drain(..)).await?;
+                    tokio::time::sleep(CLICK_GAP).await;
+                    // This fails if the page has gone, so that the next page gets no click.
+                    found.world.call::<()>("drawn", ()).await?;
+                }
+                let event = |is_down| MouseEvent::button(point, press, is_down, count);
+                sent.extend([true, false].map(|is_down| tab.send_mouse(event(is_down))));
+            }
+            try_join_all(sent).await
         })
         .await
     }

@@ -9,6 +9,7 @@ use refrain_browser::{Paused, Purpose, Response, SavedExchange};
 use refrain_recorder::draft::Millis;
 use regex::Regex;
 
+use super::queries::{Query, RecordedQuery, Sent};
 use crate::har::fit_headers;
 
 /// Values that differ on every load: tokens, call ids, times and multipart boundaries.
@@ -25,6 +26,7 @@ static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) struct MockServer {
     /// By method and address without the query.
     saved: HashMap<String, Vec<Saved>>,
+    pub(super) queries: Vec<RecordedQuery>,
     state: Mutex<AttemptState>,
 }
 
@@ -41,7 +43,7 @@ struct AttemptState {
     findings: Findings,
 }
 
-/// Each is the first of its kind, with its step.
+/// Each problem is the first of its kind, with its step.
 #[derive(Default)]
 pub(super) struct Findings {
     /// A request that the recording made, and whose response was not kept.
@@ -50,17 +52,27 @@ pub(super) struct Findings {
     pub stray: Option<(u32, String)>,
     /// A write with other data than the recording's.
     pub different: Option<(u32, String)>,
+    pub queries: Sent,
 }
 
 impl MockServer {
     pub(super) fn new(exchanges: Vec<SavedExchange>) -> Self {
+        let queries = exchanges.iter().filter(|own| own.method == "GET").map(|own| RecordedQuery {
+            query: query_of(&own.url),
+            at: own.at,
+            is_for_data: own
+                .response
+                .header("content-type")
+                .is_some_and(|kind| kind.contains("json")),
+        });
+        let queries = queries.collect();
         let mut saved = HashMap::<_, Vec<_>>::new();
         for exchange in exchanges {
             let data = data_of(&exchange.url, exchange.body.as_deref().unwrap_or_default());
             let key = key_of(&exchange.method, &exchange.url);
             saved.entry(key).or_default().push(Saved { exchange, data });
         }
-        Self { saved, state: Mutex::default() }
+        Self { saved, queries, state: Mutex::default() }
     }
 
     /// Begins an attempt, with the time at which each of its steps began in the recording.
@@ -95,11 +107,15 @@ impl MockServer {
             }
             return None;
         };
+        if request.method == "GET" && !is_asset {
+            state.findings.queries.push((finding.0, query_of(request.url.as_str())));
+        }
         let data = data_of(request.url.as_str(), &String::from_utf8_lossy(&request.body().bytes));
         let index = state.choose(&key, candidates, request.url.as_str(), &data)?;
         let Saved { exchange, data: recorded } = &candidates[index];
+        let is_other = *recorded != data || (is_write && state.is_early(&key, candidates, index));
         state.used.insert((key, index));
-        if is_write && exchange.body.is_some() && !request.body().is_partial && *recorded != data {
+        if is_write && exchange.body.is_some() && !request.body().is_partial && is_other {
             state.findings.different.get_or_insert(finding.clone());
         }
         let is_empty = matches!(&*request.method, "OPTIONS" | "HEAD");
@@ -117,12 +133,26 @@ impl MockServer {
 }
 
 impl AttemptState {
+    /// When the current step began and ended in the recording.
+    fn span(&self) -> (Millis, Millis) {
+        let began = self.step_times.get((self.step as usize).saturating_sub(1)).copied();
+        let began = began.unwrap_or_default();
+        (began, self.step_times.iter().find(|at| **at > began).copied().unwrap_or(Millis::MAX))
+    }
+
+    /// Whether the chosen exchange is a later step's, although this step has one of its own left.
+    fn is_early(&self, key: &str, candidates: &[Saved], chosen: usize) -> bool {
+        let (began, ended) = self.span();
+        let is_left = |(index, own): (usize, &Saved)| {
+            (began..ended).contains(&own.exchange.at) && !self.used.contains(&(key.into(), index))
+        };
+        candidates[chosen].exchange.at >= ended && candidates.iter().enumerate().any(is_left)
+    }
+
     /// Picks the most similar exchange, preferring an unused one from this step, then the latest
     /// before it.
     fn choose(&self, key: &str, candidates: &[Saved], url: &str, data: &str) -> Option<usize> {
-        let began = self.step_times.get((self.step as usize).saturating_sub(1)).copied();
-        let began = began.unwrap_or_default();
-        let ended = self.step_times.iter().find(|at| **at > began).copied().unwrap_or(Millis::MAX);
+        let (began, ended) = self.span();
         let wanted = words(data);
         let is_known = candidates.iter().any(|own| own.data == data);
         let rank = |(index, Saved { exchange, data: own }): (usize, &Saved)| {
@@ -155,6 +185,16 @@ fn key_of(method: &str, url: &str) -> String {
 fn data_of(url: &str, body: &str) -> String {
     let query = url.split('#').next().and_then(|url| url.split_once('?')).unwrap_or_default().1;
     VOLATILE.replace_all(&format!("{query} {body}"), "#").into_owned()
+}
+
+fn query_of(url: &str) -> Query {
+    let query = data_of(url, "");
+    // A cache buster may have no name.
+    let fields = url::form_urlencoded::parse(query.trim_end().as_bytes()).map(|(name, value)| {
+        if value.is_empty() { (String::new(), name.into()) } else { (name.into(), value.into()) }
+    });
+    let path = url::Url::parse(url).map(|url| url.path().to_owned()).unwrap_or_default();
+    Query { endpoint: key_of("GET", url), path, fields: fields.collect() }
 }
 
 fn words(data: &str) -> HashSet<&str> {

@@ -47,6 +47,7 @@ impl Rehearsal {
         self.weak.extend(draft.revised_steps().into_iter().map(|step| WeakStep { step, reason }));
         let reason = "still holds a parameter's recorded value";
         self.weak.extend(draft.tied_steps(flow).into_iter().map(|step| WeakStep { step, reason }));
+        self.warnings.extend(draft.unwritten_rules());
         if draft.began_signed_in() {
             self.warnings.push(
                 "The task began signed in, and the flow does not sign in. Run it with --profile, or record it from the sign-in."

@@ -7,7 +7,7 @@ use refrain_language::http::request::MESSAGE_METHOD;
 use refrain_language::http::vocabulary::has_word;
 use refrain_language::{
     Action, Capability, Dialog, ExpectedWrite, Flow, FlowStep, Manifest, Param, ParamType, Reading,
-    SitePattern, Statement, Template, WritePattern,
+    Result, SitePattern, Statement, Template, WritePattern, shorten,
 };
 
 use super::actions::action;
@@ -150,15 +150,14 @@ fn header(draft: &Draft, name: &str) -> Manifest {
         header.params.insert(value.name.clone(), param);
     }
     for proposal in proposals.iter().filter(|proposal| !is_ticketed(proposal)) {
-        // The header's patterns hold from the start, when every parameter is already known.
-        let replacer = Replacer::before(values, proposal.step.map_or(usize::MAX, |step| step + 1));
+        let replacer = replacer_for(draft, proposal);
         let list = match proposal.choice {
             Choice::Drop => &mut header.drop,
             _ if proposal.is_read => &mut header.reads,
             _ => &mut header.allow,
         };
         let pattern = pattern(&Proposal { status: None, ..proposal.clone() }, &replacer);
-        list.extend(pattern.filter(|pattern| !list.contains(pattern)));
+        list.extend(pattern.and_then(Result::ok).filter(|pattern| !list.contains(pattern)));
     }
     let written_to = proposals
         .iter()
@@ -190,15 +189,33 @@ fn header(draft: &Draft, name: &str) -> Manifest {
     header
 }
 
-fn pattern(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<WritePattern> {
+fn replacer_for<'a>(draft: &'a Draft, proposal: &Proposal) -> Replacer<'a> {
+    // The header's patterns hold from the start, when every parameter is already known.
+    Replacer::before(&draft.values, proposal.step.map_or(usize::MAX, |step| step + 1))
+}
+
+pub(super) fn unwritten_rules(draft: &Draft) -> Vec<String> {
+    let complaint = |proposal: &Proposal| {
+        let error = pattern(proposal, &replacer_for(draft, proposal))?.err()?;
+        Some(format!(
+            "The flow has no rule for {}: {}. Write a pattern for it, or a run may stop there.",
+            shorten(&proposal.describe(), 80),
+            error.message
+        ))
+    };
+    draft.proposals.iter().filter_map(complaint).collect()
+}
+
+/// One that is invalid is left out of the flow, and reported by [`unwritten_rules`].
+fn pattern(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<Result<WritePattern>> {
     let signature = proposal.signature.as_ref()?;
     let signature = Some(Signature { path: replacer.path(&signature.path), ..signature.clone() });
-    Proposal { signature, ..proposal.clone() }.describe().parse().ok()
+    Some(Proposal { signature, ..proposal.clone() }.describe().parse())
 }
 
 fn expected(proposal: &Proposal, replacer: &Replacer<'_>) -> Option<ExpectedWrite> {
     let (min, max) = proposal.times;
-    Some(ExpectedWrite { write: pattern(proposal, replacer)?, min, max })
+    Some(ExpectedWrite { write: pattern(proposal, replacer)?.ok()?, min, max })
 }
 
 /// What the button says or, if that is only "Yes", what the write does.

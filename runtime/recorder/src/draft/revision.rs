@@ -21,11 +21,43 @@ pub struct Revision {
     pub(super) types_keys: bool,
 }
 
+/// The input that a step of the flow was recorded from.
+#[non_exhaustive]
+pub struct StepInput {
+    pub at: Millis,
+    pub until: Millis,
+    /// It is input to a page, and no move between pages.
+    pub is_on_page: bool,
+    /// It passes through states on its way, as typing and dragging do.
+    pub is_gradual: bool,
+    /// It may be a secret.
+    pub typed: Option<String>,
+}
+
 impl Draft {
+    /// One for each step of the flow.
+    pub fn step_inputs(&self) -> Vec<StepInput> {
+        let (_, origins) = assemble::flow(self, "");
+        let steps = origins.iter().filter_map(|origin| self.observed.steps.get(origin.index));
+        let inputs = steps.map(|step| StepInput {
+            at: step.at,
+            until: step.until,
+            is_on_page: step.is_input(),
+            is_gradual: matches!(
+                step.action,
+                Action::Fill { .. }
+                    | Action::Type { .. }
+                    | Action::Drag { .. }
+                    | Action::Scroll { .. }
+            ),
+            typed: step.typed().map(str::to_owned),
+        });
+        inputs.collect()
+    }
+
     /// When each step of the flow began in the recording.
     pub fn step_times(&self) -> Vec<Millis> {
-        let (_, origins) = assemble::flow(self, "");
-        origins.iter().map(|origin| self.observed.steps[origin.index].at).collect()
+        self.step_inputs().iter().map(|input| input.at).collect()
     }
 
     /// Gives the flow's step with this number another target, or drops it if it is a proposed check.

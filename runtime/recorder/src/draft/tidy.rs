@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use refrain_language::{Action, Input, SecretRequest, SecretUse, SitePattern, Target};
+use refrain_language::{Action, Input, Request, SecretRequest, SecretUse, SitePattern, Target};
 
 use super::{Observed, ObservedStep};
 use crate::names::UsedNames;
@@ -50,6 +50,7 @@ fn merge_corrections(observed: &mut Observed) {
     for step in std::mem::take(&mut observed.steps) {
         let is_fill =
             |step: &ObservedStep| matches!(step.action, Action::Fill { .. }) && !step.is_marked;
+        let latest = merged.last().map(|latest| latest.at);
         let mut others = usize::from(step.field.is_secret);
         let recent = merged.iter_mut().rev().take_while(|earlier| {
             let is_reveal =
@@ -62,10 +63,15 @@ fn merge_corrections(observed: &mut Observed) {
             is_fill(earlier) && is_fill(&step) && text(earlier) == text(&step)
         };
         let has_effect = |since| {
+            // What a field looks up, such as the town for a postcode, may change the fields after it.
+            let is_lookup = |request: &Request| {
+                latest != Some(since) && !step.field.is_secret && request.url.query().is_some()
+            };
             let times = observed
                 .writes
                 .iter()
-                .filter(|write| !write.request.has_safe_method() && !write.request.is_message())
+                .filter(|write| !write.request.is_message())
+                .filter(|write| !write.request.has_safe_method() || is_lookup(&write.request))
                 .map(|write| write.at)
                 .chain(observed.pages.iter().map(|(at, _)| *at));
             times.into_iter().any(|at| (since..=step.until).contains(&at))

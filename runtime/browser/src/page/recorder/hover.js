@@ -5,6 +5,8 @@ const MAX_WATCHED = 20000;
 /** A change within this many milliseconds of a hover is attributed to it. */
 const IMMEDIATE_MS = 50;
 const HOVER_DELAY = 700;
+/** In square pixels. */
+const SMALLEST_POPUP = 3000;
 
 /** The outermost elements that are hidden. @type {Set<Element>} */
 const hiddenElements = new Set();
@@ -12,6 +14,8 @@ const hiddenElements = new Set();
 const revealers = new WeakMap();
 /** Hidden elements that became visible as soon as the pointer arrived. @type {WeakSet<Element>} */
 const shownByPointer = new WeakSet();
+/** What has appeared over the page, as a menu or a calendar does. @type {Set<Element>} */
+const popups = new Set();
 const hovering = { element: /** @type {Element | null} */ (null), since: 0, inputAt: 0, scrolledAt: -Infinity };
 
 /** @param {Element} element */
@@ -51,6 +55,9 @@ function findRevealed() {
 /** @param {Element} element */
 function noteAppearance(element, mayBeHovered = true) {
   recorder.layoutChanges += 1;
+  // A popup often comes in a wrapper or two.
+  const popup = [element, element.firstElementChild, element.firstElementChild?.firstElementChild].find((at) => at && isRaised(at));
+  if (popup) popups.add(popup);
   hiddenElements.delete(element);
   findConcealed(element);
   const { element: under, since, inputAt } = hovering;
@@ -59,6 +66,22 @@ function noteAppearance(element, mayBeHovered = true) {
   const isTimely = since > inputAt && (now - since < IMMEDIATE_MS || (now - since < HOVER_DELAY && now - inputAt > HOVER_DELAY));
   if (mayBeHovered && under?.isConnected && isTimely && isBeside(element, under)) revealers.set(element, under);
   else revealers.delete(element);
+}
+
+/** @param {Element} element */
+function isRaised(element) {
+  const { position, zIndex } = getComputedStyle(element);
+  return position === "fixed" || (position === "absolute" && zIndex !== "auto");
+}
+
+/** Whether a popup is open that input to this element may close. @param {Element | null} element */
+function hasPopupBeside(element) {
+  for (const popup of popups) if (!popup.isConnected) popups.delete(popup);
+  return [...popups].some((popup) => {
+    const { width, height } = popup.getBoundingClientRect();
+    // A backdrop has no text, and a field's floating label is small.
+    return width * height > SMALLEST_POPUP && !isConcealed(popup) && !containsDeep(popup, element) && textOf(popup) !== "";
+  });
 }
 
 /** @param {Element} element */

@@ -4,12 +4,15 @@ const SILENT_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|OS|Super|\w+Lock|Dead|Pro
 /** The browser acts on these, unless the page takes them. */
 const BROWSER_CHORDS = /^((Control|Meta)\+(Shift\+)?([dfghjlnoprtw\d=+[\]-]|Tab|PageUp|PageDown)|(Control|Meta)\+Shift\+[ci]|Alt\+(ArrowLeft|ArrowRight|Home|d)|(Control\+|Shift\+)?F([356]|1[12]))$/;
 const EDITING_CHORDS = /^((Control|Meta|Alt)\+)?(Shift\+)?(Backspace|Delete|Insert|Home|End|ArrowLeft|ArrowRight)$|^(Control|Meta)\+(Shift\+)?[acvxyz]$/;
+const PASTING_CHORDS = /^((Control|Meta)\+(Shift\+)?v|Shift\+Insert)$/;
 const VERTICAL_CHORDS = /(ArrowUp|ArrowDown|PageUp|PageDown)$/;
 const SCROLLING_CHORDS = /^(Arrow\w+|Page\w+|Home|End|(Shift\+)?Space)$/;
 
 /** Decides about a pending Enter or Tab in multi-line text: it was typing if the text grew. @type {(() => void) | null} */
 let resolvePendingKey = null;
 let hasWarnedOfStrayKeys = false;
+/** The key that is down is a step of its own, so what it does to a text is no edit. */
+let isKeyAStep = false;
 
 /** @param {KeyboardEvent} event */
 function isCharacter(event) {
@@ -28,15 +31,18 @@ function chordOf(event) {
 function onKeyDown(event) {
   resolvePendingKey?.();
   finishKey();
+  isKeyAStep = false;
   if (event.isComposing || SILENT_KEYS.test(event.key)) return;
   noteInput();
   const [chord, focused] = [chordOf(event), focusedElement()];
   const editable = editableOf(focused);
+  if (editable && isDateSection(editable)) noteDateSection(editable);
   if (BROWSER_CHORDS.test(chord)) return recordIfTaken(event, chord, focused);
   if (editable && isTyping(event, chord, editable)) {
     const edit = beginEdit(editable);
     edit.endsInCharacter = isCharacter(event);
-    edit.valueAtKey = enteredText(editable);
+    edit.consumesKeys ||= isDateSection(editable);
+    edit.valueAtKey = enteredText(edit.element);
     edit.keys = edit.endsInCharacter ? edit.keys + event.key : chord === "Backspace" ? [...edit.keys].slice(0, -1).join("") : edit.keys;
     return;
   }
@@ -56,6 +62,8 @@ function onKeyDown(event) {
 function isTyping(event, chord, field) {
   if (takesSecret(field)) return !/^(Enter|Tab|Escape)$/.test(chord);
   if (isDateSection(field)) return isCharacter(event);
+  const isCorrection = chord === "Backspace" && editing?.element === field && [...editing.keys].length > 1;
+  if (needsCaret(field)) return isCharacter(event) || isCorrection || PASTING_CHORDS.test(chord);
   // In an empty field, Backspace may remove a tag.
   if (chord === "Backspace" && enteredText(field) === "" && !editing?.consumesKeys && !field.matches("[type=number]") && !SET_BY_VALUE.includes(asField(field)?.type ?? "")) return false;
   if (field instanceof HTMLInputElement && [...SET_BY_VALUE, "number"].includes(field.type) && VERTICAL_CHORDS.test(chord)) return true;
@@ -91,9 +99,9 @@ function recordKey(event, chord, focused, editable) {
   // In a date segment, these keys change or select the value and enter no text.
   if (editable && isDateSection(editable)) return (endEdit(), void recordStep({ do: "press", target: nameFocused(focused), values: [chord] }));
   const [target, edit, before] = [nameFocused(codeBoxes(focused ?? document.documentElement).length ? null : focused), editing, recorder.lastStep];
-  const text = editable && enteredText(editable);
+  const [text, isAtCaret] = [editable && enteredText(editable), needsCaret(editable)];
   endEdit();
-  if (SCROLLING_CHORDS.test(chord) && !editable) noteScrolling(focused);
+  if (SCROLLING_CHORDS.test(chord) && !editable) noteScrollingKey(event, focused);
   else recordScrolling(focused);
   const activates = focused?.matches(chord === "Enter" ? "a[href],button,summary,input:is([type=submit],[type=button],[type=file])" : "button,summary,input:is([type=submit],[type=button],[type=file])");
   if (target && focused && activates && /^(Enter|Space)$/.test(chord)) {
@@ -107,14 +115,20 @@ function recordKey(event, chord, focused, editable) {
   const isTab = /^(Shift\+)?Tab$/.test(chord);
   const { layoutChanges } = recorder;
   const step = recordStep({ do: "press", target, values: [/^Meta\+a$/.test(chord) ? "Control+a" : chord] });
-  if (isTab || (chord === "Backspace" && editable)) retractIfIdle(step, () => !event.defaultPrevented && recorder.layoutChanges === layoutChanges);
+  const isIdle = () => !event.defaultPrevented && recorder.layoutChanges === layoutChanges;
+  // A Tab may close a popup, which takes a while to go, and places the caret in formatted text.
+  const mayClosePopup = isTab && hasPopupBeside(focused);
+  if (isTab) retractIfIdle(step, () => isIdle() && !mayClosePopup && !needsCaret(editableOf(focusedElement())));
+  else if (chord === "Backspace" && editable && !isAtCaret) retractIfIdle(step, isIdle);
   else if (scrolling) {
     const { scroller } = scrolling;
     const from = scroller.scrollTop;
     retractIfIdle(step, () => !event.defaultPrevented && scroller.scrollTop !== from);
   }
   if (!editable || editable instanceof HTMLInputElement) return;
-  if (chord.endsWith("+a")) return noteCaretStep(editable, step);
+  if (chord.endsWith("+a")) return (forgetCaretPoint(editable), noteCaretStep(editable, step));
+  isKeyAStep = isAtCaret && !(chord === "Enter" && edit?.element === editable);
+  if (isKeyAStep) return;
   if (!isTab && !chord.endsWith("Enter")) return;
   const resolve = () => {
     if (resolvePendingKey !== resolve) return;
@@ -124,7 +138,8 @@ function recordKey(event, chord, focused, editable) {
     if (!hasFocus(editable) || spaces(grown) <= spaces(text ?? "")) return;
     retractStep(step, before);
     editing = edit?.element === editable ? edit : null;
-    Object.assign(beginEdit(editable, text ?? ""), { endsInCharacter: false });
+    const resumed = Object.assign(beginEdit(editable, text ?? ""), { endsInCharacter: false, isAtCaret });
+    if (isAtCaret) resumed.keys += "\n";
     readEdit();
   };
   resolvePendingKey = resolve;
@@ -134,6 +149,7 @@ function recordKey(event, chord, focused, editable) {
 
 /** Some input masks update the value on keyup. */
 function onKeyUp() {
+  isKeyAStep = false;
   resolvePendingKey?.();
   if (!editing || !hasFocus(editing.element)) return;
   editing.isUnread = true;

@@ -1,4 +1,4 @@
-// Turns presses of the mouse into clicks, checks and drags.
+// Turns presses of the mouse into clicks and checks.
 
 /** A press that moves less than this many pixels is a click. */
 const DRAG_THRESHOLD = 4;
@@ -23,6 +23,7 @@ const TOGGLE_TIMEOUT = 3000;
  * @property {boolean} isOnBlank
  * @property {number} changes
  * @property {Press | null} before
+ * @property {{item: Element, siblings: Element[]}} [dragged] What a native drag moves, and its list as the drag began.
  */
 
 /** @type {Press | null} */
@@ -94,12 +95,7 @@ function onPointerDown(event) {
   const before = pressing && Object.assign(pressing, { before: null, layout: null });
   pressing = null;
   const at = Date.now();
-  if (element instanceof HTMLSelectElement) {
-    recordHovers(element, at);
-    // Opening a list is no step, but a field may save itself as it is left.
-    const list = leavesEdit && !isDisabled(element) ? nameElement(element) : null;
-    return void (list && retractIfIdle(recordStep({ do: "focus", target: list }, at), () => true));
-  }
+  if (element instanceof HTMLSelectElement) return recordOpening(element, at, leavesEdit);
   if (event.button === 1 || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) {
     return warnUser("A click with the middle button or with a key held cannot be recorded. Use a plain click.");
   }
@@ -116,6 +112,19 @@ function onPointerDown(event) {
   const isOnBlank = Boolean(place) && isPlain && element.matches(":has(*):not(svg)") && getComputedStyle(element).cursor === "auto" && !editableOf(focusedElement());
   pressing = { element, step, start, box, titleBox: title?.box ?? null, path: [], layout: null, isDown: event.button === 0, wasChecked: checkedState(element), isOnBlank, changes: recorder.changes, before };
   if (editable) noteCaretStep(editable, step);
+}
+
+/**
+ * Opening a list is no step, unless a field saves itself as it is left, or the press may close a menu.
+ * @param {HTMLSelectElement} list @param {number} at @param {boolean} leavesEdit
+ */
+function recordOpening(list, at, leavesEdit) {
+  recordHovers(list, at);
+  const closesPopup = !list.multiple && list.size <= 1 && hasPopupBeside(list);
+  const target = (leavesEdit || closesPopup) && !isDisabled(list) ? nameElement(list) : null;
+  if (!target) return;
+  const step = recordStep({ do: closesPopup ? "click" : "focus", target }, at);
+  if (!closesPopup) retractIfIdle(step, () => true);
 }
 
 /** @param {PointerEvent} event */
@@ -145,68 +154,13 @@ function onPointerUp(event) {
     return void (choice ? recordStep({ do: "click", target: choice }) : recordDrag(press, end));
   }
   if (Date.now() - step.at > LONGEST_CLICK && !editableOf(element)) warnUser("A long press cannot be recorded. A replay makes a plain click of it.");
+  keepCaretPoint(press);
   if (press.isOnBlank) retractIfIdle(step, () => recorder.changes === press.changes);
   if (/^(checkbox|switch|radio)$/.test(roleOf(element)) && !isToggleInput(element)) {
     setTimeout(() => {
       if (step.do === "click" && element.isConnected && checkedState(element) !== press.wasChecked) amendStep(step, { do: press.wasChecked ? "uncheck" : "check" });
     }, IMMEDIATE_MS);
   }
-}
-
-/** A replay resolves both ends before dragging, so name the destination from the initial layout. @param {Press} press @param {Point} end */
-function recordDrag({ element, step, start, box, titleBox, layout, path }, end) {
-  const isAt = (/** @type {DOMRect} */ { left, right, top, bottom }) => end.x >= left && end.x < right && end.y >= top && end.y < bottom;
-  const underPointer = new Set(allRoots().flatMap((root) => root.elementsFromPoint(end.x, end.y)));
-  const hasShifted = (/** @type {Element} */ at, /** @type {DOMRect} */ was) => JSON.stringify(at.getBoundingClientRect()) !== JSON.stringify(was);
-  const places = [...(layout ?? [])].reverse().filter(([at, was]) => isAt(was) && at.isConnected && (underPointer.has(at) || (hasShifted(at, was) && getComputedStyle(at).pointerEvents !== "none")));
-  // A replay cannot aim at what lies under something that has stood still.
-  const hit = elementAt(end.x, end.y);
-  const hitWas = hit && layout?.get(hit);
-  const cover = hitWas && !hasShifted(hit, hitWas) ? hit : null;
-  const isCovered = (/** @type {[Element, DOMRect]} */ [at, was]) => Number(cover !== null && !hasShifted(at, was) && !receivesClick(at, cover));
-  places.sort((one, other) => isCovered(one) - isCovered(other) || one[1].width * one[1].height - other[1].width * other[1].height);
-  for (const [place, was] of places.slice(0, 5)) {
-    const at = offsetIn(end, was);
-    const to = place === element && step.target && !titleBox ? { ...step.target, at } : containsDeep(place, element) ? nameElement(place, { at, ignoresText: true }) : nameDestination(place, at);
-    if (!to || !step.target) continue;
-    const length = Math.hypot(end.x - start.x, end.y - start.y);
-    const strays = (/** @type {Point} */ { x, y }) => Math.abs((end.x - start.x) * (y - start.y) - (end.y - start.y) * (x - start.x)) / length > 20;
-    if (element.matches("canvas,svg") && path.some(strays)) warnUser("A curved stroke is recorded as a straight one, from its start to its end.");
-    return amendStep(step, { do: "drag", target: { ...step.target, at: offsetIn(start, titleBox ?? box) }, to });
-  }
-  retractStep(step);
-  warnUser("That drag was not recorded: it ended outside its page or frame.");
-}
-
-/** @param {DragEvent} event */
-function onDrop(event) {
-  const [press, hit] = [pressing, deepTarget(event)];
-  if (event.dataTransfer?.types.includes("Files") && !press?.isDown) return warnOfLostInput("A file dropped from the desktop cannot be recorded. Use the page's button to choose it.");
-  if (!press?.isDown || !hit) return warnUser("A drag from another frame or window cannot be recorded.");
-  press.isDown = false;
-  // A sortable list may have moved the dragged element itself under the pointer.
-  const dragged = closestWhere(press.element, (at) => at.matches("[draggable=true]"));
-  if (dragged && containsDeep(dragged, hit)) return recordDrag(press, { x: event.clientX, y: event.clientY });
-  const place = pressedElement(hit);
-  // In a sortable list, the drop position within an item decides the order.
-  const isPlaced = isSurface(place) || closestWhere(place, (at) => at.matches("[draggable=true]"));
-  const to = nameDestination(place, isPlaced ? offsetIn({ x: event.clientX, y: event.clientY }, place.getBoundingClientRect()) : undefined);
-  if (to) return amendStep(press.step, { do: "drag", to });
-  retractStep(press.step);
-  warnUser("That drag was not recorded: its end has no box that a replay could find.");
-}
-
-/** @param {DragEvent} event */
-function onDragEnd(event) {
-  if (!pressing?.isDown) return;
-  pressing.isDown = false;
-  // A list that is sorted during the drag needs no drop.
-  const { left, top } = pressing.element.getBoundingClientRect();
-  const isSorted = pressing.element.isConnected && Math.hypot(left - pressing.box.left, top - pressing.box.top) >= DRAG_THRESHOLD;
-  if (isSorted) return recordDrag(pressing, { x: event.clientX, y: event.clientY });
-  retractStep(pressing.step);
-  pressing = null;
-  warnUser("That drag was not recorded: nothing in its page or frame took the drop.");
 }
 
 /** @param {MouseEvent} event */
@@ -224,7 +178,6 @@ function onDoubleClick(event) {
   if (!second || !first || !isPress(first) || !isPress(second) || first.element !== second.element) return;
   retractStep(Object.assign(second.step, { do: "" }), first.step);
   amendStep(first.step, { do: "dblclick" });
-  recorder.checkIdle = null;
   const editable = editableOf(first.element);
   if (editable) noteCaretStep(editable, first.step);
   pressing = null;
@@ -262,13 +215,9 @@ function recordToggle() {
   const action = { do: isChecked ? "check" : "uncheck" };
   if (!target && pressing?.element === box) amendStep(pressing.step, action);
   const step = target ? recordStep({ ...action, target }, at) : pressing?.element === box ? pressing.step : null;
-  const verify = () => {
-    if (verifyToggle !== verify) return;
-    verifyToggle = null;
+  verifyToggle = onceWithin(TOGGLE_TIMEOUT, () => {
     if (step?.do === action.do && isPresent(box) && checkedState(box) !== isChecked) amendStep(step, { do: "click" });
-  };
-  verifyToggle = verify;
-  setTimeout(verify, TOGGLE_TIMEOUT);
+  });
 }
 
 /** Turns the latest toggle into a click if the state did not change, as when the page asks to confirm. @type {(() => void) | null} */

@@ -39,14 +39,8 @@ function warnUser(text) {
 
 /** Reports input that is missing from the flow, which then refuses to run. @param {string} text */
 function warnOfLostInput(text) {
-  if (recorder.mode === "pause" || lostInput.has(text)) return;
-  lostInput.add(text);
-  remark(Date.now(), "lostInput", { text });
-  warnUser(text);
+  sendToHost("lostInput", { text });
 }
-
-/** @type {Set<string>} */
-const lostInput = new Set();
 
 /** @param {StepAction} action @returns {RecordedStep} */
 function recordStep(action, at = Date.now()) {
@@ -70,13 +64,19 @@ function retractStep(step, before = null) {
 
 /** Lets the host drop a step that changed nothing here, if it made no request either. @param {RecordedStep} step @param {() => boolean} isIdle */
 function retractIfIdle(step, isIdle) {
-  const check = () => {
-    if (recorder.checkIdle !== check) return;
-    recorder.checkIdle = null;
-    if (isIdle()) sendToHost("idle", { id: step.id });
+  recorder.checkIdle = onceWithin(400, () => isIdle() && sendToHost("idle", { id: step.id }));
+}
+
+/** Runs a check after a delay, or sooner if the function that it returns is called. @param {number} milliseconds @param {() => unknown} check */
+function onceWithin(milliseconds, check) {
+  let isDue = true;
+  const run = () => {
+    if (!isDue) return;
+    isDue = false;
+    check();
   };
-  recorder.checkIdle = check;
-  setTimeout(check, 400);
+  setTimeout(run, milliseconds);
+  return run;
 }
 
 /** The element that an event is really for, inside closed shadow roots too. @param {Event} event */

@@ -23,6 +23,16 @@ function noteScrolling(from) {
   scrolling = { scroller, from: scroller.scrollTop, at: Date.now(), hasEnabled: false };
 }
 
+/** If the page takes the key, any scrolling is the effect of that step, and no step of its own. @param {KeyboardEvent} event @param {Element | null} focused */
+function noteScrollingKey(event, focused) {
+  const before = scrolling;
+  noteScrolling(focused);
+  const own = scrolling;
+  setTimeout(() => {
+    if (event.defaultPrevented && own !== before && scrolling === own) scrolling = null;
+  });
+}
+
 /** @param {Element | null} next The element of the step that follows. */
 function recordScrolling(next) {
   if (!scrolling) return;

@@ -12,6 +12,7 @@ const RECORDED_EVENTS = {
   click: onClick,
   dblclick: onDoubleClick,
   contextmenu: onContextMenu,
+  dragstart: onDragStart,
   drop: onDrop,
   dragend: onDragEnd,
   wheel: (event) => noteScrolling(deepTarget(event)),

@@ -18,14 +18,15 @@ const SECRET_WORDS = /pass(word|wd|code|phrase)|\b(pwd|t?otp|2fa|mfa|pin|cv[cv])
  * @property {boolean} isKeyMissing The field is empty after the latest character, which may yet arrive.
  * @property {boolean} consumesKeys The page takes each character out of the field, as a terminal or a list of tags does.
  * @property {number} layoutChanges
+ * @property {ReturnType<typeof caretIn>} caret Where it began.
+ * @property {boolean} isAtCaret It is in formatted text, and ends at any key that moves the caret.
+ * @property {boolean} [hasUnkeyedText] Some of its text was composed, or came from a menu.
  * @property {string} [pasted]
  * @property {boolean} [isKeyed]
  */
 
 /** @type {Edit | null} */
 let editing = null;
-/** A click that only placed the caret. Typing in that field replaces the step. @type {{element: Element, step: RecordedStep, layoutChanges: number} | null} */
-let caretStep = null;
 
 /** The field that keys in this element edit. @param {Element | null} element @returns {HTMLElement | null} */
 function editableOf(element) {
@@ -43,11 +44,6 @@ function takesSecret(element) {
   const words = [element.name, element.id, purpose, nameOf(element)].join(" ").replaceAll("_", " ");
   const isMasked = !["none", ""].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
   return isSensitiveField(element) || isMasked || codeBoxes(element).length > 0 || (element.type !== "email" && SECRET_WORDS.test(words));
-}
-
-/** A part of a date or a time. It takes digits one by one, and draws its own text. @param {HTMLElement} element */
-function isDateSection(element) {
-  return element.isContentEditable && roleOf(element) === "spinbutton";
 }
 
 /** @param {HTMLElement} element */
@@ -76,14 +72,11 @@ function editorLines(block) {
   return line === null ? lines : [...lines, line];
 }
 
-/** @param {Element} element @param {RecordedStep} step */
-function noteCaretStep(element, step) {
-  caretStep = { element, step, layoutChanges: recorder.layoutChanges };
-}
-
 /** Called before the page reacts to input in a field. @param {HTMLElement} element @param {string} [initial] */
 function beginEdit(element, initial = enteredText(element)) {
-  if (editing?.element !== element) {
+  // Typing over a whole date goes on in its sections.
+  const goesOn = editing?.consumesKeys && isDateSection(element) && containsDeep(editing.element, element);
+  if (!editing || (editing.element !== element && !goesOn)) {
     endEdit();
     recordScrolling(element);
     const isSecret = takesSecret(element);
@@ -94,7 +87,7 @@ function beginEdit(element, initial = enteredText(element)) {
     // A click that opened something, such as a list of suggestions, stays a step.
     if (caretStep && caretStep.layoutChanges !== recorder.layoutChanges && !element.isContentEditable) caretStep = null;
     const [target, at, { layoutChanges }] = [nameElement(element), Date.now(), recorder];
-    editing = { element, target, field, step: null, at, initial, value: initial, keys: "", isUnread: false, endsInCharacter: false, valueAtKey: initial, isKeyMissing: false, consumesKeys: false, layoutChanges };
+    editing = { element, target, field, step: null, at, initial, value: initial, keys: "", isUnread: false, endsInCharacter: false, valueAtKey: initial, isKeyMissing: false, consumesKeys: false, layoutChanges, caret: caretIn(element), isAtCaret: needsCaret(element) };
   }
   editing.isUnread = true;
   // Masks and editors set the value themselves, with no event.
@@ -115,15 +108,10 @@ function readEdit() {
 
 /** @param {Edit} edit */
 function reportEdit(edit) {
-  const { element, target, field } = edit;
+  const { target, field } = edit;
   if (!target) return warnOfLostInput("That typing was not recorded: the field has no box that a replay could find.");
   const action = { ...entryOf(edit), target, field, isPasted: !edit.initial && edit.value === edit.pasted };
-  // Inside a text, the click that put the caret there is needed.
-  if (!edit.step && action.do === "type" && element.isContentEditable && !edit.value.startsWith(edit.initial) && pressing?.step === caretStep?.step && pressing?.step.target) {
-    amendStep(pressing.step, { target: { ...pressing.step.target, at: offsetIn(pressing.start, pressing.box) } });
-    caretStep = null;
-  }
-  if (!edit.step && caretStep?.element === element && caretStep.step === recorder.lastStep && caretStep.step.target) edit.step = caretStep.step;
+  edit.step ??= stepReplacedBy(edit, action.do);
   if (edit.step) amendStep(edit.step, action);
   else edit.step = recordStep(action, edit.at);
   const isKeyed = !edit.initial && edit.keys !== "" && edit.keys === edit.value;
@@ -131,15 +119,15 @@ function reportEdit(edit) {
 }
 
 /** Whether to record `fill` or `type`. @param {Edit} edit */
-function entryOf({ element, field, initial, value, keys, isKeyMissing, consumesKeys, layoutChanges }) {
+function entryOf({ element, field, initial, value, keys, isKeyMissing, consumesKeys, layoutChanges, isAtCaret, hasUnkeyedText, pasted }) {
   if (consumesKeys || isKeyMissing) return { do: "type", values: [keys] };
   if (field.isSecret) return { do: codeBoxes(element).length ? "type" : "fill", values: [value] };
   const added = value.startsWith(initial) ? value.slice(initial.length) : "";
   // Filling rich text would undo its formatting, and typing code would set off its editor's helpers.
   if (element.isContentEditable) {
-    const isFormatted = element.querySelector("b,i,u,strong,em,a,li,h1,h2,h3,img") && !element.matches(".cm-content");
-    if (keys && (isDateSection(element) || (isFormatted && !added && isInsertion(keys, initial, value)))) return { do: "type", values: [keys] };
-    return added && isFormatted ? { do: "type", values: [added] } : { do: "fill", values: [value] };
+    const isAllKeys = isAtCaret ? !hasUnkeyedText && pasted === undefined : keys && isFormatted(element) && !added && isInsertion(keys, initial, value);
+    if (isAllKeys) return { do: "type", values: [keys] };
+    return added && isFormatted(element) ? { do: "type", values: [added] } : { do: "fill", values: [value] };
   }
   const saysItSuggests = element.matches("[role=combobox],[aria-autocomplete]:not([aria-autocomplete=none])");
   if (saysItSuggests && keys && added === keys) return { do: "type", values: [keys] };
@@ -174,10 +162,11 @@ function onBeforeInput(event) {
   const element = editableOf(deepTarget(event));
   const isSubmitting = element instanceof HTMLInputElement && event.inputType === "insertLineBreak";
   if (!element || isSubmitting || event.inputType.startsWith("format")) return;
-  if (isDateSection(element) && !/^insert(Text|Composition|FromPaste)/.test(event.inputType)) return;
+  if ((isDateSection(element) || isKeyAStep) && !/^insert(Text|Composition|FromPaste)/.test(event.inputType)) return;
   // Decide about a pending Enter or Tab after it has had its effect.
   if (resolvePendingKey) return void setTimeout(resolvePendingKey);
   const edit = beginEdit(element);
+  edit.hasUnkeyedText ||= event.inputType === "insertText" ? !edit.keys.endsWith(event.data ?? "") : event.inputType !== "deleteContentBackward";
   // Some pages clear the field on each keydown, so it is empty only at this moment.
   edit.consumesKeys ||= edit.endsInCharacter && edit.valueAtKey !== "" && asField(element)?.value === "";
 }
