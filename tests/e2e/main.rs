@@ -18,6 +18,7 @@ mod import;
 mod languages;
 mod library;
 mod lifecycle;
+mod locations;
 mod mcp;
 mod misbehaving;
 mod packaging;

@@ -1,6 +1,7 @@
 // Carries calls, values and errors across the sandbox's wall.
 
 import errors from "refrain:browser/errors@0.1.0";
+import invocation from "refrain:browser/invocation@0.1.0";
 import steps from "refrain:browser/steps@0.1.0";
 import values from "refrain:browser/values@0.1.0";
 
@@ -33,10 +34,19 @@ export function unmet(message) {
   return new StepError(errors.Error.unmet(message));
 }
 
+/** The innermost file and line of the script's own on an error's stack. @param {Error} error */
+export function placeOf(error) {
+  const frames = String(error.stack).matchAll(/(?:\(|at )([^()\n]+:\d+):\d+\)?$/gm);
+  return [...frames].find(([, file]) => !file?.startsWith("refrain:"))?.[1];
+}
+
 /** Makes calls of the host now, and drops their handles. @template T @param {() => T} calls */
 export function now(calls) {
   if (unseen.size) throw [...unseen][0]?.cause;
   const mark = lent.length;
+  // A refusal ends the run inside the call, where the script cannot say where it was.
+  const place = placeOf(new Error());
+  if (place) invocation.atPlace(place);
   try {
     return calls();
   } catch (thrown) {

@@ -4,7 +4,7 @@ import errors from "refrain:browser/errors@0.1.0";
 import invocation from "refrain:browser/invocation@0.1.0";
 import macros from "refrain:browser/macros@0.1.0";
 import { expect } from "refrain:expect";
-import { StepError, fromHost, now, step, text, toHost } from "refrain:host";
+import { StepError, fromHost, now, placeOf, step, text, toHost } from "refrain:host";
 import { Secret } from "refrain:locator";
 import { Page } from "refrain:page";
 
@@ -38,8 +38,7 @@ function contextFor(manifest) {
 /** @param {unknown} thrown */
 function fail(thrown) {
   const handle = thrown instanceof StepError ? /** @type {HostError} */ (Reflect.get(thrown, "handle")) : new errors.Error(String(thrown).toWellFormed());
-  const frames = thrown instanceof Error ? String(thrown.stack).matchAll(/(?:\(|at )([^()\n]+:\d+):\d+\)?$/gm) : [];
-  const [, place] = [...frames].find(([, file]) => !file?.startsWith("refrain:")) ?? [];
+  const place = thrown instanceof Error && placeOf(thrown);
   if (place) handle.locate(place);
   invocation.fail(handle);
 }

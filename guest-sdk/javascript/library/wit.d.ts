@@ -132,6 +132,7 @@ declare module "refrain:browser/invocation@0.1.0" {
     setUpDone(): void;
     skip(reason: string): never;
     fail(cause: HostError): never;
+    atPlace(place: string): void;
   };
   export default invocation;
 }

@@ -140,7 +140,8 @@ pub fn report(finished: &Finished, output: Output) -> ExitCode {
     let Finished { run, outputs, step, sent, screenshot, .. } = finished;
     if let Some(error) = &finished.error {
         let known = (!finished.is_sent_unknown).then_some(sent);
-        let status = output.fail_with(error, json!({ "run": run, "step": step, "sent": known, "screenshot": screenshot, "needs_resume": finished.needs_resume }));
+        let (file, line) = finished.location.as_ref().map(|at| (&at.file, at.line)).unzip();
+        let status = output.fail_with(error, json!({ "run": run, "step": step, "file": file, "line": line, "sent": known, "screenshot": screenshot, "needs_resume": finished.needs_resume }));
         if !output.is_json {
             for write in sent.iter().filter(|write| write.may_have_changed) {
                 say(

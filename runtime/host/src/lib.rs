@@ -80,7 +80,7 @@ pub use refrain_language::{
     SiteRules, Step, StepOptions, Target, Value, WritePattern,
 };
 pub use rehearsal::{Recorded, Rehearsal, Verdict, WeakStep};
-pub use run::{Finished, Progress, Replayed, RunOptions};
+pub use run::{Finished, Location, Progress, Replayed, RunOptions};
 pub use secrets::{
     Environment, Keychain, Masker, Secret, SecretSource, Sources, Stored, is_guessable,
     missing_secret,

@@ -2,6 +2,7 @@
 
 mod callees;
 mod requests;
+mod source_file;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use indexmap::IndexMap;
 use refrain_compiler::{Built, Script};
 use refrain_language::{Code, Error, Flow, Manifest, Result};
 pub use requests::{Requests, requests};
+pub(crate) use source_file::SourceFile;
 
 use crate::sha256;
 
@@ -23,6 +25,7 @@ pub struct Macro {
     pub(crate) callees: IndexMap<String, Macro>,
     /// Compiled from the person's own source, and so in need of no grant.
     pub(crate) is_own: bool,
+    pub(crate) source: Option<Arc<SourceFile>>,
 }
 
 impl Macro {
@@ -51,6 +54,7 @@ impl Macro {
             digest: sha256(bytes),
             bytes: bytes.into(),
             is_own: false,
+            source: None,
         })
     }
 

@@ -1,5 +1,6 @@
 //! A run from its beginning to its end.
 
+mod location;
 mod options;
 pub(crate) mod prepare;
 mod replay;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use location::Location;
 pub use options::{Progress, RunOptions};
 pub(crate) use prepare::existing_file;
 use refrain_browser::{Browser, ContextOptions};
@@ -43,6 +45,8 @@ pub struct Finished {
     pub skipped: Option<String>,
     /// The step at which it ended.
     pub step: Option<u32>,
+    /// The line at which it failed, which the error's message names too. In a called macro, it is that one's.
+    pub location: Option<Location>,
     /// The writes that have left, or may have.
     pub sent: Vec<Sent>,
     /// The journal could not be read, so an empty `sent` does not mean that nothing left.
@@ -122,7 +126,7 @@ impl Host {
         plan: Option<resume::ResumePlan>,
         _lock: RunLock,
     ) -> Finished {
-        let journal = &gate.journal;
+        let (journal, loaded) = (&gate.journal, &loaded.for_one_run());
         (options.progress)(Progress::Began { run: journal.run.clone() });
         let (mut position, mut screenshot) = (RunPosition::default(), None);
         let result = self.browse(loaded, gate, options, plan, &mut position, &mut screenshot).await;
@@ -156,6 +160,13 @@ impl Host {
             })
         });
         let masker = journal.masker.for_reader(options.is_for_agent);
+        let (step, location) = location::locate(
+            error.as_mut().filter(|_| preview.is_none()),
+            (&self.store, &gate.rules.code),
+            &loaded.trail,
+            &position,
+            &masker,
+        );
         let mut error = error.filter(|_| preview.is_none()).map(|error| masker.mask_error(error));
         let stored = error.clone().map(|error| journal.masker.mask_error(error));
         let status = match (&error, &preview) {
@@ -186,7 +197,8 @@ impl Host {
         });
         Finished {
             run: journal.run.clone(),
-            step: position.step_of(error.as_ref()),
+            step,
+            location,
             skipped: position
                 .skipped
                 .filter(|_| error.is_none())

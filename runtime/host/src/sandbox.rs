@@ -12,6 +12,7 @@ mod page;
 mod reference;
 mod steps;
 mod targets;
+mod trail;
 mod values;
 
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ use guest::Guest;
 use refrain_compiler::Script;
 use refrain_language::{Code, Error, Manifest, Result, Value, shorten};
 use tokio::sync::mpsc;
+pub(crate) use trail::{Frame, Trail};
 pub(crate) use values::check_value;
 use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Engine, Store};
@@ -72,6 +74,7 @@ pub(crate) struct Loaded {
     manifest: Arc<Manifest>,
     script: Option<Arc<Script>>,
     callees: Arc<HashMap<String, Loaded>>,
+    pub trail: Trail,
 }
 
 impl Sandbox {
@@ -128,11 +131,17 @@ impl Sandbox {
             manifest: code.manifest.clone(),
             script: code.script.clone(),
             callees: Arc::new(callees.collect::<Result<_>>()?),
+            trail: Trail::default(),
         })
     }
 }
 
 impl Loaded {
+    /// A copy with a trail of its own, as the rows of a batch run the same code at once.
+    pub fn for_one_run(&self) -> Self {
+        Self { trail: Trail::default(), ..self.clone() }
+    }
+
     /// The guest is suspended while a call is handled, and dropped if the handler fails.
     pub async fn run(&self, inputs: &Inputs, handler: &mut dyn CallHandler) -> Result<()> {
         let (calls, mut made) = mpsc::channel(1);
@@ -140,7 +149,7 @@ impl Loaded {
         tokio::pin!(running);
         loop {
             let (call, reply) = tokio::select! {
-                ended = &mut running => return ended.map(drop),
+                ended = &mut running => return ended.map(drop).inspect_err(|error| self.trail.fail(error)),
                 Some(call) = made.recv() => call,
                 () = tokio::time::sleep(limits::TIME_BETWEEN_CALLS) => return Err(limits::out_of_time()),
             };
@@ -162,7 +171,11 @@ async fn execute(guest: Guest) -> Result<Value> {
     };
     match (running.await, store.into_data()) {
         (Err(trap), guest) if !guest.is_skipped => {
-            Err(lost::cause_of(&trap).unwrap_or_else(|| limits::cause_of(trap)))
+            let error = lost::cause_of(&trap).unwrap_or_else(|| limits::cause_of(trap));
+            if let Some((_, frames)) = guest.failing.filter(|(code, _)| *code == error.code) {
+                guest.trail.restore(frames);
+            }
+            Err(error)
         }
         (_, guest) => Ok(guest.outputs.into()),
     }

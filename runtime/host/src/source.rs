@@ -109,7 +109,8 @@ impl<C: LoadContext> Loader<C> {
                 file if file.is_file() && !self.is_remote => text_of(&file, read(&file)?).map(Some),
                 _ => Ok(None),
             })?;
-            return Ok(source(own(self.finish(built, path)?), None));
+            let code = self.finish(built, path)?.compiled_from(path, &text, Vec::new());
+            return Ok(source(own(code), None));
         }
         let is_recording = import::is_recording(&text) || has_ending(path, "side");
         let text = if is_recording { self.import(path, &text)? } else { text };
@@ -119,7 +120,10 @@ impl<C: LoadContext> Loader<C> {
         })?;
         let code = self.finish(build_flow(&flow)?, path)?;
         check_calls(&flow, &code).map_err(|error| about(path, error))?;
-        Ok(source(own(code), (!is_recording).then_some(text)))
+        if is_recording {
+            return Ok(source(own(code), None));
+        }
+        Ok(source(own(code.compiled_from(path, &text, format::step_lines(&text))), Some(text)))
     }
 
     /// A recording as the text of a flow, unless a step of it would fail the run halfway.

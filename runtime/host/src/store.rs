@@ -10,6 +10,7 @@ mod runs;
 mod saved_rules;
 mod screenshots;
 mod site_rules;
+mod source_files;
 mod trust;
 
 use std::fs::{DirBuilder, File};

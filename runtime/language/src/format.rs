@@ -4,6 +4,7 @@ mod edit;
 mod fingerprints;
 mod learned;
 pub mod limits;
+mod lines;
 mod notation;
 mod problems;
 mod reader;
@@ -15,6 +16,7 @@ mod writer;
 
 use indexmap::IndexSet;
 pub use learned::Learned;
+pub use lines::step_lines;
 pub use problems::{Problem, Problems};
 pub use reader::parse_step;
 pub use schema::schema;

@@ -13,6 +13,7 @@ impl<'a> Generator<'a> {
         for statement in statements {
             self.step_count += 1;
             let number = self.step_count;
+            self.reach(number)?;
             self.statement(statement, number).and_then(|()| self.take_back()).map_err(|error| {
                 match error.code {
                     Code::Flow => error,
@@ -25,6 +26,11 @@ impl<'a> Generator<'a> {
             })?;
         }
         Ok(())
+    }
+
+    fn reach(&mut self, number: u32) -> Result<()> {
+        self.number(number)?;
+        self.call("at-step")
     }
 
     fn nested(&mut self, statements: &'a [Statement]) -> Result<()> {
@@ -173,6 +179,7 @@ impl<'a> Generator<'a> {
             code.program.body.branch_if(exhausted);
         };
         if let Some(End::While(condition)) = &repeat.end {
+            self.reach(number)?;
             self.condition(condition, owner)?;
             self.program.body.negate();
             self.program.body.branch_if(done);
@@ -181,6 +188,7 @@ impl<'a> Generator<'a> {
         self.count(rounds, repeat.index.as_deref())?;
         self.nested(&repeat.steps)?;
         if let Some(End::Until(condition)) = &repeat.end {
+            self.reach(number)?;
             self.condition(condition, owner)?;
             self.program.body.branch_if(done);
         }

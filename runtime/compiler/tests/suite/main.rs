@@ -51,8 +51,8 @@ fn a_step_builds_calls_drops_and_emits() {
 - { go: reload, gate: again, writes: ['POST /${who}/${id}'] }";
     let expected = [
         "param [static]value.from-nothing",
-        "css +target +target target.within +options options.number read-text -value output -options -target -target",
-        "+options options.number options.gate value.require options.bind reload -value -options",
+        "at-step css +target +target target.within +options options.number read-text -value output -options -target -target",
+        "at-step +options options.number options.gate value.require options.bind reload -value -options",
     ];
     assert_eq!(calls(&compile(&flow(steps)).unwrap()), expected.join(" "));
 }

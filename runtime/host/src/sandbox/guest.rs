@@ -13,9 +13,9 @@ use wasmtime::Result;
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-use super::Loaded;
 use super::clock::Clock;
 use super::limits::{self, Growth, exceeded};
+use super::{Frame, Loaded, Trail};
 use crate::call::{Call, Reply};
 use crate::store::Inputs;
 
@@ -31,6 +31,11 @@ pub(super) struct Guest {
     /// A callee's outputs, which go to its caller and are not journalled.
     pub outputs: Option<serde_json::Map<String, Value>>,
     pub is_skipped: bool,
+    pub trail: Trail,
+    /// How many callers it has.
+    pub depth: usize,
+    /// The failure that it is cleaning up after, and where that was.
+    pub failing: Option<(Code, Vec<Frame>)>,
     wasi: WasiCtx,
     /// Seeds its callees.
     random: ChaCha20Rng,
@@ -62,14 +67,18 @@ impl Guest {
     ) -> Self {
         let run = RunState { clock: Clock::default(), calls, usage: Mutex::default() };
         run.clock.advance_to(inputs.started_ms);
+        code.trail.enter(0, "");
         let random = ChaCha20Rng::from_seed(inputs.seed);
         Self::within(Arc::new(run), code, inputs.params.clone(), random)
     }
 
-    pub fn callee(&mut self, code: &Loaded, params: Params) -> Self {
+    pub fn callee(&mut self, name: &str, code: &Loaded, params: Params) -> Self {
+        self.trail.enter(self.depth + 1, name);
         let random = ChaCha20Rng::from_rng(&mut self.random);
         Self {
             outputs: Some(serde_json::Map::new()),
+            trail: self.trail.clone(),
+            depth: self.depth + 1,
             ..Self::within(self.run.clone(), code, params, random)
         }
     }
@@ -94,6 +103,9 @@ impl Guest {
             last_download: None,
             outputs: None,
             is_skipped: false,
+            trail: code.trail.clone(),
+            depth: 0,
+            failing: None,
             wasi: wasi.max_random_size(1 << 20).build(),
             random,
             run,
@@ -105,6 +117,9 @@ impl Guest {
     /// Sends a call to the handler, and waits for its masked result.
     pub async fn call(&mut self, call: Call) -> Result<Result<Value, Error>> {
         self.spend(&call)?;
+        if matches!(call, Call::Step(_)) {
+            self.trail.return_to(self.depth);
+        }
         let (reply, replied) = oneshot::channel();
         self.run.calls.send((call, reply)).await?;
         let Reply { result, at_ms } = replied.await?;

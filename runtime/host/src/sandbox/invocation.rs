@@ -68,7 +68,18 @@ impl invocation::Host for Guest {
 
     async fn failing(&mut self, cause: Resource<Error>) -> Result<()> {
         let cause = self.table.get(&cause)?.clone();
+        self.failing = Some((cause.code, self.trail.frames()));
         self.call(Call::Failing(cause)).await.map(drop)
+    }
+
+    async fn at_step(&mut self, step: u32) -> Result<()> {
+        self.trail.reach_step(self.depth, step);
+        Ok(())
+    }
+
+    async fn at_place(&mut self, place: String) -> Result<()> {
+        self.trail.reach_place(self.depth, &place, false);
+        Ok(())
     }
 }
 
@@ -76,14 +87,17 @@ impl errors::Host for Guest {}
 
 impl errors::HostError for Guest {
     fn new(&mut self, message: String) -> Result<Resource<Error>> {
+        self.trail.return_to(self.depth);
         self.hold(from_macro(Code::Macro, &message))
     }
 
     fn unmet(&mut self, message: String) -> Result<Resource<Error>> {
+        self.trail.return_to(self.depth);
         self.hold(from_macro(Code::Expect, &message))
     }
 
     fn locate(&mut self, error: Resource<Error>, place: String) -> Result<()> {
+        self.trail.reach_place(self.depth, &place, true);
         self.change(&error, |error| {
             error.message = shorten(
                 &format!("{} (at {})", error.message, shorten(&place, 200)),

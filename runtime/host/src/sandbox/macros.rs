@@ -33,11 +33,14 @@ impl macros::Host for Guest {
             .await
             .map(drop)?;
         let running: std::pin::Pin<Box<dyn Future<Output = _> + Send>> =
-            Box::pin(execute(self.callee(&code, params)));
+            Box::pin(execute(self.callee(&name, &code, params)));
         let result = match running.await {
             Err(error) if !error.code.is_catchable() => return Err(error.into()),
             result => result.map_err(within),
         };
+        if result.is_ok() {
+            self.trail.return_to(self.depth);
+        }
         self.call(Call::Leave).await.map(drop)?;
         self.return_handle(result)
     }

@@ -35,6 +35,7 @@ impl Store {
             "INSERT OR REPLACE INTO library VALUES (?, ?, ?, ?)",
             params![name, code.digest(), origin, now_ms()],
         )?;
+        self.keep_source_files(code);
         replaced.map_or(Ok(()), |entry| self.remove_unnamed(&entry.digest))
     }
 
@@ -90,6 +91,7 @@ impl Store {
     fn remove_unnamed(&self, digest: &str) -> Result<()> {
         if !self.exists("SELECT 1 FROM library WHERE digest = ?", digest)? {
             let _ = std::fs::remove_file(self.library_path(digest));
+            self.forget_source_file(digest);
         }
         Ok(())
     }

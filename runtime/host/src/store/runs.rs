@@ -127,6 +127,7 @@ impl Store {
             params![id, code.manifest().name, code.digest(), job, Json(inputs), is_simulated, now_ms()],
         )?;
         self.keep_macro(code)?;
+        self.keep_source_files(code);
         Ok((id, lock))
     }
 
@@ -296,6 +297,7 @@ impl Store {
     /// The engine of scripts stays, as they all share it.
     fn uncache(&self, code: &Macro) {
         code.callees.values().for_each(|callee| self.uncache(callee));
+        self.forget_source_file(code.digest());
         if code.script.is_none() {
             let _ =
                 std::fs::remove_dir_all(self.home.join("cache").join(crate::sha256(code.code())));

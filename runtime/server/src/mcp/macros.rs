@@ -181,6 +181,7 @@ impl Agent {
         let bytes = files::read(&self.folder.existing(file)?)?;
         let code =
             Loader::of_agent(&self.host.store).load(file.as_ref(), bytes).map_err(for_agent)?.code;
+        let code = code.found_at(self.folder.path().join(file));
         let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let runnable =
             Runnable { name, code, files_from: self.folder.path().into(), is_persons: false };

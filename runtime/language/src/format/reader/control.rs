@@ -27,7 +27,7 @@ pub(in crate::format) fn act_nodes<'n>(root: &'n Node, flow: &Flow) -> Vec<&'n N
 }
 
 /// The node of each of [`Flow::statements`].
-fn all_nodes(node: &Node) -> Vec<&Node> {
+pub(in crate::format) fn all_nodes(node: &Node) -> Vec<&Node> {
     let lists =
         ["then", "else", "steps", "between", "cleanup"].into_iter().filter_map(|key| node.get(key));
     lists.flat_map(Node::items).flat_map(|step| [vec![step], all_nodes(step)].concat()).collect()
