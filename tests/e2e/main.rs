@@ -5,6 +5,7 @@ mod asking;
 mod batch;
 mod browse;
 mod callees;
+mod chores;
 mod control;
 mod demo;
 mod django;

@@ -1,6 +1,7 @@
 //! Runs a component with limits on its time and memory, and a WASI that reaches nothing.
 
 mod cache;
+mod calendar;
 mod clock;
 mod guest;
 mod invocation;
@@ -20,6 +21,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use calendar::local_zone;
 use guest::Guest;
 use refrain_compiler::Script;
 use refrain_language::{Code, Error, Manifest, Result, Value, shorten};

@@ -4,7 +4,9 @@
 //! Nothing here does I/O.
 
 pub mod action;
+pub mod date;
 pub mod error;
+pub mod extract;
 pub mod fingerprint;
 pub mod format;
 pub mod handler;

@@ -101,6 +101,17 @@ pub enum Expression {
     Number(f64),
     List(Vec<Self>),
     Record(Vec<(String, Self)>),
+    /// Only as the whole value of a `set` or an `append`, as is the next.
+    Date {
+        when: Template,
+        format: Template,
+    },
+    /// What a regular expression finds in a text.
+    Part {
+        whole: Box<Self>,
+        pattern: String,
+        is_optional: bool,
+    },
 }
 
 impl Statement {
@@ -172,7 +183,7 @@ impl Display for Condition {
             Expression::Text(text) if text.as_variable().is_some() => text.to_string(),
             Expression::Text(text) => quote(&text.to_string()),
             Expression::Number(number) => number.to_string(),
-            Expression::List(_) | Expression::Record(_) => "…".to_owned(),
+            _ => "…".to_owned(),
         };
         match self {
             Self::Visible(target) => target.fmt(formatter),

@@ -57,6 +57,17 @@ impl Generator<'_> {
                 self.list(items, 4, "put-handle", Self::lend_expression).map(|()| "list")?
             }
             Expression::Record(fields) => return self.record(fields),
+            Expression::Date { when, format } => {
+                self.text(when, Escape::Text)?;
+                self.text(format, Escape::Text)?;
+                return self.obtain("date");
+            }
+            Expression::Part { whole, pattern, is_optional } => {
+                self.lend_expression(whole)?;
+                self.literal(pattern);
+                self.number((*is_optional).into())?;
+                return self.obtain("[method]value.extract");
+            }
             other => return Err(crate::internal(format!("{other:?} is unknown"))),
         };
         self.call(&format!("[static]value.from-{constructor}"))

@@ -38,7 +38,8 @@ pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
         return Err(Error::input("the macro names no site")
             .hint("Pass --base, or add `base:` to the flow."));
     }
-    Ok(Inputs { base, params, files_from, seed: rand::random(), started_ms: now_ms() })
+    let timezone = Some(crate::sandbox::local_zone());
+    Ok(Inputs { base, params, files_from, seed: rand::random(), started_ms: now_ms(), timezone })
 }
 
 pub(crate) fn check_grants(store: &Store, code: &Macro) -> Result<()> {

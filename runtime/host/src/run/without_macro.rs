@@ -1,6 +1,5 @@
 //! Runs with a gate and a journal but no macro: sessions, and requests for a grant.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use refrain_language::{Code, Error, Manifest, Result, shorten};
@@ -23,13 +22,7 @@ impl Host {
     ) -> Result<(Gate, RunLock)> {
         let code =
             Macro::from_component(refrain_compiler::attach_manifest(NO_CODE.into(), manifest)?)?;
-        let inputs = Inputs {
-            base: None,
-            params: Default::default(),
-            files_from: PathBuf::new(),
-            seed: [0; 32],
-            started_ms: now_ms(),
-        };
+        let inputs = Inputs { started_ms: now_ms(), ..Inputs::default() };
         let (run, lock) =
             self.store.begin_run(&code, SESSION_JOB, &serde_json::json!(inputs), false)?;
         let (vault, mut rules) = (Vault::default(), RunRules::new(&code, &inputs, options));

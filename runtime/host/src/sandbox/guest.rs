@@ -13,6 +13,7 @@ use wasmtime::Result;
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
+use super::calendar::Calendar;
 use super::clock::Clock;
 use super::limits::{self, Growth, exceeded};
 use super::{Frame, Loaded, Trail};
@@ -48,6 +49,7 @@ pub(super) struct Guest {
 /// Shared by a macro and its callees, so that calling one does not reset the limits.
 struct RunState {
     clock: Clock,
+    calendar: Calendar,
     calls: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
     usage: Mutex<Usage>,
 }
@@ -65,7 +67,8 @@ impl Guest {
         inputs: &Inputs,
         calls: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
     ) -> Self {
-        let run = RunState { clock: Clock::default(), calls, usage: Mutex::default() };
+        let calendar = Calendar::new(&code.manifest, inputs);
+        let run = RunState { clock: Clock::default(), calendar, calls, usage: Mutex::default() };
         run.clock.advance_to(inputs.started_ms);
         code.trail.enter(0, "");
         let random = ChaCha20Rng::from_seed(inputs.seed);
@@ -126,6 +129,10 @@ impl Guest {
         self.run.clock.advance_to(at_ms);
         self.run.usage.lock().bytes += result.as_ref().map_or(0, size_of_json);
         Ok(result)
+    }
+
+    pub fn calendar(&self) -> &Calendar {
+        &self.run.calendar
     }
 
     /// Counts a call against the run's limits.

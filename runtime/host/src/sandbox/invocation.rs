@@ -5,7 +5,7 @@ use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::bindings::refrain::browser::{errors, invocation};
-use super::guest::Guest;
+use super::guest::{Guest, Outcome};
 use crate::call::Call;
 
 /// A longer log line or error message is cut.
@@ -46,6 +46,13 @@ impl invocation::Host for Guest {
 
     async fn log(&mut self, message: String) -> Result<()> {
         self.call(Call::Log(shorten(&message, MAX_MESSAGE))).await.map(drop)
+    }
+
+    async fn date(&mut self, when: String, format: String) -> Outcome<Resource<Value>> {
+        match self.calendar().date(&self.code.manifest, &when, &format) {
+            Err(error) if !error.code.is_catchable() => Err(error.into()),
+            date => self.return_handle(date.map(Value::from)),
+        }
     }
 
     /// Ignored in a callee, as only the top-level macro marks its set-up.

@@ -289,7 +289,7 @@ proptest! {
         let cache = tempfile::tempdir().unwrap();
         let loaded = Sandbox::new(cache.path().into()).unwrap().load(&Macro::from_own_flow(&flow).unwrap()).unwrap();
         let params = refrain_language::params::resolve(&flow.header.params, &[]).unwrap();
-        let inputs = Inputs { base: None, params, files_from: ".".into(), seed: [0; 32], started_ms: 0 };
+        let inputs = Inputs { params, ..Inputs::default() };
         for seed in 0..4 {
             let mut world = World { seed: seed << 8, ..World::default() };
             let (expected, ending) = Evaluator::run(&flow, &inputs, World { seed: world.seed, ..World::default() });

@@ -1,7 +1,7 @@
 //! The `values` and `templates` interfaces.
 
 use refrain_language::template::text_of;
-use refrain_language::{Code, Error, Escape, Value, shorten, value};
+use refrain_language::{Code, Error, Escape, Value, extract, shorten, value};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
@@ -119,6 +119,11 @@ impl values::HostValue for Guest {
     fn compare(&mut self, left: Handle, operator: String, right: Handle) -> Outcome<bool> {
         let holds = value::compare(self.table.get(&left)?, &operator, self.table.get(&right)?);
         self.return_plain(holds)
+    }
+
+    fn extract(&mut self, text: Handle, pattern: String, is_optional: bool) -> Outcome<Handle> {
+        let part = extract::extract(self.table.get(&text)?, &pattern, is_optional);
+        self.return_handle(part)
     }
 
     fn drop(&mut self, value: Handle) -> Result<()> {

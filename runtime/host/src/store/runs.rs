@@ -26,7 +26,7 @@ pub(crate) const SESSION_JOB: &str = "live";
 pub(crate) const WORKER_JOB: &str = "station-";
 
 /// All that re-executing a run needs, besides its macro and its calls.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Inputs {
     pub base: Option<Url>,
     pub params: Params,
@@ -35,6 +35,9 @@ pub(crate) struct Inputs {
     /// The source of the macro's randomness.
     pub seed: [u8; 32],
     pub started_ms: u64,
+    /// That of the machine on which the run began.
+    #[serde(default)]
+    pub timezone: Option<String>,
 }
 
 impl Inputs {

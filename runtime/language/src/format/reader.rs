@@ -1,5 +1,6 @@
 //! Reads typed values from the tree. What cannot be read is reported, and reading goes on.
 
+mod assignment;
 mod checks;
 mod condition;
 mod control;

@@ -11,8 +11,8 @@ pub(in crate::format) const CONTROLS: &[(&str, &[&str])] = &[
     ("if", &["then", "else", "timeout", "in", "under", "nth"]),
     ("each", &["as", "index", "steps", "timeout", "in", "under"]),
     ("repeat", &["steps", "until", "while", "between", "index", "timeout"]),
-    ("set", &["value"]),
-    ("append", &["value", "all"]),
+    ("set", &["value", "match", "optional", "date", "format"]),
+    ("append", &["value", "all", "match", "optional", "date", "format"]),
     ("call", &["with", "as"]),
     ("log", &[]),
     ("skip", &[]),
@@ -161,22 +161,6 @@ impl Reader<'_> {
             timeout_ms,
             steps: steps?,
             between,
-        })
-    }
-
-    fn assignment(&mut self, step: &Node, verb: &Entry) -> Option<Statement> {
-        let all = step.entry("all");
-        if let Some(all) = all.filter(|_| step.get("value").is_some()) {
-            self.report(&all.key, "a step has `value` or `all`, not both", "Keep one.");
-        }
-        let node = all.map(|all| &all.value).or_else(|| {
-            self.required(step, "value", &format!("`{}`", verb.name()), "value: ${total}")
-        });
-        let value = node.and_then(|node| self.expression(node));
-        let (name, value) = self.define(&verb.value).zip(value)?;
-        Some(match verb.name() {
-            "set" => Statement::Set { name, value },
-            _ => Statement::Append { name, value, is_all: all.is_some() },
         })
     }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Entries, lines_of, step_entries, time};
 use crate::statement::{End, Items};
-use crate::{Condition, Expression, Statement, Value};
+use crate::{Condition, Expression, Statement, Value, date};
 
 pub(super) fn block(key: &str, statements: &[Statement]) -> Vec<String> {
     let item = |statement| {
@@ -53,12 +53,12 @@ fn statement_lines(statement: &Statement) -> Vec<String> {
         }
         Statement::Check(test) => lines(vec![("expect", condition(test))]),
         Statement::Set { name, value } => {
-            lines(vec![("set", json!(name)), ("value", expression(value))])
+            lines([vec![("set", json!(name))], assigned("value", value)].concat())
         }
-        Statement::Append { name, value, is_all } => lines(vec![
-            ("append", json!(name)),
-            (if *is_all { "all" } else { "value" }, expression(value)),
-        ]),
+        Statement::Append { name, value, is_all } => {
+            let value = assigned(if *is_all { "all" } else { "value" }, value);
+            lines([vec![("append", json!(name))], value].concat())
+        }
         Statement::Call { name, with, store_as } => {
             let with = (!with.is_empty()).then(|| record(with));
             lines(vec![("call", json!(name)), ("with", json!(with)), ("as", json!(store_as))])
@@ -67,6 +67,21 @@ fn statement_lines(statement: &Statement) -> Vec<String> {
         Statement::Log(text) => lines(vec![("log", json!(text))]),
         Statement::Skip(text) => lines(vec![("skip", json!(text))]),
         Statement::Fail(text) => lines(vec![("fail", json!(text))]),
+    }
+}
+
+fn assigned(key: &'static str, value: &Expression) -> Entries {
+    match value {
+        Expression::Date { when, format } => {
+            let format = (format.as_literal() != Some(date::DEFAULT_FORMAT)).then_some(format);
+            vec![("date", json!(when)), ("format", json!(format))]
+        }
+        Expression::Part { whole, pattern, is_optional } => vec![
+            (key, expression(whole)),
+            ("match", json!(pattern)),
+            ("optional", json!(is_optional.then_some(true))),
+        ],
+        _ => vec![(key, expression(value))],
     }
 }
 
@@ -85,6 +100,9 @@ pub(super) fn expression(value: &Expression) -> Value {
         Expression::Number(number) => json!(number.to_string()),
         Expression::List(items) => items.iter().map(expression).collect(),
         Expression::Record(fields) => record(fields),
+        Expression::Date { .. } | Expression::Part { .. } => {
+            assigned("value", value).into_iter().collect()
+        }
     }
 }
 
