@@ -450,6 +450,9 @@ pub struct StepOptions {
     pub is_optional: bool,
     /// Without it, an option is chosen by its label or, failing that, its value, and read by its label.
     pub by: Option<OptionKey>,
+    /// A session's recording keeps this read as an output. If the name is empty, the page gives one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
 }
 
 /// How a step identifies the options of a `<select>`.

@@ -73,7 +73,7 @@ fn explores_records_compiles_and_runs(client: ClientOptions) {
     agent.pending("macro", run);
     assert_eq!(django.users(), ["admin", "alice.carol", "carol"]);
     person.decide("carol", "Approve");
-    assert_eq!(agent.wait(), "done");
+    has(&agent.wait(), &["done\n", "/delete/ -> 302"]);
     assert_eq!(
         (django.users(), django.deletions()),
         (vec!["admin".into(), "alice.carol".into()], 2)

@@ -39,6 +39,39 @@ fn a_sites_macros_are_offered_on_arrival() {
 }
 
 #[test]
+fn recorded_reads_become_outputs_and_the_goal_the_description() {
+    let page = |total: &str| {
+        format!(
+            "<h2>Total</h2><p id=sum>{total}</p><label>Note <input value=due-{total}></label><table><tr><th>Item<tr><td>Tea {total}</table>"
+        )
+    };
+    let case = Case::new(&page("12"));
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
+    agent.ok("macro", json!({ "op": "record" }));
+    let actions = json!([
+    { "do": "read", "target": "text=12", "name": "order_id" },
+    { "do": "read", "target": "label=Note", "what": "value" },
+    { "do": "read", "target": "css=table", "what": "table", "name": "items" },
+    ]);
+    let goal = "Look up: the \"total\"\nof an order";
+    has(&agent.ok("act", json!({ "actions": actions, "goal": goal })), &["> due-12", "Tea 12"]);
+    agent.observe("markdown", None);
+    let stopped = agent.ok("macro", json!({ "op": "stop", "file": "total.yaml" }));
+    has(&stopped, &["outputs: order_id, note, items\n", "it replays"]);
+    agent.ok("macro", json!({ "op": "save", "file": "total.yaml" }));
+    has(&agent.ok("macro", json!({ "op": "list" })), &["Look up: the \"total\" of an order"]);
+
+    case.site.page("/", &page("34"));
+    let run = json!({ "op": "run", "name": "total" });
+    agent.pending("macro", run.clone());
+    answer(&case, "approve");
+    has(&agent.wait(), &[r#"{"order_id":"34","note":"due-34","items":[{"Item":"Tea 34"}]}"#]);
+
+    case.site.page("/", "<h2>Total</h2><p id=sum>56</p>");
+    has(&agent.fails("E_NOT_FOUND", "macro", run), &["at step 3", "/files/total.yaml:"]);
+}
+
+#[test]
 fn an_exposed_macro_is_a_typed_tool_and_calling_it_again_waits() {
     let case = with_library();
     assert_eq!(
@@ -73,7 +106,7 @@ fn an_exposed_macro_is_a_typed_tool_and_calling_it_again_waits() {
     wait_until("the run to end", || case.refrain.runs()[0]["status"] == "done");
     assert_eq!(
         agent.ok("Pay_now", json!({ "amount": 7 })),
-        "done\n[untrusted]\n> {\"paid\":\"7\"}"
+        case.site.fill_in("done\n[untrusted]\n> {\"paid\":\"7\"}\n> sent: POST {base}/pay -> 200")
     );
     case.saw(&["POST /pay"]);
     case.sh("mcp --expose nothing").exits(2).says("no macro");
@@ -139,7 +172,7 @@ fn only_the_person_says_whether_a_write_in_doubt_happened() {
     let mut agent = case.refrain.agent(ClientOptions::STDIO, "-s own");
     has(&agent.pending("macro", json!({ "op": "resume", "run": id })), &["took effect"]);
     answer(&case, "approve");
-    assert_eq!(agent.wait(), "done");
+    has(&agent.wait(), &["done\n", "sent: POST"]);
     case.saw(&["POST /pay"]);
     case.refrain.agent(ClientOptions::STDIO, "-s another").fails(
         "E_INPUT",

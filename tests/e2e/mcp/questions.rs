@@ -49,7 +49,7 @@ fn the_person_answers_through_their_client() {
         agent.pending("wait", json!({ "seconds": 160 }));
         agent.next("elicitation");
         agent.send(json!({ "answer": { "action": "accept", "content": { "answer": "Approve" } } }));
-        assert_eq!(agent.wait(), "done");
+        has(&agent.wait(), &["done\n", "sent: POST"]);
         agent.pending("act", click("text=Pay"));
         agent.next("elicitation");
         answer(&case, "deny");

@@ -27,7 +27,7 @@ pub(crate) async fn run_in_session(execution: Execution<'_>) -> Result<Done> {
         data.title = None;
         data.backlog.has_had_input |= !action.is_observation() && !is_waiting;
     });
-    let extension = SessionStep(CommandRecorder::begin(context, action).await);
+    let extension = SessionStep(CommandRecorder::begin(context, execution.step).await);
     // Bound again, so that it may borrow `extension`.
     let mut execution = execution;
     execution.extension = Some(&extension);

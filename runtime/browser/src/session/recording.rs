@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use refrain_language::{Action, Code, Error, Input, Operation, Result};
+use refrain_language::{Action, Code, Error, Input, Operation, Reading, Result, Step};
 use refrain_recorder::draft::{Millis, Observed};
 use serde_json::json;
 use tokio::sync::mpsc;
@@ -38,12 +38,13 @@ enum Coverage {
     LeftOut,
 }
 
-fn coverage_of(action: &Action) -> Coverage {
+fn coverage_of(Step { action, options }: &Step) -> Coverage {
     use Operation::{AnswerDialog, ChooseFiles, Click, CloseTab, OpenTab, SaveState, Settle};
     match action {
         Action::Operate(SaveState) | Action::Evaluate { .. } | Action::Fetch { .. } => {
             Coverage::LeftOut
         }
+        Action::Read { .. } if options.output.is_some() => Coverage::Explicit,
         _ if action.is_observation() => Coverage::Observed,
         Action::Operate(AnswerDialog(_) | ChooseFiles { .. } | Click { .. }) => Coverage::Observed,
         Action::Operate(CloseTab { .. } | OpenTab | Settle) => Coverage::Observed,
@@ -157,8 +158,8 @@ pub(crate) struct CommandRecorder {
 }
 
 impl CommandRecorder {
-    pub async fn begin(context: &Shared, action: &Action) -> Option<Self> {
-        let (listener, coverage) = (listener_of(context)?, coverage_of(action));
+    pub async fn begin(context: &Shared, step: &Step) -> Option<Self> {
+        let (listener, coverage, action) = (listener_of(context)?, coverage_of(step), &step.action);
         if coverage == Coverage::LeftOut {
             if matches!(action, Action::Operate(Operation::Drop { .. })) {
                 listener.command(CommandEvent::LostInput);
@@ -196,6 +197,10 @@ impl CommandRecorder {
             Action::Upload { files, .. } => ("upload", files.iter().map(name).collect()),
             Action::Press { key, .. } => ("press", vec![key.clone()]),
             Action::Scroll { to, .. } => ("scroll", vec![to.clone()]),
+            Action::Read { what, .. } => {
+                let verb = if *what == Reading::Text { "read" } else { what.as_str() };
+                (verb, execution.step.options.output.iter().cloned().collect())
+            }
             other => (other.simple_verb().unwrap_or(other.call().0), Vec::new()),
         };
         let end = end.filter(|end| end.world.unique_id == found.world.unique_id);

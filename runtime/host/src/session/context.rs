@@ -40,7 +40,22 @@ impl<'a> CommandContext<'a> {
 
     /// `--timeout` replaces `usual`.
     pub async fn act_within(&mut self, action: Action, usual: Duration) -> Result<Value> {
+        self.act_with(action, usual, StepOptions::default()).await
+    }
+
+    /// A read that a recording keeps as an output.
+    pub async fn read_output(&mut self, action: Action, name: String) -> Result<Value> {
         let mut options = StepOptions::default();
+        options.output = Some(name);
+        self.act_with(action, ACTION_TIMEOUT, options).await
+    }
+
+    async fn act_with(
+        &mut self,
+        action: Action,
+        usual: Duration,
+        mut options: StepOptions,
+    ) -> Result<Value> {
         options.timeout_ms = Some(self.request.timeout.unwrap_or(usual).as_millis() as u32);
         let has_target = action.subject().is_some();
         // Replace the hints that name a flow's keys.

@@ -38,6 +38,9 @@ steps:
   - { eval: (ids) => ids.length, with: "${links}", as: count }
   - expect: ${count} > 0
   - expect: not dialog
+  - { set: due, date: "today + ${count} days", format: "%d.%m.%Y" }
+  - { set: day, date: today }
+  - { append: ids, value: "${due}", match: '^(\d+)\.', optional: true }
 cleanup:
   - click: button "Cancel"
 outputs: [links]

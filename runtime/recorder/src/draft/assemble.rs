@@ -66,7 +66,10 @@ pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<StepSource>) {
         });
         if let Action::Read { what, .. } = seen.action {
             let otherwise = if what == Reading::Table { "table" } else { "value" };
-            step.store_as = Some(output(&seen.field.name, otherwise));
+            step.store_as = Some(match draft.notes.output_name(seen) {
+                Some(name) => output("", name),
+                None => output(&seen.field.name, otherwise),
+            });
         }
         let own: Vec<_> = draft
             .proposals

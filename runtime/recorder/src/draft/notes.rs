@@ -1,6 +1,7 @@
 //! What the page scripts reported during a recording, besides its steps.
 
 use refrain_language::Presentation;
+use refrain_language::template::is_name;
 use serde::Deserialize;
 
 use super::control::{Control, Usage};
@@ -49,6 +50,8 @@ pub enum Remark {
     BannerClosed,
     /// Something that the person entered could not be recorded.
     LostInput { text: String },
+    /// The command that made this read gave its output a name.
+    Named { name: String },
 }
 
 impl PageNotes {
@@ -77,6 +80,13 @@ impl PageNotes {
     pub(super) fn lost_input(&self) -> Option<&str> {
         self.remarks.iter().find_map(|(_, remark)| match remark {
             Remark::LostInput { text } => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    pub(super) fn output_name(&self, step: &ObservedStep) -> Option<&str> {
+        self.about(step).find_map(|remark| match remark {
+            Remark::Named { name } if is_name(name) => Some(name.as_str()),
             _ => None,
         })
     }

@@ -260,6 +260,14 @@ impl Approver for JobApprover {
 
 fn report(agent: &Agent, finished: Finished) -> ToolReply {
     let mut output = ToolReply::default();
+    let sent = finished.sent.iter().filter(|write| write.may_have_changed).map(|write| {
+        let status = write.status.map_or("unknown".into(), |status| status.to_string());
+        agent.without_requests(&format!(
+            "sent: {} {} -> {status}",
+            write.method,
+            shorten(&write.url, 200)
+        ))
+    });
     let Some(error) = finished.error else {
         output.say(if finished.skipped.is_some() { "skipped" } else { "done" });
         output.quote_all(finished.skipped);
@@ -269,6 +277,7 @@ fn report(agent: &Agent, finished: Finished) -> ToolReply {
         if !finished.lost_outputs.is_empty() {
             output.quote_all([lost_outputs(&finished.lost_outputs)]);
         }
+        output.quote_all(sent);
         return output;
     };
     let step = finished.step.map(|step| format!(" at step {step}")).unwrap_or_default();
@@ -285,13 +294,6 @@ fn report(agent: &Agent, finished: Finished) -> ToolReply {
             error => error,
         };
     output.fail(error, &format!("{step} of run {}", finished.run));
-    output.quote_all(finished.sent.iter().filter(|write| write.may_have_changed).map(|write| {
-        let status = write.status.map_or("unknown".into(), |status| status.to_string());
-        agent.without_requests(&format!(
-            "sent: {} {} -> {status}",
-            write.method,
-            shorten(&write.url, 200)
-        ))
-    }));
+    output.quote_all(sent);
     output
 }

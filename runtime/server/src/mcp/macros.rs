@@ -157,7 +157,7 @@ impl Agent {
             output.lead("recording");
             return Ok(output);
         };
-        self.folder.write(file, flow.as_bytes())?;
+        self.folder.write(file, described(&flow, self.state.get().goal).as_bytes())?;
         output.lead(format!(
             "saved {} steps to {file}",
             reply.fields.get("steps").unwrap_or(&json!(0))
@@ -229,6 +229,14 @@ impl Agent {
             if is_granted { "" } else { ". Its first run asks for a grant." }
         )))
     }
+}
+
+/// Puts the agent's goal under the name of a recorded flow. A JSON string is valid YAML.
+fn described(flow: &str, goal: Option<String>) -> String {
+    let end = flow.find("\nname: ").and_then(|at| Some(at + 1 + flow[at + 1..].find('\n')?));
+    let Some((end, goal)) = end.zip(goal) else { return flow.to_owned() };
+    let goal = refrain_language::printable(&goal.split_whitespace().collect::<Vec<_>>().join(" "));
+    format!("{}\ndescription: {}{}", &flow[..end], json!(goal), &flow[end..])
 }
 
 fn source_name(file: &str) -> Result<&str> {

@@ -17,6 +17,12 @@ Object.assign(api, {
   recordCommand({ verb, values, secret, given, on, to }) {
     recorder.isMuted = true;
     const element = on && elementOf(on);
+    if (element && /^(read|value|table)$/.test(verb)) {
+      // What is read differs from run to run, so it cannot be what finds the element.
+      const read = recordStep({ do: verb, target: nameElement(element, { ignoresText: true }), field: { name: captionOf(element) } });
+      remark(read.at, "named", { name: values[0] ?? "" });
+      return read.id;
+    }
     /** @type {StepAction} */
     const action = { do: verb, values, target: element && nameElement(element) };
     if (element && given && action.target && isUsableTarget(given, element, action.target)) action.target.chains.unshift(given);

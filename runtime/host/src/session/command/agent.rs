@@ -40,6 +40,7 @@ impl PageCommand {
             Self::RawInput(Raw::Keydown { .. } | Raw::Keyup { .. }) => Never,
             Self::Reading(Reading::Snapshot(_) | Reading::Markdown { .. } | Reading::Screenshot(_)
                 | Reading::Pdf { .. } | Reading::Console { .. }) => ThroughTool,
+            Self::Reading(Reading::Read { .. }) => Action(4),
             Self::Reading(Reading::Find { .. }) => Never,
             Self::Storage(_) => Never,
             Self::Emulation(Emulation::Resize { .. }) => Action(0),
@@ -92,7 +93,7 @@ mod tests {
             super::agent_actions().join(" "),
             "goto go-back go-forward reload click dblclick fill type press hover select check uncheck \
              drag upload dialog-accept dialog-dismiss mousemove mousedown mouseup mousewheel resize \
-             tab-list tab-new tab-select tab-close wait expect fetch"
+             tab-list tab-new tab-select tab-close wait expect read fetch"
         );
     }
 }

@@ -31,6 +31,17 @@ pub enum ReadingCommand {
         #[arg(long)]
         filename: Option<PathBuf>,
     },
+    /// Show an element's text, a field's value or a table's rows; a recording keeps it as an output
+    Read {
+        #[arg(help = TARGET)]
+        target: String,
+        /// text, value or table
+        #[arg(long, default_value = "text", value_parser = ["text", "value", "table"], hide_possible_values = true)]
+        what: String,
+        /// The output's name [default: from the page]
+        #[arg(long)]
+        name: Option<String>,
+    },
     /// Save a picture of the page or of an element
     Screenshot(ScreenshotArguments),
     /// Save the page as a PDF

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use refrain_language::session::operation::{ConsoleMessage, Picture};
+use refrain_language::session::selector::parse;
+use refrain_language::template::{is_name, text_of};
 use refrain_language::{
     Action, Error, Operation, Reading, Result, Target, printable, session::snapshot,
 };
@@ -34,6 +36,18 @@ impl ReadingCommand {
                     text.as_str().unwrap_or_default().into(),
                     filename.as_ref(),
                 )
+            }
+            Self::Read { target, what, name } => {
+                if !name.as_deref().is_none_or(is_name) {
+                    return Err(Error::input("that is not a valid name for an output").hint(
+                        "Use up to 64 letters, digits, `_` and `-`, starting with a letter.",
+                    ));
+                }
+                let what = Reading::ALL.iter().find(|known| known.as_str() == what).copied();
+                let action =
+                    Action::Read { target: parse(target)?, what: what.unwrap_or_default() };
+                let value = cx.read_output(action, name.clone().unwrap_or_default()).await?;
+                cx.say(text_of(&value))
             }
             Self::Screenshot(screenshot) => screenshot.take(cx).await,
             Self::Pdf { filename } => {

@@ -10,7 +10,7 @@ pub fn names_of_command(command: &Value) -> Vec<&str> {
         ("goto", name == "tab-new" && url.is_some()),
         ("eval", runs_script(name, url)),
         ("press", command["submit"] == true),
-        ("snapshot", name == "find" || command["annotate"] == true),
+        ("snapshot", matches!(name, "find" | "read") || command["annotate"] == true),
     ];
     let implied = implied.into_iter().filter_map(|(name, applies)| applies.then_some(name));
     [name].into_iter().chain(implied).collect()
