@@ -59,7 +59,7 @@ fn update_finds_steps_inside_blocks() {
     let source = format!("{HEAD}{EVERYTHING}");
     let repair = |number, text: &str| (number, Target::new("button", Some(text.to_owned())));
     let learned = Learned {
-        repairs: [repair(5, "Add user"), repair(15, "Cancel it")].into(),
+        repairs: [repair(5, "Add user"), repair(18, "Cancel it")].into(),
         ..Learned::default()
     };
     assert_eq!(
