@@ -35,6 +35,7 @@ mod replay;
 mod report;
 mod resume;
 mod sandbox;
+mod saved_tests;
 mod scripts;
 mod seal;
 mod secrets;

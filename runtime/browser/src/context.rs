@@ -47,6 +47,7 @@ pub(crate) struct Config {
     pub observer: Option<Arc<dyn Observer>>,
     pub driver: Driver,
     pub presentation: Presentation,
+    pub clock_shift_ms: Option<i64>,
     pub is_mobile: bool,
     pub allows_downloads: bool,
     /// The interceptor has no list of sites, so the relay must protect the local network.

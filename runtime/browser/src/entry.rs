@@ -20,12 +20,29 @@ pub struct ContextOptions {
     /// Makes the context a session, which is driven command by command.
     pub live: Option<SessionOptions>,
     pub presentation: Presentation,
+    clock_shift_ms: Option<i64>,
 }
 
 impl ContextOptions {
     pub fn new(interceptor: Arc<dyn Interceptor>) -> Self {
         let (proxies, presentation) = Default::default();
-        Self { warden: interceptor, proxies, allows_downloads: false, live: None, presentation }
+        Self {
+            warden: interceptor,
+            proxies,
+            allows_downloads: false,
+            live: None,
+            presentation,
+            clock_shift_ms: None,
+        }
+    }
+
+    /// Moves the pages' `Date`. They get `timezone` too, unless the presentation has one.
+    pub fn shift_clock(&mut self, milliseconds: i64, timezone: Option<&str>) {
+        self.clock_shift_ms = Some(milliseconds);
+        // The browser takes an offset only after `GMT`.
+        let prefix = |zone: &str| if zone.starts_with(['+', '-']) { "GMT" } else { "" };
+        let zone = timezone.map(|zone| format!("{}{zone}", prefix(zone)));
+        self.presentation.timezone = self.presentation.timezone.take().or(zone);
     }
 }
 
@@ -34,13 +51,20 @@ impl Browser {
     /// saved profile opens only one, which has that profile's cookies. It fails if the context's
     /// traffic does not go through the relay.
     pub async fn open(&self, options: ContextOptions) -> Result<Context> {
-        let ContextOptions { warden: interceptor, proxies, allows_downloads, live, presentation } =
-            options;
+        let ContextOptions {
+            warden: interceptor,
+            proxies,
+            allows_downloads,
+            live,
+            presentation,
+            ..
+        } = options;
         let config = Config {
             interceptor,
             observer: live.map(|_| Arc::new(SessionObserver) as _),
             driver: live.map_or(Driver::Program, |_| Driver::Commands),
             presentation,
+            clock_shift_ms: options.clock_shift_ms,
             is_mobile: live.is_some_and(|session| session.is_mobile),
             allows_downloads,
             reaches_any_site: live.is_some_and(|session| !session.lists_sites),

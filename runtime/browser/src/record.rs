@@ -107,6 +107,7 @@ impl Browser {
             observer: Some(listener.clone()),
             driver: Driver::Person,
             presentation: Default::default(),
+            clock_shift_ms: None,
             is_mobile: false,
             allows_downloads: true,
             reaches_any_site: true,

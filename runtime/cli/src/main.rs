@@ -22,6 +22,7 @@ mod secret;
 mod show;
 mod source;
 mod temporal;
+mod test;
 mod trust;
 
 use std::path::PathBuf;
@@ -63,6 +64,8 @@ enum Command {
     Run(run::Arguments),
     /// Run a macro for each row of a spreadsheet
     Batch(Box<batch::Arguments>),
+    /// Run source against saved tests, with nothing sent, and show what differs
+    Test(test::Arguments),
     /// Check a flow or a script, and point at what is wrong
     Lint(flows::Lint),
     /// Compile source to a WebAssembly component, or finish one as a macro
@@ -184,6 +187,7 @@ impl Command {
             Self::Record(arguments) => arguments.execute(output).await,
             Self::Run(arguments) => arguments.execute(output).await,
             Self::Batch(arguments) => arguments.execute(output).await,
+            Self::Test(arguments) => arguments.execute(output).await,
             Self::Import(arguments) => arguments.execute(output),
             Self::New(arguments) => arguments.execute(output),
             Self::Macro(command) => command.execute(output),

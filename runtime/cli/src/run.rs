@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use clap::Args;
 use flags::{SharedFlags, StartFlags};
 use refrain_host::describe::lost_outputs;
+use refrain_host::testing::TestRecorder;
 use refrain_host::{Finished, describe};
 use refrain_language::format::Learned;
 use refrain_language::template::text_of;
@@ -25,6 +26,9 @@ pub struct Arguments {
     path: PathBuf,
     #[command(flatten)]
     flags: StartFlags,
+    /// Save the run as a test for `refrain test`, with its secrets and tokens scrubbed
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["dry_run", "temporal"])]
+    save_test: Option<PathBuf>,
     #[command(flatten)]
     submit: temporal::Submit,
 }
@@ -77,6 +81,11 @@ impl Arguments {
         let host = open_host()?;
         let mut options = self.flags.job.fit(&source, self.flags.options(&host)?)?;
         self.submit.apply(&self.flags.job, &mut options).await?;
+        let recorder = self
+            .save_test
+            .as_ref()
+            .map(|to| TestRecorder::begin(to, &source, &mut options))
+            .transpose()?;
         trust::obtain_grants(&host.store, &source.code, self.flags.job.trust).await?;
         if options.courier.is_some() {
             flags::cancel_on_signals(&options.cancel);
@@ -91,7 +100,10 @@ impl Arguments {
             }
             update(&source, &learned);
         }
-        Ok(report(&finished, output))
+        let Some(recorder) = recorder else { return Ok(report(&finished, output)) };
+        let test =
+            crate::test::report_saved(recorder.save(&host, &source, &options, &finished).await);
+        Ok(report_with(&finished, output, json!({ "test": test })))
     }
 }
 
@@ -137,6 +149,11 @@ fn rewrite(source: &Source, text: &str, learned: &Learned) -> Result<()> {
 }
 
 pub fn report(finished: &Finished, output: Output) -> ExitCode {
+    report_with(finished, output, json!({}))
+}
+
+/// `more` has further fields for the JSON of a success.
+fn report_with(finished: &Finished, output: Output, more: Value) -> ExitCode {
     let Finished { run, outputs, step, sent, screenshot, .. } = finished;
     if let Some(error) = &finished.error {
         let known = (!finished.is_sent_unknown).then_some(sent);
@@ -167,6 +184,7 @@ pub fn report(finished: &Finished, output: Output) -> ExitCode {
         return status;
     }
     let mut fields = json!({ "run": run, "outputs": outputs });
+    more.as_object().into_iter().flatten().for_each(|(key, value)| fields[key] = value.clone());
     let lost = &finished.lost_outputs;
     if !lost.is_empty() {
         fields["lost_outputs"] = json!(lost);

@@ -1,17 +1,22 @@
 //! Saves a run's traffic as HAR 1.2, or answers a run from such a file.
 
+mod file;
 mod playback;
 mod saving;
 
 use std::sync::Arc;
 
+pub(crate) use file::{Entry, read};
 use playback::Playback;
 pub(crate) use playback::fit_headers;
 use refrain_browser::{Paused, Response, Watcher};
+use refrain_gate::Authority;
 use refrain_language::{Error, Request, Result};
 use saving::Saving;
+pub(crate) use saving::{document, entry};
 
 use crate::rehearsal::MockServer;
+use crate::testing::{SAVE_AGAIN, Traffic};
 use crate::{Masker, RunOptions};
 
 pub(crate) enum Har {
@@ -19,6 +24,7 @@ pub(crate) enum Har {
     Saving(Arc<Saving>),
     Playback(Playback),
     Rehearsal(Arc<MockServer>),
+    Test(Arc<Traffic>),
 }
 
 impl Har {
@@ -26,6 +32,9 @@ impl Har {
         match (&options.save_har, &options.from_har) {
             _ if let Some((mock_server, _)) = &options.rehearsal => {
                 Ok(Self::Rehearsal(mock_server.clone()))
+            }
+            _ if let Some(test) = options.test.clone().filter(|test| test.is_played()) => {
+                Ok(Self::Test(test))
             }
             (None, None) => Ok(Self::Off),
             (Some(path), None) => Ok(Self::Saving(Saving::open(path, masker)?.into())),
@@ -37,14 +46,23 @@ impl Har {
     }
 
     pub fn is_playback(&self) -> bool {
-        matches!(self, Self::Playback(_) | Self::Rehearsal(_))
+        matches!(self, Self::Playback(_) | Self::Rehearsal(_) | Self::Test(_))
     }
 
-    /// `is_once` marks a write that a gate or a pass released.
-    pub fn answer(&self, paused: &Paused, is_once: bool) -> Option<Response> {
+    /// For a request that has no saved response.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::Test(_) => SAVE_AGAIN,
+            _ => "Save them again with --save-har, using the same parameters.",
+        }
+    }
+
+    pub fn answer(&self, paused: &Paused, authority: Option<Authority>) -> Option<Response> {
+        let is_once = authority.is_some_and(Authority::is_once);
         match self {
             Self::Playback(playback) => playback.answer(&paused.request),
             Self::Rehearsal(mock_server) => mock_server.answer(paused, is_once),
+            Self::Test(test) => test.answer(paused, authority),
             Self::Off | Self::Saving(_) => None,
         }
     }

@@ -54,6 +54,8 @@ pub mod sheet;
 pub mod source;
 mod step_runner;
 mod store;
+#[doc(hidden)]
+pub mod testing;
 
 use std::path::{Path, PathBuf};
 

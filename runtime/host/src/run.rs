@@ -68,13 +68,14 @@ impl Host {
             return self.run_remotely(&**dispatcher, code, options).await;
         }
         let manifest = code.manifest();
-        let inputs = prepare::inputs(manifest, options)?;
+        let mut inputs = prepare::inputs(manifest, options)?;
         if !options.is_trusted {
             prepare::check_grants(&self.store, code)?;
         }
         let (loaded, vault) = self.load(code, options).await?;
         prepare::check_options(manifest, options)?;
         options.rehearsal.iter().try_for_each(|(_, known)| vault.masker.adopt(known))?;
+        options.test.iter().for_each(|test| test.begin(&mut inputs, &vault.masker));
         let har = Har::open(options, &vault.masker)?;
         let concealed = vault.masker.conceal(inputs.to_json()?);
         let job = match &options.row_context {
@@ -235,6 +236,9 @@ impl Host {
             (settings.proxies, settings.allows_downloads) =
                 (options.proxies.clone(), gate.rules.code.manifest.can(Capability::Download));
             settings.presentation = gate.rules.code.manifest.browser.clone();
+            if let Some(shift_ms) = gate.rules.inputs.clock_shift_ms {
+                settings.shift_clock(shift_ms, gate.rules.inputs.timezone.as_deref());
+            }
             Ok::<_, Error>((browser.open(settings).await?, browser))
         };
         let (context, browser) =

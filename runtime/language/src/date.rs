@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use jiff::fmt::strtime;
-use jiff::{Span, Zoned};
+use jiff::{Span, ZonedDateTime};
 
 use crate::{Code, Error, Result, shorten};
 
@@ -11,7 +11,7 @@ const MAX_TEXT: usize = 200;
 const ISO_LENGTH: usize = "2031-01-31".len();
 
 /// `when` is `today` or a date such as `2031-01-31`, followed by any offsets.
-pub fn resolve(now: &Zoned, when: &str) -> Result<Zoned> {
+pub fn resolve(now: &ZonedDateTime, when: &str) -> Result<ZonedDateTime> {
     let invalid = || {
         Error::new(Code::Macro, format!("`{}` is not a valid date", shorten(when, 60))).hint(
             "Write `today` or a date such as `2031-01-31`, then any offsets, as in `today + 1 month - 2 days`.",
@@ -22,7 +22,8 @@ pub fn resolve(now: &Zoned, when: &str) -> Result<Zoned> {
         Some(rest) => (now.clone(), rest),
         None => {
             let (day, rest) = text.split_at_checked(ISO_LENGTH).ok_or_else(invalid)?;
-            let day = day.parse::<Date>().and_then(|day| day.to_zoned(now.time_zone().clone()));
+            let day =
+                day.parse::<Date>().and_then(|day| day.to_zoned_datetime(now.time_zone().clone()));
             (day.map_err(|_| invalid())?, rest)
         }
     };
@@ -39,7 +40,7 @@ pub fn resolve(now: &Zoned, when: &str) -> Result<Zoned> {
     Ok(date)
 }
 
-pub fn format(date: &Zoned, format: &str) -> Result<String> {
+pub fn format(date: &ZonedDateTime, format: &str) -> Result<String> {
     // Without a `%`, a format such as `DD.MM.YYYY` would be entered as it is.
     let is_usable = format.contains('%') && format.len() <= MAX_TEXT;
     is_usable.then(|| strtime::format(format, date).ok()).flatten().ok_or_else(|| {
@@ -52,8 +53,8 @@ pub fn format(date: &Zoned, format: &str) -> Result<String> {
 }
 
 /// Any moment, for checking a date or a format before a run.
-pub(crate) fn sample() -> Zoned {
-    jiff::Timestamp::UNIX_EPOCH.to_zoned(jiff::tz::TimeZone::UTC)
+pub(crate) fn sample() -> ZonedDateTime {
+    jiff::Timestamp::UNIX_EPOCH.to_zoned_datetime(jiff::tz::TimeZone::UTC)
 }
 
 #[cfg(test)]
@@ -64,7 +65,7 @@ mod tests {
 
     #[test]
     fn offsets_follow_the_calendar() {
-        let now: Zoned = "2032-01-31T23:30+01:00[+01:00]".parse().unwrap();
+        let now: ZonedDateTime = "2032-01-31T23:30+01:00[+01:00]".parse().unwrap();
         for (when, wanted) in [
             ("today", "2032-01-31 23:30"),
             ("today + 1 month", "2032-02-29 23:30"),

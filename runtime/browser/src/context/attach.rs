@@ -35,6 +35,10 @@ pub(super) fn set_up(
         session.enable_page();
         session.enable_runtime();
         session.add_script(PAGE_WORLD_SCRIPTS, None);
+        if let Some(shift) = context.config.clock_shift_ms {
+            let script = include_str!("../page/main_world/clock.js");
+            session.add_script(&format!("({script})({shift})"), None);
+        }
         if *driver != Driver::Person && !context.is_shared_with_person() {
             session.add_script(include_str!("../page/main_world/printing.js"), None);
         }

@@ -35,6 +35,12 @@ pub struct SavedExchange {
     pub is_whole: bool,
 }
 
+impl SavedExchange {
+    pub fn new(at: Millis, method: String, url: String, body: String, response: Response) -> Self {
+        Self { at, method, url, body: Some(body), response, is_whole: true }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Archive {
     saved: Arc<Mutex<Saved>>,

@@ -1,7 +1,7 @@
 //! Takes each paused request to its verdict, and carries that out.
 
 use async_trait::async_trait;
-use refrain_browser::{Interceptor, Paused, Purpose, Release, Verdict};
+use refrain_browser::{Interceptor, Paused, Purpose, Release, Verdict, Watcher};
 use refrain_gate::{Authority, Event, HoldReason, Machine, Mode, Next, Refusal};
 use refrain_language::http::pattern::Signature;
 use refrain_language::http::request::MessageCause;
@@ -109,8 +109,14 @@ impl Gate {
             Next::Refuse(refusal) => return self.refuse(&request, refusal),
             _ => return Verdict::Refuse,
         };
+        let position = self.state.borrow().step.position;
+        let for_test = self
+            .rules
+            .test
+            .as_ref()
+            .and_then(|test| test.watch(&request.paused, authority, position));
         if self.har.is_playback() {
-            return self.play_back(request, authority).await;
+            return self.play_back(request, authority, for_test).await;
         }
         let (mut release, own) = (Release::default(), &request.paused.request);
         release.headers.extend(self.vault.authorization(&own.url, self.rules.base()));
@@ -127,23 +133,24 @@ impl Gate {
         let write =
             authority.map(|authority| Box::new(InFlightWrite::new(request, authority)) as _);
         release.watchers.extend(write.into_iter().chain(listeners.into_iter().flatten()));
+        release.watchers.extend(for_test);
         Verdict::Send(release)
     }
 
     /// Serves a saved response. The write is still gated and journalled like a real one.
-    async fn play_back(&self, request: TrackedRequest, authority: Option<Authority>) -> Verdict {
-        use refrain_browser::{Outcome, Watcher};
+    async fn play_back(
+        &self,
+        request: TrackedRequest,
+        authority: Option<Authority>,
+        for_test: Option<Box<dyn Watcher>>,
+    ) -> Verdict {
+        use refrain_browser::Outcome;
         let own = &request.paused.request;
-        let Some(response) =
-            self.har.answer(&request.paused, authority.is_some_and(Authority::is_once))
-        else {
+        let Some(response) = self.har.answer(&request.paused, authority) else {
             let is_write = authority.is_some_and(|authority| authority != Authority::Query);
             if request.paused.purpose == Purpose::Navigation || is_write {
                 let why = format!("the saved responses have none for {} {}", own.method, own.url);
-                self.stop(
-                    Error::new(Code::Navigation, why)
-                        .hint("Save them again with --save-har, using the same parameters."),
-                );
+                self.stop(Error::new(Code::Navigation, why).hint(self.har.hint()));
             }
             return Verdict::Refuse;
         };
@@ -155,7 +162,7 @@ impl Gate {
             }
             write.settled(&outcome);
         }
-        watcher.into_iter().for_each(|watcher| watcher.settled(&outcome));
+        watcher.into_iter().chain(for_test).for_each(|watcher| watcher.settled(&outcome));
         Verdict::Answer(response)
     }
 

@@ -22,6 +22,7 @@ pub(crate) struct RunRules {
     pub(super) is_learning: bool,
     pub(super) ignores_site_allow: bool,
     added_allow: Vec<WritePattern>,
+    pub(super) test: Option<Arc<crate::testing::Traffic>>,
 }
 
 impl RunRules {
@@ -34,6 +35,7 @@ impl RunRules {
             is_learning: options.learn,
             ignores_site_allow: options.ignores_site_allow,
             added_allow: options.allow.clone(),
+            test: options.test.clone(),
         }
     }
 

@@ -4,15 +4,12 @@ use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use refrain_browser::Response;
-use refrain_language::{Error, Request, Result, shorten};
-use serde::Deserialize;
+use refrain_language::{Request, Result};
 
 use crate::Masker;
 
-const MAX_FILE: u64 = 512 << 20;
 /// They describe the body as it was on the wire, and we keep it decoded.
 const WIRE_HEADERS: &[&str] = &["content-encoding", "content-length", "transfer-encoding"];
 
@@ -46,73 +43,12 @@ fn keys(method: &str, url: &str) -> [String; 2] {
 }
 
 fn read(path: &Path) -> Result<HashMap<String, VecDeque<Arc<Response>>>> {
-    #[derive(Deserialize)]
-    struct File {
-        log: Log,
-    }
-    #[derive(Deserialize)]
-    struct Log {
-        entries: Vec<Entry>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        request: SavedRequest,
-        response: SavedResponse,
-    }
-    #[derive(Deserialize)]
-    struct SavedRequest {
-        method: String,
-        url: String,
-    }
-    #[derive(Deserialize)]
-    struct SavedResponse {
-        status: i32,
-        #[serde(default)]
-        headers: Vec<Header>,
-        #[serde(default)]
-        content: Content,
-    }
-    #[derive(Deserialize)]
-    struct Header {
-        name: String,
-        value: String,
-    }
-    #[derive(Default, Deserialize)]
-    struct Content {
-        text: Option<String>,
-        encoding: Option<String>,
-    }
-    let bad = |why: String| {
-        Error::input(format!("{} cannot be read as a HAR file: {why}", path.display()))
-            .hint("Save one with `refrain run --save-har`.")
-    };
-    if path.metadata().is_ok_and(|file| file.len() > MAX_FILE) {
-        return Err(bad(format!("it is larger than {} MB", MAX_FILE >> 20)));
-    }
-    let text = std::fs::read_to_string(path).map_err(|error| bad(error.to_string()))?;
-    // HAR 1.2 lets a writer add a byte order mark.
-    let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| bad(shorten(&error.to_string(), 200)))?;
     let mut responses: HashMap<_, VecDeque<_>> = HashMap::new();
-    for Entry { request, response } in file.log.entries {
-        // Browsers save a request that failed with a status of 0 or -1.
-        let Ok(status @ 100..1000) = u16::try_from(response.status) else { continue };
-        let text = response.content.text.unwrap_or_default();
-        let body = match response.content.encoding.as_deref() {
-            Some("base64") => BASE64_STANDARD
-                .decode(text)
-                .map_err(|error| bad(format!("the body for {}: {error}", request.url)))?,
-            _ => text.into_bytes(),
-        };
-        let headers = split_headers(response.headers.into_iter().map(|own| (own.name, own.value)));
-        if let Some((name, _)) = headers.iter().find(|(name, value)| !is_header(name, value)) {
-            let (name, url) = (shorten(name, 60), shorten(&request.url, 200));
-            return Err(bad(format!("the header `{name}` for {url} is not valid HTTP")));
+    for entry in super::read(path)?.into_iter().filter(|entry| entry.response.status != 0) {
+        let response = Arc::new(entry.response);
+        for key in keys(&entry.method, &entry.url) {
+            responses.entry(key).or_default().push_back(response.clone());
         }
-        let response = Arc::new(Response { status, headers, body });
-        keys(&request.method, &request.url)
-            .into_iter()
-            .for_each(|key| responses.entry(key).or_default().push_back(response.clone()));
     }
     Ok(responses)
 }
@@ -125,7 +61,9 @@ pub(crate) fn fit_headers(saved: Vec<(String, String)>) -> Vec<(String, String)>
 }
 
 /// DevTools joins the values of a repeated header with line breaks.
-fn split_headers(saved: impl Iterator<Item = (String, String)>) -> Vec<(String, String)> {
+pub(super) fn split_headers(
+    saved: impl Iterator<Item = (String, String)>,
+) -> Vec<(String, String)> {
     let kept = saved.filter(|(name, _)| {
         !name.starts_with(':') && !WIRE_HEADERS.contains(&name.to_ascii_lowercase().as_str())
     });
@@ -136,7 +74,7 @@ fn split_headers(saved: impl Iterator<Item = (String, String)>) -> Vec<(String, 
 }
 
 /// The browser would refuse the whole response, and leave its request waiting.
-fn is_header(name: &str, value: &str) -> bool {
+pub(super) fn is_header(name: &str, value: &str) -> bool {
     let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
     !name.is_empty() && name.bytes().all(is_token) && !value.contains(['\0', '\r'])
 }

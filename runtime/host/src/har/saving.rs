@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
-use refrain_browser::{Outcome, Watcher};
+use refrain_browser::{Outcome, Response, Watcher};
 use refrain_language::{Error, Request, Result, Value};
 use serde_json::json;
 
@@ -32,8 +32,7 @@ impl Saving {
     }
 
     pub fn finish(&self) -> Result<()> {
-        let creator = json!({ "name": "Refrain", "version": env!("CARGO_PKG_VERSION") });
-        let har = json!({ "log": { "version": "1.2", "creator": creator, "entries": std::mem::take(&mut *self.entries.lock()) } });
+        let har = document(std::mem::take(&mut *self.entries.lock()));
         let write = || {
             let file = temporary_beside(&self.path)?;
             std::fs::write(&file, serde_json::to_vec_pretty(&har)?)?;
@@ -68,40 +67,61 @@ impl Watcher for Exchange {
 
     fn settled(self: Box<Self>, outcome: &Outcome) {
         let Outcome::Answered(response) = outcome else { return };
-        let (request, masker) = (&self.request, &self.saving.masker);
-        let pairs = |pairs: &mut dyn Iterator<Item = (String, String)>| -> Vec<Value> {
-            let public = pairs
-                .filter(|(name, _)| !PRIVATE_HEADERS.contains(&name.to_ascii_lowercase().as_str()));
-            public.map(|(name, value)| json!({ "name": masker.mask(&name), "value": masker.mask(&value) })).collect()
-        };
-        let mut content = json!({ "size": response.body.len(), "mimeType": response.header("content-type").unwrap_or_default() });
-        match String::from_utf8(masker.mask_bytes(&response.body)) {
-            Ok(text) => content["text"] = text.into(),
-            Err(binary) => {
-                (content["text"], content["encoding"]) =
-                    (BASE64_STANDARD.encode(binary.as_bytes()).into(), "base64".into())
-            }
-        }
-        let time = now_ms().saturating_sub(self.began_ms);
-        let mut entry = json!({
-            "startedDateTime": humantime::format_rfc3339_millis(std::time::UNIX_EPOCH + std::time::Duration::from_millis(self.began_ms)).to_string(),
-            "time": time,
-            "request": {
-                "method": request.method, "url": masker.mask(request.url.as_str()), "httpVersion": "", "cookies": [],
-                "headers": pairs(&mut request.headers.iter().cloned()), "queryString": pairs(&mut request.url.query_pairs().into_owned()),
-                "headersSize": -1, "bodySize": request.body().bytes.len(),
-            },
-            "response": {
-                "status": response.status, "statusText": "", "httpVersion": "", "cookies": [], "headers": pairs(&mut response.headers.iter().cloned()),
-                "content": content, "redirectURL": masker.mask(response.header("location").unwrap_or_default()), "headersSize": -1, "bodySize": -1,
-            },
-            "cache": {},
-            "timings": { "send": 0, "wait": time, "receive": 0 },
-        });
-        if !request.body().bytes.is_empty() {
-            let text = masker.mask(&String::from_utf8_lossy(&request.body().bytes));
-            entry["request"]["postData"] = json!({ "mimeType": request.header("content-type").unwrap_or_default(), "text": text });
-        }
+        let times = (self.began_ms, now_ms().saturating_sub(self.began_ms));
+        let entry = entry(&self.request, response, times, &self.saving.masker, PRIVATE_HEADERS);
         self.saving.entries.lock().push(entry);
     }
+}
+
+pub(crate) fn document(entries: Vec<Value>) -> Value {
+    let creator = json!({ "name": "Refrain", "version": env!("CARGO_PKG_VERSION") });
+    json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } })
+}
+
+/// The headers that are named in `private` are left out.
+pub(crate) fn entry(
+    request: &Request,
+    response: &Response,
+    (began_ms, time): (u64, u64),
+    masker: &Masker,
+    private: &[&str],
+) -> Value {
+    let pairs = |pairs: &mut dyn Iterator<Item = (String, String)>| -> Vec<Value> {
+        let public =
+            pairs.filter(|(name, _)| !private.contains(&name.to_ascii_lowercase().as_str()));
+        public
+            .map(
+                |(name, value)| json!({ "name": masker.mask(&name), "value": masker.mask(&value) }),
+            )
+            .collect()
+    };
+    let mut content = json!({ "size": response.body.len(), "mimeType": response.header("content-type").unwrap_or_default() });
+    match String::from_utf8(masker.mask_bytes(&response.body)) {
+        Ok(text) => content["text"] = text.into(),
+        Err(binary) => {
+            (content["text"], content["encoding"]) =
+                (BASE64_STANDARD.encode(binary.as_bytes()).into(), "base64".into())
+        }
+    }
+    let mut entry = json!({
+        "startedDateTime": humantime::format_rfc3339_millis(std::time::UNIX_EPOCH + std::time::Duration::from_millis(began_ms)).to_string(),
+        "time": time,
+        "request": {
+            "method": request.method, "url": masker.mask(request.url.as_str()), "httpVersion": "", "cookies": [],
+            "headers": pairs(&mut request.headers.iter().cloned()), "queryString": pairs(&mut request.url.query_pairs().into_owned()),
+            "headersSize": -1, "bodySize": request.body().bytes.len(),
+        },
+        "response": {
+            "status": response.status, "statusText": "", "httpVersion": "", "cookies": [], "headers": pairs(&mut response.headers.iter().cloned()),
+            "content": content, "redirectURL": masker.mask(response.header("location").unwrap_or_default()), "headersSize": -1, "bodySize": -1,
+        },
+        "cache": {},
+        "timings": { "send": 0, "wait": time, "receive": 0 },
+    });
+    if !request.body().bytes.is_empty() {
+        let text = masker.mask(&String::from_utf8_lossy(&request.body().bytes));
+        entry["request"]["postData"] =
+            json!({ "mimeType": request.header("content-type").unwrap_or_default(), "text": text });
+    }
+    entry
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 use refrain_browser::{Paused, Purpose, Response, SavedExchange};
+use refrain_language::Request;
 use refrain_recorder::draft::Millis;
 use regex::Regex;
 
@@ -39,6 +40,8 @@ struct Saved {
 struct AttemptState {
     step_times: Vec<Millis>,
     step: u32,
+    /// The time of the exchange that was served last.
+    latest: Millis,
     used: HashSet<(String, usize)>,
     findings: Findings,
 }
@@ -115,6 +118,7 @@ impl MockServer {
         let Saved { exchange, data: recorded } = &candidates[index];
         let is_other = *recorded != data || (is_write && state.is_early(&key, candidates, index));
         state.used.insert((key, index));
+        state.latest = exchange.at;
         if is_write && exchange.body.is_some() && !request.body().is_partial && is_other {
             state.findings.different.get_or_insert(finding.clone());
         }
@@ -129,6 +133,28 @@ impl MockServer {
         }
         let Response { status, headers, body } = exchange.response.clone();
         (status != 0).then(|| Response { status, headers: fit_headers(headers), body })
+    }
+}
+
+/// For a saved test, where an exchange's time is the number of writes before it.
+impl MockServer {
+    pub fn by_writes(exchanges: Vec<SavedExchange>, writes: u64) -> Self {
+        let server = Self::new(exchanges);
+        server.begin((0..=writes).collect());
+        server
+    }
+
+    /// From here on, it prefers the responses that followed the write that it has just answered.
+    pub fn move_past_latest(&self) {
+        let mut state = self.state.lock();
+        state.step = state.step.max(state.latest as u32 + 2);
+    }
+
+    /// Whether it would answer with the response to another query or body at this address.
+    pub fn has_only_others_like(&self, request: &Request) -> bool {
+        let data = data_of(request.url.as_str(), &String::from_utf8_lossy(&request.body().bytes));
+        let candidates = self.saved.get(&key_of(&request.method, request.url.as_str()));
+        candidates.is_some_and(|all| all.iter().all(|own| own.data != data))
     }
 }
 

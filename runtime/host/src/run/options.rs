@@ -61,6 +61,8 @@ pub struct RunOptions {
     pub(crate) is_trusted: bool,
     /// A rehearsal's mock server, and the secrets that its responses may hold.
     pub(crate) rehearsal: Option<(Arc<crate::rehearsal::MockServer>, Arc<crate::Masker>)>,
+    /// Set if the run is a test, or is to be saved as one.
+    pub(crate) test: Option<Arc<crate::testing::Traffic>>,
     /// Set if the run is a row of a batch.
     pub(crate) row_context: Option<Arc<crate::batch::RowContext>>,
 }
@@ -94,6 +96,7 @@ impl Default for RunOptions {
             intent_log: None,
             is_trusted: false,
             rehearsal: None,
+            test: None,
             row_context: None,
         }
     }

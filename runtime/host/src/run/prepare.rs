@@ -39,7 +39,15 @@ pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
             .hint("Pass --base, or add `base:` to the flow."));
     }
     let timezone = Some(crate::sandbox::local_zone());
-    Ok(Inputs { base, params, files_from, seed: rand::random(), started_ms: now_ms(), timezone })
+    Ok(Inputs {
+        base,
+        params,
+        files_from,
+        seed: rand::random(),
+        started_ms: now_ms(),
+        timezone,
+        clock_shift_ms: None,
+    })
 }
 
 pub(crate) fn check_grants(store: &Store, code: &Macro) -> Result<()> {

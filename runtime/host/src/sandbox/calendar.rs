@@ -29,7 +29,7 @@ impl Calendar {
         let now = Timestamp::from_millisecond(self.started_ms.cast_signed()).map_err(|error| {
             Error::new(Code::Store, format!("the run has no valid time: {error}"))
         })?;
-        date::format(&date::resolve(&now.to_zoned(zone), when)?, format)
+        date::format(&date::resolve(&now.to_zoned_datetime(zone), when)?, format)
     }
 }
 
@@ -38,6 +38,6 @@ pub(crate) fn local_zone() -> String {
     let zone = TimeZone::system();
     match zone.iana_name() {
         Some(name) => name.to_owned(),
-        None => Timestamp::now().to_zoned(zone).strftime("%:z").to_string(),
+        None => Timestamp::now().to_zoned_datetime(zone).strftime("%:z").to_string(),
     }
 }

@@ -49,6 +49,7 @@ pub(super) struct Guest {
 /// Shared by a macro and its callees, so that calling one does not reset the limits.
 struct RunState {
     clock: Clock,
+    clock_shift_ms: i64,
     calendar: Calendar,
     calls: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
     usage: Mutex<Usage>,
@@ -68,7 +69,13 @@ impl Guest {
         calls: mpsc::Sender<(Call, oneshot::Sender<Reply>)>,
     ) -> Self {
         let calendar = Calendar::new(&code.manifest, inputs);
-        let run = RunState { clock: Clock::default(), calendar, calls, usage: Mutex::default() };
+        let run = RunState {
+            clock: Clock::default(),
+            clock_shift_ms: inputs.clock_shift_ms.unwrap_or(0),
+            calendar,
+            calls,
+            usage: Mutex::default(),
+        };
         run.clock.advance_to(inputs.started_ms);
         code.trail.enter(0, "");
         let random = ChaCha20Rng::from_seed(inputs.seed);
@@ -126,7 +133,7 @@ impl Guest {
         let (reply, replied) = oneshot::channel();
         self.run.calls.send((call, reply)).await?;
         let Reply { result, at_ms } = replied.await?;
-        self.run.clock.advance_to(at_ms);
+        self.run.clock.advance_to(at_ms.saturating_add_signed(self.run.clock_shift_ms));
         self.run.usage.lock().bytes += result.as_ref().map_or(0, size_of_json);
         Ok(result)
     }

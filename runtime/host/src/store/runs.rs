@@ -38,6 +38,9 @@ pub(crate) struct Inputs {
     /// That of the machine on which the run began.
     #[serde(default)]
     pub timezone: Option<String>,
+    /// In a test, what takes the macro's and the pages' clocks to the time of the saved run.
+    #[serde(skip)]
+    pub clock_shift_ms: Option<i64>,
 }
 
 impl Inputs {
