@@ -40,4 +40,5 @@ mod scripts;
 mod seal;
 mod secrets;
 mod store;
+mod trace;
 mod waiting;

@@ -1,6 +1,6 @@
 //! The HTML page on a run, read in a real browser.
 
-use refrain_tests::{Case, Fault, Reply};
+use refrain_tests::{Case, Fault, Reply, id_of};
 
 /// The text of a run's report, as a browser shows it, and its source.
 fn report(case: &Case, run: &str) -> (String, String) {
@@ -40,11 +40,69 @@ fn shows_steps_approvals_writes_and_the_failure() {
     assert_in_order(
         &text,
         &[
-            "failed", "E_EXPECT", &write, "200", "goto /", "click button", "approved", "dana",
-            "sent once", &write, "Thanks",
+            "failed", "Step 3 failed", "E_EXPECT", &write, "200", "goto /", "click button",
+            "approved", "dana", "sent once", &write, "Thanks",
         ],
     );
-    assert_eq!(source.matches("src=\"data:image/jpeg;base64,/9j/").count(), 2);
+    for picture in ["The page when the run failed", "The page at the question"] {
+        assert!(source.contains(&format!("{picture}\" src=\"data:image/jpeg;base64,/9j/")));
+    }
+}
+
+#[test]
+fn shows_what_led_to_a_failure_without_its_secrets() {
+    let case = Case::new(crate::trace::SIGN_IN).with("secrets: [{ name: word, into: [field] }]");
+    case.refrain.secret("word", "4821").env("TZ", "IST-5:30");
+    case.site.reply("/stock", Reply::status(503));
+    let steps = [
+        r#"fill: label "Word", secret: word"#,
+        r#"click: button "Check""#,
+        // A picture is taken while its step goes on, and a busy machine needs time for that.
+        "wait: 2s",
+        r#"hover: button "Check""#,
+        r#"click: button "Missing", timeout: 2s"#,
+    ];
+    let (text, source) = report(&case, &case.run(&steps).fails(1, "E_NOT_FOUND").run_id());
+    let request = format!("GET {}", case.site.url("/stock?word=••••••"));
+    assert_in_order(
+        &text,
+        &[
+            "Step 6 failed: click button \"Missing\"",
+            "local time (UTC+05:30)",
+            "Console errors",
+            "TypeError",
+            "no stock for ••••••",
+            "Failed requests",
+            &request,
+            "503",
+            "The last steps",
+            "At step 5: hover",
+            "Timeline",
+        ],
+    );
+    let pictures = source.split("base64,").skip(1).map(|rest| rest.split('"').next().unwrap());
+    crate::trace::assert_no_secret_shows(&pictures.map(str::to_owned).collect::<Vec<_>>());
+}
+
+#[test]
+fn shows_the_command_and_the_table_that_an_approval_covered() {
+    let case = Case::new(r#"<button onclick="send('/pay')">Pay</button>"#)
+        .with("params: { name: string }");
+    case.write_flow(&[PAY]).refrain.write("rows.csv", "name\nal\n<b>bo\n");
+    let batch = ["batch", "flow.yaml", "rows.csv", "--ask", "once", "--wait", "--json"];
+    let mut running = case.refrain.spawn(&batch);
+    running.approve();
+    running.wait().succeeds();
+    // The latest row was approved at the first one's question.
+    let latest = || id_of(&case.refrain.runs()[0]["id"]);
+    let text = report(&case, &latest()).0;
+    assert_in_order(&text, &["approved", "these 2 rows", "Row name 2 al 3 <b>bo", "sent once"]);
+
+    case.refrain.write("policy.toml", "ask = ['hover']");
+    case.ok("open {base}/ --policy policy.toml");
+    case.sh("hover text=Pay").exits(3);
+    case.ok(&format!("approve {}\nhover text=Pay\nclose", case.refrain.only_question()));
+    assert_in_order(&report(&case, &latest()).0, &["approved", "Command", "hover button \"Pay\""]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde_json::json;
 
 use crate::real::installed;
-use crate::{Browser, Outcome, Refrain, program};
+use crate::{Browser, Outcome, Refrain, Site, program};
 
 /// playwright-cli. Its session is closed when this is dropped.
 pub struct Playwright {
@@ -29,8 +29,23 @@ impl Default for Playwright {
 
 impl Playwright {
     pub fn sh(&self, line: &str) -> Outcome {
-        let script = installed("playwright-cli", "--tests")
-            .join("node_modules/@playwright/cli/playwright-cli.js");
+        self.node("@playwright/cli/playwright-cli.js", line)
+    }
+
+    /// `playwright trace LINE`, which must succeed.
+    #[track_caller]
+    pub fn trace(&self, line: &str) -> String {
+        self.node("playwright-core/cli.js", &format!("trace {line}")).succeeds().stdout
+    }
+
+    /// Serves its trace viewer, whose `/index.html?trace=URL` opens a trace.
+    pub fn trace_viewer() -> Site {
+        let modules = installed("playwright-cli", "--tests").join("node_modules");
+        Site::of_folder(modules.join("playwright-core/lib/vite/traceViewer"))
+    }
+
+    fn node(&self, script: &str, line: &str) -> Outcome {
+        let script = installed("playwright-cli", "--tests").join("node_modules").join(script);
         let mut command = self.folders.command(program("node"));
         let output = command
             .arg(script)

@@ -8,6 +8,7 @@ use crate::browser::Browser;
 use crate::context::{Config, Context, Driver};
 use crate::deadline::Deadline;
 use crate::interceptor::Interceptor;
+use crate::monitor::Monitor;
 use crate::relay::Proxies;
 use crate::session::{SessionObserver, SessionOptions, run_in_session};
 use crate::step::{Done, Execution, InputHook, begin_step};
@@ -20,18 +21,20 @@ pub struct ContextOptions {
     /// Makes the context a session, which is driven command by command.
     pub live: Option<SessionOptions>,
     pub presentation: Presentation,
+    pub monitor: Option<Monitor>,
     clock_shift_ms: Option<i64>,
 }
 
 impl ContextOptions {
     pub fn new(interceptor: Arc<dyn Interceptor>) -> Self {
-        let (proxies, presentation) = Default::default();
+        let (proxies, presentation, monitor) = Default::default();
         Self {
             warden: interceptor,
             proxies,
             allows_downloads: false,
             live: None,
             presentation,
+            monitor,
             clock_shift_ms: None,
         }
     }
@@ -57,9 +60,10 @@ impl Browser {
             allows_downloads,
             live,
             presentation,
+            monitor,
             ..
         } = options;
-        let config = Config {
+        let mut config = Config {
             interceptor,
             observer: live.map(|_| Arc::new(SessionObserver) as _),
             driver: live.map_or(Driver::Program, |_| Driver::Commands),
@@ -69,6 +73,9 @@ impl Browser {
             allows_downloads,
             reaches_any_site: live.is_some_and(|session| !session.lists_sites),
         };
+        if let Some(monitor) = monitor {
+            config.observer = Some(monitor.around(config.observer.take()));
+        }
         self.open_context(config, proxies).await
     }
 }

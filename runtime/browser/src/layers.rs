@@ -8,7 +8,7 @@ use regex::Regex;
 /// From the bottom up. A module may import only from those before it.
 const LAYERS: &[&str] = &[
     "deadline", "interceptor", "protocol", "relay", "chromium", "context", "locate", "step",
-    "checkpoint", "browser", "record", "session", "entry",
+    "checkpoint", "browser", "monitor", "record", "session", "entry",
 ];
 
 /// The generated types that `protocol` re-exports, for higher layers to store and hand back.

@@ -13,6 +13,7 @@ mod interceptor;
 #[cfg(test)]
 mod layers;
 mod locate;
+mod monitor;
 mod protocol;
 mod record;
 mod relay;
@@ -27,6 +28,7 @@ pub use deadline::{Deadline, Pause};
 pub use entry::ContextOptions;
 pub use interceptor::{Interceptor, Outcome, Paused, Purpose, Release, Response, Verdict, Watcher};
 pub use locate::{Element, ElementContext, FormField};
+pub use monitor::{DomSnapshot, FrameSnapshot, Monitor, Monitored, MonitoredRequest, PagePicture};
 pub use record::{Capture, Progress, SavedExchange};
 pub use relay::{Proxies, ReservedPort};
 pub use session::{PageEvent, Recording, SessionOptions, TabInfo, Viewer};

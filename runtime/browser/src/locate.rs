@@ -11,7 +11,7 @@ use std::time::Duration;
 pub(crate) use diagnose::{add_near_misses, ask_every_frame};
 pub use element::{Element, ElementContext, FormField};
 use futures_util::future::{BoxFuture, join_all};
-pub(crate) use prepare::{adopt_closed_roots, adopt_frame, prepare_frame};
+pub(crate) use prepare::{adopt_closed_roots, adopt_frame, prepare_frame, tell_secrets};
 use refrain_language::{Code, Error, Fingerprint, Pick, Target};
 pub(crate) use retry::{Attempt, RetryReason};
 pub(crate) use screenshot::{screenshot, with_secrets_hidden};

@@ -4,6 +4,7 @@
 mod capture;
 mod console;
 mod emulation;
+mod loaded_assets;
 mod network_log;
 mod observer;
 mod operations;

@@ -80,6 +80,7 @@ impl Submit {
             .hint("Give it to `refrain worker`."));
         }
         let local = [
+            ("--trace", options.trace.is_some()),
             ("--update", options.learn),
             ("--save-har", options.save_har.is_some()),
             ("--from-har", options.from_har.is_some()),

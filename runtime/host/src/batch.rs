@@ -135,6 +135,10 @@ impl Host {
             return Err(Error::input("a saved profile has one browser with one login, so its rows run one at a time")
                 .hint("Leave out --jobs, or sign in within the flow and mark the end of that with `setup: done`."));
         }
+        if options.trace.is_some() {
+            return Err(Error::input("a batch cannot use a single trace")
+                .hint("Trace one row with `refrain run`."));
+        }
         let checked = entries::check(manifest, rows, options, &settings)?;
         prepare::check_grants(&self.store, code)?;
         prepare::check_options(manifest, options)?;

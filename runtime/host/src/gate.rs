@@ -38,6 +38,7 @@ use tokio::sync::watch;
 use crate::har::Har;
 use crate::secrets::Vault;
 use crate::store::Journal;
+use crate::trace::Tracer;
 use crate::{Masker, Progress, Question};
 
 /// How long the browser may take to follow a 307 or 308 once the step is over.
@@ -52,6 +53,7 @@ pub(crate) struct GateInner {
     pub vault: Vault,
     pub asker: Asker,
     pub har: Har,
+    pub tracer: Tracer,
     pub learned: parking_lot::Mutex<Learned>,
     responses: responses::Responses,
     grouping: grouping::QuestionGroups,
@@ -118,6 +120,7 @@ impl Gate {
             entered: Vec::new(),
         };
         Self(Arc::new(GateInner {
+            tracer: Tracer::new(&journal, asker.row_context.is_some()),
             rules,
             journal,
             vault,

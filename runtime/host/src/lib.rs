@@ -56,6 +56,7 @@ mod step_runner;
 mod store;
 #[doc(hidden)]
 pub mod testing;
+mod trace;
 
 use std::path::{Path, PathBuf};
 

@@ -184,6 +184,8 @@ impl Host {
         }
         options.row_context.is_none().then(|| self.store.sweep_checkpoints());
         gate.har.finish().unwrap_or_else(|error| tracing::warn!("{error}"));
+        let traced = gate.tracer.end_run(stored.as_ref()).await;
+        traced.into_iter().for_each(|note| (options.progress)(Progress::Note(note)));
         let summary = self.store.run(&journal.run);
         if let (Err(cause), Ok(_)) = (&summary, &writes) {
             error = Some(unreadable_journal(cause.clone(), error));
@@ -227,6 +229,9 @@ impl Host {
         screenshot: &mut Option<PathBuf>,
     ) -> Result<()> {
         let interrupted = || Error::new(Code::Interrupted, "the run was interrupted");
+        if let Some(path) = &options.trace {
+            gate.tracer.start(path, &gate.rules.code.manifest.name)?;
+        }
         let opening = async {
             let browser = match &options.row_context {
                 Some(row_context) => row_context.batch.pool.browser(&options.launch).await?,
@@ -239,6 +244,7 @@ impl Host {
             if let Some(shift_ms) = gate.rules.inputs.clock_shift_ms {
                 settings.shift_clock(shift_ms, gate.rules.inputs.timezone.as_deref());
             }
+            settings.monitor = Some(gate.tracer.monitor());
             Ok::<_, Error>((browser.open(settings).await?, browser))
         };
         let (context, browser) =
@@ -289,6 +295,7 @@ impl Host {
             }
         }
         gate.shut();
+        gate.tracer.flush(result.is_err()).await;
         drop(context);
         if let Some(own) = Arc::into_inner(browser) {
             own.close().await;

@@ -66,7 +66,9 @@ impl CallHandler for StepRunner<'_> {
                     number,
                     action: journal.masker.mask(&format!("{callers}{}", step.action)),
                 });
+                self.gate.tracer.before_step(self.context, number, step).await;
                 let result = self.step_with_handlers(position, number, step).await;
+                self.gate.tracer.after_step(self.context, number, step, &result).await;
                 if let (Err(error), Some(_)) = (&result, &self.position.failing) {
                     self.gate.note(&format!("the clean-up failed too: {error}"));
                 }

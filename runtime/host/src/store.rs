@@ -5,6 +5,7 @@ mod journal;
 mod library;
 mod questions;
 mod remote_jobs;
+mod reports;
 mod rows;
 mod runs;
 mod saved_rules;

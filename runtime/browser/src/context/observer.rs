@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::Shared;
+use super::{Shared, World};
 use crate::interceptor::{Paused, Watcher};
 use crate::protocol::{CdpSession, Event, TargetInfo};
 
@@ -31,6 +31,14 @@ pub(crate) trait Observer: Send + Sync {
 
     /// Called for each WebSocket message that a page sends.
     fn message(&self, context: &Shared, message: &Paused);
+
+    /// Whether it needs the page script that reports input and WebSocket messages.
+    fn follows_input(&self) -> bool {
+        true
+    }
+
+    /// Called once a step may act on an element, just before its input.
+    fn before_input(&self, _context: &Shared, _world: &World, _element: (&'static str, usize)) {}
 }
 
 /// The observer's own state. It is part of the context's, so that one lock and one wait cover both.

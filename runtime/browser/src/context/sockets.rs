@@ -63,7 +63,8 @@ pub(crate) fn set_up(
 ) {
     let duplicate = session.id().filter(|_| is_duplicate).map(str::to_owned);
     context.state.lock().sockets.duplicates.extend(duplicate);
-    if has_document && (context.message_token.is_some() || context.config.observer.is_some()) {
+    let is_followed = context.config.observer.as_ref().is_some_and(|own| own.follows_input());
+    if has_document && (context.message_token.is_some() || is_followed) {
         session.add_binding(INPUT_BINDING, Some(WORLD_NAME));
     }
     let Some(token) = &context.message_token else { return };

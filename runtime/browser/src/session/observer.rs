@@ -8,6 +8,7 @@ use super::recording::{listener_of, start_in_new_world};
 use super::screencast::take_frame;
 use crate::context::{INPUT_BINDING, Observer, OpenDialog, Shared, State, page_scripts};
 use crate::interceptor::{Paused, Watcher};
+use crate::monitor::read_console_message;
 use crate::protocol::{
     BindingCalled, CdpSession, DialogEvent, DownloadEvent, Event, EventIds, FrameEvent,
     FrameNavigated, NavigatedFrame, TargetInfo,
@@ -96,7 +97,7 @@ fn apply(context: &Shared, state: &mut State, event: &Event<'_>) -> Option<()> {
     let (data, session) = (state.observer.session(), event.session.id());
     match event.method {
         "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => {
-            let (tab, message) = (data.tab_of(&event.session)?, super::console::read(event)?);
+            let (tab, message) = (data.tab_of(&event.session)?, read_console_message(event)?);
             if message.level == "error" {
                 data.push_event(PageEvent::ConsoleError(message.text.clone()));
             }
@@ -177,7 +178,9 @@ mod tests {
     /// A second function of one name would silently replace the first.
     #[test]
     fn page_scripts_declare_each_function_once() {
-        let all = crate::context::world_script(&super::Observer::script(&super::SessionObserver));
+        let session = std::sync::Arc::new(super::SessionObserver);
+        let observer = crate::monitor::Monitor::new(drop).around(Some(session));
+        let all = crate::context::world_script(&observer.script());
         let declaration = regex::Regex::new(r"(?m)^(?:async )?function\*? (\w+)").unwrap();
         let mut seen = std::collections::HashSet::new();
         for name in declaration.captures_iter(&all) {

@@ -167,6 +167,9 @@ impl Execution<'_> {
         if let (Some(extension), Some(found)) = (self.extension, found) {
             extension.before_input(self, found).await?;
         }
+        if let (Some(observer), Some(found)) = (&self.context.config.observer, found) {
+            observer.before_input(self.context, &found.world, found.handle);
+        }
         self.is_allowed = true;
         Ok(())
     }

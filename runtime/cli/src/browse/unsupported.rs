@@ -2,8 +2,6 @@
 
 use refrain_language::Error;
 
-const TRACING: &str =
-    "`refrain runs` lists each session, and `refrain report RUN` shows its commands and writes.";
 const VIDEO: &str = "Take pictures with `screenshot`, or watch with `refrain show`.";
 const DEBUGGING: &str = "There is no test runner to step through. `refrain run --dry-run` goes as far as a macro's first gate.";
 const WEB_MCP: &str = "Use `snapshot` and `click` on the page, or `eval`.";
@@ -13,7 +11,6 @@ const INSTALLING: &str =
 /// `resume` and `show` are also Refrain's own commands, which take no session.
 pub fn explain(command: &str, has_session: bool) -> Option<Error> {
     let instead = match command {
-        "tracing-start" | "tracing-stop" => TRACING,
         "video-start" | "video-stop" | "video-chapter" | "video-show-actions"
         | "video-hide-actions" => VIDEO,
         "pause-at" | "step-over" => DEBUGGING,

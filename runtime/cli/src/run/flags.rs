@@ -65,6 +65,9 @@ pub struct SharedFlags {
     /// Save every response as a HAR file, without secrets or cookies
     #[arg(long, value_name = "FILE")]
     save_har: Option<PathBuf>,
+    /// Save a trace for Playwright's viewer, without secrets or cookies, however the run ends
+    #[arg(long, value_name = "FILE.zip")]
+    trace: Option<PathBuf>,
     #[command(flatten)]
     pub machine: MachineFlags,
 }
@@ -134,6 +137,7 @@ impl SharedFlags {
             .map(|pattern| pattern.parse::<WritePattern>())
             .collect::<Result<_>>()?;
         options.save_har.clone_from(&self.save_har);
+        options.trace.clone_from(&self.trace);
         self.machine.apply(&mut options)?;
         options.approver = Arc::new(Person { waiting: self.wait.then(|| Waiting::new(host)) });
         options.secrets = secret_sources(host);

@@ -14,6 +14,7 @@ use crate::{Answer, Question, Subject};
 /// A person can approve only what they are shown, so further rows get a further question.
 const MAX_ROWS: usize = 1000;
 const MAX_ROW_BYTES: usize = 2000;
+const IN_QUESTION: &str = " rows in the question ";
 
 /// What a question says of its batch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,13 @@ pub struct BatchRows {
     pub row: u32,
     /// Every row that the answer is for, that one first, each with its parameters.
     pub rows: Vec<(u32, Vec<(String, String)>)>,
+}
+
+impl BatchRows {
+    /// The id of the question whose table covered a row, from who is said to have approved the row.
+    pub(crate) fn question_in(approver: &str) -> Option<&str> {
+        approver.rsplit_once(IN_QUESTION).map(|(_, id)| id)
+    }
 }
 
 #[derive(Default)]
@@ -163,8 +171,7 @@ impl Turn<'_> {
         };
         match answer.filter(|_| self.answer.is_none() && self.shown.len() > 1) {
             Some(Answer::Yes(by)) => {
-                let by =
-                    format!("{by}, for {} rows in the question {}", self.shown.len(), question.id);
+                let by = format!("{by}, for {}{IN_QUESTION}{}", self.shown.len(), question.id);
                 let approval = (by, self.shown.into_iter().collect());
                 approvals.approved.lock().entry(visit).or_default().push(approval);
             }

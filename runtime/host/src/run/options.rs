@@ -43,6 +43,9 @@ pub struct RunOptions {
     pub save_har: Option<PathBuf>,
     /// Answers every request from this file, and sends nothing.
     pub from_har: Option<PathBuf>,
+    /// Saves a trace for Playwright's viewer in this `.zip` file, however the run ends. Not for a
+    /// batch, or a run on another machine.
+    pub trace: Option<PathBuf>,
     pub launch: LaunchOptions,
     pub proxies: Proxies,
     pub approver: Arc<dyn Approver>,
@@ -85,6 +88,7 @@ impl Default for RunOptions {
             downloads: None,
             save_har: None,
             from_har: None,
+            trace: None,
             launch: LaunchOptions::default(),
             proxies: Proxies::default(),
             approver: Arc::new(Nobody),

@@ -72,6 +72,10 @@ pub(crate) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result
             Error::input(format!("the macro has no gate `{}`", shorten(unknown, 64))).hint(hint)
         );
     }
+    if options.trace.is_some() && options.courier.is_some() {
+        return Err(Error::input("only a run on this machine can be traced"));
+    }
+    options.trace.as_deref().map(crate::trace::check_path).transpose()?;
     if options.launch.cdp.is_some() || options.courier.is_some() {
         return Ok(());
     }

@@ -54,14 +54,19 @@ impl OutputFolder<'_> {
         }
     }
 
+    /// A path in its own folder, for a file that is written later.
+    pub fn new_path(&self, stem: &str, ending: &str) -> Result<PathBuf> {
+        self.create().map(|()| self.0.join(dated_name(stem, ending))).map_err(|error| {
+            Error::input(format!("{} cannot be written: {error}", self.own().display()))
+                .hint("Run it in a folder of your own.")
+        })
+    }
+
     fn save_own(&self, like: &str, bytes: &[u8]) -> std::io::Result<String> {
         self.create()?;
         let (stem, ending) = like.split_once('.').unwrap_or((like, "txt"));
         loop {
-            let time = humantime::format_rfc3339_millis(SystemTime::now())
-                .to_string()
-                .replace([':', '.'], "-");
-            let name = format!("{NAME}/{stem}-{time}.{ending}");
+            let name = dated_name(stem, ending);
             match File::options().write(true).create_new(true).mode(0o600).open(self.0.join(&name))
             {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
@@ -69,4 +74,9 @@ impl OutputFolder<'_> {
             }
         }
     }
+}
+
+fn dated_name(stem: &str, ending: &str) -> String {
+    let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+    format!("{NAME}/{stem}-{}.{ending}", time.replace([':', '.'], "-"))
 }

@@ -5,6 +5,7 @@ mod page;
 mod permission;
 mod questions;
 mod script;
+mod trace;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -161,6 +162,7 @@ impl Host {
             (settings.is_mobile, !settings.sites.is_empty());
         (context_options.proxies, context_options.allows_downloads, context_options.live) =
             (settings.proxies.clone(), true, Some(live_options));
+        context_options.monitor = Some(gate.tracer.monitor());
         Ok(Live {
             context: browser.open(context_options).await?,
             folder,
@@ -416,6 +418,11 @@ impl Live {
     pub async fn close(self, cause: Option<Error>) -> Option<Error> {
         self.gate.shut();
         let _ = tokio::time::timeout(LAST_RESPONSE, self.gate.settled()).await;
+        if self.gate.tracer.is_tracing()
+            && let Err(error) = self.stop_tracing(None).await
+        {
+            tracing::warn!("{error}");
+        }
         drop(self.context);
         let _ = tokio::time::timeout(LAST_RESPONSE, self.gate.settled()).await;
         self.gate.flush().await;

@@ -59,6 +59,7 @@ impl PageCommand {
                 | Tool::RecordingStop { .. }) => ThroughTool,
             Self::Tools(Tool::Eval { .. } | Tool::GenerateLocator { .. }
                 | Tool::Highlight { .. }) => Never,
+            Self::Tools(Tool::TracingStart | Tool::TracingStop { .. }) => Never,
         }
     }
 }

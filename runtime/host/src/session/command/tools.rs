@@ -1,4 +1,4 @@
-//! Commands that wait, check, run scripts, make locators and record.
+//! Commands that wait, check, run scripts, make locators, record and trace.
 
 use std::path::PathBuf;
 
@@ -63,6 +63,14 @@ pub enum ToolCommand {
         /// Replace the file if it exists
         #[arg(long)]
         force: bool,
+    },
+    /// Begin a trace for Playwright's viewer: steps, pictures, DOM, console and requests
+    TracingStart,
+    /// End the trace, and save it
+    TracingStop {
+        /// A .zip file [default: in .refrain/]
+        #[arg(long)]
+        filename: Option<PathBuf>,
     },
 }
 

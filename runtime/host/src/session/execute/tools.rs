@@ -1,4 +1,4 @@
-//! Executes the commands that wait, check, run scripts, make locators and record.
+//! Executes the commands that wait, check, run scripts, make locators, record and trace.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -93,6 +93,18 @@ impl ToolCommand {
             }
             Self::RecordingStop { output, options, .. } => {
                 stop_recording(cx, output.as_ref(), options).await
+            }
+            Self::TracingStart => {
+                cx.session.live.start_tracing(&cx.folder().new_path("trace", "zip")?)?;
+                cx.say("Tracing. `tracing-stop` saves it.")
+            }
+            Self::TracingStop { filename } => {
+                let named = filename.as_ref().map(|name| cx.request.here.join(name));
+                let path = cx.session.live.stop_tracing(named.as_deref()).await?;
+                let path =
+                    path.strip_prefix(&cx.request.here).unwrap_or(&path).display().to_string();
+                cx.reply.fields.insert("file".into(), path.clone().into());
+                cx.say(format!("- [Trace]({path})"))
             }
         }
     }

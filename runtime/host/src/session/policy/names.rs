@@ -3,6 +3,19 @@
 use refrain_language::session::operation::Area;
 use refrain_language::{Action, Dialog, Operation, Step, Value};
 
+/// The commands that show what a trace holds.
+const IN_A_TRACE: &[&str] = &[
+    "snapshot",
+    "screenshot",
+    "console",
+    "requests",
+    "request",
+    "request-headers",
+    "request-body",
+    "response-headers",
+    "response-body",
+];
+
 /// A command's own name, and the names of those whose work it also does. It takes the command as JSON.
 pub fn names_of_command(command: &Value) -> Vec<&str> {
     let (name, url) = (command["command"].as_str().unwrap_or_default(), command["url"].as_str());
@@ -13,7 +26,8 @@ pub fn names_of_command(command: &Value) -> Vec<&str> {
         ("snapshot", matches!(name, "find" | "read") || command["annotate"] == true),
     ];
     let implied = implied.into_iter().filter_map(|(name, applies)| applies.then_some(name));
-    [name].into_iter().chain(implied).collect()
+    let traced = IN_A_TRACE.iter().copied().filter(|_| name == "tracing-start");
+    [name].into_iter().chain(implied).chain(traced).collect()
 }
 
 /// The names of the commands that would do what a step does.
