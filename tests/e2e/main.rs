@@ -7,6 +7,7 @@ mod browse;
 mod callees;
 mod chores;
 mod control;
+mod debug;
 mod demo;
 mod django;
 mod drift;

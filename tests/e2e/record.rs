@@ -5,7 +5,7 @@ mod django;
 mod fields;
 mod frames;
 mod panel;
-mod person;
+pub mod person;
 mod pointer;
 mod surroundings;
 mod todomvc;

@@ -108,6 +108,7 @@ impl Browser {
             config,
             is_headed: self.options.headed || is_remote,
             intercepts_choosers: true.into(),
+            is_paused: false.into(),
             ready: Default::default(),
             closed,
             state: Mutex::default(),

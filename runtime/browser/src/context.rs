@@ -16,7 +16,7 @@ mod world;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 pub use modal::Modal;
@@ -63,6 +63,8 @@ pub(crate) enum Driver {
     Commands,
     /// A person at the window answers everything.
     Person,
+    /// A program, and commands while it is paused. [`Shared::driver`] says which it is now.
+    Pausable,
 }
 
 /// Dropping it closes its relay first, and then its tabs.
@@ -83,6 +85,8 @@ pub(crate) struct Shared {
     pub is_headed: bool,
     /// Off while file choosers are left to a person.
     pub intercepts_choosers: AtomicBool,
+    /// See [`Driver::Pausable`].
+    pub is_paused: AtomicBool,
     pub downloads: PathBuf,
     /// Fires once the relay is known to carry its traffic. Until then no request is judged.
     pub ready: CancellationToken,
@@ -127,13 +131,22 @@ impl Shared {
     /// Opens a blank tab, makes it the current one, and returns its id.
     pub async fn open_tab(&self) -> Result<String> {
         // Take the keyboard focus only if a person is to work in the window.
-        let is_behind = self.is_headed && self.config.driver != Driver::Person;
+        let is_behind =
+            self.is_headed && matches!(self.config.driver, Driver::Program | Driver::Commands);
         let tab = self.browser.create_tab(self.id.as_deref(), is_behind).await?;
         self.wait_at_most(OPEN_TIMEOUT, |state| state.world(&tab))
             .await?
             .ok_or_else(|| Error::new(Code::Browser, "the browser did not open a tab"))?;
         self.update(|state| state.switch_to(tab.clone()));
         Ok(tab)
+    }
+
+    pub fn driver(&self) -> Driver {
+        match self.config.driver {
+            Driver::Pausable if self.is_paused.load(Ordering::Relaxed) => Driver::Commands,
+            Driver::Pausable => Driver::Program,
+            other => other,
+        }
     }
 
     /// The CDP session of the current tab.
@@ -147,7 +160,7 @@ impl Shared {
 
     /// Whether commands drive it in a window that a person may also use.
     pub fn is_shared_with_person(&self) -> bool {
-        self.is_headed && self.config.driver == Driver::Commands
+        self.is_headed && self.driver() == Driver::Commands
     }
 
     fn report_message(&self, message: &Paused) {

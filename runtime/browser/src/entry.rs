@@ -66,7 +66,11 @@ impl Browser {
         let mut config = Config {
             interceptor,
             observer: live.map(|_| Arc::new(SessionObserver) as _),
-            driver: live.map_or(Driver::Program, |_| Driver::Commands),
+            driver: match live {
+                Some(session) if session.is_pausable => Driver::Pausable,
+                Some(_) => Driver::Commands,
+                None => Driver::Program,
+            },
             presentation,
             clock_shift_ms: options.clock_shift_ms,
             is_mobile: live.is_some_and(|session| session.is_mobile),
@@ -89,7 +93,7 @@ impl Context {
     ) -> Result<Done> {
         begin_step(&self.shared, step)?;
         let mut execution = Execution::new(&self.shared, step, deadline, hook);
-        if self.shared.config.driver == Driver::Commands {
+        if self.shared.driver() == Driver::Commands {
             return run_in_session(execution).await;
         }
         let result = execution.run().await;

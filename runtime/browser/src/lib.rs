@@ -29,7 +29,7 @@ pub use entry::ContextOptions;
 pub use interceptor::{Interceptor, Outcome, Paused, Purpose, Release, Response, Verdict, Watcher};
 pub use locate::{Element, ElementContext, FormField};
 pub use monitor::{DomSnapshot, FrameSnapshot, Monitor, Monitored, MonitoredRequest, PagePicture};
-pub use record::{Capture, Progress, SavedExchange};
+pub use record::{Bar, Capture, Mode as BarMode, Progress, SavedExchange, Tool};
 pub use relay::{Proxies, ReservedPort};
 pub use session::{PageEvent, Recording, SessionOptions, TabInfo, Viewer};
 pub use step::{Clearance, Done, Download, InputHook, Repair, ResolvedTarget};

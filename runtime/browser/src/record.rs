@@ -5,6 +5,7 @@ mod backlog;
 mod binding;
 mod listener;
 mod network;
+mod panel;
 mod steps;
 mod tabs;
 mod targets;
@@ -14,16 +15,17 @@ use std::time::{Duration, SystemTime};
 
 use refrain_language::{Action, Result};
 use refrain_recorder::draft::{Millis, Observed, PageNotes};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use url::Url;
 
 pub use archive::SavedExchange;
 pub(crate) use backlog::Backlog;
-use binding::{Mode, Panel};
 pub(crate) use listener::{
     CommandEvent, Listener, MAX_REPORTED_BODY, Observation, add_binding, watch_closing,
 };
 use network::RequestTracker;
+use panel::Panel;
+pub use panel::{Bar, Mode, Tool};
 use steps::Steps;
 use tabs::Tabs;
 use targets::Names;
@@ -39,8 +41,8 @@ pub(crate) const NAMING_SCRIPTS: &str =
 /// The scripts that listen to a person, which begin as soon as they run.
 pub(crate) const LISTENING_SCRIPTS: &str = page_scripts! {
     "recorder/hover.js" "recorder/pointer.js" "recorder/drag.js" "recorder/scroll.js"
-    "recorder/caret.js" "recorder/typing.js" "recorder/keys.js" "recorder/toolbar.js"
-    "recorder/effects.js" "recorder/start.js"
+    "recorder/caret.js" "recorder/typing.js" "recorder/keys.js" "recorder/tools.js"
+    "recorder/toolbar.js" "recorder/effects.js" "recorder/start.js"
 };
 /// A step is shown only after this delay, as a click may still turn into a drag.
 const SHOW_AFTER: Duration = Duration::from_millis(500);
@@ -77,6 +79,8 @@ pub(crate) struct Recorder<'a> {
     names: Names,
     requests: RequestTracker,
     panel: Panel,
+    /// Takes the next press on the bar of a paused run.
+    presses: Option<oneshot::Sender<Tool>>,
     report: &'a mut (dyn FnMut(Progress) + Send),
 }
 
@@ -168,6 +172,7 @@ impl<'a> Recorder<'a> {
             names: Names::default(),
             requests: RequestTracker::default(),
             panel: Panel::default(),
+            presses: None,
             report,
         }
     }
@@ -190,8 +195,14 @@ impl<'a> Recorder<'a> {
             }
             CommandEvent::Retract(world, id) => self.steps.retract(&(world, id)),
             CommandEvent::LostInput => self.warn_of_lost_input("What was dropped is not recorded."),
-            CommandEvent::Unrecorded(true) => self.panel.mode = Mode::Pause,
-            CommandEvent::Unrecorded(false) | CommandEvent::End => self.panel.mode = Mode::Record,
+            CommandEvent::Bar(bar, presses) => {
+                (self.panel.bar, self.panel.is_debugger, self.presses) = (bar, true, Some(presses));
+                self.update_panels("", false);
+            }
+            CommandEvent::Unrecorded(true) => self.panel.bar.mode = Mode::Pause,
+            CommandEvent::Unrecorded(false) | CommandEvent::End => {
+                self.panel.bar.mode = Mode::Record
+            }
         }
     }
 

@@ -17,6 +17,7 @@ mod storage;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use console::Console;
@@ -45,6 +46,8 @@ pub struct SessionOptions {
     pub is_mobile: bool,
     /// Its interceptor admits only sites that a person has listed, so any page may reach a local one.
     pub lists_sites: bool,
+    /// It runs a macro, and is a session only while that is [paused](Context::set_paused).
+    pub is_pausable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -148,6 +151,15 @@ impl Context {
         state.expects_opening = false;
         let blocked = self.shared.relay.take_refusals().into_iter().map(PageEvent::Blocked);
         state.observer.session().events.drain(..).chain(blocked).collect()
+    }
+
+    /// Makes a pausable context a session, or gives it back to its macro.
+    pub fn set_paused(&self, is_paused: bool) {
+        self.shared.is_paused.store(is_paused, Ordering::Relaxed);
+        self.shared.update(|state| {
+            (state.chooser, state.step.dialog, state.expects_opening) = (None, None, false);
+            state.observer.session().events.clear();
+        });
     }
 
     /// Waits until the browser has gone.

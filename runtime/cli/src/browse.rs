@@ -12,7 +12,8 @@ use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
 use flags::Flags;
-use print::{Style, print};
+pub use flags::session_named;
+pub use print::{Style, print};
 use refrain_host::CancellationToken;
 use refrain_host::session::command::{GROUPS, Group};
 use refrain_host::session::{self, DAEMON_ARGUMENT, PageCommand, SessionHandle};

@@ -1,5 +1,6 @@
 //! `run` and `resume`.
 
+mod debug;
 pub mod flags;
 
 use std::path::PathBuf;
@@ -7,12 +8,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 use flags::{SharedFlags, StartFlags};
-use refrain_host::describe::lost_outputs;
+use refrain_host::describe::{lost_outputs, output_lines};
 use refrain_host::testing::TestRecorder;
 use refrain_host::{Finished, describe};
 use refrain_language::format::Learned;
-use refrain_language::template::text_of;
-use refrain_language::{Code, Error, Result, Value, format};
+use refrain_language::{Code, Error, Result, format};
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};
@@ -29,6 +29,8 @@ pub struct Arguments {
     /// Save the run as a test for `refrain test`, with its secrets and tokens scrubbed
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["dry_run", "temporal"])]
     save_test: Option<PathBuf>,
+    #[command(flatten)]
+    debug: debug::DebugFlags,
     #[command(flatten)]
     submit: temporal::Submit,
 }
@@ -77,6 +79,9 @@ impl Arguments {
     }
 
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        if let Some(status) = self.debug.run_in_child().await? {
+            return Ok(status);
+        }
         let source = Source::read(&self.path, output)?;
         let host = open_host()?;
         let mut options = self.flags.job.fit(&source, self.flags.options(&host)?)?;
@@ -90,7 +95,9 @@ impl Arguments {
         if options.courier.is_some() {
             flags::cancel_on_signals(&options.cancel);
         }
-        let finished = host.run(&source.code, &options).await?;
+        let Some(finished) = self.debug.run(&host, &source, options, output).await? else {
+            return Ok(ExitCode::SUCCESS);
+        };
         if self.flags.job.update {
             let mut learned = finished.learned.clone();
             // A run that failed has not shown that its repairs were right.
@@ -200,19 +207,4 @@ fn report_with(finished: &Finished, output: Output, more: Value) -> ExitCode {
         say(Tone::Notable, "The dry run stopped here, before this question.");
     }
     output.succeed(fields, output_lines(outputs, lost))
-}
-
-pub fn output_lines(
-    outputs: &serde_json::Map<String, Value>,
-    lost: &[String],
-) -> impl Iterator<Item = String> {
-    outputs.iter().flat_map(move |(name, value)| match text_of(value) {
-        _ if lost.contains(name) => vec![format!("{name} (lost)")],
-        // Indented, so that a line of a page's text cannot pass for another output.
-        text if text.contains('\n') => [format!("{name}:")]
-            .into_iter()
-            .chain(text.lines().map(|line| format!("  {line}")))
-            .collect(),
-        text => vec![format!("{name}: {text}")],
-    })
 }

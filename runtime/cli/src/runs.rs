@@ -119,6 +119,6 @@ impl Replay {
         if !lost.is_empty() {
             fields["lost_outputs"] = json!(lost);
         }
-        Ok(output.succeed(fields, crate::run::output_lines(&replayed.outputs, lost)))
+        Ok(output.succeed(fields, refrain_host::describe::output_lines(&replayed.outputs, lost)))
     }
 }

@@ -123,6 +123,9 @@ pub enum Subject {
     /// May this macro have what its manifest asks for, on this run and every later one?
     #[non_exhaustive]
     Grant { name: String, digest: String, requests: Vec<(String, Vec<String>)> },
+    /// May a paused run's flow be changed like this? It would ask for nothing new.
+    #[non_exhaustive]
+    Patch { file: String, diff: String },
 }
 
 /// A request that a question is about. Its fields are those of [`Subject::Write`].
@@ -172,6 +175,7 @@ impl Subject {
                 format!("{method} {}", shorten(url, 300))
             }
             Self::Grant { name, .. } => format!("the grant of the macro “{}”", shorten(name, 60)),
+            Self::Patch { file, .. } => format!("the patch of {}", shorten(file, 100)),
             Self::Site { site } => format!("the site {site}"),
             Self::Command { command, .. } => format!("the command `{}`", shorten(command, 300)),
         }

@@ -55,3 +55,18 @@ pub fn person(through: &str) -> String {
         .unwrap_or_else(|_| format!("user {}", rustix::process::getuid().as_raw()));
     format!("{user} ({through})")
 }
+
+pub fn output_lines(
+    outputs: &serde_json::Map<String, refrain_language::Value>,
+    lost: &[String],
+) -> impl Iterator<Item = String> {
+    outputs.iter().flat_map(move |(name, value)| match refrain_language::template::text_of(value) {
+        _ if lost.contains(name) => vec![format!("{name} (lost)")],
+        // Indented, so that a line of a page's text cannot pass for another output.
+        text if text.contains('\n') => [format!("{name}:")]
+            .into_iter()
+            .chain(text.lines().map(|line| format!("  {line}")))
+            .collect(),
+        text => vec![format!("{name}: {text}")],
+    })
+}

@@ -234,6 +234,11 @@ impl Gate {
         self.update(|state| state.step.page = page);
     }
 
+    /// Whether the latest step sent its input.
+    pub fn has_acted(&self) -> bool {
+        self.state.borrow().step.has_acted
+    }
+
     pub fn ticketed(&self) -> u64 {
         self.machine(Machine::ticketed)
     }

@@ -32,6 +32,7 @@ mod approval;
 mod batch;
 mod call;
 mod config;
+mod debug;
 #[doc(hidden)]
 pub mod describe;
 mod embedding;
@@ -67,6 +68,7 @@ pub use batch::{
     Row, RowOutcome, RowStatus,
 };
 pub use config::Config;
+pub use debug::{DebugOptions, FlowFile};
 pub use gate::RemoteIntentLog;
 pub use macros::{Macro, Requests, requests};
 pub use profiles::{ProfileEntry, Profiles, check_name};

@@ -14,12 +14,13 @@ use std::time::Duration;
 pub use location::Location;
 pub use options::{Progress, RunOptions};
 pub(crate) use prepare::existing_file;
-use refrain_browser::{Browser, ContextOptions};
+use refrain_browser::{Browser, ContextOptions, SessionOptions};
 use refrain_language::format::Learned;
 use refrain_language::{Capability, Code, Error, Manifest, Result, Value};
 pub use replay::Replayed;
 pub(crate) use resume::not_enough;
 
+use crate::debug::{self, Switch};
 use crate::gate::{Asker, Gate, RunRules};
 use crate::har::Har;
 use crate::sandbox::Loaded;
@@ -64,7 +65,7 @@ pub struct Finished {
 impl Host {
     /// Runs a macro. An `Err` means that the run never began, so that no browser started.
     pub async fn run(&self, code: &Macro, options: &RunOptions) -> Result<Finished> {
-        if let Some(dispatcher) = &options.courier {
+        if let Some(dispatcher) = options.courier.as_ref().filter(|_| options.debug.is_none()) {
             return self.run_remotely(&**dispatcher, code, options).await;
         }
         let manifest = code.manifest();
@@ -232,6 +233,7 @@ impl Host {
         if let Some(path) = &options.trace {
             gate.tracer.start(path, &gate.rules.code.manifest.name)?;
         }
+        let switch = Arc::new(Switch::new(gate.clone()));
         let opening = async {
             let browser = match &options.row_context {
                 Some(row_context) => row_context.batch.pool.browser(&options.launch).await?,
@@ -245,7 +247,12 @@ impl Host {
                 settings.shift_clock(shift_ms, gate.rules.inputs.timezone.as_deref());
             }
             settings.monitor = Some(gate.tracer.monitor());
-            Ok::<_, Error>((browser.open(settings).await?, browser))
+            if options.debug.is_some() {
+                let mut session = SessionOptions::default();
+                (session.is_pausable, session.lists_sites) = (true, true);
+                (settings.warden, settings.live) = (switch.clone(), Some(session));
+            }
+            Ok::<_, Error>((Arc::new(browser.open(settings).await?), browser))
         };
         let (context, browser) =
             options.cancel.run_until_cancelled(opening).await.ok_or_else(interrupted)??;
@@ -264,6 +271,9 @@ impl Host {
                     plan.execute(loaded, &mut runner).await?;
                 }
                 (None, Some(row_context)) => row_context.execute(loaded, &mut runner).await?,
+                (None, None) if let Some(debug) = &options.debug => {
+                    debug::execute(self, loaded, &mut runner, (&context, &switch), debug).await?
+                }
                 (None, None) => loaded.run(&gate.rules.inputs, &mut runner).await?,
             }
             runner.update_dashboard().await;
@@ -279,6 +289,7 @@ impl Host {
         };
         let result =
             options.cancel.run_until_cancelled(running).await.unwrap_or_else(|| Err(interrupted()));
+        let result = result.map_err(|error| switch.cause_of(error));
         *position = runner.position;
         if let Err(error) = &result {
             gate.stop(error.clone());

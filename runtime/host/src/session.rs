@@ -6,6 +6,7 @@
 //! | [`Session`] | the [`command`]s of `refrain`, and a [`Reply`] that reports on the page |
 //! | [`run_daemon`], [`SessionHandle`] | a session that outlives its clients |
 //! | [`AgentClient`] | a daemon that opens on demand, with the commands that an agent may use |
+//! | [`HandOver`] | the same commands, on the page of a run that has paused |
 //!
 //! Nothing here prints or prompts. A question comes back in the reply, and is decided through the
 //! [`Store`](crate::Store).
@@ -19,6 +20,7 @@ mod context;
 mod daemon;
 mod execute;
 mod folder;
+mod hand_over;
 mod handle;
 pub(crate) mod live;
 mod options;
@@ -34,6 +36,7 @@ mod state;
 pub use agent::AgentClient;
 pub use command::PageCommand;
 pub use daemon::run_daemon;
+pub use hand_over::{HandOver, HandOverDaemon};
 pub use handle::{SessionHandle, SessionInfo};
 pub use options::{BrowserSetup, OpenOptions, SessionRules, SessionSettings};
 pub use protocol::{AgentScope, DAEMON_ARGUMENT, LentSecret, Request, RequestKind};

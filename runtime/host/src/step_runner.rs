@@ -25,7 +25,7 @@ use crate::{Masker, Progress, now_ms};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const OPTIONAL_TIMEOUT: Duration = Duration::from_secs(2);
 /// Longer than a step's timeout, as a write without a response is left in doubt.
-const RESPONSE_TIMEOUT: Duration = Duration::from_secs(60);
+pub(crate) const RESPONSE_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) const RESTORE_TIMEOUT: Duration = Duration::from_secs(30);
 const SCREENSHOT_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -137,6 +137,21 @@ impl<'a> StepRunner<'a> {
         let reply = Reply { at_ms: now_ms(), ..reply };
         let record = self.begin_call(position, number, call).await?;
         self.end_call(record, &reply).await.map(|()| reply)
+    }
+
+    /// Makes a command's step on a paused run's page. It is no call of the macro, so it is
+    /// journalled as a remark, and its writes as those of the paused call.
+    pub async fn step_by_hand(
+        &mut self,
+        (position, number): (u32, u32),
+        step: &Step,
+    ) -> Result<Value> {
+        self.gate.check()?;
+        if !step.action.is_observation() {
+            self.gate.log(format!("by hand: {}", step.action.outline()));
+        }
+        let result = self.step(position, number, step, Vec::new()).await;
+        self.gate.check().and(result.map_err(|error| self.reply_masker().mask_error(error)))
     }
 
     /// Goes through the journal's task, as even this insert can block on another run's sync.

@@ -3,6 +3,7 @@
 mod checkpoints;
 mod journal;
 mod library;
+mod patches;
 mod questions;
 mod remote_jobs;
 mod reports;
@@ -26,6 +27,7 @@ pub(crate) use journal::{CallRecord, Intent, Journal, WriteKind, WriteRecord};
 pub use journal::{Sent, WriteOutcome};
 pub use library::LibraryEntry;
 use parking_lot::Mutex;
+pub(crate) use patches::PastCall;
 use refrain_language::{Code, Error, Result};
 pub(crate) use remote_jobs::DispatchRecord;
 pub(crate) use rows::RowKeys;

@@ -6,6 +6,7 @@ mod learned;
 pub mod limits;
 mod lines;
 mod notation;
+mod patch;
 mod problems;
 mod reader;
 mod schema;
@@ -17,6 +18,7 @@ mod writer;
 use indexmap::IndexSet;
 pub use learned::Learned;
 pub use lines::step_lines;
+pub use patch::{Patch, diff};
 pub use problems::{Problem, Problems};
 pub use reader::parse_step;
 pub use schema::schema;
@@ -131,6 +133,11 @@ impl FlowStep {
             Some(name) => Some(Ticket::Gate(name.clone())),
             None => (!self.writes.is_empty()).then(|| Ticket::Pass(format!("step-{number}"))),
         }
+    }
+
+    #[must_use]
+    pub fn without_ticket(self) -> Self {
+        Self { gate: None, writes: Vec::new(), show: None, ..self }
     }
 
     /// The condition that skips a step whose only input is an optional parameter left empty.

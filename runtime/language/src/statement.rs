@@ -125,6 +125,15 @@ impl Statement {
         }
     }
 
+    pub(crate) fn blocks_mut(&mut self) -> Vec<&mut Vec<Self>> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::Each(each) => vec![&mut each.steps],
+            Self::Repeat(repeat) => vec![&mut repeat.steps, &mut repeat.between],
+            _ => Vec::new(),
+        }
+    }
+
     pub fn as_act(&self) -> Option<&FlowStep> {
         match self {
             Self::Act(step) => Some(step),
@@ -152,14 +161,10 @@ pub fn flatten(statements: &[Statement]) -> Vec<&Statement> {
 /// In the order of [`flatten`], the statements that are actions.
 pub(crate) fn acts_mut(statements: &mut [Statement]) -> Vec<&mut FlowStep> {
     fn of(statement: &mut Statement) -> Vec<&mut FlowStep> {
-        let blocks: [&mut [Statement]; 2] = match statement {
-            Statement::Act(step) => return vec![step],
-            Statement::If { then, otherwise, .. } => [then, otherwise],
-            Statement::Each(each) => [&mut each.steps, &mut []],
-            Statement::Repeat(repeat) => [&mut repeat.steps, &mut repeat.between],
-            _ => return Vec::new(),
-        };
-        blocks.into_iter().flat_map(acts_mut).collect()
+        match statement {
+            Statement::Act(step) => vec![step],
+            other => other.blocks_mut().into_iter().flat_map(|block| acts_mut(block)).collect(),
+        }
     }
     statements.iter_mut().flat_map(of).collect()
 }

@@ -11,6 +11,7 @@ mod library;
 mod limits;
 mod macros;
 mod observe;
+mod paused;
 mod redaction;
 mod reply;
 mod state;

@@ -3,7 +3,6 @@
 // The one that has the focus is also known by that name and `:focus`.
 // A page may define `pageState()`, whose result is then a name too, so that a test can wait for it.
 (() => {
-  if (navigator.webdriver) return;
   const roots = [document];
   const attachShadow = Element.prototype.attachShadow;
   Element.prototype.attachShadow = function (options) {
@@ -15,7 +14,15 @@
   let serial = 0;
   addEventListener("message", ({ data }) => (corner = data.corner ?? corner));
 
+  function findBar() {
+    const y = innerHeight - 38;
+    const xs = Array.from({ length: innerWidth / 8 }, (_, index) => index * 8).filter((x) => document.elementFromPoint(x, y)?.localName === "refrain-recorder");
+    return xs.length ? [corner[0] + xs[0], corner[1] + y, xs.length * 8, 0, false] : undefined;
+  }
+
   function report() {
+    // In a replay, only a test of the paused run's bar has a person.
+    if (navigator.webdriver && !(window.findsBar && document.querySelector("refrain-recorder"))) return;
     if (window === top) {
       const border = (outerWidth - innerWidth) / 2;
       corner = [screenX + border, screenY + outerHeight - innerHeight - border];
@@ -34,6 +41,7 @@
       if (element.matches(":focus")) places[`${name}:focus`] = places[name];
     }
     if (window.pageState) places[window.pageState()] = places.window;
+    if (window.findsBar) places.bar = findBar();
     const json = JSON.stringify(places, (_, value) => (typeof value === "number" ? Math.round(value) : value));
     if (json === reported) return;
     reported = json;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::person::{Person, has_lines};
 
-const TOOLS: [&str; 5] = ["Pause", "Check", "Read", "Table", "Gate"];
+const TOOLS: [&str; 6] = ["Undo", "Pause", "Check", "Read", "Table", "Gate"];
 
 /// The page cannot see the control, so its buttons are counted from the window's corner.
 fn use_tool(person: &Person, tool: &str) {
@@ -59,4 +59,27 @@ fn pauses_checks_reads_and_marks_unseen_by_the_page() {
         outcome.json()["outputs"],
         json!({ "total": "41.50", "items": [{ "Item": "Lamp", "Count": "2" }] })
     );
+}
+
+#[test]
+fn undo_takes_back_a_step_with_its_write_and_its_page() {
+    let person = Person::at(
+        r#"<button onclick="note('kept')">Keep</button> <form method=post action=/oops><button>Oops</button></form>"#,
+    );
+    person
+        .page("/oops", "<a href=/next>Next</a>")
+        .page("/next", r#"<button onclick="note('last')">Last</button>"#);
+    let mut recording = person.record();
+    person.click("Keep").causes("kept");
+    person.click("Oops").click("Next").hover("Last");
+    for notice in ["Step 4 is taken back. The page stays", "Step 3 is taken back. What it sent"] {
+        use_tool(&person, "Undo");
+        recording.wait_for_text(notice);
+    }
+    person.click("Last").causes("last");
+    let flow = person.finish(recording);
+    has_lines(&flow, &[r#"click: button "Keep""#, "goto: /next", r#"click: button "Last""#]);
+    assert!(!flow.to_lowercase().contains("oops"), "{flow}");
+    person.replay(&[]).succeeds();
+    person.site.saw(&["kept", "last"]);
 }

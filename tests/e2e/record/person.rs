@@ -43,9 +43,7 @@ impl Person {
 
     /// Shows another site's pages as this one's.
     pub fn forward_to(&self, base: &str) {
-        let address = base.trim_start_matches("http://").to_owned();
-        let route = move |request: &Request| forward(request, &address);
-        self.site.route("/", route.clone()).route("/*", route);
+        forward_with(&self.site, base, "");
     }
 
     pub fn record(&self) -> Running<'_> {
@@ -185,8 +183,15 @@ pub fn has_lines(flow: &str, expected: &[&str]) {
     }
 }
 
-/// Passes a request on to a server, and adds to its pages the script that says where things are.
-fn forward(request: &Request, address: &str) -> Reply {
+/// Has `site` show another's pages, with this script and the one that says where things are.
+pub fn forward_with(site: &Site, base: &str, script: &str) {
+    let address = base.trim_start_matches("http://").to_owned();
+    let added = format!("<script>{{ {script} }}</script>{LAYOUT_SCRIPT}");
+    let route = move |request: &Request| forward(request, &address, &added);
+    site.route("/", route.clone()).route("/*", route);
+}
+
+fn forward(request: &Request, address: &str, added: &str) -> Reply {
     let mut server = TcpStream::connect(address).unwrap();
     let kept = request.headers.iter().filter(|(name, _)| name != "connection");
     let headers: String = kept.map(|(name, value)| format!("{name}: {value}\r\n")).collect();
@@ -211,7 +216,7 @@ fn forward(request: &Request, address: &str) -> Reply {
         found.map(move |header| (wanted, str::from_utf8(header.value).unwrap()))
     };
     let kind = named("content-type").next().map_or("text/plain", |(_, kind)| kind);
-    let script = if kind.starts_with("text/html") { LAYOUT_SCRIPT } else { "" };
+    let script = if kind.starts_with("text/html") { added } else { "" };
     let reply =
         Reply::bytes(kind, [body, script.as_bytes()].concat()).with_status(response.code.unwrap());
     named("location")

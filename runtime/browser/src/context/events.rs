@@ -19,8 +19,8 @@ const MAX_DIALOGS_KEPT: usize = 20;
 pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) {
     let (domain, name) = event.method.split_once('.').unwrap_or_default();
     context.update(|state| match domain {
-        "Page" if name == "javascriptDialogOpening" => match context.config.driver {
-            Driver::Program => dialog(state, event),
+        "Page" if name == "javascriptDialogOpening" => match context.driver() {
+            Driver::Program | Driver::Pausable => dialog(state, event),
             Driver::Commands if state.step.dialog.is_some() => dialog(state, event),
             Driver::Commands | Driver::Person => None,
         },

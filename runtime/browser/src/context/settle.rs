@@ -152,7 +152,7 @@ fn load_failure(context: &Shared, since: u64) -> Option<Error> {
     let document = &frame.document;
     let is_aborted = document.failed_at > since
         && document.is_get
-        && context.config.driver != Driver::Commands
+        && context.driver() != Driver::Commands
         && state.step.downloads.is_empty();
     let aborted = document.unanswered.as_ref().filter(|url| is_aborted && url.starts_with("http"));
     let why = document.error.as_deref().unwrap_or("the server sent no page");

@@ -1,12 +1,13 @@
-//! The messages from the page scripts, and the state of the control panel that they draw.
+//! The messages from the page scripts.
 
 use refrain_language::key::Chord;
 use refrain_language::{Action, Input, Presentation, Reading, SitePattern, shorten};
 use refrain_recorder::draft::{FieldNote, Millis, ObservedStep, Remark};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::panel::{Mode, Tool};
 use super::targets::NamedElement;
-use super::{PAGE_TIMEOUT, Progress, Recorder};
+use super::{PAGE_TIMEOUT, Recorder};
 use crate::context::{Driver, State, World};
 use crate::locate::adopt_closed_roots;
 
@@ -22,6 +23,8 @@ pub(crate) struct Source {
     pub tab: String,
     /// A frame with no address of its own has its parent's site.
     site: Option<SitePattern>,
+    /// It is one of the browser's own pages, such as that of a new tab or of an error.
+    is_browsers_own: bool,
 }
 
 impl Source {
@@ -34,9 +37,8 @@ impl Source {
             around.push((at.to_owned(), state.world(parent)?));
             at = parent;
         }
-        // The browser's own pages, such as that of a new tab, are no part of a task.
-        let is_browsers_own = state.frames.get(at)?.url.starts_with("chrome");
-        (!is_browsers_own).then_some(Self {
+        Some(Self {
+            is_browsers_own: state.frames.get(at)?.url.starts_with("chrome"),
             frame: frame.to_owned(),
             world: state.world(frame)?,
             around,
@@ -73,7 +75,9 @@ pub(crate) enum PageMessage {
     Moved {
         corner: (i32, i32),
     },
-    Gate,
+    Tool {
+        tool: Tool,
+    },
     Remark {
         at: Millis,
         remark: Remark,
@@ -119,44 +123,14 @@ pub(crate) struct ReportedStep {
     is_pasted: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Mode {
-    #[default]
-    Record,
-    Pause,
-    Check,
-    Read,
-    Table,
-}
-
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Panel {
-    pub mode: Mode,
-    pub steps: usize,
-    message: String,
-    is_warning: bool,
-    /// Pixels from the window's bottom right corner.
-    corner: (i32, i32),
-}
-
-impl Default for Panel {
-    fn default() -> Self {
-        let (mode, steps, message, is_warning) = Default::default();
-        Self { mode, steps, message, is_warning, corner: (16, 16) }
-    }
-}
-
-impl Panel {
-    pub fn is_paused(&self) -> bool {
-        self.mode == Mode::Pause
-    }
-}
-
 impl Recorder<'_> {
     pub(super) async fn on_page(&mut self, at: Millis, source: &Source, message: PageMessage) {
         let key = |id| (source.world.unique_id.clone(), id);
+        // The browser's own pages are no part of a task, though a run may pause on one.
+        let is_for_bar = matches!(message, PageMessage::Ready | PageMessage::Tool { .. });
+        if source.is_browsers_own && !(is_for_bar && self.panel.is_debugger) {
+            return;
+        }
         match message {
             PageMessage::Ready => {
                 self.names.prepare(&self.context, source);
@@ -181,7 +155,7 @@ impl Recorder<'_> {
                 self.panel.corner = corner;
                 self.update_panels("", false);
             }
-            PageMessage::Gate => self.mark_gate(),
+            PageMessage::Tool { tool } => self.use_tool(tool),
             PageMessage::Remark { at, remark } if self.notes.remarks.len() < MAX_REMARKS => {
                 self.notes.remarks.push((at, remark))
             }
@@ -261,7 +235,8 @@ impl Recorder<'_> {
         };
         if !self.steps.has(&key) {
             self.enter_tab(&source.tab, reported.at);
-            self.close_steps_outside(source);
+            // An editor's frame does not see a press on its toolbar, and would merge the typing around it.
+            self.close_steps(|world| world.unique_id != source.world.unique_id);
         }
         let step = ObservedStep {
             until: now,
@@ -274,28 +249,10 @@ impl Recorder<'_> {
         self.steps.put(Some(key), step);
     }
 
-    /// Ends open steps in other frames. An editor's frame does not see a press on its toolbar, and would merge the typing around it.
-    fn close_steps_outside(&self, source: &Source) {
+    /// Ends the open steps of these frames, so that they are not amended.
+    pub(super) fn close_steps(&self, is_meant: impl Fn(&&World) -> bool) {
         let worlds = self.context.state.lock().worlds_of_tab();
-        let others = worlds.iter().filter(|world| world.unique_id != source.world.unique_id);
-        others.for_each(|world| world.fire("closeSteps", ()));
-    }
-
-    fn set_mode(&mut self, mode: Mode) {
-        let was_paused = self.panel.is_paused();
-        self.panel.mode = mode;
-        if was_paused != self.panel.is_paused() {
-            self.show_steps(true);
-            let notice = if was_paused { "Recording again." } else { "Paused." };
-            (self.report)(Progress::Notice(notice.to_owned()));
-        }
-        self.update_panels("", false);
-    }
-
-    /// Says something in the terminal and on the page.
-    pub(super) fn warn(&mut self, text: &str) {
-        (self.report)(Progress::Notice(text.to_owned()));
-        self.update_panels(text, true);
+        worlds.iter().filter(is_meant).for_each(|world| world.fire("closeSteps", ()));
     }
 
     /// Warns, and makes the flow refuse to run, since it would do the task without this input.
@@ -304,16 +261,6 @@ impl Recorder<'_> {
         if !self.panel.is_paused() && self.notes.remarks.iter().all(|(_, own)| *own != remark) {
             self.notes.remarks.push((super::now(), remark));
             self.warn(text);
-        }
-    }
-
-    /// `message` goes only to the frames that draw the control.
-    pub(super) fn update_panels(&self, message: &str, is_warning: bool) {
-        for frame in self.context.state.lock().frames.values() {
-            let message = if frame.parent.is_none() { message.to_owned() } else { String::new() };
-            if let Some(world) = &frame.world {
-                world.fire("showState", (Panel { message, is_warning, ..self.panel.clone() },));
-            }
         }
     }
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use refrain_language::Action;
 use refrain_recorder::draft::Millis;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 
 use super::archive::Archive;
 use super::binding::{PageMessage, Source};
 use super::network::NetworkEvent;
 use super::steps::DialogChange;
 use super::tabs::TabEvent;
-use super::{LISTENING_SCRIPTS, NAMING_SCRIPTS, now};
+use super::{Bar, LISTENING_SCRIPTS, NAMING_SCRIPTS, Tool, now};
 use crate::context::{Observer, Shared, State, WORLD_NAME, World};
 use crate::interceptor::{Interceptor, Outcome, Paused, Release, Verdict, Watcher};
 use crate::protocol::{
@@ -27,7 +27,7 @@ const MAX_RESPONSE: i64 = 32 << 20;
 pub(crate) const MAX_REPORTED_BODY: i64 = 64 << 10;
 
 pub(crate) enum Observation {
-    Page(Source, PageMessage),
+    Page(Box<Source>, PageMessage),
     Tab(String, TabEvent),
     Network(NetworkEvent),
     Dialog(DialogChange),
@@ -43,6 +43,8 @@ pub(crate) enum CommandEvent {
     Unrecorded(bool),
     /// Such a command gave the page files or data.
     LostInput,
+    /// Shows the bar of a paused run, and reports the next press on it.
+    Bar(Bar, oneshot::Sender<Tool>),
     End,
 }
 
@@ -157,11 +159,14 @@ fn read(state: &State, event: &Event<'_>) -> Option<Observation> {
                 (Source::of(state, frame)?, serde_json::from_str(&call.payload));
             // The error could quote typed text, so it is not logged.
             let warn = |_: &_| tracing::warn!("a page's report to the recorder cannot be read");
-            Some(Observation::Page(source, message.inspect_err(warn).ok()?))
+            Some(Observation::Page(source.into(), message.inspect_err(warn).ok()?))
         }
         "Page.fileChooserOpened" => {
             let FrameEvent { frame_id, backend_node_id: field, .. } = event.read()?;
-            Some(Observation::Page(Source::of(state, &frame_id)?, PageMessage::Chooser { field }))
+            Some(Observation::Page(
+                Source::of(state, &frame_id)?.into(),
+                PageMessage::Chooser { field },
+            ))
         }
         "Page.frameRequestedNavigation" => {
             let FrameEvent { frame_id, url, disposition, .. } = event.read()?;

@@ -60,6 +60,15 @@ impl Recorder<'_> {
         }
     }
 
+    /// Returns whether one of them may have changed something.
+    pub(super) fn forget_requests_since(&mut self, time: Millis) -> bool {
+        let kept = self.observed.writes.partition_point(|write| write.at < time);
+        self.requests.writes.retain(|_, index| *index < kept);
+        self.observed.messages.retain(|at| *at < time);
+        let mut forgotten = self.observed.writes.drain(kept..);
+        forgotten.any(|write| !write.request.has_safe_method() && !write.is_beacon)
+    }
+
     pub(super) fn mark_closing_writes(&mut self) {
         let is_closing = |at| self.requests.closings.iter().any(|closing| closing.contains(&at));
         let writes = self.observed.writes.iter_mut().filter(|write| is_closing(write.at));

@@ -86,6 +86,21 @@ impl Steps {
         Some(&mut self.entries[index].step)
     }
 
+    pub fn last(&self) -> Option<&ObservedStep> {
+        self.entries.last().map(|entry| &entry.step)
+    }
+
+    /// Removes the last step and the hovers that led to it, and returns when they began.
+    pub fn take_back(&mut self) -> Millis {
+        let is_hover = |entry: &mut StepEntry| matches!(entry.step.action, Action::Hover { .. });
+        let mut began = self.entries.pop().map_or(0, |entry| entry.step.at);
+        while let Some(hover) = self.entries.pop_if(is_hover) {
+            began = began.min(hover.step.at);
+        }
+        self.unshown = self.unshown.min(self.entries.len());
+        began
+    }
+
     pub fn last_input(&self) -> Millis {
         self.entries.last().map_or(0, |entry| entry.step.at)
     }

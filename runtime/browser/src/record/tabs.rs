@@ -51,6 +51,8 @@ struct TrackedTab {
     /// A tab that the person opened has no slot until it is used, and then shares the current one.
     slot: Option<u32>,
     url: Option<Url>,
+    /// When it last loaded a page or changed its address.
+    arrived: Millis,
     /// Its first navigation is part of the step that opened it.
     is_fresh: bool,
     history_index: i64,
@@ -80,6 +82,17 @@ impl Tabs {
 
     pub fn note_travelling(&mut self, tab: &str) {
         self.open.get_mut(tab).into_iter().for_each(|tab| tab.is_travelling = true);
+    }
+
+    /// Whether a tab was opened when there were this many steps.
+    pub fn has_opened_since(&self, steps: usize) -> bool {
+        self.slots.iter().any(|slot| slot.opened_after >= steps)
+    }
+
+    /// A replay will not reach the pages that were loaded since, so the next step there gets a `goto`.
+    pub fn lose_pages_since(&mut self, time: Millis) {
+        let is_lost = |id: &mut String| self.open.get(id).is_some_and(|tab| tab.arrived >= time);
+        self.slots.iter_mut().for_each(|slot| drop(slot.shows.take_if(is_lost)));
     }
 
     fn slot(&mut self, id: Option<u32>) -> Option<&mut Slot> {
@@ -194,6 +207,7 @@ impl Recorder<'_> {
         }
         let Some(tab) = self.tabs.open.get_mut(id) else { return };
         tab.is_fresh &= url.is_none();
+        tab.arrived = if is_new_page || url != tab.url { at } else { tab.arrived };
         tab.history_index = history.map_or(tab.history_index, |history| history.current_index);
         let (has_moved, slot) = (std::mem::replace(&mut tab.url, url) != tab.url, tab.slot);
         if let Some(slot) = self.tabs.slot(slot).filter(|_| has_moved && self.panel.is_paused()) {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use super::PageEvent;
 use super::recording::{listener_of, start_in_new_world};
 use super::screencast::take_frame;
-use crate::context::{INPUT_BINDING, Observer, OpenDialog, Shared, State, page_scripts};
+use crate::context::{Driver, INPUT_BINDING, Observer, OpenDialog, Shared, State, page_scripts};
 use crate::interceptor::{Paused, Watcher};
 use crate::monitor::read_console_message;
 use crate::protocol::{
@@ -50,7 +50,7 @@ impl Observer for SessionObserver {
         let is_tab = target.kind == "page";
         if is_tab && context.config.is_mobile {
             own.emulate_phone();
-        } else if is_tab && !context.is_headed {
+        } else if is_tab && !context.is_headed && context.config.driver == Driver::Commands {
             drop(own.set_viewport((1280, 720), 1.0, false));
         }
         if is_tab && listener_of(context).is_some() {
@@ -96,6 +96,9 @@ impl Observer for SessionObserver {
 fn apply(context: &Shared, state: &mut State, event: &Event<'_>) -> Option<()> {
     let (data, session) = (state.observer.session(), event.session.id());
     match event.method {
+        // A macro's own steps deal with these.
+        "Page.javascriptDialogOpening" | "Page.fileChooserOpened"
+            if context.driver() == Driver::Program => {}
         "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" | "Log.entryAdded" => {
             let (tab, message) = (data.tab_of(&event.session)?, read_console_message(event)?);
             if message.level == "error" {

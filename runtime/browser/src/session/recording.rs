@@ -16,7 +16,7 @@ use crate::context::{Context, Shared, State, WORLD_NAME};
 use crate::locate::Found;
 use crate::protocol::{Event, WorldCreated};
 use crate::record::{
-    Capture, CommandEvent, Listener, Observation, PAGE_TIMEOUT, Progress, Recorder, now,
+    Bar, Capture, CommandEvent, Listener, Observation, PAGE_TIMEOUT, Progress, Recorder, Tool, now,
     watch_closing, web_address,
 };
 use crate::step::Execution;
@@ -26,6 +26,7 @@ pub struct Recording {
     context: Arc<Shared>,
     listener: Arc<Listener>,
     task: JoinHandle<Capture>,
+    began_on_page: bool,
 }
 
 /// How a command gets into a recording.
@@ -66,6 +67,7 @@ impl Context {
             Arc::new(Listener::new(sender, tabs.iter().map(|(id, _)| id.clone()).collect()));
         let first = context.tab_id()?;
         let start = web_address(&self.url());
+        let began_on_page = start.is_some();
         let (shared, kept, (ready, is_ready)) =
             (context.clone(), listener.clone(), tokio::sync::oneshot::channel());
         let task = tokio::spawn(async move {
@@ -98,7 +100,7 @@ impl Context {
         call_all_frames(&context, "startRecorder", ()).await;
         call_all_frames(&context, "muteRecorder", (false,)).await;
         set_commanded(&context, false);
-        Ok(Recording { context, listener, task })
+        Ok(Recording { context, listener, task, began_on_page })
     }
 }
 
@@ -125,6 +127,18 @@ impl Recording {
         if let Ok(tab) = self.context.state.lock().current() {
             self.listener.command(CommandEvent::Step(tab.id.clone(), action.into()));
         }
+    }
+
+    /// Whether its first step is a `goto` to the page that was open already.
+    pub fn began_on_page(&self) -> bool {
+        self.began_on_page
+    }
+
+    /// Shows the bar of a paused run. The future gives the next press on it.
+    pub fn show_bar(&self, bar: Bar) -> impl Future<Output = Option<Tool>> + use<> {
+        let (presses, pressed) = tokio::sync::oneshot::channel();
+        self.listener.command(CommandEvent::Bar(bar, presses));
+        async { pressed.await.ok() }
     }
 
     /// What could not be recorded, since this was last asked.

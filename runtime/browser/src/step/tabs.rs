@@ -31,9 +31,7 @@ impl Execution<'_> {
     }
 
     pub(super) async fn close_tab(&mut self) -> Attempt {
-        if self.context.state.lock().tabs.len() == 1
-            && self.context.config.driver != Driver::Commands
-        {
+        if self.context.state.lock().tabs.len() == 1 && self.context.driver() != Driver::Commands {
             return Err(Error::new(Code::Navigation, "the last tab cannot be closed")
                 .hint("Leave the step out: the run closes it.")
                 .into());

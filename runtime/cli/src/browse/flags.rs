@@ -44,11 +44,15 @@ impl Flags {
     }
 
     pub fn session(&self) -> Result<SessionHandle> {
-        let named = |variable| std::env::var(variable).ok().filter(|name| !name.is_empty());
-        let name =
-            self.session.clone().or(named("REFRAIN_SESSION")).or(named("PLAYWRIGHT_CLI_SESSION"));
-        let name = name.unwrap_or("default".into());
-        refrain_host::check_name(&name, "session")?;
-        Ok(SessionHandle::new(&crate::home()?, &name))
+        session_named(self.session.clone())
     }
+}
+
+/// Without a name, the session that the environment names, or the default one.
+pub fn session_named(name: Option<String>) -> Result<SessionHandle> {
+    let named = |variable| std::env::var(variable).ok().filter(|name| !name.is_empty());
+    let name = name.or(named("REFRAIN_SESSION")).or(named("PLAYWRIGHT_CLI_SESSION"));
+    let name = name.unwrap_or("default".into());
+    refrain_host::check_name(&name, "session")?;
+    Ok(SessionHandle::new(&crate::home()?, &name))
 }

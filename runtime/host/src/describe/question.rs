@@ -159,6 +159,11 @@ pub fn rows(question: &Question) -> (&'static str, Rows<'_>, Rows<'_>) {
             }
             "A macro that is not your own asks for all of this, now and on every later run"
         }
+        Subject::Patch { file, diff, .. } => {
+            rows.push(("Flow", file.clone()));
+            rows.extend(diff.lines().map(|line| ("Change", line.to_owned())));
+            "A paused run wants to change its flow, which would ask for nothing new"
+        }
         other => {
             rows.push(("Wants", other.summary()));
             "The tab is leaving the listed sites; a yes adds this one to the flow"

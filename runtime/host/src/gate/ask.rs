@@ -113,6 +113,17 @@ impl Gate {
         Decision::Given(Err(refusal))
     }
 
+    /// No option of a run approves a patch.
+    pub(crate) async fn approve_patch(&self, patch: Subject) -> Result<()> {
+        match self.ask(patch, None, None).await? {
+            Some(Answer::Yes(_)) => Ok(()),
+            Some(Answer::No(by)) => {
+                Err(Error::new(Code::Denied, format!("the patch was denied by {by}")))
+            }
+            _ => Err(Error::new(Code::Denied, "no one has approved the patch")),
+        }
+    }
+
     /// Returns `None` if the question expires. `flag` is a decision already given by an option.
     pub(crate) async fn ask(
         &self,
@@ -236,6 +247,7 @@ impl Gate {
             Subject::Outcome { url, body, .. } => vec![url, body],
             Subject::Grant { .. } => Vec::new(),
             Subject::Site { site } => vec![site],
+            Subject::Patch { diff, .. } => vec![diff],
         };
         texts.into_iter().for_each(|text| *text = masker.mask(text));
         let screenshot = screenshot.map(|jpeg| self.journal.save_screenshot(&jpeg)).transpose()?;

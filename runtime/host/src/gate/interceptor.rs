@@ -124,6 +124,7 @@ impl Gate {
             (release.headers, release.removed_headers) = (added_headers, removed_headers);
         }
         let is_once = authority.is_some_and(Authority::is_once);
+        self.rules.session.iter().filter(|_| is_once).for_each(|session| session.note_sent(own));
         release.once = is_once.then(|| self.state.borrow().step.response_timeout);
         let listeners = if own.is_message() {
             [None, None]

@@ -60,7 +60,7 @@ impl Gate {
         let _ = self.journalled(|_| Ok(())).await;
     }
 
-    pub(super) fn log(&self, text: String) {
+    pub fn log(&self, text: String) {
         self.enqueue(move |gate| gate.journal.note(&text));
     }
 

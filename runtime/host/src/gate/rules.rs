@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::RwLock;
 use refrain_gate::{Mode, Roles};
-use refrain_language::{SitePattern, WritePattern};
+use refrain_language::{Manifest, SitePattern, WritePattern};
 use url::Url;
 
 use super::SessionGate;
@@ -14,6 +15,8 @@ use crate::{Macro, RunOptions};
 
 pub(crate) struct RunRules {
     pub code: Macro,
+    /// The manifest of `code`, until its flow is patched.
+    manifest: RwLock<Arc<Manifest>>,
     pub inputs: Inputs,
     /// Set in a session, whose mode then decides on writes.
     pub session: Option<Arc<SessionGate>>,
@@ -29,6 +32,7 @@ impl RunRules {
     pub fn new(code: &Macro, inputs: &Inputs, options: &RunOptions) -> Self {
         Self {
             code: code.clone(),
+            manifest: code.manifest.clone().into(),
             inputs: inputs.clone(),
             session: None,
             finished: OnceLock::new(),
@@ -39,6 +43,22 @@ impl RunRules {
         }
     }
 
+    /// The rules of a session on a paused run's page.
+    pub fn of_pause(run: &Self, manifest: Manifest, session: Arc<SessionGate>) -> Self {
+        Self {
+            manifest: Arc::new(manifest).into(),
+            session: Some(session),
+            ignores_site_allow: run.ignores_site_allow,
+            added_allow: run.added_allow.clone(),
+            ..Self::new(&run.code, &run.inputs, &RunOptions::default())
+        }
+    }
+
+    /// The steps that follow are those of a patched flow, which calls the same macros.
+    pub fn patch(&self, manifest: Arc<Manifest>) {
+        *self.manifest.write() = manifest;
+    }
+
     pub(super) fn for_machine(&self) -> refrain_gate::Rules {
         let mode = self.session.as_ref().map_or(Mode::Macro, |session| session.mode);
         refrain_gate::Rules::new(mode, self.roles_in([]), self.added_allow.clone())
@@ -47,7 +67,7 @@ impl RunRules {
     /// The roles inside these calls, which the sandbox has checked.
     pub fn roles_in<'a>(&self, calls: impl IntoIterator<Item = &'a Callee>) -> Roles {
         let (mut code, Inputs { params, base, .. }) = (&self.code, &self.inputs);
-        let mut roles = Roles::new(code.manifest.clone(), params.clone(), base.clone());
+        let mut roles = Roles::new(self.manifest.read().clone(), params.clone(), base.clone());
         for call in calls {
             code = &code.callees[&call.name];
             roles.enter(&call.name, code.manifest.clone(), call.params.clone());
@@ -55,10 +75,11 @@ impl RunRules {
         roles
     }
 
-    /// A session's one role, whose base is the page that it is on.
+    /// A session's one role. Unless it is a paused run's, its base is the page that it is on.
     pub fn roles_on(&self, page: &str) -> Roles {
-        let base = page.parse().ok().filter(|url| SitePattern::of(url).is_some());
-        Roles::new(self.code.manifest.clone(), self.inputs.params.clone(), base)
+        let page = page.parse().ok().filter(|url| SitePattern::of(url).is_some());
+        let base = self.inputs.base.clone().or(page);
+        Roles::new(self.manifest.read().clone(), self.inputs.params.clone(), base)
     }
 
     /// A resume calls this once, before its browser starts.

@@ -9,7 +9,7 @@ use refrain_browser::{Paused, Purpose, Verdict};
 use refrain_gate::{HoldReason, Mode, Next};
 use refrain_language::http::request::MessageCause;
 use refrain_language::session::operation::Route;
-use refrain_language::{Code, Error, Result, shorten};
+use refrain_language::{Code, Error, Request, Result, shorten};
 use tokio::sync::watch;
 
 use super::Gate;
@@ -25,6 +25,8 @@ const MAX_EVENTS: usize = 50;
 pub(crate) struct SessionGate {
     pub(super) mode: Mode,
     pub hides_questions: bool,
+    /// On the page of a paused run, the position of its call and the number of its step.
+    pub paused_at: Option<(u32, u32)>,
     /// Those that wait for a person.
     pub questions: watch::Sender<Vec<Question>>,
     pub routes: Mutex<Routes>,
@@ -42,6 +44,8 @@ struct SessionState {
     /// The latest input's element context, and a screenshot from just before it. They are taken
     /// early, as a page does not respond while its form submission is held.
     last_target: (Option<ElementContext>, Option<Vec<u8>>),
+    /// The writes that were approved during a pause, which the run must not send again.
+    sent: Vec<Request>,
     has_script: bool,
     has_secret: bool,
 }
@@ -61,6 +65,7 @@ impl SessionGate {
                 Writes::Deny => Mode::Deny,
             },
             hides_questions: settings.hides_questions,
+            paused_at: None,
             questions: watch::Sender::default(),
             routes: Mutex::default(),
             state: Mutex::default(),
@@ -96,6 +101,14 @@ impl SessionGate {
         if let Decision::Given(Err(denial)) = decision {
             state.denial = Some(denial.clone());
         }
+    }
+
+    pub(super) fn note_sent(&self, request: &Request) {
+        self.state.lock().sent.extend(self.paused_at.map(|_| request.clone()));
+    }
+
+    pub fn take_sent(&self) -> Vec<Request> {
+        std::mem::take(&mut self.state.lock().sent)
     }
 
     pub fn take_denial(&self) -> Option<Error> {

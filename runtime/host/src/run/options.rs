@@ -59,6 +59,8 @@ pub struct RunOptions {
     /// Dispatches the run, or a batch's rows, to other machines, which use their own browsers and
     /// secrets.
     pub courier: Option<Arc<dyn Dispatcher>>,
+    /// Pauses the run at a failure, so that it can be looked at and mended.
+    pub debug: Option<crate::DebugOptions>,
     pub(crate) intent_log: Option<Arc<dyn RemoteIntentLog>>,
     /// The macro needs no grant. Only [`JobWorker::trusting_all`](crate::JobWorker::trusting_all) sets it.
     pub(crate) is_trusted: bool,
@@ -97,6 +99,7 @@ impl Default for RunOptions {
             progress: Arc::new(drop),
             cancel: CancellationToken::new(),
             courier: None,
+            debug: None,
             intent_log: None,
             is_trusted: false,
             rehearsal: None,

@@ -76,6 +76,14 @@ pub(crate) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result
         return Err(Error::input("only a run on this machine can be traced"));
     }
     options.trace.as_deref().map(crate::trace::check_path).transpose()?;
+    if let Some(debug) = &options.debug {
+        let is_elsewhere = options.courier.is_some() || options.row_context.is_some();
+        if is_elsewhere || options.dry_run || options.from_har.is_some() || options.learn {
+            return Err(Error::input("only a single, real run on this machine can pause")
+                .hint("Leave out --temporal, --dry-run, --from-har and --update."));
+        }
+        debug.check()?;
+    }
     if options.launch.cdp.is_some() || options.courier.is_some() {
         return Ok(());
     }

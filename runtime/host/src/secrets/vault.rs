@@ -50,6 +50,11 @@ impl Vault {
         Ok(vault)
     }
 
+    /// The same secrets, in a vault that more can be added to without changing this one.
+    pub fn copy(&self) -> Self {
+        Self { secrets: Arc::new(self.secrets.read().clone().into()), ..self.clone() }
+    }
+
     pub fn add(&self, request: SecretRequest, value: Secret, store: &Store) -> Result<()> {
         let name = request.name.clone();
         self.masker.add(&name, value.expose_secret())?;

@@ -84,9 +84,7 @@ pub(super) fn exchange(
 /// The socket listens before the daemon runs, so that racing commands simply queue. The daemon
 /// gets it as its input, and the lock as its output.
 fn start_daemon(handle: &SessionHandle, socket: &Path, lock: File) -> std::io::Result<()> {
-    let _ = std::fs::remove_file(socket);
-    let listener = UnixListener::bind(socket)?;
-    std::fs::set_permissions(socket, Permissions::from_mode(0o600))?;
+    let listener = bind(socket)?;
     let log =
         std::env::var_os("REFRAIN_LOG").map(|_| File::create(handle.file("log"))).transpose()?;
     let mut command = Command::new(std::env::current_exe()?);
@@ -100,4 +98,11 @@ fn start_daemon(handle: &SessionHandle, socket: &Path, lock: File) -> std::io::R
     // A pipe or a lock of the caller's shell would otherwise stay open for as long as the daemon lives.
     close_fds::set_fds_cloexec(3, &[]);
     command.spawn().map(drop)
+}
+
+/// The caller holds the session's lock, so a socket that is there is a dead daemon's.
+pub(super) fn bind(socket: &Path) -> std::io::Result<UnixListener> {
+    let _ = std::fs::remove_file(socket);
+    let listener = UnixListener::bind(socket)?;
+    std::fs::set_permissions(socket, Permissions::from_mode(0o600)).map(|()| listener)
 }

@@ -26,7 +26,7 @@ pub use raw_input::RawInputCommand;
 pub use reading::{ReadingCommand, ScreenshotArguments, SnapshotArguments};
 use serde::{Deserialize, Serialize};
 pub use storage::{NewCookie, StorageCommand};
-pub use tools::{Condition, RecordingOptions, ToolCommand};
+pub use tools::{Condition, ContinueArguments, RecordingOptions, ToolCommand};
 
 // As JSON, it is an object with the command's name under `command`, beside its arguments.
 #[derive(Subcommand, Serialize, Deserialize)]

@@ -65,7 +65,8 @@ impl Daemon {
                     break Some(Error::new(Code::NotOpen, "it had been idle for too long"));
                 }
             };
-            self.serve(client).await;
+            let (build, stop) = (self.info.build.clone(), self.stop.clone());
+            serve_client(client, &build, &stop, async |request| self.respond(request).await).await;
         };
         self.handle.remove_sockets();
         let ending = match self.session.take() {
@@ -77,40 +78,6 @@ impl Daemon {
         };
         self.info.ending = ending.map(|error| (error.code.to_string(), error.message));
         SessionInfo::write(self.info.ending.is_some().then_some(&self.info), &self.lock)
-    }
-
-    async fn serve(&mut self, mut client: UnixStream) -> Option<()> {
-        protocol::is_own_user(&client).then_some(())?;
-        let (reader, mut writer) = client.split();
-        let (mut reader, mut line) =
-            (BufReader::new(reader.take(protocol::MAX_REQUEST)), String::new());
-        let receiving = async {
-            writer
-                .write_all(&protocol::line(&Greeting { build: self.info.build.clone() })?)
-                .await?;
-            reader.read_line(&mut line).await
-        };
-        tokio::time::timeout(CLIENT_TIMEOUT, receiving).await.ok()?.ok()?;
-        let request: Request = serde_json::from_str(&std::mem::take(&mut line)).ok()?;
-        // Input that has begun must finish, so only a wait is cancelled when its client disconnects.
-        let command =
-            if let RequestKind::Page(command) = &request.kind { Some(command) } else { None };
-        let only_waits = command.is_some_and(PageCommand::only_waits);
-        let cut_off = match command.is_none_or(PageCommand::only_looks) {
-            true => Error::new(Code::Interrupted, "the session was closed during the command"),
-            false => protocol::cut_off("the session was closed"),
-        };
-        let stop = self.stop.clone();
-        let response = tokio::select! {
-            biased;
-            response = self.respond(request) => response,
-            _ = reader.read_u8(), if only_waits => return None,
-            () = stop.cancelled() => Response::Done(Box::new(cut_off.into())),
-        };
-        tokio::time::timeout(CLIENT_TIMEOUT, writer.write_all(&protocol::line(&response).ok()?))
-            .await
-            .ok()?
-            .ok()
     }
 
     async fn respond(&mut self, request: Request) -> Response {
@@ -166,4 +133,40 @@ impl Daemon {
         }
         Ok(session)
     }
+}
+
+/// Takes one request from a client, and gives it the response.
+pub(super) async fn serve_client(
+    mut client: UnixStream,
+    build: &str,
+    stop: &CancellationToken,
+    respond: impl AsyncFnOnce(Request) -> Response,
+) -> Option<()> {
+    protocol::is_own_user(&client).then_some(())?;
+    let (reader, mut writer) = client.split();
+    let (mut reader, mut line) =
+        (BufReader::new(reader.take(protocol::MAX_REQUEST)), String::new());
+    let receiving = async {
+        writer.write_all(&protocol::line(&Greeting { build: build.into() })?).await?;
+        reader.read_line(&mut line).await
+    };
+    tokio::time::timeout(CLIENT_TIMEOUT, receiving).await.ok()?.ok()?;
+    let request: Request = serde_json::from_str(&std::mem::take(&mut line)).ok()?;
+    // Input that has begun must finish, so only a wait is cancelled when its client disconnects.
+    let command = if let RequestKind::Page(command) = &request.kind { Some(command) } else { None };
+    let only_waits = command.is_some_and(PageCommand::only_waits);
+    let cut_off = match command.is_none_or(PageCommand::only_looks) {
+        true => Error::new(Code::Interrupted, "the session was closed during the command"),
+        false => protocol::cut_off("the session was closed"),
+    };
+    let response = tokio::select! {
+        biased;
+        response = respond(request) => response,
+        _ = reader.read_u8(), if only_waits => return None,
+        () = stop.cancelled() => Response::Done(Box::new(cut_off.into())),
+    };
+    tokio::time::timeout(CLIENT_TIMEOUT, writer.write_all(&protocol::line(&response).ok()?))
+        .await
+        .ok()?
+        .ok()
 }

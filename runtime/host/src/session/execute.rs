@@ -5,6 +5,7 @@ mod emulation;
 mod input;
 mod navigation;
 mod network;
+mod paused;
 mod permission;
 mod raw_input;
 mod reading;

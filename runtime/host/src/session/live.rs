@@ -2,6 +2,7 @@
 
 mod events;
 mod page;
+mod paused;
 mod permission;
 mod questions;
 mod script;
@@ -91,7 +92,7 @@ pub struct Live {
     /// Where downloads and the pictures of scripts are kept.
     pub folder: PathBuf,
     gate: Gate,
-    context: Context,
+    context: Arc<Context>,
     position: RunPosition,
     file: Option<Vec<u8>>,
     recording: Option<Recording>,
@@ -99,7 +100,8 @@ pub struct Live {
     cache: PathBuf,
     home: PathBuf,
     policy_check: PolicyCheck,
-    _lock: RunLock,
+    /// A paused run holds its own.
+    _lock: Option<RunLock>,
 }
 
 impl Host {
@@ -141,19 +143,8 @@ impl Host {
         let mut manifest = Manifest::new(format!("browser {}", settings.name));
         (manifest.sites, manifest.capabilities) = (settings.sites.clone(), Capability::ALL.into());
         let browsing = Arc::new(SessionGate::new(settings));
-        let listener = browsing.clone();
-        let options = RunOptions {
-            approver,
-            progress: Arc::new(move |progress| match progress {
-                Progress::Sent { write, status } => {
-                    listener.tell(format!("Sent {write} -> {status}"))
-                }
-                Progress::Note(text) => listener.tell(format!("Note: {text}")),
-                Progress::Log(text) => listener.tell(format!("The script says: {text}")),
-                _ => {}
-            }),
-            ..RunOptions::default()
-        };
+        let progress = Arc::new(tell_progress(browsing.clone()));
+        let options = RunOptions { approver, progress, ..RunOptions::default() };
         let (gate, lock) = self.begin_without_macro(&manifest, &options, Some(browsing))?;
         let folder = self.store.run_folder(&gate.journal.run).join("downloads");
         let (mut context_options, mut live_options) =
@@ -164,7 +155,7 @@ impl Host {
             (settings.proxies.clone(), true, Some(live_options));
         context_options.monitor = Some(gate.tracer.monitor());
         Ok(Live {
-            context: browser.open(context_options).await?,
+            context: browser.open(context_options).await?.into(),
             folder,
             gate,
             position: RunPosition::default(),
@@ -174,7 +165,7 @@ impl Host {
             cache: self.sandbox.cache.clone(),
             home: self.home.clone(),
             policy_check,
-            _lock: lock,
+            _lock: Some(lock),
         })
     }
 }
@@ -250,9 +241,16 @@ impl Live {
     async fn dispatch(&mut self, call: Call) -> Result<Value> {
         let mut runner = StepRunner::new(&self.gate, &self.context, self.folder.clone());
         runner.position = std::mem::take(&mut self.position);
-        let reply = runner.answer(call).await;
+        let result = match (self.browsing().paused_at, call) {
+            (Some(at), Call::Step(step)) => runner.step_by_hand(at, &step).await,
+            (Some(_), call) => {
+                self.gate.note(&call.to_string());
+                Ok(Value::Null)
+            }
+            (None, call) => runner.answer(call).await.and_then(|reply| reply.result),
+        };
         (self.position, self.file) = (runner.position, runner.file);
-        reply?.result
+        result
     }
 
     /// The action to add to the recording, for steps that the recorder cannot observe in the page.
@@ -431,6 +429,16 @@ impl Live {
         let Journal { store, run, masker, .. } = &self.gate.journal;
         let error = error.map(|error| masker.mask_error(error));
         store.end_run(run, status, error.as_ref(), None).err().or(error)
+    }
+}
+
+/// Reports a run's progress as a session's events.
+fn tell_progress(session: Arc<SessionGate>) -> impl Fn(Progress) + Send + Sync {
+    move |progress| match progress {
+        Progress::Sent { write, status } => session.tell(format!("Sent {write} -> {status}")),
+        Progress::Note(text) => session.tell(format!("Note: {text}")),
+        Progress::Log(text) => session.tell(format!("The script says: {text}")),
+        _ => {}
     }
 }
 

@@ -11,12 +11,17 @@ use super::handle::{SessionHandle, SessionInfo};
 use super::live::{Live, LiveSettings, PolicyCheck};
 use super::options::{SessionRules, SessionSettings};
 use super::policy::Policies;
+use crate::debug::{Decision, PausedStep};
 use crate::{Browser, Host, Profiles, TabInfo, Waiting};
 
 /// A browser that takes [`PageCommand`]s. A daemon holds one, and a program can hold its own.
 pub struct Session {
     pub(super) live: Live,
-    browser: Browser,
+    /// `None` on the page of a paused run, which has the browser.
+    browser: Option<Browser>,
+    pub(super) paused: Option<PausedStep>,
+    /// How the paused run is to go on, once a command has said so.
+    pub(super) decision: Option<Decision>,
     pub(super) handle: SessionHandle,
     settings: SessionSettings,
     profile: Option<PathBuf>,
@@ -42,10 +47,25 @@ impl Session {
         settings: &SessionSettings,
     ) -> Result<Self> {
         let live = open_live(&browser, &handle, &settings.rules).await?;
-        let (settings, shown, baseline) = (settings.clone(), Vec::new(), None);
-        let session =
-            Self { live, browser, handle, settings, profile, is_untouched: true, shown, baseline };
+        let session = Self { browser: Some(browser), profile, ..Self::on(live, handle, settings) };
         session.policies().map(drop).map(|()| session)
+    }
+
+    pub(super) fn on(live: Live, handle: SessionHandle, settings: &SessionSettings) -> Self {
+        let (browser, paused, decision, profile, shown, baseline) = Default::default();
+        let settings = settings.clone();
+        Self {
+            live,
+            browser,
+            paused,
+            decision,
+            handle,
+            settings,
+            profile,
+            is_untouched: true,
+            shown,
+            baseline,
+        }
     }
 
     /// Whether a second `open` can reuse its browser. A saved profile has only one context, so that
@@ -69,8 +89,8 @@ impl Session {
     /// A write in doubt stops a context for good. When an agent observes, it gets a new context with
     /// the same login.
     pub(super) async fn recover(mut self, command: &PageCommand) -> Result<Self> {
-        if self.needs_recovery(command) {
-            let live = open_live(&self.browser, &self.handle, &self.settings.rules).await?;
+        if let Some(browser) = self.browser.as_ref().filter(|_| self.needs_recovery(command)) {
+            let live = open_live(browser, &self.handle, &self.settings.rules).await?;
             // If the page does not load, the agent sees that.
             let _ = live.take_over(&self.live).await;
             std::mem::replace(&mut self.live, live).close(None).await;
@@ -79,18 +99,20 @@ impl Session {
     }
 
     /// Starts over in the same browser.
-    pub(super) async fn renew(self, settings: &SessionSettings) -> Result<Self> {
-        if self.profile.is_some() {
+    pub(super) async fn renew(mut self, settings: &SessionSettings) -> Result<Self> {
+        let Some(browser) = self.browser.take_if(|_| self.profile.is_none()) else {
             return Ok(self);
-        }
+        };
         self.live.close(None).await;
-        Self::in_browser(self.browser, self.handle, None, settings).await
+        Self::in_browser(browser, self.handle, None, settings).await
     }
 
     /// Ends the session, and returns the error that it failed with, if any.
     pub async fn close(self, cause: Option<Error>) -> Option<Error> {
         let failure = self.live.close(cause).await;
-        self.browser.close().await;
+        if let Some(browser) = self.browser {
+            browser.close().await;
+        }
         failure
     }
 

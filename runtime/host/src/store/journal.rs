@@ -148,7 +148,8 @@ impl WriteRecord {
 }
 
 impl Journal {
-    pub fn begin_call(&self, position: u32, step: Option<u32>, call: &Call) -> Result<i64> {
+    /// A call as it is stored: its JSON, its summary and its digest.
+    pub(super) fn call_row(&self, call: &Call) -> Result<(Value, String, String)> {
         let (json, summary, digest) = match call {
             Call::Step(step) if self.is_session => {
                 (Value::Null, step.action.outline(), String::new())
@@ -160,8 +161,11 @@ impl Journal {
                 call.stored_digest(&self.masker),
             ),
         };
-        let (json, summary) =
-            (self.masker.mask_value(json), shorten(&self.masker.mask(&summary), 500));
+        Ok((self.masker.mask_value(json), shorten(&self.masker.mask(&summary), 500), digest))
+    }
+
+    pub fn begin_call(&self, position: u32, step: Option<u32>, call: &Call) -> Result<i64> {
+        let (json, summary, digest) = self.call_row(call)?;
         self.store.insert(
             "INSERT INTO calls (run, position, step, summary, call, digest, is_observation, began_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![self.run, position, step, summary, Json(&json), digest, call.is_observation(), now_ms()],

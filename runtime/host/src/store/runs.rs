@@ -137,7 +137,7 @@ impl Store {
         Ok((id, lock))
     }
 
-    fn keep_macro(&self, code: &Macro) -> Result<()> {
+    pub(super) fn keep_macro(&self, code: &Macro) -> Result<()> {
         let path = self.macro_path(code.digest());
         if path.metadata().map(|file| file.len()).ok() != Some(code.bytes().len() as u64) {
             write_private(&path, code.bytes())?;

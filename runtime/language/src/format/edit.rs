@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::notation::Notation;
-use super::syntax::line_around;
+use super::syntax::{line_around, newline_of};
 use super::tree::{Content, Entry, Node, Style};
 use crate::Value;
 
@@ -17,11 +17,7 @@ pub(super) struct Editor<'a> {
 
 impl<'a> Editor<'a> {
     pub fn new(source: &'a str, root: &Node) -> Self {
-        let newline = match source.find(['\r', '\n']).map(|end| &source[end..]) {
-            Some(rest) if rest.starts_with("\r\n") => "\r\n",
-            Some(rest) if rest.starts_with('\r') => "\r",
-            _ => "\n",
-        };
+        let newline = newline_of(source);
         let is_json = root.style == Style::Flow
             && root.entries().iter().all(|entry| entry.key.style == Style::Quoted);
         Self { source, newline, is_json, changes: Vec::new() }

@@ -1,6 +1,6 @@
 //! The line on which each step of a flow begins.
 
-use super::reader::all_nodes;
+use super::reader::statement_nodes;
 use super::{Problems, tree};
 
 /// In the order of the steps' numbers, for text that [`Flow::parse`](super::Flow::parse) accepts.
@@ -13,7 +13,7 @@ pub fn step_lines(source: &str) -> Vec<u32> {
         let start = step.entries().first().map_or(step, |entry| &entry.key).span.start;
         1 + breaks.partition_point(|(at, _)| *at < start) as u32
     };
-    all_nodes(&root).into_iter().map(line).collect()
+    statement_nodes(&root).into_iter().map(line).collect()
 }
 
 #[cfg(test)]

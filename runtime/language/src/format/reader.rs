@@ -23,7 +23,7 @@ use crate::template::{is_name, split_path};
 use crate::text::{did_you_mean, unknown};
 use crate::{Error, ExpectedWrite, Manifest, Result, Template, closest, shorten};
 
-pub(super) use control::{CONTROLS, act_nodes, all_nodes};
+pub(super) use control::{CONTROLS, act_nodes, statement_nodes};
 pub(super) use environment::BROWSER_KEYS;
 pub(super) use header::KEYS as HEADER_KEYS;
 pub use line::parse_step;

@@ -104,3 +104,12 @@ pub(super) fn line_around(source: &str, offset: usize) -> Range<usize> {
     let start = source[..offset].rfind(['\n', '\r']).map_or(first.min(offset), |end| end + 1);
     start..source[offset..].find(['\n', '\r']).map_or(source.len(), |length| offset + length)
 }
+
+/// The line ending that the text uses first.
+pub(super) fn newline_of(source: &str) -> &'static str {
+    match source.find(['\r', '\n']).map(|end| &source[end..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if rest.starts_with('\r') => "\r",
+        _ => "\n",
+    }
+}

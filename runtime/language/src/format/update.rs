@@ -9,7 +9,7 @@ use super::reader::{act_nodes, main_target_node};
 use super::tree::{self, Node};
 use super::writer::expected_write;
 use super::{Flow, FlowStep, Learned, Problems, fingerprints};
-use crate::{Code, Error, Result, Target, Template, Value};
+use crate::{Code, Error, Result, Target, Template, Value, WritePattern};
 
 /// Gives `source` with `learned` in it, and its comments, layout and line endings as they were.
 ///
@@ -18,10 +18,15 @@ pub fn update(source: &str, learned: &Learned) -> Result<String> {
     let old = Flow::parse(source).map_err(|problems| problems.to_error("the flow"))?;
     let learned = &without_run_data(learned, &old);
     let new = learned.applied_to(&old)?;
-    let change = Change { old: &old, new: &new };
+    rewrite(source, &old, &new, !learned.fingerprints.is_empty() || !learned.repairs.is_empty())
+}
+
+/// Edits the text of `old` into that of `new`, which has as many steps.
+pub(super) fn rewrite(source: &str, old: &Flow, new: &Flow, with_prints: bool) -> Result<String> {
+    let change = Change { old, new };
     let mut rounds: Vec<Round<'_>> =
         vec![Change::replace_in_steps, Change::add_keys, Change::add_to_lists];
-    if !learned.fingerprints.is_empty() || !learned.repairs.is_empty() {
+    if with_prints {
         rounds.extend([
             Change::remove_fingerprints,
             Change::replace_fingerprints,
@@ -34,13 +39,29 @@ pub fn update(source: &str, learned: &Learned) -> Result<String> {
         round(&change, &mut editor, &root);
         editor.finish()
     });
-    let why = match edited.map(|text| (Flow::parse(&text), text)) {
-        Some((Ok(flow), text)) if flow == new => return Ok(text),
-        Some((Err(problems), _)) => problems.to_error("the result").message,
-        _ => "its layout cannot be edited safely".to_owned(),
-    };
-    Err(Error::new(Code::Flow, format!("the flow was left as it is: {why}"))
-        .hint("If its steps share parts through YAML anchors, write those out and run again."))
+    match edited.map(|text| (Flow::parse(&text), text)) {
+        Some((Ok(flow), text)) if flow == *new => Ok(text),
+        other => Err(left_alone(other.and_then(|(flow, _)| flow.err()))),
+    }
+}
+
+/// The error for an edit whose result has these problems, or another meaning.
+pub(super) fn left_alone(problems: Option<Problems>) -> Error {
+    let why = problems.map(|problems| problems.to_error("the result").message);
+    let why = why.as_deref().unwrap_or("its layout cannot be edited safely");
+    Error::new(Code::Flow, format!("the flow was left as it is: {why}"))
+        .hint("If its steps share parts through YAML anchors, write those out and run again.")
+}
+
+/// The lists of the header that can grow.
+fn header_lists(flow: &Flow) -> [(&'static str, Vec<Value>); 3] {
+    let patterns = |list: &[WritePattern]| list.iter().map(|pattern| json!(pattern)).collect();
+    let sites = flow.header.sites.iter().map(|site| json!(site)).collect();
+    [
+        ("sites", sites),
+        ("reads", patterns(&flow.header.reads)),
+        ("allow", patterns(&flow.header.allow)),
+    ]
 }
 
 /// A target in a container that a variable names is another element in each run, so its
@@ -121,9 +142,11 @@ impl Change<'_> {
                 editor.insert_empty(node, "writes", &json!([]));
             }
         }
-        if !self.new.header.sites.is_empty() && root.get("sites").is_none() {
-            let after = if root.get("base").is_some() { "base" } else { "name" };
-            editor.insert(root, Some(after), "sites", &json!([]));
+        for (key, items) in header_lists(self.new) {
+            if !items.is_empty() && root.get(key).is_none() {
+                let after = if root.get("base").is_some() { "base" } else { "name" };
+                editor.insert(root, Some(after), key, &json!([]));
+            }
         }
     }
 
@@ -143,12 +166,11 @@ impl Change<'_> {
             let known = if is_listed { old.writes.len() } else { 0 };
             grow(node, "writes", new.writes.iter().map(expected_write).collect(), known);
         }
-        grow(
-            root,
-            "sites",
-            self.new.header.sites.iter().map(|site| json!(site)).collect(),
-            self.old.header.sites.len(),
-        );
+        for ((key, all), (_, known)) in
+            header_lists(self.new).into_iter().zip(header_lists(self.old))
+        {
+            grow(root, key, all, known.len());
+        }
     }
 
     /// The steps' positions by the keys that their fingerprints had.

@@ -161,6 +161,16 @@ pub(super) fn expected_write(expected: &ExpectedWrite) -> Value {
     }
 }
 
+/// A step as an item of a list, with its dash.
+pub(super) fn step_lines(step: &FlowStep) -> Vec<String> {
+    let lines = control::block("steps", &[step.clone().into()]).into_iter().skip(1);
+    lines.map(|line| line[2..].to_owned()).collect()
+}
+
+pub(super) fn step_value(step: &FlowStep) -> Value {
+    step_entries(step).into_iter().collect()
+}
+
 fn step_entries(step: &FlowStep) -> Entries {
     let (dialog, answer) = match &step.dialog {
         None => (None, None),

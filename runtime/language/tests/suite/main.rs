@@ -7,6 +7,7 @@ mod control;
 mod lint;
 mod operations;
 mod parse;
+mod patch;
 mod patterns;
 mod schema;
 mod texts;

@@ -146,13 +146,19 @@ impl Agent {
     /// Reports on the held writes first, because that is impossible once the session is closed.
     async fn close(&self, view: &mut View, output: &mut ToolReply, call: &ToolCall) -> Result<()> {
         let mut settled = Ok(());
-        if !view.held.is_empty() && self.client.is_open() {
+        if !view.held.is_empty() && self.has_page() {
             settled = self
                 .command(PageCommand::wait(), Some(Duration::ZERO), view, output, call)
                 .await
                 .map(drop);
         }
-        self.client.close().await?;
+        match self.paused_job() {
+            Some((_, hand_over)) => {
+                hand_over.stop().await;
+                output.say("the paused run is ending. Call wait.");
+            }
+            None => self.client.close().await?,
+        }
         if !std::mem::take(view).held.is_empty() {
             output.say("withdrawn: what was still held");
         }

@@ -93,7 +93,7 @@ impl Agent {
             "observe" => self.observe(read(arguments)?, call).await,
             "macro" => self.with_macro(read(arguments)?, call).await,
             "wait" => self.wait(read(arguments)?, call).await,
-            name => self.run(self.exposed[name].clone(), &arguments, call).await,
+            name => self.run(self.exposed[name].clone(), &arguments, false, call).await,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_host::describe::lost_outputs;
-use refrain_host::session::OutputFolder;
+use refrain_host::session::{HandOver, OutputFolder};
 use refrain_host::{
     Answer, Approver, CancellationToken, Finished, Profiles, Progress, Question, RunOptions,
     Subject, Waiting, Writes,
@@ -34,6 +34,14 @@ pub struct Job {
     key: String,
     pub cancel: CancellationToken,
     pub state: watch::Sender<State>,
+    /// Set if it is to stay open at a failure.
+    pub hand_over: Option<Arc<HandOver>>,
+}
+
+impl Job {
+    pub fn is_paused(&self) -> bool {
+        self.hand_over.as_ref().is_some_and(|own| own.is_paused())
+    }
 }
 
 #[derive(Default)]
@@ -42,11 +50,12 @@ pub struct State {
     pub question: Option<Question>,
     /// The agent knows of that question.
     pub is_told: bool,
+    pub has_told_pause: bool,
     pub outcome: Option<ToolReply>,
 }
 
 enum Work {
-    Run(Runnable),
+    Run(Box<Runnable>, Option<Arc<HandOver>>),
     Resume(String),
 }
 
@@ -72,6 +81,7 @@ impl Agent {
         self: &Arc<Self>,
         runnable: Runnable,
         params: &JsonObject,
+        keeps_open: bool,
         call: &ToolCall,
     ) -> Result<ToolReply> {
         self.check_reach(&runnable.code, runnable.is_persons)?;
@@ -84,7 +94,11 @@ impl Agent {
             .map_err(for_agent)?;
         options.files_from.clone_from(&runnable.files_from);
         let key = json!([runnable.code.digest(), resolved]).to_string();
-        self.begin(runnable.name.clone(), key, Work::Run(runnable), options, call).await
+        let hand_over;
+        (hand_over, options.debug) =
+            keeps_open.then(|| self.prepare_hand_over(&runnable)).transpose()?.unzip();
+        self.begin(runnable.name.clone(), key, Work::Run(runnable.into(), hand_over), options, call)
+            .await
     }
 
     /// Whether a write in doubt took effect is the person's to say, like any other question.
@@ -134,8 +148,13 @@ impl Agent {
     ) -> Result<ToolReply> {
         let (job, is_new) = {
             let mut jobs = self.jobs.all();
+            let hand_over = if let Work::Run(_, own) = &work { own.clone() } else { None };
             match jobs.iter().find(|job| job.key == key) {
                 Some(job) => (job.clone(), false),
+                None if hand_over.is_some() && jobs.iter().any(|job| job.hand_over.is_some()) => {
+                    return Err(Error::new(Code::Limit, "another run is kept open")
+                        .hint("Continue or close that one, and wait for its end."));
+                }
                 None if jobs.len() >= MAX_JOBS => {
                     return Err(Error::new(
                         Code::Limit,
@@ -152,6 +171,7 @@ impl Agent {
                         key,
                         cancel: options.cancel.clone(),
                         state: Default::default(),
+                        hand_over,
                     });
                     jobs.push(job.clone());
                     (job, true)
@@ -162,6 +182,9 @@ impl Agent {
             let (agent, job) = (self.clone(), job.clone());
             tokio::spawn(async move {
                 let ended = agent.work(&job, work, options).await;
+                if let Some(hand_over) = &job.hand_over {
+                    hand_over.stop().await;
+                }
                 let outcome = ended.map_or_else(
                     |error| for_agent(error).into(),
                     |finished| report(&agent, finished),
@@ -203,7 +226,7 @@ impl Agent {
             }
             _ => {}
         });
-        if let Work::Run(runnable) = &work {
+        if let Work::Run(runnable, _) = &work {
             self.host.request_grants(&runnable.code, &options).await?;
         }
         let profiles = Profiles::new(self.host.home());
@@ -217,7 +240,7 @@ impl Agent {
             launch => launch?,
         };
         match work {
-            Work::Run(runnable) => self.host.run(&runnable.code, &options).await,
+            Work::Run(runnable, _) => self.host.run(&runnable.code, &options).await,
             Work::Resume(run) => self.host.resume(&run, &options).await,
         }
     }
@@ -239,7 +262,9 @@ impl Approver for JobApprover {
                 self.0.state.send_modify(|state| state.question = None);
             }
         }
-        if self.only_reads && !matches!(question.subject, Subject::Grant { .. }) {
+        if self.only_reads
+            && !matches!(question.subject, Subject::Grant { .. } | Subject::Patch { .. })
+        {
             return Ok(Answer::No("--writes deny".into()));
         }
         let _asked = ClearQuestion(&self.job);

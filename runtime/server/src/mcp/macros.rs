@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use refrain_host::session::command::{PageCommand, RecordingOptions, ToolCommand};
+use refrain_host::session::command::{
+    ContinueArguments, PageCommand, RecordingOptions, ToolCommand,
+};
 use refrain_host::session::recording::named_values;
-use refrain_host::source::{Loader, has_ending, origin_folder};
-use refrain_host::{Host, LibraryEntry, Macro, describe, files};
+use refrain_host::source::{Loader, Source, has_ending, origin_folder};
+use refrain_host::{FlowFile, Host, LibraryEntry, Macro, describe, files};
 use refrain_language::template::{is_name, text_of};
 use refrain_language::{Error, Result, format, shorten};
 use rmcp::model::JsonObject;
@@ -37,6 +39,15 @@ pub struct Arguments {
     /// To resume
     run: Option<String>,
     rehearse: Option<bool>,
+    /// For run: pause at a failure, to mend it and continue
+    #[serde(default)]
+    keep_open: bool,
+    target: Option<String>,
+    #[serde(default)]
+    recorded: bool,
+    replace: Option<usize>,
+    #[serde(default)]
+    skip: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -50,6 +61,7 @@ enum Operation {
     List,
     Run,
     Resume,
+    Continue,
     Export,
 }
 
@@ -61,6 +73,8 @@ pub struct Runnable {
     pub files_from: PathBuf,
     /// A person put it in the library.
     pub is_persons: bool,
+    /// Its source, if that is a flow in the agent's folder.
+    pub flow: Option<FlowFile>,
 }
 
 impl Runnable {
@@ -71,6 +85,7 @@ impl Runnable {
             files_from: origin_folder(&entry).unwrap_or(folder.path()).into(),
             is_persons: entry.origin != ORIGIN,
             name: entry.name,
+            flow: None,
         })
     }
 }
@@ -85,7 +100,7 @@ impl Agent {
         arguments: Arguments,
         call: &ToolCall,
     ) -> Result<ToolReply> {
-        let Arguments { op, name, file, source, params, run, rehearse } = &arguments;
+        let Arguments { op, name, file, source, params, run, rehearse, keep_open, .. } = &arguments;
         if let Some(source) = source {
             self.folder.write(source_name(needed(file, "file")?)?, source.as_bytes())?;
         }
@@ -122,11 +137,17 @@ impl Agent {
             Operation::Save => self.save(self.build(needed(file, "file")?)?, name.as_deref()),
             Operation::List => self.list(),
             Operation::Run => match (name, file) {
-                (Some(name), None) => self.run(self.of_library(name)?, params, call).await,
-                (None, Some(file)) => self.run(self.build(file)?, params, call).await,
+                (Some(name), None) => {
+                    self.run(self.of_library(name)?, params, *keep_open, call).await
+                }
+                (None, Some(file)) => self.run(self.build(file)?, params, *keep_open, call).await,
                 _ => Err(Error::input("run needs either `name` or `file`")),
             },
             Operation::Resume => self.resume(needed(run, "run")?, call).await,
+            Operation::Continue => {
+                let Arguments { target, recorded, replace, skip, .. } = arguments;
+                self.carry_on(ContinueArguments { target, recorded, replace, skip }, call).await
+            }
             Operation::Export => {
                 let Runnable { name, code, .. } = self.of_library(needed(name, "name")?)?;
                 let files = skill::files(&name, &code);
@@ -178,13 +199,13 @@ impl Agent {
     }
 
     fn build(&self, file: &str) -> Result<Runnable> {
-        let bytes = files::read(&self.folder.existing(file)?)?;
-        let code =
-            Loader::of_agent(&self.host.store).load(file.as_ref(), bytes).map_err(for_agent)?.code;
-        let code = code.found_at(self.folder.path().join(file));
+        let (path, loader) = (self.folder.existing(file)?, Loader::of_agent(&self.host.store));
+        let source = loader.load(file.as_ref(), files::read(&path)?).map_err(for_agent)?;
+        let source = Source { path, ..source };
+        let (flow, code) = (FlowFile::of(&source), source.code.found_at(self.folder.path().join(file)));
         let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let runnable =
-            Runnable { name, code, files_from: self.folder.path().into(), is_persons: false };
+            Runnable { name, code, files_from: self.folder.path().into(), is_persons: false, flow };
         self.check_reach(&runnable.code, false).map(|()| runnable)
     }
 

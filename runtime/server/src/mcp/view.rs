@@ -68,7 +68,7 @@ impl Agent {
         output: &mut ToolReply,
         call: &ToolCall,
     ) -> Result<Reply> {
-        let reply = self.client.execute(command, timeout, &call.context.ct).await;
+        let reply = self.execute(command, timeout, call).await;
         let mut reply = reply.map_err(for_agent)?;
         view.held = std::mem::take(&mut reply.questions);
         view.held.iter().for_each(|question| self.elicit(question, call));
@@ -101,7 +101,7 @@ impl Agent {
         let is_held = |error: &Error| error.code == Code::ApprovalRequired && !view.held.is_empty();
         let is_stalled =
             result.as_ref().is_err_and(|error| is_held(error) || is_unknown(error.code));
-        if !is_stalled && self.client.is_open() {
+        if !is_stalled && self.has_page() {
             // The outcome stands even if the page cannot be read, unless a write is in doubt.
             let read = self.changes(DIGEST, view, &mut output, call).await;
             result = read.err().filter(|error| error.code == Code::InDoubt).map_or(result, Err);

@@ -40,9 +40,11 @@ impl Agent {
             (Instant::now() + seconds.map_or(USUAL_LIMIT, Duration::from_secs), 0);
         loop {
             let held = self.view.lock().await.held.clone();
-            let jobs = self.jobs.all().clone();
+            let mut jobs = self.jobs.all().clone();
+            // A paused run waits for the agent, and not the agent for it.
+            jobs.retain(|job| !(job.is_paused() && job.state.borrow().has_told_pause));
             for job in &jobs {
-                if let Some(mut output) = self.news(job, call) {
+                if let Some(mut output) = self.news(job, call).await {
                     if jobs.len() > 1 {
                         output.quote_all([format!("this is of {}", job.name)]);
                     }
@@ -74,7 +76,7 @@ impl Agent {
     ) -> ToolReply {
         let (end, mut step) = (Instant::now() + limit, 0);
         loop {
-            if let Some(output) = self.news(job, call) {
+            if let Some(output) = self.news(job, call).await {
                 return output;
             }
             tell_step(job, &mut step, call).await;
@@ -85,7 +87,11 @@ impl Agent {
     }
 
     /// Takes a job's outcome or new question. A cancelled call takes nothing, as its reply is never sent.
-    fn news(&self, job: &Arc<Job>, call: &ToolCall) -> Option<ToolReply> {
+    async fn news(&self, job: &Arc<Job>, call: &ToolCall) -> Option<ToolReply> {
+        if let Some(pause) = self.describe_pause(job).await {
+            job.state.send_modify(|state| state.has_told_pause = !call.context.ct.is_cancelled());
+            return Some(pause);
+        }
         let mut news = None;
         job.state.send_if_modified(|state| {
             if call.context.ct.is_cancelled() {
@@ -98,6 +104,7 @@ impl Agent {
                 match &question.subject {
                     Subject::Grant { .. } => output.say("for: its grant"),
                     Subject::Outcome { .. } => output.say("for: whether its write took effect"),
+                    Subject::Patch { .. } => output.say("for: the patch"),
                     _ => output.say(format!("for: step {}", question.step)),
                 }
                 (news, state.is_told) = (Some(output), true);
@@ -123,7 +130,7 @@ impl Agent {
     async fn report_held(&self, call: &ToolCall) -> Result<ToolReply> {
         let (mut view, mut output) = (self.view.lock().await, ToolReply::default());
         let (held, expectation) = (std::mem::take(&mut view.held), view.expectation.take());
-        if !self.client.is_open() {
+        if !self.has_page() {
             self.move_to(None)?;
             return match held.is_empty() {
                 true => Ok(ToolReply::of("there is nothing to wait for")),

@@ -9,7 +9,7 @@
  */
 
 const recorder = {
-  /** @type {"record" | "pause" | "check" | "read" | "table"} */
+  /** @type {"record" | "pause" | "check" | "read" | "table" | "pick"} */
   mode: "record",
   /** A session command is running, or the recording has ended. */
   isMuted: false,

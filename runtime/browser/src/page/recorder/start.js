@@ -157,7 +157,7 @@ Object.assign(api, {
   /** @param {string} frame */
   nameFrame: (frame) => nameElement(ownerOf(frame)),
   watchChooser,
-  /** Another frame has begun a step, so this frame's steps can no longer be extended. */
+  /** Another frame has begun a step, or one was taken back, so this frame's steps can no longer be extended. */
   closeSteps() {
     endEdit();
     [caretStep, lastChoice] = [null, null];

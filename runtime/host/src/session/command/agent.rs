@@ -56,7 +56,7 @@ impl PageCommand {
                 | Network::Unroute { .. } | Network::NetworkStateSet { .. }) => Never,
             Self::Tools(Tool::Wait(_) | Tool::Expect(_)) => Action(3),
             Self::Tools(Tool::RunCode { .. } | Tool::RecordingStart
-                | Tool::RecordingStop { .. }) => ThroughTool,
+                | Tool::RecordingStop { .. } | Tool::Continue(_)) => ThroughTool,
             Self::Tools(Tool::Eval { .. } | Tool::GenerateLocator { .. }
                 | Tool::Highlight { .. }) => Never,
             Self::Tools(Tool::TracingStart | Tool::TracingStop { .. }) => Never,

@@ -72,6 +72,25 @@ pub enum ToolCommand {
         #[arg(long)]
         filename: Option<PathBuf>,
     },
+    /// Carry on a run that `run --keep-open` has paused, and patch its flow
+    Continue(ContinueArguments),
+}
+
+#[derive(clap::Args, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ContinueArguments {
+    /// Give the paused step this element, which the run then acts on
+    #[arg(long, group = "how")]
+    pub target: Option<String>,
+    /// Put what you have done since the pause, or since `recording-start`, into the flow
+    #[arg(long, group = "how")]
+    pub recorded: bool,
+    /// How many of the flow's steps that replaces [default: the missing one, and any whose write you sent]
+    #[arg(long, value_name = "COUNT", requires = "recorded")]
+    pub replace: Option<usize>,
+    /// Go on after the step, which you have done by hand, and leave the flow as it is
+    #[arg(long, group = "how")]
+    pub skip: bool,
 }
 
 #[derive(clap::Args, Default, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ use crate::session::reply::{PageOutline, Snapshot};
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl ReadingCommand {
-    pub(super) async fn execute(&self, cx: &mut CommandContext<'_>) -> Result<()> {
+    pub(in crate::session) async fn execute(&self, cx: &mut CommandContext<'_>) -> Result<()> {
         match self {
             Self::Snapshot(arguments) => arguments.show(cx).await,
             Self::Find { text, regex, filename } => {

@@ -87,6 +87,12 @@ impl ToolCommand {
                     format!("Hid highlight for {target}")
                 }))
             }
+            Self::Continue(arguments) => arguments.execute(cx).await,
+            Self::RecordingStart if let Some(paused) = &mut cx.session.paused => {
+                paused.recorded = None;
+                cx.session.live.restart_recording().await?;
+                cx.say("Recording anew. `continue --recorded` puts it into the flow.")
+            }
             Self::RecordingStart => {
                 cx.session.live.start_recording().await?;
                 cx.say("Recording. `recording-stop -o FLOW` saves it.")

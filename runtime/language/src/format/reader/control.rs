@@ -22,15 +22,18 @@ pub(in crate::format) const CONTROLS: &[(&str, &[&str])] = &[
 
 /// The node of each of [`Flow::acts`], in a tree that `flow` was read from.
 pub(in crate::format) fn act_nodes<'n>(root: &'n Node, flow: &Flow) -> Vec<&'n Node> {
-    let pairs = all_nodes(root).into_iter().zip(flow.statements());
+    let pairs = statement_nodes(root).into_iter().zip(flow.statements());
     pairs.filter(|(_, statement)| statement.as_act().is_some()).map(|(node, _)| node).collect()
 }
 
 /// The node of each of [`Flow::statements`].
-pub(in crate::format) fn all_nodes(node: &Node) -> Vec<&Node> {
+pub(in crate::format) fn statement_nodes(node: &Node) -> Vec<&Node> {
     let lists =
         ["then", "else", "steps", "between", "cleanup"].into_iter().filter_map(|key| node.get(key));
-    lists.flat_map(Node::items).flat_map(|step| [vec![step], all_nodes(step)].concat()).collect()
+    lists
+        .flat_map(Node::items)
+        .flat_map(|step| [vec![step], statement_nodes(step)].concat())
+        .collect()
 }
 
 impl Reader<'_> {
@@ -49,7 +52,7 @@ impl Reader<'_> {
 
     /// A set-up must be safe to repeat: each batch runs it, as does a row whose login has expired.
     pub(super) fn check_setup(&mut self, root: &Node, flow: &Flow) {
-        let marks = all_nodes(root).into_iter().filter(|node| node.get("setup").is_some());
+        let marks = statement_nodes(root).into_iter().filter(|node| node.get("setup").is_some());
         let end = flow.steps.iter().position(|step| *step == Statement::SetUpDone);
         let own = end.and_then(|end| root.get("steps")?.items().get(end));
         for stray in marks.filter(|node| own.is_none_or(|own| own.span != node.span)) {
