@@ -17,13 +17,15 @@ use crate::loopback::Loopback;
 /// A run's report is shown in a frame without scripts, which inherits this and has its styles inline.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src blob: data:; \
     style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-const FILES: [(&str, &str, &str); 6] = [
+const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html", include_str!("dashboard/page/index.html")),
     ("/style.css", "text/css", include_str!("dashboard/page/style.css")),
     ("/main.js", "text/javascript", include_str!("dashboard/page/main.js")),
     ("/approvals.js", "text/javascript", include_str!("dashboard/page/approvals.js")),
+    ("/guard.js", "text/javascript", include_str!("dashboard/page/guard.js")),
     ("/lists.js", "text/javascript", include_str!("dashboard/page/lists.js")),
     ("/parts.js", "text/javascript", include_str!("dashboard/page/parts.js")),
+    ("/rules.js", "text/javascript", include_str!("dashboard/page/rules.js")),
 ];
 
 /// A web page on loopback with the sessions, questions, runs and library of one home folder.

@@ -1,5 +1,7 @@
 //! The dashboard's page, and what guards it and the MCP port.
 
+mod clicks;
+
 use refrain_tests::Case;
 use refrain_tests::mcp::{ClientOptions, exchange};
 use serde_json::json;
@@ -113,7 +115,7 @@ fn it_works_by_keyboard_on_a_dark_phone_and_keeps_a_pages_text_as_text() {
         for (let presses = 0; presses < 20 && !await always.evaluate(own => own === document.activeElement); presses++) await page.keyboard.press('Tab');
         await page.keyboard.press('Enter');
         await page.getByRole('button', { name: 'Take back' }).press('Enter');
-        await page.getByText('asks about every write.').waitFor();
+        await page.getByRole('button', { name: 'Taken back' }).waitFor();
         return seen;",
     );
     assert_eq!(

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::peers::Playwright;
@@ -11,14 +12,14 @@ use crate::{Refrain, Running};
 pub struct Dashboard<'a> {
     pub url: String,
     person: std::cell::OnceCell<Playwright>,
-    _server: Running<'a>,
+    server: Running<'a>,
 }
 
 impl Refrain {
     pub fn dashboard(&self) -> Dashboard<'_> {
         let mut server = self.spawn(&["show", "--json"]);
         let url = server.first_json()["url"].as_str().unwrap().to_owned();
-        Dashboard { url, person: Default::default(), _server: server }
+        Dashboard { url, person: Default::default(), server }
     }
 }
 
@@ -44,18 +45,23 @@ impl Dashboard<'_> {
         serde_json::from_str(&printed).unwrap_or_default()
     }
 
+    /// Sends its server a signal, as in `STOP` to freeze it.
+    pub fn signal(&mut self, signal: Signal) {
+        self.server.signal(signal);
+    }
+
     /// Clicks a button of the question that shows this text, and returns all that it showed.
     #[track_caller]
     pub fn decide(&self, showing: &str, button: &str) -> String {
         let [showing, button] = [showing, button].map(Value::from);
         let shown = self.run(&format!(
-            "const card = page.locator('.question', {{ hasText: {showing} }});
+            "const card = page.locator('.question:not(.ended)', {{ hasText: {showing} }});
             const answer = card.getByRole('button', {{ name: {button}, exact: true }});
             await answer.click({{ trial: true }});
             const [text, held] = [await card.innerText(), await card.elementHandle()];
             const hasPicture = await card.locator('img').count() && await card.locator('img[src]').evaluate(async image => (await image.decode(), true));
             await answer.click();
-            await held.waitForElementState('hidden');
+            await page.waitForFunction(card => card.matches('.ended'), held);
             return text + (hasPicture ? '(a picture)' : '');"
         ));
         shown.as_str().unwrap().to_owned()

@@ -40,6 +40,10 @@ impl<'a> Running<'a> {
         self.process.has_ended()
     }
 
+    pub fn signal(&mut self, signal: Signal) {
+        self.process.signal(signal);
+    }
+
     /// Sends SIGINT, and waits.
     #[track_caller]
     pub fn interrupt(mut self) -> Outcome {

@@ -86,6 +86,16 @@ impl Store {
             .map(drop)
     }
 
+    /// A question, open or not, and whether its time has run out.
+    #[doc(hidden)]
+    pub fn past_question(&self, id: &str) -> Result<Option<(Question, bool)>> {
+        let sql =
+            "SELECT question, answer IS 'expired' OR expires_ms <= ? FROM questions WHERE id = ?";
+        self.query_one(sql, params![now_ms(), id], |row| {
+            Ok((from_json(row, "question")?, row.get(1)?))
+        })
+    }
+
     /// The answer that a question has had.
     pub fn answer_to(&self, id: &str) -> Result<Option<Answer>> {
         let sql = "SELECT answer, answered_by FROM questions WHERE id = ? AND answer IN ('yes', 'no', 'rule')";

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{delete, get, post};
+use axum::routing::{delete, get};
 use axum::{Json, Router};
 use refrain_host::describe::{self, question};
 use refrain_host::session::{SessionHandle, latest_frame};
@@ -37,7 +37,7 @@ enum Choice {
 pub fn routes(host: Arc<Host>) -> Router {
     Router::new()
         .route("/api/state", get(state))
-        .route("/api/questions/{id}", post(answer))
+        .route("/api/questions/{id}", get(ending).post(answer))
         .route("/api/questions/{id}/picture", get(question_picture))
         .route("/api/sessions/{name}/frame/{known}", get(frame))
         .route("/api/runs/{id}/picture", get(run_picture))
@@ -104,6 +104,22 @@ async fn answer(
         Choice::Rule(kind) => store.answer_with_rule(&id, kind, &by).map(drop),
         Choice::Always(offer) => store.approve_always(&id, offer, &by).map(drop),
     }?)
+}
+
+/// Why a question is no longer open.
+async fn ending(State(host): Shared, Path(id): Path<String>) -> ApiResult<Json<Value>> {
+    let Some((asked, has_expired)) = host.store.past_question(&id)? else {
+        return Ok(Json(json!({ "ending": "Its run has been removed." })));
+    };
+    let [yes, no] = question::answers(&asked);
+    let ending = match host.store.answer_to(&id)? {
+        Some(Answer::Yes(by)) => format!("Answered by {by}: {yes}"),
+        Some(Answer::No(by)) => format!("Answered by {by}: {no}"),
+        Some(Answer::Rule(by)) => format!("Settled with a rule by {by}"),
+        _ if has_expired => "Expired without an answer.".into(),
+        _ => "Withdrawn: its run has stopped, or no longer asks.".into(),
+    };
+    Ok(Json(escaped(json!({ "ending": ending }))))
 }
 
 async fn question_picture(State(host): Shared, Path(id): Path<String>) -> ApiResult<Response> {

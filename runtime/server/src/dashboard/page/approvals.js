@@ -1,53 +1,116 @@
-// The queue of questions.
+// The queue of questions. A card that has ended keeps its place and size, so that no other comes under the pointer.
 
-import { button, call, clock, keptList, make, picture, tell } from "./parts.js";
+import { guardedButton, holdMovedButtons } from "./guard.js";
+import { Refused, call, clock, make, one, picture, tell } from "./parts.js";
 
 /**
  * @typedef {{ id: string, from: string, heading: string, rows: [string, string][], expires: string,
  *   answers: [string, string], always: string[], pictured: boolean, brief: number,
  *   rules: { kind: string, label: string, covers: string }[] }} Question
+ * @typedef {(choice: unknown, words: string) => Promise<void>} Answer
  */
 
-/** A question that comes or goes moves the others, perhaps under a click that was meant for another. */
-const SETTLING_MS = 700;
+/** By then the person has seen that their answer arrived, and does not click again. */
+const SEEN_MS = 10_000;
 const REQUEST_LABELS = ["Request", "Will send"];
 
-/** @type {Set<HTMLButtonElement>} */
-const approvers = new Set();
-let [listed, settling] = ["", 0];
+/** @type {Map<string, Card>} */
+const cards = new Map();
+/** A response that was already on its way may still list these. @type {Set<string>} */
+const cleared = new Set();
 
-const keep = keptList("approvals", (/** @type {Question} */ question) => question.id, card);
-
-/** @param {Question[]} questions */
+/** @param {Question[]} questions The open ones. */
 export function showQuestions(questions) {
-  keep(questions);
-  const ids = questions.map((question) => question.id).join();
-  if (ids === listed) return;
-  listed = ids;
-  for (const approver of approvers) {
-    if (approver.isConnected) approver.ariaDisabled = "true";
-    else approvers.delete(approver);
+  const open = new Set(questions.map((question) => question.id));
+  for (const [id, card] of cards) if (!open.has(id)) card.close();
+  const added = questions.filter(({ id }) => !cards.has(id) && !cleared.has(id));
+  if (added.length && [...cards.values()].every((card) => card.answeredAt < Date.now() - SEEN_MS)) clearEnded();
+  for (const question of added) {
+    const card = new Card(question);
+    cards.set(question.id, card);
+    one("#approvals .list").append(card.element);
   }
-  clearTimeout(settling);
-  settling = setTimeout(() => approvers.forEach((approver) => (approver.ariaDisabled = null)), SETTLING_MS);
+  if (added.length && !one("main").hidden) tell("There is a new question for you.");
+  holdMovedButtons();
 }
 
-/** @param {Question} question @returns {[HTMLElement]} */
-function card(question) {
+function clearEnded() {
+  for (const [id, card] of cards) {
+    if (!card.hasEnded) continue;
+    card.element.remove();
+    cards.delete(id);
+    cleared.add(id);
+  }
+}
+
+class Card {
+  hasEnded = false;
+  /** When it was answered on this page. */
+  answeredAt = Infinity;
+  #isSending = false;
+  #isExplained = false;
+  #ending = make("p", "ending");
+
+  /** @param {Question} question */
+  constructor(question) {
+    this.question = question;
+    const title = make("div", "line", make("h3", "", question.heading), make("p", "dim", make("bdi", "", question.from), ` · open until ${clock(question.expires)}`));
+    const answers = make("div", "answers", ...choices(question, (choice, words) => this.#answer(choice, words)), this.#ending);
+    this.element = make("article", "card question", title, facts(question), answers);
+    this.element.ariaLabel = question.heading;
+    this.element.tabIndex = -1;
+  }
+
+  /** Marks it as no longer open, and finds out why. */
+  async close() {
+    if (this.#isExplained || this.#isSending) return;
+    this.#isExplained = true;
+    this.#end("No longer open.");
+    try {
+      this.#end((await (await call(`questions/${this.question.id}`)).json()).ending);
+    } catch {
+      this.#isExplained = false;
+    }
+  }
+
+  /** @type {Answer} */
+  async #answer(choice, words) {
+    if (this.#isSending || this.hasEnded) return;
+    this.#isSending = true;
+    this.element.ariaBusy = "true";
+    try {
+      await call(`questions/${this.question.id}`, "POST", choice);
+      [this.answeredAt, this.#isExplained] = [Date.now(), true];
+      this.#end(`You answered: ${words}`);
+      tell(`You answered: ${words}`);
+    } catch (error) {
+      if (error instanceof Refused) throw error;
+      tell("Refrain did not respond. If your answer arrived, the card will say so.");
+    } finally {
+      this.#isSending = false;
+      this.element.ariaBusy = null;
+    }
+  }
+
+  /** @param {string} words */
+  #end(words) {
+    this.hasEnded = true;
+    this.#ending.textContent = words;
+    if (this.element.querySelector(".answers :focus")) this.element.focus({ preventScroll: true });
+    this.element.classList.add("ended");
+    this.element.querySelectorAll(".answers button").forEach((own) => own.toggleAttribute("disabled", true));
+  }
+}
+
+/** @param {Question} question @param {Answer} answer */
+function choices(question, answer) {
   const [yes, no] = question.answers;
-  const answer = async (/** @type {unknown} */ choice, /** @type {string} */ words) => {
-    await call(`questions/${question.id}`, "POST", choice);
-    tell(`You answered: ${words}`);
-  };
-  const approver = (/** @type {string} */ className, /** @type {string} */ words, /** @type {() => unknown} */ choice) => {
-    /** @type {HTMLButtonElement} */
-    const element = button(className, words, () => element.ariaDisabled ?? answer(choice(), words));
-    approvers.add(element);
-    return element;
-  };
-  const answers = make("div", "answers", button("no", no, () => answer("no", no)), approver("yes", yes, () => "yes"));
+  const choice = (/** @type {string} */ className, /** @type {string} */ words, /** @type {() => unknown} */ value) =>
+    guardedButton(className, words, () => answer(value(), words));
+  /** @type {HTMLElement[]} */
+  const parts = [choice("no", no, () => "no"), choice("yes", yes, () => "yes")];
   for (const { kind, label, covers } of question.rules) {
-    answers.append(make("p", "rule", approver("", label, () => ({ rule: kind })), " ", make("span", "dim", covers)));
+    parts.push(make("p", "rule", choice("", label, () => ({ rule: kind })), " ", make("span", "dim", covers)));
   }
   if (question.always.length) {
     const rules = make("select", "", ...question.always.map((pattern) => make("option", "", pattern)));
@@ -55,21 +118,23 @@ function card(question) {
     // A list cuts a long rule short, and its end is what tells it from the others.
     const chosen = make("code", "", rules.value);
     rules.addEventListener("change", () => (chosen.textContent = rules.value));
-    answers.append(
-      make("div", "standing", question.always.length > 1 && rules, approver("", "Always allow", () => ({ always: rules.selectedIndex }))),
+    parts.push(
+      make("div", "standing", question.always.length > 1 && rules, choice("", "Always allow", () => ({ always: rules.selectedIndex }))),
       make("p", "rule dim", "“Always” covers ", chosen, ", with just these fields. Other values in them will pass too."),
     );
   }
+  return parts;
+}
+
+/** @param {Question} question */
+function facts(question) {
   const shot = question.pictured ? picture("The page, with the element marked") : null;
   shot?.load(`questions/${question.id}/picture`).catch(() => {});
   const [brief, details] = [question.rows.slice(0, question.brief), question.rows.slice(question.brief)];
-  const facts = make("div", "lists", list(brief), details.length > 0 && make("details", "", make("summary", "dim", "Details"), list(details)));
+  const lists = make("div", "lists", list(brief), details.length > 0 && make("details", "", make("summary", "dim", "Details"), list(details)));
   // What a yes sends must not be out of sight.
-  facts.querySelector("details")?.toggleAttribute("open", details.some(([label]) => label === "Body"));
-  const title = make("div", "line", make("h3", "", question.heading), make("p", "dim", make("bdi", "", question.from), ` · open until ${clock(question.expires)}`));
-  const element = make("article", "card question", title, make("div", "facts", shot?.element ?? null, facts), answers);
-  element.ariaLabel = question.heading;
-  return [element];
+  lists.querySelector("details")?.toggleAttribute("open", details.some(([label]) => label === "Body"));
+  return make("div", "facts", shot?.element ?? null, lists);
 }
 
 /** @param {[string, string][]} rows */
@@ -80,3 +145,15 @@ function list(rows) {
   ]);
   return make("dl", "", ...entries);
 }
+
+one("#clear").addEventListener("click", () => {
+  clearEnded();
+  one("#approvals h2").focus({ preventScroll: true });
+});
+one("nav a[href='#approvals']").addEventListener("click", (event) => {
+  const first = [...cards.values()].find((card) => !card.hasEnded);
+  if (!first) return;
+  event.preventDefault();
+  first.element.scrollIntoView();
+  first.element.focus({ preventScroll: true });
+});

@@ -1,19 +1,17 @@
-// Sessions, runs, macros and standing rules.
+// Sessions, runs and macros.
 
-import { button, call, clock, keptList, make, openViewer, picture, tell } from "./parts.js";
+import { button, call, clock, joined, keptList, make, openViewer, picture } from "./parts.js";
 
 /**
  * @typedef {{ name: string, run: string, goal: string | null }} Session
  * @typedef {{ id: string, name: string, status: string, started: number, ended: number | null, writes: number,
  *   error: string | null, pictured: number | null }} Run
  * @typedef {{ name: string, digest: string, origin: string, runs: number, succeeded: number, mean_ms: number | null }} Macro
- * @typedef {{ id: string, pattern: string, names: string[], given_by: string, given_ms: number }} Rule
  */
 
 const FRAME_MS = 120;
 
 const seconds = (/** @type {number} */ time) => (time < 100_000 ? `${(time / 1000).toFixed(1)} s` : `${Math.round(time / 60_000)} min`);
-const joined = (/** @type {unknown[]} */ parts) => parts.filter(Boolean).join(" · ");
 
 /** Setting the same text again would drop a selection in it. @param {HTMLElement} element @param {string} text */
 function put(element, text) {
@@ -76,13 +74,4 @@ export const showMacros = keptList("library", (/** @type {Macro} */ own) => own.
   const update = (/** @type {Macro} */ { runs, succeeded, mean_ms: mean }) =>
     put(facts, runs ? joined([`${succeeded} of ${runs} runs succeeded`, mean && `${seconds(mean)} each`]) : "not run yet");
   return [element, update];
-});
-
-export const showRules = keptList("always", (/** @type {Rule} */ rule) => rule.id, (rule) => {
-  const remove = button("", "Take back", async () => {
-    await call(`always/${rule.id}`, "DELETE");
-    tell("Such writes are asked about again.");
-  });
-  const facts = joined([rule.names.length && `with just ${rule.names.join(", ")}`, rule.given_by, clock(rule.given_ms)]);
-  return [make("div", "line", make("div", "", make("code", "", rule.pattern), make("p", "dim", facts)), remove)];
 });

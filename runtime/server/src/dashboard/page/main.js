@@ -1,12 +1,11 @@
 // Keeps the page in step with the server.
 
 import { showQuestions } from "./approvals.js";
-import { showMacros, showRules, showRuns, showSessions } from "./lists.js";
-import { Refused, call, one, takeToken, tell } from "./parts.js";
+import { showMacros, showRuns, showSessions } from "./lists.js";
+import { Refused, call, one, takeToken } from "./parts.js";
+import { showRules } from "./rules.js";
 
 const POLL_MS = 400;
-
-let waiting = 0;
 
 async function refresh() {
   takeToken();
@@ -28,8 +27,6 @@ async function refresh() {
 
 /** @param {number} count */
 function showCount(count) {
-  if (count > waiting && !one("main").hidden) tell("There is a new question for you.");
-  waiting = count;
   document.title = count ? `(${count}) Refrain` : "Refrain";
   one("#count").textContent = String(count);
   one("#count").hidden = !count;

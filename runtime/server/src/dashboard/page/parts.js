@@ -36,10 +36,10 @@ export function make(tag, className, ...children) {
   return element;
 }
 
-/** @param {string} className @param {string} words @param {() => unknown} action */
+/** @param {string} className @param {string} words @param {(event: MouseEvent) => unknown} action */
 export function button(className, words, action) {
   const element = make("button", className, words);
-  element.addEventListener("click", () => Promise.resolve(action()).catch((error) => tell(`That did not work: ${error.message}`)));
+  element.addEventListener("click", (event) => Promise.resolve(action(event)).catch((error) => tell(`That did not work: ${error.message}`)));
   return element;
 }
 
@@ -110,6 +110,8 @@ export function picture(words) {
   };
   return { element, load };
 }
+
+export const joined = (/** @type {unknown[]} */ parts) => parts.filter(Boolean).join(" · ");
 
 /** @param {number | string} time */
 export function clock(time) {
