@@ -90,7 +90,7 @@ impl Arguments {
         let mut results =
             Results::new(self.output.as_deref(), &self.rows, Some(&self.path), sheet, manifest)?;
         self.submit.apply(&self.flags, &mut options).await?;
-        trust::obtain_grants(&host.store, &source.code, self.flags.trust).await?;
+        trust::obtain_grants(&host, &source.code, &self.flags).await?;
 
         let mut settings = BatchSettings::default();
         (settings.jobs, settings.interval) = (self.jobs.into(), self.rate.unwrap_or_default());

@@ -91,7 +91,7 @@ impl Arguments {
             .as_ref()
             .map(|to| TestRecorder::begin(to, &source, &mut options))
             .transpose()?;
-        trust::obtain_grants(&host.store, &source.code, self.flags.job.trust).await?;
+        trust::obtain_grants(&host, &source.code, &self.flags.job).await?;
         if options.courier.is_some() {
             flags::cancel_on_signals(&options.cancel);
         }

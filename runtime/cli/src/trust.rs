@@ -1,11 +1,14 @@
 //! Gets a person's grant for a macro that is not their own.
 
+use std::sync::Arc;
+
 use refrain_host::describe::{lines, summary};
-use refrain_host::{Macro, Requests, Store, requests};
+use refrain_host::{Host, Macro, Requests, RunOptions, Store, Waiting, requests};
 use refrain_language::{Code, Error, Manifest, Result};
 
 use crate::output::{Tone, say};
 use crate::prompt;
+use crate::run::flags::JobFlags;
 
 pub const WILL_ASK: &str =
     "It holds code that was not compiled from source here, so its first run asks for a grant.";
@@ -20,10 +23,17 @@ pub fn grant_if_own(store: &Store, code: &Macro) -> Result<bool> {
 }
 
 /// Asks for each grant that a macro or its callees lack. With no one to ask, it shows them, and the host refuses the run.
-pub async fn obtain_grants(store: &Store, code: &Macro, is_trusted: bool) -> Result<()> {
+pub async fn obtain_grants(host: &Host, code: &Macro, flags: &JobFlags) -> Result<()> {
+    let store = &host.store;
     for ungranted in store.ungranted(code)? {
-        if !is_trusted {
+        if !flags.trust {
             present(store, ungranted)?;
+            if flags.shared.wait {
+                let mut options = RunOptions::default();
+                options.approver = Arc::new(prompt::Person { waiting: Some(Waiting::new(host)) });
+                host.request_grants(ungranted, &options).await?;
+                continue;
+            }
             if !prompt::has_terminal() {
                 return Ok(());
             }

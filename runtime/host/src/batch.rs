@@ -24,10 +24,11 @@ use refrain_language::format::Learned;
 use refrain_language::{Code, Error, Result};
 pub use worker::JobWorker;
 
+use crate::history::RowLabel;
 use crate::run::prepare;
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
-use crate::{Host, Macro, Masker, Question, RunOptions, sha256};
+use crate::{Host, Macro, Masker, Question, RunOptions, new_id, sha256};
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -94,6 +95,8 @@ pub struct Batch<'a> {
 
 /// The state that all the rows' runs share.
 pub(crate) struct BatchState {
+    /// What its runs are listed under. A worker's rows have none.
+    id: Option<String>,
     pub digest: String,
     pub loaded: Loaded,
     pub vault: Vault,
@@ -157,6 +160,7 @@ impl Host {
         self.store.begin_rows(&scope, entries.iter().map(|entry| &entry.keys))?;
         let end = BatchEnd { strays, ..BatchEnd::default() };
         let shared = BatchState {
+            id: Some(new_id()),
             digest: code.digest().into(),
             loaded,
             vault,
@@ -167,7 +171,7 @@ impl Host {
                 failures: 0,
             }),
             setups: setup::SetUps::new(options.launch.profile.is_none()).into(),
-            approvals: Default::default(),
+            approvals: approvals::BatchApprovals::new(manifest, &options.params),
             settings,
             entries,
         };
@@ -256,6 +260,11 @@ impl Batch<'_> {
 impl RowContext {
     pub fn job(&self) -> &str {
         &self.batch.entries[self.index].keys.job
+    }
+
+    pub fn label(&self) -> Option<RowLabel> {
+        let id = self.batch.id.clone()?;
+        Some(RowLabel { id, row: self.number(), rows: self.batch.entries.len() })
     }
 
     fn number(&self) -> u32 {

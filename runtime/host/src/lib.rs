@@ -92,6 +92,8 @@ pub use secrets::{
 };
 pub use session::live::{Live, LiveSettings, Page, PageOptions, Writes};
 pub use session::policy::{Policy, Rule};
+#[doc(hidden)]
+pub use store::history;
 pub use store::{
     LibraryEntry, RuleChange, RunStatus, RunSummary, SavedRuleEntry, SecretEntry, Sent, Store,
     Watching, WriteOutcome,

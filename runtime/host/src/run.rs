@@ -78,7 +78,10 @@ impl Host {
         options.rehearsal.iter().try_for_each(|(_, known)| vault.masker.adopt(known))?;
         options.test.iter().for_each(|test| test.begin(&mut inputs, &vault.masker));
         let har = Har::open(options, &vault.masker)?;
-        let concealed = vault.masker.conceal(inputs.to_json()?);
+        let mut concealed = vault.masker.conceal(inputs.to_json()?);
+        if let Some(label) = options.row_context.as_ref().and_then(|row| row.label()) {
+            concealed["batch"] = serde_json::json!(label);
+        }
         let job = match &options.row_context {
             Some(row) => row.job().into(),
             None => job_of(manifest, &concealed),

@@ -1,6 +1,8 @@
 //! The dashboard, where a person watches and decides.
 
 mod api;
+mod questions;
+mod runs;
 
 use std::sync::Arc;
 
@@ -22,10 +24,13 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/style.css", "text/css", include_str!("dashboard/page/style.css")),
     ("/main.js", "text/javascript", include_str!("dashboard/page/main.js")),
     ("/approvals.js", "text/javascript", include_str!("dashboard/page/approvals.js")),
+    ("/facts.js", "text/javascript", include_str!("dashboard/page/facts.js")),
     ("/guard.js", "text/javascript", include_str!("dashboard/page/guard.js")),
     ("/lists.js", "text/javascript", include_str!("dashboard/page/lists.js")),
     ("/parts.js", "text/javascript", include_str!("dashboard/page/parts.js")),
     ("/rules.js", "text/javascript", include_str!("dashboard/page/rules.js")),
+    ("/runs.js", "text/javascript", include_str!("dashboard/page/runs.js")),
+    ("/viewer.js", "text/javascript", include_str!("dashboard/page/viewer.js")),
 ];
 
 /// A web page on loopback with the sessions, questions, runs and library of one home folder.

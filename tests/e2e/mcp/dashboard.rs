@@ -1,12 +1,14 @@
 //! The dashboard's page, and what guards it and the MCP port.
 
 mod clicks;
+mod runs;
 
 use refrain_tests::Case;
 use refrain_tests::mcp::{ClientOptions, exchange};
+use rustix::process::Signal;
 use serde_json::json;
 
-use super::{PAY_FORM, arrive, flow, has};
+use super::{PAY_FORM, answer, arrive, click, flow, has};
 
 #[test]
 fn each_port_takes_its_own_token_host_and_origin() {
@@ -126,4 +128,61 @@ fn it_works_by_keyboard_on_a_dark_phone_and_keeps_a_pages_text_as_text() {
     has(seen["text"].as_str().unwrap(), &["<img src=x onerror=document.title=1>\\u{202e}"]);
     case.site.wait_for("POST /pay");
     assert_eq!(case.sh("always --json").json()["always"], json!([]));
+}
+
+#[test]
+fn taking_a_rule_back_names_those_that_still_pass_the_write() {
+    let send = |to: &str| {
+        format!("<button onclick=\"send('/pay', new URLSearchParams('to={to}'))\">{to}</button>")
+    };
+    let case = Case::new(&[send("alice"), send("bob")].concat());
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
+    for (name, rule) in [("alice", "approve --always=2"), ("bob", "approve --always")] {
+        agent.pending("act", click(&format!("text={name}")));
+        answer(&case, rule);
+        agent.wait();
+    }
+    let person = case.refrain.dashboard();
+    let take_back = || {
+        person.run(
+            "const row = await page.locator('#always .line:not(.ended)').first().elementHandle();
+            await page.getByRole('button', { name: 'Take back' }).first().click();
+            return await (await row.waitForSelector('.effect:not(:empty)')).innerText();",
+        )
+    };
+    let wider = format!("by the rule POST {}/pay.", case.site.base());
+    has(take_back().as_str().unwrap(), &["can still pass", &wider]);
+    has(&agent.ok("act", click("text=alice")), &["Sent POST /pay"]);
+    assert_eq!(take_back(), "Such writes are asked about again.");
+    agent.pending("act", click("text=alice"));
+    case.closes_having_seen(&["POST /pay"; 3]);
+}
+
+#[test]
+fn a_phone_reads_an_agents_question_and_is_warned_of_a_frozen_server() {
+    let case = Case::new(PAY_FORM);
+    let mut agent = arrive(&case, ClientOptions::STDIO, "");
+    agent.pending("act", click("text=Pay"));
+    let mut person = case.refrain.dashboard();
+    let scales = person.run(
+        "await page.setViewportSize({ width: 360, height: 700 });
+        await page.locator('.question .picture').click();
+        const scale = () => page.locator('#viewer img').evaluate(async own => (await own.decode(), own.width / own.naturalWidth));
+        const opened = await scale();
+        await page.getByRole('button', { name: 'Fit' }).click();
+        const fitted = await scale();
+        await page.getByRole('button', { name: 'Close' }).click();
+        return [opened, fitted < 0.5];",
+    );
+    assert_eq!(scales, json!([1, true]));
+    person.signal(Signal::STOP);
+    let is_inert = person.run(
+        "await page.getByRole('alert').getByText('may be out of date').waitFor();
+        return await page.locator('main').evaluate(own => own.inert);",
+    );
+    assert_eq!(is_inert, true);
+    person.signal(Signal::CONT);
+    person.decide("/pay", "Approve");
+    agent.wait();
+    case.closes_having_seen(&["POST /pay"]);
 }

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
+use refrain_language::{Manifest, shorten};
 use serde::{Deserialize, Serialize};
 
 use super::RowContext;
@@ -15,6 +16,8 @@ use crate::{Answer, Question, Subject};
 const MAX_ROWS: usize = 1000;
 const MAX_ROW_BYTES: usize = 2000;
 const IN_QUESTION: &str = " rows in the question ";
+/// Such a value is repeated in every row.
+const MAX_COMMON_VALUE: usize = 200;
 
 /// What a question says of its batch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,9 @@ pub(super) struct BatchApprovals {
     turn: tokio::sync::Mutex<()>,
     approved: Mutex<HashMap<GateVisit, Vec<Approval>>>,
     is_refused: AtomicBool,
+    /// The parameters that are given for all rows.
+    common: Vec<(String, String)>,
+    defaults: Vec<(String, String)>,
 }
 
 /// Who approved, and the indexes of the rows.
@@ -67,6 +73,12 @@ pub(crate) struct Turn<'a> {
 }
 
 impl BatchApprovals {
+    pub fn new(manifest: &Manifest, common: &[(String, String)]) -> Self {
+        let params = manifest.params.iter();
+        let defaults = params.filter_map(|(name, own)| Some((name.clone(), own.default.clone()?)));
+        Self { common: common.to_vec(), defaults: defaults.collect(), ..Self::default() }
+    }
+
     /// Whether a person has said no to a table.
     pub fn is_refused(&self) -> bool {
         self.is_refused.load(Ordering::Relaxed)
@@ -139,29 +151,31 @@ impl Turn<'_> {
 
     /// Keeps only the rows that fit in `bytes` of JSON. The rest get a later question.
     pub fn cut_to(&mut self, bytes: usize) {
-        let (entries, mut total) = (&self.row_context.batch.entries, 0);
+        let mut total = 0;
         let fitting = self.shown.iter().take_while(|index| {
-            let row = &entries[**index].row;
-            total += serde_json::json!([row.number, row.params]).to_string().len();
+            total += serde_json::json!(self.row(**index)).to_string().len();
             total <= bytes
         });
         self.shown.truncate(fitting.count().max(1));
     }
 
     pub fn rows(&self) -> BatchRows {
-        let (entries, masker) =
-            (&self.row_context.batch.entries, &self.row_context.batch.vault.masker);
-        let row = |index: &usize| {
-            let row = &entries[*index].row;
-            (
-                row.number,
-                row.params.iter().map(|(name, value)| (name.clone(), masker.mask(value))).collect(),
-            )
-        };
-        BatchRows {
-            row: entries[self.row_context.index].row.number,
-            rows: self.shown.iter().map(row).collect(),
-        }
+        let rows = self.shown.iter().map(|index| self.row(*index)).collect();
+        BatchRows { row: self.row_context.number(), rows }
+    }
+
+    /// A row's number and all that it runs with: its own cells, the common parameters and the defaults.
+    fn row(&self, index: usize) -> (u32, Vec<(String, String)>) {
+        let batch = &self.row_context.batch;
+        let (row, BatchApprovals { common, defaults, .. }) =
+            (&batch.entries[index].row, &batch.approvals);
+        let is_given = |name: &String| row.params.iter().chain(common).any(|(own, _)| own == name);
+        let mask = |text: &str| batch.vault.masker.mask(text);
+        let own = row.params.iter().map(|(name, value)| (name.clone(), mask(value)));
+        let others = common.iter().chain(defaults.iter().filter(|(name, _)| !is_given(name)));
+        let others =
+            others.map(|(name, value)| (name.clone(), shorten(&mask(value), MAX_COMMON_VALUE)));
+        (row.number, own.chain(others).collect())
     }
 
     /// Keeps a person's answer for the other rows that they were shown.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use refrain_language::{Code, Error, Result};
 
+use super::approvals::BatchApprovals;
 use super::entries::RowEntry;
 use super::pool::Pool;
 use super::setup::SetUps;
@@ -80,13 +81,14 @@ impl JobWorker {
         let job = keys.job.clone();
         let row = Row { number, params: std::mem::take(&mut options.params), rest: String::new() };
         let shared = Arc::new(BatchState {
+            id: None,
             digest: code.digest().into(),
             loaded: prepared.loaded,
             vault: prepared.vault,
             pool: self.pool.clone(),
             settings: BatchSettings::default(),
             entries: vec![RowEntry { row, keys, blocker: None }],
-            approvals: Default::default(),
+            approvals: BatchApprovals::new(code.manifest(), &[]),
             setups: prepared.setups.clone(),
             progress: BatchProgress { is_settled: vec![false], ..BatchProgress::default() }.into(),
         });

@@ -56,8 +56,9 @@ pub(crate) fn check_grants(store: &Store, code: &Macro) -> Result<()> {
         "no one has granted the macro “{}” what its manifest asks for",
         ungranted.manifest().name
     );
-    Err(Error::new(Code::GrantRequired, why)
-        .hint("Read it with `refrain inspect`, then run it in a terminal or pass --trust."))
+    Err(Error::new(Code::GrantRequired, why).hint(
+        "Read it with `refrain inspect`, then run it in a terminal, or pass --wait or --trust.",
+    ))
 }
 
 pub(crate) fn check_options(manifest: &Manifest, options: &RunOptions) -> Result<()> {

@@ -60,6 +60,28 @@ impl Store {
         }
     }
 
+    /// Removes a rule, and names those by which some of its writes can still pass.
+    #[doc(hidden)]
+    pub fn take_back(&self, id: &str) -> Result<Vec<String>> {
+        let (removed, others): (Vec<_>, Vec<_>) =
+            self.saved_rules()?.into_iter().partition(|entry| entry.id == id);
+        self.remove_saved_rule(id)?;
+        let Some(SavedRuleEntry { rule, .. }) = removed.first() else { return Ok(Vec::new()) };
+        let saved = others.iter().filter(|other| {
+            other.rule.names == rule.names && other.rule.pattern.intersects(&rule.pattern)
+        });
+        let mut remaining: Vec<_> =
+            saved.map(|other| format!("the rule {}", other.rule.pattern)).collect();
+        if let Some(site) = rule.pattern.site_url() {
+            // A file that cannot be read stops that site's sessions, so it passes nothing.
+            let own = self.site_rules(&site).unwrap_or_default();
+            let passing = own.reads.iter().chain(&own.allow);
+            let passing = passing.filter(|pattern| pattern.intersects(&rule.pattern));
+            remaining.extend(passing.map(|pattern| format!("the site's rule {pattern}")));
+        }
+        Ok(remaining)
+    }
+
     #[doc(hidden)]
     pub fn standing(&self) -> Result<Vec<SavedRuleEntry>> {
         self.saved_rules()

@@ -196,3 +196,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn two_patterns_intersect_unless_they_hold_something_to_different_values() {
+    let rule: WritePattern = "POST https://a.test/items/* op=star to=al".parse().unwrap();
+    for (other, intersects) in [
+        ("POST https://a.test/items/* op=star", true),
+        ("POST https://a.test/items/* op=star size=big", true),
+        ("POST /items/:id?view=list", true),
+        ("POST /items/7", true),
+        ("* /**", true),
+        ("POST https://a.test/items/* op=star to=bo", false),
+        ("POST https://b.test/items/* op=star", false),
+        ("POST /items/* !to", false),
+        ("POST /users/*", false),
+        ("DELETE /items/*", false),
+    ] {
+        let other: WritePattern = other.parse().unwrap();
+        assert_eq!([rule.intersects(&other), other.intersects(&rule)], [intersects; 2], "{other}");
+    }
+}

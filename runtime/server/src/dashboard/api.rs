@@ -6,15 +6,16 @@ use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get};
-use axum::{Json, Router};
-use refrain_host::describe::{self, question};
+use axum::{Form, Json, Router};
+use refrain_host::history::Filter;
 use refrain_host::session::{SessionHandle, latest_frame};
-use refrain_host::{Answer, Host, Question, RunSummary};
-use refrain_language::http::site_rules::{OfferKind, RuleOffer};
+use refrain_host::{Answer, Host, describe};
+use refrain_language::http::site_rules::OfferKind;
 use refrain_language::{Code, Error, Value, printable};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::{questions, runs};
 use crate::mcp::AgentState;
 
 const RUNS_SHOWN: u32 = 24;
@@ -40,6 +41,7 @@ pub fn routes(host: Arc<Host>) -> Router {
         .route("/api/questions/{id}", get(ending).post(answer))
         .route("/api/questions/{id}/picture", get(question_picture))
         .route("/api/sessions/{name}/frame/{known}", get(frame))
+        .route("/api/runs", get(list_runs))
         .route("/api/runs/{id}/picture", get(run_picture))
         .route("/api/runs/{id}/report", get(report))
         .route("/api/macros/{name}", get(describe_macro))
@@ -53,33 +55,14 @@ async fn state(State(host): Shared) -> ApiResult<Json<Value>> {
         let goal = AgentState::read(home, &name).ok().and_then(|state| state.goal);
         json!({ "name": name, "run": info.run, "goal": goal })
     });
-    let run = |run: &RunSummary| {
-        json!({
-            "id": run.id, "name": run.name, "status": run.status, "started": run.started_ms, "ended": run.ended_ms,
-            "writes": run.writes.len(), "error": run.error.as_ref().map(|error| format!("{}: {error}", error.code)),
-            "pictured": store.latest_picture(run).map(|(taken, _)| taken),
-        })
-    };
+    let open = store.open_questions()?;
     Ok(Json(escaped(json!({
-        "questions": store.open_questions()?.iter().map(card).collect::<Value>(),
+        "questions": open.iter().map(|asked| questions::card(store, asked)).collect::<Result<Value, _>>()?,
         "sessions": sessions.collect::<Value>(),
-        "runs": store.runs(RUNS_SHOWN)?.iter().map(run).collect::<Value>(),
+        "runs": store.runs(RUNS_SHOWN)?.iter().map(|run| runs::run(store, run)).collect::<Value>(),
         "macros": store.library()?,
         "always": store.saved_rules()?,
     }))))
-}
-
-fn card(asked: &Question) -> Value {
-    let (heading, mut rows, details) = question::rows(asked);
-    let rule = |offer: &RuleOffer| json!({ "kind": offer.kind, "label": question::rule_names(offer.kind).2, "covers": question::rule_covers(offer) });
-    let (rules, brief) = (asked.subject.site_rules().iter().map(rule), rows.len());
-    rows.extend(details);
-    let offers = asked.subject.offers().iter().map(|rule| rule.pattern.to_string());
-    json!({
-        "id": asked.id, "from": asked.macro_name, "heading": heading, "rows": rows, "expires": asked.expires_at,
-        "answers": question::answers(asked), "always": offers.collect::<Value>(), "pictured": asked.screenshot.is_some(),
-        "brief": brief, "rules": rules.collect::<Value>(),
-    })
 }
 
 /// Escapes every string, so that a page's text cannot reverse the direction of the text beside it.
@@ -106,25 +89,17 @@ async fn answer(
     }?)
 }
 
-/// Why a question is no longer open.
 async fn ending(State(host): Shared, Path(id): Path<String>) -> ApiResult<Json<Value>> {
-    let Some((asked, has_expired)) = host.store.past_question(&id)? else {
-        return Ok(Json(json!({ "ending": "Its run has been removed." })));
-    };
-    let [yes, no] = question::answers(&asked);
-    let ending = match host.store.answer_to(&id)? {
-        Some(Answer::Yes(by)) => format!("Answered by {by}: {yes}"),
-        Some(Answer::No(by)) => format!("Answered by {by}: {no}"),
-        Some(Answer::Rule(by)) => format!("Settled with a rule by {by}"),
-        _ if has_expired => "Expired without an answer.".into(),
-        _ => "Withdrawn: its run has stopped, or no longer asks.".into(),
-    };
-    Ok(Json(escaped(json!({ "ending": ending }))))
+    Ok(Json(escaped(json!({ "ending": questions::ending(&host.store, &id)? }))))
 }
 
 async fn question_picture(State(host): Shared, Path(id): Path<String>) -> ApiResult<Response> {
     let asked = host.store.open_questions()?.into_iter().find(|asked| asked.id == id);
     Ok(picture(asked.and_then(|asked| std::fs::read(asked.screenshot?).ok())))
+}
+
+async fn list_runs(State(host): Shared, Form(filter): Form<Filter>) -> ApiResult<Json<Value>> {
+    Ok(Json(escaped(runs::page(&host, &filter)?)))
 }
 
 async fn run_picture(State(host): Shared, Path(id): Path<String>) -> ApiResult<Response> {
@@ -153,8 +128,8 @@ async fn describe_macro(State(host): Shared, Path(name): Path<String>) -> ApiRes
     Ok(Json(escaped(json!({ "lines": describe::summary(&code), "granted": is_granted }))))
 }
 
-async fn remove_saved_rule(State(host): Shared, Path(id): Path<String>) -> ApiResult<()> {
-    Ok(host.store.remove_saved_rule(&id)?)
+async fn remove_saved_rule(State(host): Shared, Path(id): Path<String>) -> ApiResult<Json<Value>> {
+    Ok(Json(escaped(json!({ "remaining": host.store.take_back(&id)? }))))
 }
 
 impl From<Error> for Failure {

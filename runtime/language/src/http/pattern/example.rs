@@ -17,6 +17,30 @@ impl WritePattern {
         other.example(&base).is_some_and(|request| self.matches(&request, scope) != Match::No)
     }
 
+    /// Whether one request may match both, though neither need cover the other. A relative one is
+    /// taken to be on the other's site.
+    pub fn intersects(&self, other: &Self) -> bool {
+        let base = self.site_url().or(other.site_url());
+        let covers_part_of = |one: &Self, other: &Self| {
+            // Try the other's plainest request, with whatever else the one asks for.
+            let mut both = other.clone();
+            both.fields = [&one.fields[..], &other.fields].concat();
+            if let (Some(address), Some(own)) = (&mut both.url, &one.url) {
+                let mut lacking = own.query.clone();
+                lacking.retain(|(key, _)| address.query.iter().all(|(other, _)| other != key));
+                address.query.extend(lacking);
+            }
+            [one, other].iter().all(|own| own.overlaps(&both, base.as_ref()))
+        };
+        covers_part_of(self, other) || covers_part_of(other, self)
+    }
+
+    /// The site that it names, unless that has a wildcard.
+    pub fn site_url(&self) -> Option<Url> {
+        let site = self.url.as_ref()?.site.as_ref()?.to_string();
+        site.parse().ok().filter(|_| !site.contains('*'))
+    }
+
     /// Whether it asks for some value in the query, a header or the body.
     pub fn names_an_operation(&self) -> bool {
         self.url.as_ref().is_some_and(|address| !address.query.is_empty())

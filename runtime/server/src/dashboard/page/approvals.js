@@ -1,18 +1,19 @@
 // The queue of questions. A card that has ended keeps its place and size, so that no other comes under the pointer.
 
+import { facts } from "./facts.js";
 import { guardedButton, holdMovedButtons } from "./guard.js";
-import { Refused, call, clock, make, one, picture, tell } from "./parts.js";
+import { Refused, call, clock, make, one, tell } from "./parts.js";
 
 /**
  * @typedef {{ id: string, from: string, heading: string, rows: [string, string][], expires: string,
  *   answers: [string, string], always: string[], pictured: boolean, brief: number,
- *   rules: { kind: string, label: string, covers: string }[] }} Question
+ *   rules: { kind: string, label: string, covers: string }[], table: import("./facts.js").Table | null,
+ *   rehearsal: boolean }} Question
  * @typedef {(choice: unknown, words: string) => Promise<void>} Answer
  */
 
 /** By then the person has seen that their answer arrived, and does not click again. */
 const SEEN_MS = 10_000;
-const REQUEST_LABELS = ["Request", "Will send"];
 
 /** @type {Map<string, Card>} */
 const cards = new Map();
@@ -124,26 +125,6 @@ function choices(question, answer) {
     );
   }
   return parts;
-}
-
-/** @param {Question} question */
-function facts(question) {
-  const shot = question.pictured ? picture("The page, with the element marked") : null;
-  shot?.load(`questions/${question.id}/picture`).catch(() => {});
-  const [brief, details] = [question.rows.slice(0, question.brief), question.rows.slice(question.brief)];
-  const lists = make("div", "lists", list(brief), details.length > 0 && make("details", "", make("summary", "dim", "Details"), list(details)));
-  // What a yes sends must not be out of sight.
-  lists.querySelector("details")?.toggleAttribute("open", details.some(([label]) => label === "Body"));
-  return make("div", "facts", shot?.element ?? null, lists);
-}
-
-/** @param {[string, string][]} rows */
-function list(rows) {
-  const entries = rows.flatMap(([label, text], index) => [
-    rows[index - 1]?.[0] !== label && make("dt", "", label),
-    make("dd", REQUEST_LABELS.includes(label) ? "request" : "", text),
-  ]);
-  return make("dl", "", ...entries);
 }
 
 one("#clear").addEventListener("click", () => {

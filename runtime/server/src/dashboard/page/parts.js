@@ -1,4 +1,4 @@
-// What the page is built from: calls with the token, elements, keyed lists and pictures.
+// What the page is built from: calls with the token, elements, keyed lists and times.
 
 /** The token comes in the address once, and then stays with this tab alone. */
 export function takeToken() {
@@ -84,38 +84,17 @@ export function keptList(section, keyOf, build) {
   };
 }
 
-/** @param {string} title @param {HTMLElement} content */
-export function openViewer(title, content) {
-  one("#viewer-title").textContent = title;
-  one("#viewer .content").replaceChildren(content);
-  /** @type {HTMLDialogElement} */ (one("#viewer")).showModal();
+/** Setting the same text again would drop a selection in it. @param {HTMLElement} element @param {string} text */
+export function put(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
-/** A picture that grows when it is pressed. An `img` cannot send the token, so `load` fetches it. @param {string} words */
-export function picture(words) {
-  const [small, large] = [make("img", ""), make("img", "")];
-  small.alt = large.alt = words;
-  const element = button("picture", "", () => small.src && openViewer(words, large));
-  element.append(small);
-  element.disabled = true;
-  const load = async (/** @type {string} */ path) => {
-    const response = await call(path);
-    if (response.status === 200) {
-      const [earlier, latest] = [small.src, URL.createObjectURL(await response.blob())];
-      small.src = large.src = latest;
-      element.disabled = false;
-      URL.revokeObjectURL(earlier);
-    }
-    return response;
-  };
-  return { element, load };
-}
-
+export const seconds = (/** @type {number} */ time) => (time < 100_000 ? `${(time / 1000).toFixed(1)} s` : `${Math.round(time / 60_000)} min`);
 export const joined = (/** @type {unknown[]} */ parts) => parts.filter(Boolean).join(" · ");
 
-/** @param {number | string} time */
+/** It names its zone, as the page may be read in another than the machine's. @param {number | string} time */
 export function clock(time) {
   const date = new Date(time);
   const isToday = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], { timeStyle: "short", ...(isToday ? {} : { dateStyle: "medium" }) });
+  return date.toLocaleString([], { hour: "numeric", minute: "2-digit", timeZoneName: "short", ...(isToday ? {} : { year: "numeric", month: "short", day: "numeric" }) });
 }

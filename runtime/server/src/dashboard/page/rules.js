@@ -23,9 +23,11 @@ function addRow(rule) {
   const remove = guardedButton("", "Take back", async () => {
     if (isSending) return;
     isSending = true;
-    await call(`always/${rule.id}`, "DELETE").finally(() => (isSending = false));
+    const response = await call(`always/${rule.id}`, "DELETE").finally(() => (isSending = false));
     end();
-    effect.textContent = "Such writes are asked about again.";
+    const { remaining } = await response.json();
+    effect.classList.toggle("warning", remaining.length > 0);
+    effect.textContent = remaining.length ? `Such writes can still pass unasked, by ${remaining.join(", and by ")}.` : "Such writes are asked about again.";
     tell(effect.textContent);
   });
   const facts = joined([rule.names.length && `with just ${rule.names.join(", ")}`, rule.given_by, clock(rule.given_ms)]);
