@@ -1,5 +1,6 @@
 //! Where secrets come from, and where they may go. The harness searches all files for them afterwards.
 
+mod codes;
 mod echoes;
 
 use std::io::{BufRead, BufReader, Write};

@@ -4,6 +4,7 @@ mod mask;
 mod passwords;
 mod requests;
 mod strength;
+mod totp;
 mod vault;
 
 use std::process::Stdio;
@@ -18,6 +19,7 @@ use refrain_language::{Code, Error, Result};
 pub(crate) use requests::{hide_console_paths, hide_paths, hide_sent_values};
 use secrecy::ExposeSecret;
 pub use strength::is_guessable;
+pub(crate) use totp::Period;
 pub(crate) use vault::Vault;
 
 use crate::Store;

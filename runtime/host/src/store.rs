@@ -1,6 +1,7 @@
 //! All stored state: one SQLite file that many processes share, with artefacts beside it.
 
 mod checkpoints;
+mod codes;
 pub mod history;
 mod journal;
 mod library;

@@ -1,7 +1,7 @@
 //! The before-input hook: reports a step to the machine, and asks for approval if it says so.
 
 use std::sync::OnceLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -12,11 +12,14 @@ use refrain_language::{
 };
 
 use super::{Gate, Roles};
-use crate::Subject;
+use crate::secrets::Period;
 use crate::store::{Intent, WriteKind};
+use crate::{Subject, now_ms};
 
 const CLICKS_SHOWN: usize = 3;
 const ENTRIES_KEPT: usize = 20;
+/// After a longer wait, the page may have changed.
+const BRIEF_WAIT: Duration = Duration::from_millis(100);
 
 pub(crate) struct StepGate<'a> {
     gate: &'a Gate,
@@ -40,6 +43,8 @@ struct StepProgress {
     has_screenshot: bool,
     is_intent_logged: bool,
     acted: Option<Instant>,
+    /// The period of the one-time code that it has taken.
+    code: Option<Period>,
 }
 
 impl<'a> StepGate<'a> {
@@ -98,6 +103,22 @@ impl<'a> StepGate<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Takes a one-time code for the step, unless it has one that is still valid. That can take a while.
+    async fn claim_code(&self) -> Result<Clearance> {
+        let is_valid = |period: &Period| now_ms() / 1000 < period.end;
+        let has_code = self.progress.lock().code.as_ref().is_some_and(is_valid);
+        // Against saved responses, no code is sent.
+        let name = self.step.action.secret().filter(|_| !has_code && !self.gate.har.is_playback());
+        let Some(name) = name else { return Ok(Clearance::Go) };
+        let _pause = self.deadline.pause();
+        let tell =
+            || self.gate.note(&format!("waiting for a code of `{name}` that has not been used"));
+        let began = Instant::now();
+        let code = self.gate.vault.claim_code(name, tell).await?;
+        self.progress.lock().code = code;
+        Ok(if began.elapsed() > BRIEF_WAIT { Clearance::LookAgain } else { Clearance::Go })
     }
 
     /// What a question about this step would show.
@@ -283,6 +304,7 @@ impl InputHook for StepGate<'_> {
         self.gate.note_page(page.clone());
         if self.approve(resolved, &page).await? == Clearance::LookAgain
             || self.remember(resolved).await == Clearance::LookAgain
+            || self.claim_code().await? == Clearance::LookAgain
             || self.log_intent().await? == Clearance::LookAgain
         {
             return Ok(Clearance::LookAgain);
@@ -294,8 +316,8 @@ impl InputHook for StepGate<'_> {
     }
 
     async fn secret(&self, name: &str) -> Result<String> {
-        let _pause = self.deadline.pause();
-        self.gate.vault.text(name).await
+        let claimed = self.progress.lock().code.as_ref().map(|period| period.start);
+        self.gate.vault.text(name, claimed.unwrap_or(now_ms() / 1000))
     }
 
     fn mask(&self, text: &str) -> String {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::RwLock;
@@ -11,14 +10,11 @@ use refrain_language::{
     Code, Error, Manifest, Result, SecretRequest, SecretUse, SitePattern, Value,
 };
 use secrecy::ExposeSecret;
-use totp_rs::Totp;
 use url::Url;
 
+use super::totp::{self, Period, Seed};
 use crate::gate::Role;
 use crate::{Masker, Secret, SecretSource, Store};
-
-/// A code that is about to expire would be stale by the time that it is submitted.
-const MIN_CODE_LIFE: u64 = 3;
 
 #[derive(Clone, Default)]
 pub(crate) struct Vault {
@@ -31,7 +27,7 @@ struct Bound {
     /// The person's own limit, on top of the manifest's.
     own_sites: Vec<SitePattern>,
     value: Secret,
-    totp: Option<Totp>,
+    totp: Option<Seed>,
 }
 
 impl Vault {
@@ -66,8 +62,8 @@ impl Vault {
                 value.expose_secret(),
             )?;
         }
-        let is_seed = request.totp || value.expose_secret().starts_with("otpauth://");
-        let totp = is_seed.then(|| parse_seed(&name, value.expose_secret())).transpose()?;
+        let is_seed = request.totp || totp::is_address(value.expose_secret());
+        let totp = is_seed.then(|| Seed::new(&name, value.expose_secret(), store)).transpose()?;
         let own_sites = store.secret(&name)?.map(|entry| entry.sites).unwrap_or_default();
         self.secrets.write().insert(name, Arc::new(Bound { request, own_sites, value, totp }));
         Ok(())
@@ -106,19 +102,24 @@ impl Vault {
         Ok(())
     }
 
-    /// What is entered for a secret: its value, or the current code of a TOTP seed.
-    pub async fn text(&self, name: &str) -> Result<String> {
+    /// For a TOTP seed, waits for a code that no run has had, and returns its period.
+    pub async fn claim_code(&self, name: &str, on_wait: impl FnOnce()) -> Result<Option<Period>> {
         let secret = self.bound(name)?;
-        let Some(totp) = &secret.totp else { return Ok(secret.value.expose_secret().to_owned()) };
-        if totp.ttl() < MIN_CODE_LIFE {
-            tokio::time::sleep(Duration::from_secs(totp.ttl())).await;
-        }
-        self.code_at(name, totp, crate::now_ms() / 1000)
+        let Some(seed) = &secret.totp else { return Ok(None) };
+        seed.claim(on_wait).await.map(Some)
     }
 
-    fn code_at(&self, name: &str, totp: &Totp, seconds: u64) -> Result<String> {
-        let code = totp.generate(seconds).to_string();
-        self.masker.add_code(name, &code, seconds - seconds % totp.step())?;
+    /// What is entered for a secret: its value, or the code that a TOTP seed has at this time.
+    pub fn text(&self, name: &str, seconds: u64) -> Result<String> {
+        let secret = self.bound(name)?;
+        let Some(seed) = &secret.totp else { return Ok(secret.value.expose_secret().to_owned()) };
+        self.code_at(name, seed, seconds)
+    }
+
+    fn code_at(&self, name: &str, seed: &Seed, seconds: u64) -> Result<String> {
+        let period = seed.period_at(seconds);
+        let code = seed.code(&period);
+        self.masker.add_code(name, &code, period.start)?;
         Ok(code)
     }
 
@@ -168,23 +169,4 @@ impl Bound {
 
 fn basic_token(user: &str, password: &Secret) -> String {
     BASE64_STANDARD.encode(format!("{user}:{}", password.expose_secret()))
-}
-
-/// The library's errors quote the seed, so none is passed on.
-fn parse_seed(name: &str, seed: &str) -> Result<Totp> {
-    let totp = if seed.starts_with("otpauth://") {
-        Totp::from_url_unchecked(seed)
-            .ok()
-            .filter(|totp| totp.step() > 0 && (6..=8).contains(&totp.digits()))
-    } else {
-        // Sites show seeds in groups and in lower case, and many are shorter than the RFC asks.
-        let base32 = totp_rs::Secret::try_from_base32(
-            seed.replace([' ', '-', '='], "").to_ascii_uppercase(),
-        );
-        base32.ok().map(|secret| totp_rs::Builder::new().with_secret(secret).build_noncompliant())
-    };
-    totp.ok_or_else(|| {
-        Error::new(Code::Secret, format!("the secret `{name}` is not a valid TOTP seed"))
-            .hint("Give the base32 key or the otpauth:// address from the site's QR code.")
-    })
 }
