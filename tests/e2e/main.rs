@@ -10,6 +10,7 @@ mod control;
 mod debug;
 mod demo;
 mod django;
+mod doctor;
 mod drift;
 mod embedding;
 mod fetch;

@@ -17,6 +17,8 @@ use crate::relay::{LOOPBACK, LocalNetwork, Proxies, RELAY_HOST, Relay, RelayPort
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a browser with a saved profile may take to write it and end.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
+const UNSANDBOXING_FLAGS: [&str; 4] =
+    ["--no-sandbox", "--no-zygote-sandbox", "--disable-seccomp-filter-sandbox", "--single-process"];
 
 /// Chromium, and its profile unless that is a saved one. Dropping it ends both.
 pub struct Browser {
@@ -137,6 +139,17 @@ impl Browser {
         }
         shared.ready.cancel();
         Ok(context)
+    }
+
+    /// The flags that it runs with which turn off its own sandbox, or a part of it. Without
+    /// any, Chromium refuses to start unless it has a sandbox.
+    pub async fn flags_against_sandbox(&self) -> Result<Vec<&'static str>> {
+        let line = tokio::time::timeout(START_TIMEOUT, self.session.command_line()).await;
+        let line = line.ok().transpose()?.filter(|line| !line.is_empty());
+        let line =
+            line.ok_or_else(|| Error::new(Code::Browser, "the browser did not tell its flags"))?;
+        let is_given = |flag: &&str| line.split([' ', '=']).any(|word| word == *flag);
+        Ok(UNSANDBOXING_FLAGS.into_iter().filter(is_given).collect())
     }
 
     /// Whether it has crashed or been closed.

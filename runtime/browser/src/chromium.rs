@@ -1,11 +1,13 @@
 //! Which browser to start, and what it may inherit from us.
 
+mod managed;
 mod process;
 mod profile;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use managed::check_managed_policies;
 pub(crate) use process::Process;
 pub use profile::Profile;
 use refrain_language::{Code, Error, Result};

@@ -1,5 +1,6 @@
 //! `doctor`: checks the whole set-up, down to a write that the gate must stop.
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,8 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use axum::routing::{get, post};
 use refrain_host::session::{SessionHandle, command};
 use refrain_host::{
-    Browser, Host, Keychain, LaunchOptions, LiveSettings, Macro, Policy, Profiles, Proxies,
-    RunOptions,
+    Browser, Host, Keychain, LaunchOptions, LiveSettings, Macro, Policy, Profile, Profiles,
+    Proxies, RunOptions,
 };
 use refrain_language::{Code, Error, Flow, Result};
 use serde::Serialize;
@@ -33,8 +34,18 @@ pub async fn execute(output: Output) -> Result<ExitCode> {
         refrain_browser::find_browser(launch).map(|path| path.display().to_string())
     };
     let policy = Policy::of_home(&home, command::names);
+    let store = Host::open(&home).and_then(|host| host.store.check_integrity());
+    let managed = refrain_browser::check_managed_policies();
+    // Under some policies the browser only times out, which does not say why.
+    let with_cause = |result: Result<String>| match (result, &managed) {
+        (Err(error), Err(policy)) if !error.message.contains("policy") => Err(Error {
+            hint: policy.hint.clone(),
+            ..error.and(format!("It may be because {policy}."))
+        }),
+        (result, _) => result,
+    };
     let needed = [
-        ("store", Host::open(&home).map(|_| home.display().to_string())),
+        ("store", store.map(|()| home.display().to_string())),
         (
             "policy",
             policy.map(|policy| {
@@ -51,11 +62,12 @@ pub async fn execute(output: Output) -> Result<ExitCode> {
             Proxies::from_environment().map(|_| "the environment's settings can be used".into()),
         ),
         ("browser", path_of(&LaunchOptions::default())),
-        ("gate", try_gate().await),
-        ("relay", try_relay().await),
+        ("gate", with_cause(try_gate().await)),
+        ("relay", with_cause(try_relay().await)),
     ];
     let wanted = [
-        ("sandbox", sandbox()),
+        ("sandbox", sandbox().await),
+        ("managed", managed.map(|()| "no policy file forbids automation".into())),
         ("window", path_of(&window)),
         (
             "keychain",
@@ -101,12 +113,32 @@ pub async fn execute(output: Output) -> Result<ExitCode> {
     })
 }
 
-fn sandbox() -> Result<String> {
-    match rustix::process::geteuid().is_root() {
-        true => Err(Error::input("as root, Chromium's own sandbox is off")
-            .hint("Run Refrain as another user.")),
-        false => Ok("Chromium's own is on".into()),
+/// Asks each browser that Refrain would use, as a script that starts one can add flags.
+async fn sandbox() -> Result<String> {
+    let (home, mut saved) = (temporary_home()?, LaunchOptions::default());
+    saved.profile = Some(new_profile(home.path())?);
+    for launch in [LaunchOptions::default(), saved] {
+        let asking = async { Browser::launch(&launch).await?.flags_against_sandbox().await };
+        let flags = asking.await.map_err(|error| {
+            Error::input(format!("it is not known whether Chromium's own is on, as {error}"))
+        })?;
+        if !flags.is_empty() {
+            let (path, flags) = (refrain_browser::find_browser(&launch)?, flags.join(" and "));
+            let why =
+                format!("Chromium's own sandbox is off: {} runs with {flags}", path.display());
+            return Err(Error::input(why).hint(match rustix::process::geteuid().is_root() {
+                true => "It cannot have one as root. Run Refrain as another user.",
+                false => "Take that out of the script or the settings that start it, such as /etc/chromium.d.",
+            }));
+        }
     }
+    Ok("Chromium's own is on".into())
+}
+
+fn new_profile(home: &Path) -> Result<Profile> {
+    let profiles = Profiles::new(home);
+    profiles.add("doctor")?;
+    profiles.hold("doctor")
 }
 
 fn sessions() -> Result<String> {
@@ -121,10 +153,8 @@ fn sessions() -> Result<String> {
 /// Opens a context with a saved profile, as a managed proxy policy overrules the relay only there.
 async fn try_relay() -> Result<String> {
     let home = temporary_home()?;
-    let (host, profiles) = (Host::open(home.path())?, Profiles::new(home.path()));
-    profiles.add("doctor")?;
-    let mut launch = LaunchOptions::default();
-    launch.profile = Some(profiles.hold("doctor")?);
+    let (host, mut launch) = (Host::open(home.path())?, LaunchOptions::default());
+    launch.profile = Some(new_profile(home.path())?);
     let browser = Browser::launch(&launch).await?;
     let failure = host.open_live(&browser, &LiveSettings::default()).await?.close(None).await;
     failure.map_or(Ok("it carries the traffic of a saved profile too".into()), Err)

@@ -70,12 +70,12 @@ impl Store {
             }
             _ => {}
         }
-        let mut database = Connection::open(&path).map_err(|error| failure(home, error))?;
+        let mut database = Connection::open(&path).map_err(|error| sql_failure(home, error))?;
         // Two processes that both switch a new file to WAL would fail, not wait.
         let setup = File::open(home)
             .and_then(|folder| folder.lock().map(|()| folder))
             .map_err(|error| failure(home, error))?;
-        let version = migrate(&mut database).map_err(|error| failure(home, error))?;
+        let version = migrate(&mut database).map_err(|error| sql_failure(home, error))?;
         drop(setup);
         if version > MIGRATIONS.len() {
             return Err(Error::new(
@@ -85,6 +85,17 @@ impl Store {
             .hint("Upgrade, or set REFRAIN_HOME to another folder."));
         }
         Ok(Self { home: home.to_owned(), database: Arc::new(Mutex::new(database)) })
+    }
+
+    /// Reads the whole database, as opening it reads only its start.
+    #[doc(hidden)]
+    pub fn check_integrity(&self) -> Result<()> {
+        let found: Option<String> =
+            self.query_one("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        match found.filter(|found| found != "ok") {
+            Some(found) => Err(damaged(&self.home, found.lines().last().unwrap_or_default())),
+            None => Ok(()),
+        }
     }
 
     /// The folder for a run's screenshots and downloads.
@@ -98,13 +109,13 @@ impl Store {
             .lock()
             .prepare_cached(sql)
             .and_then(|mut statement| statement.execute(params))
-            .map_err(|error| self.failure(error))
+            .map_err(|error| sql_failure(&self.home, error))
     }
 
     /// Returns the new row's id. With `is_synced`, the row and all before it survive a power cut.
     fn insert(&self, sql: &str, params: impl Params, is_synced: bool) -> Result<i64> {
         let database = self.database.lock();
-        let insert = || {
+        let insert = || -> rusqlite::Result<i64> {
             if is_synced {
                 database.pragma_update(None, "synchronous", "FULL")?;
             }
@@ -114,7 +125,7 @@ impl Store {
             }
             Ok(id)
         };
-        insert().map_err(|error: rusqlite::Error| self.failure(error))
+        insert().map_err(|error| sql_failure(&self.home, error))
     }
 
     fn query<T>(
@@ -127,7 +138,7 @@ impl Store {
             .lock()
             .prepare_cached(sql)
             .and_then(|mut statement| statement.query_map(params, read)?.collect())
-            .map_err(|error| self.failure(error))
+            .map_err(|error| sql_failure(&self.home, error))
     }
 
     /// The last row that the query gives, if any.
@@ -168,6 +179,28 @@ fn failure(place: &Path, cause: impl std::fmt::Display) -> Error {
         .hint("Check its disk space and permissions, or set REFRAIN_HOME to another folder.")
 }
 
+fn sql_failure(home: &Path, error: rusqlite::Error) -> Error {
+    use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType};
+    use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, NotADatabase};
+    match (error.sqlite_error_code(), &error) {
+        (Some(DatabaseCorrupt | NotADatabase), _)
+        | (_, FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..)) => {
+            damaged(home, error)
+        }
+        (Some(DatabaseBusy), _) => failure(home, error)
+            .hint("Another program holds a lock on refrain.db. Close it, or let it go on."),
+        _ => failure(home, error),
+    }
+}
+
+fn damaged(home: &Path, cause: impl std::fmt::Display) -> Error {
+    let path = home.join("refrain.db");
+    Error::new(Code::Store, format!("{} is damaged: {cause}", path.display())).hint(
+        "Restore it from a backup. Or move refrain.db* aside, or set REFRAIN_HOME to another folder, to start anew: \
+         Refrain then no longer knows what it has sent, so look on the site before you repeat a run or a batch.",
+    )
+}
+
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(|error| failure(path, error))
 }
@@ -197,15 +230,22 @@ fn conversion_failure(error: serde_json::Error) -> rusqlite::Error {
     rusqlite::Error::ToSqlConversionFailure(error.into())
 }
 
+fn unreadable(row: &Row<'_>, column: &str, error: serde_json::Error) -> rusqlite::Error {
+    let index = row.as_ref().column_index(column).unwrap_or_default();
+    rusqlite::Error::FromSqlConversionFailure(index, rusqlite::types::Type::Text, error.into())
+}
+
 /// Reads a column of JSON. SQL's NULL reads as JSON's.
 fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
     let text: Option<String> = row.get(column)?;
-    serde_json::from_str(text.as_deref().unwrap_or("null")).map_err(conversion_failure)
+    serde_json::from_str(text.as_deref().unwrap_or("null"))
+        .map_err(|error| unreadable(row, column, error))
 }
 
 /// Reads a column that holds the name of an enum's case.
 fn from_word<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
-    serde_json::from_value(row.get::<_, String>(column)?.into()).map_err(conversion_failure)
+    serde_json::from_value(row.get::<_, String>(column)?.into())
+        .map_err(|error| unreadable(row, column, error))
 }
 
 fn to_word(case: &impl Serialize) -> String {

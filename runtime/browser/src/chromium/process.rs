@@ -180,6 +180,9 @@ impl Process {
     /// The error for a browser that never replied, with the last line of its stderr.
     pub fn start_failure(&self) -> Error {
         let log = std::fs::read_to_string(self.folder.join("stderr")).unwrap_or_default();
+        if let Some(refusal) = super::managed::refusal_in(&log, &self.executable) {
+            return refusal;
+        }
         let last = log.lines().rfind(|line| !line.trim().is_empty());
         let last = last.map_or(String::new(), |line| format!(": {}", shorten(line, 300)));
         no_browser(format!("{} did not start as a browser{last}", self.executable.display()))

@@ -5,7 +5,7 @@ use std::path::Path;
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
     self, BrowserContextId, PermissionDescriptor, PermissionSetting, SetDownloadBehaviorBehavior,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::target;
+use chromiumoxide_cdp::cdp::browser_protocol::{system_info, target};
 use serde_json::Value;
 
 use super::{Ack, CdpResult, CdpSession};
@@ -69,6 +69,12 @@ impl CdpSession {
             browser_context_id: context.map(BrowserContextId::new),
             ..browser::SetPermissionParams::new(PermissionDescriptor::new(name), to)
         })
+    }
+
+    /// The browser's program and flags, with those that a wrapper script has added.
+    pub async fn command_line(&self) -> CdpResult<String> {
+        let reply: Value = self.send(system_info::GetInfoParams::default()).await?;
+        Ok(reply["commandLine"].as_str().unwrap_or_default().to_owned())
     }
 
     pub fn close_browser(&self) {

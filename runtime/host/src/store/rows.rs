@@ -70,7 +70,7 @@ impl Store {
             }
             transaction.commit()
         };
-        insert().map_err(|error| self.failure(error))
+        insert().map_err(|error| super::sql_failure(&self.home, error))
     }
 
     /// For a dry run that came to its end with nothing done.

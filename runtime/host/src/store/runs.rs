@@ -261,7 +261,10 @@ impl Store {
                 .map_err(|error| self.failure(format!("the run's macro: {error}")))?,
         )?;
         if code.digest() != run.digest {
-            return Err(self.failure("the run's macro has been changed"));
+            return Err(self.failure("the run's macro has been changed").hint(format!(
+                "Restore {} from a backup.",
+                self.macro_path(&run.digest).display()
+            )));
         }
         let sql = "SELECT inputs FROM runs WHERE id = ?";
         let inputs = self.query_one(sql, [&run.id], |row| from_json(row, "inputs"))?;
