@@ -39,5 +39,5 @@ export function holdMovedButtons(wereCovered = false) {
 }
 
 const resizes = new ResizeObserver(() => holdMovedButtons());
-document.querySelectorAll("section").forEach((section) => resizes.observe(section));
+document.querySelectorAll("header, section").forEach((part) => resizes.observe(part));
 document.querySelector("#viewer")?.addEventListener("close", () => holdMovedButtons(true));
