@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use refrain_host::sheet::{self, ReadOptions, Results};
+use refrain_host::sheet::{self, DecimalMark, ReadOptions, Results};
 use refrain_host::{BatchEnd, BatchSettings, RowOutcome, RowStatus};
 use refrain_language::{Code, Error, Result};
 use serde_json::json;
@@ -25,9 +25,9 @@ pub struct Arguments {
     /// A macro (.wasm), its name in the library, or its source
     #[arg(value_name = "MACRO")]
     path: PathBuf,
-    /// CSV, TSV, xlsx or JSON Lines, with a column for each parameter
+    /// CSV, TSV, xlsx, xls, ods or JSON Lines, with a column for each parameter
     rows: PathBuf,
-    /// Where to write the results, in any of those formats [default: ROWS, with .results before its ending]
+    /// Where to write the results, as .csv, .tsv, .xlsx or .jsonl [default: ROWS, with .results before its ending]
     #[arg(short, long, value_name = "RESULTS")]
     output: Option<PathBuf>,
     /// How many rows run at once: up to 64, or with --temporal up to 10,000 over all workers
@@ -51,6 +51,12 @@ pub struct Arguments {
     /// The row that has the columns' names [default: the one that names the parameters]
     #[arg(long, value_name = "ROW")]
     header: Option<u32>,
+    /// The decimal mark of the sheet's numbers [default: refuse any that could be read in two ways]
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// The encoding of a text file, such as windows-1252 for Excel's plain CSV [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
     #[command(flatten)]
     submit: temporal::Submit,
     #[command(flatten, next_help_heading = "For every row, as for `run`")]
@@ -86,13 +92,15 @@ impl Arguments {
         let manifest = source.code.manifest();
         let mut reading = ReadOptions::default();
         (reading.sheet, reading.header) = (self.sheet, self.header);
-        let (sheet, rows) = sheet::read(&self.rows, &reading, manifest, &options.params)?;
+        (reading.decimal, reading.encoding) = (self.decimal, self.encoding);
+        let mut settings = BatchSettings::default();
+        let (sheet, rows) =
+            sheet::read_for(&mut settings, &self.rows, &reading, manifest, &options.params)?;
         let mut results =
             Results::new(self.output.as_deref(), &self.rows, Some(&self.path), sheet, manifest)?;
         self.submit.apply(&self.flags, &mut options).await?;
         trust::obtain_grants(&host, &source.code, &self.flags).await?;
 
-        let mut settings = BatchSettings::default();
         (settings.jobs, settings.interval) = (self.jobs.into(), self.rate.unwrap_or_default());
         (settings.max_failures, settings.asks_once) = (self.max_failures, self.ask == "once");
         (settings.round, settings.files_from) =

@@ -9,6 +9,7 @@ mod row;
 mod setup;
 mod worker;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,6 +41,15 @@ pub struct Row {
     pub rest: String,
 }
 
+/// What a sheet says of a row besides its parameters.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RowNote {
+    /// Its parameters as the file stores them, if they are shown and sent otherwise.
+    pub stored: Option<Vec<(String, String)>>,
+    /// Why it cannot be run.
+    pub fault: Option<Error>,
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BatchSettings {
@@ -55,6 +65,8 @@ pub struct BatchSettings {
     pub round: Option<String>,
     /// The folder that the rows' files are relative to.
     pub files_from: PathBuf,
+    /// By the rows' numbers.
+    pub(crate) notes: HashMap<u32, RowNote>,
 }
 
 impl Default for BatchSettings {
@@ -66,6 +78,7 @@ impl Default for BatchSettings {
             asks_once: false,
             round: None,
             files_from: PathBuf::new(),
+            notes: HashMap::new(),
         }
     }
 }

@@ -25,7 +25,7 @@ pub(super) struct RowEntry {
 
 pub(super) struct Checked<'a> {
     manifest: &'a Manifest,
-    round: Option<String>,
+    settings: &'a BatchSettings,
     /// Each with its parameters as the macro gets them.
     rows: Vec<(Row, Params)>,
     shared: Vec<(String, String)>,
@@ -54,7 +54,7 @@ pub(super) fn check<'a>(
     manifest: &'a Manifest,
     rows: Vec<Row>,
     options: &RunOptions,
-    settings: &BatchSettings,
+    settings: &'a BatchSettings,
 ) -> Result<Checked<'a>> {
     let (mut checked, mut wrong, total) = (Vec::new(), Vec::new(), rows.len());
     let mut own = options.clone();
@@ -76,12 +76,7 @@ pub(super) fn check<'a>(
         }
     }
     if wrong.is_empty() {
-        return Ok(Checked {
-            manifest,
-            round: settings.round.clone(),
-            rows: checked,
-            shared: options.params.clone(),
-        });
+        return Ok(Checked { manifest, settings, rows: checked, shared: options.params.clone() });
     }
     let message =
         format!("{} of the {total} rows cannot be run. {}", total - checked.len(), wrong.join(" "));
@@ -102,7 +97,8 @@ impl Checked<'_> {
             |key: &str| *counts.entry(key.into()).and_modify(|count| *count += 1).or_default();
         let (mut entries, mut taken) = (Vec::new(), HashSet::new());
         for (row, params) in self.rows {
-            let mut given = [&self.shared[..], &row.params].concat();
+            let stored = self.settings.notes.get(&row.number).and_then(|note| note.stored.as_ref());
+            let mut given = [&self.shared[..], stored.unwrap_or(&row.params)].concat();
             given.sort_by(|one, other| one.0.cmp(&other.0));
             // The same name in another folder may be another file, or the same one moved.
             for (name, value) in &mut given {
@@ -113,7 +109,7 @@ impl Checked<'_> {
                 }
             }
             let text = sha256(masker.conceal(json!([scope, given])).to_string());
-            let written = sha256(json!([text, self.round, count(&text)]).to_string());
+            let written = sha256(json!([text, self.settings.round, count(&text)]).to_string());
             let keys = RowKeys {
                 job: store
                     .job_as_written(&written)?
@@ -132,7 +128,7 @@ impl Checked<'_> {
         for RowKeys { job, run_job, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
             while job.is_empty() {
                 // The first of several equal rows gets the job id that `run` would give it.
-                let free = match (count(run_job), &self.round) {
+                let free = match (count(run_job), &self.settings.round) {
                     (0, None) => run_job.clone(),
                     (earlier, round) => sha256(json!([run_job, earlier, round]).to_string()),
                 };

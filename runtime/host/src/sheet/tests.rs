@@ -1,3 +1,6 @@
+mod numbers;
+mod workbooks;
+
 use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
@@ -11,7 +14,8 @@ const PARAMS: &str = "{ first_name: string, code: string, city: { type: string, 
 
 fn read_as(params: &str, name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Vec<Row>> {
     let manifest = parse_header(&format!("name: a\nparams: {params}")).unwrap();
-    Ok(parse(bytes, name.as_ref(), options, &ColumnMatcher::new(&manifest, &[])?)?.1)
+    let matcher = ColumnMatcher::new(&manifest, &[])?;
+    Ok(parse(bytes, name.as_ref(), options, &matcher, &mut BatchSettings::default())?.1)
 }
 
 /// Each row as `NUMBER:VALUE|VALUE`, or else the error with its hint.
@@ -110,7 +114,10 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ),
         ("a.csv", b"first name,code,sum\nAl,1,5\n,,5", "row 3 has no value"),
         ("a.jsonl", b"[{\"code\":1}]", "one object on each line"),
-        ("a.xlsx", b"PK\x03\x04", "not a valid xlsx workbook"),
+        ("a.xlsx", b"PK\x03\x04", "not a valid workbook"),
+        ("a.csv", b"first name,code\nAl,#N/A", "error value"),
+        ("a.csv", b"first name;code\nAl;#WERT!", "error value"),
+        ("a.jsonl", b"{\"code\":1,\"code\":2}", "two keys"),
     ] {
         assert!(rows_of(name, text).contains(cause), "{cause}: {}", rows_of(name, text));
     }
@@ -118,6 +125,9 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         rows_of("a.csv", format!("first name,code\n{}", "a,1\n".repeat(MAX_ROWS + 1)))
             .contains("more than")
     );
+    let padded = |commas| format!("first name,code\nAl,#1{}", ",".repeat(commas));
+    assert_eq!(rows_of("a.csv", padded(16_382)), "2:Al|#1");
+    assert!(rows_of("a.csv", padded(20_000)).contains("more than"));
     let options = ReadOptions { header: Some(1), ..ReadOptions::default() };
     assert_eq!(
         shown(read_as("{ user: string }", "a.csv", b"user\nuser\nbob", &options)),
@@ -126,7 +136,7 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
 }
 
 #[test]
-fn a_workbooks_cell_is_read_as_it_was_typed() {
+fn a_workbooks_cell_is_read_as_it_is_shown() {
     let number = |number: f64, look: &str| {
         rows_of(
             "a.xlsx",
@@ -138,19 +148,16 @@ fn a_workbooks_cell_is_read_as_it_was_typed() {
     assert_eq!(rows_of("a.xlsx", workbook(|sheet| drop(sheet.write(3, 2, "007")))), "4:Zoë|007");
     assert_eq!(number(7.0, "000"), "4:Zoë|007");
     assert_eq!(number(7.0, "General"), "4:Zoë|7");
-    assert_eq!(number(0.1 + 0.2, "#,##0.00"), "4:Zoë|0.3");
+    assert_eq!(number(0.1 + 0.2, "#,##0.00"), "4:Zoë|0.30");
     assert_eq!(number(123456789012345.0, "0"), "4:Zoë|123456789012345");
     let day = ExcelDateTime::from_ymd(2027, 1, 31).unwrap().to_excel();
     assert_eq!(number(day, "dd/mm/yyyy"), "4:Zoë|2027-01-31");
     assert_eq!(number(day + 0.5, "dd/mm/yyyy hh:mm"), "4:Zoë|2027-01-31T12:00");
     assert_eq!(number(0.75, "hh:mm"), "4:Zoë|18:00");
-    for (value, look, cause) in [
-        (0.15, "0%", "percentage"),
-        (4242424242424242.0, "0", "15 digits"),
-        (5550100.0, "000-0000", "its format"),
-    ] {
-        assert!(number(value, look).contains(cause), "{}", number(value, look));
-    }
+    assert_eq!(number(day + 0.5, "dd/mm/yyyy"), "4:Zoë|2027-01-31");
+    let prefixed = CellFormat::new().set_num_format(r#""+49 "@"#);
+    let phone = workbook(|sheet| drop(sheet.write_with_format(3, 2, "170", &prefixed)));
+    assert_eq!(rows_of("a.xlsx", phone), "4:Zoë|+49 170");
 }
 
 #[test]
@@ -190,7 +197,7 @@ fn two_sheets_that_fit_need_a_choice() {
             PARAMS,
             "a.xlsx",
             &bytes,
-            &ReadOptions { sheet: Some("june".into()), header: None }
+            &ReadOptions { sheet: Some("june".into()), ..ReadOptions::default() }
         )),
         "2:June|1"
     );

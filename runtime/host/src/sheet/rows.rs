@@ -1,0 +1,164 @@
+//! Turns the lines below the header into rows, with each cell as the sheet shows it.
+
+use refrain_language::{Error, Manifest, ParamType, Result};
+
+use super::decimal::plain_number;
+use super::grid::Place;
+use super::{
+    DecimalMark, Format, Grid, Header, Line, MAX_BYTES, MAX_CELLS, ReadOptions, Sheet, too_large,
+};
+use crate::batch::RowNote;
+use crate::{BatchSettings, Row};
+
+struct RowReader<'a> {
+    grid: Grid,
+    header: Line,
+    /// By column, its parameter.
+    params: Vec<Option<String>>,
+    manifest: &'a Manifest,
+    mark: Option<DecimalMark>,
+}
+
+pub fn read(
+    mut grid: Grid,
+    Header { index, columns }: Header,
+    options: &ReadOptions,
+    manifest: &Manifest,
+    settings: &mut BatchSettings,
+) -> Result<(Sheet, Vec<Row>)> {
+    let mut lines = std::mem::take(&mut grid.lines).into_iter().skip(index);
+    let header = lines.next().unwrap_or_default();
+    let mut lines: Vec<_> = lines.collect();
+    let width = lines.iter().map(|(_, cells)| cells.len()).fold(header.1.len(), usize::max);
+    if lines.is_empty() {
+        return Err(Error::input(format!("there is no row below the header in row {}", header.0)));
+    }
+    if width * lines.len() > MAX_CELLS {
+        return Err(too_large());
+    }
+    let mut params = vec![None; width];
+    columns.into_iter().for_each(|(column, name)| params[column] = Some(name));
+    let reader = RowReader { grid, header, params, manifest, mark: options.decimal };
+    let (mut rows, mut bytes) = (Vec::new(), 0);
+    settings.notes.clear();
+    for line in &mut lines {
+        let (row, note) = reader.row(line);
+        if let Some(fault) = note.fault {
+            return Err(fault);
+        }
+        // A format can add much to a short number.
+        bytes += line.1.iter().map(String::len).sum::<usize>();
+        if bytes as u64 > 4 * MAX_BYTES {
+            return Err(too_large());
+        }
+        settings.notes.insert(row.number, note);
+        rows.push(row);
+    }
+    let RowReader { grid, header: (_, mut header), .. } = reader;
+    header.resize(width, String::new());
+    Ok((Sheet { format: grid.format, header, rows: lines }, rows))
+}
+
+impl RowReader<'_> {
+    /// Leaves the line's cells as the results should repeat them.
+    fn row(&self, (number, cells): &mut Line) -> (Row, RowNote) {
+        let mut note =
+            RowNote { fault: self.check_line(*number, cells).err(), ..RowNote::default() };
+        let (mut row, mut stored) = (Row { number: *number, ..Row::default() }, Vec::new());
+        cells.resize(self.params.len(), String::new());
+        for (column, (cell, name)) in cells.iter_mut().zip(&self.params).enumerate() {
+            let (place, original) = ((*number, column), cell.clone());
+            let Some(name) = name else {
+                row.rest.extend([cell.as_str(), "\0"]);
+                *cell = self.text(place, cell).unwrap_or(original);
+                continue;
+            };
+            match self.value(place, cell, name) {
+                // An empty cell leaves a parameter to its default, and is an error without one.
+                Ok(_) if original.is_empty() => {}
+                Ok(value) => {
+                    row.params.push((name.clone(), value));
+                    stored.push((name.clone(), original));
+                }
+                Err(fault) => drop(note.fault.get_or_insert(self.at(place, fault))),
+            }
+        }
+        if stored != row.params {
+            // A new format makes no new row, but the results tell of it.
+            row.rest.extend(row.params.iter().flat_map(|(_, value)| [value.as_str(), "\0"]));
+            note.stored = Some(stored);
+        }
+        (row, note)
+    }
+
+    fn check_line(&self, row: u32, cells: &[String]) -> Result<()> {
+        let (top, header) = &self.header;
+        if self.grid.hidden_rows.contains(&row) {
+            let why = "is hidden or filtered out, and may or may not be meant";
+            return Err(Error::input(format!("row {row} {why}")).hint("Show it or delete it."));
+        }
+        if cells.len() > header.len() && self.grid.format != Format::Workbook {
+            let (own, named) = (cells.len(), header.len());
+            let why = format!("row {row} has {own} cells, and the header in row {top} has {named}");
+            return Err(Error::input(why).hint(
+                "Put a value that holds the separator in double quotes, or give every column a name. For decimal commas, pass `--decimal comma`.",
+            ));
+        }
+        let is_used = |(column, name): (usize, &Option<String>)| {
+            name.is_some()
+                && (cells.get(column).is_some_and(|cell| !cell.is_empty())
+                    || self.grid.faults.contains_key(&(row, column)))
+        };
+        if !self.params.iter().enumerate().any(is_used) {
+            return Err(Error::input(format!("row {row} has no value for any parameter"))
+                .hint("If it is a total or a note, remove it."));
+        }
+        Ok(())
+    }
+
+    fn text(&self, place: Place, cell: &str) -> Result<String> {
+        match (self.grid.faults.get(&place), self.grid.displays.get(&place)) {
+            (Some(why), _) => Err(ambiguous(why)),
+            (_, Some(display)) => {
+                display.text(cell, self.mark.unwrap_or(DecimalMark::Point)).map_err(ambiguous)
+            }
+            _ => Ok(cell.into()),
+        }
+    }
+
+    /// What the parameter gets. The cell becomes a text that reads as the same again.
+    fn value(&self, place: Place, cell: &mut String, name: &str) -> Result<String> {
+        let (param, grid) = (&self.manifest.params[name], &self.grid);
+        let is_number = param.kind == ParamType::Number && grid.format != Format::JsonLines;
+        if let Some(display) = grid.displays.get(&place)
+            && is_number
+            && display.is_number()
+            && !grid.faults.contains_key(&place)
+        {
+            let number = display.number(cell).map_err(ambiguous)?;
+            *cell = self.mark.unwrap_or(DecimalMark::Point).write(&number);
+            return Ok(number);
+        }
+        *cell = self.text(place, cell)?;
+        if cell.is_empty() && param.is_example {
+            return Err(Error::input("it is empty, and the recorded value is only an example")
+                .hint(format!(
+                    "Fill it in or, in the flow, give `{name}` a `default` or `optional: true`."
+                )));
+        }
+        // Where the comma is the decimal mark, a spreadsheet separates cells with something else.
+        let is_point_likely = grid.format == Format::Text(b',') && self.header.1.len() > 1;
+        if is_number { plain_number(cell, self.mark, is_point_likely) } else { Ok(cell.clone()) }
+    }
+
+    fn at(&self, (row, column): Place, fault: Error) -> Error {
+        Error {
+            message: format!("row {row}, column `{}`: {fault}", self.header.1[column]),
+            ..fault
+        }
+    }
+}
+
+fn ambiguous(why: &str) -> Error {
+    Error::input(why).hint("Make the cell text, just as it should be entered.")
+}
