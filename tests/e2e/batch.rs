@@ -3,6 +3,7 @@
 mod asking;
 mod files;
 mod interrupted;
+mod keys;
 mod running;
 mod temporal;
 

@@ -45,6 +45,18 @@ pub struct Arguments {
     /// Do rows again that were finished before, under a name such as `2027-01`
     #[arg(long, value_name = "NAME")]
     round: Option<String>,
+    /// Know a row by this column, so that correcting a finished one makes no new row (repeatable)
+    #[arg(long, value_name = "COLUMN")]
+    key: Vec<String>,
+    /// Run the valid rows, and mark the others as invalid
+    #[arg(long)]
+    skip_invalid: bool,
+    /// Run only this row, by the number that a spreadsheet shows (repeatable)
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    row: Vec<u32>,
+    /// Do the rows of --row again though they are finished, and send their writes again
+    #[arg(long, requires = "row")]
+    again: bool,
     /// The workbook's sheet [default: the one that has the parameters' columns]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -94,6 +106,8 @@ impl Arguments {
         (reading.sheet, reading.header) = (self.sheet, self.header);
         (reading.decimal, reading.encoding) = (self.decimal, self.encoding);
         let mut settings = BatchSettings::default();
+        (settings.key, settings.skips_invalid) = (self.key, self.skip_invalid);
+        (settings.rows, settings.again) = (self.row.into_iter().collect(), self.again);
         let (sheet, rows) =
             sheet::read_for(&mut settings, &self.rows, &reading, manifest, &options.params)?;
         let mut results =
@@ -115,7 +129,7 @@ impl Arguments {
         let tell = |index: usize, outcome: RowOutcome| {
             let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
             bar.tell(results.number(index), &outcome);
-            let is_news = !outcome.is_earlier;
+            let is_news = !outcome.is_earlier && outcome.status != RowStatus::Invalid;
             results.outcomes[index] = outcome;
             if is_kept && is_news { results.save_if_due() } else { Ok(()) }
         };
@@ -141,10 +155,10 @@ fn report(
     temporal: Option<&str>,
     output: Output,
 ) -> ExitCode {
-    use RowStatus::{Done, Failed, InDoubt, NotRun, Skipped};
+    use RowStatus::{Done, Failed, InDoubt, Invalid, NotRun, Skipped};
     let with =
         |status| results.outcomes.iter().enumerate().filter(move |(_, own)| own.status == status);
-    let counts = [Done, Skipped, Failed, InDoubt, NotRun]
+    let counts = [Done, Skipped, Failed, InDoubt, NotRun, Invalid]
         .map(|status| (status.as_str(), with(status).count()));
     let earlier = with(Done).chain(with(Skipped)).filter(|(_, own)| own.is_earlier).count();
     let listed = |status| {
@@ -162,6 +176,8 @@ fn report(
     let lost: Vec<_> = incomplete
         .map(|(index, own)| json!({ "row": results.number(index), "run": own.run, "outputs": own.lost_outputs }))
         .collect();
+    let changed = results.outcomes.iter().enumerate().filter(|(_, own)| own.is_changed);
+    let changed: Vec<_> = changed.map(|(index, _)| results.number(index)).collect();
     let mut fields = json!({
         "results": is_kept.then(|| results.path.to_string_lossy()),
         "rows": results.outcomes.len(),
@@ -170,6 +186,8 @@ fn report(
         "strays": end.strays,
         "in_doubt": listed(InDoubt),
         "failed": listed(Failed),
+        "invalid": listed(Invalid),
+        "changed": changed,
         "lost_outputs": lost,
     });
     let counted = counts
@@ -178,17 +196,29 @@ fn report(
         .map(|(word, count)| format!("{count} {word}"));
     let mut lines = vec![format!("Rows: {}.", counted.collect::<Vec<_>>().join(", "))];
     lines.extend((earlier > 0).then(|| {
-        format!("{earlier} had been finished before. `--round NAME` does such rows again.")
+        format!("{earlier} had been finished before. `--row N --again` does one again, and `--round NAME` all.")
     }));
     lines.extend((!lost.is_empty()).then(|| {
         format!("{} of the rows have lost outputs, which their messages name.", lost.len())
     }));
     lines.extend(is_kept.then(|| format!("The results are in {}.", results.path.display())));
-    if let count @ 1.. = results.outcomes.iter().filter(|own| own.was_different).count() {
+    if let count @ 1.. =
+        results.outcomes.iter().filter(|own| own.was_different && !own.is_changed).count()
+    {
         say(
             Tone::Notable,
             &format!(
-                "{count} of the rows count as finished by their parameters, though their other cells have changed."
+                "{count} of the rows count as finished, though their other cells have changed."
+            ),
+        );
+    }
+    if !changed.is_empty() {
+        let rows: Vec<_> = changed.iter().map(u32::to_string).collect();
+        let rows = refrain_language::shorten(&rows.join(", "), 600);
+        say(
+            Tone::Notable,
+            &format!(
+                "These rows were finished with other values, and the new ones were not sent: {rows}. `--row N --again` sends them."
             ),
         );
     }
@@ -229,11 +259,20 @@ fn report(
                 Some(_) => "The same command tries them again and repeats no write. A row that stopped after a write waits for `refrain settle`.",
             })
     });
+    let invalid = first_error(Invalid).map(|error| {
+        Error::new(
+            error.code,
+            format!("{} of the rows are invalid, and were not run", with(Invalid).count()),
+        )
+        .hint("Fix them, and give the command again.")
+    });
     let stop = end.stop.map(|stop| Error { message: format!("the batch stopped: {stop}"), ..stop });
     if let (Some(_), Some(stop)) = (&doubt, &stop) {
         say(Tone::Bad, &stop.message);
     }
-    let Some(error) = doubt.or(stop).or(failure) else { return output.succeed(fields, lines) };
+    let Some(error) = doubt.or(stop).or(failure).or(invalid) else {
+        return output.succeed(fields, lines);
+    };
     if !output.is_json {
         output.succeed(json!({}), lines);
         for (index, own) in with(InDoubt).take(MAX_LISTED) {

@@ -3,13 +3,14 @@
 mod approvals;
 mod dispatcher;
 mod entries;
+mod identity;
 mod outcome;
 mod pool;
 mod row;
 mod setup;
 mod worker;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,6 +47,8 @@ pub struct Row {
 pub(crate) struct RowNote {
     /// Its parameters as the file stores them, if they are shown and sent otherwise.
     pub stored: Option<Vec<(String, String)>>,
+    /// The cells of its key, unless they are all empty.
+    pub key: Option<Vec<String>>,
     /// Why it cannot be run.
     pub fault: Option<Error>,
 }
@@ -65,6 +68,15 @@ pub struct BatchSettings {
     pub round: Option<String>,
     /// The folder that the rows' files are relative to.
     pub files_from: PathBuf,
+    /// The columns by which a row is known, in place of its parameters.
+    /// [`sheet::read_for`](crate::sheet::read_for) reads them.
+    pub key: Vec<String>,
+    /// An invalid row is reported as such, and does not stop the others.
+    pub skips_invalid: bool,
+    /// The numbers of the only rows to run. By default, all are.
+    pub rows: BTreeSet<u32>,
+    /// Those of `rows` that are finished, or were corrected after a write, are done anew.
+    pub again: bool,
     /// By the rows' numbers.
     pub(crate) notes: HashMap<u32, RowNote>,
 }
@@ -78,8 +90,22 @@ impl Default for BatchSettings {
             asks_once: false,
             round: None,
             files_from: PathBuf::new(),
+            key: Vec::new(),
+            skips_invalid: false,
+            rows: BTreeSet::new(),
+            again: false,
             notes: HashMap::new(),
         }
+    }
+}
+
+impl BatchSettings {
+    fn includes(&self, row: u32) -> bool {
+        self.rows.is_empty() || self.rows.contains(&row)
+    }
+
+    pub(crate) fn may_be_invalid(&self, row: u32) -> bool {
+        self.skips_invalid || !self.includes(row)
     }
 }
 
@@ -170,7 +196,8 @@ impl Host {
             .lock_batch(&sha256(serde_json::json!([scope, settings.round]).to_string()))?;
         let mut entries = checked.identify(&self.store, &vault.masker, &scope, &base)?;
         let strays = entries::find_strays(&self.store, &scope, &mut entries)?;
-        self.store.begin_rows(&scope, entries.iter().map(|entry| &entry.keys))?;
+        let valid = entries.iter().filter(|entry| entry.fault.is_none());
+        self.store.begin_rows(&scope, valid.map(|entry| &entry.keys))?;
         let end = BatchEnd { strays, ..BatchEnd::default() };
         let shared = BatchState {
             id: Some(new_id()),
@@ -213,13 +240,18 @@ impl Batch<'_> {
         let shared = &self.shared;
         let mut left = Vec::new();
         for (index, entry) in shared.entries.iter().enumerate() {
+            let is_included = shared.settings.includes(entry.row.number);
             match self.plan(entry)? {
-                row::RowPlan::Settled(outcome) => {
-                    shared.progress.lock().is_settled[index] = true;
+                row::RowPlan::Settled(outcome) if is_included || entry.fault.is_none() => {
                     report(index, *outcome)?;
                 }
-                _ => left.push(index),
+                _ if is_included => {
+                    left.push(index);
+                    continue;
+                }
+                _ => {}
             }
+            shared.progress.lock().is_settled[index] = true;
         }
         left.truncate(if self.options.dry_run { 1 } else { usize::MAX });
         if self.options.courier.is_some() {

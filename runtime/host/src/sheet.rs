@@ -31,7 +31,8 @@ use std::path::Path;
 
 pub use decimal::DecimalMark;
 use grid::Grid;
-use header::{ColumnMatcher, Header, key_of};
+pub(crate) use header::key_of;
+use header::{ColumnMatcher, Header};
 use refrain_language::{Error, Manifest, Result};
 pub use results::Results;
 
@@ -118,7 +119,7 @@ pub fn read(
 /// `given` holds the parameters that are the same for every row. An ambiguous file is an error.
 ///
 /// Pass the same `settings` to [`Host::prepare_batch`](crate::Host::prepare_batch). They learn what
-/// each row is known by, so that a cell's new format makes no new row.
+/// each row is known by, so that a cell's new format makes no new row, and which rows are invalid.
 pub fn read_for(
     settings: &mut BatchSettings,
     path: &Path,

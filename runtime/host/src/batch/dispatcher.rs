@@ -137,7 +137,11 @@ impl Host {
             (Some(record), _) => record.key.clone(),
             // Its job names the file's path, which differs from machine to machine.
             (None, Some(row_context)) if has_file => {
-                row_context.batch.entries[row_context.index].keys.written.clone()
+                let keys = &row_context.batch.entries[row_context.index].keys;
+                match (&keys.key, keys.job == keys.first_job) {
+                    (None, true) => keys.written.clone(),
+                    _ => job.into(),
+                }
             }
             (None, Some(_)) => job.into(),
             (None, None) => new_id() + &new_id(),

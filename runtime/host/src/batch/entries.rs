@@ -1,34 +1,32 @@
-//! Checks the rows, and works out which job of the journal each one is.
-//!
-//! Two rows are the same if their parameters are, as written or as parsed. Duplicates are numbered,
-//! as two equal rows mean two orders.
+//! Checks the rows, and finds the runs that stand in their way.
 
 use std::collections::{HashMap, HashSet};
 
-use refrain_language::{Code, Error, Manifest, ParamType, Params, Result, Value};
-use serde_json::json;
-use sha2::{Digest, Sha256};
+use refrain_language::{Code, Error, Manifest, ParamType, Params, Result};
 
 use super::{BatchSettings, Row, RowOutcome, already_dispatched};
-use crate::run::{job_of, prepare};
+use crate::run::prepare;
 use crate::store::RowKeys;
-use crate::{Masker, RunOptions, Store, sha256};
+use crate::{RunOptions, Store};
 
 const WRONG_ROWS_LISTED: usize = 10;
 
+#[derive(Default)]
 pub(super) struct RowEntry {
     pub row: Row,
     pub keys: RowKeys,
     /// Its outcome if a job outside this batch, with the same parameters, may have written.
     pub blocker: Option<Box<RowOutcome>>,
+    /// Why it is invalid. It then has no keys.
+    pub fault: Option<Error>,
 }
 
 pub(super) struct Checked<'a> {
-    manifest: &'a Manifest,
-    settings: &'a BatchSettings,
-    /// Each with its parameters as the macro gets them.
-    rows: Vec<(Row, Params)>,
-    shared: Vec<(String, String)>,
+    pub manifest: &'a Manifest,
+    pub settings: &'a BatchSettings,
+    /// Each with its parameters as the macro gets them, or with why it is passed over.
+    pub rows: Vec<(Row, Result<Params>)>,
+    pub shared: Vec<(String, String)>,
 }
 
 /// All of a row's parameters, as on a command line.
@@ -56,95 +54,61 @@ pub(super) fn check<'a>(
     options: &RunOptions,
     settings: &'a BatchSettings,
 ) -> Result<Checked<'a>> {
+    let numbers: HashSet<_> = rows.iter().map(|row| row.number).collect();
+    if let Some(number) = settings.rows.iter().find(|number| !numbers.contains(*number)) {
+        return Err(Error::input(format!("row {number} is not among the rows"))
+            .hint("Give --row the number that a spreadsheet shows beside it."));
+    }
     let (mut checked, mut wrong, total) = (Vec::new(), Vec::new(), rows.len());
-    let mut own = options.clone();
+    let (mut own, key_faults) = (options.clone(), key_faults(&rows, settings));
     for row in rows {
         own.params = params_of(&row, manifest, options, settings);
-        match prepare::inputs(manifest, &own) {
-            Ok(inputs) => checked.push((row, inputs.params)),
-            Err(error) if error.code != Code::Param => return Err(error),
-            Err(error) if wrong.len() < WRONG_ROWS_LISTED => {
+        let noted = settings.notes.get(&row.number).and_then(|note| note.fault.as_ref());
+        let params = match noted.or(key_faults.get(&row.number)) {
+            Some(fault) => Err(Error { code: Code::Param, ..fault.clone() }),
+            None => match prepare::inputs(manifest, &own) {
+                Ok(inputs) => Ok(inputs.params),
+                Err(error) if error.code != Code::Param => return Err(error),
                 // The other hints are about `-p`.
-                let fix = error.hint.as_ref().filter(|hint| hint.starts_with("Give"));
-                wrong.push(format!(
-                    "Row {}: {error}.{}",
-                    row.number,
-                    fix.map(|hint| format!(" {hint}")).unwrap_or_default()
-                ));
-            }
-            Err(_) => {}
+                Err(error) => {
+                    Err(Error { hint: error.hint.filter(|hint| hint.starts_with("Give")), ..error })
+                }
+            },
+        };
+        if let Err(error) = &params
+            && !settings.may_be_invalid(row.number)
+        {
+            let fix = error.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
+            wrong.push(format!("Row {}: {error}.{fix}", row.number));
         }
+        checked.push((row, params));
     }
     if wrong.is_empty() {
         return Ok(Checked { manifest, settings, rows: checked, shared: options.params.clone() });
     }
-    let message =
-        format!("{} of the {total} rows cannot be run. {}", total - checked.len(), wrong.join(" "));
-    Err(Error::new(Code::Param, message)
-        .hint("No row was run. Fix them, and give the command again."))
+    let listed = wrong[..wrong.len().min(WRONG_ROWS_LISTED)].join(" ");
+    let message = format!("{} of the {total} rows cannot be run. {listed}", wrong.len());
+    Err(Error::new(Code::Param, message).hint(
+        "No row was run. Fix them and give the command again, or run the others with --skip-invalid.",
+    ))
 }
 
-impl Checked<'_> {
-    pub fn identify(
-        self,
-        store: &Store,
-        masker: &Masker,
-        scope: &str,
-        base: &Value,
-    ) -> Result<Vec<RowEntry>> {
-        let mut counts = HashMap::<String, u32>::new();
-        let mut count =
-            |key: &str| *counts.entry(key.into()).and_modify(|count| *count += 1).or_default();
-        let (mut entries, mut taken) = (Vec::new(), HashSet::new());
-        for (row, params) in self.rows {
-            let stored = self.settings.notes.get(&row.number).and_then(|note| note.stored.as_ref());
-            let mut given = [&self.shared[..], stored.unwrap_or(&row.params)].concat();
-            given.sort_by(|one, other| one.0.cmp(&other.0));
-            // The same name in another folder may be another file, or the same one moved.
-            for (name, value) in &mut given {
-                if self.manifest.params.get(name).is_some_and(|param| param.kind == ParamType::File)
-                    && !value.is_empty()
-                {
-                    *value += &digest_of(params[name.as_str()].as_str().unwrap_or_default())?;
+/// The rows that have no key, or the same as another.
+fn key_faults(rows: &[Row], settings: &BatchSettings) -> HashMap<u32, Error> {
+    let (mut faults, mut firsts) = (HashMap::new(), HashMap::new());
+    let shared = |other| Error::input(format!("row {other} has the same key"));
+    for Row { number, .. } in rows.iter().filter(|_| !settings.key.is_empty()) {
+        match settings.notes.get(number).and_then(|note| note.key.as_ref()) {
+            None => faults.extend([(*number, Error::input("it has no key"))]),
+            Some(key) => {
+                let first = *firsts.entry(key).or_insert(*number);
+                if first != *number {
+                    faults.extend([(first, shared(*number)), (*number, shared(first))]);
                 }
             }
-            let text = sha256(masker.conceal(json!([scope, given])).to_string());
-            let written = sha256(json!([text, self.settings.round, count(&text)]).to_string());
-            let keys = RowKeys {
-                job: store
-                    .job_as_written(&written)?
-                    .filter(|job| taken.insert(job.clone()))
-                    .unwrap_or_default(),
-                run_job: job_of(
-                    self.manifest,
-                    &masker.conceal(json!({ "base": base, "params": params })),
-                ),
-                rest: sha256(masker.mask(&row.rest)),
-                written,
-                text,
-            };
-            entries.push(RowEntry { row: Row { rest: String::new(), ..row }, keys, blocker: None });
         }
-        for RowKeys { job, run_job, .. } in entries.iter_mut().map(|entry| &mut entry.keys) {
-            while job.is_empty() {
-                // The first of several equal rows gets the job id that `run` would give it.
-                let free = match (count(run_job), &self.settings.round) {
-                    (0, None) => run_job.clone(),
-                    (earlier, round) => sha256(json!([run_job, earlier, round]).to_string()),
-                };
-                *job = if taken.contains(&free) { String::new() } else { free };
-            }
-        }
-        Ok(entries)
     }
-}
-
-fn digest_of(path: &str) -> Result<String> {
-    let mut hasher = Sha256::new();
-    std::fs::File::open(path)
-        .and_then(|mut file| std::io::copy(&mut file, &mut hasher))
-        .map_err(|error| Error::input(format!("{path} cannot be read: {error}")))?;
-    Ok(format!("{:x}", hasher.finalize()))
+    faults
 }
 
 /// The runs that stopped after a write and belong to none of these rows. One that has a row's
@@ -186,8 +150,12 @@ pub(super) fn find_strays(
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+    use crate::Masker;
     use crate::fixtures::{TestRun, manifest};
+    use crate::run::job_of;
 
     const PARAMS: &str = "{ name: string, count: { type: number, default: 1 } }";
 

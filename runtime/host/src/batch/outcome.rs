@@ -15,6 +15,8 @@ pub enum RowStatus {
     InDoubt,
     #[default]
     NotRun,
+    /// Its cells cannot be sent, and it was passed over.
+    Invalid,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,6 +41,9 @@ pub struct RowOutcome {
     pub is_earlier: bool,
     /// It matches a finished row by its parameters, but its other cells differ.
     pub was_different: bool,
+    /// It matches a finished row by its key, but its parameters differ, and were not sent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_changed: bool,
 }
 
 impl RowStatus {
@@ -50,6 +55,7 @@ impl RowStatus {
             Self::Failed => "failed",
             Self::InDoubt => "in doubt",
             Self::NotRun => "not run",
+            Self::Invalid => "invalid",
         }
     }
 }
@@ -69,11 +75,16 @@ impl RowOutcome {
     /// What a person should know besides the status. It is empty for a plain success.
     pub fn message(&self) -> String {
         let Some(error) = &self.error else {
-            let changed = "It was finished before, when its other cells were different.";
-            let remark = self.skipped.clone().or(self.was_different.then(|| changed.into()));
+            let changed = if self.is_changed {
+                Some("It was finished before with other values, and these were not sent.")
+            } else {
+                self.was_different
+                    .then_some("It was finished before, when its other cells were different.")
+            };
+            let remark = self.skipped.clone().into_iter().chain(changed.map(String::from));
             let lost = (!self.lost_outputs.is_empty())
                 .then(|| crate::describe::lost_outputs(&self.lost_outputs));
-            return remark.into_iter().chain(lost).collect::<Vec<_>>().join(" ");
+            return remark.chain(lost).collect::<Vec<_>>().join(" ");
         };
         let sent = self.sent.iter().filter(|write| write.took_effect == Some(true));
         let error = sent.fold(error.clone(), |error, write| {

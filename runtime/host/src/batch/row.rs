@@ -21,6 +21,13 @@ pub(super) enum RowPlan {
 impl Batch<'_> {
     pub(super) fn plan(&self, entry: &RowEntry) -> Result<RowPlan> {
         let (store, job) = (&self.host.store, &entry.keys.job);
+        if let Some(error) = &entry.fault {
+            let outcome = RowOutcome {
+                error: Some(error.clone()),
+                ..RowOutcome::new(RowStatus::Invalid, None)
+            };
+            return Ok(RowPlan::Settled(outcome.into()));
+        }
         if let Some(outcome) = store.finished_row(&entry.keys)? {
             return Ok(RowPlan::Settled(outcome.into()));
         }
@@ -50,12 +57,24 @@ impl Batch<'_> {
         let is_open = |write: &&WriteRecord| {
             write.is_once() && write.took_effect.is_none() && write.has_left()
         };
-        let Some(write) = writes.iter().find(is_open) else { return Ok(RowPlan::Resume(id)) };
-        let cause = write.detail.as_deref().filter(|_| write.status.is_none());
-        let doubt = in_doubt(&id, &write.name(), cause.unwrap_or("its run was cut off"));
-        // An error response is reported as a failure, though the write may still have taken effect.
-        let refused = error.filter(|error| error.code == Code::WriteFailed && !write.is_in_doubt());
-        let error = refused.map_or(doubt.clone(), |error| Error { hint: doubt.hint, ..error });
+        let mut error = match writes.iter().find(is_open) {
+            None if !entry.keys.is_changed => return Ok(RowPlan::Resume(id)),
+            // A resume would go on with the values that the run began with.
+            None => Error::new(Code::NeedsResume, "it stopped after a write")
+                .hint(format!("`refrain resume {id}` finishes it with its earlier values.")),
+            Some(write) => {
+                let cause = write.detail.as_deref().filter(|_| write.status.is_none());
+                let doubt = in_doubt(&id, &write.name(), cause.unwrap_or("its run was cut off"));
+                // An error response is reported as a failure, though the write may still have taken effect.
+                let refused =
+                    error.filter(|error| error.code == Code::WriteFailed && !write.is_in_doubt());
+                refused.map_or(doubt.clone(), |error| Error { hint: doubt.hint, ..error })
+            }
+        };
+        if entry.keys.is_changed {
+            let row = entry.row.number;
+            error = error.and(format!("Its values have changed since. `--row {row} --again` starts over with the new ones, and sends its writes again."));
+        }
         Ok(RowPlan::Settled(
             RowOutcome { sent, is_earlier: true, ..RowOutcome::failed(Some(id), error) }.into(),
         ))

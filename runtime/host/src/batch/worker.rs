@@ -87,7 +87,7 @@ impl JobWorker {
             vault: prepared.vault,
             pool: self.pool.clone(),
             settings: BatchSettings::default(),
-            entries: vec![RowEntry { row, keys, blocker: None }],
+            entries: vec![RowEntry { row, keys, ..RowEntry::default() }],
             approvals: BatchApprovals::new(code.manifest(), &[]),
             setups: prepared.setups.clone(),
             progress: BatchProgress { is_settled: vec![false], ..BatchProgress::default() }.into(),

@@ -1,11 +1,14 @@
 //! Turns the lines below the header into rows, with each cell as the sheet shows it.
 
-use refrain_language::{Error, Manifest, ParamType, Result};
+use std::collections::BTreeMap;
+
+use refrain_language::{Error, Manifest, ParamType, Result, shorten};
 
 use super::decimal::plain_number;
 use super::grid::Place;
 use super::{
-    DecimalMark, Format, Grid, Header, Line, MAX_BYTES, MAX_CELLS, ReadOptions, Sheet, too_large,
+    DecimalMark, Format, Grid, Header, Line, MAX_BYTES, MAX_CELLS, ReadOptions, Sheet, key_of,
+    too_large,
 };
 use crate::batch::RowNote;
 use crate::{BatchSettings, Row};
@@ -15,6 +18,7 @@ struct RowReader<'a> {
     header: Line,
     /// By column, its parameter.
     params: Vec<Option<String>>,
+    key_columns: Vec<usize>,
     manifest: &'a Manifest,
     mark: Option<DecimalMark>,
 }
@@ -38,13 +42,15 @@ pub fn read(
     }
     let mut params = vec![None; width];
     columns.into_iter().for_each(|(column, name)| params[column] = Some(name));
-    let reader = RowReader { grid, header, params, manifest, mark: options.decimal };
+    let key_columns = key_columns(&header.1, &settings.key)?;
+    let reader = RowReader { grid, header, params, key_columns, manifest, mark: options.decimal };
     let (mut rows, mut bytes) = (Vec::new(), 0);
     settings.notes.clear();
     for line in &mut lines {
         let (row, note) = reader.row(line);
-        if let Some(fault) = note.fault {
-            return Err(fault);
+        if let Some(fault) = note.fault.as_ref().filter(|_| !settings.may_be_invalid(row.number)) {
+            let fix = fault.hint.as_deref().unwrap_or_default();
+            return Err(fault.clone().hint(format!("{fix} --skip-invalid runs the other rows.")));
         }
         // A format can add much to a short number.
         bytes += line.1.iter().map(String::len).sum::<usize>();
@@ -59,6 +65,25 @@ pub fn read(
     Ok((Sheet { format: grid.format, header, rows: lines }, rows))
 }
 
+/// In the order of their names, which does not change when the columns are moved.
+fn key_columns(header: &[String], names: &[String]) -> Result<Vec<usize>> {
+    let names: BTreeMap<_, _> = names.iter().map(|name| (key_of(name), name)).collect();
+    let find = |(key, name): (String, &String)| {
+        let found: Vec<_> =
+            (0..header.len()).filter(|column| key_of(&header[*column]) == key).collect();
+        let [column] = found[..] else {
+            let count = if found.is_empty() { "no" } else { "more than one" };
+            return Err(Error::input(format!(
+                "there is {count} column `{}` for --key",
+                shorten(name, 60)
+            ))
+            .hint(format!("Its columns are {}.", shorten(&header.join(", "), 300))));
+        };
+        Ok(column)
+    };
+    names.into_iter().map(find).collect()
+}
+
 impl RowReader<'_> {
     /// Leaves the line's cells as the results should repeat them.
     fn row(&self, (number, cells): &mut Line) -> (Row, RowNote) {
@@ -66,6 +91,10 @@ impl RowReader<'_> {
             RowNote { fault: self.check_line(*number, cells).err(), ..RowNote::default() };
         let (mut row, mut stored) = (Row { number: *number, ..Row::default() }, Vec::new());
         cells.resize(self.params.len(), String::new());
+        match self.key(*number, cells) {
+            Ok(key) => note.key = key.iter().any(|cell| !cell.is_empty()).then_some(key),
+            Err(fault) => drop(note.fault.get_or_insert(fault)),
+        }
         for (column, (cell, name)) in cells.iter_mut().zip(&self.params).enumerate() {
             let (place, original) = ((*number, column), cell.clone());
             let Some(name) = name else {
@@ -89,6 +118,17 @@ impl RowReader<'_> {
             note.stored = Some(stored);
         }
         (row, note)
+    }
+
+    fn key(&self, row: u32, cells: &[String]) -> Result<Vec<String>> {
+        let cell = |column: &usize| -> Result<String> {
+            let place = (row, *column);
+            let text = self.text(place, &cells[*column]).map_err(|fault| self.at(place, fault))?;
+            // A spreadsheet that opens a CSV drops leading zeros, which must not make every row new.
+            let is_number = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+            Ok(if is_number { format!("{:0>1}", text.trim_start_matches('0')) } else { text })
+        };
+        self.key_columns.iter().map(cell).collect()
     }
 
     fn check_line(&self, row: u32, cells: &[String]) -> Result<()> {

@@ -13,11 +13,18 @@ use crate::{RowOutcome, RowStatus, RunSummary};
 #[derive(Default)]
 pub(crate) struct RowKeys {
     pub job: String,
+    /// Its job before it was ever done again, which its spellings lead to.
+    pub first_job: String,
     pub written: String,
     /// The row's two `batch_kinds`: the job id that `run` would give it, and a digest of its text.
     pub run_job: String,
     pub text: String,
     pub rest: String,
+    /// A digest of its key, which is one more spelling, and one of the key's columns. That is a
+    /// kind, which keeps rows with other keys from its job.
+    pub key: Option<(String, String)>,
+    /// Its job was begun with other parameters.
+    pub is_changed: bool,
 }
 
 #[derive(Deserialize)]
@@ -50,6 +57,25 @@ impl Store {
         self.query_one(sql, [written], |row| row.get(0))
     }
 
+    pub(crate) fn has_row(&self, job: &str) -> Result<bool> {
+        self.exists("SELECT 1 FROM batch_rows WHERE job = ?", job)
+    }
+
+    pub(crate) fn has_kind(&self, job: &str, kind: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM batch_kinds WHERE kind = ? AND job = ?";
+        Ok(self.query_one(sql, [kind, job], |_| Ok(()))?.is_some())
+    }
+
+    /// Whether a job is finished, is being worked on, or may have written.
+    pub(crate) fn is_begun(&self, job: &str) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM batch_rows WHERE job = ?1 AND (run IS NOT NULL OR pruned IS NOT NULL)
+            UNION ALL SELECT 1 FROM handovers WHERE job = ?1 LIMIT 1";
+        Ok(self.exists(sql, job)?
+            || (!self.runs_of(job)?.is_empty()
+                && (self.run_under_way(job)?.is_some() || !self.runs_to_resume(job)?.is_empty())))
+    }
+
     /// From now on, a run of one of these jobs that ends well finishes its row.
     pub(crate) fn begin_rows<'a>(
         &self,
@@ -59,14 +85,23 @@ impl Store {
         let mut database = self.database.lock();
         let insert = || -> rusqlite::Result<()> {
             let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            for RowKeys { job, written, run_job, text, rest } in keys {
+            for RowKeys { job, first_job, written, run_job, text, rest, key, is_changed } in keys {
                 let sql = "INSERT INTO batch_rows (job, scope, rest) VALUES (?, ?, ?)
                     ON CONFLICT (job) DO UPDATE SET rest = excluded.rest WHERE run IS NULL";
                 transaction.prepare_cached(sql)?.execute([job, scope, rest])?;
                 let sql = "INSERT OR REPLACE INTO batch_spellings VALUES (?, ?)";
-                transaction.prepare_cached(sql)?.execute([written, job])?;
-                let sql = "INSERT OR IGNORE INTO batch_kinds VALUES (?1, ?3), (?2, ?3)";
-                transaction.prepare_cached(sql)?.execute([run_job, text, job])?;
+                let mut spelling = transaction.prepare_cached(sql)?;
+                let sql = "INSERT OR IGNORE INTO batch_kinds VALUES (?, ?)";
+                let mut kind = transaction.prepare_cached(sql)?;
+                spelling.execute([written, first_job])?;
+                if !is_changed {
+                    kind.execute([run_job, job])?;
+                    kind.execute([text, job])?;
+                }
+                if let Some((key, columns)) = key {
+                    spelling.execute([key, first_job])?;
+                    kind.execute([columns, first_job])?;
+                }
             }
             transaction.commit()
         };
@@ -126,6 +161,7 @@ impl Store {
             }
             Ok(RowOutcome {
                 is_earlier: true,
+                is_changed: keys.is_changed,
                 was_different: row.get::<_, String>("rest")? != keys.rest,
                 ..outcome
             })
