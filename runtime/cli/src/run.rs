@@ -2,6 +2,7 @@
 
 mod debug;
 pub mod flags;
+mod table;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -12,7 +13,7 @@ use refrain_host::describe::{lost_outputs, output_lines};
 use refrain_host::testing::TestRecorder;
 use refrain_host::{Finished, describe};
 use refrain_language::format::Learned;
-use refrain_language::{Code, Error, Result, format};
+use refrain_language::{Code, Error, Result, Value, format};
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};
@@ -27,10 +28,12 @@ pub struct Arguments {
     #[command(flatten)]
     flags: StartFlags,
     /// Save the run as a test for `refrain test`, with its secrets and tokens scrubbed
-    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["dry_run", "temporal"])]
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["dry_run", "temporal", "debug", "pause_at", "keep_open"])]
     save_test: Option<PathBuf>,
     #[command(flatten)]
     debug: debug::DebugFlags,
+    #[command(flatten)]
+    table: table::TableFlags,
     #[command(flatten)]
     submit: temporal::Submit,
 }
@@ -85,6 +88,7 @@ impl Arguments {
         let source = Source::read(&self.path, output)?;
         let host = open_host()?;
         let mut options = self.flags.job.fit(&source, self.flags.options(&host)?)?;
+        let table = self.table.check(&source, &options)?;
         self.submit.apply(&self.flags.job, &mut options).await?;
         let recorder = self
             .save_test
@@ -95,7 +99,7 @@ impl Arguments {
         if options.courier.is_some() {
             flags::cancel_on_signals(&options.cancel);
         }
-        let Some(finished) = self.debug.run(&host, &source, options, output).await? else {
+        let Some(finished) = self.debug.run(&host, &source, options.clone(), output).await? else {
             return Ok(ExitCode::SUCCESS);
         };
         if self.flags.job.update {
@@ -107,10 +111,15 @@ impl Arguments {
             }
             update(&source, &learned);
         }
-        let Some(recorder) = recorder else { return Ok(report(&finished, output)) };
-        let test =
-            crate::test::report_saved(recorder.save(&host, &source, &options, &finished).await);
-        Ok(report_with(&finished, output, json!({ "test": test })))
+        let mut more = json!({});
+        if let Some(recorder) = recorder {
+            let saved = recorder.save(&host, &source, &options, &finished).await;
+            more["test"] = crate::test::report_saved(saved);
+        }
+        if let Some(failure) = table.and_then(|table| table::save(&table, &finished, output)) {
+            return Ok(failure);
+        }
+        Ok(report_with(&finished, output, more))
     }
 }
 

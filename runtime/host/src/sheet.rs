@@ -1,4 +1,5 @@
 //! Reads a batch's rows from CSV, TSV, xlsx, xls, ods or JSON Lines, and writes its results.
+//! [`TableFile`] writes what a single run has read.
 //!
 //! ```no_run
 //! # use refrain_host::{BatchSettings, Host, Macro, Result, RunOptions, sheet};
@@ -23,8 +24,10 @@ mod header;
 mod json_lines;
 mod results;
 mod rows;
+mod table;
 mod text;
 mod workbook;
+mod writer;
 
 use std::io::Read;
 use std::path::Path;
@@ -35,6 +38,7 @@ pub(crate) use header::key_of;
 use header::{ColumnMatcher, Header};
 use refrain_language::{Error, Manifest, Result};
 pub use results::Results;
+pub use table::TableFile;
 
 use crate::{BatchSettings, Row};
 

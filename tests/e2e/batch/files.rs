@@ -1,4 +1,4 @@
-//! The rows' check, and the results in each format.
+//! The rows' check, and a batch's results and a run's table in each format.
 
 use super::{Shop, has};
 
@@ -50,4 +50,35 @@ fn results_keep_their_text_and_run_no_formula() {
     );
     has(&shop.refrain.read("out.tsv"), &["\n\"'=1+1\"\t"]);
     assert_eq!(shop.orders(), ["-5", "007", "=1+1", "Zoë"]);
+}
+
+#[test]
+fn a_run_writes_the_table_that_it_has_read() {
+    let shop = Shop::with(&[]);
+    shop.site
+        .page("/stock", "<table><tr><th>Name<th>Left<tr><td>=1+1<td>007<tr><td>Zoë<td></table>");
+    let flow = "refrain: 1\nname: stock\nbase: {base}\noutputs: [rows]\nsteps:
+  - goto: /stock
+  - { read: table, what: table, as: rows }
+";
+    shop.refrain.write("stock.yaml", shop.site.fill_in(flow));
+    for (options, cause) in [
+        ("-o out.txt", ".xlsx"),
+        ("-o none/out.csv", "cannot be written"),
+        ("-o out.csv --table items", "one of rows"),
+    ] {
+        shop.sh(&format!("run stock.yaml {options}")).exits(2).says(cause);
+    }
+    assert!(shop.site.requests().is_empty());
+
+    shop.ok("run stock.yaml -o out.csv\nrun stock.yaml -o out.xlsx");
+    let csv = "\u{feff}\"Name\",\"Left\"\n\"'=1+1\",007\n\"Zoë\",\"\"\n";
+    assert_eq!(shop.refrain.read("out.csv"), csv);
+    shop.ok("batch order.yaml out.xlsx --yes -o out.jsonl");
+    assert_eq!(shop.orders(), ["=1+1", "Zoë"]);
+    assert_eq!(shop.results("Left"), ["007", ""]);
+
+    shop.refrain.write("stock.yaml", shop.site.fill_in(flow) + "  - fail: no stock\n");
+    shop.sh("run stock.yaml -o out.csv").exits(1).says("was not written");
+    assert_eq!(shop.refrain.read("out.csv"), csv);
 }

@@ -3,15 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use refrain_language::template::text_of;
-use refrain_language::{Error, Manifest, Result, Value, shorten};
+use refrain_language::{Manifest, Result, Value};
 
-use super::{Format, Sheet, key_of};
-use crate::{Masker, RowOutcome, files};
+use super::{Format, Sheet, key_of, writer};
+use crate::{Masker, RowOutcome};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
-/// A cell of a workbook holds 32,767 UTF-16 units, and a character takes up to two.
-const LONGEST_CELL: usize = 16_000;
 
 /// A batch's results file. It is replaced atomically, and none of its cells runs as a formula.
 pub struct Results {
@@ -38,27 +35,12 @@ impl Results {
             || rows.with_extension(format!("results.{}", sheet.format.extension())),
             Path::to_owned,
         );
-        let format = match Format::of(&path) {
+        let inputs: Vec<_> = source.into_iter().chain([rows]).collect();
+        let format = match writer::check(&path, &inputs)? {
             // A spreadsheet that saves with semicolons reads only those.
-            Some(Format::Text(b',')) if sheet.format == Format::Text(b';') => sheet.format,
-            Some(format) => format,
-            None => {
-                return Err(Error::input(format!(
-                    "{} has no file extension of a known format",
-                    path.display()
-                ))
-                .hint("End it in .csv, .tsv, .xlsx or .jsonl."));
-            }
+            Format::Text(b',') if sheet.format == Format::Text(b';') => sheet.format,
+            format => format,
         };
-        if files::is_same(&path, rows) || source.is_some_and(|source| files::is_same(&path, source))
-        {
-            return Err(Error::input("the results would replace the rows or the macro")
-                .hint("Give -o another file."));
-        }
-        if path.is_dir() || tempfile::tempfile_in(files::folder_of(&path)).is_err() {
-            return Err(Error::input(format!("{} cannot be written", path.display()))
-                .hint("Name a file in a folder that exists and is yours."));
-        }
         let outcomes = vec![RowOutcome::default(); sheet.rows.len()];
         let outputs = manifest.outputs.clone();
         Ok(Self { path, format, sheet, outputs, outcomes, due: Instant::now() })
@@ -83,15 +65,7 @@ impl Results {
 
     pub fn save(&mut self) -> Result<()> {
         let began = Instant::now();
-        let bytes = match self.format {
-            Format::Text(separator) => self.text(separator).map_err(|error| error.to_string()),
-            Format::Workbook => self.workbook().map_err(|error| error.to_string()),
-            Format::JsonLines => Ok(self.json_lines()),
-        };
-        let bytes = bytes.map_err(|why| {
-            Error::input(format!("{} cannot be made: {why}", self.path.display()))
-        })?;
-        files::write(&self.path, &bytes, 0o666)?;
+        writer::save(&self.path, self.format, &self.header(), self.lines())?;
         self.due = Instant::now() + SAVE_INTERVAL.max(20 * began.elapsed());
         Ok(())
     }
@@ -128,65 +102,6 @@ impl Results {
             cells.chain(outputs).chain([outcome.run.clone().into(), message.into()]).collect()
         })
     }
-
-    fn texts(&self) -> impl Iterator<Item = Vec<String>> {
-        let text = |cell: &Value| if cell.is_null() { String::new() } else { text_of(cell) };
-        [self.header()]
-            .into_iter()
-            .chain(self.lines().map(move |line| line.iter().map(text).collect()))
-    }
-
-    fn text(&self, separator: u8) -> csv::Result<Vec<u8>> {
-        let style = csv::QuoteStyle::NonNumeric;
-        let mut writer = csv::WriterBuilder::new()
-            .delimiter(separator)
-            .quote_style(style)
-            .from_writer(Vec::new());
-        self.texts()
-            .try_for_each(|line| writer.write_record(line.into_iter().map(without_formula)))?;
-        let bytes = writer.into_inner().map_err(|error| error.into_error())?;
-        // Without a byte order mark, Excel assumes the legacy code page.
-        Ok(if bytes.is_ascii() { bytes } else { ["\u{feff}".as_bytes(), &bytes].concat() })
-    }
-
-    /// Every cell is text, so none is a formula and `007` stays as it is.
-    fn workbook(&self) -> Result<Vec<u8>, rust_xlsxwriter::XlsxError> {
-        let mut book = rust_xlsxwriter::Workbook::new();
-        let sheet = book.add_worksheet().set_name("Results")?.set_freeze_panes(1, 0)?;
-        sheet.set_row_format(0, &rust_xlsxwriter::Format::new().set_bold())?;
-        for (row, line) in (0..).zip(self.texts()) {
-            sheet.write_row(row, 0, line.iter().map(|cell| shorten(cell, LONGEST_CELL)))?;
-        }
-        sheet.set_autofit_max_width(400).autofit();
-        book.save_to_buffer()
-    }
-
-    fn json_lines(&self) -> Vec<u8> {
-        let header = self.header();
-        let object = |line: Vec<Value>| header.iter().zip(line).collect::<Value>();
-        self.lines()
-            .flat_map(|line| (refrain_language::printable_json(&object(line)) + "\n").into_bytes())
-            .collect()
-    }
-}
-
-/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. It may
-/// split a line at another separator than ours, so each piece is taken for a cell.
-fn without_formula(cell: String) -> String {
-    const SEPARATORS: [char; 5] = [',', ';', '\t', '\r', '\n'];
-    let piece = |piece: &str| {
-        let bare = piece
-            .trim_start_matches([' ', '"'])
-            .trim_end_matches(SEPARATORS)
-            .trim_end_matches([']', '}']);
-        let is_number = bare
-            .strip_prefix('-')
-            .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
-        let is_formula =
-            bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_number;
-        format!("{}{piece}", if is_formula { "'" } else { "" })
-    };
-    cell.split_inclusive(SEPARATORS).map(piece).collect()
 }
 
 #[cfg(test)]
@@ -194,19 +109,6 @@ mod tests {
     use super::*;
     use crate::fixtures::manifest;
     use crate::sheet::{ReadOptions, read};
-
-    #[test]
-    fn no_cell_runs_as_a_formula() {
-        for (cell, written) in [
-            ("=1+1", "'=1+1"),
-            ("@SUM(A1)", "'@SUM(A1)"),
-            ("x;=2", "x;'=2"),
-            ("-5", "-5"),
-            ("-5+A1", "'-5+A1"),
-        ] {
-            assert_eq!(without_formula(cell.into()), written);
-        }
-    }
 
     #[test]
     fn results_read_back_as_the_same_rows_and_replace_no_input() {
