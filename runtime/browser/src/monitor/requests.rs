@@ -137,7 +137,8 @@ impl Monitor {
         let asset = request.asset_version();
         let is_repeat =
             asset.as_ref().is_some_and(|asset| self.0.reported_assets.lock().contains(asset));
-        if !self.is_tracing() || is_repeat || KINDS_WITHOUT_BODY.contains(&&*request.exchange.kind) {
+        if !self.is_tracing() || is_repeat || KINDS_WITHOUT_BODY.contains(&&*request.exchange.kind)
+        {
             return self.report_request(request);
         }
         let (monitor, reply) = (self.clone(), session.response_body(id));

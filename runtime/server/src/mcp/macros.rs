@@ -202,7 +202,8 @@ impl Agent {
         let (path, loader) = (self.folder.existing(file)?, Loader::of_agent(&self.host.store));
         let source = loader.load(file.as_ref(), files::read(&path)?).map_err(for_agent)?;
         let source = Source { path, ..source };
-        let (flow, code) = (FlowFile::of(&source), source.code.found_at(self.folder.path().join(file)));
+        let (flow, code) =
+            (FlowFile::of(&source), source.code.found_at(self.folder.path().join(file)));
         let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let runnable =
             Runnable { name, code, files_from: self.folder.path().into(), is_persons: false, flow };
