@@ -167,7 +167,7 @@ impl Host {
         let masker = journal.masker.for_reader(options.is_for_agent);
         let (step, location) = location::locate(
             error.as_mut().filter(|_| preview.is_none()),
-            (&self.store, &gate.rules.code),
+            (&self.store, position.patched.as_ref().unwrap_or(&gate.rules.code)),
             &loaded.trail,
             &position,
             &masker,

@@ -67,7 +67,10 @@ pub(crate) async fn execute(
     };
     loop {
         match (loaded.run(&rules.inputs, &mut run).await, run.next.take()) {
-            (_, Some(patched)) => loaded = patched,
+            (_, Some(mut patched)) => {
+                patched.trail = loaded.trail;
+                loaded = patched;
+            }
             (Err(error), None) if error.code.is_catchable() && !run.is_stopped => {
                 let paused = run.paused_step(None, Some(error.clone()));
                 return run.pause(paused).await.and(Err(error));
@@ -168,6 +171,7 @@ impl DebugRun<'_, '_> {
         PausedStep {
             number: step.map_or(position.step_of(cause.as_ref()), |step| step.options.number),
             cause: cause.map(|cause| masker.mask_error(cause)),
+            place: step.and_then(|step| self.code.place_of(step.options.number?)),
             recorded: None,
             step: step.cloned(),
             position: self.history.len() as u32,
@@ -255,6 +259,7 @@ impl DebugRun<'_, '_> {
         let saved = file.save(text.clone())?;
         diff.lines().filter(|_| self.options.is_for_person).for_each(|line| gate.note(line));
         gate.note(&saved);
+        let code = code.patched_from(&self.code, &file.path, text);
         // The person has seen the change, and it asks for nothing new.
         if !code.is_own && !self.options.is_for_person {
             self.host.store.grant(&code)?;
@@ -273,9 +278,10 @@ impl DebugRun<'_, '_> {
         self.pause_at = self.pause_at.range(..splice.old.start).copied().chain(later).collect();
         self.recorded = if splice.is_done { splice.new.clone() } else { 0..0 };
         self.replies = caught_up.calls.iter().map(|past| past.reply.clone()).collect();
+        self.runner.position = RunPosition::default();
+        self.runner.position.patched = Some(code.clone());
         (self.code, self.flow, self.next) = (code, Some(file), Some(loaded));
         (self.history, self.sent) = (caught_up.calls, unexplained.clone());
-        self.runner.position = RunPosition::default();
         *self.switch.failure.lock() = None;
         Ok(())
     }

@@ -26,6 +26,8 @@ pub(crate) struct PausedStep {
     pub cause: Option<Error>,
     /// What has been recorded by hand.
     pub recorded: Option<Flow>,
+    /// The step's file and line.
+    pub(super) place: Option<String>,
     /// `None` if the macro has ended, so that its page can only be looked at.
     pub(super) step: Option<Step>,
     pub(super) position: u32,
@@ -63,7 +65,8 @@ impl PausedStep {
             return "The macro has ended".into();
         };
         let action = self.journal.masker.for_guest().mask(&step.action.to_string());
-        format!("Step {number}: {}", shorten(&action, 200))
+        let place = self.place.as_ref().map(|place| format!(" (at {place})"));
+        format!("Step {number}: {}{}", shorten(&action, 200), place.unwrap_or_default())
     }
 
     pub fn action(&self) -> Option<&refrain_language::Action> {

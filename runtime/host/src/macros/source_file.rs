@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use refrain_language::format::step_lines;
 use serde::{Deserialize, Serialize};
 
 use super::Macro;
@@ -39,11 +40,24 @@ impl Macro {
         let source = SourceFile {
             // Collecting the components drops the `.` in `./a/./b`.
             shown: path.strip_prefix(".").unwrap_or(path).components().collect(),
-            path: std::path::absolute(path).unwrap_or(path.into()),
+            path: absolute(path),
             digest: sha256(text),
             lines,
         };
         Self { source: Some(Arc::new(source)), ..self }
+    }
+
+    /// For a flow that takes the place of `old`, in the same folder.
+    pub(crate) fn patched_from(self, old: &Self, path: &Path, text: &str) -> Self {
+        let shown = old.source.as_ref().map_or(path, |source| &source.shown);
+        let shown = shown.with_file_name(path.file_name().unwrap_or_default());
+        self.compiled_from(&shown, text, step_lines(text)).found_at(absolute(path))
+    }
+
+    /// Such as `pay.yaml:12`.
+    pub(crate) fn place_of(&self, step: u32) -> Option<String> {
+        let source = self.source.as_ref()?;
+        Some(format!("{}:{}", source.shown.display(), source.line_of(step)?))
     }
 
     /// Says where its source is, if the name that it was loaded by is not from the current folder.
@@ -55,4 +69,8 @@ impl Macro {
         }
         self
     }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or(path.into())
 }

@@ -17,6 +17,8 @@ pub(crate) struct RunPosition {
     pub skipped: Option<String>,
     /// The failure that it is cleaning up after, and its step.
     pub failing: Option<(Error, Option<u32>)>,
+    /// The macro that a patch has put in the place of the run's own.
+    pub patched: Option<crate::Macro>,
     /// The callees that are running, each with its caller's latest step.
     calls: Vec<(Callee, Option<u32>)>,
 }

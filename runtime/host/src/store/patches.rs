@@ -30,6 +30,7 @@ impl Journal {
     ) -> Result<()> {
         let (store, run) = (&self.store, &self.run);
         store.keep_macro(code)?;
+        store.keep_source_files(code);
         let writes = store.writes(run)?;
         let new_position = |old: u32| moved.get(old as usize).copied().unwrap_or(old);
         // A resume needs only the last write's checkpoints.
