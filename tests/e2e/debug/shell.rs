@@ -79,7 +79,8 @@ fn a_killed_run_resumes_with_its_patch_and_after_its_writes() {
     pauses(&case, &[pay, "click: button \"Later\", timeout: 1s"]);
     case.ok("hover 'button \"Tidy\"'");
     answered(&case, "click 'button \"Send\" in listitem \"bob\"'", "approve").succeeds();
-    answered(&case, "continue --recorded", "approve").says("Step 4: click button \"Later\" (at flow.yaml:");
+    answered(&case, "continue --recorded", "approve")
+        .says("Step 4: click button \"Later\" (at flow.yaml:");
     case.ok("kill-all");
     wait_until("the run to be dead", || case.refrain.runs()[0]["status"] != "running");
     case.site.page("/", &format!("{ROWS}<button onclick=\"note('later')\">Later</button>"));

@@ -97,7 +97,7 @@ impl ResourceLimiter for Growth {
 
 #[cfg(test)]
 mod tests {
-    use refrain_language::{Flow, Params};
+    use refrain_language::Flow;
 
     use super::*;
     use crate::Macro;
@@ -110,8 +110,7 @@ mod tests {
         let flow = Flow::parse("refrain: 1\nname: a\nbase: http://shop.test\nsteps: [goto: /]");
         let (code, cache) = (Macro::from_own_flow(&flow.unwrap()), tempfile::tempdir().unwrap());
         let loaded = Sandbox::new(cache.path().into()).unwrap().load(&code.unwrap()).unwrap();
-        let (params, files_from) = (Params::new(), ".".into());
-        let inputs = Inputs { base: None, params, files_from, seed: [0; 32], started_ms: 0 };
+        let inputs = Inputs::default();
         // With no receiver, a call that got through would end the run with another error.
         let guest = Guest::new(&loaded, &inputs, tokio::sync::mpsc::channel(1).0);
         for _ in 0..CALLS {

@@ -107,7 +107,8 @@ impl Expected {
     fn pair(&self, observed: &Observed) -> Vec<Option<usize>> {
         let method =
             |write: &Value| write["request"].as_str()?.split(' ').next().map(str::to_owned);
-        let likenesses: [&dyn Fn(&Write, &Value) -> bool; 4] = [
+        type Likeness<'a> = &'a dyn Fn(&Write, &Value) -> bool;
+        let likenesses: [Likeness; 4] = [
             &|known, sent| !known.optional && fits(&known.sent, sent),
             &|known, sent| known.optional && fits(&known.sent, sent),
             &|known, sent| !known.optional && fits(&known.sent["request"], &sent["request"]),

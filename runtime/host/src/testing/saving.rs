@@ -37,8 +37,8 @@ impl TestRecorder {
             ));
         }
         let is_empty = folder.read_dir().map_or(!folder.exists(), |mut all| all.next().is_none());
-        if !is_empty && !(folder.join(SETTINGS).is_file() && folder.join("expected.json").is_file())
-        {
+        let is_test = folder.join(SETTINGS).is_file() && folder.join("expected.json").is_file();
+        if !is_empty && !is_test {
             return Err(Error::input(format!("{} exists, and is not a test", folder.display()))
                 .hint("Give --save-test a new folder, or that of a test to replace."));
         }
