@@ -83,8 +83,10 @@ fn in_viewer(playwright: &Playwright, trace: &Path, step: &str) -> String {
           await page.getByRole('treeitem').filter({{ hasText: '{step}' }}).first().click({{ timeout: 60000 }});
           const dom = page.frameLocator('iframe.snapshot-visible');
           const marked = await dom.locator('button[style*=outline]').innerText({{ timeout: 60000 }});
-          await dom.locator('h1').evaluate(() => document.readyState == 'complete' || new Promise(loaded => addEventListener('load', () => loaded())));
-          const color = await dom.locator('h1').evaluate(heading => getComputedStyle(heading).color);
+          const colorNow = () => dom.locator('h1').evaluate(heading => getComputedStyle(heading).color);
+          // The viewer shows the page before its style has loaded.
+          for (let tries = 0; tries < 200 && await colorNow() == 'rgb(0, 0, 0)'; tries++) await page.waitForTimeout(100);
+          const color = await colorNow();
           const fields = await dom.locator('input').evaluateAll(all => all.map(field => field.value));
           const inner = [await dom.locator('#host p').innerText(), await dom.frameLocator('iframe').locator('p').innerText()];
           return [marked, color, fields, inner].join(' | ');

@@ -85,6 +85,11 @@ pub trait Watcher: Send + Sync {
         false
     }
 
+    /// Whether the response's headers should include `Set-Cookie`.
+    fn wants_cookies(&self) -> bool {
+        false
+    }
+
     /// Called once, before the page learns the outcome.
     fn settled(self: Box<Self>, outcome: &Outcome);
 }

@@ -286,7 +286,7 @@ impl Host {
         let running = async {
             tokio::select! {
                 biased;
-                result = running => result,
+                result = Box::pin(running) => result,
                 () = context.closed() => Err(Error::new(Code::Browser, "the browser crashed or was closed")),
             }
         };

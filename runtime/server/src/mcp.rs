@@ -138,7 +138,7 @@ impl Mcp {
                 })?;
             running.waiting().await.map(drop).map_err(|error| Error::input(error.to_string()))
         };
-        let served = stop.run_until_cancelled(serving).await.unwrap_or(Ok(()));
+        let served = stop.run_until_cancelled(Box::pin(serving)).await.unwrap_or(Ok(()));
         self.0.jobs.stop_all().await;
         served
     }

@@ -57,7 +57,7 @@ fn a_write_made_by_hand_is_asked_about_and_never_sent_again() {
     case.sh("continue --skip").exits(1).says("has not been sent");
     case.sh("click 'button \"Send\" in listitem \"bob\"'").exits(3);
     case.sh("continue").exits(3).says("is held");
-    case.saw(&[]);
+    assert!(case.site.seen().is_empty());
     case.ok(&format!("approve {}\nwait", case.refrain.only_question()));
     case.sh("continue").says("would repeat POST");
     answered(&case, "continue --recorded", "deny").says("the patch was denied");

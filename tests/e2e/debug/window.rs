@@ -108,7 +108,8 @@ fn steps_on_from_a_chosen_step_and_keeps_an_edit_made_meanwhile() {
         press(&person, PAUSED, "Step");
         run.wait_for_text(&format!("paused before step {next}"));
     }
-    person.site.saw(&["a", "b"]);
+    person.site.wait_for("b");
+    assert_eq!(person.site.seen(), ["a", "b"]);
     let edited = format!("{flow}# edited\n");
     person.refrain.write(FLOW, &edited);
     press(&person, PAUSED, "Pick");

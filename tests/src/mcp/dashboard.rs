@@ -41,8 +41,9 @@ impl Dashboard<'_> {
             "code.js",
             format!("async page => {{ page.setDefaultTimeout(120000); {body} }}"),
         );
-        let printed = person.sh("--raw run-code --filename code.js").succeeds().stdout;
-        serde_json::from_str(&printed).unwrap_or_default()
+        let ran = person.sh("--raw run-code --filename code.js");
+        assert_eq!(ran.status, Some(0), "{}{}", ran.stdout, ran.stderr);
+        serde_json::from_str(&ran.stdout).unwrap_or_default()
     }
 
     /// Sends its server a signal, as in `STOP` to freeze it.

@@ -9,7 +9,8 @@ use super::state::{Document, DownloadState, InFlight};
 use super::{Driver, Load, Shared, State, WORLD_NAME, World};
 use crate::protocol::{
     CdpSession, DialogEvent, DownloadEvent, DragIntercepted, Event, EventIds, FrameEvent,
-    FrameNavigated, HttpSummary, RequestEvent, WorldCreated, WorldDescription, WorldDestroyed,
+    FrameNavigated, HttpMessage, HttpSummary, RequestEvent, WorldCreated, WorldDescription,
+    WorldDestroyed,
 };
 
 /// The kinds of request whose responses change what a page does.
@@ -137,6 +138,12 @@ fn forget_worlds(state: &mut State, is_gone: impl Fn(&World) -> bool) {
 }
 
 fn network(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
+    if name == "responseReceivedExtraInfo" && !state.on_cookies.is_empty() {
+        let waiter = state.on_cookies.remove(&event.read::<EventIds>()?.request_id?)?;
+        let mut headers = event.read::<HttpMessage>()?.headers.into_iter();
+        let cookies = headers.find(|(name, _)| name.eq_ignore_ascii_case("set-cookie"));
+        return waiter.send(cookies.map(|(_, lines)| lines)).ok();
+    }
     let is_progress = matches!(name, "requestWillBeSent" | "responseReceived" | "dataReceived");
     (is_progress || matches!(name, "loadingFinished" | "loadingFailed")).then_some(())?;
     let RequestEvent { request_id: id, frame_id, kind, request, response, error_text, .. } =

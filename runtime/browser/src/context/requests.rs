@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
 use refrain_gate::Protocol;
 use refrain_language::Request;
@@ -23,6 +24,8 @@ const DRAIN_TIME: Duration = Duration::from_secs(1);
 const MIN_UPLOAD: usize = 64 << 10;
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(600);
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
+/// The browser reports no raw headers for some responses, such as those to a worker.
+const COOKIES_TIMEOUT: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub(crate) struct PendingResponses {
@@ -211,7 +214,11 @@ async fn send(
     if release.once.is_some() {
         site.arm(protocol_of(context, url));
     }
+    let wants_cookies = release.watchers.iter().any(|watcher| watcher.wants_cookies());
+    let cookies = pause.network_id.as_ref().filter(|_| wants_cookies);
+    let cookies = cookies.map(|network_id| watch_cookies(context, network_id));
     let second_pause = exchange(responses, context, &pause, headers, release.once).await;
+    let cookies = OptionFuture::from(cookies).await.flatten();
     let outcome = match &second_pause {
         // Chromium treats a 408 as no response and would resend. A proxy may return it for a write that it forwarded.
         Ok(RequestPaused { response_status_code: Some(408), .. }) if release.once.is_some() => {
@@ -225,6 +232,7 @@ async fn send(
             let headers = response_headers
                 .iter()
                 .map(|header| (header.name.clone(), header.value.clone()))
+                .chain(cookies.map(|lines| ("Set-Cookie".to_owned(), lines)))
                 .collect();
             let mut response = Response { status: *status, headers, body: Vec::new() };
             if release.watchers.iter().any(|watcher| watcher.wants_body()) {
@@ -279,6 +287,17 @@ async fn exchange(
     responses.awaiting.lock().remove(&pause.request_id);
     context.state.lock().on_failure.remove(key);
     result
+}
+
+/// A paused response lacks its `Set-Cookie` lines, which come in an event of their own.
+fn watch_cookies(context: &Shared, network_id: &str) -> impl Future<Output = Option<String>> {
+    let (waiter, cookies) = oneshot::channel();
+    context.state.lock().on_cookies.insert(network_id.to_owned(), waiter);
+    async move {
+        let cookies = tokio::time::timeout(COOKIES_TIMEOUT, cookies).await;
+        context.state.lock().on_cookies.remove(network_id);
+        cookies.ok()?.ok()?
+    }
 }
 
 async fn read_body(context: &Shared, id: &str, response: &Response) -> Option<Vec<u8>> {

@@ -26,6 +26,8 @@ pub(crate) struct State {
     pub released: HashMap<String, (Url, Instant)>,
     /// Who to tell if the page gives up on a request, by network id.
     pub on_failure: HashMap<String, oneshot::Sender<()>>,
+    /// Who waits for the cookies that a response sets, by network id.
+    pub on_cookies: HashMap<String, oneshot::Sender<Option<String>>>,
     /// Addresses, without their queries, that a step has waited for in vain.
     pub long_polls: HashSet<String>,
     /// Whether each origin's latest response came over HTTP/1.

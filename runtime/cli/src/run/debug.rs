@@ -78,7 +78,7 @@ impl DebugFlags {
         output: Output,
     ) -> Result<Option<Finished>> {
         if let Some(name) = &self.keep_open {
-            return hand_over(host, source, options, name.clone(), output).await;
+            return Box::pin(hand_over(host, source, options, name.clone(), output)).await;
         }
         if self.debug || !self.pause_at.is_empty() {
             if source.text.is_none() && !self.pause_at.is_empty() {

@@ -66,7 +66,10 @@ impl Daemon {
                 }
             };
             let (build, stop) = (self.info.build.clone(), self.stop.clone());
-            serve_client(client, &build, &stop, async |request| self.respond(request).await).await;
+            serve_client(client, &build, &stop, async |request| {
+                Box::pin(self.respond(request)).await
+            })
+            .await;
         };
         self.handle.remove_sockets();
         let ending = match self.session.take() {

@@ -56,7 +56,7 @@ impl HandOver {
         let mut paused = self.paused.lock().await;
         let (session, _) = paused.as_mut()?;
         self.is_paused.send_replace(true);
-        let reply = session.execute(command, request).await;
+        let reply = Box::pin(session.execute(command, request)).await;
         let is_over = session.live.gate().check().is_err();
         if let Some(decision) = session.decision.take().or(is_over.then_some(Decision::Stop)) {
             self.resume(paused.take(), decision);

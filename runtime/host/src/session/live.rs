@@ -188,7 +188,7 @@ impl Live {
 
     /// Like [`act`](Self::act), for a step that the policy has already allowed.
     async fn act_unchecked(&mut self, step: Step) -> Result<Value> {
-        let (result, held) = self.attempt(step).await;
+        let (result, held) = Box::pin(self.attempt(step)).await;
         // The step's own failure comes first, because approving its write would not fix that.
         result.and_then(|value| held.map_or(Ok(value), Err))
     }

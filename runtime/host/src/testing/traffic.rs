@@ -127,6 +127,10 @@ impl Watcher for Pending {
         true
     }
 
+    fn wants_cookies(&self) -> bool {
+        !self.traffic.is_played()
+    }
+
     fn settled(self: Box<Self>, outcome: &Outcome) {
         let Log { exchanges, bytes } = &mut *self.traffic.log.lock();
         match (exchanges.get_mut(self.index), outcome) {

@@ -28,7 +28,7 @@ async fn main() -> ExitCode {
     let browser = Browser::launch(&LaunchOptions::default()).await.unwrap();
     let pages = capture::pages(&browser, &folder).await;
     let targets = options.only.map_or(0..options.targets, |only| only..only + 1);
-    let results = trial::run_all(&browser, &folder, &pages, options.seed, targets).await;
+    let results = Box::pin(trial::run_all(&browser, &folder, &pages, options.seed, targets)).await;
     println!("Seed {}, {} pages.", options.seed, pages.len());
     if table::print(&results) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
