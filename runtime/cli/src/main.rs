@@ -152,8 +152,9 @@ fn main() -> ExitCode {
 }
 
 fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    // As much stack as the main thread has, since a paused run's commands are carried out on a worker.
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    let runtime = builder.worker_threads(2).thread_stack_size(8 << 20).enable_all().build();
     let runtime = runtime.map_err(|error| {
         Error::new(refrain_language::Code::Limit, format!("no threads can be started: {error}"))
     })?;

@@ -50,7 +50,7 @@ fn renamed_button_gets_a_new_target() {
 #[test]
 fn added_confirmation_is_recorded() {
     let clicks = ["button \"Really delete\""];
-    mends(Change::AddedConfirmation, "Are you sure?", &clicks, json!({ "recorded": true }));
+    mends(Change::AddedConfirmation, "Are you sure", &clicks, json!({ "recorded": true }));
 }
 
 #[test]

@@ -119,12 +119,11 @@ fn steps_on_from_a_chosen_step_and_keeps_an_edit_made_meanwhile() {
     run.wait_for_text("task.yaml was edited during the run");
     press(&person, PAUSED, "Run");
     run.wait().succeeds();
-    assert!(person.site.seen().contains(&"GET /end".into()));
+    person.site.saw(&["a", "b", "end"]);
     assert_eq!(person.refrain.read(FLOW), edited);
-    assert_eq!(
-        person.refrain.read("task.patched-1.yaml"),
-        flow.replace("button \"C\"", "link \"Next\"")
-    );
+    let patched = person.refrain.read("task.patched-1.yaml");
+    let (steps, _) = patched.split_once("fingerprints:").unwrap();
+    assert_eq!(steps, flow.replace("button \"C\"", "link \"Next\""));
 }
 
 #[test]

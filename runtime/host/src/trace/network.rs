@@ -55,6 +55,10 @@ impl Events {
             "headers": self.headers(&exchange.response_headers), "headersSize": -1, "bodySize": size,
             "redirectURL": self.header(&exchange.response_headers, "location"), "_transferSize": size,
         });
+        if is_asset {
+            let headers = received["headers"].as_array_mut().into_iter().flatten();
+            headers.filter_map(Value::as_object_mut).flatten().for_each(|own| to_ascii(own.1));
+        }
         if let Some(failure) = exchange.failure {
             received["_failureText"] = failure.into();
         }
@@ -83,6 +87,12 @@ impl Events {
         let found = headers.iter().find(|(name, _)| name == wanted);
         found.map_or(String::new(), |(name, value)| mask_header(&self.masker, name, value))
     }
+}
+
+/// The viewer serves an asset with its headers, and fails on a mask or a line break in one.
+fn to_ascii(text: &mut Value) {
+    let line = text.as_str().unwrap_or_default().replace('\n', ", ");
+    *text = line.replace(|own: char| !own.is_ascii(), "*").into();
 }
 
 fn ending_of(media_type: &str) -> &'static str {

@@ -33,7 +33,7 @@ fn click_repeatedly(person: &Dashboard<'_>, place: &Value) -> String {
         "await page.mouse.click(...{place});
         await page.waitForTimeout(300);
         await page.mouse.click(...{place});
-        await page.waitForFunction(() => !document.querySelector('[aria-busy=true], button:enabled[aria-disabled]'));
+        await page.waitForFunction(() => !document.querySelector('[aria-busy=true], button:enabled[aria-disabled]:not([hidden])'));
         await page.mouse.click(...{place});
         return await page.locator('body').innerText();"
     ));
