@@ -116,6 +116,8 @@ fn each_kind_of_change_fails_and_one_can_be_accepted() {
     test(&ci, &[]).exits(1).says("made 2 writes, and the test expects 1");
     edit(&format!("{save}{expect}"), "  - skip: nothing to do\n");
     test(&ci, &[]).exits(1).says("made 0 writes");
+    edit("gate: save, ", "");
+    test(&ci, &[]).exits(1).says("\"declared\": \"gate\"");
     edit("+ 1 day", "+ 2 days");
     test(&ci, &[]).exits(1).says("outputs are not the saved ones");
     edit("q=${item}", "q=${item}s");

@@ -12,7 +12,7 @@ use refrain_tests::{Case, Reply, files_under};
 use crate::browse::{has, lacks};
 
 /// It shows what is entered, in red and split over two elements. The site fills in a password too.
-pub const SIGN_IN: &str = r#"<link rel=stylesheet href=/shop.css><h1>Shop</h1>
+pub const SIGN_IN: &str = r#"<link rel=stylesheet href=/shop.css><meta name=csrf-token content=uns3nt-Token-4711><h1>Shop</h1>
     <label>Name <input id=who></label>
     <label>Word <input id=word style="color: red; font: bold 40px sans-serif" oninput="this.dataset.value = [...value].reverse().join('')"></label>
     <label>Old <input type=password value=site-filled-77></label>
@@ -115,7 +115,7 @@ fn a_failed_run_opens_in_playwright_without_its_secrets() {
 
     let (playwright, trace) = (Playwright::default(), case.refrain.path("t.zip"));
     let (text, pictures) = unpack(&playwright, &trace);
-    lacks(&text, &["Tuba", "abuT", "site-filled", COOKIE, "t0ken"]);
+    lacks(&text, &["Tuba", "abuT", "site-filled", COOKIE, "t0ken", "uns3nt"]);
     // The third step's is discarded if the click shows the secret while it is taken.
     assert!((4..=5).contains(&text.matches("screencast-frame").count()));
     assert_no_secret_shows(&pictures);

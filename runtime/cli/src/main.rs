@@ -85,7 +85,7 @@ enum Command {
     Deny(approvals::Arguments),
     /// List the writes that you have said "always" to, or take one back
     Always(approvals::Always),
-    /// List or change your rules for a site: its reads, allowed and dropped writes, and gates
+    /// List or change your rules for a site's reads, writes and gates
     Rules(rules::Arguments),
     /// Serve a dashboard with live sessions, questions, runs and the library
     Show(show::Arguments),

@@ -190,6 +190,10 @@ fn report_with(finished: &Finished, output: Output, more: Value) -> ExitCode {
             screenshot
                 .iter()
                 .for_each(|path| say(Tone::Faint, &format!("  Screenshot: {}", path.display())));
+            if finished.location.is_some() && matches!(error.code, Code::NotFound | Code::Ambiguous)
+            {
+                say(Tone::Faint, "  `run --debug` pauses there, so that you can mend the flow.");
+            }
             if finished.needs_resume && !matches!(error.code, Code::InDoubt | Code::Resume) {
                 say(
                     Tone::Plain,

@@ -6,6 +6,7 @@
 
 mod ask;
 mod body;
+mod by_hand;
 mod grouping;
 mod interceptor;
 mod journal_queue;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use ask::Asker;
+pub(crate) use by_hand::SentByHand;
 pub(crate) use page::StepGate;
 use refrain_browser::{Deadline, Pause};
 use refrain_gate::{Event, Machine, Next};
@@ -92,6 +94,7 @@ struct StepInfo {
     /// How long a write may wait for its response.
     response_timeout: Duration,
     has_acted: bool,
+    is_gated: bool,
 }
 
 impl std::ops::Deref for Gate {
@@ -259,6 +262,7 @@ impl Gate {
             page,
             deadline,
             pause: None,
+            is_gated: false,
             response_timeout,
             has_acted: false,
         };

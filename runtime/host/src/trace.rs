@@ -136,11 +136,12 @@ impl Tracer {
         // A session's results may be logins that no masker knows.
         let is_session = self.outputs.journal.is_session;
         let result = result.clone().map(|value| if is_session { Value::Null } else { value });
-        let at_ms = events::now_ms();
+        let (at_ms, when) =
+            (events::now_ms(), if result.is_ok() { "After" } else { "At the failed" });
         let (dom, ()) = tokio::join!(context.dom_snapshot(), self.await_picture());
         let has_dom = dom.is_some();
         self.outputs.write(move |events| events.end_step(at_ms, result, dom));
-        self.take_picture(context, format!("After step {number}: {}", self.title(step))).await;
+        self.take_picture(context, format!("{when} step {number}: {}", self.title(step))).await;
         self.state.lock().last_dom = has_dom.then(Instant::now);
     }
 

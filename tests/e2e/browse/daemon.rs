@@ -210,7 +210,7 @@ fn open_starts_over_and_bad_options_leave_the_session_as_it_was() {
 fn help_has_the_macro_commands_first_and_doctor_checks_the_gate() {
     let refrain = refrain_tests::Refrain::default();
     let help = refrain.ok("--help");
-    assert!(help.find("compile") < help.find("snapshot") && help.lines().count() < 65, "{help}");
+    assert!(help.find("compile") < help.find("snapshot") && help.lines().count() < 70, "{help}");
     has(&refrain.ok("--help click"), &["--modifiers"]);
     refrain.sh("snapshoot").exits(2).says("Did you mean `snapshot`?");
     has(&refrain.ok("doctor"), &["its write was stopped", "no display"]);

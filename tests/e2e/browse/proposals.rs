@@ -160,7 +160,7 @@ fn empty_cell_never_stands_for_the_example_and_an_optional_value_is_left_out() {
     case.saw(&["Jam,kept,0"]);
     case.site.forget();
     case.refrain.write("rows.csv", "title,note,photo\nInk,0,photo.txt\n,x,\n");
-    case.sh("batch task.yaml rows.csv").exits(2).says("row 3, column `title` is empty");
+    case.sh("batch task.yaml rows.csv").exits(2).says("row 3, column `title`: it is empty");
     case.refrain.write("rows.csv", "title,note,photo\nInk,0,photo.txt\nPen,,\n");
     case.ok("batch task.yaml rows.csv");
     let mut seen = case.site.seen();

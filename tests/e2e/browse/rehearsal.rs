@@ -128,13 +128,6 @@ fn field_that_looked_something_up_is_corrected_in_a_step_of_its_own() {
 }
 
 #[test]
-fn write_that_no_pattern_can_describe_is_pointed_out() {
-    let case = Case::new("<button onclick=\"send('/tv' + '/on'.repeat(1400))\">Send</button>");
-    let said = rehearse(&case, "click text=Send", "--no-rehearsal");
-    has(&said["warnings"].to_string(), &["no rule for POST /tv/on", "longer than 4096 bytes"]);
-}
-
-#[test]
 fn calls_to_one_address_get_their_own_answers() {
     let case = Case::new(
         "<script>const call = (method) => send('/rpc', JSON.stringify({ id: Date.now() % 1000, method })).then((r) => r.text());

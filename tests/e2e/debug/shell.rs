@@ -101,3 +101,55 @@ fn a_script_that_has_failed_can_only_be_looked_at() {
     case.write_flow(&[]).refrain.run(&["flow.yaml", "--keep-open=mine"]).succeeds();
     case.sh("-s mine snapshot").exits(1).says("is not open");
 }
+
+const PAY_BOB: &str = "click 'button \"Send\" in listitem \"bob\"'";
+const PAY_CYD: &str = "click 'button \"Send\" in listitem \"cyd\"'";
+const PATCH: &str = "continue --target 'button \"Send\" in listitem \"bob\"'";
+
+fn pauses_at_bob(case: &Case, write: &str) {
+    let step = r#"click: 'button "Pay" in listitem "${who}"', timeout: 1s, gate: pay"#;
+    let steps = format!("steps: [{{ {step}, writes: ['{write}'] }}]");
+    pauses(case, &[&format!("each: [ann, bob, cyd]\nas: who\n{steps}")]);
+}
+
+#[test]
+fn a_later_rounds_write_by_hand_is_repeated_by_neither_a_patch_nor_a_resume() {
+    let case = rows();
+    pauses_at_bob(&case, "POST /pay/${who}");
+    answered(&case, PAY_BOB, "approve").succeeds();
+    answered(&case, PAY_CYD, "approve").succeeds();
+    answered(&case, PATCH, "approve").exits(1).says("would repeat POST");
+    case.ok("close");
+    let run = id_of(&case.refrain.runs()[0]["id"]);
+    case.refrain.call(&["resume", &run, "--yes"]).says("E_RESUME").says("made by hand");
+    case.saw(&["POST /pay/ann", "POST /pay/bob", "POST /pay/cyd"]);
+}
+
+#[test]
+fn a_write_by_hand_is_not_the_steps_if_it_failed_or_may_be_another_records() {
+    for (write, by_hand, why) in [
+        ("POST /pay/${who} -> 204", PAY_BOB, "did not succeed"),
+        ("POST /pay/*", PAY_CYD, "is for its record"),
+    ] {
+        let case = rows();
+        case.site.reply("/pay/bob", Reply::status(200));
+        pauses_at_bob(&case, write);
+        answered(&case, by_hand, "approve").succeeds();
+        case.sh("continue --skip").exits(1).says(why);
+        case.sh(PATCH).exits(1).says(why);
+    }
+}
+
+#[test]
+fn a_step_whose_element_was_only_revealed_stays_after_the_recorded_ones() {
+    let item = "<button onclick=note(1)>Export</button>";
+    let case = Case::new(&format!(
+        "<button onclick=\"menu.innerHTML = '{item}'\">More</button><p id=menu>"
+    ));
+    pauses(&case, &["click: button \"Export\", timeout: 500ms"]);
+    case.ok("click text=More");
+    answered(&case, "continue --recorded", "approve").succeeds().says("is done");
+    case.saw(&["1"]);
+    let flow = case.refrain.read("flow.yaml");
+    assert!(flow.find("button \"More\"").unwrap() < flow.find("button \"Export\"").unwrap());
+}

@@ -126,7 +126,10 @@ fn a_macro_is_exported_with_a_skill_whose_commands_work() {
     let commands: Vec<_> =
         skill.lines().filter_map(|line| line.strip_prefix("    refrain ")).collect();
     other.ok(commands[0]);
-    other.sh(&commands[1].replace("VALUE", "3")).fails(3, "E_GRANT_REQUIRED");
+    let line = commands[1].replace("VALUE", "3");
+    let mut running = other.spawn(&line.split(' ').collect::<Vec<_>>());
+    assert_eq!(running.deny()["kind"], "grant");
+    running.wait().fails(3, "E_DENIED");
     case.refrain
         .agent(ClientOptions::STDIO, "--folder files")
         .ok("macro", json!({ "op": "export", "name": "Pay_now" }));

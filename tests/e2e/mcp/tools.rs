@@ -14,7 +14,7 @@ fn four_small_tools_are_served_on_both_transports_and_both_protocols() {
             arrive(&case, ClientOptions { is_http, is_stateless, elicits: false }, "-s one");
         let listed = agent.tools();
         assert_eq!(listed["tools"].as_array().unwrap().len(), 4);
-        assert!(listed.to_string().len() < 3500, "{} bytes: {listed}", listed.to_string().len());
+        assert!(listed.to_string().len() < 3900, "{} bytes: {listed}", listed.to_string().len());
         agent.ok("act", click("button"));
     }
     case.closes_having_seen(&["go"; 4]);

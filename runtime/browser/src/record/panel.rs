@@ -91,6 +91,11 @@ impl Panel {
 }
 
 impl Recorder<'_> {
+    /// Of the recordings in a session, only that of a paused run's window has one.
+    pub fn has_bar(&self) -> bool {
+        self.panel.is_debugger
+    }
+
     pub(super) fn use_tool(&mut self, tool: Tool) {
         match tool {
             Tool::Gate => self.mark_gate(),

@@ -208,6 +208,12 @@ impl Recorder<'_> {
                 None => self.warn("A step is left out, as it cannot be written without a secret."),
             }
         }
+        self.show_count(0);
+    }
+
+    /// Has the bar count the steps, without the first `hidden`.
+    pub fn show_count(&mut self, hidden: usize) {
+        let count = self.steps.entries.len().saturating_sub(hidden);
         if std::mem::replace(&mut self.panel.steps, count) != count {
             self.update_panels("", false);
         }

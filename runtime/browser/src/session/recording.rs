@@ -91,6 +91,9 @@ impl Context {
                     Observation::Command(CommandEvent::End) => break,
                     event => recorder.apply(at, event).await,
                 }
+                if recorder.has_bar() {
+                    recorder.show_count(began_on_page.into());
+                }
             }
             recorder.finish(&kept).await
         });

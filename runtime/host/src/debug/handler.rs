@@ -1,18 +1,19 @@
 //! Answers a macro's calls like any run, and pauses where a step fails or where it was told to.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::ops::Range;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use refrain_browser::Context;
 use refrain_compiler::build_flow;
-use refrain_language::{Code, Error, Request, Result, Step, Value};
+use refrain_language::http::pattern::Scope;
+use refrain_language::{Code, Error, Params, Result, Step, Value};
 
 use super::catch_up::catch_up;
 use super::pause::{Proposal, name_of, repeated, would_repeat};
 use super::{DebugOptions, Decision, FlowFile, Pause, PausedStep, Switch};
 use crate::call::{Call, CallHandler, Reply};
+use crate::gate::SentByHand;
 use crate::sandbox::Loaded;
 use crate::step_runner::{RunPosition, StepRunner};
 use crate::store::{Moment, PastCall};
@@ -35,9 +36,7 @@ struct DebugRun<'a, 'b> {
     is_stepping: bool,
     is_stopped: bool,
     /// The writes that were sent by hand, which no later step may send again.
-    sent: Vec<Request>,
-    /// The steps that were recorded, and so may send those writes in the next round of a loop.
-    recorded: Range<u32>,
+    sent: Vec<SentByHand>,
 }
 
 pub(crate) async fn execute(
@@ -63,7 +62,6 @@ pub(crate) async fn execute(
         is_stepping: false,
         is_stopped: false,
         sent: Vec::new(),
-        recorded: 0..0,
     };
     loop {
         match (loaded.run(&rules.inputs, &mut run).await, run.next.take()) {
@@ -108,12 +106,19 @@ impl DebugRun<'_, '_> {
     }
 
     fn repeat_by(&self, step: &Step) -> Option<Error> {
-        let (gate, mut callees) = (self.runner.gate, self.runner.position.callees());
+        let gate = self.runner.gate;
         let role = gate.rules.roles_in(self.runner.position.callees()).own;
-        let is_recorded = step.options.number.is_some_and(|own| self.recorded.contains(&own));
-        let request = repeated(step, &role, &self.sent);
-        let request = request.filter(|_| !is_recorded || callees.next().is_some())?;
+        let request = repeated(step, &role, &self.sent)?;
         Some(would_repeat(&gate.journal.masker.mask(&name_of(request))))
+    }
+
+    /// A resume knows nothing of `sent`, so it is refused while a later step could repeat one of them.
+    fn keep_sent(&mut self, sent: Vec<SentByHand>) -> Result<()> {
+        let (gate, variables) = (self.runner.gate, &Params::new());
+        let scope = Scope { base: gate.rules.base(), variables };
+        self.sent = sent;
+        let is_ahead = |sent| may_send(&self.code, sent, scope);
+        gate.journal.set_written_ahead(self.sent.iter().any(is_ahead))
     }
 
     async fn step(&mut self, step: &Step) -> Result<Reply> {
@@ -152,7 +157,7 @@ impl DebugRun<'_, '_> {
         loop {
             let decision;
             (paused, decision) = self.pause(paused).await?;
-            self.sent.clone_from(&paused.sent);
+            self.keep_sent(paused.sent.clone())?;
             let Decision::Patch(proposal) = &decision else { return Ok((paused, decision)) };
             match self.patch(proposal, &paused).await {
                 Ok(()) => return Ok((paused, decision)),
@@ -207,9 +212,9 @@ impl DebugRun<'_, '_> {
         let ended = live.give_back().await;
         self.context.set_paused(false);
         let late = live.take_sent();
-        if let (Some(request), false) = (late.first(), matches!(decision, Decision::Stop)) {
+        if let (Some(sent), false) = (late.first(), matches!(decision, Decision::Stop)) {
             // The decision was checked without it.
-            let write = gate.journal.masker.mask(&name_of(request));
+            let write = gate.journal.masker.mask(&name_of(&sent.request));
             return Err(Error::new(Code::Resume, format!("{write} was sent as the run went on")));
         }
         step.sent.extend(late);
@@ -224,7 +229,7 @@ impl DebugRun<'_, '_> {
     async fn skip(&mut self, step: &Step, paused: &PausedStep) -> Result<Reply> {
         let gate = self.runner.gate;
         gate.note(&format!("skipped step {}, as it was done by hand", paused.number.unwrap_or(0)));
-        self.sent.retain(|sent| repeated(step, &paused.role, std::slice::from_ref(sent)).is_none());
+        self.keep_sent(paused.sent_for_later_steps()?)?;
         self.save_page(paused).await?;
         let reply = Reply { result: Ok(Value::Null), at_ms: now_ms() };
         self.runner.journal_reply(&Call::Step(step.clone().into()), reply).await
@@ -276,13 +281,18 @@ impl DebugRun<'_, '_> {
             self.pause_at.iter().filter(|own| **own >= splice.old.end && **own != splice.old.start);
         let later = later.map(|own| own - splice.old.end + splice.new.end);
         self.pause_at = self.pause_at.range(..splice.old.start).copied().chain(later).collect();
-        self.recorded = if splice.is_done { splice.new.clone() } else { 0..0 };
         self.replies = caught_up.calls.iter().map(|past| past.reply.clone()).collect();
         self.runner.position = RunPosition::default();
         self.runner.position.patched = Some(code.clone());
         (self.code, self.flow, self.next) = (code, Some(file), Some(loaded));
-        (self.history, self.sent) = (caught_up.calls, unexplained.clone());
+        self.history = caught_up.calls;
         *self.switch.failure.lock() = None;
-        Ok(())
+        self.keep_sent(unexplained.clone())
     }
+}
+
+fn may_send(code: &Macro, sent: &SentByHand, scope: Scope<'_>) -> bool {
+    let mut writes = code.manifest.gates.values().chain(code.manifest.passes.values()).flatten();
+    writes.any(|expected| sent.may_match(&expected.write, scope))
+        || code.callees.values().any(|callee| may_send(callee, sent, scope))
 }

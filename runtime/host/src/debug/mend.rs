@@ -6,16 +6,19 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
+use std::ops::Range;
 
 use refrain_language::format::Patch;
 use refrain_language::http::pattern::Scope;
 use refrain_language::target::ELEMENT;
 use refrain_language::template::text_of;
 use refrain_language::{
-    Action, Code, Error, Flow, FlowStep, Manifest, Match, Params, Request, Result, Target,
-    Template, WritePattern,
+    Action, Code, Error, ExpectedWrite, Flow, FlowStep, Manifest, Params, Result, Target, Template,
+    WritePattern,
 };
 use url::Url;
+
+use crate::gate::SentByHand;
 
 /// Containers that are a part of the page, where any other may be one record of many.
 const PAGE_PARTS: [&str; 7] =
@@ -29,7 +32,7 @@ pub(super) struct Mender<'a> {
     /// The parameters, and the other variables whose values the step shows.
     pub variables: &'a Params,
     /// The writes that were approved during the pause.
-    pub sent: &'a [Request],
+    pub sent: &'a [SentByHand],
     /// The step sent its input before it failed.
     pub has_acted: bool,
     /// Its own writes have all been made.
@@ -79,11 +82,10 @@ impl Mender<'_> {
     fn with_variables(&self, name: &Target, wanted: &BTreeSet<String>) -> Target<Template> {
         let Ok(target) = name.try_map(&mut |text, _| {
             let written = wanted.iter().fold(Template::literal(text).to_string(), |text, name| {
-                match self.variables.get(name).map(text_of) {
-                    Some(value) if !value.is_empty() && text.matches(&value).count() == 1 => {
-                        text.replace(&value, &format!("${{{name}}}"))
-                    }
-                    _ => text,
+                let value = self.variables.get(name).map(text_of).filter(|own| !own.is_empty());
+                match value.and_then(|value| only_place(&text, &value)) {
+                    Some(at) => format!("{}${{{name}}}{}", &text[..at.start], &text[at.end..]),
+                    None => text,
                 }
             });
             Ok::<_, Infallible>(written.parse().unwrap_or_else(|_| Template::literal(text)))
@@ -171,7 +173,11 @@ impl Mender<'_> {
             let last = new.iter().rposition(|step| !step.action.is_observation());
             return Ok(sender.or(last.filter(|_| !is_kept && old.ticket(0).is_some())));
         };
-        let same = new.iter().position(|step| required.clone().all(|own| sends(step, &own.write)));
+        let has_made = |step: &FlowStep, expected: &ExpectedWrite| {
+            let made = self.sent.iter().filter(|sent| sent.fulfils(&expected.write, self.scope()));
+            made.filter(|sent| self.declares(step, sent)).count() >= expected.min as usize
+        };
+        let same = new.iter().position(|step| required.clone().all(|own| has_made(step, own)));
         // The site may have moved the write, but not dropped it. Another record's is no such move.
         let is_elsewhere = |sent| required.any(|own| self.fits_any_record(&own.write, sent));
         let may_move = self.may_widen && !self.sent.iter().any(is_elsewhere);
@@ -238,21 +244,51 @@ impl Mender<'_> {
         }
     }
 
-    pub fn declares(&self, step: &FlowStep, request: &Request) -> bool {
-        step.writes.iter().any(|expected| self.fits(&expected.write, request))
+    /// Whether a recorded step names the paused step's element.
+    pub fn is_among(&self, recorded: &Flow) -> Result<bool> {
+        let name = |step: &FlowStep| step.action.target().map(|own| own.text.clone());
+        let own = name(self.replaceable()?[0]);
+        Ok(recorded.acts().into_iter().any(|step| name(step) == own))
+    }
+
+    /// Whether the paused step picks a record by a variable that none of its writes has.
+    pub fn hides_its_record(&self) -> Result<bool> {
+        let step = self.replaceable()?[0];
+        let target = step.action.target().cloned();
+        let picks =
+            target.is_some_and(|target| !variables_of(&Action::Click { target }).is_empty());
+        Ok(picks && step.writes.iter().all(|own| own.write.variables().next().is_none()))
+    }
+
+    pub fn scope(&self) -> Scope<'_> {
+        Scope { base: self.base, variables: self.variables }
+    }
+
+    fn declares(&self, step: &FlowStep, sent: &SentByHand) -> bool {
+        step.writes.iter().any(|expected| self.fits(&expected.write, sent))
     }
 
     fn was_sent(&self, pattern: &WritePattern) -> bool {
-        self.sent.iter().any(|request| self.fits(pattern, request))
+        self.sent.iter().any(|sent| self.fits(pattern, sent))
     }
 
-    fn fits(&self, pattern: &WritePattern, request: &Request) -> bool {
-        pattern.matches(request, Scope { base: self.base, variables: self.variables }) != Match::No
+    fn fits(&self, pattern: &WritePattern, sent: &SentByHand) -> bool {
+        sent.may_match(pattern, self.scope())
     }
 
-    fn fits_any_record(&self, pattern: &WritePattern, request: &Request) -> bool {
-        pattern.matches(request, Scope { base: self.base, variables: &Params::new() }) != Match::No
+    fn fits_any_record(&self, pattern: &WritePattern, sent: &SentByHand) -> bool {
+        sent.may_match(pattern, Scope { base: self.base, variables: &Params::new() })
     }
+}
+
+/// Where the value stands, if it does so once and not as a part of a word or a number.
+fn only_place(text: &str, value: &str) -> Option<Range<usize>> {
+    let places = text.match_indices(value).map(|(at, _)| at..at + value.len());
+    let mut whole = places.filter(|at| {
+        !text[..at.start].ends_with(char::is_alphanumeric)
+            && !text[at.end..].starts_with(char::is_alphanumeric)
+    });
+    whole.next().filter(|_| whole.next().is_none())
 }
 
 pub(super) fn variables_of(action: &Action<Template>) -> BTreeSet<String> {

@@ -4,7 +4,7 @@ use refrain_browser::Capture;
 use refrain_language::format::{Patch, diff};
 use refrain_language::http::pattern::Scope;
 use refrain_language::{
-    Code, Error, ExpectedWrite, Flow, Match, Params, Request, Result, Step, Target, shorten,
+    Action, Code, Error, ExpectedWrite, Flow, Params, Request, Result, Step, Target, shorten,
 };
 
 use super::catch_up::{Splice, gives_value};
@@ -12,7 +12,7 @@ use super::flow_file::FlowFile;
 use super::mend::{Mender, has_same_rights, refusal, values_in};
 use super::recorded;
 use crate::Live;
-use crate::gate::Role;
+use crate::gate::{Role, SentByHand};
 use crate::store::{Journal, WriteKind, WriteRecord};
 
 pub(crate) struct Pause {
@@ -36,7 +36,7 @@ pub(crate) struct PausedStep {
     pub(super) flow: Option<FlowFile>,
     pub(super) has_acted: bool,
     /// The writes that were approved by hand, and that no step has accounted for.
-    pub(super) sent: Vec<Request>,
+    pub(super) sent: Vec<SentByHand>,
     pub(super) may_widen: bool,
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct Proposal {
     pub(super) text: String,
     pub(super) splice: Splice,
     /// The writes sent by hand that it does not account for.
-    pub(super) unexplained: Vec<Request>,
+    pub(super) unexplained: Vec<SentByHand>,
 }
 
 impl PausedStep {
@@ -69,7 +69,7 @@ impl PausedStep {
         format!("Step {number}: {}{}", shorten(&action, 200), place.unwrap_or_default())
     }
 
-    pub fn action(&self) -> Option<&refrain_language::Action> {
+    pub fn action(&self) -> Option<&Action> {
         self.step.as_ref().map(|step| &step.action)
     }
 
@@ -106,13 +106,27 @@ impl PausedStep {
             return Err(Error::new(Code::Resume, why).hint("Give it a new target."));
         }
         self.check_last_write()?;
-        self.missing_write()?.map_or(Ok(()), |write| {
-            Err(Error::new(
-                Code::WriteMissing,
-                format!("the step's write {write} has not been sent"),
-            )
-            .hint("Do the step by hand first, or stop the run."))
-        })
+        if let Some(write) = self.missing_write()? {
+            let why = format!("the step's write {write} has not been sent, or did not succeed");
+            return Err(Error::new(Code::WriteMissing, why)
+                .hint("Do the step by hand first, or stop the run."));
+        }
+        match repeated(self.step()?, &self.role, &self.sent) {
+            Some(request) if self.can_patch() && self.mend(|own| own.hides_its_record())? => {
+                let write = self.journal.masker.mask(&name_of(request));
+                let why = format!("the step's writes do not say whether {write} is for its record");
+                Err(Error::new(Code::Resume, why).hint("Keep the steps that you recorded instead."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The writes by hand that remain once the step is skipped.
+    pub(super) fn sent_for_later_steps(&self) -> Result<Vec<SentByHand>> {
+        let (step, mut sent) = (self.step()?, self.sent.clone());
+        let scope = Scope { variables: &variables_of(step, &self.role), ..self.role.scope() };
+        SentByHand::remove_expected(&mut sent, expected_of(step, &self.role), scope);
+        Ok(sent)
     }
 
     fn missing_write(&self) -> Result<Option<String>> {
@@ -120,7 +134,7 @@ impl PausedStep {
         let variables = variables_of(step, &self.role);
         let scope = Scope { variables: &variables, ..self.role.scope() };
         let is_missing = |(line, expected): &(usize, &ExpectedWrite)| {
-            let fits = |sent: &&Request| expected.write.matches(sent, scope) == Match::Yes;
+            let fits = |sent: &&SentByHand| sent.fulfils(&expected.write, scope);
             let own = writes.iter().filter(|write| write.line == Some(*line));
             let own = own.filter(|write| write.took_effect == Some(true)).count();
             own + self.sent.iter().filter(fits).count() < expected.min as usize
@@ -193,9 +207,23 @@ impl PausedStep {
     }
 
     /// How many steps the recorded ones most likely replace, and how many they can.
-    pub fn counts(&self) -> Result<(usize, usize)> {
-        let failure = self.cause.as_ref().map(|cause| cause.code);
+    pub async fn counts(&self, live: &mut Live) -> Result<(usize, usize)> {
+        let is_revealed = self.is_revealed(live).await?;
+        let failure = self.cause.as_ref().map(|cause| cause.code).filter(|_| !is_revealed);
         self.mend(|mender| Ok((mender.likely_count(failure), mender.replaceable()?.len())))
+    }
+
+    /// Whether the step's element shows now and has not been used, as when a menu was only opened.
+    async fn is_revealed(&self, live: &mut Live) -> Result<bool> {
+        let (Some(target), Some(recorded)) = (self.step()?.action.target(), &self.recorded) else {
+            return Ok(false);
+        };
+        if self.mend(|mender| mender.is_among(recorded))? {
+            return Ok(false);
+        }
+        let action = Action::IsVisible { target: target.clone() };
+        let shows = live.act(Step { action, options: Default::default() }).await;
+        Ok(shows.is_ok_and(|shows| shows == true))
     }
 
     /// `names` are targets for one element, the best first.
@@ -226,22 +254,24 @@ impl PausedStep {
         let (diff, masker) = (diff(old, &new.text), &self.journal.masker);
         // A secret that is a word of the flow already, such as `admin`, cannot be kept out of it.
         let masker = masker.for_reader(masker.mask(old) != *old);
-        if masker.mask(&new.text) != new.text {
+        // Between single quotes, YAML doubles a quote.
+        if [&new.text, &new.text.replace("''", "'")].iter().any(|own| masker.mask(own) != **own) {
             return Err(refusal(
                 "the patch would put a secret into the flow",
                 "Use another element.",
             ));
         }
-        let replaced = &mender.replaceable()?[..patch.removed];
-        let is_explained = |sent: &Request| replaced.iter().any(|own| mender.declares(own, sent));
-        let unexplained = self.sent.iter().filter(|sent| !(is_done && is_explained(sent)));
+        let (mut unexplained, scope) = (self.sent.clone(), mender.scope());
+        for step in patch.steps.iter().filter(|_| is_done) {
+            SentByHand::remove_expected(&mut unexplained, &step.writes, scope);
+        }
         let [old, added] = [patch.removed, patch.steps.len()]
             .map(|count| patch.number..patch.number + count as u32);
         Ok(Proposal {
             diff,
             text: new.text,
             splice: Splice { old, new: added, is_done },
-            unexplained: unexplained.cloned().collect(),
+            unexplained,
         })
     }
 }
@@ -256,12 +286,16 @@ fn variables_of(step: &Step, role: &Role) -> Params {
 }
 
 /// A write that was sent by hand, and that this step may send too.
-pub(super) fn repeated<'a>(step: &Step, role: &Role, sent: &'a [Request]) -> Option<&'a Request> {
+pub(super) fn repeated<'a>(
+    step: &Step,
+    role: &Role,
+    sent: &'a [SentByHand],
+) -> Option<&'a Request> {
     let variables = variables_of(step, role);
     let scope = Scope { variables: &variables, ..role.scope() };
-    sent.iter().find(|request| {
-        expected_of(step, role).iter().any(|own| own.write.matches(request, scope) != Match::No)
-    })
+    let writes = expected_of(step, role);
+    let found = sent.iter().find(|sent| writes.iter().any(|own| sent.may_match(&own.write, scope)));
+    found.map(|sent| &sent.request)
 }
 
 pub(super) fn name_of(request: &Request) -> String {

@@ -21,6 +21,8 @@ pub(super) fn to_flow(capture: Capture, mender: &Mender<'_>, journal: &Journal) 
         return Err(refusal(why.to_string(), "Edit the flow."));
     }
     for step in flow.acts_mut() {
+        // Its writes were held, so their time is that of the person's answer.
+        step.timeout_ms = None;
         if let Action::Fill { input: Input::Secret(name), .. }
         | Action::Type { input: Input::Secret(name), .. } = &mut step.action
         {

@@ -110,7 +110,7 @@ impl Pause {
         }
         let capture = self.live.restart_recording().await?;
         capture.map(|capture| self.step.add_recording(capture)).transpose()?;
-        let (mut count, most) = self.step.counts()?;
+        let (mut count, most) = self.step.counts(&mut self.live).await?;
         loop {
             let proposal = self.step.propose_recorded(count);
             let note = proposal.as_ref().map_or_else(|error| explain(error, true), shown);
@@ -159,6 +159,6 @@ fn shown(proposal: &Proposal) -> String {
     let is_print =
         |line: &&str| line.contains(": { tag: ") || line[1..].starts_with("fingerprints:");
     let lines =
-        proposal.diff.lines().filter(|line| line.starts_with(['+', '-']) && !is_print(line));
+        proposal.diff.lines().filter(|line| line.starts_with(['+', '-', ' ']) && !is_print(line));
     lines.collect::<Vec<_>>().join("\n")
 }

@@ -162,7 +162,7 @@ pub fn rows(question: &Question) -> (&'static str, Rows<'_>, Rows<'_>) {
         Subject::Patch { file, diff, .. } => {
             rows.push(("Flow", file.clone()));
             rows.extend(diff.lines().map(|line| ("Change", line.to_owned())));
-            "A paused run wants to change its flow, which would ask for nothing new"
+            "A paused run wants to change these steps of its flow. Its rights stay the same"
         }
         other => {
             rows.push(("Wants", other.summary()));

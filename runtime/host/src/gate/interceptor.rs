@@ -109,12 +109,12 @@ impl Gate {
             Next::Refuse(refusal) => return self.refuse(&request, refusal),
             _ => return Verdict::Refuse,
         };
-        let position = self.state.borrow().step.position;
-        let for_test = self
-            .rules
-            .test
-            .as_ref()
-            .and_then(|test| test.watch(&request.paused, authority, position));
+        let step = {
+            let step = &self.state.borrow().step;
+            (step.position, step.is_gated)
+        };
+        let for_test =
+            self.rules.test.as_ref().and_then(|test| test.watch(&request.paused, authority, step));
         if self.har.is_playback() {
             return self.play_back(request, authority, for_test).await;
         }
@@ -124,7 +124,10 @@ impl Gate {
             (release.headers, release.removed_headers) = (added_headers, removed_headers);
         }
         let is_once = authority.is_some_and(Authority::is_once);
-        self.rules.session.iter().filter(|_| is_once).for_each(|session| session.note_sent(own));
+        let by_hand = self.rules.session.as_ref().filter(|_| is_once);
+        // It comes first, so that it has its status once the gate counts the write as settled.
+        let by_hand = by_hand.and_then(|session| session.note_sent(own));
+        release.watchers.extend(by_hand.map(|sent| Box::new(sent) as _));
         release.once = is_once.then(|| self.state.borrow().step.response_timeout);
         let listeners = if own.is_message() {
             [None, None]

@@ -60,6 +60,8 @@ impl<'a> StepGate<'a> {
         let bindings = step.options.bindings.clone().into_iter();
         let variables = bindings.chain(roles.own.params.clone()).collect();
         let (action, ticket) = (&step.action, step.options.ticket.as_ref());
+        let is_gated = matches!(ticket, Some(Ticket::Gate(_)));
+        gate.state.send_modify(|state| state.step.is_gated = is_gated);
         let plan = Plan { roles, action, ticket, writes, variables: &variables };
         gate.apply_to_step(Event::StepBegan(plan))?;
         let progress = Mutex::default();

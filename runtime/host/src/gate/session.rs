@@ -12,12 +12,12 @@ use refrain_language::session::operation::Route;
 use refrain_language::{Code, Error, Request, Result, shorten};
 use tokio::sync::watch;
 
-use super::Gate;
 use super::ask::Decision;
 use super::grouping::PendingDecision;
 use super::routes::Routes;
 use super::write::TrackedRequest;
-use crate::{ElementContext, LiveSettings, Question, SavedRuleEntry, Writes};
+use super::{Gate, SentByHand};
+use crate::{ElementContext, LiveSettings, Question, SavedRuleEntry, Subject, Writes};
 
 /// A page in a loop must not bury the next command in events.
 const MAX_EVENTS: usize = 50;
@@ -45,7 +45,7 @@ struct SessionState {
     /// early, as a page does not respond while its form submission is held.
     last_target: (Option<ElementContext>, Option<Vec<u8>>),
     /// The writes that were approved during a pause, which the run must not send again.
-    sent: Vec<Request>,
+    sent: Vec<SentByHand>,
     has_script: bool,
     has_secret: bool,
 }
@@ -103,11 +103,15 @@ impl SessionGate {
         }
     }
 
-    pub(super) fn note_sent(&self, request: &Request) {
-        self.state.lock().sent.extend(self.paused_at.map(|_| request.clone()));
+    /// On the page of a paused run, notes a write. What it returns takes the outcome.
+    pub(super) fn note_sent(&self, request: &Request) -> Option<SentByHand> {
+        self.paused_at?;
+        let sent = SentByHand { request: request.clone(), status: Arc::default() };
+        self.state.lock().sent.push(sent.clone());
+        Some(sent)
     }
 
-    pub fn take_sent(&self) -> Vec<Request> {
+    pub fn take_sent(&self) -> Vec<SentByHand> {
         std::mem::take(&mut self.state.lock().sent)
     }
 
@@ -214,7 +218,11 @@ impl Drop for LostMessageGuard {
 
 /// The error for a command that has come to a held write.
 pub(crate) fn held(Question { id, subject, .. }: &Question) -> Error {
-    Error::new(Code::ApprovalRequired, format!("{} is held, and has not been sent", subject.summary())).hint(format!(
+    let state = match subject {
+        Subject::Patch { .. } => "waits for a person, who sees its diff with `refrain approvals`",
+        _ => "is held, and has not been sent",
+    };
+    Error::new(Code::ApprovalRequired, format!("{} {state}", subject.summary())).hint(format!(
         "A person answers with `refrain approve {id}` or `refrain deny {id}`. Do not repeat the command: `wait` carries on."
     ))
 }

@@ -59,6 +59,9 @@ impl Host {
             )
             .hint(format!("Wait for it to end, or carry on with `refrain resume {}`.", newer.id)));
         }
+        if !options.done && self.store.is_written_ahead(run)? {
+            return Err(not_enough("a step would repeat a write that was made by hand"));
+        }
         // Our lock would make the questions of a killed process look as if it still waited.
         self.store.close_questions(run)?;
         let (code, inputs) = self.store.inputs_of(&summary)?;

@@ -3,7 +3,7 @@
 use refrain_language::Result;
 use rusqlite::params;
 
-use super::{Journal, Json, Moment};
+use super::{Journal, Json, Moment, Store, write_private};
 use crate::Macro;
 use crate::call::{Call, Reply};
 
@@ -18,7 +18,26 @@ pub(crate) struct PastCall {
     pub reply: Reply,
 }
 
+/// A file in a run's folder.
+const WRITTEN_AHEAD: &str = "written-ahead";
+
+impl Store {
+    /// Whether a write was made by hand that a later step of the run would make again.
+    pub(crate) fn is_written_ahead(&self, run: &str) -> Result<bool> {
+        self.run_folder(run).join(WRITTEN_AHEAD).try_exists().map_err(|error| self.failure(error))
+    }
+}
+
 impl Journal {
+    pub fn set_written_ahead(&self, is_ahead: bool) -> Result<()> {
+        let path = self.store.run_folder(&self.run).join(WRITTEN_AHEAD);
+        match (self.store.is_written_ahead(&self.run)?, is_ahead) {
+            (false, true) => write_private(&path, b""),
+            (true, false) => std::fs::remove_file(path).map_err(|error| self.store.failure(error)),
+            _ => Ok(()),
+        }
+    }
+
     /// Replaces the macro and the calls from `first` on, all at once. `moved` gives the new position
     /// of each old call, which its writes follow.
     pub fn replace_macro(

@@ -45,7 +45,7 @@ impl Observed {
         base: Option<&Url>,
         clean: Clean<'_>,
     ) -> Self {
-        let write = |own: &Exchange| Some((own.position, describe(&own.request, own.write?, base)));
+        let write = |own: &Exchange| Some((own.position, describe(own, own.write?, base)));
         let clean = |value: Value| {
             let text = clean_text(&value.to_string(), clean);
             serde_json::from_str(&text).unwrap_or(Value::String(text))
@@ -188,9 +188,11 @@ pub(super) fn endpoint(request: &Request, base: Option<&Url>) -> String {
     format!("{} {origin}{}", request.method, request.url.path())
 }
 
-fn describe(request: &Request, authority: Authority, base: Option<&Url>) -> Value {
+fn describe(exchange: &Exchange, authority: Authority, base: Option<&Url>) -> Value {
+    let request = &exchange.request;
     // So that a write which has lost its gate is a change too.
     let declared = match authority {
+        Authority::Ticket(_) if exchange.is_gated => "gate",
         Authority::Ticket(_) => "step",
         Authority::Allowed => "allow",
         _ => "nowhere",

@@ -46,6 +46,8 @@ pub(super) struct Exchange {
     pub write: Option<Authority>,
     /// Of the macro's call during which it was made.
     pub position: u32,
+    /// That call has a gate.
+    pub is_gated: bool,
     pub at_ms: u64,
 }
 
@@ -73,7 +75,7 @@ impl Traffic {
         self: &Arc<Self>,
         paused: &Paused,
         authority: Option<Authority>,
-        position: u32,
+        (position, is_gated): (u32, bool),
     ) -> Option<Box<dyn Watcher>> {
         let (mut log, request) = (self.log.lock(), &paused.request);
         log.bytes += request.body().bytes.len();
@@ -85,6 +87,7 @@ impl Traffic {
             response: Response::default(),
             write: authority.filter(|authority| is_compared(paused, *authority)),
             position,
+            is_gated,
             at_ms: now_ms(),
         }));
         Some(Box::new(Pending { traffic: self.clone(), index: log.exchanges.len() - 1 }))

@@ -3,7 +3,7 @@
 use refrain_language::Value;
 
 const ANY: &str = "{{any}}";
-const DELIMITERS: &str = "\"'<>&,;(){}[]?";
+const DELIMITERS: &str = "\"'<>&,;(){}[]?|";
 
 pub(super) fn fits(expected: &Value, actual: &Value) -> bool {
     reconcile(expected, actual) == *expected

@@ -24,6 +24,9 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"https?://[^\s"'<>]
 static USER_INFO: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([a-z]+://)[^/?#]*@"));
 static INPUT_TAG: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i)<input\s(?:"[^"]*"|'[^']*'|[^>"'])*"#));
+static META_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<meta\s[^>]*"));
+static CONTENT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?i)\s(?:content|value)\s*=\s*["']?([^\s"'>]+)"#));
 static CLOSED_INPUT: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!("(?i)password|one-time-code|{PRIVATE_WORDS}")));
 static VALUE_ATTRIBUTE: LazyLock<Regex> =
@@ -96,6 +99,14 @@ impl Tokens {
     pub fn learn_fields(&mut self, text: &str) {
         for field in FIELD.captures_iter(text).filter(|field| PRIVATE_NAME.is_match(&field[1])) {
             self.learn(&field[2]);
+        }
+    }
+
+    /// A page may hold a token that no request has sent yet.
+    pub fn learn_markup(&mut self, html: &str) {
+        let tags = META_TAG.find_iter(html).chain(INPUT_TAG.find_iter(html));
+        for tag in tags.map(|tag| tag.as_str()).filter(|tag| PRIVATE_NAME.is_match(tag)) {
+            CONTENT.captures_iter(tag).for_each(|content| self.learn(&content[1]));
         }
     }
 

@@ -38,6 +38,9 @@ impl Events {
         let size = response_body.as_ref().map_or(-1, |body| body.len() as i64);
         let mut content = json!({ "size": size, "mimeType": kind });
         if let Some(body) = response_body.filter(|body| !body.is_empty()) {
+            if kind.contains("html") {
+                self.tokens.learn_markup(&String::from_utf8_lossy(&body));
+            }
             let body = mask_response_body(&self.masker, &body, is_asset);
             if let (Ok(text), true) = (std::str::from_utf8(&body), kind.contains("json")) {
                 self.tokens.learn_fields(text);

@@ -465,3 +465,11 @@ fn user_whose_name_is_a_common_route_is_a_parameter_only_where_a_record_stands()
         assert!(yaml.contains(&format!("DELETE {saved} ")), "{yaml}");
     }
 }
+
+#[test]
+fn a_write_that_no_pattern_can_describe_is_pointed_out() {
+    let mut draft = Session::at("/").click("button \"Send\"").write("POST /tv", 200).draft();
+    assert!(draft.unwritten_rules().is_empty());
+    draft.proposals[0].signature.as_mut().unwrap().method = "M-SEARCH".into();
+    assert!(draft.unwritten_rules()[0].contains("no rule for M-SEARCH /tv"));
+}

@@ -101,6 +101,7 @@ function drawPanel(raises = false) {
   const [dock, note, count, pause] = [".dock", ".message", ".count", ".pause .label"].map(panelPart);
   if (!dock || !note || !count) return;
   if (!panel.under && !panel.grabbedAt) panel.shift = String(corner) === "16,16" ? clearShift() : 0;
+  if (panel.state.isDebugger) panelPart(".layer")?.style.setProperty("inset", visibleInset());
   dock.style.right = `clamp(0px, ${corner[0] + panel.shift}px, 100% - ${barWidth()}px)`;
   dock.style.bottom = `clamp(0px, ${corner[1]}px, 100% - 44px)`;
   dock.classList.toggle("paused", mode === "pause");
@@ -114,6 +115,14 @@ function drawPanel(raises = false) {
   const tip = panel.under && panel.under !== mode ? PANEL_TOOLS[panel.under].tip : "";
   note.textContent = message || (isPicking() ? `${PANEL_TOOLS[panel.state.isDebugger ? "pick" : mode].tip}. Esc cancels.` : tip);
   note.classList.toggle("warning", isWarning && message !== "");
+}
+
+/** A run has the viewport of its recording, which may not fit the window or the screen. */
+function visibleInset() {
+  const browserBars = 80;
+  const right = innerWidth - Math.min(outerWidth, screen.availWidth - (screenX % screen.availWidth));
+  const bottom = innerHeight + browserBars - Math.min(outerHeight, screen.availHeight - (screenY % screen.availHeight));
+  return `0 ${Math.max(right, 0)}px ${Math.max(bottom, 0)}px 0`;
 }
 
 function barWidth() {

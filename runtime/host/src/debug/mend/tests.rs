@@ -1,4 +1,6 @@
-use refrain_language::Body;
+use std::sync::Arc;
+
+use refrain_language::{Body, Request};
 
 use super::*;
 
@@ -17,8 +19,11 @@ fn mend(
     work: impl Fn(&Mender<'_>) -> Result<Patch>,
 ) -> String {
     let base: Url = "http://shop.test".parse().unwrap();
-    let post =
-        |path: &&str| Request::new("POST", base.join(path).unwrap(), Vec::new(), Body::default());
+    let post = |line: &&str| {
+        let (path, status) = line.split_once(" -> ").unwrap_or((line, "200"));
+        let request = Request::new("POST", base.join(path).unwrap(), Vec::new(), Body::default());
+        SentByHand { request, status: Arc::new(status.parse::<u16>().unwrap().into()) }
+    };
     let sent: Vec<_> = sent.iter().map(post).collect();
     let mut mender = Mender {
         flow: flow(steps),
@@ -145,4 +150,27 @@ fn a_loop_is_not_tied_to_one_record() {
     assert!(mend(each, &[], third, in_row).contains("the same record in every round"));
     assert!(mend(each, &[], second, recorded("- click: link \"B\"\n")).contains("follows ${row}"));
     assert!(mend(each, &[], |_| (), recorded("- go: back\n")).contains("is a condition or a loop"));
+}
+
+#[test]
+fn a_value_inside_a_word_is_not_the_variable() {
+    let names = ["button \"Send bobby\"".parse().unwrap()];
+    let found = mend("- click: button \"Pay ${who}\"\n", &[], |_| {}, |own| own.retarget(&names));
+    assert_eq!(found, "the old step follows ${who}, and the new one would not");
+}
+
+#[test]
+fn a_required_write_must_have_succeeded_often_enough_and_for_this_record() {
+    const NEW: &str = "- click: button \"Send\"\n  writes:\n  - POST /pay/*\n";
+    let twice = PAY.replace("POST /pay/${who}", "{ write: 'POST /pay/${who}', times: 2..2 }");
+    let unbound = PAY.replace("- click", "- { read: css \"b\", as: other }\n- click");
+    let unbound = unbound.replace("${who}", "${other}");
+    let refused = |steps: &str, sent: &[&str], adjust| {
+        mend(steps, sent, adjust, recorded(NEW)).ends_with("and the recorded steps did not")
+    };
+    assert!(refused(PAY, &["/pay/bob -> 500"], |_| {}));
+    assert!(refused(&twice, &["/pay/bob"], |_| {}));
+    assert!(refused(&unbound, &["/pay/cyd"], |own| own.number = 2));
+    assert!(!refused(PAY, &["/pay/bob -> 500", "/pay/bob"], |_| {}));
+    assert!(!refused(&twice, &["/pay/bob", "/pay/bob"], |_| {}));
 }

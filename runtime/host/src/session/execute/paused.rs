@@ -27,7 +27,7 @@ impl ContinueArguments {
             Decision::Patch(step.propose_target(&names)?.into())
         } else if self.recorded {
             live.restart_recording().await?.map(|own| step.add_recording(own)).transpose()?;
-            let count = self.replace.unwrap_or(step.counts()?.0);
+            let count = self.replace.unwrap_or(step.counts(live).await?.0);
             Decision::Patch(step.propose_recorded(count)?.into())
         } else if self.skip {
             step.check_skip().map(|()| Decision::Skip)?

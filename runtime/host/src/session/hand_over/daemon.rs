@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use refrain_language::{Error, Result};
@@ -30,6 +31,8 @@ pub struct HandOverDaemon {
     lock: File,
     listener: UnixListener,
     info: SessionInfo,
+    /// The last reply was a question of the run's, so the client does not know of a pause since.
+    has_told_question: AtomicBool,
 }
 
 impl HandOverDaemon {
@@ -50,7 +53,7 @@ impl HandOverDaemon {
             listener.set_nonblocking(true).and_then(|()| UnixListener::from_std(listener))
         });
         let listener = listener.map_err(|error| handle.failure(error))?;
-        Ok(Self { hand_over, store, lock, listener, info })
+        Ok(Self { hand_over, store, lock, listener, info, has_told_question: false.into() })
     }
 
     /// Serves until a client has been told how the run ended, or `stop` is cancelled.
@@ -95,7 +98,10 @@ impl HandOverDaemon {
                 .into();
         };
         let is_wait = serde_json::json!(command) == serde_json::json!(PageCommand::wait());
-        let patience = match self.hand_over.execute(command, request).await {
+        let is_following = self.has_told_question.swap(false, Ordering::Relaxed) && is_wait;
+        let reply =
+            if is_following { None } else { self.hand_over.execute(command, request).await };
+        let patience = match reply {
             Some(reply) if self.hand_over.is_paused() => return reply,
             Some(_) => Duration::ZERO,
             None if is_wait => request.timeout.unwrap_or(USUAL_WAIT),
@@ -113,6 +119,7 @@ impl HandOverDaemon {
                 Ok(open) => {
                     let own = open.into_iter().find(|question| question.run == self.info.run);
                     if let Some(question) = own.filter(|_| began.elapsed() >= patience) {
+                        self.has_told_question.store(true, Ordering::Relaxed);
                         let mut reply = Reply::from(held(&question));
                         reply.fields.insert("question".into(), serde_json::json!(question));
                         return Reply { question: Some(question), ..reply };

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use refrain_browser::{Bar, Capture, Context, Deadline, Tool};
-use refrain_language::{Action, Capability, Code, Error, Request, Result, SitePattern};
+use refrain_language::{Action, Capability, Code, Error, Result, SitePattern};
 
 use super::{LAST_RESPONSE, Live, LiveSettings, PolicyCheck, tell_progress};
-use crate::gate::{Asker, Gate, RunRules, SessionGate, held};
+use crate::gate::{Asker, Gate, RunRules, SentByHand, SessionGate, held};
 use crate::har::Har;
 use crate::step_runner::{RESPONSE_TIMEOUT, RunPosition};
 use crate::store::Journal;
@@ -72,7 +72,7 @@ impl Live {
     }
 
     /// The writes that have been approved since this was last asked.
-    pub(crate) fn take_sent(&self) -> Vec<Request> {
+    pub(crate) fn take_sent(&self) -> Vec<SentByHand> {
         self.browsing().take_sent()
     }
 
