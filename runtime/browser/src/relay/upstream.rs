@@ -1,13 +1,15 @@
 //! Connects the relay to a server, directly or through the user's proxy.
 
 use std::io;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fast_socks5::client::{Config, Socks5Stream};
 use fast_socks5::util::target_addr::TargetAddr;
 use fast_socks5::{AuthenticationMethod, Socks5Command};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use percent_encoding::percent_decode_str;
 use refrain_language::{Error, Result};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -17,6 +19,7 @@ use url::Url;
 use super::LocalNetwork;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+const ATTEMPT_DELAY: Duration = Duration::from_millis(250);
 const MAX_PROXY_REPLY: usize = 16 << 10;
 
 /// The user's proxies. The default is none.
@@ -129,20 +132,39 @@ async fn connect_directly(
 ) -> io::Result<TcpStream> {
     let (name, address) =
         (if is_localhost(host) { "localhost" } else { bare(host) }, (host.to_owned(), port));
-    let mut failure = io::Error::other(format!("{host} has no IP address"));
-    for resolved in tokio::net::lookup_host((name, port)).await? {
-        let connecting = async {
-            network.map_or(Ok(()), |network| network.check(&address, resolved.ip()))?;
-            let stream = TcpStream::connect(resolved).await?;
-            network.map_or(Ok(()), |network| network.pin(&address, resolved.ip()))?;
-            stream.set_nodelay(true).map(|()| stream)
-        };
-        match connecting.await {
-            Ok(stream) => return Ok(stream),
-            Err(error) => failure = error,
+    let address = &address;
+    let connect = |resolved: SocketAddr| async move {
+        network.map_or(Ok(()), |network| network.check(address, resolved.ip()))?;
+        TcpStream::connect(resolved).await.map(|stream| (stream, resolved))
+    };
+    let candidates = tokio::net::lookup_host((name, port)).await?.collect();
+    let none = io::Error::other(format!("{host} has no IP address"));
+    let (stream, resolved) =
+        first_to_connect(candidates, connect).await.map_err(|last| last.unwrap_or(none))?;
+    network.map_or(Ok(()), |network| network.pin(address, resolved.ip()))?;
+    stream.set_nodelay(true).map(|()| stream)
+}
+
+/// Tries the next address while one is silent, and the other family second, after RFC 8305.
+async fn first_to_connect<T, F: Future<Output = io::Result<T>>>(
+    mut candidates: Vec<SocketAddr>,
+    connect: impl Fn(SocketAddr) -> F,
+) -> Result<T, Option<io::Error>> {
+    if let Some(other) = candidates.iter().position(|own| own.is_ipv6() != candidates[0].is_ipv6())
+    {
+        candidates[1..=other].rotate_right(1);
+    }
+    let (mut rest, mut attempts, mut failure) =
+        (candidates.into_iter(), FuturesUnordered::new(), None);
+    loop {
+        attempts.extend(rest.next().map(&connect));
+        match tokio::time::timeout(ATTEMPT_DELAY, attempts.next()).await {
+            Ok(Some(Ok(connected))) => return Ok(connected),
+            Ok(Some(Err(error))) => failure = Some(error),
+            Ok(None) => return Err(failure),
+            Err(_) => {}
         }
     }
-    Err(failure)
 }
 
 async fn through(proxy: &Url, host: &str, port: u16) -> io::Result<TcpStream> {
@@ -183,7 +205,21 @@ async fn through(proxy: &Url, host: &str, port: u16) -> io::Result<TcpStream> {
 
 #[cfg(test)]
 mod tests {
-    use super::Proxies;
+    use super::*;
+
+    #[tokio::test]
+    async fn a_dead_ipv6_address_does_not_keep_a_site_from_being_reached() {
+        let candidates = ["[fd00::1]:80", "[fd00::2]:80", "10.0.0.1:80", "10.0.0.2:80"];
+        let tried = parking_lot::Mutex::new(Vec::new());
+        let connect = |address: SocketAddr| {
+            tried.lock().push(address.to_string());
+            async move { if address.is_ipv6() { std::future::pending().await } else { Ok(address) } }
+        };
+        let found =
+            first_to_connect(candidates.map(|own| own.parse().unwrap()).into(), connect).await;
+        assert_eq!(found.unwrap().to_string(), candidates[2]);
+        assert_eq!(*tried.lock(), [candidates[0], candidates[2]]);
+    }
 
     #[test]
     fn exceptions_match_whole_labels_ports_and_ranges() {
