@@ -43,4 +43,5 @@ mod seal;
 mod secrets;
 mod store;
 mod trace;
+mod unattended;
 mod waiting;

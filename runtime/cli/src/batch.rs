@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::output::{Output, Tone, say};
 use crate::run::flags::{JobFlags, cancel_on_signals};
 use crate::source::Source;
-use crate::{prompt, temporal, trust};
+use crate::{notify, prompt, temporal, trust};
 
 const MAX_LISTED: usize = 50;
 const MAX_LOCAL_JOBS: u16 = 64;
@@ -69,6 +69,9 @@ pub struct Arguments {
     /// The encoding of a text file, such as windows-1252 for Excel's plain CSV [default: UTF-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+    /// Only check that it could start: its rows, grant, secrets and browser
+    #[arg(long, conflicts_with = "temporal")]
+    check: bool,
     #[command(flatten)]
     submit: temporal::Submit,
     #[command(flatten, next_help_heading = "For every row, as for `run`")]
@@ -89,6 +92,15 @@ fn interval(text: &str) -> Result<Duration, &'static str> {
 
 impl Arguments {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let (path, is_real) = (self.path.clone(), !self.check && !self.flags.dry_run);
+        let result = self.run(output).await;
+        if is_real {
+            notify::if_refused(&path, &result).await;
+        }
+        result
+    }
+
+    async fn run(self, output: Output) -> Result<ExitCode> {
         let (source, host) = (Source::read(&self.path, output)?, crate::open_host()?);
         let mut options = self.flags.fit(&source, self.flags.options(&host)?)?;
         if options.save_har.is_some() {
@@ -113,7 +125,9 @@ impl Arguments {
         let mut results =
             Results::new(self.output.as_deref(), &self.rows, Some(&self.path), sheet, manifest)?;
         self.submit.apply(&self.flags, &mut options).await?;
-        trust::obtain_grants(&host, &source.code, &self.flags).await?;
+        if !self.check {
+            trust::obtain_grants(&host, &source.code, &self.flags).await?;
+        }
 
         (settings.jobs, settings.interval) = (self.jobs.into(), self.rate.unwrap_or_default());
         (settings.max_failures, settings.asks_once) = (self.max_failures, self.ask == "once");
@@ -122,6 +136,9 @@ impl Arguments {
         let bar = Arc::new(progress::Bar::new(rows.len(), options.approver.clone()));
         (options.approver, options.progress) = (bar.clone(), Arc::new(drop));
         let batch = host.prepare_batch(&source.code, rows, &options, settings).await?;
+        if self.check {
+            return Ok(output.succeed(json!({}), ["It can start.".into()]));
+        }
         results.mask(batch.masker());
         cancel_on_signals(&options.cancel);
 
@@ -144,17 +161,23 @@ impl Arguments {
         if let Some(learned) = end.learned.take().filter(|_| self.flags.update) {
             crate::run::update(&source, &learned);
         }
-        Ok(report(&results, end, is_kept, self.submit.temporal.as_deref(), output))
+        let (status, summary, error) =
+            report(&results, end, is_kept, self.submit.temporal.as_deref(), output);
+        if is_kept {
+            host.notify_end(&manifest.name, None, &summary, error.as_ref()).await;
+        }
+        Ok(status)
     }
 }
 
+/// Also returns the counts of the rows and the error, for a notification.
 fn report(
     results: &Results,
     end: BatchEnd,
     is_kept: bool,
     temporal: Option<&str>,
     output: Output,
-) -> ExitCode {
+) -> (ExitCode, String, Option<Error>) {
     use RowStatus::{Done, Failed, InDoubt, Invalid, NotRun, Skipped};
     let with =
         |status| results.outcomes.iter().enumerate().filter(move |(_, own)| own.status == status);
@@ -194,7 +217,8 @@ fn report(
         .iter()
         .filter(|(_, count)| *count > 0)
         .map(|(word, count)| format!("{count} {word}"));
-    let mut lines = vec![format!("Rows: {}.", counted.collect::<Vec<_>>().join(", "))];
+    let summary = format!("Rows: {}.", counted.collect::<Vec<_>>().join(", "));
+    let mut lines = vec![summary.clone()];
     lines.extend((earlier > 0).then(|| {
         format!("{earlier} had been finished before. `--row N --again` does one again, and `--round NAME` all.")
     }));
@@ -271,7 +295,7 @@ fn report(
         say(Tone::Bad, &stop.message);
     }
     let Some(error) = doubt.or(stop).or(failure).or(invalid) else {
-        return output.succeed(fields, lines);
+        return (output.succeed(fields, lines), summary, None);
     };
     if !output.is_json {
         output.succeed(json!({}), lines);
@@ -288,5 +312,5 @@ fn report(
             );
         }
     }
-    output.fail_with(&error, fields)
+    (output.fail_with(&error, fields), summary, Some(error))
 }

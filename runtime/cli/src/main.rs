@@ -11,6 +11,7 @@ mod library;
 mod manual;
 mod mcp;
 mod new;
+mod notify;
 mod output;
 mod profile;
 mod prompt;
@@ -18,6 +19,7 @@ mod record;
 mod rules;
 mod run;
 mod runs;
+mod schedule;
 mod secret;
 mod show;
 mod source;
@@ -61,9 +63,12 @@ enum Command {
     /// Start a macro as a flow, or in JavaScript, TypeScript, Rust or Python
     New(new::Arguments),
     /// Run a macro, or its source
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
     /// Run a macro for each row of a spreadsheet
     Batch(Box<batch::Arguments>),
+    /// Have the system's scheduler start a run or a batch
+    #[command(subcommand)]
+    Schedule(schedule::Command),
     /// Run source against saved tests, with nothing sent, and show what differs
     Test(test::Arguments),
     /// Check a flow or a script, and point at what is wrong
@@ -188,6 +193,7 @@ impl Command {
             Self::Record(arguments) => arguments.execute(output).await,
             Self::Run(arguments) => arguments.execute(output).await,
             Self::Batch(arguments) => arguments.execute(output).await,
+            Self::Schedule(command) => command.execute(output).await,
             Self::Test(arguments) => arguments.execute(output).await,
             Self::Import(arguments) => arguments.execute(output),
             Self::New(arguments) => arguments.execute(output),

@@ -56,8 +56,9 @@ impl Arguments {
         (settings.folder, settings.secrets) = (self.folder, self.secret);
         (settings.session, settings.browser) = (self.session, self.browser);
         (settings.elicits, settings.max_output) = (!self.no_elicitation, self.max_output as usize);
-        let (server, stop) =
-            (Mcp::open(crate::open_host()?, settings).await?, CancellationToken::new());
+        let host = crate::open_host()?;
+        crate::notify::serve_links(&host)?;
+        let (server, stop) = (Mcp::open(host, settings).await?, CancellationToken::new());
         crate::run::flags::cancel_on_signals(&stop);
         let Some(loopback) = loopback else {
             return server.serve_stdio(stop).await.map(|()| ExitCode::SUCCESS);

@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::output::{Output, Tone, say};
 use crate::source::Source;
-use crate::{files, open_host, prompt, temporal, trust};
+use crate::{files, notify, open_host, prompt, temporal, trust};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -27,6 +27,12 @@ pub struct Arguments {
     path: PathBuf,
     #[command(flatten)]
     flags: StartFlags,
+    /// Do this job once for this key, such as a date; other runs with the key then exit with 0
+    #[arg(long, value_name = "KEY", conflicts_with = "keep_open")]
+    once: Option<String>,
+    /// Only check that it could start: its parameters, grant, secrets and browser
+    #[arg(long, conflicts_with_all = ["temporal", "keep_open"])]
+    check: bool,
     /// Save the run as a test for `refrain test`, with its secrets and tokens scrubbed
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["dry_run", "temporal", "debug", "pause_at", "keep_open"])]
     save_test: Option<PathBuf>,
@@ -82,12 +88,21 @@ impl Arguments {
     }
 
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let result = self.run(output).await;
+        if !self.check && !self.flags.is_rehearsal() {
+            notify::if_refused(&self.path, &result).await;
+        }
+        result
+    }
+
+    async fn run(&self, output: Output) -> Result<ExitCode> {
         if let Some(status) = self.debug.run_in_child().await? {
             return Ok(status);
         }
         let source = Source::read(&self.path, output)?;
         let host = open_host()?;
         let mut options = self.flags.job.fit(&source, self.flags.options(&host)?)?;
+        options.once.clone_from(&self.once);
         let table = self.table.check(&source, &options)?;
         self.submit.apply(&self.flags.job, &mut options).await?;
         let recorder = self
@@ -95,6 +110,10 @@ impl Arguments {
             .as_ref()
             .map(|to| TestRecorder::begin(to, &source, &mut options))
             .transpose()?;
+        if self.check {
+            host.check(&source.code, &options).await?;
+            return Ok(output.succeed(json!({}), ["It can start.".into()]));
+        }
         trust::obtain_grants(&host, &source.code, &self.flags.job).await?;
         if options.courier.is_some() {
             flags::cancel_on_signals(&options.cancel);
@@ -102,6 +121,14 @@ impl Arguments {
         let Some(finished) = self.debug.run(&host, &source, options.clone(), output).await? else {
             return Ok(ExitCode::SUCCESS);
         };
+        if finished.is_earlier {
+            let run = &finished.run;
+            say(Tone::Notable, &format!("The run {run} has done this job for this key."));
+            return Ok(output.succeed(json!({ "run": run, "outputs": {}, "earlier": true }), []));
+        }
+        if !self.flags.is_rehearsal() {
+            notify::run_ended(&host, &finished).await;
+        }
         if self.flags.job.update {
             let mut learned = finished.learned.clone();
             // A run that failed has not shown that its repairs were right.
@@ -130,7 +157,10 @@ impl Resume {
         options.happened = (self.happened || self.not_happened).then_some(self.happened);
         options.done = self.done;
         match host.resume(&self.run, &options).await {
-            Ok(finished) => Ok(report(&finished, output)),
+            Ok(finished) => {
+                notify::run_ended(&host, &finished).await;
+                Ok(report(&finished, output))
+            }
             Err(error) => {
                 let (sent, needs_resume) = match host.store.run(&self.run) {
                     Ok(run) => (Some(run.writes), run.needs_resume),

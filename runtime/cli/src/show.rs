@@ -18,7 +18,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
-        let dashboard = Dashboard::open(crate::open_host()?, self.port.unwrap_or(0))?;
+        let host = crate::open_host()?;
+        crate::notify::serve_links(&host)?;
+        let dashboard = Dashboard::open(host, self.port.unwrap_or(0))?;
         let (url, stop) = (dashboard.url(), CancellationToken::new());
         crate::run::flags::cancel_on_signals(&stop);
         output.succeed(json!({ "url": url }), [url]);

@@ -1,7 +1,6 @@
 //! Questions for a person, and who can answer them.
 
 use std::path::PathBuf;
-use std::process::Stdio;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -10,9 +9,9 @@ use refrain_language::http::pattern::SavedRule;
 use refrain_language::http::site_rules::RuleOffer;
 use refrain_language::{Result, shorten};
 use serde::{Deserialize, Serialize};
-use tokio::io::AsyncWriteExt;
 
-use crate::Store;
+use crate::notify::notify_question;
+use crate::{Config, Store};
 
 /// SQLite cannot notify us of another process's decision, so we poll.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -195,36 +194,19 @@ impl Approver for Nobody {
 /// Lists each question in the store, and waits for [`Store::answer`].
 pub struct Waiting {
     store: Store,
-    notify: Vec<String>,
+    config: Config,
     takes_outcomes: bool,
 }
 
 impl Waiting {
     pub fn new(host: &crate::Host) -> Self {
-        Self {
-            store: host.store.clone(),
-            notify: host.config.notify.clone(),
-            takes_outcomes: false,
-        }
+        Self { store: host.store.clone(), config: host.config.clone(), takes_outcomes: false }
     }
 
     /// Also lists the question whether a write took effect, for a resume that no person has begun.
     #[must_use]
     pub fn with_outcomes(self) -> Self {
         Self { takes_outcomes: true, ..self }
-    }
-
-    /// The question can be answered without this, so a failure is a warning.
-    async fn notify(&self, question: &Question) -> std::io::Result<()> {
-        let Some(mut command) = crate::user_command(&self.notify) else { return Ok(()) };
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        if let Some(mut input) = child.stdin.take() {
-            // A command may well not read it.
-            let _ = input.write_all((serde_json::to_string(question)? + "\n").as_bytes()).await;
-        }
-        let status = child.wait().await?;
-        if status.success() { Ok(()) } else { Err(std::io::Error::other(status.to_string())) }
     }
 }
 
@@ -237,11 +219,7 @@ impl Approver for Waiting {
         }
         self.store.open_question(&question.id)?;
         let notifying = async {
-            if let Err(error) = self.notify(question).await {
-                tracing::warn!(
-                    "the `notify` command failed, so no one may know of this question: {error}"
-                );
-            }
+            notify_question(&self.config, &self.store, question).await;
             std::future::pending().await
         };
         let polling = async {

@@ -43,11 +43,14 @@ mod fixtures;
 mod gate;
 mod har;
 mod macros;
+mod notify;
 mod profiles;
 mod rehearsal;
 mod report;
 mod run;
 mod sandbox;
+#[doc(hidden)]
+pub mod schedule;
 mod secrets;
 pub mod session;
 pub mod sheet;
@@ -67,10 +70,11 @@ pub use batch::{
     Batch, BatchEnd, BatchRows, BatchSettings, Dispatcher, JobWorker, RemoteJob, RemoteOutcome,
     Row, RowOutcome, RowStatus,
 };
-pub use config::Config;
+pub use config::{Config, is_loopback};
 pub use debug::{DebugOptions, FlowFile};
 pub use gate::RemoteIntentLog;
 pub use macros::{Macro, Requests, requests};
+pub use notify::{NotifyOn, WebhookFormat};
 pub use profiles::{ProfileEntry, Profiles, check_name};
 pub use refrain_browser::{
     Browser, ElementContext, FormField, LaunchOptions, Modal, Profile, Proxies, ReservedPort,

@@ -1,6 +1,7 @@
 //! A run from its beginning to its end.
 
 mod location;
+mod once;
 mod options;
 pub(crate) mod prepare;
 mod replay;
@@ -33,7 +34,7 @@ use crate::{Host, Macro, Question, RunStatus, Sent, sha256};
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
 /// How a run ended.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Finished {
     pub run: String,
@@ -58,6 +59,8 @@ pub struct Finished {
     pub screenshot: Option<PathBuf>,
     /// Whether running this job again takes `resume` or `--again`.
     pub needs_resume: bool,
+    /// `run` is an earlier one, which had done the job for [`RunOptions::once`]. Nothing else is set.
+    pub is_earlier: bool,
     /// What it learned for its flow.
     pub learned: Learned,
 }
@@ -65,6 +68,7 @@ pub struct Finished {
 impl Host {
     /// Runs a macro. An `Err` means that the run never began, so that no browser started.
     pub async fn run(&self, code: &Macro, options: &RunOptions) -> Result<Finished> {
+        once::check(options)?;
         if let Some(dispatcher) = options.courier.as_ref().filter(|_| options.debug.is_none()) {
             return self.run_remotely(&**dispatcher, code, options).await;
         }
@@ -86,16 +90,33 @@ impl Host {
             Some(row) => row.job().into(),
             None => job_of(manifest, &concealed),
         };
+        let key = match self.await_turn(&job, options).await? {
+            once::Turn::Over(earlier) => return Ok(*earlier),
+            once::Turn::Ours(key) => key,
+        };
         let unfinished = match har.is_playback() {
             true => Vec::new(),
             false => prepare::check_earlier(&self.store, &job, options)?,
         };
+        if let Some(key) = &key {
+            once::check_unwritten(key, options)?;
+            (concealed["once"], inputs.once) = (key.tag.clone().into(), Some(key.tag.clone()));
+        }
         // A batch sweeps once, at its end.
         options.row_context.is_none().then(|| self.store.sweep_checkpoints());
         let (run, lock) = self.store.begin_run(code, &job, &concealed, har.is_playback())?;
+        key.iter().try_for_each(|key| self.store.note_tried_once(&key.tag, &run))?;
         unfinished.iter().try_for_each(|earlier| self.store.replace_run(&earlier.id, &run))?;
         let gate = self.gate_for(run, RunRules::new(code, &inputs, options), vault, har, options);
         Ok(self.drive(&loaded, &gate, options, None, lock).await)
+    }
+
+    /// Makes the checks that come before a run: of its parameters, grants, secrets and browser.
+    pub async fn check(&self, code: &Macro, options: &RunOptions) -> Result<()> {
+        prepare::inputs(code.manifest(), options)?;
+        prepare::check_grants(&self.store, code)?;
+        self.load(code, options).await?;
+        prepare::check_options(code.manifest(), options)
     }
 
     fn gate_for(
@@ -108,7 +129,7 @@ impl Host {
     ) -> Gate {
         let (store, masker) = (self.store.clone(), vault.masker.clone());
         let journal = Journal { store, run, masker, is_session: false };
-        Gate::new(rules, journal, vault, Asker::new(options, self.config.approval_expiry), har)
+        Gate::new(rules, journal, vault, Asker::new(options, &self.config), har)
     }
 
     /// A macro's code and secrets. A batch has them ready, unless a row resumes an older version.
@@ -182,6 +203,11 @@ impl Host {
         };
         let closed = self.store.end_run(&journal.run, status, stored.as_ref(), screenshot.as_ref());
         error = error.or(closed.err());
+        if let Some(tag) = gate.rules.inputs.once.as_ref().filter(|_| error.is_none()) {
+            // Until the run is pruned, its own status says the same.
+            let noted = self.store.note_done_once(tag, &journal.run);
+            noted.unwrap_or_else(|error| tracing::warn!("{error}"));
+        }
         if options.dry_run && writes.as_ref().is_ok_and(|all| !all.iter().any(WriteRecord::is_once))
         {
             error = error.or(self.store.reopen_row(&journal.run).err());
@@ -218,6 +244,7 @@ impl Host {
             sent: summary.map(|summary| summary.writes).unwrap_or_default(),
             preview,
             screenshot,
+            is_earlier: false,
             learned: std::mem::take(&mut gate.learned.lock()),
         }
     }

@@ -1,6 +1,7 @@
 //! The dashboard, where a person watches and decides.
 
 mod api;
+mod links;
 mod questions;
 mod runs;
 
@@ -11,6 +12,7 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::get;
+pub use links::serve_links;
 use refrain_host::{CancellationToken, Host, Watching};
 use refrain_language::Result;
 
@@ -21,15 +23,18 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; co
     style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html", include_str!("dashboard/page/index.html")),
-    ("/style.css", "text/css", include_str!("dashboard/page/style.css")),
     ("/main.js", "text/javascript", include_str!("dashboard/page/main.js")),
+    ("/lists.js", "text/javascript", include_str!("dashboard/page/lists.js")),
+    ("/rules.js", "text/javascript", include_str!("dashboard/page/rules.js")),
+    ("/runs.js", "text/javascript", include_str!("dashboard/page/runs.js")),
+];
+/// Those that the page of a link has too.
+const SHARED_FILES: &[(&str, &str, &str)] = &[
+    ("/style.css", "text/css", include_str!("dashboard/page/style.css")),
     ("/approvals.js", "text/javascript", include_str!("dashboard/page/approvals.js")),
     ("/facts.js", "text/javascript", include_str!("dashboard/page/facts.js")),
     ("/guard.js", "text/javascript", include_str!("dashboard/page/guard.js")),
-    ("/lists.js", "text/javascript", include_str!("dashboard/page/lists.js")),
     ("/parts.js", "text/javascript", include_str!("dashboard/page/parts.js")),
-    ("/rules.js", "text/javascript", include_str!("dashboard/page/rules.js")),
-    ("/runs.js", "text/javascript", include_str!("dashboard/page/runs.js")),
     ("/viewer.js", "text/javascript", include_str!("dashboard/page/viewer.js")),
 ];
 
@@ -53,14 +58,18 @@ impl Dashboard {
     }
 
     pub async fn serve(self, stop: CancellationToken) -> Result<()> {
-        let files = FILES.iter().fold(Router::new(), |routes, (path, kind, text)| {
-            let kind = [(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))];
-            routes.route(path, get(async move || (kind, *text)))
-        });
+        let files = file_routes(&[FILES, SHARED_FILES].concat());
         let [open, guarded] = [files, api::routes(Arc::new(self.host))]
             .map(|routes| routes.layer(map_response(protect)));
         self.loopback.serve(open, guarded, stop).await
     }
+}
+
+fn file_routes(files: &[(&str, &str, &'static str)]) -> Router {
+    files.iter().fold(Router::new(), |routes, &(path, kind, text)| {
+        let kind = [(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))];
+        routes.route(path, get(async move || (kind, text)))
+    })
 }
 
 async fn protect(mut response: Response) -> Response {

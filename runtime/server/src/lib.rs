@@ -9,6 +9,6 @@ mod mcp;
 #[doc(hidden)]
 pub mod skill;
 
-pub use dashboard::Dashboard;
+pub use dashboard::{Dashboard, serve_links};
 pub use loopback::Loopback;
 pub use mcp::{Mcp, McpSettings};

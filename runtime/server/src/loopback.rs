@@ -52,6 +52,11 @@ impl Loopback {
         let routes = open
             .merge(guarded.route_layer(from_fn_with_state(bearer, require_token)))
             .layer(from_fn_with_state(self.port, require_own_origin));
+        self.serve_as_is(routes, stop).await
+    }
+
+    /// For routes that have guards of their own.
+    pub(crate) async fn serve_as_is(self, routes: Router, stop: CancellationToken) -> Result<()> {
         let served =
             stop.run_until_cancelled(axum::serve(self.listener, routes).into_future()).await;
         served

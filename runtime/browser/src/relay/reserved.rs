@@ -18,6 +18,11 @@ impl ReservedPort {
         let _ = address.as_pathname().map(std::fs::remove_file);
         Ok(Self { _socket: UnixDatagram::bind_addr(&address)? })
     }
+
+    /// Whether some process of Refrain's listens at this port.
+    pub fn exists(port: u16) -> bool {
+        refuse(port).is_err()
+    }
 }
 
 /// The host is not looked at, as any name or proxy could lead back to this machine.

@@ -4,16 +4,12 @@ use std::time::Duration;
 
 use refrain_host::Macro;
 use refrain_language::{Error, Result};
-use url::{Host, Url};
+use url::Url;
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub fn fetch(url: &Url, is_pinned: bool) -> Result<Vec<u8>> {
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
+    let is_loopback = refrain_host::is_loopback(url);
     if url.scheme() == "http" && !is_pinned && !is_loopback {
         return Err(Error::input("over plain http, anyone on the way could change the macro")
             .hint("Use https, or pin it with --sha256."));

@@ -37,7 +37,7 @@ pub struct JobFlags {
     pub base: Option<String>,
     /// Go as far as the first gate, and show what it would ask
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
     /// Grant this macro's manifest without asking
     #[arg(long)]
     pub trust: bool,
@@ -92,6 +92,10 @@ pub struct MachineFlags {
 }
 
 impl StartFlags {
+    pub fn is_rehearsal(&self) -> bool {
+        self.job.dry_run || self.from_har.is_some()
+    }
+
     pub fn options(&self, host: &Host) -> Result<RunOptions> {
         let mut options = self.job.options(host)?;
         (options.again, options.from_har) = (self.again, self.from_har.clone());
@@ -139,6 +143,7 @@ impl SharedFlags {
         options.save_har.clone_from(&self.save_har);
         options.trace.clone_from(&self.trace);
         self.machine.apply(&mut options)?;
+        self.wait.then(|| crate::notify::serve_links(host)).transpose()?;
         options.approver = Arc::new(Person { waiting: self.wait.then(|| Waiting::new(host)) });
         options.secrets = secret_sources(host);
         let cancel = options.cancel.clone();

@@ -193,13 +193,10 @@ impl Host {
             lost_outputs: outcome.lost_outputs,
             skipped: outcome.skipped,
             step: outcome.step,
-            location: None,
             sent: outcome.sent,
             is_sent_unknown: outcome.is_sent_unknown,
             preview,
-            screenshot: None,
-            needs_resume: false,
-            learned: Default::default(),
+            ..Finished::default()
         })
     }
 }

@@ -42,20 +42,23 @@ pub(crate) struct Asker {
     approves_all_gates: bool,
     is_dry_run: bool,
     expiry: Duration,
+    /// Where a person answers through a link, which no page may reach.
+    pub public_url: Option<url::Url>,
     turn: tokio::sync::Mutex<()>,
     pub row_context: Option<Arc<RowContext>>,
     pub intent_log: Option<Arc<dyn RemoteIntentLog>>,
 }
 
 impl Asker {
-    pub fn new(options: &RunOptions, expiry: Duration) -> Self {
+    pub fn new(options: &RunOptions, config: &crate::Config) -> Self {
         Self {
             progress: options.progress.clone(),
             approver: options.approver.clone(),
             approved_gates: options.approve.clone(),
             approves_all_gates: options.approve_all,
             is_dry_run: options.dry_run,
-            expiry,
+            expiry: config.approval_expiry,
+            public_url: config.public_url.clone(),
             turn: tokio::sync::Mutex::default(),
             row_context: options.row_context.clone(),
             intent_log: options.intent_log.clone(),

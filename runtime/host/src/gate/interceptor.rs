@@ -26,7 +26,11 @@ impl Interceptor for Gate {
         if is_websocket && !is_admitted {
             self.note_blocked(format!("a WebSocket to {host}:{port}"));
         }
-        is_admitted && !self.har.is_playback()
+        let is_for_approvals = self.asker.public_url.as_ref().is_some_and(|own| {
+            own.host_str() == Some(host.trim_end_matches('.'))
+                && own.port_or_known_default() == Some(port)
+        });
+        is_admitted && !is_for_approvals && !self.har.is_playback()
     }
 
     async fn judge(&self, mut paused: Paused) -> Verdict {

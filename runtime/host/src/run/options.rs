@@ -28,6 +28,9 @@ pub struct RunOptions {
     pub dry_run: bool,
     /// Starts over although an earlier run of this job stopped after a write.
     pub again: bool,
+    /// Does the job once for this key. A run that finds it done makes no step, and one that finds it
+    /// under way waits. The job is the macro's name, its base and its parameters.
+    pub once: Option<String>,
     /// For a resume: whether the writes in doubt took effect. `None` asks.
     pub happened: Option<bool>,
     /// For a resume: a person has done the rest, so the run ends with no further step.
@@ -82,6 +85,7 @@ impl Default for RunOptions {
             allow: Vec::new(),
             dry_run: false,
             again: false,
+            once: None,
             happened: None,
             done: false,
             learn: false,

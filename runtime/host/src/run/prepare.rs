@@ -47,6 +47,7 @@ pub(crate) fn inputs(manifest: &Manifest, options: &RunOptions) -> Result<Inputs
         started_ms: now_ms(),
         timezone,
         clock_shift_ms: None,
+        once: None,
     })
 }
 

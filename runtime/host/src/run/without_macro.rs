@@ -33,7 +33,7 @@ impl Host {
             masker: vault.masker.clone(),
             is_session: true,
         };
-        let asker = Asker::new(options, self.config.approval_expiry);
+        let asker = Asker::new(options, &self.config);
         Ok((Gate::new(rules, journal, vault, asker, Har::Off), lock))
     }
 

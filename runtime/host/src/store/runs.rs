@@ -41,6 +41,9 @@ pub(crate) struct Inputs {
     /// In a test, what takes the macro's and the pages' clocks to the time of the saved run.
     #[serde(skip)]
     pub clock_shift_ms: Option<i64>,
+    /// The tag of its job and its key, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub once: Option<String>,
 }
 
 impl Inputs {
@@ -196,6 +199,12 @@ impl Store {
         let mut runs = self.summaries("WHERE job = ? AND status IN ('running', 'failed') AND NOT is_superseded ORDER BY started_ms DESC", [job])?;
         runs.retain(|run| run.needs_resume);
         Ok(runs)
+    }
+
+    pub(crate) fn running_run_of(&self, job: &str) -> Result<Option<String>> {
+        let runs =
+            self.summaries("WHERE job = ? AND status = 'running' AND NOT is_simulated", [job])?;
+        Ok(runs.into_iter().find(|run| run.status == RunStatus::Running).map(|run| run.id))
     }
 
     fn summaries(&self, clause: &str, params: impl rusqlite::Params) -> Result<Vec<RunSummary>> {

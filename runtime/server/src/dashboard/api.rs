@@ -20,10 +20,10 @@ use crate::mcp::AgentState;
 
 const RUNS_SHOWN: u32 = 24;
 
-type Shared = State<Arc<Host>>;
-type ApiResult<T> = Result<T, Failure>;
+pub(super) type Shared = State<Arc<Host>>;
+pub(super) type ApiResult<T> = Result<T, Failure>;
 
-struct Failure(Error);
+pub(super) struct Failure(Error);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
@@ -66,7 +66,7 @@ async fn state(State(host): Shared) -> ApiResult<Json<Value>> {
 }
 
 /// Escapes every string, so that a page's text cannot reverse the direction of the text beside it.
-fn escaped(value: Value) -> Value {
+pub(super) fn escaped(value: Value) -> Value {
     match value {
         Value::String(text) => printable(&text).into(),
         Value::Array(items) => items.into_iter().map(escaped).collect(),
@@ -89,11 +89,14 @@ async fn answer(
     }?)
 }
 
-async fn ending(State(host): Shared, Path(id): Path<String>) -> ApiResult<Json<Value>> {
+pub(super) async fn ending(State(host): Shared, Path(id): Path<String>) -> ApiResult<Json<Value>> {
     Ok(Json(escaped(json!({ "ending": questions::ending(&host.store, &id)? }))))
 }
 
-async fn question_picture(State(host): Shared, Path(id): Path<String>) -> ApiResult<Response> {
+pub(super) async fn question_picture(
+    State(host): Shared,
+    Path(id): Path<String>,
+) -> ApiResult<Response> {
     let asked = host.store.open_questions()?.into_iter().find(|asked| asked.id == id);
     Ok(picture(asked.and_then(|asked| std::fs::read(asked.screenshot?).ok())))
 }

@@ -41,7 +41,7 @@ impl Host {
         let options = RunOptions { approver, progress, ..RunOptions::default() };
         let rules = RunRules::of_pause(&run.rules, manifest, session);
         let journal = Journal { is_session: true, ..run.journal.clone() };
-        let asker = Asker::new(&options, self.config.approval_expiry);
+        let asker = Asker::new(&options, &self.config);
         let gate = Gate::new(rules, journal, run.vault.copy(), asker, Har::Off);
         gate.begin_step(
             at.0,

@@ -127,11 +127,12 @@ function choices(question, answer) {
   return parts;
 }
 
-one("#clear").addEventListener("click", () => {
+// The page of a link has neither.
+document.querySelector("#clear")?.addEventListener("click", () => {
   clearEnded();
   one("#approvals h2").focus({ preventScroll: true });
 });
-one("nav a[href='#approvals']").addEventListener("click", (event) => {
+document.querySelector("nav a[href='#approvals']")?.addEventListener("click", (event) => {
   const first = [...cards.values()].find((card) => !card.hasEnded);
   if (!first) return;
   event.preventDefault();

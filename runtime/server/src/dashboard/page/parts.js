@@ -19,7 +19,7 @@ export class Refused extends Error {
 /** @param {string} path @param {string} method @param {unknown} [body] */
 export async function call(path, method = "GET", body) {
   const headers = { authorization: `Bearer ${sessionStorage.getItem("token")}`, "content-type": "application/json" };
-  const response = await fetch(`/api/${path}`, { method, headers, body: body === undefined ? null : JSON.stringify(body) });
+  const response = await fetch(`api/${path}`, { method, headers, body: body === undefined ? null : JSON.stringify(body) });
   if (!response.ok) throw new Refused(response.status, await response.text());
   return response;
 }
