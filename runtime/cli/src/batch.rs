@@ -94,8 +94,8 @@ impl Arguments {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let (path, is_real) = (self.path.clone(), !self.check && !self.flags.dry_run);
         let result = self.run(output).await;
-        if is_real {
-            notify::if_refused(&path, &result).await;
+        if let (Err(error), true) = (&result, is_real) {
+            notify::refused(&path.to_string_lossy(), None, error).await;
         }
         result
     }
@@ -164,7 +164,7 @@ impl Arguments {
         let (status, summary, error) =
             report(&results, end, is_kept, self.submit.temporal.as_deref(), output);
         if is_kept {
-            host.notify_end(&manifest.name, None, &summary, error.as_ref()).await;
+            host.config.notify_end(&manifest.name, None, &summary, error.as_ref()).await;
         }
         Ok(status)
     }

@@ -1,26 +1,22 @@
 //! What the commands do for notifications: they tell of a job's end, and serve the links.
 
-use std::path::Path;
-use std::process::ExitCode;
-
-use refrain_host::{Finished, Host};
-use refrain_language::Result;
+use refrain_host::{Config, Finished, Host};
+use refrain_language::{Error, Result};
 
 pub async fn run_ended(host: &Host, finished: &Finished) {
     let Finished { run, error, skipped, .. } = finished;
     // A run on another machine is not in this store.
     let name = host.store.run(run).map_or("a run".into(), |summary| summary.name);
     let summary = skipped.as_ref().map(|reason| format!("Skipped: {reason}")).unwrap_or_default();
-    host.notify_end(&name, Some(run), &summary, error.as_ref()).await;
+    host.config.notify_end(&name, Some(run), &summary, error.as_ref()).await;
 }
 
 /// A job that cannot even start has failed too, unless a person is there to see it.
-pub async fn if_refused(path: &Path, result: &Result<ExitCode>) {
-    if let Err(error) = result
-        && !crate::prompt::has_terminal()
-        && let Ok(host) = crate::open_host()
+pub async fn refused(name: &str, run: Option<&str>, error: &Error) {
+    if !crate::prompt::has_terminal()
+        && let Ok(config) = crate::home().and_then(|home| Config::read(&home))
     {
-        host.notify_end(&path.to_string_lossy(), None, "", Some(error)).await;
+        config.notify_end(name, run, "", Some(error)).await;
     }
 }
 

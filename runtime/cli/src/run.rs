@@ -89,8 +89,8 @@ impl Arguments {
 
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let result = self.run(output).await;
-        if !self.check && !self.flags.is_rehearsal() {
-            notify::if_refused(&self.path, &result).await;
+        if let (Err(error), false) = (&result, self.check || self.flags.is_rehearsal()) {
+            notify::refused(&self.path.to_string_lossy(), None, error).await;
         }
         result
     }
@@ -162,6 +162,7 @@ impl Resume {
                 Ok(report(&finished, output))
             }
             Err(error) => {
+                notify::refused("a resume", Some(&self.run), &error).await;
                 let (sent, needs_resume) = match host.store.run(&self.run) {
                     Ok(run) => (Some(run.writes), run.needs_resume),
                     Err(unread) if unread.code == Code::Store => (None, true),

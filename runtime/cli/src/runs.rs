@@ -70,7 +70,7 @@ impl Arguments {
             "RUN         STARTED               STATUS       WRITES  MACRO"
         };
         let rows = runs.iter().map(|run| {
-            let remark = if run.needs_resume { "  (can be resumed)" } else { "" };
+            let remark = if run.can_resume() { "  (can be resumed)" } else { "" };
             format!(
                 "{}  {}  {:<11}  {:>6}  {}{remark}",
                 run.id,

@@ -54,6 +54,12 @@ impl Command {
                     let fix = "Set `webhook` or `notify`, and `notify_on`, in config.toml.";
                     say(Tone::Notable, &format!("No one will be told if it fails. {fix}"));
                 }
+                if job.command[0] == "batch" {
+                    say(
+                        Tone::Notable,
+                        "Each start does only the rows that no earlier one has finished.",
+                    );
+                }
                 let next = job.next_time()?;
                 let line = format!("Scheduled {name}. It starts next at {next}.");
                 Ok(output
@@ -65,7 +71,11 @@ impl Command {
                 Ok(output.succeed(json!({ "name": name }), [format!("Removed {name}.")]))
             }
             Self::Run { name } => {
-                let LastRun { run, error, .. } = schedules.run(&name).await?;
+                let ended = schedules.run(&name).await;
+                if let Err(error) = &ended {
+                    crate::notify::refused(&name, None, error).await;
+                }
+                let LastRun { run, error, .. } = ended?;
                 let fields =
                     json!({ "run": run, "log": schedules.log_path(&name).to_string_lossy() });
                 // Cron mails whatever a job prints.

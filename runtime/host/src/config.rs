@@ -44,7 +44,8 @@ impl Default for Config {
 }
 
 impl Config {
-    pub(crate) fn read(home: &Path) -> Result<Self> {
+    /// Needs no store, so that a broken one can be told of.
+    pub fn read(home: &Path) -> Result<Self> {
         let path = home.join("config.toml");
         let bad = |why: String| {
             Error::input(format!("{} cannot be used: {why}", path.display())).hint(

@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::io::AsyncWriteExt;
 pub use webhook::WebhookFormat;
 
-use crate::{Config, Host, Question, Store};
+use crate::{Config, Question, Store};
 
 /// How long a process that is about to end waits for the command.
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(30);
@@ -36,7 +36,7 @@ struct Notification {
     json: Value,
 }
 
-impl Host {
+impl Config {
     /// Tells of the end of a run or a batch, if the settings ask for that. `summary` is its result in
     /// a few words. A failure to tell is only a warning.
     pub async fn notify_end(
@@ -61,8 +61,8 @@ impl Host {
             link: None,
             json: json!({ "event": event, "macro": name, "run": run, "summary": summary, "error": error }),
         };
-        if self.config.notify_on.contains(&event) {
-            notification.send(&self.config, COMMAND_TIMEOUT).await;
+        if self.notify_on.contains(&event) {
+            notification.send(self, COMMAND_TIMEOUT).await;
         }
     }
 }

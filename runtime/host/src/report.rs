@@ -40,6 +40,7 @@ impl Host {
             "failed": summary.error.as_ref().and_then(|error| failed_step(&calls, error)),
             "details": summary.error.as_ref().map(|_| self.store.failure_details(run)),
             "image": summary.screenshot.as_deref().and_then(inline),
+            "can_resume": summary.can_resume(),
             "run": summary,
             "inputs": inputs,
             "entries": entries,

@@ -113,6 +113,7 @@ impl Host {
 
     /// Makes the checks that come before a run: of its parameters, grants, secrets and browser.
     pub async fn check(&self, code: &Macro, options: &RunOptions) -> Result<()> {
+        once::check(options)?;
         prepare::inputs(code.manifest(), options)?;
         prepare::check_grants(&self.store, code)?;
         self.load(code, options).await?;

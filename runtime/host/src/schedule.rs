@@ -76,6 +76,13 @@ impl Job {
                 "Leave it out. A macro that needs a grant gets it when you run it yourself.",
             ));
         }
+        let (words, previous) = (command.iter().skip(1), command.iter());
+        let mut proxies = words
+            .zip(previous)
+            .filter(|(word, previous)| word.starts_with("--proxy=") || *previous == "--proxy");
+        if proxies.any(|(word, _)| word.contains('@')) {
+            return Err(has_login("--proxy"));
+        }
         command.retain(|word| word != "--wait" && word != "--json");
         let folder = std::env::current_dir().map_err(|error| {
             Error::input(format!("the current folder cannot be found: {error}"))
@@ -97,16 +104,18 @@ fn is_in(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|own| own == word)
 }
 
+fn has_login(proxy: &str) -> Error {
+    Error::input(format!("{proxy} has a login, which a job's file must not hold"))
+        .hint("Leave it out, or start `refrain run --once KEY` from a script of your own.")
+}
+
 fn kept_environment() -> Result<BTreeMap<String, String>> {
     let mut kept = BTreeMap::new();
     for (name, value) in std::env::vars_os() {
         let (Some(name), Some(value)) = (name.to_str(), value.to_str()) else { continue };
         let is_proxy = is_in(PROXIES, &name.to_lowercase());
         if is_proxy && value.contains('@') {
-            return Err(Error::input(format!(
-                "{name} has a login, which a job's file must not hold"
-            ))
-            .hint("Unset it, or start `refrain run --once KEY` from a script of your own."));
+            return Err(has_login(name));
         }
         if is_proxy || is_in(KEPT, name) {
             kept.insert(name.into(), value.into());
@@ -189,23 +198,21 @@ impl Schedules {
     }
 
     /// Does the job for the period that is due. A batch needs no key, as it repeats no finished row.
+    /// An `Err` is a failure that the job's own process has not notified.
     pub async fn run(&self, name: &str) -> Result<LastRun> {
         let mut last =
             LastRun { started: timestamp(now_ms()), has_ended: false, run: None, error: None };
         let job = self.job(name)?;
-        let once = format!("--once={}", job.when()?.period(&ZonedDateTime::now()));
+        let once = format!("--once={name}@{}", job.when()?.period(&ZonedDateTime::now()));
         let is_run = job.command.first().is_some_and(|word| word == "run");
         let options: Vec<_> = ["--wait"].into_iter().chain(is_run.then_some(&*once)).collect();
         self.save(name, "last", &last)?;
         let log = self.open_log(name).map_err(|error| self.failure(error))?;
         let ended = self.start(&job, &options, log.into()).await;
-        let is_told = ended.is_ok();
-        (last.run, last.error) = ended.unwrap_or_else(|error| (None, Some(error)));
+        (last.run, last.error) = ended.clone().unwrap_or_else(|error| (None, Some(error)));
         last.has_ended = true;
-        if !is_told {
-            crate::Host::open(&self.home)?.notify_end(name, None, "", last.error.as_ref()).await;
-        }
-        self.save(name, "last", &last).map(|()| last)
+        self.save(name, "last", &last)?;
+        ended.map(|_| last)
     }
 
     /// Gives the run's id and its error. It fails if the process did not say how it ended.
@@ -224,8 +231,10 @@ impl Schedules {
         let output = running.await.map_err(|error| {
             Error::input(format!("the job cannot start in {}: {error}", job.folder.display()))
         })?;
-        let lost =
-            |_| Error::new(Code::Interrupted, format!("its process ended with {}", output.status));
+        let lost = |_| {
+            let why = format!("its process ended with {}, perhaps after a write", output.status);
+            Error::new(Code::Interrupted, why).hint("`refrain runs` shows what it sent.")
+        };
         let reply: Value = serde_json::from_slice(&output.stdout).map_err(lost)?;
         let error = (!output.status.success()).then(|| Error::deserialize(&reply));
         Ok((reply["run"].as_str().map(Into::into), error.transpose().map_err(lost)?))
@@ -259,7 +268,7 @@ impl Schedules {
         Ok(log)
     }
 
-    /// Keeps two commands from editing a crontab at once.
+    /// Keeps two commands from changing one job at once.
     fn lock(&self) -> Result<File> {
         create_folder(&self.folder())?;
         let lock = File::open(self.folder()).and_then(|folder| folder.lock().map(|()| folder));

@@ -153,3 +153,15 @@ fn a_step_whose_element_was_only_revealed_stays_after_the_recorded_ones() {
     let flow = case.refrain.read("flow.yaml");
     assert!(flow.find("button \"More\"").unwrap() < flow.find("button \"Export\"").unwrap());
 }
+
+#[test]
+fn a_run_that_is_killed_after_a_write_by_hand_is_not_resumed() {
+    let case = rows();
+    let pay = "click: button \"Send\" in listitem \"bob\", gate: pay, writes: [POST /pay/bob]";
+    let run = pauses(&case, &["click: button \"Gone\", timeout: 500ms, gate: first", pay]).run_id();
+    answered(&case, PAY_BOB, "approve").succeeds();
+    case.ok("kill-all");
+    wait_until("the run to be dead", || case.refrain.runs()[0]["status"] != "running");
+    case.refrain.call(&["resume", &run, "--yes"]).says("E_RESUME").says("made by hand");
+    case.saw(&["POST /pay/bob"]);
+}

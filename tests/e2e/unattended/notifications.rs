@@ -148,6 +148,13 @@ fn a_batch_is_one_event_and_a_job_that_cannot_start_is_a_failure() {
         told.map(|own| json!([own["event"], own["summary"], own["error"]["code"]])).collect();
     assert_eq!(told, json!([["done", "Rows: 2 done.", null], ["failed", "", "E_PARAM"]]));
 
+    let store = case.refrain.home().join("refrain.db");
+    let whole = std::fs::read(&store).unwrap();
+    std::fs::write(&store, "damaged").unwrap();
+    case.sh("run flow.yaml -p to=cyd").says("E_STORE");
+    assert_eq!(events(&hook)[2]["error"]["code"], "E_STORE");
+    std::fs::write(&store, whole).unwrap();
+
     hook.reply("/t0ken", Reply::status(403));
     let done = case.sh("run flow.yaml -p to=cyd --yes").succeeds().says("the webhook failed");
     lacks(&done.stderr, &["t0ken"]);

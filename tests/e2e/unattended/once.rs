@@ -29,6 +29,13 @@ fn runs_that_overlap_or_follow_pay_once_for_each_key() {
 fn a_failure_frees_the_key_only_if_it_wrote_nothing() {
     let (case, options) = (Case::new(SHOP), ["--once", "jan", "--yes"]);
     let unwritten = case.run_with(&[PAY], &options[..2]).exits(3).run_id();
+    case.run_with(&[PAY], &options[..2]).exits(3);
+    let mut resumed = case.refrain.spawn(&["resume", &unwritten, "--wait", "--json"]);
+    resumed.question();
+    let mut waiting = case.spawn(&[PAY], &options);
+    waiting.wait_for_text("another run has this key");
+    waiting.kill();
+    resumed.interrupt();
     case.site.reply("/pay", Reply::status(500));
     let written = case.run_with(&[PAY], &options).fails(1, "E_WRITE_FAILED").run_id();
     assert_eq!(case.run_with(&[PAY], &options).json()["code"], "E_NEEDS_RESUME");

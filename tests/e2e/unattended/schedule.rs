@@ -71,6 +71,7 @@ fn a_job_that_could_not_run_at_night_is_refused() {
     case.refrain.secret("pin", "fig&Tree 90/z");
     case.sh(&format!("{ADD} run flow.yaml")).says("E_SECRET").says("refrain secret add");
     case.sh(&format!("{ADD} run flow.yaml --trust")).exits(2).says("cannot have --trust");
+    case.sh(&format!("{ADD} run flow.yaml --proxy me:pw@localhost:1")).exits(2).says("has a login");
     case.sh(&format!("{ADD} run gone.yaml")).exits(2).says("gone.yaml");
     case.sh("schedule add a --every 31st --at 3:00 -- run flow.yaml").exits(2).says("28th");
 

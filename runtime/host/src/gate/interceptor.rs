@@ -129,6 +129,13 @@ impl Gate {
         }
         let is_once = authority.is_some_and(Authority::is_once);
         let by_hand = self.rules.session.as_ref().filter(|_| is_once);
+        // Until the pause ends, it is not known which step the write is for.
+        if by_hand.is_some_and(|session| session.paused_at.is_some())
+            && let Err(error) = self.journal.set_written_ahead(true)
+        {
+            self.stop(error);
+            return Verdict::Refuse;
+        }
         // It comes first, so that it has its status once the gate counts the write as settled.
         let by_hand = by_hand.and_then(|session| session.note_sent(own));
         release.watchers.extend(by_hand.map(|sent| Box::new(sent) as _));

@@ -32,6 +32,15 @@ pub(super) fn check(options: &RunOptions) -> Result<()> {
 }
 
 impl Host {
+    /// For a resume, which must not do the job beside another run of its key, or after it.
+    pub(super) fn retake_key(&self, tag: &str) -> Result<KeyLock> {
+        let busy = || Error::input("another run has this one's key").hint("Wait for it to end.");
+        let lock = self.store.lock_key(tag)?.ok_or_else(busy)?;
+        self.store.done_once_by(tag)?.map_or(Ok(lock), |other| {
+            Err(Error::input(format!("the run {other} has since done this job for its key")))
+        })
+    }
+
     /// Waits for another run with this key, as only its end shows whether the job gets done.
     pub(super) async fn await_turn(&self, job: &str, options: &RunOptions) -> Result<Turn> {
         let note = |text: String| (options.progress)(Progress::Note(text));
@@ -44,7 +53,10 @@ impl Host {
             }
             return Ok(Turn::Ours(None));
         };
-        let (tag, mut has_waited) = (sha256(format!("{job} {key}")), false);
+        // With another login it is another account's job.
+        let profile = options.launch.profile.as_ref().and_then(|own| own.folder().file_name());
+        let tag = serde_json::json!([job, key, profile.map(|name| name.to_string_lossy())]);
+        let (tag, mut has_waited) = (sha256(tag.to_string()), false);
         loop {
             match self.store.claim_once(&tag)? {
                 Claim::Ours(lock) => return Ok(Turn::Ours(Some(lock))),

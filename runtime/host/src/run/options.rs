@@ -29,7 +29,7 @@ pub struct RunOptions {
     /// Starts over although an earlier run of this job stopped after a write.
     pub again: bool,
     /// Does the job once for this key. A run that finds it done makes no step, and one that finds it
-    /// under way waits. The job is the macro's name, its base and its parameters.
+    /// under way waits. The job is the macro's name, its base, its parameters and the profile.
     pub once: Option<String>,
     /// For a resume: whether the writes in doubt took effect. `None` asks.
     pub happened: Option<bool>,

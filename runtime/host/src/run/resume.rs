@@ -68,13 +68,7 @@ impl Host {
         prepare::check_options(code.manifest(), options)?;
         let (loaded, vault) = self.load(&code, options).await?;
         let inputs = replay::reveal(&vault, inputs)?;
-        if let Some(tag) = &inputs.once
-            && let Some(other) = self.store.done_once_by(tag)?
-        {
-            return Err(Error::input(format!(
-                "the run {other} has since done this job for its key"
-            )));
-        }
+        let _key = inputs.once.as_ref().map(|tag| self.retake_key(tag)).transpose()?;
         let har = Har::open(options, &vault.masker)?;
         if har.is_playback() || options.dry_run {
             return Err(Error::input(

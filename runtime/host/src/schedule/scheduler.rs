@@ -106,6 +106,9 @@ fn crontab() -> io::Result<String> {
 }
 
 fn set_cron_line(id: &str, line: Option<String>) -> io::Result<()> {
+    // The table is the user's, and so is shared by all their home folders of Refrain's.
+    let lock = std::fs::File::open(dirs::home_dir().ok_or_else(no_home)?)?;
+    lock.lock()?;
     let old = crontab()?;
     let others = old.split_terminator('\n').filter(|own| !is_cron_line_of(own, id));
     let new: String = others.chain(line.as_deref()).flat_map(|own| [own, "\n"]).collect();

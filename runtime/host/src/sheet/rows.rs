@@ -13,6 +13,8 @@ use super::{
 use crate::batch::RowNote;
 use crate::{BatchSettings, Row};
 
+const TOTALS: [&str; 7] = ["total", "totals", "sum", "summe", "gesamt", "totale", "totaal"];
+
 struct RowReader<'a> {
     grid: Grid,
     header: Line,
@@ -21,6 +23,7 @@ struct RowReader<'a> {
     key_columns: Vec<usize>,
     manifest: &'a Manifest,
     mark: Option<DecimalMark>,
+    total_row: Option<u32>,
 }
 
 pub fn read(
@@ -43,7 +46,8 @@ pub fn read(
     let mut params = vec![None; width];
     columns.into_iter().for_each(|(column, name)| params[column] = Some(name));
     let key_columns = key_columns(&header.1, &settings.key)?;
-    let reader = RowReader { grid, header, params, key_columns, manifest, mark: options.decimal };
+    let (mark, total_row) = (options.decimal, total_row(&lines, options.decimal));
+    let reader = RowReader { grid, header, params, key_columns, manifest, mark, total_row };
     let (mut rows, mut bytes) = (Vec::new(), 0);
     settings.notes.clear();
     for line in &mut lines {
@@ -63,6 +67,21 @@ pub fn read(
     let RowReader { grid, header: (_, mut header), .. } = reader;
     header.resize(width, String::new());
     Ok((Sheet { format: grid.format, header, rows: lines }, rows))
+}
+
+/// The last row, if it is called a total and has the sum of a column. A customer may be named Total.
+fn total_row(lines: &[Line], mark: Option<DecimalMark>) -> Option<u32> {
+    let ((number, last), above) = lines.split_last()?;
+    let value = |cell: &String| plain_number(cell, mark, true).ok()?.parse::<f64>().ok();
+    let is_sum = |(column, cell): (usize, &String)| {
+        let sum: f64 = above.iter().filter_map(|(_, cells)| value(cells.get(column)?)).sum();
+        value(cell).is_some_and(|own| own != 0.0 && (own - sum).abs() < 0.01)
+    };
+    let is_named = |cell: &String| {
+        cell.split(|own: char| !own.is_alphabetic())
+            .any(|word| TOTALS.contains(&&*word.to_lowercase()))
+    };
+    (last.iter().any(is_named) && last.iter().enumerate().any(is_sum)).then_some(*number)
 }
 
 /// In the order of their names, which does not change when the columns are moved.
@@ -136,6 +155,10 @@ impl RowReader<'_> {
         if self.grid.hidden_rows.contains(&row) {
             let why = "is hidden or filtered out, and may or may not be meant";
             return Err(Error::input(format!("row {row} {why}")).hint("Show it or delete it."));
+        }
+        if self.total_row == Some(row) {
+            return Err(Error::input(format!("row {row} looks like the total of those above it"))
+                .hint("Remove it or, if it is meant, move it up."));
         }
         if cells.len() > header.len() && self.grid.format != Format::Workbook {
             let (own, named) = (cells.len(), header.len());

@@ -225,3 +225,11 @@ proptest! {
         prop_assert!(!rows_of(name, text).is_empty());
     }
 }
+
+#[test]
+fn a_total_is_not_taken_for_a_row() {
+    let with_last = |row: &str| rows_of("a.csv", format!("first name,code\nAl,1.5\nBo,2\n{row}"));
+    assert!(with_last("Grand total:,3.50").starts_with("row 4 looks like the total"));
+    assert_eq!(with_last("Total,7"), "2:Al|1.5 3:Bo|2 4:Total|7");
+    assert_eq!(with_last("Cy,3.5"), "2:Al|1.5 3:Bo|2 4:Cy|3.5");
+}

@@ -23,38 +23,39 @@ pub(crate) enum Claim {
 
 pub(crate) struct KeyLock {
     pub tag: String,
-    /// The last run with this key, if it may have written.
+    /// The last run with this key that may have written.
     pub has_written: Option<String>,
     _file: File,
 }
 
 impl Store {
-    pub(crate) fn claim_once(&self, tag: &str) -> Result<Claim> {
+    /// `None` while another run has the key.
+    pub(crate) fn lock_key(&self, tag: &str) -> Result<Option<KeyLock>> {
         let file = self.once_file(tag)?;
         match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Ok(Claim::Busy),
-            Err(TryLockError::Error(error)) => return Err(self.failure(error)),
+            Ok(()) => Ok(Some(KeyLock { tag: tag.into(), has_written: None, _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(self.failure(error)),
         }
+    }
+
+    pub(crate) fn claim_once(&self, tag: &str) -> Result<Claim> {
+        let Some(mut lock) = self.lock_key(tag)? else { return Ok(Claim::Busy) };
         if let Some(run) = self.done_once_by(tag)? {
             return Ok(Claim::Done(run));
         }
-        let mut has_written = self.once_lines(tag)?.pop();
-        // Of a run that has been pruned, nothing is known.
-        if let Some(last) = has_written.clone()
-            && self.exists("SELECT 1 FROM runs WHERE id = ?", &last)?
-        {
-            match self.run(&last)?.status {
-                // A resume does not hold the key.
-                RunStatus::Running => return Ok(Claim::Busy),
-                RunStatus::Done | RunStatus::Skipped => {
-                    return self.note_done_once(tag, &last).map(|()| Claim::Done(last));
-                }
-                _ if self.writes(&last)?.iter().any(|own| own.is_once() && own.has_left()) => {}
-                _ => has_written = None,
+        for run in self.once_lines(tag)? {
+            let is_pruned = !self.exists("SELECT 1 FROM runs WHERE id = ?", &run)?;
+            // It may have been killed before it could note that.
+            if !is_pruned && matches!(self.run(&run)?.status, RunStatus::Done | RunStatus::Skipped)
+            {
+                return self.note_done_once(tag, &run).map(|()| Claim::Done(run));
+            }
+            if is_pruned || self.writes(&run)?.iter().any(|own| own.is_once() && own.has_left()) {
+                lock.has_written = Some(run);
             }
         }
-        Ok(Claim::Ours(KeyLock { tag: tag.into(), has_written, _file: file }))
+        Ok(Claim::Ours(lock))
     }
 
     pub(crate) fn done_once_by(&self, tag: &str) -> Result<Option<String>> {
@@ -115,7 +116,6 @@ mod tests {
             assert_eq!(claim(&store), "busy");
             store.note_tried_once("key", &run).unwrap();
             drop(held);
-            assert_eq!(claim(&store), "busy");
             writes.then(|| test.write(0, WriteKind::Ticket, Some(200)));
             store.end_run(&run, status, None, None).unwrap();
             test.lock = None;

@@ -101,6 +101,11 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
+    /// Whether `resume` would take it. Only Temporal can carry on with the run of a worker.
+    pub fn can_resume(&self) -> bool {
+        self.needs_resume && !self.job.starts_with(WORKER_JOB)
+    }
+
     pub(crate) fn require_macro(&self) -> Result<()> {
         if !self.is_live {
             return Ok(());

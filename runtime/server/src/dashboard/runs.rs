@@ -28,7 +28,7 @@ pub fn run(store: &Store, run: &RunSummary) -> Value {
     let sent = run.writes.iter().filter(|write| write.may_have_changed || run.is_live);
     json!({
         "id": run.id, "name": run.name, "status": run.status, "started": run.started_ms, "ended": run.ended_ms,
-        "writes": run.writes.len(), "sent": sent.count(), "rehearsal": run.is_simulated, "resumable": run.needs_resume,
+        "writes": run.writes.len(), "sent": sent.count(), "rehearsal": run.is_simulated, "resumable": run.can_resume(),
         "error": run.error.as_ref().map(|error| format!("{}: {error}", error.code)),
         "pictured": store.latest_picture(run).map(|(taken, _)| taken),
     })
