@@ -6,6 +6,7 @@ mod batch;
 mod browse;
 mod callees;
 mod chores;
+mod company;
 mod control;
 mod debug;
 mod demo;

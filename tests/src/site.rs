@@ -6,7 +6,7 @@ mod message;
 mod server;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -43,8 +43,17 @@ impl Site {
     }
 
     pub fn speaking(protocol: Protocol) -> Self {
+        Self::with_tls((protocol != Protocol::Plain).then(|| server::self_signed(protocol)))
+    }
+
+    /// Speaks TLS with these PEM files. With `clients`, it requires a certificate from that root.
+    pub fn certified(chain: &Path, key: &Path, clients: Option<&Path>) -> Self {
+        Self::with_tls(Some((server::from_files(chain, key, clients), String::new())))
+    }
+
+    fn with_tls(tls: Option<(tokio_rustls::TlsAcceptor, String)>) -> Self {
         let state = Arc::new(State::default());
-        let site = Self { server: Server::start(protocol, &state), state };
+        let site = Self { server: Server::start(tls, &state), state };
         // The full browser asks for an icon when it likes, and would log a 404 among a page's errors.
         site.reply("/note", Reply::status(200)).reply("/favicon.ico", Reply::status(204));
         site

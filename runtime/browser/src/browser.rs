@@ -36,6 +36,14 @@ impl Browser {
         if options.cdp.is_some() && options.profile.is_some() {
             return Err(Error::input("a running Chrome cannot be given a profile"));
         }
+        let is_foreign =
+            options.cdp.is_some() || options.profile.as_ref().is_some_and(|own| !own.is_ours);
+        if is_foreign && !options.client_certificates.is_empty() {
+            return Err(Error::input(
+                "--client-certificate cannot change a browser or a profile that is not Refrain's",
+            )
+            .hint("Leave out --cdp, or use a profile from `refrain profile`."));
+        }
         let router = Arc::new(Router::new(options.cdp.is_some()));
         if let Some(address) = &options.cdp {
             let process = Process::without_browser()?;

@@ -1,5 +1,6 @@
 //! Which browser to start, and what it may inherit from us.
 
+mod client_certificate;
 mod managed;
 mod process;
 mod profile;
@@ -7,6 +8,7 @@ mod profile;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use client_certificate::ClientCertificate;
 pub use managed::check_managed_policies;
 pub(crate) use process::Process;
 pub use profile::Profile;
@@ -20,6 +22,8 @@ pub struct LaunchOptions {
     pub executable: Option<PathBuf>,
     /// Base64 SHA-256 hashes of server keys to accept without a valid certificate.
     pub trusted_keys: Vec<String>,
+    /// The sites that get a certificate of the user's when they ask for one.
+    pub client_certificates: Vec<ClientCertificate>,
     /// A saved login. By default the browser gets an empty profile, which ends with it.
     pub profile: Option<Profile>,
     /// The DevTools address of a Chrome on this machine, to use in place of starting one.
@@ -29,6 +33,8 @@ pub struct LaunchOptions {
 const SHELLS: &[&str] = &["chromium-headless-shell", "chrome-headless-shell"];
 const FULL_BROWSERS: &[&str] = &[
     "chromium",
+    // On Ubuntu, the next is a script that starts this.
+    "/snap/bin/chromium",
     "chromium-browser",
     "google-chrome-stable",
     "google-chrome",
@@ -45,10 +51,13 @@ pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf> {
         return Err(no_browser("there is no display for a browser window")
             .hint("Run this on a desktop, or set DISPLAY."));
     }
+    let has_certificates = !options.client_certificates.is_empty();
     let variable = std::env::var_os("REFRAIN_BROWSER").filter(|path| !path.is_empty());
     if let Some(path) = options.executable.clone().or(variable.map(PathBuf::from)) {
-        if options.headed && is_shell(&path) {
-            return Err(no_browser(format!("{} cannot show a window", path.display()))
+        if (options.headed || has_certificates) && is_shell(&path) {
+            let need =
+                if options.headed { "show a window" } else { "present a client certificate" };
+            return Err(no_browser(format!("{} cannot {need}", path.display()))
                 .hint("Set REFRAIN_BROWSER to a full Chromium, or unset it."));
         }
         return which::which(&path).map_err(|_| {
@@ -56,7 +65,7 @@ pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf> {
                 .hint("Set REFRAIN_BROWSER to the path of Chromium or Chrome, or unset it.")
         });
     }
-    let names = match (options.headed, &options.profile) {
+    let names = match (options.headed || has_certificates, &options.profile) {
         (true, _) => [FULL_BROWSERS, &[]],
         // Prefer a full browser: the shell drops the session cookies that a window saved, which many logins use.
         (false, Some(_)) => [FULL_BROWSERS, SHELLS],

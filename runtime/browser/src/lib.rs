@@ -22,7 +22,10 @@ mod step;
 
 pub use browser::Browser;
 pub use checkpoint::{Checkpoint, InputState};
-pub use chromium::{LaunchOptions, Profile, check_managed_policies, find_browser, without_secrets};
+pub use chromium::{
+    ClientCertificate, LaunchOptions, Profile, check_managed_policies, find_browser,
+    without_secrets,
+};
 pub use context::{Context, Modal};
 pub use deadline::{Deadline, Pause};
 pub use entry::ContextOptions;

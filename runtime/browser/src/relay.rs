@@ -6,6 +6,7 @@
 mod accept;
 mod address_space;
 mod forward;
+mod issuers;
 mod local_network;
 mod probe;
 mod reserved;
@@ -50,6 +51,7 @@ pub(crate) struct Relay {
     pub local_network: Option<LocalNetwork>,
     interceptor: Arc<dyn Interceptor>,
     proxies: Proxies,
+    issuers: issuers::Issuers,
     sites: Mutex<HashMap<(String, u16), Arc<Site>>>,
     /// If set, the only addresses to connect to: those that pages have made requests to.
     requested: Option<watch::Sender<HashSet<(String, u16)>>>,
@@ -105,6 +107,7 @@ impl Relay {
             local_network,
             interceptor,
             proxies,
+            issuers: Default::default(),
             sites: Mutex::default(),
             requested,
             closed,
@@ -197,12 +200,22 @@ impl Relay {
         };
         let host =
             if host.contains(':') && !host.starts_with('[') { format!("[{host}]") } else { host };
-        if command != Socks5Command::TCPConnect
-            || self.probe.note(&host, port, traffic)
-            || !self.interceptor.admits(&host, port, traffic == Traffic::WebSocket).await
+        if command != Socks5Command::TCPConnect || self.probe.note(&host, port, traffic) {
+            return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
+        }
+        let unspecified = SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0));
+        if !self.interceptor.admits(&host, port, traffic == Traffic::WebSocket).await
             || !self.is_expected((host.clone(), port), traffic).await
         {
-            return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
+            let issuers = match traffic {
+                Traffic::Http => self.issuers.at((host, port), &self.proxies).await,
+                Traffic::Https | Traffic::WebSocket => Vec::new(),
+            };
+            if issuers.is_empty() {
+                return socks.reply_error(&ReplyError::ConnectionNotAllowed).await.ok();
+            }
+            let browser = socks.reply_success(unspecified).await.ok()?;
+            return issuers::fetch(browser, issuers, &self.proxies).await;
         }
         // A WebSocket carries no write that could be resent, so it stays out of the site's seal.
         let site =
@@ -218,8 +231,10 @@ impl Relay {
         let Ok(server) = server else {
             return socks.reply_error(&ReplyError::HostUnreachable).await.ok();
         };
-        let browser =
-            socks.reply_success(SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0))).await.ok()?;
+        if traffic == Traffic::Https {
+            self.issuers.note_site((host, port));
+        }
+        let browser = socks.reply_success(unspecified).await.ok()?;
         self.forward(browser, server, &site, traffic).await
     }
 }

@@ -66,7 +66,7 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Run a macro for each row of a spreadsheet
     Batch(Box<batch::Arguments>),
-    /// Have the system's scheduler start a run or a batch
+    /// Have the system's scheduler, or Temporal, start a run or a batch
     #[command(subcommand)]
     Schedule(schedule::Command),
     /// Run source against saved tests, with nothing sent, and show what differs

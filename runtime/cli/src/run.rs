@@ -11,7 +11,7 @@ use clap::Args;
 use flags::{SharedFlags, StartFlags};
 use refrain_host::describe::{lost_outputs, output_lines};
 use refrain_host::testing::TestRecorder;
-use refrain_host::{Finished, describe};
+use refrain_host::{Finished, RunOptions, describe};
 use refrain_language::format::Learned;
 use refrain_language::{Code, Error, Result, Value, format};
 use serde_json::json;
@@ -85,6 +85,20 @@ impl Arguments {
             .chain(gates)
             .chain(["`refrain run --help` lists the options.".into()]);
         Ok(output.succeed(json!({ "name": manifest.name, "params": manifest.params, "outputs": manifest.outputs }), lines))
+    }
+
+    /// The macro and the options of a run that workers make with no submitter.
+    pub fn for_workers(&self, output: Output) -> Result<(Source, RunOptions)> {
+        let source = Source::read(&self.path, output)?;
+        let options = self.flags.job.fit(&source, self.flags.options(&open_host()?)?)?;
+        temporal::check_remote(&self.flags.job, &options)?;
+        if self.save_test.is_some() || self.table.check(&source, &options)?.is_some() {
+            return Err(Error::input(
+                "a job that Temporal starts cannot write a file on this machine",
+            )
+            .hint("Leave out -o and --save-test. Its outputs are its workflow's result."));
+        }
+        Ok((source, options))
     }
 
     pub async fn execute(self, output: Output) -> Result<ExitCode> {

@@ -1,14 +1,16 @@
-//! `schedule`: has the system's scheduler start a run or a batch.
+//! `schedule`: has the system's scheduler, or Temporal, start a run or a batch.
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
+use clap::Parser;
 use refrain_host::NotifyOn;
-use refrain_host::schedule::{Job, LastRun, Scheduler, Schedules};
+use refrain_host::schedule::{Job, LastRun, ListedJob, Plan, Scheduler, Schedules};
 use refrain_language::{Error, Result};
 use serde_json::json;
 
 use crate::output::{Output, Tone, say};
+use crate::temporal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,16 +27,27 @@ pub enum Command {
         #[arg(long, value_name = "TIME")]
         at: Option<String>,
         /// [default: launchd on macOS, else systemd if it runs after your logout, else cron]
-        #[arg(long)]
+        #[arg(long, conflicts_with = "temporal")]
         scheduler: Option<Scheduler>,
+        #[command(flatten)]
+        submit: temporal::Submit,
         /// `run` or `batch`, with its arguments
         #[arg(last = true, required = true)]
         command: Vec<String>,
     },
     /// List the jobs, each with its next time and its last result
-    List,
+    List {
+        /// Those at this Temporal server, in place of this machine's
+        #[arg(long, value_name = "ADDRESS")]
+        temporal: Option<String>,
+    },
     /// Take a job from its scheduler
-    Remove { name: String },
+    Remove {
+        name: String,
+        /// The Temporal server that has it
+        #[arg(long, value_name = "ADDRESS")]
+        temporal: Option<String>,
+    },
     /// Do a job now, unless it has been done for the period that is due
     Run { name: String },
 }
@@ -45,29 +58,31 @@ impl Command {
             .map_err(|error| Error::input(format!("this program cannot be found: {error}")))?;
         let schedules = Schedules::new(&crate::home()?, program);
         match self {
-            Self::Add { name, every, at, scheduler, command } => {
-                let scheduler = scheduler.unwrap_or_else(Scheduler::of_this_machine);
-                let (job, host) = (Job::new(every, at, scheduler, command)?, crate::open_host()?);
-                schedules.add(&name, &job).await?;
-                scheduler.caveat().into_iter().for_each(|caveat| say(Tone::Notable, caveat));
-                if !host.config.tells_of(NotifyOn::Failed) {
-                    let fix = "Set `webhook` or `notify`, and `notify_on`, in config.toml.";
-                    say(Tone::Notable, &format!("No one will be told if it fails. {fix}"));
-                }
-                if job.command[0] == "batch" {
-                    say(
-                        Tone::Notable,
-                        "Each start does only the rows that no earlier one has finished.",
-                    );
-                }
-                let next = job.next_time()?;
+            Self::Add { name, every, at, scheduler, submit, command } => {
+                let plan = Plan::new(every, at, command)?;
+                let scheduler = match &submit.temporal {
+                    Some(address) => {
+                        let (source, options) = parse_run(&plan)?.for_workers(output)?;
+                        let (job, run) = ((&*name, &plan), (&source.code, &options));
+                        temporal::add_job(address, &submit.queue, job, run).await?;
+                        json!("temporal")
+                    }
+                    None => json!(add_here(&schedules, &name, &plan, scheduler).await?),
+                };
+                let next = plan.next_time()?;
                 let line = format!("Scheduled {name}. It starts next at {next}.");
                 Ok(output
                     .succeed(json!({ "name": name, "scheduler": scheduler, "next": next }), [line]))
             }
-            Self::List => list(&schedules, output),
-            Self::Remove { name } => {
-                schedules.remove(&name)?;
+            Self::List { temporal: None } => Ok(list(&schedules.list()?, output)),
+            Self::List { temporal: Some(address) } => {
+                Ok(list(&temporal::jobs(&address).await?, output))
+            }
+            Self::Remove { name, temporal } => {
+                match temporal {
+                    Some(address) => temporal::remove_job(&address, &name).await?,
+                    None => schedules.remove(&name)?,
+                }
                 Ok(output.succeed(json!({ "name": name }), [format!("Removed {name}.")]))
             }
             Self::Run { name } => {
@@ -89,29 +104,53 @@ impl Command {
     }
 }
 
-fn list(schedules: &Schedules, output: Output) -> Result<ExitCode> {
-    let (mut jobs, mut lines) = (Vec::new(), Vec::new());
-    for name in schedules.names()? {
-        let (job, last) = (schedules.job(&name)?, schedules.last_run(&name)?);
-        let Job { every, at, scheduler, command, .. } = &job;
-        let next = schedules.is_installed(&name, &job).then(|| job.next_time()).transpose()?;
-        let (time, log) = (at.as_ref().map(|at| format!(" at {at}")), schedules.log_path(&name));
+async fn add_here(
+    schedules: &Schedules,
+    name: &str,
+    plan: &Plan,
+    scheduler: Option<Scheduler>,
+) -> Result<Scheduler> {
+    let (scheduler, host) =
+        (scheduler.unwrap_or_else(Scheduler::of_this_machine), crate::open_host()?);
+    schedules.add(name, &Job::new(plan.clone(), scheduler)?).await?;
+    scheduler.caveat().into_iter().for_each(|caveat| say(Tone::Notable, caveat));
+    if !host.config.tells_of(NotifyOn::Failed) {
+        let fix = "Set `webhook` or `notify`, and `notify_on`, in config.toml.";
+        say(Tone::Notable, &format!("No one will be told if it fails. {fix}"));
+    }
+    if plan.command[0] == "batch" {
+        say(Tone::Notable, "Each start does only the rows that no earlier one has finished.");
+    }
+    Ok(scheduler)
+}
+
+fn parse_run(plan: &Plan) -> Result<Box<crate::run::Arguments>> {
+    let words = ["refrain"].into_iter().chain(plan.command.iter().map(String::as_str));
+    match crate::Cli::try_parse_from(words).map_err(|error| crate::usage_error(&error))?.command {
+        crate::Command::Run(arguments) => Ok(arguments),
+        _ => Err(Error::input(
+            "Temporal cannot start a batch, as its sheet and results are on this machine",
+        )
+        .hint("Schedule it without --temporal, or schedule a `run`.")),
+    }
+}
+
+fn list(jobs: &[ListedJob], output: Output) -> ExitCode {
+    let mut lines = Vec::new();
+    for ListedJob { name, plan: Plan { every, at, command }, next, last, log, .. } in jobs {
+        let time = at.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
         lines.extend([
-            format!("{name}: every {every}{}, {}", time.unwrap_or_default(), command.join(" ")),
+            format!("{name}: every {every}{time}, {}", command.join(" ")),
             format!(
                 "  next  {}",
-                next.as_deref().unwrap_or("never, as its scheduler no longer has it")
+                next.as_deref().unwrap_or("never, as it is paused or gone in its scheduler")
             ),
             format!("  last  {}", last.as_ref().map_or("none yet".into(), describe)),
         ]);
-        lines.extend(last.is_some().then(|| format!("  log   {}", log.display())));
-        jobs.push(json!({
-            "name": name, "every": every, "at": at, "scheduler": scheduler, "command": command,
-            "next": next, "last": last, "log": log.to_string_lossy(),
-        }));
+        lines.extend(log.iter().filter(|_| last.is_some()).map(|log| format!("  log   {log}")));
     }
     lines.extend(jobs.is_empty().then(|| "Nothing is scheduled.".to_owned()));
-    Ok(output.succeed(json!({ "jobs": jobs }), lines))
+    output.succeed(json!({ "jobs": jobs }), lines)
 }
 
 fn describe(LastRun { started, has_ended, run, error }: &LastRun) -> String {

@@ -9,9 +9,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-pub use backend::{answer, questions};
+pub use backend::{add_job, answer, jobs, questions, relay_questions, remove_job};
 use clap::Args;
-use refrain_host::{Answer, Approver, Question, RunOptions};
+use refrain_host::{Answer, Approver, Host, Question, RunOptions};
 use refrain_language::{Error, Result};
 use serde_json::json;
 
@@ -21,7 +21,7 @@ use crate::run::flags::{JobFlags, MachineFlags};
 
 const QUEUE: &str = "refrain";
 
-/// What `run` and `batch` take.
+/// What `run`, `batch` and `schedule add` take.
 #[derive(Args)]
 pub struct Submit {
     /// Have workers do it, through the Temporal server at HOST:PORT
@@ -29,7 +29,7 @@ pub struct Submit {
     pub temporal: Option<String>,
     /// With --temporal, the workers' task queue
     #[arg(long, value_name = "NAME", default_value = QUEUE, requires = "temporal")]
-    queue: String,
+    pub queue: String,
 }
 
 #[derive(Args)]
@@ -73,47 +73,62 @@ impl Submit {
     /// With --temporal, makes the run go to a worker.
     pub async fn apply(&self, flags: &JobFlags, options: &mut RunOptions) -> Result<()> {
         let Some(address) = &self.temporal else { return Ok(()) };
-        if let Some(flag) = flags.shared.machine.first_given() {
-            return Err(Error::input(format!(
-                "{flag} is about this machine's browser, which --temporal does not use"
-            ))
-            .hint("Give it to `refrain worker`."));
-        }
-        let local = [
-            ("--trace", options.trace.is_some()),
-            ("--update", options.learn),
-            ("--save-har", options.save_har.is_some()),
-            ("--from-har", options.from_har.is_some()),
-        ];
-        if let Some((flag, _)) = local.iter().find(|(_, is_given)| *is_given) {
-            return Err(Error::input(format!("{flag} works only on this machine"))
-                .hint("Leave out --temporal for that run."));
-        }
+        check_remote(flags, options)?;
         options.courier = Some(backend::dispatcher(address, &self.queue).await?);
-        options.approver =
-            Arc::new(Relayed { waits_at: flags.shared.wait.then(|| address.clone()) });
+        if flags.shared.wait {
+            options.approver =
+                Arc::new(Relayed { address: address.clone(), host: crate::open_host()? });
+        }
         Ok(())
     }
 }
 
-/// The person at the terminal. With `--wait`, having none leaves the question open in its workflow.
+/// Refuses the options that a worker cannot be given.
+pub fn check_remote(flags: &JobFlags, options: &RunOptions) -> Result<()> {
+    if let Some(flag) = flags.shared.machine.first_given() {
+        return Err(Error::input(format!(
+            "{flag} is about this machine's browser, which --temporal does not use"
+        ))
+        .hint("Give it to `refrain worker`."));
+    }
+    let local = [
+        ("--trace", options.trace.is_some()),
+        ("--update", options.learn),
+        ("--save-har", options.save_har.is_some()),
+        ("--from-har", options.from_har.is_some()),
+    ];
+    local.iter().find(|(_, is_given)| *is_given).map_or(Ok(()), |(flag, _)| {
+        Err(Error::input(format!("{flag} works only on this machine"))
+            .hint("Leave out --temporal for that run."))
+    })
+}
+
+/// For `--wait`: asks at the terminal and through this machine's store, while the question stays
+/// open in its workflow.
 struct Relayed {
-    waits_at: Option<String>,
+    address: String,
+    host: Host,
 }
 
 #[async_trait]
 impl Approver for Relayed {
     async fn ask(&self, question: &Question) -> Result<Answer> {
-        match (Person { waiting: None }.ask(question).await?, &self.waits_at) {
-            (Answer::Absent, Some(address)) => {
-                let Question { id, expires_at, .. } = question;
-                let line = format!(
-                    "Waiting until {expires_at} for `refrain approve {id} --temporal {address}`, or `deny`."
-                );
-                say(Tone::Notable, &line);
-                std::future::pending().await
+        let at_terminal = async {
+            let answer = Person { waiting: None }.ask(question).await?;
+            if answer != Answer::Absent {
+                return Ok(answer);
             }
-            (answer, _) => Ok(answer),
+            let (Question { id, expires_at, .. }, address) = (question, &self.address);
+            let line = format!(
+                "Waiting until {expires_at} for `refrain approve {id} --temporal {address}`, or `deny`."
+            );
+            say(Tone::Notable, &line);
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            answer = at_terminal => answer,
+            answer = self.host.relay_question(question, None, true) => answer,
         }
     }
 }

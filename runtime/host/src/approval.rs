@@ -208,6 +208,11 @@ impl Waiting {
     pub fn with_outcomes(self) -> Self {
         Self { takes_outcomes: true, ..self }
     }
+
+    pub(crate) fn without_notifications(mut self) -> Self {
+        self.config.notify_on.clear();
+        self
+    }
 }
 
 #[async_trait]

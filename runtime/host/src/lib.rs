@@ -77,8 +77,8 @@ pub use macros::{Macro, Requests, requests};
 pub use notify::{NotifyOn, WebhookFormat};
 pub use profiles::{ProfileEntry, Profiles, check_name};
 pub use refrain_browser::{
-    Browser, ElementContext, FormField, LaunchOptions, Modal, Profile, Proxies, ReservedPort,
-    TabInfo, Viewer,
+    Browser, ClientCertificate, ElementContext, FormField, LaunchOptions, Modal, Profile, Proxies,
+    ReservedPort, TabInfo, Viewer,
 };
 #[doc(hidden)]
 pub use refrain_flow as flow;

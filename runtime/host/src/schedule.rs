@@ -3,6 +3,7 @@
 //! The scheduler knows only a job's name. Its command, folder and environment are in a file of ours,
 //! so that they are the same when it is checked and when it runs.
 
+mod plan;
 mod scheduler;
 mod when;
 
@@ -14,11 +15,11 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use jiff::ZonedDateTime;
+pub use plan::{LastRun, ListedJob, Plan, local_time};
 use refrain_language::{Code, Error, Result, Value};
 pub use scheduler::Scheduler;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use when::When;
 
 use crate::store::{create_folder, write_private};
 use crate::{check_name, now_ms, sha256, timestamp};
@@ -26,30 +27,15 @@ use crate::{check_name, now_ms, sha256, timestamp};
 /// What a job keeps of the environment in which it was added, besides the proxies.
 const KEPT: &str = "PATH HOME USER LANG REFRAIN_BROWSER XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS";
 const PROXIES: &str = "http_proxy https_proxy all_proxy no_proxy";
-/// These need a person, or would repeat a write or grant new code with no one looking.
-const REFUSED: &str = "--trust --again --once --debug --pause-at --keep-open --headed --temporal \
-    --dry-run --from-har --check";
 const MAX_LOG: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
-    pub every: String,
-    pub at: Option<String>,
+    #[serde(flatten)]
+    pub plan: Plan,
     pub scheduler: Scheduler,
-    /// The arguments of `refrain`, from `run` or `batch` on.
-    pub command: Vec<String>,
     pub folder: PathBuf,
     environment: BTreeMap<String, String>,
-}
-
-/// A job's latest start.
-#[derive(Serialize, Deserialize)]
-pub struct LastRun {
-    pub started: String,
-    /// It has not if it is still going, or was killed.
-    pub has_ended: bool,
-    pub run: Option<String>,
-    pub error: Option<Error>,
 }
 
 /// The jobs of one home folder, which `program` runs.
@@ -59,44 +45,11 @@ pub struct Schedules {
 }
 
 impl Job {
-    pub fn new(
-        every: String,
-        at: Option<String>,
-        scheduler: Scheduler,
-        mut command: Vec<String>,
-    ) -> Result<Self> {
-        When::parse(&every, at.as_deref())?;
-        if !matches!(command.first().map(String::as_str), Some("run" | "batch")) {
-            return Err(Error::input("only `run` and `batch` can be scheduled")
-                .hint("End the command as in `-- run pay.yaml -p to=rent`."));
-        }
-        let mut options = command.iter().filter_map(|word| word.split('=').next());
-        if let Some(option) = options.find(|word| is_in(REFUSED, word)) {
-            return Err(Error::input(format!("a scheduled job cannot have {option}")).hint(
-                "Leave it out. A macro that needs a grant gets it when you run it yourself.",
-            ));
-        }
-        let (words, previous) = (command.iter().skip(1), command.iter());
-        let mut proxies = words
-            .zip(previous)
-            .filter(|(word, previous)| word.starts_with("--proxy=") || *previous == "--proxy");
-        if proxies.any(|(word, _)| word.contains('@')) {
-            return Err(has_login("--proxy"));
-        }
-        command.retain(|word| word != "--wait" && word != "--json");
+    pub fn new(plan: Plan, scheduler: Scheduler) -> Result<Self> {
         let folder = std::env::current_dir().map_err(|error| {
             Error::input(format!("the current folder cannot be found: {error}"))
         })?;
-        Ok(Self { every, at, scheduler, command, folder, environment: kept_environment()? })
-    }
-
-    /// By the local clock.
-    pub fn next_time(&self) -> Result<String> {
-        Ok(self.when()?.next(&ZonedDateTime::now()).strftime("%Y-%m-%d %H:%M").to_string())
-    }
-
-    fn when(&self) -> Result<When> {
-        When::parse(&self.every, self.at.as_deref())
+        Ok(Self { plan, scheduler, folder, environment: kept_environment()? })
     }
 }
 
@@ -146,7 +99,7 @@ impl Schedules {
                 _ => error,
             })
         })?;
-        let (id, when, command) = (self.id(name), job.when()?, self.shell_command(name)?);
+        let (id, when, command) = (self.id(name), job.plan.when()?, self.shell_command(name)?);
         self.save(name, "json", job)?;
         job.scheduler.install(&id, &when, &command).map_err(|error| {
             let _ = job.scheduler.remove(&id);
@@ -165,7 +118,7 @@ impl Schedules {
         files.try_for_each(scheduler::delete).map_err(|error| self.failure(error))
     }
 
-    pub fn names(&self) -> Result<Vec<String>> {
+    fn names(&self) -> Result<Vec<String>> {
         create_folder(&self.folder())?;
         let mut names = Vec::new();
         for file in self.folder().read_dir().map_err(|error| self.failure(error))? {
@@ -176,7 +129,7 @@ impl Schedules {
         Ok(names)
     }
 
-    pub fn job(&self, name: &str) -> Result<Job> {
+    fn job(&self, name: &str) -> Result<Job> {
         check_name(name, "scheduled job")?;
         self.load(name, "json")?.ok_or_else(|| {
             Error::input(format!("there is no scheduled job `{name}`"))
@@ -184,13 +137,16 @@ impl Schedules {
         })
     }
 
-    /// Someone may have taken it from the scheduler by hand.
-    pub fn is_installed(&self, name: &str, job: &Job) -> bool {
-        job.scheduler.has(&self.id(name))
-    }
-
-    pub fn last_run(&self, name: &str) -> Result<Option<LastRun>> {
-        self.load(name, "last")
+    pub fn list(&self) -> Result<Vec<ListedJob>> {
+        let listed = |name: String| {
+            let Job { plan, scheduler, .. } = self.job(&name)?;
+            // Someone may have taken it from the scheduler by hand.
+            let next = scheduler.has(&self.id(&name)).then(|| plan.next_time()).transpose()?;
+            let log = Some(self.log_path(&name).to_string_lossy().into());
+            let scheduler = format!("{scheduler:?}").to_lowercase();
+            Ok(ListedJob { last: self.load(&name, "last")?, name, plan, scheduler, next, log })
+        };
+        self.names()?.into_iter().map(listed).collect()
     }
 
     pub fn log_path(&self, name: &str) -> PathBuf {
@@ -203,8 +159,8 @@ impl Schedules {
         let mut last =
             LastRun { started: timestamp(now_ms()), has_ended: false, run: None, error: None };
         let job = self.job(name)?;
-        let once = format!("--once={name}@{}", job.when()?.period(&ZonedDateTime::now()));
-        let is_run = job.command.first().is_some_and(|word| word == "run");
+        let once = format!("--once={name}@{}", job.plan.when()?.period(&ZonedDateTime::now()));
+        let is_run = job.plan.command.first().is_some_and(|word| word == "run");
         let options: Vec<_> = ["--wait"].into_iter().chain(is_run.then_some(&*once)).collect();
         self.save(name, "last", &last)?;
         let log = self.open_log(name).map_err(|error| self.failure(error))?;
@@ -223,7 +179,7 @@ impl Schedules {
         log: Stdio,
     ) -> Result<(Option<String>, Option<Error>)> {
         let (mut command, mut words) =
-            (tokio::process::Command::new(&self.program), job.command.iter());
+            (tokio::process::Command::new(&self.program), job.plan.command.iter());
         command.args(words.next()).args(options).arg("--json").args(words);
         command.env_clear().envs(&job.environment).env("REFRAIN_HOME", &self.home);
         command.current_dir(&job.folder).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use refrain_host::{
-    Answer, Approver, JobWorker, Macro, Progress, Question, RemoteIntentLog, RemoteOutcome,
-    RowOutcome, Subject,
+    Answer, Approver, Host, JobWorker, Macro, Progress, Question, RemoteIntentLog, RemoteOutcome,
+    RowOutcome, RowStatus, Subject,
 };
 use refrain_language::{Code, Error, Result, Value};
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use crate::blob::BlobRef;
 use crate::history::LedgerReader;
 use crate::job_spec::JobSpec;
-use crate::ledger::{Ledger, Message, remote_outcome, stopped, superseded};
+use crate::ledger::{Ledger, Message, Reply, remote_outcome, stopped, superseded};
 use crate::{Server, Worker, size_of};
 
 pub const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -33,6 +33,12 @@ pub struct Task {
     pub attempt: u32,
     #[serde(rename = "order")]
     pub spec: JobSpec,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct JobEnd {
+    pub name: String,
+    pub outcome: RowOutcome,
 }
 
 pub struct Attempts {
@@ -50,6 +56,8 @@ struct LedgerClient {
     /// How often the run has begun or been resumed, as after a crash of the browser.
     tries: AtomicU32,
     is_in_batch: bool,
+    /// For a scheduled job, the host that tells of its questions.
+    notifier: Option<Arc<Host>>,
     reader: Mutex<LedgerReader>,
 }
 
@@ -73,13 +81,16 @@ impl Attempts {
             attempt: task.attempt,
             tries: AtomicU32::new(0),
             is_in_batch: task.spec.row.is_some(),
+            notifier: task.spec.schedule.is_some().then(|| self.worker.host.clone()),
         });
         // A task of its own, so that a busy run does not seem lost.
         let _beating = cancel.clone().drop_guard();
         tokio::spawn(send_heartbeats(ctx, cancel.clone()));
         let mut delivery = (self.run(&task.spec, client, &cancel).await)
             .unwrap_or_else(|error| remote_outcome(RowOutcome::failed(None, error), false));
-        (self.worker.tell)(&delivery.outcome);
+        if !task.spec.is_check || delivery.outcome.error.is_some() {
+            (self.worker.tell)(&delivery.outcome);
+        }
         fit(&mut delivery, &server.identity());
         // Sent as a signal, as Temporal rejects an activity's result once it considers the worker lost.
         let report = Message::Report {
@@ -88,6 +99,24 @@ impl Attempts {
             delivery: delivery.into(),
         };
         Ok(server.notify(&row, &report).await?)
+    }
+
+    #[activity(name = "refrain-notify")]
+    pub async fn notify(
+        self: Arc<Self>,
+        _: ActivityContext,
+        end: JobEnd,
+    ) -> Result<(), ActivityError> {
+        let RowOutcome { status, run, error, skipped, .. } = end.outcome;
+        let stopped = || Error::new(Code::Interrupted, "it was stopped before its end");
+        let error = error.or((status == RowStatus::NotRun).then(stopped));
+        let summary = skipped.map(|reason| format!("Skipped: {reason}")).unwrap_or_default();
+        self.worker
+            .host
+            .config
+            .notify_end(&end.name, run.as_deref(), &summary, error.as_ref())
+            .await;
+        Ok(())
     }
 }
 
@@ -112,6 +141,14 @@ impl Attempts {
             return Ok(RemoteOutcome::default());
         };
         let (code, mut options) = prepared?;
+        if spec.is_check {
+            self.job_worker.check(&code, &spec.batch, &options).await?;
+            let mut passed = RemoteOutcome::default();
+            passed.outcome.status = RowStatus::Done;
+            return Ok(passed);
+        }
+        // Each start of a scheduled job reads its secrets anew, and signs in for itself.
+        let batch = if spec.schedule.is_some() { &client.row.run_id.clone() } else { &spec.batch };
         (options.approver, options.cancel) = (client.clone(), cancel.clone());
         let (counting, progress) = (client.clone(), options.progress.clone());
         options.progress = Arc::new(move |news| {
@@ -120,10 +157,7 @@ impl Attempts {
                 .fetch_add(matches!(news, Progress::Began { .. }).into(), Ordering::Relaxed);
             progress(news);
         });
-        Ok(self
-            .job_worker
-            .run(&code, &spec.batch, spec.row.unwrap_or_default(), options, client)
-            .await)
+        Ok(self.job_worker.run(&code, batch, spec.row.unwrap_or_default(), options, client).await)
     }
 
     async fn fetch(&self, blob: &BlobRef) -> Result<Macro> {
@@ -172,6 +206,21 @@ fn fit(delivery: &mut RemoteOutcome, worker: &str) {
     }
 }
 
+impl LedgerClient {
+    /// Asks on this machine too. Only the ledger decides, so this returns nothing but a failure.
+    async fn relay(&self, question: &Question) -> Error {
+        let relaying = async {
+            let Some(host) = &self.notifier else { return Ok(()) };
+            let answer = host.relay_question(question, question.screenshot.clone(), true).await?;
+            self.server.notify(&self.row, &Message::Answer(Reply::new(&question.id, answer))).await
+        };
+        match relaying.await {
+            Ok(()) => std::future::pending().await,
+            Err(error) => error,
+        }
+    }
+}
+
 #[async_trait]
 impl RemoteIntentLog for LedgerClient {
     async fn intend(&self, run: &str, write: &str) -> Result<()> {
@@ -198,7 +247,10 @@ impl Approver for LedgerClient {
         let reply =
             |ledger: &Ledger| ledger.reply.clone().filter(|own| own.question == question.id);
         let mut reader = self.reader.lock().await;
-        reader.until(&self.server, |own| own.is_stopped || reply(own).is_some()).await?;
+        tokio::select! {
+            read = reader.until(&self.server, |own| own.is_stopped || reply(own).is_some()) => read?,
+            error = self.relay(question) => return Err(error),
+        }
         match reply(&reader.ledger) {
             Some(reply) => Ok(reply.answer()),
             None if reader.ledger.is_stopped => Err(stopped()),

@@ -3,27 +3,32 @@
 use refrain_language::Result;
 use temporalio_client::Client;
 use temporalio_client::grpc::WorkflowService;
-use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
+use temporalio_common::protos::temporal::api::common::v1::{Payloads, WorkflowExecution};
 use temporalio_common::protos::temporal::api::history::v1::HistoryEvent;
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
 use temporalio_common::protos::temporal::api::workflowservice::v1::GetWorkflowExecutionHistoryRequest;
 
 use crate::Server;
 use crate::ledger::Ledger;
-use crate::server::{failure, ledger_in, read};
+use crate::memo::{Memo, Parts};
+use crate::server::{failure, memo_in, read};
 
 /// One row's ledger, as far as it has been read.
 pub struct LedgerReader {
     pub row: WorkflowExecution,
     pub ledger: Ledger,
     pub is_closed: bool,
+    /// The latest, until the parts that it leaves out have been read.
+    memo: Option<Memo>,
+    parts: Parts,
     last_event: i64,
     token: Vec<u8>,
 }
 
 impl LedgerReader {
     pub fn new(row: WorkflowExecution) -> Self {
-        Self { row, ledger: Ledger::default(), is_closed: false, last_event: 0, token: Vec::new() }
+        let (ledger, is_closed, memo, parts, last_event, token) = Default::default();
+        Self { row, ledger, is_closed, memo, parts, last_event, token }
     }
 
     /// Returns once `holds` is true or the workflow has closed. It is cancel-safe.
@@ -55,17 +60,33 @@ impl LedgerReader {
     fn take(&mut self, event: Attributes) -> Result<()> {
         match event {
             Attributes::WorkflowExecutionStartedEventAttributes(started) => {
-                self.ledger = ledger_in(started.memo.as_ref())?;
+                self.memo = Some(memo_in(started.memo.as_ref())?);
             }
             Attributes::WorkflowPropertiesModifiedEventAttributes(modified) => {
-                self.ledger = ledger_in(modified.upserted_memo.as_ref())?;
+                self.memo = Some(memo_in(modified.upserted_memo.as_ref())?);
+            }
+            Attributes::WorkflowExecutionUpdateAcceptedEventAttributes(accepted) => {
+                self.take_message(accepted.accepted_request.and_then(|own| own.input?.args));
+            }
+            Attributes::WorkflowExecutionSignaledEventAttributes(signal) => {
+                self.take_message(signal.input);
             }
             Attributes::WorkflowExecutionCompletedEventAttributes(completed) => {
                 self.ledger.ending = read(completed.result.unwrap_or_default().payloads.first())?;
             }
             _ => {}
         }
+        if let Some(ledger) = self.memo.as_ref().and_then(|memo| memo.restored(&self.parts)) {
+            (self.ledger, self.memo) = (ledger, None);
+        }
         Ok(())
+    }
+
+    /// The workflow ignores one that cannot be read, too.
+    fn take_message(&mut self, arguments: Option<Payloads>) {
+        if let Ok(message) = read(arguments.unwrap_or_default().payloads.first()) {
+            self.parts.take(message);
+        }
     }
 }
 

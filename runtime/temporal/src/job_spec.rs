@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use refrain_host::{RemoteJob, RunOptions};
+use refrain_host::{Macro, RunOptions};
 use refrain_language::{Code, Error, Manifest, ParamType, Result, shorten};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -31,21 +31,24 @@ pub struct JobSpec {
     approve_all: bool,
     pub allow: Vec<String>,
     dry_run: bool,
+    /// The name of the scheduled job that it is a start of. It has no submitter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<String>,
+    /// The worker only checks that it could start.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_check: bool,
 }
 
 impl JobSpec {
     /// Uploads the macro and its files first.
     pub async fn pack(
-        row: &RemoteJob<'_>,
-        batch: &str,
+        code: &Macro,
+        options: &RunOptions,
         (server, queue, uploader): (&Server, &str, &BlobUploader),
     ) -> Result<Self> {
-        let (manifest, options) = (row.code.manifest(), row.options);
+        let (manifest, files) = (code.manifest(), options.files_for(code)?);
         check_own_files(manifest)?;
         let mut spec = Self {
-            code: BlobRef::of_macro(row.code),
-            batch: batch.into(),
-            row: row.row,
             base: options.base.clone(),
             params: without_files(manifest, &options.params),
             approve: options.approve.clone(),
@@ -58,20 +61,25 @@ impl JobSpec {
             let why = format!("a row in Temporal may have {} KB of parameters", MAX_BYTES >> 10);
             return Err(Error::new(Code::Limit, why).hint("Pass long text as a `file` parameter."));
         }
-        uploader.send(server, queue, &spec.code, row.code.bytes()).await?;
-        for (param, path) in row.files()? {
+        spec.code = uploader.send(server, queue, BlobRef::of_macro(code), code.bytes()).await?;
+        for (param, path) in files {
             let (blob, bytes) = read_file(&path)?;
-            uploader.send(server, queue, &blob, &bytes).await?;
+            let blob = uploader.send(server, queue, blob, &bytes).await?;
             let name = path.file_name().unwrap_or_default().to_string_lossy().into();
             spec.param_files.push((param, name, blob));
         }
         // One that is only a parameter's default need not exist.
         for listed in manifest.files.iter().filter(|own| options.files_from.join(own).exists()) {
             let (blob, bytes) = read_file(&options.files_from.join(listed))?;
-            uploader.send(server, queue, &blob, &bytes).await?;
+            let blob = uploader.send(server, queue, blob, &bytes).await?;
             spec.own_files.push((listed.clone(), blob));
         }
         Ok(spec)
+    }
+
+    pub fn blobs(&self) -> impl Iterator<Item = &BlobRef> {
+        let (given, own) = (self.param_files.iter(), self.own_files.iter());
+        given.map(|file| &file.2).chain(own.map(|file| &file.1)).chain([&self.code])
     }
 
     /// Downloads the job's files into `folder`. The macro can upload no others.

@@ -2,7 +2,7 @@
 //!
 //! A [`Submitter`] starts one workflow for each row. That workflow keeps the row's ledger, and has a
 //! [`Worker`] make an attempt at it. No write leaves a worker before the ledger holds its intent.
-//! [`Server`] lists and answers the rows' questions, from any machine.
+//! [`Server`] lists and answers the rows' questions and keeps scheduled jobs, from any machine.
 
 mod admin;
 mod attempt;
@@ -11,6 +11,8 @@ mod forwarding;
 mod history;
 mod job_spec;
 mod ledger;
+mod memo;
+mod schedule;
 mod server;
 mod submitter;
 mod worker;

@@ -137,7 +137,7 @@ impl Server {
         input: &impl Serialize,
         ledger: Option<&Ledger>,
     ) -> Result<Option<WorkflowExecution>> {
-        let memo = ledger.map(payload).transpose()?;
+        let memo = ledger.map(|own| memo_of(LEDGER, own)).transpose()?;
         let reuse = match kind {
             ROW => WorkflowIdReusePolicy::AllowDuplicateFailedOnly,
             _ => WorkflowIdReusePolicy::AllowDuplicate,
@@ -152,7 +152,7 @@ impl Server {
             request_id: random_id(),
             workflow_id_reuse_policy: reuse.into(),
             workflow_id_conflict_policy: WorkflowIdConflictPolicy::Fail.into(),
-            memo: memo.map(|memo| Memo { fields: [(LEDGER.into(), memo)].into() }),
+            memo,
             ..Default::default()
         };
         let started = self.call(request, |mut client, own| async move {
@@ -270,15 +270,19 @@ pub fn read<T: DeserializeOwned>(payload: Option<&Payload>) -> Result<T> {
     T::from_json_payload(payload.ok_or_else(unreadable)?).map_err(|_| unreadable())
 }
 
-pub fn ledger_in(memo: Option<&Memo>) -> Result<Ledger> {
+pub fn memo_in(memo: Option<&Memo>) -> Result<crate::memo::Memo> {
     read(memo.and_then(|memo| memo.fields.get(LEDGER)))
+}
+
+pub fn memo_of(key: &str, value: &impl Serialize) -> Result<Memo> {
+    Ok(Memo { fields: [(key.into(), payload(value)?)].into() })
 }
 
 fn payload(value: &impl Serialize) -> Result<Payload> {
     value.as_json_payload().map_err(failure)
 }
 
-fn payloads(value: &impl Serialize) -> Result<Option<Payloads>> {
+pub fn payloads(value: &impl Serialize) -> Result<Option<Payloads>> {
     Ok(Some(Payloads { payloads: vec![payload(value)?] }))
 }
 

@@ -14,7 +14,7 @@ use crate::forwarding::forward_questions;
 use crate::history::LedgerReader;
 use crate::job_spec::JobSpec;
 use crate::ledger::{Ledger, Message, Next, remote_outcome};
-use crate::server::ledger_in;
+use crate::server::memo_in;
 use crate::workflow::{ROW, RowWorkflow};
 use crate::{Server, random_id};
 
@@ -59,7 +59,7 @@ impl Submitter {
             let ledger = match server.describe(&id).await? {
                 Some(found) if matches!(found.status(), Status::Running | Status::Completed) => {
                     row.note(&place, true)?;
-                    let was_over = ledger_in(found.memo.as_ref())?.ending.is_some();
+                    let was_over = memo_in(found.memo.as_ref())?.ledger.ending.is_some();
                     if row.options.dry_run && !was_over {
                         return Err(Error::input(
                             "another command is running it, and a dry run leaves it alone",
@@ -77,11 +77,12 @@ impl Submitter {
                     );
                     Ledger::in_doubt(row.key.chars().take(10).collect(), why)
                 }
-                Some(found) => ledger_in(found.memo.as_ref())?.reopened(),
+                Some(found) => memo_in(found.memo.as_ref())?.ledger.reopened(),
                 None => Ledger::default(),
             };
-            let spec =
-                JobSpec::pack(row, &self.batch, (server, &self.queue, &self.uploader)).await?;
+            let mut spec =
+                JobSpec::pack(row.code, row.options, (server, &self.queue, &self.uploader)).await?;
+            (spec.batch, spec.row) = (self.batch.clone(), row.row);
             row.note(&place, false)?;
             let start = RowWorkflow { spec, ledger };
             if let Some(started) =

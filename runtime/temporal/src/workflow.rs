@@ -13,9 +13,10 @@ use temporalio_sdk::{
     WorkflowContextView, WorkflowResult,
 };
 
-use crate::attempt::{Attempts, Task};
+use crate::attempt::{Attempts, JobEnd, Task};
 use crate::job_spec::JobSpec;
 use crate::ledger::{Ledger, Message, Next};
+use crate::memo::Memo;
 
 /// The names in the attributes below.
 pub const ROW: &str = "refrain-row";
@@ -28,6 +29,7 @@ pub const LEDGER: &str = "ledger";
 const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(15);
 /// Temporal wants a limit. A run has its own, and a question its expiry.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(30 * 86_400);
+const LONGEST_NOTIFICATION: Duration = Duration::from_secs(60);
 
 /// What an update returns. The SDK would send a bare `None` as no JSON at all.
 #[derive(Serialize, Deserialize)]
@@ -100,14 +102,21 @@ async fn attempt(ctx: &WorkflowContext<RowWorkflow>) -> WorkflowResult<()> {
             ctx.upsert_memo(ctx.state(|own| memo(&own.ledger)))?;
         }
     }
+    // A scheduled job has no submitter to tell of its end, and its own worker may be lost.
+    let end = ctx.state(|own| {
+        let mut outcome = own.ledger.ending.clone()?.outcome;
+        outcome.outputs.clear();
+        Some(JobEnd { name: own.spec.schedule.clone()?, outcome })
+    });
+    if let Some(end) = end {
+        let options = ActivityOptions::with_start_to_close_timeout(LONGEST_NOTIFICATION)
+            .retry_policy(RetryPolicy::builder().maximum_attempts(3).build())
+            .build();
+        let _ = ctx.execute_activity(Attempts::notify, end, options).await;
+    }
     Ok(())
 }
 
-/// Outputs may be large, and are in the workflow's result.
 fn memo(ledger: &Ledger) -> [(&'static str, Option<MemoValue>); 1] {
-    let mut ledger = ledger.clone();
-    if ledger.next() == Next::Complete {
-        ledger.ending.iter_mut().for_each(|ending| ending.outcome.outputs.clear());
-    }
-    [(LEDGER, Some(MemoValue::new(ledger)))]
+    [(LEDGER, Some(MemoValue::new(Memo::of(ledger))))]
 }

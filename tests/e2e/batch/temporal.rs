@@ -3,6 +3,7 @@
 mod asking;
 mod losses;
 mod rights;
+mod schedules;
 
 use refrain_tests::real::Temporal;
 use refrain_tests::{Outcome, Refrain, Reply, Running, id_of, wait_for};

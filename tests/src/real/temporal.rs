@@ -53,6 +53,8 @@ impl Temporal {
         for option in ["--http-port", "--metrics-port"] {
             command.args([option, &free_port().to_string()]);
         }
+        // Temporal Cloud's limit.
+        command.args(["--dynamic-config-value", "limit.memoSize.error=40960"]);
         command.args(["--db-filename", "state.db"]).stdout(log.try_clone().unwrap()).stderr(log);
         let mut server = Process::start(&mut command);
         let read_log = || std::fs::read_to_string(&log_path).unwrap();

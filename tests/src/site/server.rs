@@ -1,6 +1,7 @@
 //! A site's listeners and its TLS.
 
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -10,9 +11,11 @@ use sha2::{Digest, Sha256};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::{Builder, Runtime};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::crypto::ring;
-use tokio_rustls::rustls::pki_types::PrivateKeyDer;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 use super::{State, http1, http2};
 
@@ -34,10 +37,9 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub fn start(protocol: Protocol, state: &Arc<State>) -> Self {
+    pub fn start(tls: Option<(TlsAcceptor, String)>, state: &Arc<State>) -> Self {
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let (acceptor, key_hash) =
-            (protocol != Protocol::Plain).then(|| self_signed(protocol)).unzip();
+        let (acceptor, key_hash) = tls.unzip();
         let scheme = if acceptor.is_some() { "https" } else { "http" };
         let [base, other] = ["127.0.0.1", "localhost"].map(|host| {
             let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
@@ -90,7 +92,7 @@ async fn serve(
     deprecated,
     reason = "ring has no post-quantum algorithms, which a loopback test does not need"
 )]
-fn self_signed(protocol: Protocol) -> (TlsAcceptor, String) {
+pub(super) fn self_signed(protocol: Protocol) -> (TlsAcceptor, String) {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned(), "localhost".to_owned()])
         .unwrap();
     let key = PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
@@ -102,4 +104,25 @@ fn self_signed(protocol: Protocol) -> (TlsAcceptor, String) {
     let key_hash =
         BASE64_STANDARD.encode(Sha256::digest(made.signing_key.subject_public_key_info()));
     (TlsAcceptor::from(Arc::new(config)), key_hash)
+}
+
+/// From PEM files. With `clients`, it requires a certificate that this root has signed.
+#[allow(deprecated, reason = "as above")]
+pub(super) fn from_files(chain: &Path, key: &Path, clients: Option<&Path>) -> TlsAcceptor {
+    let read = |path| CertificateDer::pem_file_iter(path).unwrap().map(Result::unwrap);
+    let (provider, mut roots) = (Arc::new(ring::default_provider()), RootCertStore::empty());
+    roots.add_parsable_certificates(clients.into_iter().flat_map(read));
+    let verifier = match clients {
+        Some(_) => WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
+            .build()
+            .unwrap(),
+        None => WebPkiClientVerifier::no_client_auth(),
+    };
+    let builder = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap();
+    let key = PrivateKeyDer::from_pem_file(key).unwrap();
+    let config =
+        builder.with_client_cert_verifier(verifier).with_single_cert(read(chain).collect(), key);
+    TlsAcceptor::from(Arc::new(config.unwrap()))
 }

@@ -10,7 +10,9 @@ use refrain_language::{Error, Result, shorten};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use super::profile::set_preferences;
-use super::{LaunchOptions, Profile, find_browser, is_shell, no_browser, without_secrets};
+use super::{
+    ClientCertificate, LaunchOptions, Profile, find_browser, is_shell, no_browser, without_secrets,
+};
 use crate::relay::{LOOPBACK, RELAY_HOST};
 
 /// Flags for every browser, so that all can read the same profile. None reveals automation.
@@ -29,11 +31,12 @@ pub(crate) const PLAIN_FLAGS: &[&str] = &[
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
     // Close the routes that bypass `Fetch` or the relay. The last features are off only for speed.
+    // FedCM signs in unseen by `Fetch`, from a dialog outside the page. Without it, sites use a popup.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--proxy-bypass-list=<-loopback>",
-    "--disable-features=BackgroundFetch,Reporting,NetworkErrorLogging,Prerender2,BackForwardCache,PaintHolding,Translate,\
+    "--disable-features=FedCm,BackgroundFetch,Reporting,NetworkErrorLogging,Prerender2,BackForwardCache,PaintHolding,Translate,\
      MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PasswordLeakDetection,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,DeferRendererTasksAfterInput,\
      RenderDocument",
@@ -91,7 +94,7 @@ impl Process {
         let folder = tempfile::Builder::new()
             .prefix("refrain-")
             .permissions(PermissionsExt::from_mode(0o700))
-            .tempdir()?;
+            .tempdir_in(snap_folder(executable)?.unwrap_or_else(std::env::temp_dir))?;
         // Each has a process group of its own, so that Ctrl-C reaches us alone and the relay closes first.
         let mut watchdog = Command::new("/bin/sh");
         watchdog.arg("-c").arg(WATCHDOG).arg(folder.path());
@@ -115,11 +118,12 @@ impl Process {
         let mut command = Command::new(executable);
         command.args(PLAIN_FLAGS).args(FLAGS).arg(format!("--proxy-server={proxy}"));
         command.arg(format!("--host-resolver-rules=MAP {RELAY_HOST} {LOOPBACK}, MAP * ~NOTFOUND"));
+        let preferences = [ClientCertificate::preference(&options.client_certificates)];
         match &options.profile {
-            Some(profile) => profile.add_to(&mut command),
+            Some(profile) => profile.add_to(&mut command, &preferences),
             None => {
                 let folder = process.folder.join("profile");
-                set_preferences(&folder, &[])?;
+                set_preferences(&folder, &preferences)?;
                 command.arg(format!("--user-data-dir={}", folder.display()));
             }
         }
@@ -185,9 +189,25 @@ impl Process {
         }
         let last = log.lines().rfind(|line| !line.trim().is_empty());
         let last = last.map_or(String::new(), |line| format!(": {}", shorten(line, 300)));
+        let hint = match snap_folder(&self.executable) {
+            Ok(Some(_)) => {
+                "A snap cannot use a profile in a hidden folder. Set REFRAIN_HOME to a visible one in your home."
+            }
+            _ => "Set REFRAIN_BROWSER to a Chromium or Chrome that runs on this machine.",
+        };
         no_browser(format!("{} did not start as a browser{last}", self.executable.display()))
-            .hint("Set REFRAIN_BROWSER to a Chromium or Chrome that runs on this machine.")
+            .hint(hint)
     }
+}
+
+/// A snap has a temporary folder of its own, so it shares files with us through `$SNAP_USER_COMMON`.
+/// Its command is a link to the program `snap`.
+fn snap_folder(executable: &Path) -> std::io::Result<Option<PathBuf>> {
+    let is_snap = executable.canonicalize().is_ok_and(|program| program.ends_with("snap"));
+    let name = executable.file_prefix().filter(|_| is_snap);
+    let folder = name.zip(std::env::home_dir());
+    let folder = folder.map(|(name, home)| home.join("snap").join(name).join("common"));
+    folder.map(|folder| std::fs::create_dir_all(&folder).map(|()| folder)).transpose()
 }
 
 impl Drop for Process {

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::process::PLAIN_FLAGS;
-use super::{LaunchOptions, find_browser, no_browser, without_secrets};
+use super::{ClientCertificate, LaunchOptions, find_browser, no_browser, without_secrets};
 use crate::protocol::CookieParam;
 
 /// Left by a killed browser: its claim on the folder, and the tabs that it would reopen.
@@ -21,9 +21,11 @@ const LEFTOVERS: &[&str] =
 /// The headless shell does not save session cookies, so we save them in this file.
 const SESSION_COOKIES: &str = "Default/Session Cookies.json";
 
-/// Sets preferences, each by section and key. PDFs are always set to download, as in the
-/// headless shell, because no step could save one from the viewer.
-pub(crate) fn set_preferences(folder: &Path, more: &[(&str, &str, Value)]) -> std::io::Result<()> {
+/// A section, a key and a value.
+pub(crate) type Preference = (&'static str, &'static str, Value);
+
+/// PDFs are always set to download, as in the headless shell, because no step could save one from the viewer.
+pub(crate) fn set_preferences(folder: &Path, more: &[Preference]) -> std::io::Result<()> {
     let path = folder.join("Default/Preferences");
     let mut all: Map<String, Value> = match std::fs::read(&path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Map::new(),
@@ -51,7 +53,7 @@ fn replace_file(folder: &Path, path: &Path, content: &[u8]) -> std::io::Result<(
 pub struct Profile {
     folder: PathBuf,
     pub(crate) lock: Arc<File>,
-    is_ours: bool,
+    pub(crate) is_ours: bool,
 }
 
 impl Profile {
@@ -70,7 +72,7 @@ impl Profile {
         &self.folder
     }
 
-    pub(crate) fn add_to(&self, command: &mut Command) {
+    pub(crate) fn add_to(&self, command: &mut Command, preferences: &[Preference]) {
         command.arg(format!("--user-data-dir={}", self.folder.display()));
         if self.is_ours {
             for leftover in LEFTOVERS.iter().map(|name| self.folder.join(name)) {
@@ -79,7 +81,7 @@ impl Profile {
             // There are no tabs to restore, so session restore only preserves the session cookies.
             // The flag loads them at the start, and the preference saves them when the last window closes.
             let restore = [("session", "restore_on_startup", 1.into())];
-            if let Err(error) = set_preferences(&self.folder, &restore) {
+            if let Err(error) = set_preferences(&self.folder, &[&restore, preferences].concat()) {
                 tracing::warn!("the profile's preferences cannot be set: {error}");
             }
             command.arg("--restore-last-session");
@@ -115,7 +117,7 @@ impl Profile {
         // Old session cookies would overwrite those of the coming sign-in.
         self.keep_session_cookies(Vec::new());
         let mut command = Command::new(&executable);
-        self.add_to(command.args(PLAIN_FLAGS));
+        self.add_to(command.args(PLAIN_FLAGS), &[ClientCertificate::preference(&[])]);
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         without_secrets(&mut command).arg(start.map_or("about:blank", Url::as_str));
         // The window keeps the lock if it outlives us.

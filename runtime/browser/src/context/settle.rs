@@ -166,6 +166,8 @@ pub(crate) fn load_error(context: &Shared, url: &str, browser_says: &str) -> Err
     // The relay resolves every name, so the browser tries only when it goes round the relay.
     let hint = if browser_says.contains("ERR_NAME_NOT_RESOLVED") {
         BYPASS_HINT
+    } else if ["CLIENT_AUTH", "SOCKET_NOT_CONNECTED"].iter().any(|own| browser_says.contains(own)) {
+        "The site may want a client certificate. If you have one, pass the site to --client-certificate."
     } else if browser_says.contains("ERR_CERT") {
         "The site's certificate is not valid. If you trust its key, pass it to --trust-key."
     } else {

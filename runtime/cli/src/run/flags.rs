@@ -174,6 +174,7 @@ impl MachineFlags {
             ("--headed", self.headed),
             ("--profile", self.browser.profile.is_some()),
             ("--cdp", self.browser.cdp.is_some()),
+            ("--client-certificate", !self.browser.client_certificate.is_empty()),
             ("--downloads", self.downloads.is_some()),
             ("--proxy", self.proxy.is_some()),
             ("--trust-key", !self.trust_key.is_empty()),

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use refrain_host::{Answer, Dispatcher, Question};
+use refrain_host::schedule::{ListedJob, Plan};
+use refrain_host::{Answer, Dispatcher, Macro, Question, RunOptions};
 use refrain_language::{Error, Result};
 
 use super::{Settle, Worker};
@@ -16,6 +17,22 @@ pub async fn questions(_: &str) -> Result<Vec<Question>> {
 }
 
 pub async fn answer(_: &str, _: &str, _: Answer) -> Result<Question> {
+    absent()
+}
+
+pub async fn relay_questions(_: &str) -> Result<()> {
+    absent()
+}
+
+pub async fn add_job(_: &str, _: &str, _: (&str, &Plan), _: (&Macro, &RunOptions)) -> Result<()> {
+    absent()
+}
+
+pub async fn remove_job(_: &str, _: &str) -> Result<()> {
+    absent()
+}
+
+pub async fn jobs(_: &str) -> Result<Vec<ListedJob>> {
     absent()
 }
 

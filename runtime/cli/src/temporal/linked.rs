@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use refrain_host::schedule::{ListedJob, Plan};
 use refrain_host::{
-    Answer, Dispatcher, Environment, Question, RowOutcome, RunOptions, Sources, Stored,
+    Answer, Dispatcher, Environment, Macro, Question, RowOutcome, RunOptions, Sources, Stored,
 };
 use refrain_language::Result;
 use refrain_language::http::site::parse_base;
@@ -25,6 +26,29 @@ pub async fn answer(address: &str, id: &str, answer: Answer) -> Result<Question>
     Server::connect(address).await?.answer(id, answer).await
 }
 
+pub async fn relay_questions(address: &str) -> Result<()> {
+    let (server, host) = (Server::connect(address).await?, crate::open_host()?);
+    tokio::spawn(async move { server.relay_questions(host.into()).await });
+    Ok(())
+}
+
+pub async fn add_job(
+    address: &str,
+    queue: &str,
+    job: (&str, &Plan),
+    run: (&Macro, &RunOptions),
+) -> Result<()> {
+    Server::connect(address).await?.add_job(job, queue, run).await
+}
+
+pub async fn remove_job(address: &str, name: &str) -> Result<()> {
+    Server::connect(address).await?.remove_job(name).await
+}
+
+pub async fn jobs(address: &str) -> Result<Vec<ListedJob>> {
+    Server::connect(address).await?.jobs().await
+}
+
 pub async fn settle(flags: &Settle) -> Result<()> {
     let by = refrain_host::describe::person("command line");
     Server::connect(&flags.temporal).await?.settle(&flags.run, flags.done, by).await
@@ -39,6 +63,7 @@ pub async fn work(flags: Worker) -> Result<()> {
     let bases = flags.base.iter().map(|base| parse_base(base)).collect::<Result<_>>()?;
     let server = Server::connect(&flags.temporal).await?;
     cancel_on_signals(&options.cancel);
+    crate::notify::serve_links(&host)?;
     let mut worker = refrain_temporal::Worker::new(server, &flags.queue, host.into(), options);
     (worker.jobs, worker.trusts_all, worker.bases) = (flags.jobs.into(), flags.trust, bases);
     worker.tell = Arc::new(|outcome: &RowOutcome| {

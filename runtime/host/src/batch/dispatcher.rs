@@ -83,10 +83,7 @@ impl RemoteJob<'_> {
 
     /// The file of each `file` parameter, be it given or a default.
     pub fn files(&self) -> Result<Vec<(String, PathBuf)>> {
-        let manifest = self.code.manifest();
-        let params = prepare::inputs(manifest, self.options)?.params.into_iter();
-        let files = params.filter(|(name, _)| manifest.params[name].kind == ParamType::File);
-        Ok(files.map(|(name, path)| (name, path.as_str().unwrap_or_default().into())).collect())
+        self.options.files_for(self.code)
     }
 
     /// Asks the local approver. A question with a table of rows gets a new id, and also goes to
@@ -118,6 +115,17 @@ impl RemoteJob<'_> {
         };
         turn.remember(&question, Some(&answer));
         Ok(answer)
+    }
+}
+
+impl RunOptions {
+    /// Checks the parameters, and gives the file of each `file` parameter.
+    #[doc(hidden)]
+    pub fn files_for(&self, code: &Macro) -> Result<Vec<(String, PathBuf)>> {
+        let manifest = code.manifest();
+        let params = prepare::inputs(manifest, self)?.params.into_iter();
+        let files = params.filter(|(name, _)| manifest.params[name].kind == ParamType::File);
+        Ok(files.map(|(name, path)| (name, path.as_str().unwrap_or_default().into())).collect())
     }
 }
 

@@ -109,6 +109,12 @@ impl JobWorker {
         RemoteOutcome { outcome, has_written, is_partly_done, is_rehearsal, preview }
     }
 
+    /// Makes the checks that come before a run: of its parameters, grants and secrets.
+    pub async fn check(&self, code: &Macro, batch: &str, options: &RunOptions) -> Result<()> {
+        prepare::inputs(code.manifest(), options)?;
+        self.prepared(code, batch, options).await.map(drop)
+    }
+
     pub async fn close(&self) {
         self.pool.close().await;
         self.host.store.sweep_checkpoints();

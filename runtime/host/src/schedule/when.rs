@@ -64,6 +64,15 @@ impl When {
         self.search(now.datetime() + SignedDuration::from_mins(1), 1)
     }
 
+    /// A due time of day, in the next ten years, that a change of the clocks repeats or leaves out.
+    pub fn ambiguous_time(&self, now: &ZonedDateTime) -> Option<DateTime> {
+        let first = now.date().at(self.hour?, self.minute?, 0, 0);
+        let mut days = (0..3653).map(|days| first + SignedDuration::from_hours(24 * days));
+        days.find(|time| {
+            self.is_due(*time) && now.time_zone().to_ambiguous_timestamp(*time).is_ambiguous()
+        })
+    }
+
     fn search(&self, from: DateTime, minutes: i64) -> DateTime {
         let mut time = from.date().at(from.hour(), from.minute(), 0, 0);
         while !self.is_due(time) {
@@ -155,6 +164,21 @@ mod tests {
         let hourly = When::parse("hour", Some("30")).unwrap();
         assert_eq!(daily.period(&first), daily.period(&second));
         assert_ne!(hourly.period(&first), hourly.period(&second));
+    }
+
+    #[test]
+    fn only_a_due_time_in_the_changing_hour_is_ambiguous() {
+        let zone = jiff::tz::TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
+        let now = at("2027-06-01T12:00", 2).with_time_zone(zone);
+        let first = |every, time| {
+            let found = When::parse(every, Some(time)).unwrap().ambiguous_time(&now);
+            found.map(|time| time.to_string())
+        };
+        assert_eq!(first("day", "02:30").unwrap(), "2027-10-31T02:30:00");
+        assert_eq!(
+            [first("day", "03:00"), first("weekday", "02:30"), first("hour", "30")],
+            [None, None, None]
+        );
     }
 
     proptest! {

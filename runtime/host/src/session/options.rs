@@ -11,7 +11,7 @@ use url::Url;
 use super::command;
 use super::live::Writes;
 use super::policy::Policy;
-use crate::{LaunchOptions, Profiles, Proxies};
+use crate::{ClientCertificate, LaunchOptions, Profiles, Proxies};
 
 const DEFAULT_IDLE: Duration = Duration::from_secs(3600);
 
@@ -50,6 +50,9 @@ pub struct OpenOptions {
     /// Accept this server key without a valid certificate: the base64 SHA-256 of its SPKI (repeatable)
     #[arg(long, value_name = "HASH")]
     pub trust_key: Vec<String>,
+    /// Present your certificate to this site: `https://HOST`, or `https://HOST=NAME` to choose one (repeatable)
+    #[arg(long, value_name = "SITE")]
+    pub client_certificate: Vec<ClientCertificate>,
     #[command(flatten)]
     playwright: PlaywrightOptions,
 }
@@ -84,6 +87,8 @@ pub struct BrowserSetup {
     pub profile: Option<String>,
     pub cdp: Option<Url>,
     trusted_keys: Vec<String>,
+    #[serde(default)]
+    client_certificates: Vec<ClientCertificate>,
     /// A digest of the variables that name a screen or a proxy.
     environment: String,
 }
@@ -189,6 +194,7 @@ impl OpenOptions {
             profile,
             cdp: self.cdp,
             trusted_keys: self.trust_key,
+            client_certificates: self.client_certificate,
             environment: crate::sha256(format!("{variables:?}")),
         };
         Ok(SessionSettings { url, setup, rules })
@@ -228,6 +234,7 @@ impl BrowserSetup {
         let mut launch = LaunchOptions::default();
         (launch.executable, launch.headed) = (self.executable.clone(), self.headed);
         (launch.cdp, launch.trusted_keys) = (self.cdp.clone(), self.trusted_keys.clone());
+        launch.client_certificates.clone_from(&self.client_certificates);
         launch.profile = self.profile.as_ref().map(|wanted| profiles.hold(wanted)).transpose()?;
         Ok(launch)
     }

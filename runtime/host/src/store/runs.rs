@@ -89,7 +89,7 @@ pub struct RunSummary {
     pub screenshot: Option<PathBuf>,
     /// It ran against saved responses, and sent nothing.
     pub is_simulated: bool,
-    /// It is a browser session or a request for a grant, and has no macro to run again.
+    /// It is a browser session or a question alone, and has no macro to run again.
     pub is_live: bool,
     /// It stopped after a write had left, and has been neither resumed nor run again.
     pub needs_resume: bool,
@@ -111,7 +111,7 @@ impl RunSummary {
             return Ok(());
         }
         Err(Error::input(format!(
-            "the run {} is a browser session or a grant, and has no macro",
+            "the run {} is a browser session or a question, and has no macro",
             self.id
         ))
         .hint("To repeat what a session does, record it with `recording-start`."))
