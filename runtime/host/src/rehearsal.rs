@@ -115,7 +115,7 @@ impl Recorded {
         cancel: &CancellationToken,
     ) -> Result<Attempt> {
         // The very text that is saved is what has to run.
-        let flow = Flow::parse(&self.masker.mask(&self.draft.to_flow(NAME).to_yaml()))
+        let flow = Flow::parse(&self.masker.mask(&self.draft.to_rehearsed_flow(NAME).to_yaml()))
             .map_err(|_| Error::input("the flow needs an edit before it runs"))?;
         if flow.manifest().names_messages() {
             return Err(Error::input(

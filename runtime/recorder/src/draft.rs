@@ -9,6 +9,7 @@ mod control;
 mod evidence;
 mod notes;
 mod observed;
+mod pages;
 mod preparation;
 mod proposals;
 mod records;

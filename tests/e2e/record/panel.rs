@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::person::{Person, has_lines};
+use super::person::{Person, document, has_lines};
 
-const TOOLS: [&str; 6] = ["Undo", "Pause", "Check", "Read", "Table", "Gate"];
+const TOOLS: [&str; 7] = ["Undo", "Pause", "Check", "Read", "Table", "Pages", "Gate"];
 
 /// The page cannot see the control, so its buttons are counted from the window's corner.
 fn use_tool(person: &Person, tool: &str) {
@@ -82,4 +82,46 @@ fn undo_takes_back_a_step_with_its_write_and_its_page() {
     assert!(!flow.to_lowercase().contains("oops"), "{flow}");
     person.replay(&[]).succeeds();
     person.site.saw(&["kept", "last"]);
+}
+
+#[test]
+fn a_table_is_read_over_all_its_pages_or_not_at_all() {
+    let person = Person::at("");
+    let serve = |count: u32, last_pager: &'static str| {
+        person.site.route("/", move |request| {
+            let page: u32 =
+                request.query.strip_prefix("page=").map_or(1, |own| own.parse().unwrap());
+            let next = format!(
+                "<li><a href='/?page={0}'>{0}</a><li><a href='/?page={0}'>Next</a>",
+                page + 1
+            );
+            let pager = if page < count { &next } else { last_pager };
+            let table =
+                format!("<table id=items><tr><th>Item<th>Count<tr><td>Lamp<td>{page}</table>");
+            refrain_tests::Reply::page(&document(&format!("{table}<ul>{pager}</ul>")))
+        });
+    };
+    serve(9, "");
+    let mut recording = person.record();
+    person.hover("Next");
+    use_tool(&person, "Pages");
+    recording.wait_for_text("First pick the table");
+    use_tool(&person, "Table");
+    person.hover("#items");
+    person.click("#items").click("Next").hover("3");
+    use_tool(&person, "Pages");
+    recording.wait_for_text("will read every page");
+    has_lines(&person.finish(recording), &["repeat: 1000", r#"disabled in link "Next""#]);
+    for (count, last_pager) in [
+        (1, ""),
+        (3, "<li>Next"),
+        (3, "<li class='page-item disabled'><a href=#>Next</a>"),
+        (4, "<li><a href=# aria-disabled=true>Next</a>"),
+    ] {
+        serve(count, last_pager);
+        let rows = (1..=count).map(|page| json!({ "Item": "Lamp", "Count": page.to_string() }));
+        assert_eq!(person.replay(&[]).succeeds().output("items"), json!(rows.collect::<Vec<_>>()));
+    }
+    serve(2, "<li><a href=# class='disabled:faint'>Next</a>");
+    person.replay(&[]).fails(1, "E_MACRO").says("the same rows");
 }

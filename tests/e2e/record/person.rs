@@ -16,6 +16,11 @@ const LAYOUT_SCRIPT: &str = concat!("<script>", include_str!("layout.js"), "</sc
 /// Left, top, width, height, and whether the pointer is on it.
 type Bounds = (i32, i32, i32, i32, bool);
 
+/// A page that says where its elements are.
+pub fn document(html: &str) -> String {
+    format!("<title>Task</title>{LAYOUT_SCRIPT}{html}")
+}
+
 pub struct Person {
     pub refrain: Refrain,
     pub site: Site,
@@ -37,7 +42,7 @@ impl Person {
     }
 
     pub fn page(&self, route: &str, html: &str) -> &Self {
-        self.site.page(route, &format!("<title>Task</title>{LAYOUT_SCRIPT}{html}"));
+        self.site.page(route, &document(html));
         self
     }
 

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Progress, Recorder};
 
-const RECORDER_TOOLS: [Tool; 6] =
-    [Tool::Undo, Tool::Pause, Tool::Check, Tool::Read, Tool::Table, Tool::Gate];
+const RECORDER_TOOLS: [Tool; 7] =
+    [Tool::Undo, Tool::Pause, Tool::Check, Tool::Read, Tool::Table, Tool::Pages, Tool::Gate];
 
 /// What a person's input to the page is taken for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +34,7 @@ pub enum Tool {
     Check,
     Read,
     Table,
+    Pages,
     Gate,
     Run,
     Step,
@@ -99,6 +100,7 @@ impl Recorder<'_> {
     pub(super) fn use_tool(&mut self, tool: Tool) {
         match tool {
             Tool::Gate => self.mark_gate(),
+            Tool::Pages => self.mark_pager(),
             Tool::Undo => self.undo(),
             // Only the first press is reported.
             _ => {
@@ -116,6 +118,17 @@ impl Recorder<'_> {
             (self.report)(Progress::Notice(notice.to_owned()));
         }
         self.update_panels("", false);
+    }
+
+    fn mark_pager(&mut self) {
+        match self.notes.mark_pager(self.steps.latest_first()) {
+            Ok(()) => {
+                let text = "A replay will read every page of the table.";
+                (self.report)(Progress::Notice(text.into()));
+                self.update_panels(text, false);
+            }
+            Err(why) => self.warn(why),
+        }
     }
 
     /// Takes back the last step, with the requests and the remarks that came of it.

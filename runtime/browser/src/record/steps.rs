@@ -86,6 +86,10 @@ impl Steps {
         Some(&mut self.entries[index].step)
     }
 
+    pub fn latest_first(&mut self) -> impl Iterator<Item = &mut ObservedStep> {
+        self.entries.iter_mut().rev().map(|entry| &mut entry.step)
+    }
+
     pub fn last(&self) -> Option<&ObservedStep> {
         self.entries.last().map(|entry| &entry.step)
     }

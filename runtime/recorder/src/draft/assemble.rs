@@ -13,7 +13,7 @@ use refrain_language::{
 use super::actions::action;
 use super::calls::graphql_paths;
 use super::replacing::Replacer;
-use super::{Cause, Choice, Draft, Millis, Proposal, confirmation, records};
+use super::{Cause, Choice, Draft, Millis, Proposal, Remark, confirmation, pages, records};
 use crate::names::{UsedNames, name_from};
 
 /// A step whose writes took longer than this gets twice their time as its timeout.
@@ -95,6 +95,10 @@ pub(super) fn flow(draft: &Draft, name: &str) -> (Flow, Vec<StepSource>) {
         }
         steps.push(step.into());
         origins.push(StepSource { index, is_check: false });
+        if draft.notes.about(seen).any(|remark| *remark == Remark::TurnsPage) {
+            pages::repeat(&mut steps, &mut origins, &mut variables);
+            continue;
+        }
         let is_checked = !draft.revision.unchecked.contains(&index);
         if let Some(target) = confirmation::after(draft, index).filter(|_| is_checked) {
             steps.push(FlowStep::new(Action::Expect { target }).into());

@@ -52,6 +52,9 @@ pub enum Remark {
     LostInput { text: String },
     /// The command that made this read gave its output a name.
     Named { name: String },
+    /// The step's click shows the next page of the table that was read before it.
+    #[serde(skip)]
+    TurnsPage,
 }
 
 impl PageNotes {

@@ -135,6 +135,13 @@ function isDisabled(element) {
   return closestWhere(element, (at) => at.matches("[aria-disabled=true],:is(button,input,select,textarea,option):disabled")) !== null;
 }
 
+/** Links are often disabled by a class alone, of their own or of a wrapper that holds nothing else. @param {Element} element */
+function looksDisabled(element) {
+  const isMarked = element.hasAttribute("disabled") || [...element.classList].some((name) => /^([\w-]*[-_])?disabled$/i.test(name));
+  const parent = element.parentElement;
+  return isMarked || isDisabled(element) || (parent?.childElementCount === 1 && parent.matches("li,span") && looksDisabled(parent));
+}
+
 const modalsOf = memoiseBriefly((/** @type {Document} */ page) => [...page.querySelectorAll("dialog:modal")]);
 
 /** Whether it is a screen-reader-only live region, which repeats text of the page. @param {Element} element */

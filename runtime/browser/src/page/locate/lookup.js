@@ -69,7 +69,7 @@ class Lookup {
   inScope(elements, chain) {
     const scopes = chain.length > 1 ? this.scopesOf(chain) : null;
     // A text may be the container's own.
-    const start = (/** @type {Element} */ element) => (chain.at(-1)?.kind === "text" ? element : parentOf(element));
+    const start = (/** @type {Element} */ element) => (["text", "disabled"].includes(chain.at(-1)?.kind ?? "") ? element : parentOf(element));
     return scopes ? elements.filter((element) => scopes.size && closestWhere(start(element), (at) => scopes.has(at))) : elements;
   }
 
@@ -91,6 +91,8 @@ class Lookup {
     switch (kind) {
       case "css":
         return byCss(text ?? "", this.roots);
+      case "disabled":
+        return [...this.scopesOf(chain)].filter(looksDisabled);
       case "ref":
         return [elementOfRef(text ?? "") ?? []].flat();
       case "xpath":

@@ -132,7 +132,7 @@ function barWidth() {
 /** How far to the left the bar must go from its corner, so as not to cover a control. */
 function clearShift() {
   const covers = (/** @type {number} */ shift) =>
-    [20, 100, 180, 260, 340, 390].filter((across) => across < barWidth()).flatMap((across) => [22, 50].map((up) => elementAt(innerWidth - 16 - shift - across, innerHeight - up)))
+    [20, 100, 180, 260, 340, 390, 440].filter((across) => across < barWidth()).flatMap((across) => [22, 50].map((up) => elementAt(innerWidth - 16 - shift - across, innerHeight - up)))
       .some((hit) => closestWhere(hit, (at) => at.matches("button,input,select,[role=button]")));
   return [0, Math.round((innerWidth - barWidth()) / 2) - 16, innerWidth - barWidth() - 32].find((shift) => shift >= 0 && !covers(shift)) ?? 0;
 }

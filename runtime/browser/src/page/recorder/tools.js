@@ -8,6 +8,7 @@ const PANEL_TOOLS = {
   check: { label: "Check", icon: "M3 8.5l3.5 3.5L13 4.5", tip: "Click a text that must be there on every run" },
   read: { label: "Read", icon: "M3.5 5V3h9v2M8 3v10M6 13h4", tip: "Click a value to make it an output" },
   table: { label: "Table", icon: "M2.5 3h11v10h-11zM2.5 6.5h11M6.5 3v10", tip: "Click a table to make it an output" },
+  pages: { label: "Pages", icon: "M3.5 3.5L8 8l-4.5 4.5M8.5 3.5L13 8l-4.5 4.5", tip: "After Table and a click on “Next”: read all its pages" },
   gate: { label: "Gate", icon: "M8 2l5 2v4c0 3-2 5-5 6-3-1-5-3-5-6V4z", tip: "Ask for approval before the last step" },
   run: { label: "Run", icon: "M5 3l8 5-8 5z", tip: "Make this step, and go on" },
   step: { label: "Step", icon: "M4 3l6 5-6 5zM12.5 3v10", tip: "Make this step, and pause at the next" },
