@@ -242,6 +242,10 @@ impl Refrain {
             return;
         }
         let printed = serde_json::from_str::<Value>(&outcome.stdout).ok();
+        // Such a run made no step, and the earlier one may have been pruned.
+        if printed.as_ref().is_some_and(|printed| printed["earlier"] == true) {
+            return;
+        }
         let id = printed
             .as_ref()
             .map_or_else(|| self.runs()[0]["id"].clone(), |printed| printed["run"].clone());

@@ -15,7 +15,7 @@ pub const MAX_DEPTH: usize = 8;
 pub const OTHER_KINDS: &[&str] =
     &["name", "label", "placeholder", "text", "testid", "css", "xpath"];
 
-/// The kind that matches its own container, if that is disabled.
+/// The kind that matches its own container, if that is disabled. Alone, it matches every disabled control.
 pub const DISABLED: &str = "disabled";
 
 /// The kind of `${row}`, which stands for the element of a flow's `each`. No host ever sees it.
@@ -163,7 +163,7 @@ impl<T> Target<T> {
                     .hint("Narrow the target of the `each`."));
             }
             if kind == DISABLED {
-                if text.is_none() && nth.is_none() && within.is_some() {
+                if text.is_none() && nth.is_none() {
                     continue;
                 }
                 return Err(Error::input("`disabled` takes only a container")

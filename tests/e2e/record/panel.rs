@@ -111,7 +111,10 @@ fn a_table_is_read_over_all_its_pages_or_not_at_all() {
     person.click("#items").click("Next").hover("3");
     use_tool(&person, "Pages");
     recording.wait_for_text("will read every page");
-    has_lines(&person.finish(recording), &["repeat: 1000", r#"disabled in link "Next""#]);
+    has_lines(
+        &person.finish(recording),
+        &["repeat: 1000", r#"any: [not link "Next", disabled in link "Next"]"#],
+    );
     for (count, last_pager) in [
         (1, ""),
         (3, "<li>Next"),

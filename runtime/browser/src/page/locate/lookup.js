@@ -92,7 +92,7 @@ class Lookup {
       case "css":
         return byCss(text ?? "", this.roots);
       case "disabled":
-        return [...this.scopesOf(chain)].filter(looksDisabled);
+        return [...(chain.length > 1 ? this.scopesOf(chain) : selectAll(CONTROLS, this.roots))].filter(looksDisabled);
       case "ref":
         return [elementOfRef(text ?? "") ?? []].flat();
       case "xpath":
