@@ -15,8 +15,8 @@ pub const MAX_DEPTH: usize = 8;
 pub const OTHER_KINDS: &[&str] =
     &["name", "label", "placeholder", "text", "testid", "css", "xpath"];
 
-/// The kind that matches its own container, if that is disabled. Alone, it matches every disabled control.
-pub const DISABLED: &str = "disabled";
+/// The kind that matches its own container, if that is enabled. Alone, it matches every enabled control.
+pub const ENABLED: &str = "enabled";
 
 /// The kind of `${row}`, which stands for the element of a flow's `each`. No host ever sees it.
 pub const ELEMENT: &str = "element";
@@ -162,12 +162,12 @@ impl<T> Target<T> {
                 return Err(Error::input("the element of an `each` cannot be narrowed")
                     .hint("Narrow the target of the `each`."));
             }
-            if kind == DISABLED {
+            if kind == ENABLED {
                 if text.is_none() && nth.is_none() {
                     continue;
                 }
-                return Err(Error::input("`disabled` takes only a container")
-                    .hint("Write it as in `disabled in button \"Next\"`."));
+                return Err(Error::input("`enabled` takes only a container")
+                    .hint("Write it as in `enabled in button \"Next\"`."));
             }
             let is_other = OTHER_KINDS.contains(&kind.as_str());
             if !is_other && !ROLES.contains(&kind.as_str()) {

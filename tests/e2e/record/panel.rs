@@ -111,10 +111,7 @@ fn a_table_is_read_over_all_its_pages_or_not_at_all() {
     person.click("#items").click("Next").hover("3");
     use_tool(&person, "Pages");
     recording.wait_for_text("will read every page");
-    has_lines(
-        &person.finish(recording),
-        &["repeat: 1000", r#"any: [not link "Next", disabled in link "Next"]"#],
-    );
+    has_lines(&person.finish(recording), &["repeat: 1000", r#"if: enabled in link "Next""#]);
     for (count, last_pager) in [
         (1, ""),
         (3, "<li>Next"),
@@ -126,5 +123,32 @@ fn a_table_is_read_over_all_its_pages_or_not_at_all() {
         assert_eq!(person.replay(&[]).succeeds().output("items"), json!(rows.collect::<Vec<_>>()));
     }
     serve(2, "<li><a href=# class='disabled:faint'>Next</a>");
-    person.replay(&[]).fails(1, "E_MACRO").says("the same rows");
+    person.replay(&[]).fails(1, "E_MACRO").says("cannot be read whole");
+
+    // The page loads its rows by script, and its control is disabled meanwhile.
+    for (second_page, is_whole) in [
+        (
+            "rows.innerHTML = row(2); setTimeout(() => next.setAttribute('disabled', false), 700)",
+            true,
+        ),
+        ("rows.innerHTML = '<tr><td colspan=2>No data'", false),
+        ("rows.innerHTML = '<tr><td><td><tr><td><td>'", false),
+        ("rows.innerHTML += row(2)", false),
+    ] {
+        let script = format!(
+            "let page = 1; const row = (count) => `<tr><td>Lamp<td>${{count}}`;
+            next.onclick = () => {{
+                next.setAttribute('disabled', true);
+                if (++page == 2) {{ {second_page} }} else rows.innerHTML = row(3);
+            }}"
+        );
+        let table =
+            "<table id=items><thead><tr><th>Item<th>Count<tbody id=rows><tr><td>Lamp<td>1</table>";
+        person.page("/", &format!("{table}<a href=# id=next>Next</a><script>{script}</script>"));
+        let replay = person.replay(&[]);
+        match is_whole {
+            true => assert_eq!(replay.succeeds().output("items")[2]["Count"], "3"),
+            false => drop(replay.fails(1, "E_MACRO")),
+        }
+    }
 }

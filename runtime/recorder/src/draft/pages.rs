@@ -1,7 +1,7 @@
 //! Turns the read of a table and a click on "Next" into a loop over all its pages.
 
 use refrain_language::statement::{Condition, End, Expression, Repeat};
-use refrain_language::target::DISABLED;
+use refrain_language::target::ENABLED;
 use refrain_language::{Action, Flow, Reading, Statement, Target, Template};
 
 use super::assemble::StepSource;
@@ -9,8 +9,10 @@ use super::{Draft, ObservedStep, PageNotes, Remark};
 use crate::names::UsedNames;
 
 const MAX_PAGES: u32 = 1000;
+/// A control is often disabled until its page has loaded.
+const ENABLING_MS: u32 = 3000;
 const STUCK: &str =
-    "The table's next page has the same rows, so it is not known where the table ends.";
+    "The next page is empty or begins as the last one did, so the table cannot be read whole.";
 
 impl PageNotes {
     /// Marks the latest step as the click that turns a table's page, or says why it cannot be.
@@ -63,18 +65,33 @@ pub(super) fn repeat(
         step.as_act().is_some_and(|own| matches!(own.action, Action::Read { .. }))
     })?;
     let (mut read, between) = (steps[first].as_act()?.clone(), steps.split_off(first + 1));
-    let [rows, previous] = ["rows", "previous_rows"].map(|name| variables.claim(name, '_'));
+    let [rows, previous, has_more] =
+        ["rows", "previous_rows", "has_more"].map(|name| variables.claim(name, '_'));
     let output = read.store_as.replace(rows.clone())?;
     let value = |name: &str| Expression::Text(Template::variable(name));
-    let visible = |target| Condition::Visible(Box::new(target));
-    let is_last = Condition::Any(vec![
-        Condition::Not(visible(next.clone()).into()),
-        visible(Target::new(DISABLED, None).inside(next)),
+    let first_of = |name: &str| value(&format!("{name}.0"));
+    let is_not = |name: &str| Condition::Not(Condition::True(name.into()).into());
+    let set = |name: &str, text: &str| Statement::Set {
+        name: name.into(),
+        value: Expression::Text(Template::literal(text)),
+    };
+    let is_stuck = Condition::All(vec![
+        Condition::True(previous.clone()),
+        Condition::Any(vec![
+            is_not(&rows),
+            Condition::Compare(first_of(&rows), "==", first_of(&previous)),
+        ]),
     ]);
     let each_page = vec![
+        Statement::If {
+            condition: Condition::Visible(Target::new(ENABLED, None).inside(next).into()),
+            timeout_ms: Some(ENABLING_MS),
+            then: vec![set(&has_more, "true")],
+            otherwise: vec![set(&has_more, "false")],
+        },
         read.into(),
         Statement::If {
-            condition: Condition::Compare(value(&rows), "==", value(&previous)),
+            condition: is_stuck,
             timeout_ms: None,
             then: vec![Statement::Fail(Template::literal(STUCK))],
             otherwise: Vec::new(),
@@ -85,9 +102,8 @@ pub(super) fn repeat(
     let added = refrain_language::statement::flatten(&each_page).len() + 1;
     let place = origins.len() - between.len() - 1;
     origins.splice(place..place, vec![origins[place]; added]);
-    steps[first] =
-        Statement::Set { name: previous, value: Expression::Text(Template::literal("none")) };
-    let (times, end) = (MAX_PAGES, Some(End::Until(is_last)));
+    steps[first] = set(&previous, "");
+    let (times, end) = (MAX_PAGES, Some(End::Until(is_not(&has_more))));
     steps.push(Statement::Repeat(
         Repeat { times, end, index: None, timeout_ms: None, steps: each_page, between }.into(),
     ));
@@ -100,7 +116,11 @@ impl Draft {
         let mut flow = self.to_flow(name);
         for step in &mut flow.steps {
             if let Statement::Repeat(pages) = step {
-                (pages.times, pages.end) = (2, None);
+                // The person turned the first page, so a loop that would end there is wrong.
+                if let Some(End::Until(is_last)) = pages.end.take() {
+                    pages.between.push(Statement::Check(Condition::Not(is_last.into())));
+                }
+                pages.times = 2;
             }
         }
         flow

@@ -135,9 +135,9 @@ function isDisabled(element) {
   return closestWhere(element, (at) => at.matches("[aria-disabled=true],:is(button,input,select,textarea,option):disabled")) !== null;
 }
 
-/** Links are often disabled by a class alone, of their own or of a wrapper that holds nothing else. @param {Element} element */
+/** Links are often disabled by a class alone, of their own or of a wrapper that holds nothing else. @param {Element} element @returns {boolean} */
 function looksDisabled(element) {
-  const isMarked = element.hasAttribute("disabled") || [...element.classList].some((name) => /^([\w-]*[-_])?disabled$/i.test(name));
+  const isMarked = (element.getAttribute("disabled") ?? "false") !== "false" || [...element.classList].some((name) => /^([\w-]*[-_])?disabled$/i.test(name));
   const parent = element.parentElement;
   return isMarked || isDisabled(element) || (parent?.childElementCount === 1 && parent.matches("li,span") && looksDisabled(parent));
 }

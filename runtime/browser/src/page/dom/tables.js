@@ -68,7 +68,11 @@ function recordsOf(rows) {
   const isHeader = (/** @type {Element[]} */ cells) => cells.some((cell) => roleOf(cell) === "columnheader" || cell.closest("thead"));
   const headers = grid.findLast((cells, index) => isHeader(cells) && grid.slice(0, index).every(isHeader)) ?? [];
   const titles = headers.map(cellText);
-  return grid.filter((cells) => cells.length && !isHeader(cells)).map((cells) => {
+  const body = grid.filter((cells) => cells.length && !isHeader(cells));
+  // "No data", "Loading…" and the blank rows that stand in for data are no records.
+  const isMessage = body.length === 1 && headers.length > 1 && new Set(body[0]).size === 1 && (body[0]?.length ?? 0) > 1;
+  if (isMessage || body.every((cells) => cells.every((cell) => !cellText(cell)))) return [];
+  return body.map((cells) => {
     /** @type {Set<string>} */
     const used = new Set();
     return Array.from(cells, (cell, index) => {

@@ -69,7 +69,7 @@ class Lookup {
   inScope(elements, chain) {
     const scopes = chain.length > 1 ? this.scopesOf(chain) : null;
     // A text may be the container's own.
-    const start = (/** @type {Element} */ element) => (["text", "disabled"].includes(chain.at(-1)?.kind ?? "") ? element : parentOf(element));
+    const start = (/** @type {Element} */ element) => (["text", "enabled"].includes(chain.at(-1)?.kind ?? "") ? element : parentOf(element));
     return scopes ? elements.filter((element) => scopes.size && closestWhere(start(element), (at) => scopes.has(at))) : elements;
   }
 
@@ -91,8 +91,8 @@ class Lookup {
     switch (kind) {
       case "css":
         return byCss(text ?? "", this.roots);
-      case "disabled":
-        return [...(chain.length > 1 ? this.scopesOf(chain) : selectAll(CONTROLS, this.roots))].filter(looksDisabled);
+      case "enabled":
+        return [...(chain.length > 1 ? this.scopesOf(chain) : selectAll(CONTROLS, this.roots))].filter((element) => !looksDisabled(element));
       case "ref":
         return [elementOfRef(text ?? "") ?? []].flat();
       case "xpath":
