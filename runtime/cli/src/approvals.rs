@@ -92,7 +92,7 @@ impl Arguments {
         let answer = answer(person("command line"));
         let question = match &self.temporal {
             Some(address) => temporal::answer(address, &self.id, answer.clone()).await?,
-            None => open_host()?.store.answer(&self.id, &answer)?,
+            None => open_host()?.answer_question(&self.id, &answer).await?,
         };
         let verb = if matches!(answer, Answer::Yes(_)) { "Approved" } else { "Denied" };
         Ok(output.succeed(

@@ -125,10 +125,16 @@ impl Approver for Relayed {
             say(Tone::Notable, &line);
             std::future::pending().await
         };
+        let (address, id) = (self.address.clone(), question.id.clone());
+        let deliver = |given| async move { answer(&address, &id, given).await.map(drop) };
+        let in_store = async {
+            self.host.relay_question(question, None, true, deliver).await?;
+            std::future::pending().await
+        };
         tokio::select! {
             biased;
             answer = at_terminal => answer,
-            answer = self.host.relay_question(question, None, true) => answer,
+            failure = in_store => failure,
         }
     }
 }

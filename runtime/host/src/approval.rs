@@ -60,6 +60,9 @@ pub struct Question {
     /// In a batch, the rows that the answer is for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch: Option<crate::BatchRows>,
+    /// It stands for another machine's question, which may be answered there first.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_copy: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -123,7 +123,13 @@ impl Profiles {
     /// `wanted` is a name, the start of names and a `*` for the first of them that is free, or a
     /// folder's path with a `/` in it.
     pub fn hold(&self, wanted: &str) -> Result<Profile> {
-        let (folders, is_ours, began) = (self.find(wanted)?, !wanted.contains('/'), Instant::now());
+        let (folders, began) = (self.find(wanted)?, Instant::now());
+        // One of ours is reset as such, even if it is named by its path.
+        let is_ours = !wanted.contains('/')
+            || std::fs::canonicalize(wanted)
+                .map_err(|error| failure(wanted.as_ref(), error))?
+                .parent()
+                == self.folder.canonicalize().ok().as_deref();
         while began.elapsed() < BUSY_TIMEOUT {
             for folder in &folders {
                 if let Some(held) =

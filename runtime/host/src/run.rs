@@ -4,6 +4,7 @@ mod location;
 mod once;
 mod options;
 pub(crate) mod prepare;
+mod relayed;
 mod replay;
 mod resume;
 mod without_macro;

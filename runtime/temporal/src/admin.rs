@@ -57,14 +57,11 @@ impl Server {
         let (server, withdrawn) = (self.clone(), CancellationToken::new());
         let asking = withdrawn.clone();
         tokio::spawn(async move {
-            let relaying = async {
-                let answer =
-                    asking.run_until_cancelled(host.relay_question(&question, None, false));
-                let Some(answer) = answer.await else { return Ok(()) };
-                server.answer(&question.id, answer?).await.map(drop)
-            };
-            if let Err::<_, Error>(error) = relaying.await {
-                tracing::warn!("an answer has not reached Temporal: {error}");
+            let id = question.id.clone();
+            let deliver = |answer| async move { server.answer(&id, answer).await.map(drop) };
+            let relaying = host.relay_question(&question, None, false, deliver);
+            if let Some(Err(error)) = asking.run_until_cancelled(relaying).await {
+                tracing::warn!("a question of Temporal's cannot be listed: {error}");
             }
         });
         withdrawn.drop_guard()
@@ -119,7 +116,7 @@ impl Server {
     }
 
     /// The newest first.
-    async fn open_rows(&self) -> Result<Vec<(WorkflowExecution, Ledger)>> {
+    pub(crate) async fn open_rows(&self) -> Result<Vec<(WorkflowExecution, Ledger)>> {
         let mut rows = Vec::new();
         let mut request = ListWorkflowExecutionsRequest {
             namespace: self.namespace(),

@@ -211,8 +211,11 @@ impl LedgerClient {
     async fn relay(&self, question: &Question) -> Error {
         let relaying = async {
             let Some(host) = &self.notifier else { return Ok(()) };
-            let answer = host.relay_question(question, question.screenshot.clone(), true).await?;
-            self.server.notify(&self.row, &Message::Answer(Reply::new(&question.id, answer))).await
+            let (server, row, id) = (self.server.clone(), self.row.clone(), question.id.clone());
+            let deliver = |answer| async move {
+                server.request(&row, &Message::Answer(Reply::new(&id, answer))).await
+            };
+            host.relay_question(question, question.screenshot.clone(), true, deliver).await
         };
         match relaying.await {
             Ok(()) => std::future::pending().await,

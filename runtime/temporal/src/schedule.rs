@@ -1,6 +1,6 @@
 //! Jobs on Temporal Schedules. Each start is a row's workflow that has no submitter.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use refrain_host::schedule::{LastRun, ListedJob, Plan, local_time};
 use refrain_host::{Macro, RunOptions, check_name, timestamp};
@@ -31,6 +31,8 @@ const PREFIX: &str = "refrain-job-";
 /// The key of a schedule's memo.
 const PLAN: &str = "plan";
 const MAX_COMMAND: usize = 2000;
+/// Temporal knows of a worker that has just started only once it polls.
+const WORKER_LAG: Duration = Duration::from_secs(5);
 /// A worker may first have to end a row, and then has a minute for the secrets.
 const CHECK_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -53,6 +55,7 @@ impl Server {
         if self.describe_job(name).await?.is_some() {
             return Err(taken());
         }
+        self.refuse_open_start(name).await?;
         self.check_job(queue, code, options).await?;
         let mut spec =
             JobSpec::pack(code, options, (self, queue, &BlobUploader::keeping())).await?;
@@ -182,6 +185,24 @@ impl Server {
         })
     }
 
+    /// A new schedule would not wait for a start of a removed one, as that one did.
+    async fn refuse_open_start(&self, name: &str) -> Result<()> {
+        // Temporal adds the time of a start to its id.
+        let is_own = |id: &str| {
+            let time = id.strip_prefix(&format!("{PREFIX}{name}-"));
+            time.is_some_and(|time| humantime::parse_rfc3339(time).is_ok())
+        };
+        let mut rows = self.open_rows().await?.into_iter();
+        let Some((_, ledger)) = rows.find(|(row, _)| is_own(&row.workflow_id)) else {
+            return Ok(());
+        };
+        let hint = match ledger.unsettled_run() {
+            Some(run) => format!("First run `refrain settle {run} --temporal {}`.", self.address),
+            None => "Wait for its end.".into(),
+        };
+        Err(Error::input(format!("an earlier start of the job `{name}` is still open")).hint(hint))
+    }
+
     async fn check_job(&self, queue: &str, code: &Macro, options: &RunOptions) -> Result<()> {
         let no_worker = || {
             Error::input(format!("no worker of the queue “{queue}” is free to check the job")).hint(
@@ -191,8 +212,12 @@ impl Server {
                 ),
             )
         };
-        if !self.has_worker(queue).await? {
-            return Err(no_worker());
+        let began = Instant::now();
+        while !self.has_worker(queue).await? {
+            if began.elapsed() > WORKER_LAG {
+                return Err(no_worker());
+            }
+            tokio::time::sleep(WORKER_LAG / 20).await;
         }
         let mut spec =
             JobSpec::pack(code, options, (self, queue, &BlobUploader::default())).await?;

@@ -37,9 +37,10 @@ impl FromStr for ClientCertificate {
             text.split_once('=').map_or((text, None), |(site, name)| (site, Some(name)));
         let url =
             Url::parse(site).ok().filter(|url| url.scheme() == "https" && url.query().is_none());
-        let site = url.filter(|_| !site.contains('*') && name != Some("")).and_then(|url| {
-            Some(format!("https://{}:{}", url.host_str()?, url.port_or_known_default()?))
-        });
+        let site =
+            url.filter(|url| !url.authority().contains('*') && name != Some("")).and_then(|url| {
+                Some(format!("https://{}:{}", url.host_str()?, url.port_or_known_default()?))
+            });
         let wrong = || Error::input("write one site, as `https://HOST` or `https://HOST=NAME`");
         Ok(Self { site: site.ok_or_else(wrong)?, name: name.map(Into::into) })
     }
@@ -61,6 +62,7 @@ mod tests {
             "http://a.test",
             "a.test",
             "https://*.a.test",
+            "https://%2A",
             "https://a.test=",
             "https://a.test/?q=1",
         ] {

@@ -35,9 +35,12 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 /// The address of an issuer's certificate, and the space of the site that names it.
 type Issuer = (Url, Space);
 
-/// The latest sites that were reached by TLS, with their issuers once those are needed.
+/// A site's issuers are read only once they are needed.
+type Site = (Address, Arc<OnceCell<Vec<Issuer>>>);
+
+/// The latest sites that were reached by TLS.
 #[derive(Default)]
-pub(super) struct Issuers(Mutex<VecDeque<(Address, Arc<OnceCell<Vec<Issuer>>>)>>);
+pub(super) struct Issuers(Mutex<VecDeque<Site>>);
 
 impl Issuers {
     pub fn note_site(&self, site: Address) {

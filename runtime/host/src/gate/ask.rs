@@ -259,6 +259,7 @@ impl Gate {
         };
         let state = self.state.borrow();
         Ok(Question {
+            is_copy: false,
             id: new_id(),
             run: self.journal.run.clone(),
             macro_name: self.rules.code.manifest.name.clone(),

@@ -1,9 +1,6 @@
-//! Runs with a gate and a journal but no macro: sessions, requests for a grant, and the questions
-//! of other machines.
+//! Runs with a gate and a journal but no macro: sessions, and requests for a grant.
 
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
 
 use refrain_language::{Code, Error, Manifest, Result, shorten};
 
@@ -11,10 +8,7 @@ use crate::gate::{Asker, Gate, RunRules, SessionGate};
 use crate::har::Har;
 use crate::secrets::Vault;
 use crate::store::{Inputs, Journal, RunLock, SESSION_JOB};
-use crate::{
-    Answer, Approver, Host, Macro, Question, RunOptions, RunStatus, Subject, Waiting, new_id,
-    now_ms, requests,
-};
+use crate::{Answer, Host, Macro, RunOptions, RunStatus, Subject, now_ms, requests};
 
 /// A component with nothing in it, to carry a manifest in the store.
 const NO_CODE: &[u8] = b"\0asm\x0d\0\x01\0";
@@ -75,41 +69,5 @@ impl Host {
             result?;
         }
         Ok(())
-    }
-
-    /// Lists a copy of another machine's question in this store, and waits for its answer. Dropping
-    /// the future withdraws it. The copy names no file but `screenshot`, and offers no rule.
-    #[doc(hidden)]
-    pub async fn relay_question(
-        &self,
-        question: &Question,
-        screenshot: Option<PathBuf>,
-        notifies: bool,
-    ) -> Result<Answer> {
-        let expires = humantime::parse_rfc3339(&question.expires_at)
-            .map_err(|error| Error::input(format!("a question's expiry is invalid: {error}")))?;
-        let expires_ms = expires.duration_since(UNIX_EPOCH).map_or(0, |own| own.as_millis() as u64);
-        let name = Manifest::new(format!("question of {}", shorten(&question.macro_name, 40)));
-        let (gate, _lock) = self.begin_without_macro(&name, &RunOptions::default(), None)?;
-        let run = RelayRun(gate);
-        let mut copy = question.clone();
-        (copy.id, copy.run, copy.screenshot) = (new_id(), run.0.journal.run.clone(), screenshot);
-        if let Subject::Write { whole_body, always, site_rules, others, .. } = &mut copy.subject {
-            (*whole_body, *always, *site_rules) = Default::default();
-            others.iter_mut().for_each(|other| other.whole_body = None);
-        }
-        self.store.add_question(&copy, expires_ms)?;
-        let waiting = Waiting::new(self);
-        if notifies { waiting } else { waiting.without_notifications() }.ask(&copy).await
-    }
-}
-
-/// The run that holds a relayed question. It ends however the question does.
-struct RelayRun(Gate);
-
-impl Drop for RelayRun {
-    fn drop(&mut self) {
-        // If this fails, the run only shows as interrupted.
-        let _ = self.0.journal.store.end_run(&self.0.journal.run, RunStatus::Done, None, None);
     }
 }

@@ -86,7 +86,11 @@ impl Plan {
             ))
             .hint("Choose another hour."));
         }
-        Ok((when.as_crontab(), crate::sandbox::local_zone()))
+        let zone = TimeZone::system().iana_name().map(str::to_owned).ok_or_else(|| {
+            Error::input("this machine's time zone has no name")
+                .hint("Set TZ to one, such as `Europe/Berlin`.")
+        })?;
+        Ok((when.as_crontab(), zone))
     }
 
     pub(super) fn when(&self) -> Result<When> {

@@ -82,8 +82,8 @@ async fn answer(
 ) -> ApiResult<()> {
     let (store, by) = (&host.store, describe::person("dashboard"));
     Ok(match choice {
-        Choice::Yes => store.answer(&id, &Answer::Yes(by)).map(drop),
-        Choice::No => store.answer(&id, &Answer::No(by)).map(drop),
+        Choice::Yes => host.answer_question(&id, &Answer::Yes(by)).await.map(drop),
+        Choice::No => host.answer_question(&id, &Answer::No(by)).await.map(drop),
         Choice::Rule(kind) => store.answer_with_rule(&id, kind, &by).map(drop),
         Choice::Always(offer) => store.approve_always(&id, offer, &by).map(drop),
     }?)

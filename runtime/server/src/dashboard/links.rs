@@ -136,5 +136,5 @@ async fn answer(
         Choice::Yes => Answer::Yes(BY.into()),
         Choice::No => Answer::No(BY.into()),
     };
-    Ok(host.store.answer(&id, &answer).map(drop)?)
+    Ok(host.answer_question(&id, &answer).await.map(drop)?)
 }

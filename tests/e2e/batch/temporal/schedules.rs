@@ -78,6 +78,7 @@ fn a_scheduled_job_asks_through_its_worker_and_waits_after_a_lost_write() {
     schedule(&team, "remove tea", "").succeeds();
     wait_until("its macro to be released", || kept().is_empty());
     schedule(&team, "remove tea", "").fails(2, "E_INPUT");
+    add(run).fails(2, "E_INPUT").says("refrain settle");
     assert_eq!(team.orders().len(), 2);
 }
 
@@ -106,4 +107,19 @@ fn a_submitter_notifies_of_a_question_and_any_dashboard_answers_one() {
     viewer.ok(&format!("approve {}", id_of(&shown["id"])));
     running.wait().fails(3, "E_DENIED");
     assert_eq!((team.orders(), local_questions(&team.refrain)), (vec!["bo".into()], vec![]));
+}
+
+#[test]
+fn of_two_answers_on_two_machines_only_the_one_that_stands_is_confirmed() {
+    let team = Team::with(&["al"]);
+    let (hook, viewer) = (webhook_of(&team.refrain), Refrain::default());
+    let _worker = team.worker("--trust");
+    let running = team.begin("--wait");
+    let _dashboard = viewer.spawn(&["show", "--temporal", &team.temporal.address]);
+    let shown = id_of(&wait_for("the dashboard's copy", || local_questions(&viewer).pop())["id"]);
+    let notified = id_of(&event(&hook, 0)["id"]);
+    let answers = [viewer.spawn(&["deny", &shown]), team.refrain.spawn(&["approve", &notified])];
+    let [denied, approved] = answers.map(|own| own.wait().status == Some(0));
+    running.wait();
+    assert_eq!((denied, team.orders().len()), (!approved, usize::from(approved)));
 }
