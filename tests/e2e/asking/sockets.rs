@@ -104,6 +104,21 @@ fn page_that_never_stops_sending_still_follows_its_link() {
 }
 
 #[test]
+fn step_waits_for_a_navigation_that_slow_messages_hold_up() {
+    let html = r#"<a href=/next onclick="flood()">Next</a><button onclick="note('first')">Mark</button>
+        <script>function flood() {
+            live.onmessage = null;
+            for (let count = 0; count < 100; count++) live.send('at');
+            setInterval(() => { for (const end = Date.now() + 100; Date.now() < end; ); });
+        }</script>"#;
+    let (case, server) = case_with(Browser::Shell, &format!("{PAGE}{html}"));
+    let case = case.with(&format!("reads: ['WS {}/live']", server.origin));
+    case.site.page("/next", r#"<button onclick="note('second')">Mark</button>"#);
+    case.run(&[READY, r#"click: link "Next", timeout: 60s"#, r#"click: button "Mark""#]).succeeds();
+    case.saw(&["second"]);
+}
+
+#[test]
 fn wait_fails_if_a_held_message_went_with_its_page() {
     let html = r#"<button onclick="live.send('save'); setTimeout(() => location = '/note?text=left', 800)">Go</button>"#;
     let (case, server) = case_with(Browser::Shell, &format!("{PAGE}{html}"));

@@ -27,7 +27,7 @@ pub(crate) enum Pending {
     Nothing,
     /// Something that stops counting at this time.
     Until(Instant),
-    /// The server's response to the tab's navigation.
+    /// The server's response to the tab's navigation, or the messages that hold it back.
     Page,
 }
 
@@ -35,6 +35,9 @@ impl State {
     /// What the current tab still waits for, of all that began after `since`.
     pub fn pending(&mut self, since: u64) -> Pending {
         let Ok(tab) = self.current().map(|tab| tab.id.clone()) else { return Pending::Nothing };
+        if self.sockets.held_navigations > 0 {
+            return Pending::Page;
+        }
         let (frames, now) = (self.subtree(&tab), Instant::now());
         let loads = frames
             .iter()

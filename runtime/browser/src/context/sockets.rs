@@ -44,6 +44,8 @@ pub(crate) struct Sockets {
     /// When any server last sent a message, even on a socket that has since closed.
     last_received: Option<Instant>,
     order: SendOrder,
+    /// How many navigations the page script holds back until the messages before them have left.
+    pub held_navigations: u32,
 }
 
 struct Socket {
@@ -90,6 +92,11 @@ pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) -> Option<()> {
                     (own.pressed, own.awaits_message) =
                         ((payload == "press").then(Instant::now), true)
                 });
+            }
+            BindingCalled { name, payload, .. }
+                if name == MESSAGE_BINDING && payload == "leaving" =>
+            {
+                holding::note_navigation(context);
             }
             BindingCalled { name, payload, execution_context_id } if name == MESSAGE_BINDING => {
                 holding::begin(context, &event.session, execution_context_id, &payload)?;

@@ -91,6 +91,19 @@ pub(super) fn begin(
     Some(())
 }
 
+/// However long the messages take, the next step must not act on the page that is being left.
+pub(super) fn note_navigation(context: &Arc<Shared>) {
+    let judged = context.update(|state| {
+        state.sockets.held_navigations += 1;
+        state.sockets.order.judged.clone()
+    });
+    let context = context.clone();
+    tokio::spawn(async move {
+        fired(judged).await;
+        context.update(|state| state.sockets.held_navigations -= 1);
+    });
+}
+
 type Turn = (Option<CancellationToken>, DropGuard);
 
 async fn fired(token: Option<CancellationToken>) {

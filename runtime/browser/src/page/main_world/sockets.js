@@ -102,6 +102,7 @@ function holdMessages(token) {
     const options = { state: destination.getState(), info };
     const go = () => (navigationType === "reload" ? navigation.reload(options) : navigation.navigate(destination.url, { ...options, history: navigationType }));
     leaving = { awaited: new Set(awaited.map(([number]) => number)), go };
+    report("leaving");
   });
 
   Object.defineProperty(globalThis, "refrainRelease", { value: release });
