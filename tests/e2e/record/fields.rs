@@ -368,3 +368,19 @@ fn keys_that_close_a_popup_or_turn_a_wheel_are_the_steps() {
     assert!(!flow.contains("scroll:"), "{flow}");
     person.replays(&["--yes"], &["POST /hour", "392"]);
 }
+
+#[test]
+fn an_arrow_key_on_a_radio_button_is_one_step_whoever_acts_on_it() {
+    let person = Person::at(
+        r#"<label><input id=small name=size type=radio> Small</label>
+           <label><input name=size type=radio onchange="note('large')"> Large</label>
+           <label><input id=open type=radio onkeydown="event.preventDefault(); note(event.key)"> Open</label>"#,
+    );
+    let recording = person.record();
+    person.click("#small").press("Down").causes("large");
+    person.click("#open").press("Down").causes("ArrowDown");
+    let flow = person.finish(recording);
+    has_lines(&flow, &[r#"check: radio "Large""#, "press: ArrowDown"]);
+    assert_eq!(flow.matches("press:").count(), 1, "{flow}");
+    person.replays(&[], &["large", "ArrowDown"]);
+}

@@ -48,7 +48,8 @@ function onKeyDown(event) {
   }
   // These keys work a native control, whose change is then the step.
   if (focused instanceof HTMLSelectElement && !/^(Control|Meta)\+/.test(chord)) return;
-  if (focused && isToggleInput(focused) && /^(Space|Arrow)/.test(chord)) return;
+  if (focused && isToggleInput(focused) && chord === "Space") return;
+  if (focused && isToggleInput(focused) && chord.startsWith("Arrow")) return recordUnlessToggled(chord, focused);
   // A password is often typed before its field has the focus.
   if (isCharacter(event) && chord !== "Space" && selectAll("input").some((field) => takesSecret(field) && isVisible(field))) {
     if (!hasWarnedOfStrayKeys) warnUser("Characters typed outside a field are not recorded on a page that asks for a secret.");
@@ -92,6 +93,12 @@ function recordIfTaken(event, chord, focused) {
       recordStep({ do: "press", target, values: [chord] }, at);
     } else if (/\+[=+-]$/.test(chord)) warnUser("Zoom is not recorded: a replay sees the page at its normal size.");
   });
+}
+
+/** A page may act on the key itself, and then the control reports no change. @param {string} chord @param {Element} box */
+function recordUnlessToggled(chord, box) {
+  const [target, at, before] = [nameFocused(box), Date.now(), recorder.lastStep];
+  setTimeout(() => recorder.lastStep === before && recordStep({ do: "press", target, values: [chord] }, at));
 }
 
 /** @param {KeyboardEvent} event @param {string} chord @param {Element | null} focused @param {HTMLElement | null} editable */
