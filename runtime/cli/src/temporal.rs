@@ -127,14 +127,10 @@ impl Approver for Relayed {
         };
         let (address, id) = (self.address.clone(), question.id.clone());
         let deliver = |given| async move { answer(&address, &id, given).await.map(drop) };
-        let in_store = async {
-            self.host.relay_question(question, None, true, deliver).await?;
-            std::future::pending().await
-        };
         tokio::select! {
             biased;
             answer = at_terminal => answer,
-            failure = in_store => failure,
+            Err(error) = self.host.relay_question(question, None, true, deliver) => Err(error),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::notify::notify_question;
 use crate::{Config, Store};
 
 /// SQLite cannot notify us of another process's decision, so we poll.
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[async_trait]
 pub trait Approver: Send + Sync {

@@ -4,6 +4,7 @@ use std::num::NonZeroU16;
 use std::path::Path;
 use std::time::Duration;
 
+use refrain_language::http::is_loopback;
 use refrain_language::{Error, Result};
 use serde::{Deserialize, Deserializer};
 use url::Url;
@@ -84,15 +85,6 @@ impl Config {
         }
         url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
         Ok(self)
-    }
-}
-
-#[doc(hidden)]
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(url::Host::Ipv4(address)) => address.is_loopback(),
-        Some(url::Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(url::Host::Domain("localhost")),
     }
 }
 

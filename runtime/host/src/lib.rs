@@ -70,7 +70,7 @@ pub use batch::{
     Batch, BatchEnd, BatchRows, BatchSettings, Dispatcher, JobWorker, RemoteJob, RemoteOutcome,
     Row, RowOutcome, RowStatus,
 };
-pub use config::{Config, is_loopback};
+pub use config::Config;
 pub use debug::{DebugOptions, FlowFile};
 pub use gate::RemoteIntentLog;
 pub use macros::{Macro, Requests, requests};

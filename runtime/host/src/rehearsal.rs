@@ -114,7 +114,7 @@ impl Recorded {
         folder: &Path,
         cancel: &CancellationToken,
     ) -> Result<Attempt> {
-        // The very text that is saved is what has to run.
+        // It is parsed from its text, as the saved flow will be.
         let flow = Flow::parse(&self.masker.mask(&self.draft.to_rehearsed_flow(NAME).to_yaml()))
             .map_err(|_| Error::input("the flow needs an edit before it runs"))?;
         if flow.manifest().names_messages() {

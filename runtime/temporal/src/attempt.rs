@@ -209,18 +209,14 @@ fn fit(delivery: &mut RemoteOutcome, worker: &str) {
 impl LedgerClient {
     /// Asks on this machine too. Only the ledger decides, so this returns nothing but a failure.
     async fn relay(&self, question: &Question) -> Error {
-        let relaying = async {
-            let Some(host) = &self.notifier else { return Ok(()) };
-            let (server, row, id) = (self.server.clone(), self.row.clone(), question.id.clone());
-            let deliver = |answer| async move {
-                server.request(&row, &Message::Answer(Reply::new(&id, answer))).await
-            };
-            host.relay_question(question, question.screenshot.clone(), true, deliver).await
+        let Some(host) = &self.notifier else { return std::future::pending().await };
+        let (server, row, id) = (self.server.clone(), self.row.clone(), question.id.clone());
+        let deliver = |answer| async move {
+            server.request(&row, &Message::Answer(Reply::new(&id, answer))).await
         };
-        match relaying.await {
-            Ok(()) => std::future::pending().await,
-            Err(error) => error,
-        }
+        let Err(error) =
+            host.relay_question(question, question.screenshot.clone(), true, deliver).await;
+        error
     }
 }
 

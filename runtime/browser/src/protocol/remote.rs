@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
+use refrain_language::http::is_loopback;
 use refrain_language::{Code, Error, Result, Value};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_util::sync::CancellationToken;
-use url::{Host, Url};
+use url::Url;
 
 /// Chrome may ask the person whether to allow the connection.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -70,12 +71,7 @@ pub(crate) async fn connect_remote(
 
 /// The relay listens on loopback, so a browser on another machine could not use it safely.
 fn local(address: &Url) -> Result<&Url, String> {
-    let is_local = match address.host() {
-        Some(Host::Ipv4(ip)) => ip.is_loopback(),
-        Some(Host::Ipv6(ip)) => ip.is_loopback(),
-        name => name == Some(Host::Domain("localhost")),
-    };
-    match is_local && matches!(address.scheme(), "http" | "ws") {
+    match is_loopback(address) && matches!(address.scheme(), "http" | "ws") {
         true => Ok(address),
         false => Err("it is not an http or ws address on this machine".into()),
     }

@@ -9,7 +9,7 @@ use url::Url;
 const FETCH_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub fn fetch(url: &Url, is_pinned: bool) -> Result<Vec<u8>> {
-    let is_loopback = refrain_host::is_loopback(url);
+    let is_loopback = refrain_language::http::is_loopback(url);
     if url.scheme() == "http" && !is_pinned && !is_loopback {
         return Err(Error::input("over plain http, anyone on the way could change the macro")
             .hint("Use https, or pin it with --sha256."));

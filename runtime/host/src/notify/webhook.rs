@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use refrain_language::http::is_loopback;
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
 use super::{Notification, NotifyOn};
-use crate::config::is_loopback;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const RETRY_AFTER: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];

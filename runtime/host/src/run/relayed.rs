@@ -1,20 +1,21 @@
 //! Copies of other machines' questions. An answer to a copy counts once that machine has taken it.
 
+use std::convert::Infallible;
 use std::path::PathBuf;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use refrain_language::{Error, Manifest, Result, shorten};
 
+use crate::approval::POLL_INTERVAL;
 use crate::store::RunLock;
 use crate::{
     Answer, Approver, Host, Question, RunOptions, RunStatus, Store, Subject, Waiting, new_id,
 };
 
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
-
 impl Host {
-    /// Lists a copy in this store, and has `deliver` pass its answer on. Dropping the future withdraws
-    /// it. The copy names no file but `screenshot`, and offers no rule.
+    /// Lists a copy in this store, and has `deliver` pass its answer on. Only the other machine
+    /// decides, so this returns nothing but a failure. Dropping the future withdraws the copy, which
+    /// names no file but `screenshot`, and offers no rule.
     #[doc(hidden)]
     pub async fn relay_question<Delivery: Future<Output = Result<()>> + Send + 'static>(
         &self,
@@ -22,7 +23,7 @@ impl Host {
         screenshot: Option<PathBuf>,
         notifies: bool,
         deliver: impl FnOnce(Answer) -> Delivery,
-    ) -> Result<()> {
+    ) -> Result<Infallible> {
         let expires = humantime::parse_rfc3339(&question.expires_at)
             .map_err(|error| Error::input(format!("a question's expiry is invalid: {error}")))?;
         let expires_ms = expires.duration_since(UNIX_EPOCH).map_or(0, |own| own.as_millis() as u64);
@@ -43,7 +44,7 @@ impl Host {
         let delivery = deliver(waiting.ask(&copy).await?);
         // The answer may withdraw its own question before it is acknowledged.
         tokio::spawn(async move { run.end(delivery.await) });
-        Ok(())
+        std::future::pending().await
     }
 
     /// As [`Store::answer`], but for a copy it also waits to hear that the answer stands.

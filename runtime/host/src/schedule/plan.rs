@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::when::When;
 use super::{has_login, is_in};
 
-/// These need a person, or would repeat a write or grant new code with no one looking.
+/// These need a person, belong to `schedule add`, or would repeat a write or grant new code unseen.
 const REFUSED: &str = "--trust --again --once --debug --pause-at --keep-open --headed --dry-run \
-    --from-har --check";
+    --from-har --check --temporal";
 const MINUTE: &str = "%Y-%m-%d %H:%M";
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,7 +52,7 @@ impl Plan {
                 .hint("End the command as in `-- run pay.yaml -p to=rent`."));
         }
         let mut options = command.iter().filter_map(|word| word.split('=').next());
-        if let Some(option) = options.find(|word| is_in(REFUSED, word) || *word == "--temporal") {
+        if let Some(option) = options.find(|word| is_in(REFUSED, word)) {
             let hint = match option {
                 "--temporal" => "Give it to `schedule add`, before the `--`.",
                 _ => "Leave it out. A macro that needs a grant gets it when you run it yourself.",
