@@ -374,7 +374,7 @@ fn an_arrow_key_on_a_radio_button_is_one_step_whoever_acts_on_it() {
     let person = Person::at(
         r#"<label><input id=small name=size type=radio> Small</label>
            <label><input name=size type=radio onchange="note('large')"> Large</label>
-           <label><input id=open type=radio onkeydown="event.preventDefault(); note(event.key)"> Open</label>"#,
+           <label><input id=open type=radio onkeydown="if (event.key.startsWith('Arrow')) { event.preventDefault(); note(event.key) }"> Open</label>"#,
     );
     let recording = person.record();
     person.click("#small").press("Down").causes("large");
