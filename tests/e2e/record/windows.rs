@@ -4,10 +4,12 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use refrain_tests::Reply;
+use refrain_tests::{Point, Reply};
 use sha1::{Digest, Sha1};
 
 use super::person::{Person, has_lines};
+
+const ADDRESS_BAR: Point = (600, 72);
 
 #[test]
 fn persons_own_navigation_is_a_step_and_a_pages_is_not() {
@@ -30,7 +32,9 @@ fn persons_own_navigation_is_a_step_and_a_pages_is_not() {
     person.click("Start").click("Inbox").causes("inbox").click("Return").causes("popped /app");
     person.press("alt+Right").causes("popped /app/inbox");
     for page in ["typed", "last"] {
-        person.press("ctrl+l").desktop.type_text(&person.site.url(&format!("/{page}\n")));
+        // Ctrl+L goes to the page first, and on a busy machine the next key can follow it there.
+        person.desktop.click(ADDRESS_BAR);
+        person.press("ctrl+a").desktop.type_text(&person.site.url(&format!("/{page}\n")));
         person.causes(&format!("{page} navigate"));
     }
     person.press("F5").causes("last reload").press("alt+Left").causes("typed back_forward");
