@@ -29,7 +29,7 @@ use refrain_language::{Code, Error, Presentation, Result};
 pub(crate) use router::Router;
 pub(crate) use settle::{Pending, load_error, settle, timeout_error};
 pub(crate) use sockets::INPUT_BINDING;
-pub(crate) use state::{EnteredSecret, Frame, Load, RawInput, State, StepEvents};
+pub(crate) use state::{EnteredSecret, Frame, HeldInput, Load, State, StepEvents};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 #[cfg(test)]

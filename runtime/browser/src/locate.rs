@@ -12,6 +12,7 @@ pub(crate) use diagnose::{add_near_misses, ask_every_frame};
 pub use element::{Element, ElementContext, FormField};
 use futures_util::future::{BoxFuture, join_all};
 pub(crate) use prepare::{adopt_closed_roots, adopt_frame, prepare_frame, tell_secrets};
+use refrain_language::target::{Comparison, Filter};
 use refrain_language::{Code, Error, Fingerprint, Pick, Target};
 pub(crate) use retry::{Attempt, RetryReason};
 pub(crate) use screenshot::{screenshot, with_secrets_hidden};
@@ -34,6 +35,8 @@ pub(crate) struct Link {
     pub under: Option<String>,
     partial: bool,
     pick: Option<Pick>,
+    comparison: Option<Comparison>,
+    filters: Vec<Filter>,
 }
 
 /// A target's links, from its outermost container to itself.
@@ -43,8 +46,10 @@ pub(crate) fn chain_of(target: &Target, is_partial: bool) -> Vec<Link> {
         text: target.text.clone(),
         nth: target.nth,
         under: target.under.clone(),
-        partial: is_partial && depth == 0,
+        partial: is_partial && depth == 0 && target.comparison.is_none(),
         pick: target.pick.clone(),
+        comparison: target.comparison,
+        filters: target.filters.clone(),
     };
     let mut chain: Vec<_> = target.chain().enumerate().map(link).collect();
     chain.reverse();
@@ -140,7 +145,7 @@ impl Search<'_> {
                     Code::NotFound,
                     "the browser cannot read the target's selector",
                 )
-                .hint("Check its CSS or XPath syntax."))?,
+                .hint("Check the syntax of its CSS, XPath or regular expression."))?,
                 None => {}
             }
             let found = |index| Found {

@@ -8,7 +8,6 @@ mod loaded_assets;
 mod network_log;
 mod observer;
 mod operations;
-mod raw_input;
 mod recording;
 mod screencast;
 mod snapshot;

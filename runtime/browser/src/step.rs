@@ -12,6 +12,7 @@ mod keyboard;
 mod modal;
 mod navigate;
 mod pointer;
+mod raw_input;
 mod read;
 mod secret;
 mod tabs;
@@ -24,10 +25,8 @@ pub use download::Download;
 pub(crate) use fields::is_kept;
 use find::SearchProgress;
 pub use input_hook::{Clearance, InputHook, Repair, ResolvedTarget};
-pub(crate) use keyboard::check_length;
 use modal::check_modals;
 pub(crate) use navigate::load_page;
-pub(crate) use pointer::DROPPING;
 use refrain_language::{Action, Code, Error, Fingerprint, Operation, Reading, Result, Step, Value};
 use secret::SecretEntry;
 
@@ -242,6 +241,10 @@ impl<'a> Execution<'a> {
             Action::Click { target } => self.click(target, Press::SINGLE).await,
             Action::DoubleClick { target } => self.click(target, Press::DOUBLE).await,
             Action::RightClick { target } => self.click(target, Press::RIGHT).await,
+            Action::ClickWith { target, options } => {
+                self.click_holding(target, options.button, options.count, &options.modifiers).await
+            }
+            Action::Raw { input } => self.send_raw(input).await,
             Action::Hover { target } => self.hover(target).await,
             Action::Focus { target } => self.move_focus(target).await,
             Action::Drag { target, to } => self.drag(target, to).await,
@@ -260,6 +263,9 @@ impl<'a> Execution<'a> {
             Action::Read { target, what: Reading::Count } => self.count(target).await,
             Action::Read { target, what } => self.read(target, *what).await,
             Action::ReadAttribute { target, name } => self.read_attribute(target, name).await,
+            Action::ReadState { target } => self.read_state(target).await,
+            Action::ReadBox { target } => self.read_box(target).await,
+            Action::ExpectLoad { state } => self.expect_load(*state).await,
             Action::ReadTitle => self.read_title().await,
             Action::Resize { width, height } => self.resize(*width, *height).await,
             Action::Evaluate { script, argument } => self.evaluate(script, argument).await,
@@ -275,6 +281,8 @@ impl<'a> Execution<'a> {
             | Action::ReadUrl
             | Action::ReadUrlParts
             | Action::ReadResponse { .. }
+            | Action::MarkResponses
+            | Action::ReadNextResponse { .. }
             | Action::Screenshot => unsupported(),
             // `Action` is non-exhaustive. The lint above fails if a variant can reach this arm.
             _ => unsupported(),

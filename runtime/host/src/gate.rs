@@ -13,6 +13,7 @@ mod journal_queue;
 mod page;
 mod remote_intent_log;
 mod reporting;
+mod response_log;
 mod responses;
 mod routes;
 mod rules;
@@ -58,6 +59,7 @@ pub(crate) struct GateInner {
     pub tracer: Tracer,
     pub learned: parking_lot::Mutex<Learned>,
     responses: responses::Responses,
+    response_log: watch::Sender<response_log::ResponseLog>,
     grouping: grouping::QuestionGroups,
     queue: journal_queue::Queue,
     state: watch::Sender<GateState>,
@@ -131,6 +133,7 @@ impl Gate {
             har,
             learned: parking_lot::Mutex::default(),
             responses: watch::Sender::default(),
+            response_log: watch::Sender::default(),
             grouping: grouping::QuestionGroups::default(),
             queue: journal_queue::Queue::spawn(),
             state: watch::Sender::new(state),

@@ -3,6 +3,7 @@
 //! The types are generic over their text: a flow holds [`Template`](crate::Template)s, and a
 //! running macro has filled them in.
 
+mod input;
 mod table;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::convert::Infallible;
 use std::fmt::{self, Display};
 
 use indexmap::IndexSet;
+pub use input::{ClickOptions, RawInput};
 use serde::{Deserialize, Serialize};
 
 use crate::http::address::without_credentials;
@@ -83,6 +85,18 @@ table::action_table! {
         IsVisible { target: Target<T> } => wit "is-visible", verb "", command "snapshot", [Probes];
         IsAt { pattern: T } => wit "is-at", verb "", command "snapshot", [Probes];
         FindAll { target: Target<T> } => wit "find-all", verb "", command "snapshot", [Probes];
+        ClickWith { target: Target<T>, options: ClickOptions } => wit "click-with", verb "",
+            command if options.count > 1 { "dblclick" } else { "click" },
+            [Clicks, MaySubmit, MayWriteAtOnce];
+        Raw { input: RawInput }
+            => wit input.function(), verb "", command input.commands()[0], [MaySubmit];
+        ReadState { target: Target<T> }
+            => wit "read-state", verb "", command "snapshot", [Observes];
+        ReadBox { target: Target<T> } => wit "read-box", verb "", command "snapshot", [Observes];
+        ExpectLoad { state: LoadState } => wit "expect-load", verb "", command "wait", [Observes];
+        MarkResponses => wit "mark-responses", verb "", command "snapshot", [Observes];
+        ReadNextResponse { mark: u64 }
+            => wit "read-next-response", verb "", command "snapshot", [Observes];
         /// Only a browser session makes one, and its journal keeps only the name.
         #[serde(skip)]
         Operate(operation: Operation) => wit operation.name(), verb "",
@@ -155,6 +169,16 @@ pub enum Reading {
     Count,
 }
 
+/// How far a page has loaded, in Playwright's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum LoadState {
+    DomContentLoaded,
+    Load,
+    NetworkIdle,
+}
+
 /// One argument of an action's WIT function.
 #[derive(Debug)]
 pub enum Operand<'a, T> {
@@ -170,7 +194,8 @@ pub enum Operand<'a, T> {
 }
 
 impl<T> Action<T> {
-    /// The WIT function that performs this, and its arguments before the options.
+    /// The WIT function that performs this, and its arguments before the options. If no flow can
+    /// have the action, only its target is given.
     pub fn call(&self) -> (&'static str, Vec<Operand<'_, T>>) {
         use Action::*;
         use Operand::{Data, Fixed, Number, Target as On, Texts};
@@ -181,6 +206,10 @@ impl<T> Action<T> {
                 vec![On(target)]
             }
             IsVisible { target } | FindAll { target } => vec![On(target)],
+            ClickWith { target, .. } | ReadState { target } | ReadBox { target } => {
+                vec![On(target)]
+            }
+            Raw { .. } | ExpectLoad { .. } | MarkResponses | ReadNextResponse { .. } => vec![],
             Goto { url } | ExpectUrl { pattern: url } | IsAt { pattern: url } => vec![address(url)],
             Fill { target, input } | Type { target, input } => match input {
                 Input::Text(value) => vec![On(target), text(value)],
@@ -256,6 +285,15 @@ impl<T> Action<T> {
             IsVisible { target } => IsVisible { target: target.try_map(f)? },
             IsAt { pattern } => IsAt { pattern: f(pattern, Url)? },
             FindAll { target } => FindAll { target: target.try_map(f)? },
+            ClickWith { target, options } => {
+                ClickWith { target: target.try_map(f)?, options: options.clone() }
+            }
+            Raw { input } => Raw { input: input.clone() },
+            ReadState { target } => ReadState { target: target.try_map(f)? },
+            ReadBox { target } => ReadBox { target: target.try_map(f)? },
+            &ExpectLoad { state } => ExpectLoad { state },
+            MarkResponses => MarkResponses,
+            &ReadNextResponse { mark } => ReadNextResponse { mark },
             Operate(operation) => Operate(operation.clone()),
         })
     }
@@ -278,7 +316,9 @@ impl<T> Action<T> {
             Select { target, .. } | Drag { target, .. } | Upload { target, .. } => Some(target),
             Scroll { target, .. } | ExpectGone { target } | IsVisible { target } => Some(target),
             Read { target, .. } | ReadAttribute { target, .. } | FindAll { target } => Some(target),
+            ClickWith { target, .. } | ReadState { target } | ReadBox { target } => Some(target),
             Press { target, .. } => target.as_mut(),
+            Raw { .. } | ExpectLoad { .. } | MarkResponses | ReadNextResponse { .. } => None,
             Goto { .. } | Back | Forward | Reload | SwitchTab { .. } | CloseTab => None,
             ExpectUrl { .. } | IsAt { .. } | Pause { .. } | Resize { .. } | Screenshot => None,
             ReadTitle | ReadUrl | ReadUrlParts | ReadResponse { .. } => None,
@@ -403,6 +443,13 @@ impl Reading {
 
 impl<T: Display> Display for Action<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ClickWith { target, options } => {
+                return write!(formatter, "click {target} ({options})");
+            }
+            Self::Raw { input } => return input.fmt(formatter),
+            _ => {}
+        }
         let (function, operands) = self.call();
         let verb =
             function.strip_suffix("-secret").or(function.strip_suffix("-text")).unwrap_or(function);

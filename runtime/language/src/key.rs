@@ -77,12 +77,27 @@ impl Key {
         }
     }
 
-    fn named(name: &str) -> Result<Self> {
+    /// A key that is held for a click or another key.
+    pub fn modifier(name: &str) -> Result<Self> {
+        Some(Self::named(name.trim(), false)?)
+            .filter(|key| MODIFIERS.iter().any(|(known, _)| *known == key.name))
+            .ok_or_else(|| cannot_be_held(name))
+    }
+
+    /// `name` is a character, a key's name, or its code, such as `KeyA`. Only a code follows Shift.
+    fn named(name: &str, has_shift: bool) -> Result<Self> {
         if let Ok(character) = name.parse() {
             return Ok(Self::typing(character));
         }
+        let has_code = |key: &Self| key.code == name && key.is_shifted == has_shift;
+        if let Some(key) = ('!'..='~').map(Self::typing).find(has_code) {
+            return Ok(key);
+        }
         let canonical = match name.to_ascii_lowercase().as_str() {
             "space" => return Ok(Self::typing(' ')),
+            // Keys are parsed as a step runs, so a component is the same on every system.
+            "controlormeta" => shortcut_modifier(cfg!(target_os = "macos")),
+            "shiftleft" | "controlleft" | "altleft" | "metaleft" => &name[..name.len() - 4],
             "ctrl" => "Control",
             "cmd" | "command" => "Meta",
             "esc" => "Escape",
@@ -112,31 +127,44 @@ impl Key {
     }
 }
 
+fn shortcut_modifier(is_macos: bool) -> &'static str {
+    if is_macos { "Meta" } else { "Control" }
+}
+
+fn cannot_be_held(name: &str) -> Error {
+    Error::input(format!("`{}` cannot be held here", shorten(name, 40)))
+        .hint("Hold Control, Shift, Alt, Meta or ControlOrMeta, once each.")
+}
+
 impl FromStr for Chord {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        Self::parse(text, &[])
+    }
+}
+
+impl Chord {
+    /// `held` are the keys that are down already.
+    pub fn parse(text: &str, held: &[Key]) -> Result<Self> {
         let mut modifiers = Vec::new();
         let mut rest = text;
         while let Some((name, after)) =
             rest.split_once('+').filter(|(name, after)| !name.is_empty() && !after.is_empty())
         {
-            let modifier = Key::named(name.trim())?;
-            if !MODIFIERS.iter().any(|(known, _)| *known == modifier.name)
-                || modifiers.contains(&modifier)
-            {
-                return Err(Error::input(format!("`{}` cannot be held here", shorten(name, 40)))
-                    .hint("Hold Control, Shift, Alt or Meta, once each."));
+            let modifier = Key::modifier(name)?;
+            if modifiers.contains(&modifier) {
+                return Err(cannot_be_held(name));
             }
             modifiers.push(modifier);
             rest = after.trim_start();
         }
-        let mut key = Key::named(rest)?;
+        let has_shift = modifiers.iter().chain(held).any(|modifier| modifier.name == "Shift");
+        let mut key = Key::named(rest, has_shift)?;
         // People write `Control+S` for the key with an S on it, and `Shift+a` for a capital.
         if let Some(letter) =
             key.text.filter(|letter| letter.is_ascii_alphabetic() && !modifiers.is_empty())
         {
-            let has_shift = modifiers.iter().any(|modifier| modifier.name == "Shift");
             key = Key::typing(if has_shift {
                 letter.to_ascii_uppercase()
             } else {

@@ -1,8 +1,12 @@
 //! Descriptions of elements, and their one-line form.
 
+mod filter;
+mod partial;
+
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+pub use filter::{Comparison, Filter};
 use serde::{Deserialize, Serialize};
 
 use crate::text::did_you_mean;
@@ -12,8 +16,9 @@ use crate::{Error, Escape, Fingerprint, Result, shorten};
 pub const MAX_DEPTH: usize = 8;
 
 /// The kinds that are no ARIA role. Each needs a text.
-pub const OTHER_KINDS: &[&str] =
-    &["name", "label", "placeholder", "text", "testid", "css", "xpath"];
+pub const OTHER_KINDS: &[&str] = &[
+    "name", "label", "placeholder", "text", "title", "alt", "description", "testid", "css", "xpath",
+];
 
 /// The kind that matches its own container, if that is enabled. Alone, it matches every enabled control.
 pub const ENABLED: &str = "enabled";
@@ -65,6 +70,12 @@ pub struct Target<T = String> {
     pub fingerprint: Option<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pick: Option<Pick>,
+    /// How `text` is compared. Without it, it matches whole, except in a step that waits for a `text`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+    /// They apply before `nth`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<Filter>,
 }
 
 /// One match of a target, known by what it and its row say and not by its position.
@@ -90,6 +101,8 @@ impl<T> Target<T> {
             within: None,
             fingerprint: None,
             pick: None,
+            comparison: None,
+            filters: Vec::new(),
         }
     }
 
@@ -146,10 +159,12 @@ impl<T> Target<T> {
                 .transpose()?,
             fingerprint: self.fingerprint.clone(),
             pick: self.pick.clone(),
+            comparison: self.comparison,
+            filters: self.filters.clone(),
         })
     }
 
-    /// Checks the kinds, the positions and the depth.
+    /// Checks the kinds, the positions, the filters and the depth.
     pub fn validate(&self) -> Result<()> {
         if self.chain().nth(MAX_DEPTH + 1).is_some() {
             return Err(too_deep());
@@ -194,7 +209,7 @@ impl<T> Target<T> {
                 );
             }
         }
-        Ok(())
+        self.validate_filters()
     }
 }
 
@@ -210,8 +225,10 @@ impl<T: Display> Display for Target<T> {
         }
         formatter.write_str(&self.kind)?;
         if let Some(text) = &self.text {
-            write!(formatter, " {}", quote(&text.to_string()))?;
+            let comparison = self.comparison.unwrap_or(Comparison::Whole);
+            write!(formatter, " {}", comparison.describe(&text.to_string()))?;
         }
+        self.filters.iter().try_for_each(|filter| write!(formatter, " {filter}"))?;
         if let Some(pick) = &self.pick {
             write!(formatter, " (“{}”)", pick.label)?;
         }
@@ -290,7 +307,10 @@ impl<'a> Words<'a> {
         }
         let mut target = match kind.starts_with("${") {
             true => Target::new(ELEMENT, Some(kind.to_owned())),
-            false => Target::new(kind, self.quoted()?),
+            false => {
+                let (text, comparison) = self.compared()?;
+                Target { comparison, ..Target::new(kind, text) }
+            }
         };
         loop {
             let rest = self.0.trim();
@@ -303,6 +323,9 @@ impl<'a> Words<'a> {
                             .parse()
                             .map_err(|_| Error::input("`nth` needs a whole number"))?,
                     )
+                }
+                word @ ("with" | "without") if target.kind != ELEMENT => {
+                    target.filters.push(self.text_filter(word == "with")?)
                 }
                 "at" => target.at = Some(parse_point(self.word())?),
                 "under" => match (self.word(), self.quoted()?) {

@@ -47,7 +47,7 @@ pub(crate) struct State {
     pub chooser: Option<(CdpSession, i64)>,
     /// Counts the dialogs that were left open, and the held navigations.
     pub stalls: u64,
-    pub input: RawInput,
+    pub input: HeldInput,
     /// A page has asked for a tab or a download that has not begun yet.
     pub expects_opening: bool,
     pub sockets: Sockets,
@@ -142,7 +142,7 @@ pub(crate) struct StepEvents {
 
 /// Where the pointer is, and what earlier steps have left pressed.
 #[derive(Clone, Default)]
-pub(crate) struct RawInput {
+pub(crate) struct HeldInput {
     pub at: Point,
     /// The mask of the mouse's buttons.
     pub buttons: i64,

@@ -18,12 +18,12 @@ pub(crate) use page_scripts;
 
 /// They share one scope. `api.js` lists what can be called.
 const SCRIPTS: &str = page_scripts! {
-    "dom/tree.js" "dom/aria.js" "locate/lookup.js" "locate/loop_items.js" "dom/markup.js"
-    "locate/fingerprint.js" "input/hit_test.js" "secrets/values.js" "secrets/tracking.js"
-    "secrets/attributes.js" "secrets/entry.js" "input/guard.js" "input/fields.js"
-    "input/press_or_edit.js" "approval/element_context.js" "approval/stable_text.js"
-    "locate/diagnose.js" "dom/waits.js" "dom/virtual_scroll.js" "dom/tables.js" "storage.js"
-    "http.js" "api.js"
+    "dom/tree.js" "dom/aria.js" "locate/lookup.js" "locate/filters.js" "locate/loop_items.js"
+    "dom/markup.js" "locate/fingerprint.js" "input/hit_test.js" "secrets/values.js"
+    "secrets/tracking.js" "secrets/attributes.js" "secrets/entry.js" "input/guard.js"
+    "input/fields.js" "input/press_or_edit.js" "approval/element_context.js"
+    "approval/stable_text.js" "locate/diagnose.js" "dom/waits.js" "dom/virtual_scroll.js"
+    "dom/tables.js" "storage.js" "http.js" "api.js"
 };
 
 pub(crate) fn world_script(extra: &str) -> String {

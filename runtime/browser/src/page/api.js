@@ -1,6 +1,7 @@
 // The functions that the host calls. Elements stay here, and the host names them by slot and index.
 
 /** @typedef {[slot: string, index: number]} Ref */
+/** @typedef {{x: number, y: number, width: number, height: number}} Area */
 
 /** The latest matches of each of a step's targets. @type {Map<string, Element[]>} */
 const slots = new Map();
@@ -44,7 +45,7 @@ const api = {
       if (repair && print) found = found.some((element) => !contradicts(print, element, chain, lookup)) ? [] : repairCandidates(print, chain, lookup);
       if (hidden && !found.length) found = new Lookup(true).all(chain).filter((element) => element.matches("input[type=file]"));
     } catch (error) {
-      if (error instanceof DOMException) return { refusal: "syntax" };
+      if (error instanceof DOMException || error instanceof SyntaxError) return { refusal: "syntax" };
       throw error;
     }
     const [only] = found;
@@ -125,6 +126,12 @@ const api = {
   },
   /** @param {string} frame @param {Point} point */
   aimOutside: (frame, point) => pointInParent(ownerOf(frame), point),
+  /** Converts an area from a child frame's viewport to this frame's. @param {string} frame @param {Area} area */
+  areaOutside(frame, area) {
+    const owner = ownerOf(frame);
+    const [box, style] = [owner.getBoundingClientRect(), getComputedStyle(owner)];
+    return { ...area, x: area.x + box.x + owner.clientLeft + parseFloat(style.paddingLeft), y: area.y + box.y + owner.clientTop + parseFloat(style.paddingTop) };
+  },
   drawn: async () => void (canListen() && (await nextFrame(), await nextFrame())),
   /** @param {Ref | null} ref @param {string} first @param {boolean} mayEditSecret */
   arm: (ref, first, mayEditSecret) => arm(ref && elementOf(ref), first, mayEditSecret),
@@ -191,10 +198,12 @@ const api = {
     dispatchChoice(list, [option], true);
   },
   hasSecretField: () => possibleSecretFields().some(holdsSecret),
-  /** @param {Ref} ref @param {number} top */
+  showsAnySecret,
+  /** @param {Ref} ref @param {number | null} top `null` brings the element into view. */
   async scroll(ref, top) {
     const scroller = closestWhere(elementOf(ref), (at) => at.scrollHeight > at.clientHeight && /auto|scroll/.test(getComputedStyle(at).overflowY) && !at.matches("body,html"));
-    (scroller ?? document.scrollingElement)?.scrollTo({ top, behavior: "instant" });
+    if (top === null) elementOf(ref).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    else (scroller ?? document.scrollingElement)?.scrollTo({ top, behavior: "instant" });
     await api.drawn();
   },
 
@@ -212,6 +221,21 @@ const api = {
   shownMarkup: (ref) => shownMarkup(elementOf(ref), 0),
   /** @param {Ref} ref @param {string} name */
   attribute: (ref, name) => (isHiddenAttribute(elementOf(ref), name) ? MASK : elementOf(ref).getAttribute(name)),
+  /** @param {Ref} ref */
+  state(ref) {
+    const element = elementOf(ref);
+    const control = element.closest("label")?.control ?? element;
+    const isField = asField(control) !== null || isRichText(control) || control.hasAttribute("aria-readonly") || control.hasAttribute("contenteditable");
+    const isReadOnly = control.matches("[readonly],[aria-readonly=true],[contenteditable=false]");
+    return { enabled: !isDisabled(control), editable: isField ? !isDisabled(control) && !isReadOnly : null, focused: focusedElement() === element };
+  },
+  /** @param {Ref} ref @returns {Area} */
+  box(ref) {
+    const { x, y, width, height } = elementOf(ref).getBoundingClientRect();
+    return { x, y, width, height };
+  },
+  /** @param {string} state */
+  hasLoaded: (state) => (state === "domcontentloaded" ? document.readyState !== "loading" : document.readyState === "complete"),
   fetch: callServer,
   title: () => normalise(document.title),
   /** @param {string} slot */
@@ -224,6 +248,7 @@ const api = {
   decorate: (ref, secrets) => decorate(ref && elementOf(ref), secrets),
   undecorate,
   notices: () => ({ notices: noticesOnPage(), isLogin: looksLikeLogin() }),
+  looksLikeLogin,
   nearMisses,
 
   reacted: settled,

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ack, CdpResult, CdpSession};
 
+/// In the order of their bits in a mask.
+const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
+const META: i64 = 4;
 const SHIFT: i64 = 8;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -98,9 +101,24 @@ pub(crate) fn drag_data(items: &[(String, String)], files: &[String]) -> DragDat
 }
 
 pub(crate) fn modifier_mask(keys: &[Key]) -> i64 {
-    let bit =
-        |key: &Key| ["Alt", "Control", "Meta", "Shift"].iter().position(|name| *name == key.name);
+    let bit = |key: &Key| MODIFIERS.iter().position(|name| *name == key.name);
     keys.iter().filter_map(bit).fold(0, |mask, index| mask | 1 << index)
+}
+
+/// On macOS these shortcuts belong to the menu bar, which a key event sent to the page never reaches.
+fn editing_command(key: &Key, modifiers: i64, is_macos: bool) -> Option<&'static str> {
+    if !is_macos || modifiers & !SHIFT != META {
+        return None;
+    }
+    match (key.code.as_str(), modifiers & SHIFT != 0) {
+        ("KeyA", false) => Some("selectAll"),
+        ("KeyC", false) => Some("copy"),
+        ("KeyV", false) => Some("paste"),
+        ("KeyX", false) => Some("cut"),
+        ("KeyZ", false) => Some("undo"),
+        ("KeyZ", true) => Some("redo"),
+        _ => None,
+    }
 }
 
 impl CdpSession {
@@ -117,7 +135,9 @@ impl CdpSession {
             (true, Some(_)) => DispatchKeyEventType::KeyDown,
             (true, None) => DispatchKeyEventType::RawKeyDown,
         };
+        let command = editing_command(key, mask, cfg!(target_os = "macos")).filter(|_| is_down);
         self.send(input::DispatchKeyEventParams {
+            commands: command.map(|command| vec![command.to_owned()]),
             modifiers: Some(mask),
             key: Some(key.name.clone()),
             code: Some(key.code.clone()),
@@ -125,6 +145,18 @@ impl CdpSession {
             text,
             ..input::DispatchKeyEventParams::new(kind)
         })
+    }
+
+    /// Presses or releases each modifier of `mask`, on top of those that are `held`.
+    pub fn send_modifiers(&self, mask: i64, is_down: bool, held: i64) -> Vec<Ack> {
+        let keys = MODIFIERS.iter().filter_map(|name| Key::modifier(name).ok());
+        let mut down = if is_down { 0 } else { mask };
+        keys.filter_map(|key| {
+            let bit = modifier_mask(std::slice::from_ref(&key)) & mask;
+            down ^= bit;
+            (bit != 0).then(|| self.send_key(&key, is_down, held | down))
+        })
+        .collect()
     }
 
     pub async fn insert_text(&self, text: impl Into<String>) -> CdpResult<()> {
@@ -148,5 +180,32 @@ impl CdpSession {
             DragPhase::Drop => DispatchDragEventType::Drop,
         };
         self.send(input::DispatchDragEventParams::new(kind, x, y, data))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use refrain_language::key::Chord;
+
+    use super::*;
+
+    #[test]
+    fn editing_shortcuts_carry_their_command_only_on_macos() {
+        for (chord, command) in [
+            ("Meta+a", Some("selectAll")),
+            ("Meta+C", Some("copy")),
+            ("Meta+KeyV", Some("paste")),
+            ("Meta+x", Some("cut")),
+            ("Meta+z", Some("undo")),
+            ("Shift+Meta+z", Some("redo")),
+            ("Shift+Meta+a", None),
+            ("Alt+Meta+c", None),
+            ("Control+a", None),
+            ("a", None),
+        ] {
+            let Chord { modifiers, key } = chord.parse().unwrap();
+            let on = |is_macos| editing_command(&key, modifier_mask(&modifiers), is_macos);
+            assert_eq!([on(true), on(false)], [command, None], "{chord}");
+        }
     }
 }

@@ -96,7 +96,7 @@ impl Execution<'_> {
             Operation::Drop { target, files, data } => self.drop_on(target, files, data).await,
             Operation::TypeKeys { text } => self.type_at_focus(text).await,
             Operation::Key { key, is_down } => self.move_key(key, *is_down).await,
-            Operation::MouseMove { x, y } => self.move_mouse(*x, *y).await,
+            Operation::MouseMove { x, y } => self.move_mouse(*x, *y, 1).await,
             Operation::MouseButton { button, is_down } => self.move_button(*button, *is_down).await,
             Operation::Wheel { x, y } => self.turn_wheel(*x, *y).await,
             Operation::AnswerDialog(answer) => self.answer_dialog(answer).await,

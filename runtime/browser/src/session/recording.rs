@@ -49,6 +49,8 @@ fn coverage_of(Step { action, options }: &Step) -> Coverage {
         _ if action.is_observation() => Coverage::Observed,
         Action::Operate(AnswerDialog(_) | ChooseFiles { .. } | Click { .. }) => Coverage::Observed,
         Action::Operate(CloseTab { .. } | OpenTab | Settle) => Coverage::Observed,
+        Action::ClickWith { .. } => Coverage::Observed,
+        Action::Scroll { to, .. } if to == "view" => Coverage::Observed,
         Action::Operate(operation) if operation.is_raw_input() => Coverage::Observed,
         Action::Operate(_) => Coverage::LeftOut,
         _ if action.target().is_some() || matches!(action, Action::Press { .. }) => {

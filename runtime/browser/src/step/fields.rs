@@ -97,7 +97,7 @@ impl Execution<'_> {
         let tab = self.context.tab()?;
         if element.is_rich_text {
             // An editor keeps its own selection, and may have drawn only a part of its text.
-            let select_all = self.press_chord(&"Control+a".parse()?)?;
+            let select_all = self.press_chord(&"ControlOrMeta+a".parse()?)?;
             self.guarded(found, element, Guard::on("keydown"), select_all).await?;
             found.world.call::<()>("reacted", (false,)).await?;
         }

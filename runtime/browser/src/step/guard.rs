@@ -2,6 +2,7 @@
 
 use futures_util::future::join_all;
 use refrain_language::Action;
+use refrain_language::key::Key;
 
 use super::{Execution, Settled, acknowledged};
 use crate::locate::{Attempt, Element, Found};
@@ -23,6 +24,11 @@ pub(super) struct Guard {
 impl Guard {
     pub fn on(first_event: &'static str) -> Self {
         Self { first_event, selects_all: false, is_last: false, is_armed: false }
+    }
+
+    /// A character that has no key is inserted as text.
+    pub fn on_key(key: &Key) -> Self {
+        Self::on(if key.code.is_empty() { "beforeinput" } else { "keydown" })
     }
 
     pub fn last(first_event: &'static str) -> Self {

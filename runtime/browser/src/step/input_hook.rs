@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
-use refrain_language::{Code, Error, Result, Target};
+use refrain_language::{Action, Code, Error, Result, Target};
 
 use super::Execution;
 use crate::context::{Shared, allow_copying};
@@ -94,7 +94,9 @@ impl Execution<'_> {
     pub(super) async fn prepare(&self) -> Attempt {
         // Only steps on an element need these checks, and others could fail them on a loading page.
         let action = &self.step.action;
-        if action.subject().is_none() && !matches!(action, refrain_language::Action::Press { .. }) {
+        if action.subject().is_none()
+            && !matches!(action, Action::Press { .. } | Action::Raw { .. })
+        {
             return Ok(());
         }
         let watched = if self.acted_in.is_none() { self.hook.gives_way_to() } else { &[] };

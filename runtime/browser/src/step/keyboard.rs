@@ -22,7 +22,7 @@ const SECRET_KEY_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Execution<'_> {
     pub(super) async fn press(&mut self, target: Option<&Target>, key: &str) -> Attempt {
-        let chord: Chord = key.parse().map_err(|error| Error { code: Code::Value, ..error })?;
+        let chord = self.parse_chord(key).map_err(|error| Error { code: Code::Value, ..error })?;
         let (found, element) =
             self.find(target.unwrap_or(&Target::new("focus", None)), false).await?;
         if !KEYS_FOR_SECRET_FIELDS.contains(&chord.key.name.as_str()) {
@@ -81,8 +81,8 @@ impl Execution<'_> {
                 if index > 0 && !found.ask::<bool>("followFocus").await? {
                     Err(element.error(Code::Value, "lost the focus while it was typed into"))?;
                 }
-                let event = if chord.key.code.is_empty() { "beforeinput" } else { "keydown" };
-                self.guarded(found, element, Guard::on(event), self.press_chord(&chord)?).await
+                self.guarded(found, element, Guard::on_key(&chord.key), self.press_chord(&chord)?)
+                    .await
             };
             let typed = tokio::time::timeout(deadline.limit().max(least), typing).await;
             typed.map_err(|_| timeout_error(deadline))??;
@@ -90,7 +90,11 @@ impl Execution<'_> {
         Ok(())
     }
 
-    /// The mask of the modifiers that earlier commands have left down.
+    pub(super) fn parse_chord(&self, text: &str) -> Result<Chord, Error> {
+        Chord::parse(text, &self.context.state.lock().input.keys)
+    }
+
+    /// The mask of the modifiers that earlier steps have left down.
     pub(super) fn held_modifiers(&self) -> i64 {
         modifier_mask(&self.context.state.lock().input.keys)
     }
@@ -115,7 +119,7 @@ impl Execution<'_> {
     }
 }
 
-pub(crate) fn check_length(text: &str) -> Result<(), Error> {
+pub(super) fn check_length(text: &str) -> Result<(), Error> {
     let why = format!("at most {MAX_KEYS} characters are typed key by key");
     text.chars()
         .nth(MAX_KEYS)

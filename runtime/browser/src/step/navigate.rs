@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
+use refrain_language::action::LoadState;
 use refrain_language::{Code, Error, Result};
 
 use super::Execution;
-use crate::context::{Shared, load_error, settle, timeout_error};
+use crate::context::{Pending, Shared, State, gone, load_error, settle, timeout_error};
 use crate::deadline::Deadline;
-use crate::locate::Attempt;
+use crate::locate::{Attempt, RetryReason};
 use crate::protocol::CdpSession;
 
 /// How long a navigation may take to start after its command.
 const START_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long the network must be quiet to count as idle, as in Playwright.
+const IDLE_TIME: Duration = Duration::from_millis(500);
 
 /// Loads a page outside any step.
 pub(crate) async fn load_page(context: &Shared, url: &str, deadline: &Deadline) -> Result<()> {
@@ -46,6 +49,27 @@ async fn await_start(context: &Shared, since: u64) -> Result<()> {
 }
 
 impl Execution<'_> {
+    pub(super) async fn expect_load(&mut self, wanted: LoadState) -> Attempt {
+        let context = self.context;
+        let (world, pending, activity) =
+            context.update(|state| (state.main_world(), state.pending(0), state.activity));
+        let not_yet = |why: &str| Err(RetryReason::not_yet(Code::Timeout, why));
+        if pending == Pending::Page
+            || !world.ok_or_else(gone)?.call::<bool>("hasLoaded", (wanted,)).await?
+        {
+            return not_yet("the page has not finished loading");
+        }
+        let is_busy = |state: &mut State| {
+            (state.activity != activity || pending != Pending::Nothing).then_some(())
+        };
+        if wanted == LoadState::NetworkIdle
+            && context.wait_at_most(IDLE_TIME, is_busy).await?.is_some()
+        {
+            return not_yet("the page keeps making requests");
+        }
+        Ok(())
+    }
+
     pub(super) async fn goto(&mut self, url: &str) -> Attempt {
         if let Some(extension) = self.extension {
             extension.before_goto(self).await?;

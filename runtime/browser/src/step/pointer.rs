@@ -8,8 +8,9 @@ use serde::Deserialize;
 
 use super::guard::Guard;
 use super::{Execution, acknowledged};
+use crate::context::World;
 use crate::locate::{Attempt, Element, Found, Search};
-use crate::protocol::{CdpResult, DragData, DragPhase, MouseEvent, Point, Press};
+use crate::protocol::{CdpResult, CdpSession, DragData, DragPhase, MouseEvent, Point, Press};
 
 const PRESS_EVENTS: &[&str] =
     &["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick", "contextmenu"];
@@ -20,7 +21,7 @@ const DRAG_MOVES: u32 = 8;
 /// How long to wait for a covering element to go, before moving the pointer off it.
 const COVER_WAIT: Duration = Duration::from_millis(600);
 
-pub(crate) const DROPPING: &[DragPhase] = &[DragPhase::Enter, DragPhase::Over, DragPhase::Drop];
+pub(super) const DROPPING: &[DragPhase] = &[DragPhase::Enter, DragPhase::Over, DragPhase::Drop];
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -72,23 +73,16 @@ impl Execution<'_> {
         self.context.state.lock().input.at = point;
         self.ask_hook(Some((found, element))).await?;
         self.context.state.lock().expects_opening = element.is_download_link && press.mask() == 1;
-        let press = Press { modifiers: press.modifiers | self.held_modifiers(), ..press };
-        let tab = self.context.tab()?;
+        let (tab, held) = (self.context.tab()?, self.held_modifiers());
+        let (keys, press) =
+            (press.modifiers & !held, Press { modifiers: press.modifiers | held, ..press });
         let guard = Guard { is_armed: found.point.is_some(), ..Guard::last("pointerdown") };
         self.guarded(found, element, guard, async {
-            // The reply to a move takes a whole frame, so it goes together with the first click.
-            let mut sent = vec![tab.send_mouse(MouseEvent::moved(point, false))];
-            for count in 1..=press.count.into() {
-                if count > 1 {
-                    try_join_all(sent.drain(..)).await?;
-                    tokio::time::sleep(CLICK_GAP).await;
-                    // This fails if the page has gone, so that the next page gets no click.
-                    found.world.call::<()>("drawn", ()).await?;
-                }
-                let event = |is_down| MouseEvent::button(point, press, is_down, count);
-                sent.extend([true, false].map(|is_down| tab.send_mouse(event(is_down))));
-            }
-            try_join_all(sent).await
+            // Some pages follow the modifiers by their key events.
+            try_join_all(tab.send_modifiers(keys, true, held)).await?;
+            let clicked = send_clicks(&tab, &found.world, point, press).await;
+            drop(tab.send_modifiers(keys, false, held));
+            clicked
         })
         .await
     }
@@ -153,9 +147,10 @@ impl Execution<'_> {
 
     pub(super) async fn scroll(&mut self, target: &Target, to: &str) -> Attempt {
         let top = match to {
-            "start" => 0,
-            "end" => i32::MAX,
-            pixels => pixels.parse().map_err(|_| {
+            "view" => None,
+            "start" => Some(0),
+            "end" => Some(i32::MAX),
+            pixels => pixels.parse().map(Some).map_err(|_| {
                 Error::new(Code::Value, format!("`{pixels}` is not a valid scroll position"))
                     .hint("Write `start`, `end` or a number of pixels.")
             })?,
@@ -215,6 +210,27 @@ impl Execution<'_> {
         }
         Ok(())
     }
+}
+
+pub(super) async fn send_clicks(
+    tab: &CdpSession,
+    world: &World,
+    point: Point,
+    press: Press,
+) -> CdpResult<()> {
+    // The reply to a move takes a whole frame, so it goes together with the first click.
+    let mut sent = vec![tab.send_mouse(MouseEvent::moved(point, false))];
+    for count in 1..=press.count.into() {
+        if count > 1 {
+            try_join_all(sent.drain(..)).await?;
+            tokio::time::sleep(CLICK_GAP).await;
+            // This fails if the page has gone, so that the next page gets no click.
+            world.call::<()>("drawn", ()).await?;
+        }
+        let event = |is_down| MouseEvent::button(point, press, is_down, count);
+        sent.extend([true, false].map(|is_down| tab.send_mouse(event(is_down))));
+    }
+    try_join_all(sent).await.map(drop)
 }
 
 /// Whether the element or one of its ancestors listens for presses.

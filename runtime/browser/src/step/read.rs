@@ -47,6 +47,26 @@ impl Execution<'_> {
         Ok(())
     }
 
+    pub(super) async fn read_state(&mut self, target: &Target) -> Attempt {
+        let (found, element) = self.find(target, false).await?;
+        self.ask_hook(Some((&found, &element))).await?;
+        self.done.value = Some(found.ask("state").await?);
+        Ok(())
+    }
+
+    pub(super) async fn read_box(&mut self, target: &Target) -> Attempt {
+        let (found, element) = self.find(target, false).await?;
+        // A secret's width, and so its characters, could move any element.
+        self.refuse_with_secret("nothing on it may be measured").await?;
+        self.ask_hook(Some((&found, &element))).await?;
+        let mut area: Value = found.ask("box").await?;
+        for (frame, parent) in &found.frames {
+            area = parent.call("areaOutside", (frame, area)).await?;
+        }
+        self.done.value = Some(area);
+        Ok(())
+    }
+
     pub(super) async fn read_title(&mut self) -> Attempt {
         let world = self.context.update(|state| state.main_world()).ok_or_else(gone)?;
         self.done.value = Some(world.call("title", ()).await?);
@@ -87,7 +107,8 @@ impl Execution<'_> {
                 if target.kind == "text" { candidate.ask("text").await? } else { String::new() };
             let (masked, wanted) =
                 (self.hook.mask(&text), target.text.as_deref().unwrap_or_default());
-            if masked == text || masked.contains(wanted.trim()) {
+            // With a comparison, the page has matched the whole text or a masked one.
+            if masked == text || target.comparison.is_some() || masked.contains(wanted.trim()) {
                 return Ok(true);
             }
         }

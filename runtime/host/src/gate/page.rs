@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use refrain_browser::{Clearance, Context, Deadline, Element, InputHook, ResolvedTarget};
 use refrain_gate::{Event, Machine, Next, Plan};
+use refrain_language::action::RawInput;
 use refrain_language::{
     Action, ExpectedWrite, Input, Operation, Params, Result, Step, Target, Ticket,
 };
@@ -97,6 +98,7 @@ impl<'a> StepGate<'a> {
             (
                 Action::Fill { input: Input::Text(text), .. }
                 | Action::Type { input: Input::Text(text), .. }
+                | Action::Raw { input: RawInput::Type { text } }
                 | Action::Operate(Operation::TypeKeys { text }),
                 _,
             ) if is_session && field.is_meant_for_secrets => {
@@ -236,7 +238,9 @@ impl<'a> StepGate<'a> {
                         resolved.element.map(|own| &*own.description),
                     );
                 }
-                Fill { input: Input::Text(text), .. } | Type { input: Input::Text(text), .. } => {
+                Fill { input: Input::Text(text), .. }
+                | Type { input: Input::Text(text), .. }
+                | Action::Raw { input: RawInput::Type { text } } => {
                     keep(
                         &mut state.entered,
                         ENTRIES_KEPT,

@@ -38,13 +38,7 @@ impl Gate {
     pub async fn take_response(&self, pattern: &str, roles: &Roles) -> Result<Value> {
         let parsed: WritePattern = pattern.parse()?;
         // The same text means another request in a macro with another base or parameters.
-        let is_theirs = |(request, _): &(Request, _)| {
-            roles.own.fits(&parsed, request)
-                && roles.callers.iter().all(|caller| {
-                    caller.manifest.responses.iter().any(|listed| caller.fits(listed, request))
-                })
-                && !roles.is_closed(&request.url)
-        };
+        let is_theirs = |(request, _): &(Request, _)| may_read(roles, &parsed, request);
         let mut changes = self.responses.subscribe();
         let response = loop {
             let mut taken = None;
@@ -64,11 +58,24 @@ impl Gate {
         if !parsed.accepts(response.status) {
             return Err(unusable(format!("has the status {}", response.status)));
         }
+        self.json_of(&response)
+            .ok_or_else(|| unusable(format!("is not JSON of at most {} MB", MAX_BYTES >> 20)))
+    }
+
+    pub(super) fn json_of(&self, response: &Response) -> Option<Value> {
         // Masked as bytes, since a secret may stand there as a number.
         let body = self.journal.masker.for_guest().mask_bytes(&response.body);
-        serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body))
-            .map_err(|_| unusable(format!("is not JSON of at most {} MB", MAX_BYTES >> 20)))
+        serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body)).ok()
     }
+}
+
+/// Whether the request fits the running macro's `pattern`, and its callers list it too.
+pub(super) fn may_read(roles: &Roles, pattern: &WritePattern, request: &Request) -> bool {
+    roles.own.fits(pattern, request)
+        && roles.callers.iter().all(|caller| {
+            caller.manifest.responses.iter().any(|listed| caller.fits(listed, request))
+        })
+        && !roles.is_closed(&request.url)
 }
 
 impl Watcher for ResponseWatcher {
@@ -87,5 +94,6 @@ impl Watcher for ResponseWatcher {
                 .map(|own| (own.clone(), (self.request.clone(), response.clone())));
             self.gate.responses.send_modify(|kept| kept.extend(entries));
         }
+        self.gate.response_log.send_modify(|log| log.push(self.request.clone(), response));
     }
 }

@@ -1,14 +1,17 @@
 //! The `page`, `tabs` and `files` interfaces. Each function only builds its [`Action`].
 
+use refrain_language::action::{ClickOptions, RawInput};
 use refrain_language::{Action, Code, Error, Input, Reading, Step, StepOptions, Target, Value};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::bindings::refrain::browser::{files, page, tabs};
-use super::guest::{Guest, Outcome};
+use super::guest::{Guest, Outcome, misuse};
 use super::steps::SecretName;
 use super::targets::Elements;
 use crate::call::Call;
+
+const MAX_MOVES: u32 = 100;
 
 type On = Resource<Target>;
 type How = Resource<StepOptions>;
@@ -78,6 +81,87 @@ impl page::Host for Guest {
 
     async fn press_on(&mut self, on: On, key: String, how: How) -> Outcome {
         self.act(Action::Press { target: Some(self.target(&on)?), key }, how).await
+    }
+
+    async fn click_with(
+        &mut self,
+        on: On,
+        button: String,
+        count: u32,
+        modifiers: Vec<String>,
+        how: How,
+    ) -> Outcome {
+        let options = ClickOptions::new(&button, count, modifiers).map_err(misuse)?;
+        self.act(Action::ClickWith { target: self.target(&on)?, options }, how).await
+    }
+
+    async fn type_keys(&mut self, text: String, how: How) -> Outcome {
+        self.send(RawInput::Type { text }, how).await
+    }
+
+    async fn key_down(&mut self, key: String, how: How) -> Outcome {
+        self.send(RawInput::Key { key, is_down: true }, how).await
+    }
+
+    async fn key_up(&mut self, key: String, how: How) -> Outcome {
+        self.send(RawInput::Key { key, is_down: false }, how).await
+    }
+
+    async fn mouse_move(&mut self, x: f64, y: f64, moves: u32, how: How) -> Outcome {
+        if !(1..=MAX_MOVES).contains(&moves) {
+            Err(misuse(Error::input(format!("a step moves the pointer 1 to {MAX_MOVES} times"))))?;
+        }
+        self.send(RawInput::Move { x: pixels(x)?, y: pixels(y)?, moves }, how).await
+    }
+
+    async fn mouse_down(&mut self, button: String, how: How) -> Outcome {
+        let button = button.parse().map_err(misuse)?;
+        self.send(RawInput::Button { button, is_down: true }, how).await
+    }
+
+    async fn mouse_up(&mut self, button: String, how: How) -> Outcome {
+        let button = button.parse().map_err(misuse)?;
+        self.send(RawInput::Button { button, is_down: false }, how).await
+    }
+
+    async fn mouse_click(
+        &mut self,
+        x: f64,
+        y: f64,
+        button: String,
+        count: u32,
+        how: How,
+    ) -> Outcome {
+        let ClickOptions { button, count, .. } =
+            ClickOptions::new(&button, count, Vec::new()).map_err(misuse)?;
+        self.send(RawInput::Click { x: pixels(x)?, y: pixels(y)?, button, count }, how).await
+    }
+
+    async fn mouse_wheel(&mut self, x: f64, y: f64, how: How) -> Outcome {
+        self.send(RawInput::Wheel { x: pixels(x)?, y: pixels(y)? }, how).await
+    }
+
+    async fn expect_load(&mut self, state: String, how: How) -> Outcome {
+        let state = serde_json::from_value(state.into()).map_err(|_| {
+            misuse(Error::input("a load state is `domcontentloaded`, `load` or `networkidle`"))
+        })?;
+        self.act(Action::ExpectLoad { state }, how).await
+    }
+
+    async fn read_state(&mut self, on: On, how: How) -> Read {
+        self.ask(Action::ReadState { target: self.target(&on)? }, how).await
+    }
+
+    async fn read_box(&mut self, on: On, how: How) -> Read {
+        self.ask(Action::ReadBox { target: self.target(&on)? }, how).await
+    }
+
+    async fn mark_responses(&mut self, how: How) -> Read {
+        self.ask(Action::MarkResponses, how).await
+    }
+
+    async fn read_next_response(&mut self, mark: f64, how: How) -> Read {
+        self.ask(Action::ReadNextResponse { mark: mark as u64 }, how).await
     }
 
     async fn read_text(&mut self, on: On, how: How) -> Read {
@@ -228,6 +312,10 @@ impl Guest {
         }
     }
 
+    async fn send(&mut self, input: RawInput, how: How) -> Outcome {
+        self.act(Action::Raw { input }, how).await
+    }
+
     async fn test(&mut self, action: Action, how: How) -> Outcome<bool> {
         let result = self.step(action, how).await?;
         self.return_plain(result.map(|answer| answer == true))
@@ -243,4 +331,10 @@ impl Guest {
     async fn read(&mut self, on: On, what: Reading, how: How) -> Read {
         self.ask(Action::Read { target: self.target(&on)?, what }, how).await
     }
+}
+
+/// The journal's JSON could not hold any other number.
+fn pixels(number: f64) -> Result<f64, Error> {
+    let invalid = || misuse(Error::input("a number of pixels must be finite"));
+    Some(number).filter(|number| number.is_finite()).ok_or_else(invalid)
 }

@@ -1,6 +1,6 @@
 //! The `targets` interface.
 
-use refrain_language::target::ELEMENT;
+use refrain_language::target::{ELEMENT, Filter};
 use refrain_language::{Error, Pick, Target, Value};
 use serde::{Deserialize, Serialize};
 use wasmtime::Result;
@@ -92,12 +92,45 @@ impl targets::HostTarget for Guest {
         })
     }
 
+    fn compare_as(&mut self, target: Handle, comparison: String) -> Result<()> {
+        let comparison = comparison.parse().map_err(misuse)?;
+        self.edit(&target, |target| target.comparison = Some(comparison))
+    }
+
+    fn with_text(
+        &mut self,
+        target: Handle,
+        text: String,
+        comparison: String,
+        is_wanted: bool,
+    ) -> Result<()> {
+        let comparison = comparison.parse().map_err(misuse)?;
+        self.filter(&target, Filter::Text { text, comparison, is_wanted })
+    }
+
+    fn with_inner(&mut self, target: Handle, inner: Handle, is_wanted: bool) -> Result<()> {
+        let inner = Box::new(self.table.get(&inner)?.clone());
+        self.filter(&target, Filter::Has { target: inner, is_wanted })
+    }
+
+    fn with_state(&mut self, target: Handle, state: String, is_wanted: bool) -> Result<()> {
+        self.filter(&target, Filter::State { state, is_wanted })
+    }
+
+    fn with_level(&mut self, target: Handle, level: u32) -> Result<()> {
+        self.filter(&target, Filter::Level { level })
+    }
+
     fn drop(&mut self, target: Handle) -> Result<()> {
         self.release(target)
     }
 }
 
 impl Guest {
+    fn filter(&mut self, handle: &Handle, filter: Filter) -> Result<()> {
+        self.edit(handle, |target| target.filters.push(filter))
+    }
+
     fn edit(&mut self, handle: &Handle, edit: impl FnOnce(&mut Target)) -> Result<()> {
         self.change(handle, |target| {
             edit(target);

@@ -56,6 +56,12 @@ pub(super) fn check<'a>(
                 shorten(pattern, 200)
             )));
         }
+        Action::MarkResponses | Action::ReadNextResponse { .. }
+            if own.manifest.responses.is_empty() =>
+        {
+            return Err(violation("the manifest lists nothing under `responses`".into())
+                .hint("List the request whose response is awaited, as in `responses: [\"GET /api/orders\"]`."));
+        }
         Action::Pause { milliseconds } => step.options.timeout_ms = Some(*milliseconds),
         _ => {}
     }
@@ -214,6 +220,7 @@ mod tests {
             (download, Code::Sandbox, "`download`"),
             (step(upload), Code::Sandbox, "`unlisted.txt`"),
             (step(Action::ReadResponse { pattern: "GET /a".into() }), Code::Sandbox, "`responses`"),
+            (step(Action::ReadNextResponse { mark: 0 }), Code::Sandbox, "`responses`"),
             (step(Action::Operate(Operation::Settle)), Code::Sandbox, "session"),
             (step(Action::Pause { milliseconds: MAX_TIMEOUT_MS + 1 }), Code::Limit, "24 hours"),
             (gated(Action::Click { target: button() }, "other"), Code::Sandbox, "`other`"),

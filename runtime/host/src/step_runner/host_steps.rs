@@ -50,6 +50,14 @@ impl StepRunner<'_> {
                 json = self.gate.take_response(pattern, roles) => json?,
                 () = deadline.passed() => return Err(no_response(pattern, roles)),
             },
+            Action::MarkResponses => self.gate.mark_responses().into(),
+            Action::ReadNextResponse { mark } => tokio::select! {
+                biased;
+                response = self.gate.next_response(*mark, roles) => response?,
+                () = deadline.passed() => {
+                    return Err(no_response("a request that is listed under `responses`", roles));
+                }
+            },
             Action::Screenshot => self.save_screenshot().await?,
             Action::Operate(Operation::AddRoute(route))
                 if let Some(session) = &self.gate.rules.session =>

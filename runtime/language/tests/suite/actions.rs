@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use refrain_language::format::{lint, parse_step, schema};
+use refrain_language::target::{Comparison, Filter};
 use refrain_language::{Action, Code, Target, Template};
 
 use crate::{HEAD, arbitrary};
@@ -87,12 +88,33 @@ fn each_simple_action_is_in_the_wit_and_every_sdk() {
         ] {
             let path = format!("{}/../../{file}", env!("CARGO_MANIFEST_DIR"));
             let source = std::fs::read_to_string(path).unwrap();
-            if !source.split([' ', '\n', '(', ')', ',']).any(|word| word == wanted) {
+            if !source.split([' ', '\n', '(', ')', '[', ']', ',', ';']).any(|word| word == wanted) {
                 missing.push(format!("{file} lacks `{wanted}`"));
             }
         }
     }
     assert!(missing.is_empty(), "{}", missing.join("\n"));
+}
+
+#[test]
+fn a_targets_filters_are_shown_and_checked() {
+    let filtered = |filter| {
+        let mut row = Target::<String>::new("row", None);
+        row.filters.push(filter);
+        row
+    };
+    let has = |target| filtered(Filter::Has { target: Box::new(target), is_wanted: false });
+    let mut link: Target = "link 'Ed'".parse().unwrap();
+    link.comparison = Some(Comparison::Part);
+    has(link.clone()).validate().unwrap();
+    assert_eq!(has(link.clone()).to_string(), r#"row without (link containing "Ed")"#);
+    for (target, cause) in [
+        (has("link nth 2".parse().unwrap()), "a position"),
+        (filtered(Filter::State { state: "open".into(), is_wanted: true }), "not a valid state"),
+        ((0..20).fold(link, |inner, _| has(inner)), "more than 32"),
+    ] {
+        assert!(target.validate().unwrap_err().message.contains(cause), "{cause}");
+    }
 }
 
 #[test]

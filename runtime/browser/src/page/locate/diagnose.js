@@ -27,7 +27,7 @@ function nearMisses(chain) {
   const link = chain[missing];
   if (!link) return nothing;
   const isHidden = !(link.partial && link.kind === "text" && showsSecret(markupText)) && new Lookup(true).all(chain.slice(0, missing + 1)).length > 0;
-  const isRole = !["css", "xpath", "text", "label", "placeholder", "testid", "enabled"].includes(link.kind);
+  const isRole = !["css", "xpath", "text", "label", "description", "enabled", ...KIND_ATTRIBUTES.keys()].includes(link.kind);
   const sameKind = isRole ? lookup.all([{ kind: link.kind }]) : [];
   const pool = new Set([...sameKind, ...selectAll(`${CONTROLS},h1,h2,h3${link.kind === "text" ? ",p,li,td" : ""}`, lookup.roots).slice(0, 2000).filter(isVisible)]);
   const wanted = bigramsOf(link.text ?? "");

@@ -2,7 +2,8 @@
 
 /**
  * One link of a target. A chain runs from the outermost container to the element itself.
- * @typedef {{kind: string, text?: string | null, nth?: number | null, under?: string | null, partial?: boolean, pick?: Picked | null}} Link
+ * @typedef {{kind: string, text?: string | null, nth?: number | null, under?: string | null, partial?: boolean, pick?: Picked | null,
+ *   comparison?: Comparison | null, filters?: Filter[]}} Link
  */
 
 /** Container roles, which match by the full text of any element inside them. */
@@ -15,6 +16,8 @@ class Lookup {
   roots = allRoots();
   /** @type {Map<Element, string>} */
   texts = new Map();
+  /** @type {Map<Element, string>} */
+  sourceTexts = new Map();
   /** @type {Element[] | null} */
   order = null;
   /** @type {Map<string, Set<Element>>} */
@@ -36,10 +39,10 @@ class Lookup {
   /** Keeps the `elements` that are in the chain's scope. @param {Element[]} elements @param {Link[]} chain */
   narrow(elements, chain) {
     const [last, container] = [chain.at(-1), chain.at(-2)];
-    let kept = elements;
+    let kept = this.inScope(elements, chain);
+    for (const filter of last?.filters ?? []) kept = applyFilter(kept, filter, this);
     if (container) {
       const scopes = this.scopesOf(chain);
-      kept = this.inScope(kept, chain);
       // A row's own button comes before those of the rows nested in it.
       const isOwn = (/** @type {Element} */ element) => scopes.has(closestWhere(parentOf(element), (at) => roleOf(at) === container.kind) ?? element);
       if (container.text) kept = prefer(kept, isOwn);
@@ -68,9 +71,7 @@ class Lookup {
   /** @param {Element[]} elements @param {Link[]} chain */
   inScope(elements, chain) {
     const scopes = chain.length > 1 ? this.scopesOf(chain) : null;
-    // A text may be the container's own.
-    const start = (/** @type {Element} */ element) => (["text", "enabled"].includes(chain.at(-1)?.kind ?? "") ? element : parentOf(element));
-    return scopes ? elements.filter((element) => scopes.size && closestWhere(start(element), (at) => scopes.has(at))) : elements;
+    return scopes ? elements.filter((element) => scopes.size && closestWhere(firstScopeFor(element, chain), (at) => scopes.has(at))) : elements;
   }
 
   /** @param {Link[]} chain @returns {Element[]} */
@@ -82,34 +83,31 @@ class Lookup {
   }
 
   /** @param {Link} link @param {boolean} isContainer @param {Link[]} [chain] Saves naming what is out of its scope. @returns {Element[]} */
-  matching({ kind, text, partial }, isContainer, chain = []) {
+  matching({ kind, text, partial, comparison }, isContainer, chain = []) {
+    if (comparison && comparison !== "whole") return matchingPartly(kind, partialTest(text ?? "", comparison), chain, this);
     const wanted = normalise(text ?? "");
-    const withAttribute = (/** @type {string[]} */ ...names) =>
-      selectAll(names.map((name) => `[${name}]`).join(), this.roots).filter((element) =>
-        names.some((name) => element.hasAttribute(name) && normalise(element.getAttribute(name) ?? "") === wanted),
-      );
+    const attributes = KIND_ATTRIBUTES.get(kind);
+    if (attributes) return selectAll(attributes.map((name) => `[${name}]`).join(), this.roots).filter((element) => attributeTexts(element, attributes).includes(wanted));
     switch (kind) {
       case "css":
         return byCss(text ?? "", this.roots);
       case "enabled":
         return [...(chain.length > 1 ? this.scopesOf(chain) : selectAll(CONTROLS, this.roots))].filter((element) => !looksDisabled(element));
+      case "description":
+        return matchingPartly(kind, (own) => own === wanted, chain, this);
       case "ref":
         return [elementOfRef(text ?? "") ?? []].flat();
       case "xpath":
         return byXpath(text ?? "", this.roots);
-      case "testid":
-        return withAttribute(...TEST_IDS);
-      case "placeholder":
-        return withAttribute("placeholder", "aria-placeholder");
       case "text":
         return partial && wanted.includes(WILDCARD) ? this.withParts(wanted.split(WILDCARD).map(normalise)) : this.withText(wanted, partial ?? false);
       case "name": {
-        const withRoles = selectAll("*", this.roots).filter((element) => !/^(|generic|none|presentation)$/.test(roleOf(element)) && mayHaveName(element, wanted));
+        const withRoles = selectAll("*", this.roots).filter((element) => hasOwnRole(element) && mayHaveName(element, wanted));
         return innermost(withName(wanted, withRoles, (element) => namesOf(element, this.texts)).filter(isPresent));
       }
       case "label": {
         const mayFit = (/** @type {Element} */ element) => hasAriaName(element) || labelsOf(element).some((label) => !hasOtherText(label, wanted));
-        const labelled = selectAll("input,textarea,select,button,output,meter,progress,[aria-label],[aria-labelledby]", this.roots).filter(mayFit);
+        const labelled = selectAll(LABELLED, this.roots).filter(mayFit);
         const loose = selectAll("label:not([for])", this.roots).filter((label) => !label.querySelector("input,textarea,select")).flatMap((label) => withName(wanted, fieldBeside(label), () => [textOf(label, this.texts)]));
         return innermost([...withName(wanted, labelled, (element) => labelTexts(element)), ...loose]);
       }
@@ -117,7 +115,7 @@ class Lookup {
     const withRole = this.inScope(selectAll(roleSelector(kind), this.roots), chain).filter((element) => roleOf(element) === kind);
     if (typeof text !== "string") return withRole;
     if (wanted.includes(ANY_NUMBER) && !isContainer && !GROUPING_ROLES.has(kind)) return withRole.filter((element) => fitsNumbered(nameOf(element), wanted));
-    const holders = isContainer || GROUPING_ROLES.has(kind) ? this.withText(wanted, false).filter((holder) => isVisible(holder) && !isPartOfWord(holder)) : [];
+    const holders = isContainer || GROUPING_ROLES.has(kind) ? this.holdersOf(wanted) : [];
     const among = (/** @type {Element[]} */ elements) => withName(wanted, elements.filter((element) => !isNamedOtherwise(element, kind, wanted)), (element) => namesOf(element, this.texts));
     // Computing thousands of names is slow, so filter first. The rest could be named only by CSS.
     const likely = withRole.length > MANY ? withRole.filter((element) => mayHaveName(element, wanted)) : withRole;
@@ -126,6 +124,11 @@ class Lookup {
     if (!named.length && PRESSED_ROLES.has(kind)) named = likely.filter((element) => element.firstElementChild && nameWithoutCount(element) === wanted);
     const around = new Set([...named, ...holders.map((holder) => closestWhere(holder, (at) => roleOf(at) === kind))]);
     return withRole.filter((element) => around.has(element));
+  }
+
+  /** The elements by whose whole text a container is known. @param {string} wanted */
+  holdersOf(wanted) {
+    return this.withText(wanted, false).filter((holder) => isVisible(holder) && !isPartOfWord(holder));
   }
 
   /** The smallest elements whose text is, or if `partial` contains, `wanted`. @param {string} wanted @param {boolean} partial */
@@ -209,6 +212,17 @@ class Lookup {
   }
 }
 
+/** The innermost element that can be the container of a chain's match. A text may be the container's own. @param {Element} element @param {Link[]} chain */
+function firstScopeFor(element, chain) {
+  return ["text", "description", "enabled"].includes(chain.at(-1)?.kind ?? "") ? element : parentOf(element);
+}
+
+/** @param {Element} element */
+function hasOwnRole(element) {
+  return !/^(|generic|none|presentation)$/.test(roleOf(element));
+}
+
+const LABELLED = "input,textarea,select,button,output,meter,progress,[aria-label],[aria-labelledby]";
 const MANY = 300;
 const ANY_NUMBER = "{#}";
 const WILDCARD = "{*}";
@@ -263,6 +277,8 @@ function mayHaveName(element, wanted) {
 }
 
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
+/** The kinds whose text is that of an attribute. */
+const KIND_ATTRIBUTES = new Map(Object.entries({ testid: TEST_IDS, placeholder: ["placeholder", "aria-placeholder"], title: ["title"], alt: ["alt"] }));
 
 /** Visible, or a checkbox or file field that a visible label stands in for. @param {Element} element */
 function isPresent(element) {

@@ -44,7 +44,7 @@ Object.assign(api, {
  * @param {Link[]} chain @param {Element} element @param {RecordedTarget} named
  */
 function isUsableTarget(chain, element, { chains: [best = []] }) {
-  const isWorded = (/** @type {Link} */ link) => !["css", "xpath", "ref", "name"].includes(link.kind) && !link.nth && !link.partial && !link.pick;
+  const isWorded = (/** @type {Link} */ link) => !["css", "xpath", "ref", "name"].includes(link.kind) && !link.nth && !link.partial && !link.pick && !link.comparison && !link.filters?.length;
   const namesRow = (/** @type {Link[]} */ links) => links.some((link) => (ROW_ROLES.has(link.kind) && link.text) || link.kind === "xpath");
   // The same words with their role are safer.
   if (chain.at(-1)?.kind === "text" && best.at(-1)?.kind !== "text") return false;

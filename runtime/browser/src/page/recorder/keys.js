@@ -121,7 +121,7 @@ function recordKey(event, chord, focused, editable) {
   // The element that has the focus after a Tab is named by the step that uses it.
   const isTab = /^(Shift\+)?Tab$/.test(chord);
   const { layoutChanges } = recorder;
-  const step = recordStep({ do: "press", target, values: [/^Meta\+a$/.test(chord) ? "Control+a" : chord] });
+  const step = recordStep({ do: "press", target, values: [/^Meta\+a$/.test(chord) ? "ControlOrMeta+a" : chord] });
   const isIdle = () => !event.defaultPrevented && recorder.layoutChanges === layoutChanges;
   // A Tab may close a popup, which takes a while to go, and places the caret in formatted text.
   const mayClosePopup = isTab && hasPopupBeside(focused);

@@ -24,6 +24,11 @@ function withoutSecrets(text) {
   return [...enteredSecrets].reduce((rest, secret) => rest.replaceAll(secret, MASK).replaceAll(normalise(secret) || secret, MASK).replaceAll(encodeURIComponent(secret), MASK), text);
 }
 
+/** Whether a field holds a secret, or the page shows one. */
+function showsAnySecret() {
+  return possibleSecretFields().some(holdsSecret) || showsSecret(shownText);
+}
+
 /** Truncates a text. Masks first, as the host would not recognise half a secret. @param {string} text @param {number} limit */
 function shorten(text, limit) {
   if (text.length <= limit) return text;

@@ -1,7 +1,5 @@
 // The functions that the host calls in a session, besides those of `api.js`.
 
-/** @typedef {{x: number, y: number, width: number, height: number}} Area */
-
 /** Custom elements that the host has searched for a closed shadow root. @type {WeakSet<Element>} */
 const searchedHosts = new WeakSet();
 let isRecorderLoaded = false;
@@ -33,7 +31,6 @@ Object.assign(api, {
   nameElement: (ref) => nameElement(elementOf(ref)),
   /** @param {string} frame */
   nameFrame: (frame) => nameElement(ownerOf(frame)),
-  showsAnySecret: () => possibleSecretFields().some(holdsSecret) || showsSecret(shownText),
 
   drawLabels,
   /** @param {Ref} ref @param {string | null} style */
@@ -43,12 +40,6 @@ Object.assign(api, {
   reveal(ref) {
     elementOf(ref).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
     return elementOf(ref).getBoundingClientRect().toJSON();
-  },
-  /** Converts an area from a child frame's viewport to this frame's. @param {string} frame @param {Area} area */
-  areaOutside(frame, area) {
-    const owner = ownerOf(frame);
-    const [box, style] = [owner.getBoundingClientRect(), getComputedStyle(owner)];
-    return { ...area, x: area.x + box.x + owner.clientLeft + parseFloat(style.paddingLeft), y: area.y + box.y + owner.clientTop + parseFloat(style.paddingTop) };
   },
   /** The area to capture in a screenshot. @param {Area | null} inView @param {boolean} isFullPage */
   clipFor(inView, isFullPage) {

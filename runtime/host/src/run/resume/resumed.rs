@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 use refrain_language::{Action, Code, Error, Reading, Result, Step, Value, value};
 
+use super::devices::Devices;
 use super::input::EnteredInput;
 use super::{ResumePlan, not_enough};
 use crate::call::{Call, CallHandler, Reply};
@@ -15,6 +16,7 @@ pub(super) struct Resumed<'a, 'b> {
     plan: ResumePlan,
     runner: &'a mut StepRunner<'b>,
     entered: EnteredInput,
+    devices: Devices,
     is_restored: bool,
     /// The restored page has been compared with what the steps had entered.
     is_compared: bool,
@@ -41,7 +43,7 @@ impl CallHandler for Resumed<'_, '_> {
         self.is_page_unchecked &= !matches!(action, Action::Goto { .. });
         match action {
             _ if self.plan.is_done => Err(not_enough("a person has done the rest")),
-            Action::Pause { .. } => self.runner.answer(call).await,
+            Action::Pause { .. } | Action::MarkResponses => self.runner.answer(call).await,
             Action::SwitchTab { .. } | Action::CloseTab if had_more_tabs => {
                 Err(not_enough(&format!("`{action}` needs the run's other tabs")))
             }
@@ -50,6 +52,9 @@ impl CallHandler for Resumed<'_, '_> {
             }
             _ if (self.may_have_branched || self.is_page_unchecked) && !action.is_observation() => {
                 Err(not_enough(&format!("`{}` may depend on a lost check", action.outline())))
+            }
+            Action::ExpectLoad { .. } if self.plan.why_no_page().is_none() => {
+                self.on_restored_page(step).await
             }
             _ if !self.has_acted && action.is_observation() && !action.is_probe() => {
                 self.observe(step).await
@@ -66,6 +71,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
             plan,
             runner,
             entered: EnteredInput::default(),
+            devices: Devices::default(),
             is_restored: starts_over,
             is_compared: starts_over,
             is_proven: starts_over,
@@ -157,6 +163,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
             self.entered.compare(self.runner.context, checkpoint, step).await?;
         }
         self.entered.check(step)?;
+        self.devices.check(&step.action)?;
         self.runner.answer(Call::Step(Box::new(step.clone()))).await
     }
 
@@ -186,6 +193,7 @@ impl<'a, 'b> Resumed<'a, 'b> {
         if let (Call::Step(step), Ok(_)) = (call, &reply.result) {
             let writes = self.plan.sent.iter().filter(|write| write.position == position);
             self.entered.record(step, &writes.collect::<Vec<_>>());
+            self.devices.record(&step.action);
         }
         Ok(reply)
     }

@@ -20,7 +20,7 @@ const IN_A_TRACE: &[&str] = &[
 pub fn names_of_command(command: &Value) -> Vec<&str> {
     let (name, url) = (command["command"].as_str().unwrap_or_default(), command["url"].as_str());
     let implied = [
-        ("goto", name == "tab-new" && url.is_some()),
+        ("goto", matches!(name, "tab-new" | "sign-in") && url.is_some()),
         ("eval", runs_script(name, url)),
         ("press", command["submit"] == true),
         ("snapshot", matches!(name, "find" | "read") || command["annotate"] == true),
@@ -45,7 +45,9 @@ pub fn names_of_step(Step { action, options }: &Step) -> Vec<&'static str> {
     let details = ["request", "request-headers", "request-body", "response-headers"];
     let details = details.into_iter().filter(|_| name == "requests");
     let script = runs_script(name, url).then_some("eval");
-    [name].into_iter().chain(dialog).chain(script).chain(details).collect()
+    let raw = if let Action::Raw { input } = action { &input.commands()[1..] } else { &[] };
+    let others = dialog.into_iter().chain(script).chain(details).chain(raw.iter().copied());
+    [name].into_iter().chain(others).collect()
 }
 
 /// A mocked response or a `data:` page can hold any script.
