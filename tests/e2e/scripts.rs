@@ -1,5 +1,7 @@
 //! Macros in JavaScript and TypeScript.
 
+mod idioms;
+
 use refrain_tests::{Case, Reply};
 use serde_json::json;
 

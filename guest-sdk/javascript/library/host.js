@@ -7,6 +7,9 @@ import values from "refrain:browser/values@0.1.0";
 
 /** @import { Options, Value } from "refrain" */
 
+/** The host's default for a step, in milliseconds. */
+export const STEP_TIMEOUT = 10000;
+
 /** The handles that the current call has made. @type {Handle[]} */
 const lent = [];
 
@@ -90,7 +93,19 @@ export function step(calls) {
 /** The host would crash the engine on an argument of another type. @param {unknown} value @param {string} what */
 export function text(value, what) {
   if (typeof value === "string") return value.toWellFormed();
-  throw new TypeError(value instanceof RegExp ? `${what} must be a string, as texts match whole` : `${what} must be a string, not ${typeof value}`);
+  throw new TypeError(`${what} must be a string, not ${value instanceof RegExp ? "a regular expression" : typeof value}`);
+}
+
+/** @param {unknown} value @param {string} what */
+export function flag(value, what) {
+  if (typeof value === "boolean") return value;
+  throw new TypeError(`${what} must be true or false`);
+}
+
+/** @param {unknown} name */
+export function buttonOf(name) {
+  if (name === "left" || name === "middle" || name === "right") return name;
+  throw new TypeError('`button` must be "left", "middle" or "right"');
 }
 
 /** @param {unknown} value @param {string} what */
@@ -135,18 +150,15 @@ export function fromHost(value) {
 /** How a locator gives its handle. */
 export const TARGET = Symbol("target");
 
-/** @param {unknown} locator @returns {HostTarget} */
-export function targetOf(locator) {
-  const build = /** @type {{[TARGET]?: () => HostTarget}} */ (locator)?.[TARGET];
+/** @param {unknown} locator @param {number} [timeout] How long `last` waits for any match. @returns {HostTarget} */
+export function targetOf(locator, timeout) {
+  const build = /** @type {{[TARGET]?: (timeout?: number) => HostTarget}} */ (locator)?.[TARGET];
   if (!build) throw new TypeError("a locator is needed here");
-  return build.call(locator);
+  return build.call(locator, timeout);
 }
 
-/** An option that is misspelt must not be ignored, as it may be `gate`. @param {Options} [options] */
-export function how(options = {}) {
-  const { timeout, gate, pass, bind, show, dialog, answer, opensTab, download, optional, ...rest } = options;
-  const [unknown] = Object.keys(rest);
-  if (unknown) throw new TypeError(`there is no option \`${unknown}\``);
+/** `surface.js` has refused any other option. @param {Options} [options] */
+export function how({ timeout, gate, pass, bind, show, dialog, answer, opensTab, download, optional } = {}) {
   if (dialog !== undefined && dialog !== "accept" && dialog !== "dismiss") throw new TypeError('`dialog` must be "accept" or "dismiss"');
   const handle = lend(new steps.Options());
   if (timeout !== undefined) handle.timeout(whole(timeout, "`timeout`"));

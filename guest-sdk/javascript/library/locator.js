@@ -3,11 +3,12 @@
 import files from "refrain:browser/files@0.1.0";
 import page from "refrain:browser/page@0.1.0";
 import secrets from "refrain:browser/secrets@0.1.0";
-import targets from "refrain:browser/targets@0.1.0";
-import { TARGET, fromHost, how, lend, step, targetOf, text, whole } from "refrain:host";
+import { STEP_TIMEOUT, TARGET, buttonOf, flag, fromHost, how, lend, step, targetOf, text, whole } from "refrain:host";
+import { restrict } from "refrain:surface";
+import { buildTarget, contentFilters, describe, parseSelector, roleFilters, wordsOf } from "refrain:target";
 
 /** @import * as api from "refrain" */
-/** @typedef {{kind: string, text: string | null, within: Locator | null, index?: number, heading?: string, found?: [HostElements, number]}} Description */
+/** @import { Description } from "refrain:target" */
 
 /** @implements {api.Secret} */
 export class Secret {
@@ -23,17 +24,19 @@ export class Secret {
 
 /** @implements {api.Scope} */
 export class Scope {
-  /** @param {string} kind @param {unknown} words @param {object} [options] @returns {Locator} */
-  #find(kind, words, options = {}) {
-    const [unknown] = Object.entries(options).filter(([key, value]) => key !== "exact" || !value);
-    if (unknown) throw new TypeError(`a locator cannot have \`${unknown[0]}: ${unknown[1]}\``);
-    return new Locator({ kind, text: words === null ? null : text(words, "a locator's text"), within: this instanceof Locator ? this : null });
+  /** @param {Description} description @returns {Locator} */
+  #find(description) {
+    return new Locator({ ...description, within: this instanceof Locator ? this : undefined });
   }
 
-  /** @param {string} selector */
-  locator(selector) {
-    const [, engine, rest] = /^(css|xpath|text)=([^]*)$/.exec(text(selector, "a selector")) ?? [];
-    return this.#find(engine ?? (/^\(*\//.test(selector) ? "xpath" : "css"), rest ?? selector);
+  /** @param {string} kind @param {unknown} pattern @param {api.TextOptions} [options] */
+  #findBy(kind, pattern, { exact } = {}) {
+    return this.#find({ kind, words: wordsOf(pattern, exact, "a locator's text") });
+  }
+
+  /** @param {string} selector @param {api.FilterOptions} [options] */
+  locator(selector, options = {}) {
+    return this.#find({ ...parseSelector(selector), filters: contentFilters(options) });
   }
 
   /** @param {string} selector */
@@ -41,29 +44,39 @@ export class Scope {
     return this.locator(selector);
   }
 
-  /** @type {(role: string, options?: {name?: string}) => Locator} */
-  getByRole(role, { name, ...rest } = {}) {
-    return this.#find(text(role, "a role"), name ?? null, rest);
+  /** @param {string} role @param {api.RoleOptions} [options] */
+  getByRole(role, { name, exact, ...states } = {}) {
+    return this.#find({ kind: text(role, "a role"), words: name === undefined ? undefined : wordsOf(name, exact, "`name`"), filters: roleFilters(states) });
   }
 
-  /** @param {string} words @param {object} [options] */
-  getByLabel(words, options) {
-    return this.#find("label", words, options);
+  /** @type {api.Scope["getByLabel"]} */
+  getByLabel(pattern, options) {
+    return this.#findBy("label", pattern, options);
   }
 
-  /** @param {string} words @param {object} [options] */
-  getByPlaceholder(words, options) {
-    return this.#find("placeholder", words, options);
+  /** @type {api.Scope["getByPlaceholder"]} */
+  getByPlaceholder(pattern, options) {
+    return this.#findBy("placeholder", pattern, options);
   }
 
-  /** @param {string} words @param {object} [options] */
-  getByText(words, options) {
-    return this.#find("text", words, options);
+  /** @type {api.Scope["getByText"]} */
+  getByText(pattern, options) {
+    return this.#findBy("text", pattern, options);
   }
 
-  /** @param {string} id */
+  /** @type {api.Scope["getByTitle"]} */
+  getByTitle(pattern, options) {
+    return this.#findBy("title", pattern, options);
+  }
+
+  /** @type {api.Scope["getByAltText"]} */
+  getByAltText(pattern, options) {
+    return this.#findBy("alt", pattern, options);
+  }
+
+  /** @type {api.Scope["getByTestId"]} */
   getByTestId(id) {
-    return this.#find("testid", id);
+    return this.#findBy("testid", id);
   }
 }
 
@@ -77,28 +90,19 @@ export class Locator extends Scope {
     this.#description = description;
   }
 
-  /** @returns {HostTarget} */
-  [TARGET]() {
-    const { kind, text: words, within, index, heading, found } = this.#description;
-    const picked = found?.[0].item(found[1]);
-    if (picked) return lend(picked);
-    const target = lend(new targets.Target(kind, words));
-    if (within) target.within(targetOf(within));
-    if (heading !== undefined) target.under(heading);
-    if (index !== undefined) target.nth(index < 0 ? Math.max(fromHost(page.readCount(target, how())), 1) : index + 1);
-    return target;
+  /** @param {number} [timeout] */
+  [TARGET](timeout) {
+    return buildTarget(this.#description, timeout);
   }
 
-  /** @returns {string} */
   toString() {
-    const { kind, text: words, within } = this.#description;
-    return `${kind}${words === null ? "" : ` ${JSON.stringify(words)}`}${within ? ` in ${within}` : ""}`;
+    return describe(this.#description);
   }
 
   /** @param {Partial<Description>} change */
   #narrow(change) {
     const { index, found } = this.#description;
-    if (index !== undefined || found) throw new TypeError("this locator stands for one element already");
+    if (index !== undefined || found) throw new TypeError("this locator stands for one element already. Narrow it before `first`, `last`, `nth` or `all`.");
     return new Locator({ ...this.#description, ...change });
   }
 
@@ -107,18 +111,26 @@ export class Locator extends Scope {
   }
 
   last() {
-    return this.#narrow({ index: -1 });
+    return this.nth(-1);
   }
 
   /** @param {number} index */
   nth(index) {
-    return this.#narrow({ index: whole(index, "an index") });
+    return this.#narrow({ index: index === -1 ? index : whole(index, "an index") });
   }
 
-  /** @param {{hasText: string}} options */
-  filter({ hasText, ...rest }) {
-    if (this.#description.text !== null || Object.keys(rest).length) throw new TypeError('`filter` takes only `hasText`, on a role without a name, as in getByRole("row")');
-    return this.#narrow({ text: text(hasText, "`hasText`") });
+  /** @type {api.Locator["filter"]} */
+  filter({ visible = true, ...options } = {}) {
+    if (visible !== true) throw new TypeError("`visible` must be true, as only visible elements match");
+    const { words, filters = [] } = this.#description;
+    // A role's own text already means this, and also takes the innermost of nested rows.
+    const isName = !words && typeof options.hasText === "string" && options.exact !== false;
+    const rest = contentFilters(isName ? { ...options, hasText: undefined } : options);
+    return this.#narrow({ words: isName ? wordsOf(options.hasText, true, "`hasText`") : words, filters: [...filters, ...rest] });
+  }
+
+  contentFrame() {
+    return this;
   }
 
   /** @param {string} heading */
@@ -128,6 +140,13 @@ export class Locator extends Scope {
 
   /** @template T @param {OnTarget<T>} call @param {api.Options} [options] */
   #step(call, options) {
+    // Before a list has come, `last` would count no match and take the first.
+    const timeout = options?.timeout ?? (options?.optional ? undefined : STEP_TIMEOUT);
+    return step(() => call(targetOf(this, timeout), how(options)));
+  }
+
+  /** A step for which finding nothing may be the answer. @template T @param {OnTarget<T>} call @param {api.Wait} [options] */
+  #probe(call, options) {
     return step(() => call(targetOf(this), how(options)));
   }
 
@@ -137,22 +156,23 @@ export class Locator extends Scope {
   }
 
   /** @type {api.Locator["click"]} */
-  click({ button = "left", position, ...options } = {}) {
+  click({ button = "left", clickCount = 1, modifiers = [], position, ...options } = {}) {
     return this.#step((on, way) => {
-      if (button !== "left" && button !== "right") throw new TypeError('`button` must be "left" or "right"');
-      if (position) on.at(whole(position.x, "`x`"), whole(position.y, "`y`"));
-      (button === "right" ? page.rightClick : page.click)(on, way);
+      const keys = modifiers.map((key) => text(key, "a modifier"));
+      const plain = { left: [page.click, page.doubleClick], right: [page.rightClick], middle: [] }[buttonOf(button)][clickCount - 1];
+      if (plain && !keys.length) plain(at(on, position), way);
+      else page.clickWith(at(on, position), button, whole(clickCount, "`clickCount`"), keys, way);
     }, options);
   }
 
-  /** @param {api.Options} [options] */
+  /** @type {api.Locator["dblclick"]} */
   dblclick(options) {
-    return this.#step(page.doubleClick, options);
+    return this.click({ ...options, clickCount: 2 });
   }
 
-  /** @param {api.Options} [options] */
-  hover(options) {
-    return this.#step(page.hover, options);
+  /** @type {api.Locator["hover"]} */
+  hover({ position, ...options } = {}) {
+    return this.#step((on, way) => page.hover(at(on, position), way), options);
   }
 
   /** @param {api.Options} [options] */
@@ -161,13 +181,18 @@ export class Locator extends Scope {
   }
 
   /** @type {api.Locator["dragTo"]} */
-  dragTo(target, options) {
-    return this.#step((on, way) => page.drag(on, targetOf(target), way), options);
+  dragTo(target, { sourcePosition, targetPosition, ...options } = {}) {
+    return this.#step((on, way) => page.drag(at(on, sourcePosition), at(targetOf(target), targetPosition), way), options);
   }
 
   /** @type {api.Locator["scrollTo"]} */
   scrollTo(position, options) {
     return this.#step((on, way) => page.scroll(on, String(position), way), options);
+  }
+
+  /** @param {api.Options} [options] */
+  scrollIntoViewIfNeeded(options) {
+    return this.#step((on, way) => page.scroll(on, "view", way), options);
   }
 
   /** @param {With<string>} plain @param {With<Handle>} hidden @param {unknown} input @param {api.Options} [options] */
@@ -207,7 +232,7 @@ export class Locator extends Scope {
 
   /** @type {api.Locator["setChecked"]} */
   setChecked(checked, options) {
-    return checked ? this.check(options) : this.uncheck(options);
+    return flag(checked, "what `setChecked` is given") ? this.check(options) : this.uncheck(options);
   }
 
   /** @type {api.Locator["selectOption"]} */
@@ -216,6 +241,9 @@ export class Locator extends Scope {
     const all = [choices].flat();
     const areBy = (/** @type {string} */ key) => all.every((choice) => typeof choice === "object" && key in choice);
     return this.#step((on, way) => {
+      if (all.some((choice) => typeof choice === "object" && !["label", "value"].includes(Object.keys(choice).join()))) {
+        throw new TypeError("an option is a string, `{ label }` or `{ value }`");
+      }
       if (areBy("label")) way.byLabel();
       else if (areBy("value")) way.byValue();
       page.select(on, all.map(name), way);
@@ -228,32 +256,52 @@ export class Locator extends Scope {
   }
 
   /** @type {api.Locator["waitFor"]} */
-  waitFor({ state = "visible", ...options } = {}) {
-    return this.#step(/^(hidden|detached)$/.test(state) ? page.expectGone : page.expect, options);
+  waitFor({ state, ...options } = {}) {
+    return this.#probe(waitFunction(state), options);
   }
 
   /** @param {api.Wait} [options] */
   isVisible(options) {
-    return this.#step(page.isVisible, options);
+    return this.#probe(page.isVisible, options);
   }
 
   isHidden() {
-    return this.#step((on, way) => !page.isVisible(on, way));
+    return this.#probe((on, way) => !page.isVisible(on, way));
   }
 
   /** @param {api.Wait} [options] */
   isChecked(options) {
-    return this.#step((on, way) => fromHost(page.readValue(on, way)) === "true", options);
+    return this.#step((on, way) => readChecked(on, way), options);
+  }
+
+  /** @param {api.Wait} [options] */
+  isEnabled(options) {
+    return this.#step((on, way) => readState(on, way, "enabled"), options);
+  }
+
+  /** @param {api.Wait} [options] */
+  isDisabled(options) {
+    return this.#step((on, way) => !readState(on, way, "enabled"), options);
+  }
+
+  /** @param {api.Wait} [options] */
+  isEditable(options) {
+    return this.#step((on, way) => readState(on, way, "editable"), options);
+  }
+
+  /** @type {api.Locator["boundingBox"]} */
+  boundingBox(options) {
+    return this.#read(page.readBox, options);
   }
 
   /** @type {api.Locator["count"]} */
   count(options) {
-    return this.#read(page.readCount, options);
+    return this.#probe((on, way) => fromHost(page.readCount(on, way)), options);
   }
 
   /** @type {api.Locator["all"]} */
   all(options) {
-    return this.#step((on, way) => {
+    return this.#probe((on, way) => {
       const elements = page.findAll(on, way);
       return textsOf(elements).map((_, index) => new Locator({ ...this.#description, found: [elements, index] }));
     }, options);
@@ -261,7 +309,7 @@ export class Locator extends Scope {
 
   /** @param {api.Wait} [options] */
   allInnerTexts(options) {
-    return this.#step((on, way) => textsOf(lend(page.findAll(on, way))), options);
+    return this.#probe((on, way) => textsOf(lend(page.findAll(on, way))), options);
   }
 
   /** @param {api.Wait} [options] */
@@ -305,8 +353,39 @@ export class Locator extends Scope {
   }
 }
 
+restrict(Scope, "scope");
+restrict(Locator, "locator");
+
+/** @param {HostTarget} target @param {api.Point | undefined} position */
+function at(target, position) {
+  if (position) target.at(whole(position.x, "`x`"), whole(position.y, "`y`"));
+  return target;
+}
+
+/** A hidden element counts as absent. @param {string} [state] */
+export function waitFunction(state = "visible") {
+  if (state === "visible" || state === "attached") return page.expect;
+  if (state === "hidden" || state === "detached") return page.expectGone;
+  throw new TypeError('`state` must be "visible" or "hidden"');
+}
+
+/** @param {HostTarget} on @param {HostOptions} way */
+export function readChecked(on, way) {
+  const value = fromHost(page.readValue(on, way));
+  if (value !== null && value !== "true" && value !== "false") throw new TypeError("only a checkbox, a radio button or a switch is checked or not");
+  return value === "true";
+}
+
+/** @param {HostTarget} on @param {HostOptions} way @param {"enabled" | "editable" | "focused"} name */
+export function readState(on, way, name) {
+  /** @type {Record<typeof name, boolean | null>} */
+  const { [name]: state } = fromHost(page.readState(on, way));
+  if (state === null) throw new TypeError(`only a field is ${name} or not`);
+  return state;
+}
+
 /** @param {HostElements} elements */
-function textsOf(elements) {
+export function textsOf(elements) {
   /** @type {string[]} */
   const texts = [];
   for (let next; (next = elements.text(texts.length)); ) texts.push(fromHost(next));

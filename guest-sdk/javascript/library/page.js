@@ -3,49 +3,43 @@
 import files from "refrain:browser/files@0.1.0";
 import host from "refrain:browser/page@0.1.0";
 import tabs from "refrain:browser/tabs@0.1.0";
-import { fromHost, how, now, step, text, toHost, whole } from "refrain:host";
-import { Scope } from "refrain:locator";
+import { STEP_TIMEOUT, fromHost, how, now, step, targetOf, text, toHost, whole } from "refrain:host";
+import { Keyboard, Mouse } from "refrain:input";
+import { Scope, waitFunction } from "refrain:locator";
+import { fits, poll } from "refrain:poll";
+import { waitForResponse } from "refrain:response";
+import { SHORTHANDS, restrict } from "refrain:surface";
 
 /** @import * as api from "refrain" */
 
-/** @implements {api.Page} */
+/** @implements {Omit<api.Page, keyof api.Shorthands>} */
 export class Page extends Scope {
-  /** @type {api.Page["keyboard"]} */
-  keyboard = { press: (key, options) => step(() => host.press(text(key, "a key"), how(options))) };
+  keyboard = new Keyboard();
+  mouse = new Mouse();
 
   /** @type {api.Page["goto"]} */
   goto(url, options) {
-    return step(() => host.goto(text(url, "an address"), how(options)));
+    return navigate((way) => host.goto(text(url, "an address"), way), options);
   }
 
-  /** @param {api.Options} [options] */
+  /** @param {api.NavigationOptions} [options] */
   goBack(options) {
-    return step(() => host.back(how(options)));
+    return navigate(host.back, options);
   }
 
-  /** @param {api.Options} [options] */
+  /** @param {api.NavigationOptions} [options] */
   goForward(options) {
-    return step(() => host.forward(how(options)));
+    return navigate(host.forward, options);
   }
 
-  /** @param {api.Options} [options] */
+  /** @param {api.NavigationOptions} [options] */
   reload(options) {
-    return step(() => host.reload(how(options)));
+    return navigate(host.reload, options);
   }
 
   /** @type {api.Page["setViewportSize"]} */
   setViewportSize({ width, height }) {
     return step(() => host.resize(whole(width, "`width`"), whole(height, "`height`"), how()));
-  }
-
-  /** @type {api.Page["click"]} */
-  click(selector, options) {
-    return this.locator(selector).click(options);
-  }
-
-  /** @type {api.Page["fill"]} */
-  fill(selector, input, options) {
-    return this.locator(selector).fill(input, options);
   }
 
   /** @returns {string} */
@@ -97,8 +91,29 @@ export class Page extends Scope {
   }
 
   /** @type {api.Page["waitForURL"]} */
-  waitForURL(pattern, options) {
-    return step(() => host.expectUrl(urlPattern(pattern), how(options)));
+  waitForURL(pattern, { timeout, waitUntil } = {}) {
+    if (!(pattern instanceof RegExp)) return navigate((way) => host.expectUrl(urlPattern(pattern), way), { timeout, waitUntil });
+    const complaint = (/** @type {string} */ url) => `the address ${url} does not fit ${pattern}`;
+    return navigate(() => poll(() => this.url(), (url) => fits(url, pattern), complaint, timeout ?? STEP_TIMEOUT), { timeout, waitUntil });
+  }
+
+  /** @type {api.Page["waitForLoadState"]} */
+  waitForLoadState(state = "load", options) {
+    return step(() => host.expectLoad(loadState(state), how(options)));
+  }
+
+  /** @type {api.Page["waitForResponse"]} */
+  waitForResponse(wanted, options) {
+    return waitForResponse(wanted, options);
+  }
+
+  /** @type {api.Page["waitForSelector"]} */
+  waitForSelector(selector, { state, ...options } = {}) {
+    const locator = this.locator(selector);
+    return step(() => {
+      waitFunction(state)(targetOf(locator), how(options));
+      return locator.first();
+    });
   }
 
   /** @param {number} milliseconds */
@@ -114,6 +129,31 @@ export class Page extends Scope {
   close() {
     return step(() => tabs.closeTab(how()));
   }
+}
+
+restrict(Page, "page");
+for (const name of SHORTHANDS) {
+  /** @this {Page} @param {string} selector @param {...unknown} rest */
+  const shorthand = function (selector, ...rest) {
+    const locator = this.locator(selector);
+    return Reflect.get(locator, name).apply(locator, rest);
+  };
+  Object.defineProperty(Page.prototype, name, { value: shorthand });
+}
+
+/** @param {(way: HostOptions) => void} go @param {api.NavigationOptions} [options] */
+function navigate(go, { waitUntil = "commit", ...options } = {}) {
+  return step(() => {
+    const state = waitUntil === "commit" ? null : loadState(waitUntil);
+    go(how(options));
+    if (state) host.expectLoad(state, how({ timeout: options.timeout }));
+  });
+}
+
+/** @param {unknown} state */
+function loadState(state) {
+  if (state === "domcontentloaded" || state === "load" || state === "networkidle") return state;
+  throw new TypeError('a load state is "domcontentloaded", "load" or "networkidle"');
 }
 
 /** Playwright's patterns start with two stars, where ours start at the base. @param {unknown} pattern */

@@ -26,6 +26,11 @@ interface HostTarget extends Handle {
   under(heading: string): void;
   nth(position: number): void;
   at(x: number, y: number): void;
+  compareAs(comparison: string): void;
+  withText(text: string, comparison: string, wanted: boolean): void;
+  withInner(inner: HostTarget, wanted: boolean): void;
+  withState(state: string, wanted: boolean): void;
+  withLevel(level: number): void;
 }
 
 interface HostElements extends Handle {
@@ -55,7 +60,7 @@ type PublicLocator = import("refrain").Locator;
 /** The public methods that take only options and return nothing. */
 type SimpleMethod = { [Name in keyof PublicLocator]: PublicLocator[Name] extends (options: import("refrain").Options) => Promise<void> ? Name : never }[keyof PublicLocator];
 /** A simple action's function has the name of its method, with these exceptions. */
-type SimpleFunction = Exclude<SimpleMethod, "dblclick" | "clear" | "waitFor"> | "doubleClick" | "rightClick" | "expect" | "expectGone";
+type SimpleFunction = Exclude<SimpleMethod, "dblclick" | "clear" | "waitFor" | "scrollIntoViewIfNeeded"> | "doubleClick" | "rightClick" | "expect" | "expectGone";
 
 declare module "refrain:browser/errors@0.1.0" {
   const errors: { Error: { new (message: string): HostError; unmet(message: string): HostError } };
@@ -93,12 +98,17 @@ declare module "refrain:browser/steps@0.1.0" {
 
 declare module "refrain:browser/page@0.1.0" {
   const page: Record<SimpleFunction, OnTarget> &
-    Record<"readText" | "readValue" | "readTable" | "readHtml" | "readMarkdown" | "readCount", OnTarget<HostValue>> &
+    Record<"readText" | "readValue" | "readTable" | "readHtml" | "readMarkdown" | "readCount" | "readState" | "readBox", OnTarget<HostValue>> &
     Record<"fill" | "typeText" | "pressOn" | "scroll", With<string>> &
     Record<"fillSecret" | "typeSecret", With<Handle>> &
-    Record<"goto" | "press" | "expectUrl", (text: string, how: HostOptions) => void> &
+    Record<"goto" | "press" | "typeKeys" | "keyDown" | "keyUp" | "mouseDown" | "mouseUp" | "expectUrl" | "expectLoad", (text: string, how: HostOptions) => void> &
     Record<"back" | "forward" | "reload", (how: HostOptions) => void> &
-    Record<"readTitle" | "readUrl" | "readUrlParts" | "screenshot", (how: HostOptions) => HostValue> & {
+    Record<"readTitle" | "readUrl" | "readUrlParts" | "screenshot" | "markResponses", (how: HostOptions) => HostValue> & {
+      clickWith(on: HostTarget, button: string, count: number, modifiers: string[], how: HostOptions): void;
+      mouseMove(x: number, y: number, moves: number, how: HostOptions): void;
+      mouseClick(x: number, y: number, button: string, count: number, how: HostOptions): void;
+      mouseWheel(x: number, y: number, how: HostOptions): void;
+      readNextResponse(mark: number, how: HostOptions): HostValue;
       drag: With<HostTarget>;
       select: With<string[]>;
       readAttribute: With<string, HostValue>;

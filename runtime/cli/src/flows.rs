@@ -4,15 +4,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use refrain_compiler::{build_wasm, has_manifest, is_script};
+use refrain_compiler::{ScriptProblem, build_wasm, has_manifest, is_script, unpack};
+use refrain_host::origin::Origin;
 use refrain_host::source::LoadContext;
 use refrain_host::{Macro, describe};
-use refrain_language::{Error, Result, format};
+use refrain_language::{Code, Error, Result, format};
 use refrain_recorder::import;
 use serde_json::json;
 
 use crate::output::Output;
-use crate::source::{self, Loader, Source};
+use crate::source::{self, Loader};
 use crate::{files, trust};
 
 #[derive(Args)]
@@ -35,9 +36,9 @@ pub struct Compile {
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A macro, its source, or its name in the library
+    /// A macro, its source, its name in the library, or an https:// or oci:// address
     #[arg(value_name = "MACRO")]
-    path: PathBuf,
+    origin: String,
 }
 
 impl Lint {
@@ -61,7 +62,12 @@ impl Lint {
         let fields = json!({ "problems": problems.items.iter().map(describe).collect::<Vec<_>>() });
         if !problems.has_errors() {
             // A script's faults, and those of the macros that a flow calls, show only as it is built.
-            Loader::local(output).load(&self.flow, text.into_bytes())?;
+            let code = Loader::local(output).load(&self.flow, text.into_bytes())?.code;
+            if let Some(script) = unpack(code.bytes())?.script
+                && let Some(failure) = report(&script.lint(code.manifest())?, output)
+            {
+                return Ok(failure);
+            }
             return Ok(output.succeed(fields, [format!("{} has no errors.", self.flow.display())]));
         }
         let error = problems.to_error(&self.flow.to_string_lossy());
@@ -71,6 +77,24 @@ impl Lint {
             ExitCode::from(error.code.exit_status())
         })
     }
+}
+
+/// Shows a script's problems, if it has any.
+fn report(problems: &[ScriptProblem], output: Output) -> Option<ExitCode> {
+    let placed = |ScriptProblem { file, line, column, error, .. }: &ScriptProblem| Error {
+        code: Code::Flow,
+        message: format!("{file}:{line}:{column}: {}", error.message),
+        hint: error.hint.clone(),
+    };
+    if !output.is_json {
+        return problems
+            .iter()
+            .map(|problem| output.fail(&placed(problem)))
+            .reduce(|first, _| first);
+    }
+    let describe = |ScriptProblem { file, line, column, error, .. }: &ScriptProblem| json!({ "severity": "error", "file": file, "line": line, "column": column, "message": error.message, "hint": error.hint });
+    let fields = json!({ "problems": problems.iter().map(describe).collect::<Vec<_>>() });
+    Some(output.fail_with(&placed(problems.first()?), fields))
 }
 
 impl Compile {
@@ -89,7 +113,7 @@ impl Compile {
             return Err(Error::input("the macro would replace its own source")
                 .hint("Give -o another path, ending in .wasm."));
         }
-        let is_granted = trust::grant_if_own(&crate::open_host()?.store, &code)?;
+        let is_granted = crate::open_host()?.store.grant_if_own(&code)?;
         files::write(&path, code.bytes(), 0o666)?;
         let line = format!(
             "Compiled {} ({} bytes, sha256:{})",
@@ -125,8 +149,12 @@ impl Compile {
 
 impl Inspect {
     pub fn execute(self, output: Output) -> Result<ExitCode> {
-        let code = Source::read(&self.path, output)?.code;
-        let fields = json!({ "digest": code.digest(), "bytes": code.bytes().len(), "manifest": code.manifest() });
-        Ok(output.succeed(fields, describe::summary(&code)))
+        let code = Origin::parse(&self.origin)?.read(output)?;
+        let fields = json!({ "digest": code.digest(), "bytes": code.bytes().len(), "manifest": code.manifest(), "signer": code.signer(), "source": code.listing() });
+        let signature = describe::signature(&crate::open_host()?.store, &code)?;
+        Ok(output.succeed(
+            fields,
+            [describe::summary(&code), vec![signature], describe::source(&code)].concat(),
+        ))
     }
 }

@@ -1,11 +1,14 @@
 //! Packs a JavaScript or TypeScript macro with the engine that runs it. None of its code runs here.
 
+mod lint;
 mod manifest;
 mod parse;
+mod surface;
 
 use std::collections::BTreeMap;
 
-use refrain_language::{Code, Error, Result, shorten};
+pub use lint::ScriptProblem;
+use refrain_language::{Code, Error, Manifest, Result, shorten};
 
 use super::{Script, candidates};
 use crate::section::{SCRIPT, attach};
@@ -19,8 +22,18 @@ const LIBRARY: &[(&str, &str)] = &[
     ("refrain", include_str!("../../javascript/index.js")),
     ("refrain:main", include_str!("../../javascript/main.js")),
     ("refrain:host", include_str!("../../javascript/host.js")),
+    ("refrain:surface", include_str!("../../javascript/surface.js")),
+    (
+        "refrain:surface.json",
+        concat!("export default ", include_str!("../../javascript/surface.json")),
+    ),
+    ("refrain:target", include_str!("../../javascript/target.js")),
     ("refrain:locator", include_str!("../../javascript/locator.js")),
+    ("refrain:input", include_str!("../../javascript/input.js")),
+    ("refrain:response", include_str!("../../javascript/response.js")),
+    ("refrain:poll", include_str!("../../javascript/poll.js")),
     ("refrain:page", include_str!("../../javascript/page.js")),
+    ("refrain:values", include_str!("../../javascript/values.js")),
     ("refrain:expect", include_str!("../../javascript/expect.js")),
 ];
 
@@ -68,6 +81,18 @@ pub fn build_script(
     let mut component = ENGINE.to_vec();
     attach(&mut component, SCRIPT, &serde_json::to_vec(&script).map_err(internal)?);
     Ok(Built { component, manifest: declared.ok_or_else(|| internal("the entry was not read"))? })
+}
+
+impl Script {
+    /// The uses of the API that would fail at run time, as far as the source shows them.
+    pub fn lint(&self, manifest: &Manifest) -> Result<Vec<ScriptProblem>> {
+        let mut problems = Vec::new();
+        for (path, code) in self.own_modules() {
+            let check = || lint::module(path, code, path == self.entry, manifest);
+            problems.extend(parse::on_deep_stack(path, code, check)?);
+        }
+        Ok(problems)
+    }
 }
 
 fn fault(place: &str, message: impl std::fmt::Display) -> Error {

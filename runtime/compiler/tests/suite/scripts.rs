@@ -69,6 +69,60 @@ fn each_fault_names_its_line() {
     assert!(build(&[("a.js", "")]).unwrap_err().message.contains("exports no manifest"));
 }
 
+/// Each problem of a macro with this body, as `LINE: MESSAGE. HINT`. The body starts on line 2.
+fn lint(body: &str) -> Vec<String> {
+    let head = HEAD.trim_end();
+    let source = format!("{head} export default async ({{ page, expect }}) => {{\n{body}\n}}");
+    let component = build(&[("a.ts", &source)]).unwrap();
+    let parts = unpack(&component).unwrap();
+    let problems = parts.script.unwrap().lint(&parts.manifest).unwrap().into_iter();
+    problems
+        .map(|own| format!("{}: {}. {}", own.line, own.error.message, own.error.hint.unwrap()))
+        .collect()
+}
+
+#[test]
+fn lint_names_what_the_api_lacks_and_what_to_use() {
+    let cases = [
+        ("page.on('dialog', () => {})", "the page has no `on`. Give the step"),
+        ("await page.request.get('/')", "Use `page.fetch"),
+        ("await page.screenshot({ path: 'a.png' })", "no option `path` for `screenshot`. Leave"),
+        ("await page.click('a', { force: true })", "no option `force`"),
+        ("await page.getByText('a').first().clik()", "Did you mean `click`?"),
+        ("const row: Row = page.getByRole('row'); await row.click({ gates })", "mean `gate`?"),
+        ("for (const one of await page.locator('a').all()) await one.blur()", "has no `blur`"),
+        ("const { keyboard } = page; await keyboard.insertText('a')", "keyboard.type"),
+        ("await expect(page.locator('a')).not.toBeAttached()", "Use `toBeVisible`"),
+        ("await expect(page).toBeVisible()", "`expect(page)` has no `toBeVisible`"),
+        ("const check = (row) => expect(row).toHaveCSS('a', 'b')", "Use `toHaveClass`"),
+        ("await expect.poll(() => 1).toBe(1)", "`expect` has no `poll`"),
+        ("const helper = (page) => page.waitForNavigation()", "page.waitForURL"),
+        ("page.locator('a:has-text(\"b\")')", "Use `getByText`"),
+        ("page.getByRole('buton')", "Did you mean `button`?"),
+        ("await page.keyboard.press('Entr')", "Did you mean `Enter`?"),
+        ("await page.waitForResponse('**/a')", "lists nothing under `responses`"),
+    ];
+    let problems = lint(&cases.map(|(line, _)| format!("{line};")).join("\n"));
+    assert_eq!(problems.len(), cases.len(), "{problems:#?}");
+    for ((line, problem), (_, wanted)) in (2..).zip(&problems).zip(cases) {
+        assert!(problem.starts_with(&format!("{line}: ")) && problem.contains(wanted), "{problem}");
+    }
+}
+
+#[test]
+fn lint_leaves_alone_what_would_run() {
+    let body = "[].map((page) => page.items.filter(Boolean) ?? page.request ?? page.toFixed());
+        { const page = JSON.parse('{}'); page.on(); }
+        let row = page.getByRole('row'); row = []; row.push(1);
+        (await page.locator('a[title=\">>\"]').all()).map(String);
+        (await page.locator('a').innerText()).trim();
+        await page.locator('a').click({ ...{}, gate: 'a' }).catch(() => {});
+        await page.evaluate((data) => data.force, { force: true });
+        expect(1).not.toEqual({ path: 1 });";
+    assert_eq!(lint(body), [""; 0]);
+    assert_eq!(lint(&format!("page.locator('a'){}", ".first()".repeat(5000))), [""; 0]);
+}
+
 #[test]
 fn depth_and_size_are_refused_or_survived() {
     let outcome = |body: String| {

@@ -32,6 +32,10 @@ impl Lines<'_> {
         self.map.lookup_char_pos(span.lo).line
     }
 
+    pub fn column(&self, span: Span) -> usize {
+        self.map.lookup_char_pos(span.lo).col.0 + 1
+    }
+
     pub fn place(&self, span: Span) -> String {
         format!("{}:{}", self.path, self.number(span))
     }
@@ -46,11 +50,18 @@ pub(super) fn module(path: &str, text: &str, is_entry: bool) -> Result<Module> {
             return Err(fault(path, format!("its brackets nest more than {MAX_NESTING} deep")));
         }
     }
-    // The parser recurses for each operator of a chain too, so its stack must grow with the text.
+    on_deep_stack(path, text, || read(path, text, is_entry))
+}
+
+/// The parser recurses for each operator of a chain too, so its stack must grow with the text.
+pub(super) fn on_deep_stack<T: Send>(
+    path: &str,
+    text: &str,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
     let thread = std::thread::Builder::new().stack_size((64 << 20) + 4096 * text.len());
     std::thread::scope(|scope| {
-        let reading = thread
-            .spawn_scoped(scope, || GLOBALS.set(&Globals::new(), || read(path, text, is_entry)));
+        let reading = thread.spawn_scoped(scope, || GLOBALS.set(&Globals::new(), work));
         reading.map_err(internal)?.join().map_err(|_| fault(path, "it cannot be parsed"))?
     })
 }
@@ -60,14 +71,7 @@ fn read(path: &str, text: &str, is_entry: bool) -> Result<Module> {
     let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let is_typed = path.to_ascii_lowercase().ends_with("ts");
     let code = if is_typed { without_types(path, text)? } else { text.to_owned() };
-    let lines = Lines { path, map: Lrc::default() };
-    let file = lines.map.new_source_file(FileName::Anon.into(), code.clone());
-    let mut errors = Vec::new();
-    let parsed =
-        parse_file_as_module(&file, Syntax::default(), EsVersion::latest(), None, &mut errors);
-    let tree = parsed
-        .and_then(|tree| errors.into_iter().next().map_or(Ok(tree), Err))
-        .map_err(|error| fault(&lines.place(error.span()), shorten(&error.kind().msg(), 200)))?;
+    let (tree, lines) = syntax_tree(path, &code)?;
     let declarations: Vec<_> = tree.body.iter().filter_map(|item| item.as_module_decl()).collect();
     let sources = declarations.iter().filter_map(|declaration| match declaration {
         ModuleDecl::Import(import) => Some(&import.src),
@@ -83,6 +87,21 @@ fn read(path: &str, text: &str, is_entry: bool) -> Result<Module> {
         imports,
         manifest: is_entry.then(|| manifest::read(&declarations, &lines)).transpose()?,
     })
+}
+
+pub(super) fn syntax_tree<'a>(
+    path: &'a str,
+    code: &str,
+) -> Result<(swc_ecma_ast::Module, Lines<'a>)> {
+    let lines = Lines { path, map: Lrc::default() };
+    let file = lines.map.new_source_file(FileName::Anon.into(), code.to_owned());
+    let mut errors = Vec::new();
+    let parsed =
+        parse_file_as_module(&file, Syntax::default(), EsVersion::latest(), None, &mut errors);
+    let tree = parsed
+        .and_then(|tree| errors.into_iter().next().map_or(Ok(tree), Err))
+        .map_err(|error| fault(&lines.place(error.span()), shorten(&error.kind().msg(), 200)))?;
+    Ok((tree, lines))
 }
 
 /// Types become spaces, so that every line and column stays where it was.
