@@ -42,6 +42,8 @@ mod saved_tests;
 mod scripts;
 mod seal;
 mod secrets;
+mod sharing;
+mod sign_in;
 mod store;
 mod trace;
 mod unattended;

@@ -3,6 +3,7 @@
 mod django;
 mod gitea;
 mod jupyter;
+mod registry;
 pub mod tasks;
 mod temporal;
 
@@ -17,6 +18,7 @@ pub use django::Django;
 pub use gitea::Gitea;
 pub use jupyter::JupyterLab;
 use parking_lot::Mutex;
+pub use registry::Registry;
 pub use temporal::Temporal;
 
 use crate::{Process, Site, wait_until};

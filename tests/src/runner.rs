@@ -81,6 +81,7 @@ impl Refrain {
         }
         refrain
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
+            .env("DOCKER_CONFIG", refrain.root.path().join("config"))
             .env("XDG_CONFIG_HOME", refrain.root.path().join("config"));
         refrain.env("REFRAIN_HOME", refrain.home()).env("TMPDIR", refrain.temporary());
         refrain.env("REFRAIN_BROWSER", browser.path());

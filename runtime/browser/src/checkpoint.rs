@@ -45,6 +45,38 @@ struct PageState {
 }
 
 impl Checkpoint {
+    /// Only the cookies that are sent to a site or to the other hosts, and that site's storage.
+    #[must_use]
+    pub fn login_for(mut self, site: &Url, other_hosts: &[String]) -> Self {
+        let hosts = || site.host_str().into_iter().chain(other_hosts.iter().map(String::as_str));
+        let is_sent = |domain: &str| match domain.strip_prefix('.') {
+            Some(parent) => hosts().any(|host| host == parent || host.ends_with(domain)),
+            None => hosts().any(|host| host == domain),
+        };
+        self.cookies.retain(|cookie| cookie.domain.as_deref().is_some_and(is_sent));
+        let mut login = Self { cookies: self.cookies, ..Self::default() };
+        if self.origin == site.origin().ascii_serialization() {
+            (login.origin, login.page.local, login.page.session) =
+                (self.origin, self.page.local, self.page.session);
+        }
+        login
+    }
+
+    /// Puts a login's cookies and storage in the place of its own of the same names.
+    pub fn take_login(&mut self, login: Self) {
+        // Of two with one name, the later is restored last.
+        self.cookies.extend(login.cookies);
+        if self.origin == login.origin {
+            self.page.local.extend(login.page.local);
+            self.page.session.extend(login.page.session);
+        }
+    }
+
+    /// Whether the page could be read when it was taken.
+    pub fn has_storage(&self) -> bool {
+        self.page.fields.is_some()
+    }
+
     /// Moves on to the page that a write redirected to.
     pub fn follow(&mut self, url: Url) {
         (self.url, self.was_posted) = (Some(url), false);

@@ -32,7 +32,9 @@ use targets::Names;
 pub(crate) use targets::targets_for;
 
 use crate::browser::Browser;
+use crate::checkpoint::Checkpoint;
 use crate::context::{Config, Driver, Shared, load_error, page_scripts};
+use crate::deadline::Deadline;
 use crate::relay::Proxies;
 
 /// The scripts that name an element. They do nothing until they are called.
@@ -48,6 +50,7 @@ pub(crate) const LISTENING_SCRIPTS: &str = page_scripts! {
 const SHOW_AFTER: Duration = Duration::from_millis(500);
 /// A page that shows a dialog or is unloading never replies to a call.
 pub(crate) const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
+const RESTORE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What to tell the person while they work. It holds no secret, but may hold any text of a page.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,6 +107,18 @@ impl Browser {
         stop: impl Future<Output = ()>,
         report: &mut (dyn FnMut(Progress) + Send),
     ) -> Result<Capture> {
+        self.capture_from(None, start, proxies, stop, report).await
+    }
+
+    /// Like [`capture`](Self::capture), in a browser that is first given this login.
+    pub async fn capture_from(
+        &self,
+        login: Option<&Checkpoint>,
+        start: &Url,
+        proxies: Proxies,
+        stop: impl Future<Output = ()>,
+        report: &mut (dyn FnMut(Progress) + Send),
+    ) -> Result<Capture> {
         let (sender, mut inbox) = mpsc::unbounded_channel();
         let listener = Arc::new(Listener::new(sender, Vec::new()));
         let config = Config {
@@ -117,8 +132,14 @@ impl Browser {
             reaches_any_site: true,
         };
         let context = self.open_context(config, proxies).await?;
+        if let Some(login) = login {
+            context.restore(login, &Deadline::after(RESTORE_TIMEOUT)).await?;
+            // What it took to put the login in place is no part of the task.
+            while inbox.try_recv().is_ok() {}
+        }
         let (id, tab) = (context.shared.tab_id()?, context.shared.tab()?);
         let mut recorder = Recorder::new(context.shared.clone(), start.clone(), id, report);
+        recorder.notes.began_signed_in = login.is_some();
         recorder.add_step(recorder.goto(start), now());
 
         context.shared.relay.note_opened(start.as_str());

@@ -1,22 +1,19 @@
 //! `macro`: keeps macros by name.
 
-mod fetch;
+mod sharing;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
-use fetch::fetch;
-use refrain_host::{LibraryEntry, Macro, Store, describe, timestamp};
+use refrain_host::origin::Origin;
+use refrain_host::{LibraryEntry, Store, describe, timestamp};
 use refrain_language::template::is_name;
 use refrain_language::{Error, Result, shorten};
 use refrain_server::skill;
 use serde_json::json;
-use sha2::{Digest, Sha256};
-use url::Url;
 
 use crate::output::Output;
-use crate::source::Loader;
 use crate::{files, trust};
 
 #[derive(Subcommand)]
@@ -37,11 +34,13 @@ pub enum Command {
         #[arg(long)]
         force: bool,
     },
+    #[command(flatten)]
+    Sharing(sharing::Command),
 }
 
 #[derive(Args)]
 pub struct Add {
-    /// A macro or its source, as a path or an https:// address
+    /// A macro or its source, as a path, or an https:// or oci:// address
     #[arg(value_name = "FILE|URL")]
     origin: String,
     /// [default: the name in its manifest]
@@ -56,10 +55,12 @@ pub struct Add {
 }
 
 impl Command {
-    pub fn execute(self, output: Output) -> Result<ExitCode> {
-        let store = crate::open_host()?.store;
+    pub async fn execute(self, output: Output) -> Result<ExitCode> {
+        let host = crate::open_host()?;
+        let store = &host.store;
         match self {
-            Self::Add(add) => add.execute(&store, output),
+            Self::Add(add) => add.execute(store, output),
+            Self::Sharing(command) => command.execute(&host, output).await,
             Self::List => {
                 let entries = store.library()?;
                 Ok(output.succeed(json!({ "macros": entries }), table(&entries)))
@@ -88,7 +89,7 @@ impl Command {
 
 impl Add {
     fn execute(self, store: &Store, output: Output) -> Result<ExitCode> {
-        let (origin, code) = self.read(output)?;
+        let (origin, code) = Origin::parse(&self.origin)?.load(self.sha256.as_deref(), output)?;
         let name = self.name.unwrap_or_else(|| code.manifest().name.trim().replace(' ', "-"));
         if !is_name(&name) {
             return Err(Error::input(format!(
@@ -107,53 +108,18 @@ impl Add {
                 kept.digest,
                 code.digest()
             ))
-            .hint("Replace it with --force, or keep both with --name."));
+            .hint("`refrain macro diff` shows what differs. Replace it with --force, or keep both with --name."));
         }
-        let is_granted = trust::grant_if_own(store, &code)?;
+        let is_granted = store.grant_if_own(&code)?;
         store.add_to_library(&name, &origin, &code)?;
         let mut lines = describe::summary(&code);
+        lines.extend((!is_granted).then(|| describe::signature(store, &code)).transpose()?);
         lines.push(format!("Added. Run it with `refrain run {name}`."));
         lines.extend((!is_granted).then(|| trust::WILL_ASK.into()));
         Ok(output.succeed(
-            json!({ "name": name, "digest": code.digest(), "granted": is_granted }),
+            json!({ "name": name, "digest": code.digest(), "granted": is_granted, "origin": origin }),
             lines,
         ))
-    }
-
-    /// Gives the origin as it is stored, and the macro.
-    fn read(&self, output: Output) -> Result<(String, Macro)> {
-        let Some(mut url) =
-            self.origin.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-        else {
-            let path = Path::new(&self.origin);
-            let code = Loader::local(output).load(path, self.pinned(files::read(path)?)?)?.code;
-            return Ok((
-                std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into_owned(),
-                code,
-            ));
-        };
-        let bytes = self.pinned(fetch(&url, self.sha256.is_some())?)?;
-        // Any of these may be a token.
-        let _ = (
-            url.set_username(""),
-            url.set_password(None),
-            url.set_query(None),
-            url.set_fragment(None),
-        );
-        Ok((url.to_string(), Loader::remote(output).load(Path::new(url.path()), bytes)?.code))
-    }
-
-    fn pinned(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
-        let actual = format!("{:x}", Sha256::digest(&bytes));
-        match &self.sha256 {
-            Some(wanted)
-                if !wanted.trim().trim_start_matches("sha256:").eq_ignore_ascii_case(&actual) =>
-            {
-                Err(Error::input(format!("the file's SHA-256 is {actual}, and not the one given"))
-                    .hint("Nothing was added. Ask its author whether it has changed."))
-            }
-            _ => Ok(bytes),
-        }
     }
 }
 

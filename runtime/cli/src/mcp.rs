@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use refrain_host::CancellationToken;
 use refrain_host::session::OpenOptions;
-use refrain_language::{Error, Result};
+use refrain_language::{Error, Result, SitePattern};
 use refrain_server::{Loopback, Mcp, McpSettings};
 use serde_json::json;
 
@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Let the agent enter this secret into password fields of that origin, or of those it is stored for (repeatable)
     #[arg(long, value_name = "NAME[=ORIGIN]")]
     secret: Vec<String>,
+    /// Let the agent start signed in on this site, with your sign-in flow (repeatable)
+    #[arg(long, value_name = "ORIGIN")]
+    sign_in: Vec<SitePattern>,
     /// Never put a question through the MCP client
     #[arg(long)]
     no_elicitation: bool,
@@ -56,6 +59,7 @@ impl Arguments {
         (settings.folder, settings.secrets) = (self.folder, self.secret);
         (settings.session, settings.browser) = (self.session, self.browser);
         (settings.elicits, settings.max_output) = (!self.no_elicitation, self.max_output as usize);
+        settings.sign_ins = self.sign_in;
         let host = crate::open_host()?;
         crate::notify::serve_links(&host)?;
         let (server, stop) = (Mcp::open(host, settings).await?, CancellationToken::new());

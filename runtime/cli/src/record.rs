@@ -11,11 +11,12 @@ use file::FlowFile;
 use refrain_browser::{Browser, LaunchOptions, Progress, Proxies};
 use refrain_host::session::command::RecordingOptions;
 use refrain_host::session::recording::{flow_name, named_values, summary};
-use refrain_host::{CancellationToken, Recorded};
+use refrain_host::{CancellationToken, Recorded, RunOptions};
 use refrain_language::Result;
 use refrain_language::http::site::parse_base;
 
 use crate::output::{Output, Tone, say};
+use crate::prompt::secret_sources;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,6 +27,9 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     options: RecordingOptions,
+    /// Begin signed in, with the site's sign-in flow from `refrain login add`
+    #[arg(long, conflicts_with_all = ["profile", "cdp"])]
+    signed_in: bool,
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
@@ -41,24 +45,35 @@ impl Arguments {
         let start = parse_base(&self.url)?;
         named_values(&self.options.params)?;
         let mut file = FlowFile::check(&self.output, self.force)?;
-        let store = crate::open_host()?.store;
+        let host = crate::open_host()?;
+        let store = &host.store;
         store.site_rules(&start)?;
         let proxies = Proxies::from_environment()?;
         // Listen before the launch, so that a signal during it is not missed.
         let stop = CancellationToken::new();
         crate::run::flags::cancel_on_signals(&stop);
         let mut launch = LaunchOptions::default();
-        (launch.headed, launch.trusted_keys) = (true, self.trust_key);
+        launch.trusted_keys = self.trust_key;
         self.browser.apply(&mut launch)?;
+        let mut login = None;
+        if self.signed_in {
+            let mut options = RunOptions::default();
+            (options.launch, options.proxies) = (launch.clone(), proxies.clone());
+            (options.secrets, options.cancel) = (secret_sources(&host), stop.clone());
+            login = Some(host.login(&start, &options).await?);
+        }
+        launch.headed = true;
         let browser = Browser::launch(&launch).await?;
         say(
             Tone::Strong,
             "Do the task in the browser, then close its window or press Ctrl-C here.",
         );
-        let capture = browser.capture(&start, proxies, stop.cancelled_owned(), &mut show).await?;
+        let capture = browser
+            .capture_from(login.as_ref(), &start, proxies, stop.cancelled_owned(), &mut show)
+            .await?;
         browser.close().await;
 
-        let (mut recorded, name) = (Recorded::new(&store, capture), flow_name(file.path()));
+        let (mut recorded, name) = (Recorded::new(store, capture), flow_name(file.path()));
         for warning in self.options.name_values(&mut recorded.draft)? {
             say(Tone::Notable, &format!("warning: {warning}"));
         }

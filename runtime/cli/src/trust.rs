@@ -2,25 +2,15 @@
 
 use std::sync::Arc;
 
-use refrain_host::describe::{lines, summary};
-use refrain_host::{Host, Macro, Requests, RunOptions, Store, Waiting, requests};
-use refrain_language::{Code, Error, Manifest, Result};
+use refrain_host::describe::{lines, since_last_grant, summary};
+use refrain_host::{Host, Macro, RunOptions, Store, Waiting};
+use refrain_language::{Code, Error, Result};
 
 use crate::output::{Tone, say};
 use crate::prompt;
 use crate::run::flags::JobFlags;
 
-pub const WILL_ASK: &str =
-    "It holds code that was not compiled from source here, so its first run asks for a grant.";
-
-/// Saves a grant for a macro that was built here from source, so that its compiled file needs none.
-pub fn grant_if_own(store: &Store, code: &Macro) -> Result<bool> {
-    let is_own = store.ungranted(code)?.is_empty();
-    if is_own {
-        store.grant(code)?;
-    }
-    Ok(is_own)
-}
+pub const WILL_ASK: &str = "It holds someone else's code, so its first run asks for a grant.";
 
 /// Asks for each grant that a macro or its callees lack. With no one to ask, it shows them, and the host refuses the run.
 pub async fn obtain_grants(host: &Host, code: &Macro, flags: &JobFlags) -> Result<()> {
@@ -59,44 +49,6 @@ fn present(store: &Store, code: &Macro) -> Result<()> {
         },
     );
     summary(code).iter().for_each(|line| say(Tone::Plain, line));
-    let Some(earlier) = earlier else { return Ok(()) };
-    let news = lines(newly_wanted(code.manifest(), &earlier));
-    say(
-        Tone::Notable,
-        if news.is_empty() {
-            "It asks for nothing new, but its code may do something else."
-        } else {
-            "What it newly wants:"
-        },
-    );
-    news.iter().for_each(|line| say(Tone::Notable, &format!("  {line}")));
+    lines(since_last_grant(store, code)?).iter().for_each(|line| say(Tone::Notable, line));
     Ok(())
-}
-
-fn newly_wanted(manifest: &Manifest, earlier: &Manifest) -> Requests {
-    let (mut wanted, granted) = (requests(manifest), requests(earlier));
-    for (heading, entries) in &mut wanted {
-        let known = granted
-            .iter()
-            .find(|(other, _)| other == heading)
-            .map(|(_, known)| &known[..])
-            .unwrap_or_default();
-        entries.retain(|entry| !known.contains(entry));
-    }
-    // A write that loses its gate, or is no longer discarded, may now pass under a wide allowance.
-    for (heading, lost) in
-        [("Asks before", "No longer asks before"), ("Discards", "No longer discards")]
-    {
-        let of = |requests: &Requests| {
-            requests
-                .iter()
-                .filter(|(other, _)| *other == heading)
-                .flat_map(|(_, entries)| entries.clone())
-                .collect::<Vec<_>>()
-        };
-        let kept = of(&requests(manifest));
-        wanted
-            .push((lost, of(&granted).into_iter().filter(|entry| !kept.contains(entry)).collect()));
-    }
-    wanted
 }

@@ -50,3 +50,18 @@ pub fn build_wasm(wasm: &[u8], manifest: Option<Manifest>) -> Result<Built> {
     };
     Ok(Built { component, manifest })
 }
+
+/// The names of a component's imports and of its exports, whichever toolchain made it.
+pub fn interfaces(component: &[u8]) -> Result<(Vec<String>, Vec<String>)> {
+    let decoded = wit_component::decode(component);
+    let Ok(wit_component::DecodedWasm::Component(resolve, world)) = decoded else {
+        return Err(not_a_macro(
+            "this is not a valid component",
+            "Compile it again from its source.",
+        ));
+    };
+    let world = &resolve.worlds[world];
+    let [imports, exports] = [&world.imports, &world.exports]
+        .map(|items| items.keys().map(|key| resolve.name_world_key(key)).collect());
+    Ok((imports, exports))
+}

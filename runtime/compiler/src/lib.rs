@@ -15,12 +15,15 @@ mod link;
 mod script;
 mod section;
 
-pub use foreign::build_wasm;
+pub use foreign::{build_wasm, interfaces};
 use refrain_language::{Code, Error, Flow, Manifest, Result};
 #[cfg(feature = "scripts")]
-pub use script::build::build_script;
+pub use script::build::{ScriptProblem, build_script};
 pub use script::{Script, is_script};
-pub use section::{Parts, attach_callee, attach_manifest, has_manifest, read_manifest, unpack};
+pub use section::{
+    Parts, attach_callee, attach_manifest, attach_signature, has_manifest, read_manifest,
+    split_signature, unpack,
+};
 
 /// The contract between Refrain and a macro.
 pub const WIT: &str = include_str!("../wit/browser.wit");
@@ -36,7 +39,12 @@ pub struct Built {
 pub fn build_flow(flow: &Flow) -> Result<Built> {
     let world = imports::World::parse()?;
     let program = generate::program(flow, &world)?;
-    Ok(Built { component: link::component(&program, &world)?, manifest: flow.manifest() })
+    let mut component = link::component(&program, &world)?;
+    // The source that it carries has no comment and no path, which are nobody else's business.
+    let mut source = flow.clone();
+    source.header.macros.iter_mut().for_each(|(name, place)| place.clone_from(name));
+    section::attach(&mut component, section::FLOW, source.to_yaml().as_bytes());
+    Ok(Built { component, manifest: flow.manifest() })
 }
 
 /// Compiles a flow that calls no other macro to a component of the world `macro`, with its manifest.

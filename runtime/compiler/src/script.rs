@@ -27,6 +27,16 @@ impl Script {
         candidates.into_iter().find(|path| self.modules.contains_key(path))
     }
 
+    pub fn entry(&self) -> &str {
+        &self.entry
+    }
+
+    /// The path and the text of each module that is not part of Refrain's library.
+    pub fn own_modules(&self) -> impl Iterator<Item = (&str, &str)> {
+        let own = self.modules.iter().filter(|(path, _)| is_script(path) || **path == self.entry);
+        own.map(|(path, text)| (path.as_str(), text.as_str()))
+    }
+
     pub fn load(&self, path: &str) -> Option<&str> {
         self.modules.get(path).map(String::as_str)
     }

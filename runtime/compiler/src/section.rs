@@ -1,4 +1,4 @@
-//! Our custom sections in a component: its manifest, its script and the macros that it calls.
+//! Our custom sections in a component: its manifest, its source, the macros that it calls and its signature.
 
 use refrain_language::manifest::SECTION;
 use refrain_language::{Code, Error, Manifest, Result};
@@ -12,6 +12,9 @@ const MAKE_ONE: &str = "Make a macro with `refrain compile SOURCE -o MACRO`.";
 const PREAMBLE: usize = 8;
 
 pub(crate) const SCRIPT: &str = "refrain-script";
+pub(crate) const FLOW: &str = "refrain-flow";
+/// It comes last, and covers all that stands before it.
+const SIGNATURE: &str = "refrain-signature";
 /// The name by which the macro calls it follows.
 const CALLEE: &str = "refrain-macro:";
 
@@ -20,6 +23,8 @@ const CALLEE: &str = "refrain-macro:";
 pub struct Parts<'a> {
     pub manifest: Manifest,
     pub script: Option<Script>,
+    /// The flow that it claims to be compiled from.
+    pub flow: Option<&'a str>,
     pub callees: Vec<(&'a str, &'a [u8])>,
     /// The component without the sections of ours at its end, which is all that is compiled.
     pub code: &'a [u8],
@@ -27,7 +32,7 @@ pub struct Parts<'a> {
 
 /// Takes a macro apart, without running or validating its code.
 pub fn unpack(component: &[u8]) -> Result<Parts<'_>> {
-    let Sections { ours, code_length } = sections(component)?;
+    let Sections { ours, code_length, .. } = sections(component)?;
     let named = |wanted: &str| {
         ours.iter().filter(|(name, _)| *name == wanted).map(|(_, data)| *data).collect::<Vec<_>>()
     };
@@ -49,7 +54,27 @@ pub fn unpack(component: &[u8]) -> Result<Parts<'_>> {
         .map_err(|_| again("this component's script is damaged"))?;
     let callees =
         ours.iter().filter_map(|(name, data)| Some((name.strip_prefix(CALLEE)?, *data))).collect();
-    Ok(Parts { manifest, script, callees, code: &component[..code_length] })
+    let flow = named(FLOW).pop().and_then(|text| str::from_utf8(text).ok());
+    Ok(Parts { manifest, script, flow, callees, code: &component[..code_length] })
+}
+
+/// The bytes that a signature covers, and the signature if there is one.
+pub fn split_signature(component: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let Sections { ours, code_length, last_start } = sections(component)?;
+    match ours.iter().position(|(name, _)| *name == SIGNATURE) {
+        None => Ok((component, None)),
+        Some(index) if index + 1 == ours.len() && code_length <= last_start => {
+            Ok((&component[..last_start], Some(ours[index].1)))
+        }
+        Some(_) => {
+            Err(Error::new(Code::Signature, "something was added to the macro after it was signed")
+                .hint("Do not run it. Get it again from its author."))
+        }
+    }
+}
+
+pub fn attach_signature(component: &mut Vec<u8>, signature: &[u8]) {
+    attach(component, SIGNATURE, signature);
 }
 
 pub fn read_manifest(component: &[u8]) -> Result<Manifest> {
@@ -86,6 +111,8 @@ pub(crate) fn attach(component: &mut Vec<u8>, name: &str, data: &[u8]) {
 struct Sections<'a> {
     ours: Vec<(&'a str, &'a [u8])>,
     code_length: usize,
+    /// Where the last section begins.
+    last_start: usize,
 }
 
 /// Looks only at the top level, as an inner module or component does not speak for the whole.
@@ -109,8 +136,9 @@ fn sections(component: &[u8]) -> Result<Sections<'_>> {
 }
 
 fn custom_sections(mut reader: BinaryReader<'_>) -> wasmparser::Result<Sections<'_>> {
-    let mut found = Sections { ours: Vec::new(), code_length: PREAMBLE };
+    let mut found = Sections { ours: Vec::new(), code_length: PREAMBLE, last_start: PREAMBLE };
     while !reader.eof() {
+        found.last_start = reader.original_position();
         let (id, mut section) = (reader.read_u8()?, reader.read_reader()?);
         let name = if id == 0 { section.read_unlimited_string()? } else { "" };
         if name.starts_with("refrain-") {

@@ -187,7 +187,7 @@ impl Host {
         let loaded = self.sandbox.load(code)?;
         let vault = match options.courier {
             Some(_) => Vault::default(),
-            None => Vault::open(manifest, &*options.secrets, &self.store).await?,
+            None => self.open_vault(manifest, options.base.as_ref(), options).await?,
         };
         let base = serde_json::json!(options.base.as_ref().or(manifest.base.as_ref()));
         let scope = sha256(serde_json::json!([manifest.name, base]).to_string());

@@ -1,7 +1,9 @@
 //! Macros, questions and runs in plain words, for the terminal, the dashboard and agents alike.
 
+mod macros;
 pub mod question;
 
+pub use macros::{changes, signature, since_last_grant, source};
 use refrain_language::Manifest;
 
 use crate::{Macro, Requests, requests};
@@ -26,6 +28,8 @@ pub fn usage(manifest: &Manifest) -> Vec<String> {
         format!("{name} ({}{values}{default}){help}", param.kind.as_str())
     });
     lines(vec![
+        ("Version", manifest.version.iter().cloned().collect()),
+        ("Author, by its own word", manifest.author.iter().cloned().collect()),
         ("It says of itself", manifest.description.iter().cloned().collect()),
         ("Takes", params.collect()),
         ("Gives", manifest.outputs.clone()),

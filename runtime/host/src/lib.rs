@@ -44,6 +44,8 @@ mod gate;
 mod har;
 mod macros;
 mod notify;
+#[doc(hidden)]
+pub mod origin;
 mod profiles;
 mod rehearsal;
 mod report;
@@ -54,6 +56,7 @@ pub mod schedule;
 mod secrets;
 pub mod session;
 pub mod sheet;
+mod sign_in;
 #[doc(hidden)]
 pub mod source;
 mod step_runner;
@@ -73,7 +76,7 @@ pub use batch::{
 pub use config::Config;
 pub use debug::{DebugOptions, FlowFile};
 pub use gate::RemoteIntentLog;
-pub use macros::{Macro, Requests, requests};
+pub use macros::{Changes, Listing, Macro, Requests, requests, signer_named};
 pub use notify::{NotifyOn, WebhookFormat};
 pub use profiles::{ProfileEntry, Profiles, check_name};
 pub use refrain_browser::{
@@ -99,8 +102,8 @@ pub use session::policy::{Policy, Rule};
 #[doc(hidden)]
 pub use store::history;
 pub use store::{
-    LibraryEntry, RuleChange, RunStatus, RunSummary, SavedRuleEntry, SecretEntry, Sent, Store,
-    Watching, WriteOutcome,
+    LibraryEntry, RuleChange, RunStatus, RunSummary, SavedRuleEntry, SecretEntry, Sent,
+    SignInEntry, Signers, Store, Watching, WriteOutcome,
 };
 pub use tokio_util::sync::CancellationToken;
 pub use url::Url;

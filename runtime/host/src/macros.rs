@@ -1,15 +1,21 @@
 //! A macro: a component with its manifest, its script if it has one, and the macros that it calls.
 
 mod callees;
+pub(crate) mod changes;
+mod listing;
 mod requests;
+mod signature;
 mod source_file;
 
 use std::sync::Arc;
 
+pub use changes::Changes;
 use indexmap::IndexMap;
+pub use listing::Listing;
 use refrain_compiler::{Built, Script};
 use refrain_language::{Code, Error, Flow, Manifest, Result};
 pub use requests::{Requests, requests};
+pub use signature::signer_named;
 pub(crate) use source_file::SourceFile;
 
 use crate::sha256;
@@ -22,6 +28,9 @@ pub struct Macro {
     /// How many of the bytes are code.
     code_length: usize,
     pub(crate) script: Option<Arc<Script>>,
+    /// The text of the flow that it carries.
+    flow: Option<Arc<str>>,
+    signer: Option<String>,
     pub(crate) callees: IndexMap<String, Macro>,
     /// Compiled from the person's own source, and so in need of no grant.
     pub(crate) is_own: bool,
@@ -34,6 +43,7 @@ impl Macro {
     pub const MAX_DEPTH: usize = 4;
 
     /// Someone's component, which needs a grant before it runs. Nothing in it is executed here.
+    /// One with a signature that does not fit is refused.
     pub fn from_component(bytes: Vec<u8>) -> Result<Self> {
         if bytes.len() as u64 > Self::MAX_BYTES {
             return Err(Error::new(
@@ -45,8 +55,11 @@ impl Macro {
     }
 
     fn unpack(bytes: &[u8], depth: usize) -> Result<Self> {
+        let signer = signature::verify(bytes)?;
         let parts = refrain_compiler::unpack(bytes)?;
         Ok(Self {
+            signer,
+            flow: parts.flow.map(Arc::from),
             callees: callees::unpack(&parts, depth)?,
             code_length: parts.code.len(),
             manifest: Arc::new(parts.manifest),
@@ -73,6 +86,14 @@ impl Macro {
             callees,
             ..Self::from_component(refrain_compiler::attach_manifest(component, &manifest)?)?
         })
+    }
+
+    /// A component with nothing in it, to carry a manifest.
+    pub(crate) fn without_code(manifest: &Manifest) -> Result<Self> {
+        Self::from_component(refrain_compiler::attach_manifest(
+            b"\0asm\x0d\0\x01\0".into(),
+            manifest,
+        )?)
     }
 
     /// Marks the macro as compiled from the person's own source. This does not extend to its callees.

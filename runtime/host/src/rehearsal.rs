@@ -239,7 +239,10 @@ impl Recorded {
         let remedy = if is_missed { Remedy::OtherTarget(step) } else { Remedy::TypeKeys };
         let remedy = lack.is_none().then_some(remedy);
         let excuse = lack
-            .or(self.draft.began_signed_in().then(|| "The page lacks its login.".into()))
+            .or(self
+                .draft
+                .began_signed_in()
+                .then(|| "The page may lack its login, which a rehearsal leaves out.".into()))
             .or(uploads.then(|| "The file was only a stand-in.".into()));
         let rehearsal = match excuse {
             Some(excuse) => Rehearsal::new(

@@ -78,7 +78,7 @@ impl Host {
         if !options.is_trusted {
             prepare::check_grants(&self.store, code)?;
         }
-        let (loaded, vault) = self.load(code, options).await?;
+        let (loaded, vault) = self.load(code, options.base.as_ref(), options).await?;
         prepare::check_options(manifest, options)?;
         options.rehearsal.iter().try_for_each(|(_, known)| vault.masker.adopt(known))?;
         options.test.iter().for_each(|test| test.begin(&mut inputs, &vault.masker));
@@ -117,7 +117,7 @@ impl Host {
         once::check(options)?;
         prepare::inputs(code.manifest(), options)?;
         prepare::check_grants(&self.store, code)?;
-        self.load(code, options).await?;
+        self.load(code, options.base.as_ref(), options).await?;
         prepare::check_options(code.manifest(), options)
     }
 
@@ -135,13 +135,18 @@ impl Host {
     }
 
     /// A macro's code and secrets. A batch has them ready, unless a row resumes an older version.
-    async fn load(&self, code: &Macro, options: &RunOptions) -> Result<(Loaded, Vault)> {
+    async fn load(
+        &self,
+        code: &Macro,
+        base: Option<&url::Url>,
+        options: &RunOptions,
+    ) -> Result<(Loaded, Vault)> {
         let batch = options.row_context.as_ref().map(|row| &row.batch);
         match batch.filter(|batch| batch.digest == code.digest()) {
             Some(batch) => Ok((batch.loaded.clone(), batch.vault.clone())),
             None => Ok((
                 self.sandbox.load(code)?,
-                Vault::open(code.manifest(), &*options.secrets, &self.store).await?,
+                self.open_vault(code.manifest(), base, options).await?,
             )),
         }
     }
@@ -257,13 +262,21 @@ impl Host {
         loaded: &Loaded,
         gate: &Gate,
         options: &RunOptions,
-        plan: Option<resume::ResumePlan>,
+        mut plan: Option<resume::ResumePlan>,
         position: &mut RunPosition,
         screenshot: &mut Option<PathBuf>,
     ) -> Result<()> {
         let interrupted = || Error::new(Code::Interrupted, "the run was interrupted");
         if let Some(path) = &options.trace {
             gate.tracer.start(path, &gate.rules.code.manifest.name)?;
+        }
+        let login = match &gate.vault.sign_in {
+            Some(sign_in) => Some(sign_in.login(self, options).await?),
+            None => options.login.as_ref().map(|login| login.lock().clone()),
+        };
+        let saved = plan.as_mut().and_then(|plan| plan.checkpoint.as_mut());
+        if let Some((sign_in, saved)) = gate.vault.sign_in.as_ref().zip(saved) {
+            sign_in.refresh(self, options, saved).await?;
         }
         let switch = Arc::new(Switch::new(gate.clone()));
         let opening = async {
@@ -295,6 +308,9 @@ impl Host {
         let mut runner = StepRunner::new(gate, &context, downloads);
         runner.is_for_agent = options.is_for_agent;
         let running = async {
+            if let Some(login) = &login {
+                runner.restore(login).await?;
+            }
             match (plan, &options.row_context) {
                 (Some(plan), row_context) => {
                     if let Some(row_context) = row_context {
@@ -309,7 +325,14 @@ impl Host {
                 (None, None) => loaded.run(&gate.rules.inputs, &mut runner).await?,
             }
             runner.update_dashboard().await;
-            gate.between_steps().await
+            gate.between_steps().await?;
+            // Signed out, a macro may well read the wrong page and end well.
+            if let Some(sign_in) = &gate.vault.sign_in
+                && (runner.position.may_be_signed_out || context.shows_sign_in().await)
+            {
+                sign_in.confirm(self, options, context.checkpoint().await?).await?;
+            }
+            Ok(())
         };
         // A question must not stay open for a browser that has gone.
         let running = async {
@@ -323,6 +346,10 @@ impl Host {
             options.cancel.run_until_cancelled(running).await.unwrap_or_else(|| Err(interrupted()));
         let result = result.map_err(|error| switch.cause_of(error));
         *position = runner.position;
+        if let Some(login) = &options.login {
+            // Without a state there is no login, which its check finds out.
+            *login.lock() = context.checkpoint().await.unwrap_or_default();
+        }
         if let Err(error) = &result {
             gate.stop(error.clone());
             // Let an approved write finish, so that its outcome is known.

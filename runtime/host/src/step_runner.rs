@@ -69,6 +69,10 @@ impl CallHandler for StepRunner<'_> {
                 self.gate.tracer.before_step(self.context, number, step).await;
                 let result = self.step_with_handlers(position, number, step).await;
                 self.gate.tracer.after_step(self.context, number, step, &result).await;
+                if let Some(sign_in) = &self.gate.vault.sign_in {
+                    self.position.may_be_signed_out |=
+                        sign_in.is_signed_out_page(&self.context.url());
+                }
                 if let (Err(error), Some(_)) = (&result, &self.position.failing) {
                     self.gate.note(&format!("the clean-up failed too: {error}"));
                 }
@@ -184,7 +188,9 @@ impl<'a> StepRunner<'a> {
         let (position, step) =
             (self.position.next_call.saturating_sub(1), self.position.step.unwrap_or_default());
         gate.begin_step(position, step, String::new(), &deadline, RESTORE_TIMEOUT);
-        gate.end_step(self.context.restore(checkpoint, &deadline).await).await
+        let restored = gate.end_step(self.context.restore(checkpoint, &deadline).await).await;
+        gate.forget_responses();
+        restored
     }
 
     /// Saves a screenshot if a dashboard is open. Sessions use a screencast instead.

@@ -15,6 +15,8 @@ mod rows;
 mod runs;
 mod saved_rules;
 mod screenshots;
+mod sign_ins;
+mod signers;
 mod site_rules;
 mod source_files;
 mod trust;
@@ -44,6 +46,9 @@ pub use saved_rules::SavedRuleEntry;
 pub use screenshots::Watching;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub(crate) use sign_ins::Evidence;
+pub use sign_ins::SignInEntry;
+pub use signers::Signers;
 pub use site_rules::RuleChange;
 pub use trust::SecretEntry;
 

@@ -132,6 +132,10 @@ codes! {
     ObserveFirst = "E_OBSERVE_FIRST", 1;
     /// A field did not take the whole of a secret, and was emptied.
     SecretEntry = "E_SECRET_ENTRY", 1;
+    /// A macro has been changed since it was signed.
+    Signature = "E_SIGNATURE", 5;
+    /// The site has no sign-in flow, or that flow gave no login.
+    SignIn = "E_SIGN_IN", 2;
 }
 
 impl Code {

@@ -25,7 +25,16 @@ pub struct Manifest {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// Numbers with dots between them, as in `1.4.0`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// Its own word. Only a signature says who made it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
     pub base: Option<Url>,
+    /// The host first signs in to `base`, with the person's own flow.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub signed_in: bool,
     pub sites: Vec<SitePattern>,
     pub params: IndexMap<String, Param>,
     pub outputs: Vec<String>,
@@ -91,6 +100,18 @@ impl SecretRequest {
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
     }
+}
+
+/// Missing numbers are zero, so that `1.2` is `1.2.0`.
+pub(crate) fn parse_version(text: &str) -> Result<[u32; 4]> {
+    let (mut numbers, mut parts) = ([0; 4], text.split('.'));
+    let is_valid = numbers.iter_mut().zip(parts.by_ref()).all(|(number, part)| {
+        part.len() <= 10 && !part.starts_with('+') && part.parse().map(|own| *number = own).is_ok()
+    });
+    (is_valid && parts.next().is_none()).then_some(numbers).ok_or_else(|| {
+        Error::input(format!("`{}` is not a version", shorten(text, 40)))
+            .hint("Write up to four numbers with dots between them, as in `1.4.0`.")
+    })
 }
 
 /// The environment variable that holds a secret.
@@ -178,6 +199,7 @@ impl Manifest {
             return Err(Error::input("its name must have 1 to 200 bytes"));
         }
         self.base.as_ref().map(|base| parse_base(base.as_str())).transpose()?;
+        self.version.as_deref().map(parse_version).transpose()?;
         self.browser.validate()?;
         Handler::validate_all(&self.whenever)?;
         let secrets = self.secrets.iter().map(|secret| &secret.name);
@@ -187,6 +209,10 @@ impl Manifest {
         }
         if self.can(Capability::Eval) && !self.secrets.is_empty() {
             return Err(Error::input("`eval` and `secrets` exclude each other, as a script in the page could read a secret")
+                .hint("Remove one of them."));
+        }
+        if self.can(Capability::Eval) && self.signed_in {
+            return Err(Error::input("`eval` and `signed_in` exclude each other, as a script in the page could read the login")
                 .hint("Remove one of them."));
         }
         let mut variables = std::collections::HashSet::new();
@@ -208,6 +234,12 @@ impl Manifest {
             ))),
             None => Ok(()),
         }
+    }
+
+    /// One with no version is older than any that has one.
+    pub fn is_older_than(&self, other: &Self) -> bool {
+        let numbers = |own: &Self| own.version.as_deref().and_then(|text| parse_version(text).ok());
+        numbers(self) < numbers(other)
     }
 
     pub fn can(&self, capability: Capability) -> bool {

@@ -26,7 +26,7 @@ use std::sync::Arc;
 use handler::Handler;
 use refrain_host::session::{AgentClient, AgentScope, OpenOptions, SessionHandle};
 use refrain_host::{CancellationToken, Host, Writes, is_guessable};
-use refrain_language::{Error, Result};
+use refrain_language::{Error, Result, SitePattern};
 use rmcp::ServiceExt;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -45,6 +45,8 @@ pub struct McpSettings {
     pub folder: Option<PathBuf>,
     /// The secrets that the agent may enter, each as `NAME` or `NAME=ORIGIN`.
     pub secrets: Vec<String>,
+    /// The sites on which the agent may start signed in, with the person's sign-in flows.
+    pub sign_ins: Vec<SitePattern>,
     /// Also put questions to the person through their MCP client.
     pub elicits: bool,
     /// By default, the name follows from the process's folder and arguments.
@@ -64,6 +66,7 @@ impl Default for McpSettings {
             only_exposed: false,
             folder,
             secrets,
+            sign_ins: Vec::new(),
             elicits: true,
             session,
             max_output: 8000,
@@ -85,6 +88,7 @@ struct Agent {
     view: tokio::sync::Mutex<view::View>,
     jobs: jobs::Jobs,
     exposed: BTreeMap<String, macros::Runnable>,
+    sign_ins: Vec<SitePattern>,
     serves_own_tools: bool,
     has_guessable_secret: bool,
     elicitations: Option<elicit::Elicitations>,
@@ -122,6 +126,7 @@ impl Mcp {
             view: Default::default(),
             jobs: Default::default(),
             exposed,
+            sign_ins: settings.sign_ins,
             serves_own_tools: !settings.only_exposed,
             elicitations: settings.elicits.then(Default::default),
             max_output: settings.max_output,

@@ -13,6 +13,11 @@ use crate::context::{Context, Shared, World};
 const PAGE_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Context {
+    /// Whether some frame of the tab asks for a password.
+    pub async fn shows_sign_in(&self) -> bool {
+        ask_every_frame(&self.shared, "looksLikeLogin", ()).await.contains(&true)
+    }
+
     /// Adds the page's own alerts and validation messages, and says if it is a login or an error page.
     pub async fn explain(&self, mut error: Error) -> Error {
         #[derive(Default, Deserialize)]

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use refrain_host::session::command::NavigationCommand;
 use refrain_host::session::{PageCommand, Reply, Request, RequestKind, SessionHandle};
-use refrain_host::{Answer, Approver, Question, Store, Subject};
+use refrain_host::{Answer, Approver, Proxies, Question, RunOptions, Store, Subject};
 use refrain_language::{Error, Result};
 use secrecy::ExposeSecret;
 
@@ -16,6 +17,11 @@ const DEFAULT_MAX_OUTPUT: usize = 50_000;
 pub fn execute(mut command: PageCommand, flags: &Flags) -> Result<Reply> {
     let handle = flags.session()?;
     let mut flow_file = read_inputs(&mut command)?;
+    if matches!(command, PageCommand::Navigation(NavigationCommand::SignIn { .. })) {
+        let (host, mut options) = (crate::open_host()?, RunOptions::default());
+        (options.secrets, options.proxies) = (secret_sources(&host), Proxies::from_environment()?);
+        crate::block_on(command.fetch_login(&host, &options))??;
+    }
     let secret = command.secret().map(fetch_secret).transpose()?;
     let mut request = request(RequestKind::Page(command), flags)?;
     request.secret = secret;

@@ -115,16 +115,8 @@ impl JobFlags {
     }
 
     pub fn options(&self, host: &Host) -> Result<RunOptions> {
-        let pair = |param: &String| match param.split_once('=') {
-            Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
-            None => Err(Error::new(
-                refrain_language::Code::Param,
-                format!("`-p {}` has no value", shorten(param, 40)),
-            )
-            .hint("Write `-p NAME=VALUE`.")),
-        };
         let mut options = self.shared.options(host)?;
-        options.params = self.params.iter().map(pair).collect::<Result<_>>()?;
+        options.params = param_pairs(&self.params)?;
         options.base = self.base.as_deref().map(parse_base).transpose()?;
         (options.dry_run, options.learn) = (self.dry_run, self.update);
         Ok(options)
@@ -181,6 +173,18 @@ impl MachineFlags {
         ];
         given.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
     }
+}
+
+pub fn param_pairs(params: &[String]) -> Result<Vec<(String, String)>> {
+    let pair = |param: &String| match param.split_once('=') {
+        Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+        None => Err(Error::new(
+            refrain_language::Code::Param,
+            format!("`-p {}` has no value", shorten(param, 40)),
+        )
+        .hint("Write `-p NAME=VALUE`.")),
+    };
+    params.iter().map(pair).collect()
 }
 
 /// Makes SIGINT, SIGTERM and SIGHUP cancel the token instead of ending the process.

@@ -87,8 +87,15 @@ impl Batch<'_> {
         if self.options.courier.is_some() {
             return outcome;
         }
-        let may_be_setup = row_context.sharing.lock().has_followed()
-            && outcome.error.as_ref().is_some_and(|error| error.code.is_catchable());
+        let sign_in = self.shared.vault.sign_in.as_ref();
+        let may_be_setup = (row_context.sharing.lock().has_followed() || sign_in.is_some())
+            && outcome
+                .error
+                .as_ref()
+                .is_some_and(|own| own.code.is_catchable() || own.code == Code::SignIn);
+        if let Some(sign_in) = sign_in.filter(|_| outcome.error.is_some()) {
+            sign_in.doubt().await;
+        }
         // Even a write that is safe to repeat, such as filling a basket, may not be safe to double.
         let has_written = |run: &String| {
             self.host.store.run(run).map_or(true, |run| !run.writes.is_empty() || run.needs_resume)

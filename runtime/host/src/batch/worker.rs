@@ -149,7 +149,7 @@ impl JobWorker {
                 let (host, own) = (self.host.clone(), code.clone());
                 let loaded = tokio::task::spawn_blocking(move || host.sandbox.load(&own)).await;
                 self.host.store.sweep_checkpoints();
-                let opening = Vault::open(code.manifest(), &*options.secrets, &self.host.store);
+                let opening = self.host.open_vault(code.manifest(), options.base.as_ref(), options);
                 let late = |_| {
                     let seconds = SECRETS_TIMEOUT.as_secs();
                     Error::new(Code::Secret, format!("the secrets were not available within {seconds} s"))

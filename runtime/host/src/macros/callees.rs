@@ -58,7 +58,13 @@ fn lacking(caller: &Manifest, callee: &Manifest) -> Option<(String, String)> {
         },
     );
     let response = callee.responses.first().filter(|_| caller.responses.is_empty());
-    capability.or(secret.map(lacking_secret)).or(gate).or(response.map(|pattern| {
+    let site = |own: &Manifest| own.base.as_ref().map(url::Url::origin);
+    let is_elsewhere = callee.base.is_some() && site(callee) != site(caller);
+    let login = (callee.signed_in && (!caller.signed_in || is_elsewhere)).then(|| {
+        let base = callee.base.as_ref().map(|base| format!(", base: {base}")).unwrap_or_default();
+        ("to start signed in to its site".to_owned(), format!("signed_in: true{base}"))
+    });
+    capability.or(login).or(secret.map(lacking_secret)).or(gate).or(response.map(|pattern| {
         (format!("the responses to {pattern}"), format!("responses: ['{pattern}']"))
     }))
 }

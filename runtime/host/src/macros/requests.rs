@@ -30,7 +30,8 @@ pub fn requests(manifest: &Manifest) -> Requests {
         _ => format!("{name}: {}", writes.iter().map(write).collect::<Vec<_>>().join(", ")),
     });
     let mut unasked = texts(&manifest.allow);
-    unasked.extend(manifest.passes.values().flatten().map(write));
+    let passes = manifest.passes.values().flatten();
+    unasked.extend(passes.map(|expected| format!("{}, in one of its steps", write(expected))));
     unasked.extend(manifest.graphql.iter().map(|path| format!("GraphQL queries to {path}")));
     let file_params = manifest.params.values().filter(|param| param.kind == ParamType::File);
     let defaults = file_params.filter_map(|param| param.default.as_ref());
@@ -54,6 +55,8 @@ pub fn requests(manifest: &Manifest) -> Requests {
     let in_writes: HashSet<_> = ticketed
         .chain(&manifest.allow)
         .chain(&manifest.reads)
+        .chain(&manifest.drop)
+        .chain(&manifest.responses)
         .flat_map(WritePattern::variables)
         .collect();
     let fillers =
@@ -71,8 +74,14 @@ pub fn requests(manifest: &Manifest) -> Requests {
     let handlers =
         handlers.map(|own| format!("{}: {}", own.shows, texts(&own.steps).join(", then ")));
     let start = vec![format!("{base} (its base, where paths start)")];
+    let login = manifest.signed_in.then(|| {
+        format!(
+            "as you, on {base}. Your own sign-in flow runs first, so it never gets the password."
+        )
+    });
     let all = [
         ("Reaches", [start, texts(&manifest.sites)].concat()),
+        ("Starts signed in", login.into_iter().collect()),
         ("Enters secrets", secrets.collect()),
         ("Sends without asking", unasked),
         ("Takes for reads, and sends without asking", texts(&manifest.reads)),

@@ -50,7 +50,7 @@ impl Rehearsal {
         self.warnings.extend(draft.unwritten_rules());
         if draft.began_signed_in() {
             self.warnings.push(
-                "The task began signed in, and the flow does not sign in. Run it with --profile, or record it from the sign-in."
+                "The task began signed in, so a replay uses the site's sign-in flow (see `refrain login`), or a --profile."
                     .into(),
             );
         }

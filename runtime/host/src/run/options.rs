@@ -69,6 +69,8 @@ pub struct RunOptions {
     pub(crate) is_trusted: bool,
     /// A rehearsal's mock server, and the secrets that its responses may hold.
     pub(crate) rehearsal: Option<(Arc<crate::rehearsal::MockServer>, Arc<crate::Masker>)>,
+    /// Set if the run is part of a sign-in: the login that it starts with, and afterwards the one that it ended with.
+    pub(crate) login: Option<Arc<parking_lot::Mutex<refrain_browser::Checkpoint>>>,
     /// Set if the run is a test, or is to be saved as one.
     pub(crate) test: Option<Arc<crate::testing::Traffic>>,
     /// Set if the run is a row of a batch.
@@ -107,6 +109,7 @@ impl Default for RunOptions {
             intent_log: None,
             is_trusted: false,
             rehearsal: None,
+            login: None,
             test: None,
             row_context: None,
         }

@@ -57,7 +57,13 @@ pub(crate) fn check_grants(store: &Store, code: &Macro) -> Result<()> {
         "no one has granted the macro “{}” what its manifest asks for",
         ungranted.manifest().name
     );
-    Err(Error::new(Code::GrantRequired, why).hint(
+    let signature = crate::describe::signature(store, ungranted)?;
+    let mut error = Error::new(Code::GrantRequired, why).and(signature);
+    if store.trusts_signer_of(ungranted)? {
+        error =
+            error.and("Trust covers only an update with the same rights as one that you granted.");
+    }
+    Err(error.hint(
         "Read it with `refrain inspect`, then run it in a terminal, or pass --wait or --trust.",
     ))
 }

@@ -37,7 +37,14 @@ impl Host {
         summary.require_macro()?;
         let (own, inputs) = self.store.inputs_of(&summary)?;
         let vault = if Masker::is_concealed(&json!([inputs, self.store.calls(run)?])) {
-            Vault::open(own.manifest(), secrets, &self.store).await?
+            let mut listed = own.manifest().clone();
+            // What a sign-in flow enters is concealed too.
+            if let Some(site) = inputs["base"].as_str().and_then(|base| base.parse().ok())
+                && let Some(entry) = self.store.sign_in(&site).ok().filter(|_| listed.signed_in)
+            {
+                listed.secrets.extend(self.store.sign_in_macro(&entry)?.manifest().secrets.clone());
+            }
+            Vault::open(&listed, secrets, &self.store).await?
         } else {
             Vault::default()
         };

@@ -1,5 +1,6 @@
 //! Carries a run on after its last finished write, repeating none.
 
+mod devices;
 mod input;
 mod plan;
 mod resumed;
@@ -66,7 +67,8 @@ impl Host {
         self.store.close_questions(run)?;
         let (code, inputs) = self.store.inputs_of(&summary)?;
         prepare::check_options(code.manifest(), options)?;
-        let (loaded, vault) = self.load(&code, options).await?;
+        let base = inputs["base"].as_str().and_then(|base| base.parse().ok());
+        let (loaded, vault) = self.load(&code, base.as_ref(), options).await?;
         let inputs = replay::reveal(&vault, inputs)?;
         let _key = inputs.once.as_ref().map(|tag| self.retake_key(tag)).transpose()?;
         let har = Har::open(options, &vault.masker)?;

@@ -10,9 +10,6 @@ use crate::secrets::Vault;
 use crate::store::{Inputs, Journal, RunLock, SESSION_JOB};
 use crate::{Answer, Host, Macro, RunOptions, RunStatus, Subject, now_ms, requests};
 
-/// A component with nothing in it, to carry a manifest in the store.
-const NO_CODE: &[u8] = b"\0asm\x0d\0\x01\0";
-
 impl Host {
     pub(crate) fn begin_without_macro(
         &self,
@@ -20,8 +17,7 @@ impl Host {
         options: &RunOptions,
         session: Option<Arc<SessionGate>>,
     ) -> Result<(Gate, RunLock)> {
-        let code =
-            Macro::from_component(refrain_compiler::attach_manifest(NO_CODE.into(), manifest)?)?;
+        let code = Macro::without_code(manifest)?;
         let inputs = Inputs { started_ms: now_ms(), ..Inputs::default() };
         let (run, lock) =
             self.store.begin_run(&code, SESSION_JOB, &serde_json::json!(inputs), false)?;
@@ -49,6 +45,7 @@ impl Host {
                 digest: ungranted.digest().to_owned(),
                 requests: requests(manifest)
                     .into_iter()
+                    .chain(crate::describe::since_last_grant(&self.store, ungranted)?)
                     .map(|(heading, entries)| (heading.to_owned(), entries))
                     .collect(),
             };

@@ -14,12 +14,15 @@ use url::Url;
 
 use super::totp::{self, Period, Seed};
 use crate::gate::Role;
+use crate::sign_in::SignIn;
 use crate::{Masker, Secret, SecretSource, Store};
 
 #[derive(Clone, Default)]
 pub(crate) struct Vault {
     secrets: Arc<RwLock<HashMap<String, Arc<Bound>>>>,
     pub masker: Arc<Masker>,
+    /// Set if its runs start signed in.
+    pub sign_in: Option<Arc<SignIn>>,
 }
 
 struct Bound {
@@ -148,6 +151,14 @@ impl Vault {
 
     fn bound(&self, name: &str) -> Result<Arc<Bound>> {
         self.secrets.read().get(name).cloned().ok_or_else(|| unlisted(name))
+    }
+}
+
+/// So that another run gets the same secrets without asking the person again.
+#[async_trait::async_trait]
+impl SecretSource for Vault {
+    async fn get(&self, name: &str) -> Result<Option<Secret>> {
+        Ok(self.secrets.read().get(name).map(|secret| secret.value.clone()))
     }
 }
 

@@ -97,7 +97,10 @@ fn start_daemon(handle: &SessionHandle, socket: &Path, lock: File) -> std::io::R
         .stderr(log.map_or(Stdio::null(), Stdio::from));
     // A pipe or a lock of the caller's shell would otherwise stay open for as long as the daemon lives.
     close_fds::set_fds_cloexec(3, &[]);
-    command.spawn().map(drop)
+    // A server may outlive its program's file, as when the cache of `npx` is cleared.
+    command.spawn().map(drop).map_err(|error| {
+        std::io::Error::other(format!("{} cannot start: {error}", command.get_program().display()))
+    })
 }
 
 /// The caller holds the session's lock, so a socket that is there is a dead daemon's.

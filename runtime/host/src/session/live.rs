@@ -18,6 +18,7 @@ use refrain_browser::{
     Browser, Context, ContextOptions, Deadline, LaunchOptions, Modal, Recording, SessionOptions,
     TabInfo,
 };
+use refrain_language::http::site::parse_base;
 use refrain_language::session::operation::{Exchange, Route};
 use refrain_language::session::selector::REF;
 use refrain_language::session::storage::StorageState;
@@ -96,6 +97,8 @@ pub struct Live {
     position: RunPosition,
     file: Option<Vec<u8>>,
     recording: Option<Recording>,
+    /// The sites that `sign-in` was used for.
+    signed_in: Vec<url::Origin>,
     asked: Option<questions::PendingCommand>,
     cache: PathBuf,
     home: PathBuf,
@@ -161,6 +164,7 @@ impl Host {
             position: RunPosition::default(),
             file: None,
             recording: None,
+            signed_in: Vec::new(),
             asked: None,
             cache: self.sandbox.cache.clone(),
             home: self.home.clone(),
@@ -326,6 +330,19 @@ impl Live {
         self.context.restore(&checkpoint, &Deadline::after(RESTORE_TIMEOUT)).await
     }
 
+    /// Puts a login from the site's sign-in flow in place.
+    pub(super) async fn sign_in(&mut self, url: &str, login: &str) -> Result<()> {
+        if self.is_recording() || self.browsing().paused_at.is_some() {
+            return Err(Error::input("`sign-in` is no step of a flow")
+                .hint("Sign in before the recording starts. Its flow then starts signed in."));
+        }
+        let login = serde_json::from_str(login)
+            .map_err(|_| Error::new(Code::SignIn, "the command came without a login"))?;
+        self.context.restore(&login, &Deadline::after(RESTORE_TIMEOUT)).await?;
+        self.signed_in.push(parse_base(url)?.origin());
+        Ok(())
+    }
+
     pub fn viewer(&self) -> Viewer {
         self.context.viewer()
     }
@@ -395,7 +412,8 @@ impl Live {
         let recording = self.recording.take().ok_or_else(|| {
             Error::input("nothing is being recorded").hint("Begin with `recording-start`.")
         })?;
-        let (capture, notices) = recording.capture().await?;
+        let (mut capture, notices) = recording.capture().await?;
+        capture.notes.began_signed_in |= self.signed_in.contains(&capture.observed.start.origin());
         let observed = &capture.observed;
         notices
             .iter()

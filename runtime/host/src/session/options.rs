@@ -229,6 +229,12 @@ impl PlaywrightOptions {
 }
 
 impl BrowserSetup {
+    /// For a sign-in, which has a browser of its own that trusts the same certificates.
+    #[doc(hidden)]
+    pub fn launch_for_sign_in(&self, profiles: &Profiles) -> Result<LaunchOptions> {
+        Self { profile: None, cdp: None, ..self.clone() }.launch_options(profiles)
+    }
+
     /// Takes hold of the profile.
     pub fn launch_options(&self, profiles: &Profiles) -> Result<LaunchOptions> {
         let mut launch = LaunchOptions::default();

@@ -15,6 +15,8 @@ pub(crate) struct RunPosition {
     pub lost_outputs: Vec<String>,
     /// Why it had nothing to do.
     pub skipped: Option<String>,
+    /// A step ended on the page to which the site sends those who are signed out.
+    pub may_be_signed_out: bool,
     /// The failure that it is cleaning up after, and its step.
     pub failing: Option<(Error, Option<u32>)>,
     /// The macro that a patch has put in the place of the run's own.

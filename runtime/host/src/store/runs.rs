@@ -300,21 +300,26 @@ impl Store {
                 continue;
             }
             run.needs_resume.then(|| self.note_pruned(&run.id)).transpose()?;
-            self.remove_checkpoints(&run.id)?;
-            self.execute("DELETE FROM runs WHERE id = ?", [&run.id])?;
-            std::fs::remove_dir_all(self.run_folder(&run.id))
-                .map_err(|error| self.failure(error))?;
-            if !self.exists("SELECT 1 FROM runs WHERE digest = ? LIMIT 1", &run.digest)? {
-                let path = self.macro_path(&run.digest);
-                std::fs::read(&path)
-                    .into_iter()
-                    .flat_map(Macro::from_component)
-                    .for_each(|code| self.uncache(&code));
-                let _ = std::fs::remove_file(path);
-            }
+            self.remove_run(&run.id, &run.digest)?;
             removed += 1;
         }
         Ok((removed, kept))
+    }
+
+    /// Its macro goes too, unless another run has it.
+    pub(crate) fn remove_run(&self, run: &str, digest: &str) -> Result<()> {
+        self.remove_checkpoints(run)?;
+        self.execute("DELETE FROM runs WHERE id = ?", [run])?;
+        std::fs::remove_dir_all(self.run_folder(run)).map_err(|error| self.failure(error))?;
+        if !self.exists("SELECT 1 FROM runs WHERE digest = ? LIMIT 1", digest)? {
+            let path = self.macro_path(digest);
+            std::fs::read(&path)
+                .into_iter()
+                .flat_map(Macro::from_component)
+                .for_each(|code| self.uncache(&code));
+            let _ = std::fs::remove_file(path);
+        }
+        Ok(())
     }
 
     /// The engine of scripts stays, as they all share it.

@@ -30,9 +30,7 @@ pub enum RuleChange {
 impl Store {
     /// The file for the origin of `url`, whether or not it exists.
     pub fn site_rules_file(&self, url: &Url) -> PathBuf {
-        let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default());
-        let name = format!("{}_{host}_{}.toml", url.scheme(), port.unwrap_or_default());
-        self.sites_folder().join(name)
+        self.sites_folder().join(format!("{}.toml", file_stem(url)))
     }
 
     fn sites_folder(&self) -> PathBuf {
@@ -161,6 +159,12 @@ impl Store {
         let _ = self.answer(id, &Answer::Rule(by.into()));
         Ok((open, offer))
     }
+}
+
+/// An origin as a file's name.
+pub(super) fn file_stem(url: &Url) -> String {
+    let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default());
+    format!("{}_{host}_{}", url.scheme(), port.unwrap_or_default())
 }
 
 /// A missing file is an empty one.

@@ -76,7 +76,7 @@ fn property(key: &str) -> Value {
         "by" => json!({ "enum": ["label", "value"] }),
         "setup" => json!({ "const": "done" }),
         "opens" => json!({ "const": "tab" }),
-        "optional" => json!({ "type": "boolean" }),
+        "optional" | "signed_in" => json!({ "type": "boolean" }),
         "writes" => named("writes"),
         "value" | "all" | "with" | "each" => json!({}),
         "steps" | "cleanup" | "then" | "else" | "between" => named("steps"),

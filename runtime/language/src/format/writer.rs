@@ -24,7 +24,10 @@ impl Flow {
             ("refrain", json!(header.refrain)),
             ("name", json!(header.name)),
             ("description", json!(header.description)),
+            ("version", json!(header.version)),
+            ("author", json!(header.author)),
             ("base", json!(header.base.as_ref().map(base))),
+            ("signed_in", json!(header.signed_in)),
             ("sites", json!(header.sites)),
             (
                 "params",
@@ -247,13 +250,22 @@ fn action_entries(action: &Action<Template>) -> Entries {
         | Action::IsAt { .. }
         | Action::FindAll { .. }
         | Action::Operate(_) => Vec::new(),
+        // A flow has none of these.
+        Action::ClickWith { .. }
+        | Action::Raw { .. }
+        | Action::ReadState { .. }
+        | Action::ReadBox { .. }
+        | Action::ExpectLoad { .. }
+        | Action::MarkResponses
+        | Action::ReadNextResponse { .. } => Vec::new(),
     }
 }
 
 fn target_entries(verb: &'static str, target: &Target<Template>) -> Entries {
     let line = |kind: &str, text: Option<&Template>| Target::new(kind, text).to_string();
+    let own = Target { within: None, under: None, nth: None, at: None, ..target.clone() };
     let entries = [
-        (verb, json!(line(&target.kind, target.text.as_ref()))),
+        (verb, json!(own.to_string())),
         ("in", json!(target.within.as_ref().map(|container| container.to_string()))),
         ("under", json!(target.under.as_ref().map(|heading| line("heading", Some(heading))))),
         ("nth", json!(target.nth)),

@@ -44,6 +44,10 @@ fn keys_are_named_as_people_name_them() {
     assert_eq!(names("Shift+a"), ["Shift", "A"]);
     assert_eq!(names("Control++"), ["Control", "+"]);
     assert_eq!(names("esc"), ["Escape"]);
+    assert_eq!(names("KeyA"), ["a"]);
+    assert_eq!(names("ShiftLeft+Digit1"), ["Shift", "!"]);
+    let shortcut = if cfg!(target_os = "macos") { "Meta" } else { "Control" };
+    assert_eq!(names("ControlOrMeta+KeyA"), [shortcut, "a"]);
     for text in ["", "hello", "a+b", "Shift+Shift+a", "Control+"] {
         assert!(text.parse::<Chord>().is_err(), "{text}");
     }
@@ -101,5 +105,23 @@ proptest! {
     #[test]
     fn manifests_round_trip(flow in arbitrary::flow()) {
         prop_assert_eq!(Manifest::from_json(&flow.manifest().to_json().unwrap()), Ok(flow.manifest()));
+    }
+}
+
+#[test]
+fn versions_compare_by_their_numbers() {
+    let manifest = |version: &str| {
+        let flow = parse(&format!("{HEAD}{version}\nsigned_in: true\nsteps: [goto: /]"));
+        assert_eq!(parse(&flow.to_yaml()), flow);
+        flow.manifest()
+    };
+    let rising = ["", "version: 0", "version: 1.9", "version: 1.10", "version: 1.10.0.1"];
+    for [older, newer] in rising.map(manifest).array_windows() {
+        assert!(older.is_older_than(newer) && !newer.is_older_than(older), "{newer:?}");
+    }
+    assert!(!manifest("version: 1.2").is_older_than(&manifest("version: 1.2.0")));
+    for version in ["", "v1", "1.", "+1", "1.0-beta", "1.2.3.4.5", "99999999999"] {
+        let json = json!({ "refrain": 1, "name": "a", "version": version }).to_string();
+        assert!(Manifest::from_json(json.as_bytes()).is_err(), "{version}");
     }
 }

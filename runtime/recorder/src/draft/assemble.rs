@@ -136,6 +136,7 @@ fn header(draft: &Draft, name: &str) -> Manifest {
     let mut header = Manifest::new(name);
     header.base = observed.start.join("/").ok();
     header.secrets = secrets.iter().map(|(request, _)| request.clone()).collect();
+    header.signed_in = draft.began_signed_in();
     header.browser = draft.notes.presentation.clone();
     for banner in &draft.banners {
         let is_new = header.whenever.iter().all(|own| own.shows != banner.handler.shows);

@@ -118,10 +118,11 @@ impl Agent {
         output: &mut ToolReply,
         call: &ToolCall,
     ) -> Result<()> {
-        let Some(command) = planned.command else {
+        let Some(mut command) = planned.command else {
             self.close(view, output, call).await?;
             return self.state.update(|state| (state.goal, state.notes) = Default::default());
         };
+        self.fetch_login(&mut command, call).await?;
         let done = self.command(command, planned.timeout, view, output, call).await;
         match (done, planned.expectation) {
             (Ok(reply), expectation) => {

@@ -44,5 +44,8 @@ fn setting(agent: &Agent) -> Vec<String> {
             .iter()
             .map(|lent| format!("- The secret {} is for {}", lent.name, list(&lent.sites))),
     );
+    lines.extend(agent.sign_ins.iter().map(|site| {
+        format!("- On {site}, use the action sign-in, and `signed_in: true` in a macro")
+    }));
     lines
 }

@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use refrain_host::session::LentSecret;
+use refrain_host::session::command::{NavigationCommand, PageCommand};
 use refrain_host::{
-    Environment, Host, Macro, SecretSource, Sources, Stored, Writes, missing_secret,
+    Environment, Host, Macro, Profiles, RunOptions, SecretSource, Sources, Stored, Url, Writes,
+    missing_secret,
 };
+use refrain_language::http::site::parse_base;
 use refrain_language::{Code, Error, Manifest, ParamType, Result, SecretUse, SitePattern, shorten};
 use secrecy::ExposeSecret;
 
 use super::Agent;
+use super::handler::ToolCall;
 
 /// It never prompts, because any terminal belongs to the MCP client.
 pub fn secret_sources(host: &Host) -> Arc<dyn SecretSource> {
@@ -55,6 +59,33 @@ impl Agent {
         })
     }
 
+    pub(super) fn check_may_sign_in(&self, site: &Url) -> Result<()> {
+        if self.sign_ins.iter().any(|lent| lent.matches(site)) {
+            return Ok(());
+        }
+        let site = site.origin().ascii_serialization();
+        Err(Error::new(Code::SiteDenied, format!("this agent may not sign in to {site}"))
+            .hint(format!("The person can start the server with `--sign-in {site}`.")))
+    }
+
+    /// Runs the person's sign-in flow, if the command is `sign-in`.
+    pub(super) async fn fetch_login(
+        &self,
+        command: &mut PageCommand,
+        call: &ToolCall,
+    ) -> Result<()> {
+        let PageCommand::Navigation(NavigationCommand::SignIn { url, .. }) = &command else {
+            return Ok(());
+        };
+        self.check_may_sign_in(&parse_base(url)?)?;
+        let (settings, mut options) = (&self.client.scope.settings, RunOptions::default());
+        options.launch = settings.setup.launch_for_sign_in(&Profiles::new(self.host.home()))?;
+        (options.secrets, options.proxies) =
+            (secret_sources(&self.host), settings.rules.proxies()?);
+        (options.is_for_agent, options.cancel) = (true, call.context.ct.clone());
+        command.fetch_login(&self.host, &options).await
+    }
+
     /// Refuses a macro that would reach further than the agent itself may. It comes before the
     /// grant, so that a person is never asked for such a thing.
     pub(super) fn check_reach(&self, code: &Macro, is_persons: bool) -> Result<()> {
@@ -82,6 +113,11 @@ impl Agent {
 
     /// What the agent wrote, or brought in, has only the agent's secrets and files.
     fn check_own(&self, manifest: &Manifest) -> Result<()> {
+        manifest
+            .base
+            .iter()
+            .filter(|_| manifest.signed_in)
+            .try_for_each(|base| self.check_may_sign_in(base))?;
         for secret in &manifest.secrets {
             let (name, lent) = (&secret.name, self.lent(&secret.name)?);
             let sites =

@@ -20,7 +20,7 @@ pub(crate) struct ResumePlan {
     pub(super) sent: Vec<WriteRecord>,
     /// The finished writes of the last call that had any.
     pub(super) last_writes: Vec<WriteRecord>,
-    pub(super) checkpoint: Option<Checkpoint>,
+    pub checkpoint: Option<Checkpoint>,
     /// The last write led to the checkpoint's page, so loading that shows its result.
     pub(super) is_result_page: bool,
     /// A person confirmed the last write, so the checks after it may be skipped.

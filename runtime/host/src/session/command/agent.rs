@@ -18,7 +18,7 @@ enum AgentAccess {
 }
 
 impl PageCommand {
-    /// An agent gets no command that reads or sets a login. It also gets none that can put a script
+    /// An agent gets no command that reads a login or sets its own. It also gets none that can put a script
     /// into a page, because a script could read a secret or change what a question shows.
     #[rustfmt::skip]
     fn agent_access(&self) -> AgentAccess {
@@ -26,6 +26,7 @@ impl PageCommand {
         match self {
             Self::Navigation(Navigation::Goto { .. } | Navigation::GoBack | Navigation::GoForward
                 | Navigation::Reload) => Action(0),
+            Self::Navigation(Navigation::SignIn { .. }) => Action(5),
             Self::Navigation(Navigation::TabList | Navigation::TabNew { .. }
                 | Navigation::TabSelect { .. }) => Action(1),
             Self::Navigation(Navigation::TabClose { .. }) => Action(2),
@@ -94,7 +95,7 @@ mod tests {
             super::agent_actions().join(" "),
             "goto go-back go-forward reload click dblclick fill type press hover select check uncheck \
              drag upload dialog-accept dialog-dismiss mousemove mousedown mouseup mousewheel resize \
-             tab-list tab-new tab-select tab-close wait expect read fetch"
+             tab-list tab-new tab-select tab-close wait expect read fetch sign-in"
         );
     }
 }

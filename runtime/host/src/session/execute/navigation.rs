@@ -15,6 +15,10 @@ impl NavigationCommand {
     pub(super) async fn execute(&self, cx: &mut CommandContext<'_>) -> Result<()> {
         match self {
             Self::Goto { url } => return cx.goto(url).await,
+            Self::SignIn { url, state } => {
+                cx.session.live.sign_in(url, state).await?;
+                return cx.goto(url).await;
+            }
             Self::GoBack => return cx.navigate(Action::Back).await,
             Self::GoForward => return cx.navigate(Action::Forward).await,
             Self::Reload => return cx.navigate(Action::Reload).await,

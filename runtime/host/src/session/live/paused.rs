@@ -57,6 +57,7 @@ impl Host {
             position: RunPosition::default(),
             file: None,
             recording: None,
+            signed_in: Vec::new(),
             asked: None,
             cache: self.sandbox.cache.clone(),
             home: self.home.clone(),

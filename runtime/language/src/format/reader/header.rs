@@ -8,7 +8,7 @@ use super::{Reader, items_of, too_many};
 use crate::format::limits::MAX_ITEMS;
 use crate::format::tree::{Content, Node};
 use crate::http::site::parse_base;
-use crate::manifest::{FORMAT, secret_variable};
+use crate::manifest::{FORMAT, parse_version, secret_variable};
 use crate::{
     Capability, ExpectedWrite, Manifest, Param, ParamType, SecretRequest, SecretUse, Value,
     WritePattern, shorten,
@@ -16,8 +16,8 @@ use crate::{
 
 #[rustfmt::skip]
 pub(in crate::format) const KEYS: &[&str] = &[
-    "refrain", "name", "description", "base", "sites", "params", "secrets", "capabilities", "graphql", "reads", "allow",
-    "drop", "gates", "passes", "files", "responses", "macros", "browser", "whenever", "outputs",
+    "refrain", "name", "description", "version", "author", "base", "signed_in", "sites", "params", "secrets", "capabilities",
+    "graphql", "reads", "allow", "drop", "gates", "passes", "files", "responses", "macros", "browser", "whenever", "outputs",
 ];
 
 impl Reader<'_> {
@@ -42,6 +42,12 @@ impl Reader<'_> {
         let owner = if is_flow { "the flow" } else { "the manifest" };
         self.header = Manifest::new(self.flow_name(root, owner).unwrap_or_default());
         self.header.description = self.optional_text(root, "description");
+        self.header.version = root.get("version").and_then(|node| {
+            let text = self.text(node)?;
+            self.check(node, parse_version(text)).map(|_| text.to_owned())
+        });
+        self.header.author = self.optional_text(root, "author");
+        self.header.signed_in = self.flag(root, "signed_in");
         self.addresses(root);
         self.header.params =
             self.named(root.get("params"), "user: { type: string }", |reader, node| {

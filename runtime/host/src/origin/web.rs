@@ -2,26 +2,35 @@
 
 use std::time::Duration;
 
-use refrain_host::Macro;
+use refrain_language::http::is_loopback;
 use refrain_language::{Error, Result};
+use ureq::config::ConfigBuilder;
+use ureq::typestate::AgentScope;
 use url::Url;
 
-const FETCH_TIMEOUT: Duration = Duration::from_secs(300);
+use crate::Macro;
 
-pub fn fetch(url: &Url, is_pinned: bool) -> Result<Vec<u8>> {
-    let is_loopback = refrain_language::http::is_loopback(url);
-    if url.scheme() == "http" && !is_pinned && !is_loopback {
+const FETCH_TIMEOUT: Duration = Duration::from_secs(300);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// What began over https never goes on over plain http.
+pub(super) fn settings(url: &Url) -> ConfigBuilder<AgentScope> {
+    let settings = ureq::Agent::config_builder()
+        .https_only(url.scheme() == "https")
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .timeout_global(Some(FETCH_TIMEOUT));
+    if is_loopback(url) { settings.proxy(None) } else { settings }
+}
+
+pub(super) fn fetch(url: &Url, is_pinned: bool) -> Result<Vec<u8>> {
+    if url.scheme() == "http" && !is_pinned && !is_loopback(url) {
         return Err(Error::input("over plain http, anyone on the way could change the macro")
             .hint("Use https, or pin it with --sha256."));
     }
-    let settings = ureq::Agent::config_builder()
-        .https_only(url.scheme() == "https")
-        .timeout_global(Some(FETCH_TIMEOUT));
     // A redirect could lead from loopback to plain http anywhere.
     let may_move = is_pinned || url.scheme() == "https";
-    let settings = if may_move { settings } else { settings.max_redirects(0) };
-    let agent = if is_loopback { settings.proxy(None) } else { settings }.build().new_agent();
-    let response = agent.get(url.as_str()).call();
+    let settings = if may_move { settings(url) } else { settings(url).max_redirects(0) };
+    let response = settings.build().new_agent().get(url.as_str()).call();
     if !may_move && response.as_ref().is_ok_and(|response| response.status().is_redirection()) {
         return Err(Error::input("the address redirects, which over plain http is not followed")
             .hint("Give the final address, or pin the macro with --sha256."));
