@@ -45,6 +45,11 @@ impl Desktop {
         });
     }
 
+    pub fn has_window(&self, title: &str) -> bool {
+        let arguments = ["search", "--onlyvisible", "--name", title];
+        self.command("xdotool").args(arguments).output().unwrap().status.success()
+    }
+
     pub fn move_to(&self, (x, y): Point) {
         self.xdotool(&["mousemove", &x.to_string(), &y.to_string()]);
     }

@@ -2,6 +2,7 @@
 
 mod client_certificate;
 mod managed;
+mod plain_window;
 mod process;
 mod profile;
 

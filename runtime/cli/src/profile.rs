@@ -12,6 +12,7 @@ use refrain_language::http::site::parse_base;
 use refrain_language::session::storage::StorageState;
 use refrain_language::{Error, Result};
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
 use crate::files;
 use crate::output::{Output, Tone, say};
@@ -75,8 +76,13 @@ impl Command {
                     profiles.add(&name)?;
                 }
                 let profile = profiles.hold(&name)?;
-                say(Tone::Strong, "Sign in, then close the window. No gate watches it.");
-                profile.open_plainly(start.as_ref())?;
+                let stop = CancellationToken::new();
+                crate::run::flags::cancel_on_signals(&stop);
+                say(
+                    Tone::Strong,
+                    "Sign in, then quit the browser or press Ctrl-C here. No gate watches it.",
+                );
+                profile.open_plainly_until(start.as_ref(), || stop.is_cancelled())?;
                 done(&name, format!("Saved the profile {name}. Use it with `--profile {name}`."))
             }
             Self::Clone { original, name, count: None } => {

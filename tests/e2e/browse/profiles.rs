@@ -16,7 +16,7 @@ fn site_with_login(browser: Browser) -> Case {
             "<script>note(`${{document.cookie.split('; ').sort().reverse().join('; ')}}|${{localStorage.token}}`)</script>{PAY_FORM}"
         ),
     );
-    let page = Reply::page("<title>Signed in</title><script>localStorage.token = 'kept'</script>");
+    let page = Reply::page("<script>localStorage.token = 'kept'</script><title>Signed in</title>");
     case.site.reply(
         "/in",
         page.with_header("set-cookie", "session=1")
@@ -83,20 +83,25 @@ fn persistent_keeps_a_sessions_login_until_it_is_deleted() {
     case.closes_having_seen(&[SIGNED_IN, "|undefined", "|undefined"]);
 }
 
-#[test]
-fn login_opens_a_window_that_nothing_controls() {
-    let (case, desktop) = (site_with_login(Browser::Full), Desktop::start());
-    case.site.page("/form", "<title>Form</title><script>note(`webdriver ${navigator.webdriver}`); location = '/in'</script>");
+/// Has `profile login` start a Chromium with these flags too, and note its arguments.
+fn wrap_browser(case: &Case, desktop: &Desktop, flags: &str) {
     // A plain window has no relay, so this keeps Chromium's own traffic in.
     let wrapper = case.refrain.path("chromium");
     let script = format!(
-        "#!/bin/sh\necho \"$@\" > {}.arguments\nexec {} --no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \"$@\"\n",
+        "#!/bin/sh\necho \"$@\" > {}.arguments\nexec {} {flags} --no-proxy-server '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \"$@\"\n",
         wrapper.display(),
         Browser::Full.path().display()
     );
     case.refrain.write("script", script);
     refrain_tests::output_of(case.refrain.command("install").args(["script", "chromium"]));
     case.refrain.env("DISPLAY", desktop.display()).env("REFRAIN_BROWSER", &wrapper);
+}
+
+#[test]
+fn login_opens_a_window_that_nothing_controls() {
+    let (case, desktop) = (site_with_login(Browser::Full), Desktop::start());
+    case.site.page("/form", "<title>Form</title><script>note(`webdriver ${navigator.webdriver}`); location = '/in'</script>");
+    wrap_browser(&case, &desktop, "");
     let mut login = case.refrain.spawn(&["profile", "login", "shop", &case.site.url("/form")]);
     desktop.focus_window("Signed in");
     assert_eq!(case.ok("profile list"), "shop (in use)");
@@ -109,6 +114,26 @@ fn login_opens_a_window_that_nothing_controls() {
     case.refrain.env("REFRAIN_BROWSER", Browser::Full.path());
     case.ok("open {base}/ --profile shop");
     case.closes_having_seen(&["webdriver false", SIGNED_IN]);
+}
+
+#[test]
+fn ctrl_c_ends_a_login_and_saves_it() {
+    for closes_window in [false, true] {
+        let (case, desktop) = (site_with_login(Browser::Full), Desktop::start());
+        // With this flag, the browser outlives its last window, as it does on macOS.
+        wrap_browser(&case, &desktop, "--keep-alive-for-test");
+        let login = case.refrain.spawn(&["profile", "login", "shop", &case.site.url("/in")]);
+        desktop.focus_window("Signed in");
+        if closes_window {
+            wait_until("the window to close", || {
+                !desktop.has_window("Signed in") || (desktop.close_window(), false).1
+            });
+        }
+        login.interrupt().succeeds().says("Saved the profile");
+        case.refrain.env("REFRAIN_BROWSER", Browser::Full.path());
+        case.ok("open {base}/ --profile shop");
+        case.closes_having_seen(&[SIGNED_IN]);
+    }
 }
 
 #[test]

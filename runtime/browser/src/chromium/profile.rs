@@ -3,15 +3,11 @@
 use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 
-use refrain_language::Result;
 use serde_json::{Map, Value};
-use url::Url;
 
-use super::process::PLAIN_FLAGS;
-use super::{ClientCertificate, LaunchOptions, find_browser, no_browser, without_secrets};
 use crate::protocol::CookieParam;
 
 /// Left by a killed browser: its claim on the folder, and the tabs that it would reopen.
@@ -109,27 +105,5 @@ impl Profile {
         if let Err(error) = saved {
             tracing::warn!("the profile's session cookies cannot be saved: {error}");
         }
-    }
-
-    /// Shows a window that nothing controls, and returns when the person has closed it.
-    pub fn open_plainly(&self, start: Option<&Url>) -> Result<()> {
-        let executable = find_browser(&LaunchOptions { headed: true, ..LaunchOptions::default() })?;
-        // Old session cookies would overwrite those of the coming sign-in.
-        self.keep_session_cookies(Vec::new());
-        let mut command = Command::new(&executable);
-        self.add_to(command.args(PLAIN_FLAGS), &[ClientCertificate::preference(&[])]);
-        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        without_secrets(&mut command).arg(start.map_or("about:blank", Url::as_str));
-        // The window keeps the lock if it outlives us.
-        let ended = self.lock.try_clone().and_then(|lock| {
-            command.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null()).status()
-        });
-        let why = match ended {
-            Ok(status) if status.success() => return Ok(()),
-            Ok(status) => format!("ended with {status}"),
-            Err(error) => format!("cannot be started: {error}"),
-        };
-        Err(no_browser(format!("{} {why}", executable.display()))
-            .hint("`refrain doctor` checks the set-up."))
     }
 }
