@@ -1,5 +1,7 @@
 //! `schedule`: has the system's scheduler, or Temporal, start a run or a batch.
 
+mod program;
+
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
@@ -56,7 +58,7 @@ impl Command {
     pub async fn execute(self, output: Output) -> Result<ExitCode> {
         let program = std::env::current_exe()
             .map_err(|error| Error::input(format!("this program cannot be found: {error}")))?;
-        let schedules = Schedules::new(&crate::home()?, program);
+        let schedules = Schedules::new(&crate::home()?, program.clone());
         match self {
             Self::Add { name, every, at, scheduler, submit, command } => {
                 let plan = Plan::new(every, at, command)?;
@@ -67,7 +69,10 @@ impl Command {
                         temporal::add_job(address, &submit.queue, job, run).await?;
                         json!("temporal")
                     }
-                    None => json!(add_here(&schedules, &name, &plan, scheduler).await?),
+                    None => {
+                        program::check_is_installed(&program)?;
+                        json!(add_here(&schedules, &name, &plan, scheduler).await?)
+                    }
                 };
                 let next = plan.next_time()?;
                 let line = format!("Scheduled {name}. It starts next at {next}.");
