@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use refrain_tests::real::Django;
-use refrain_tests::{Refrain, Reply};
+use refrain_tests::{Refrain, Reply, binary, output_of};
 use serde_json::json;
 
 use super::{STEPS, Shop, accept, has};
@@ -42,6 +42,15 @@ fn running_again_does_only_what_is_new_even_after_a_prune() {
         shop.batch("--yes --round january").succeeds();
     }
     assert_eq!(shop.orders(), ["bo"]);
+}
+
+#[test]
+fn a_low_limit_on_open_files_is_raised() {
+    let shop = Shop::with(&["al", "bo", "cy"]);
+    // Three rows pass this limit, as a large batch passes the 256 of macOS.
+    let line = r#"ulimit -Sn 20 && exec "$0" batch order.yaml rows.csv --yes --jobs 3"#;
+    output_of(shop.refrain.command("sh").args(["-c", line]).arg(binary()));
+    assert_eq!(shop.orders(), ["al", "bo", "cy"]);
 }
 
 #[test]
