@@ -27,7 +27,7 @@ fn what_the_page_copied_is_pasted_anew() {
     );
     let recording = person.record();
     person.click("#copy").click("#k").press("ctrl+v").click("#check").causes("true");
-    has_lines(&person.finish(recording), &["press: Control+v"]);
+    has_lines(&person.finish(recording), &["press: ControlOrMeta+v"]);
     person.replays(&[], &["true"]);
 }
 

@@ -215,7 +215,7 @@ impl Recorder<'_> {
                     && !reported.field.is_secret
                     && self.copied.as_ref() == Some(&text) =>
             {
-                Action::Press { target, key: "Control+v".into() }
+                Action::Press { target, key: "ControlOrMeta+v".into() }
             }
             ("fill", Some(target), _) => Action::Fill { target, input: Input::Text(text) },
             ("type", Some(target), _) => Action::Type { target, input: Input::Text(text) },
