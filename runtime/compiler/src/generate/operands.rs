@@ -1,6 +1,6 @@
 //! Puts the arguments of a call on the stack, flattened as the canonical ABI has them.
 
-use refrain_language::target::ELEMENT;
+use refrain_language::target::{ELEMENT, Filter};
 use refrain_language::{Error, Escape, Operand, Result, Target, Template};
 
 use super::Generator;
@@ -46,6 +46,18 @@ impl Generator<'_> {
         let handle = self.construct("target")?;
         if let Some(container) = &target.within {
             self.method(handle, "target.within", |code| code.target(container))?;
+        }
+        if let Some(comparison) = target.comparison {
+            self.method(handle, "target.compare-as", |code| code.fixed_text(comparison.as_str()))?;
+        }
+        for filter in &target.filters {
+            let Filter::Text { text, comparison, is_wanted } = filter else {
+                return Err(Error::input(format!("a flow's target cannot have `{filter}`")));
+            };
+            self.method(handle, "target.with-text", |code| {
+                [text, comparison.as_str()].iter().try_for_each(|text| code.fixed_text(text))?;
+                code.number(u32::from(*is_wanted))
+            })?;
         }
         if let Some(heading) = &target.under {
             self.method(handle, "target.under", |code| code.text(heading, Escape::Text))?;

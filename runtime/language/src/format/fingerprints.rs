@@ -60,9 +60,10 @@ pub(super) fn attach(reader: &mut Reader<'_>, block: &Node, flow: &mut Flow, is_
 }
 
 impl Target<Template> {
-    /// Whether it may have a fingerprint. Text from a variable is never repaired.
+    /// Whether it may have a fingerprint. Text from a variable is never repaired, nor is a pattern.
     pub fn is_repairable(&self) -> bool {
         self.text.as_ref().is_none_or(|text| text.names().is_empty())
+            && self.comparison != Some(crate::target::Comparison::Regex)
     }
 
     pub(super) fn set_fingerprint(&mut self, fingerprint: Fingerprint) {

@@ -116,6 +116,7 @@ impl Change<'_> {
                 && let Some(mut written) = line.text().and_then(|text| text.parse::<Target>().ok())
             {
                 written.kind.clone_from(&new.kind);
+                (written.comparison, written.filters) = (new.comparison, new.filters.clone());
                 written.text = new.text.as_ref().map(ToString::to_string);
                 editor.replace(parent, line, &json!(written.to_string()));
             }

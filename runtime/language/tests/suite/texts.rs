@@ -23,6 +23,16 @@ fn a_target_has_all_its_parts_in_one_line() {
 }
 
 #[test]
+fn a_target_that_matches_a_part_reads_back() {
+    for line in [
+        r#"link containing "a \"b\"" nth 2 in row with text containing "c" without text "d""#,
+        r#"text matching /^a\/[/] in b$/i in css "li" with text matching /c/"#,
+    ] {
+        assert_eq!(line.parse::<Target>().unwrap().to_string(), line);
+    }
+}
+
+#[test]
 fn malformed_targets_are_refused() {
     let deep = "row in ".repeat(9) + "row";
     for line in [
@@ -35,6 +45,12 @@ fn malformed_targets_are_refused() {
         "row at 1",
         "row under \"a\"",
         "row in",
+        "row containing",
+        "css containing \"a\"",
+        "row matching /a",
+        "row matching /${a}/",
+        "row with \"a\"",
+        "row with text \"${a}\"",
         &deep,
     ] {
         assert!(line.parse::<Target>().is_err(), "{line}");

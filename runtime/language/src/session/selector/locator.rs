@@ -116,7 +116,8 @@ pub fn to_locator(target: &Target) -> Option<String> {
     let mut calls = Vec::new();
     for (depth, link) in target.chain().enumerate() {
         let (kind, text) = (link.kind.as_str(), link.text.as_deref());
-        if link.under.is_some() || kind == "name" {
+        let is_partial = link.comparison.is_some() || !link.filters.is_empty();
+        if link.under.is_some() || kind == "name" || is_partial {
             return None;
         }
         let mut call = match (kind, text.map(quoted)) {
