@@ -150,11 +150,14 @@ export function fromHost(value) {
 /** How a locator gives its handle. */
 export const TARGET = Symbol("target");
 
-/** @param {unknown} locator @param {number} [timeout] How long `last` waits for any match. @returns {HostTarget} */
-export function targetOf(locator, timeout) {
-  const build = /** @type {{[TARGET]?: (timeout?: number) => HostTarget}} */ (locator)?.[TARGET];
+/**
+ * @param {unknown} locator @param {number} [timeout] How long `last` waits for any match.
+ * @param {boolean} [excludes] Its matches are dropped, so a text without `exact` matches any part, as in Playwright. @returns {HostTarget}
+ */
+export function targetOf(locator, timeout, excludes) {
+  const build = /** @type {{[TARGET]?: (timeout?: number, excludes?: boolean) => HostTarget}} */ (locator)?.[TARGET];
   if (!build) throw new TypeError("a locator is needed here");
-  return build.call(locator, timeout);
+  return build.call(locator, timeout, excludes);
 }
 
 /** `surface.js` has refused any other option. @param {Options} [options] */

@@ -90,9 +90,9 @@ export class Locator extends Scope {
     this.#description = description;
   }
 
-  /** @param {number} [timeout] */
-  [TARGET](timeout) {
-    return buildTarget(this.#description, timeout);
+  /** @param {number} [timeout] @param {boolean} [excludes] */
+  [TARGET](timeout, excludes) {
+    return buildTarget(this.#description, timeout, excludes);
   }
 
   toString() {

@@ -53,7 +53,7 @@ export function contentFilters({ hasText, hasNotText, has, hasNot, exact }) {
   /** @param {Words} words @param {boolean} isWanted @returns {Filter} */
   const byText = (words, isWanted) => (target) => target.withText(words.text, words.comparison ?? "whole", isWanted);
   /** @param {api.Locator} inner @param {boolean} isWanted @returns {Filter} */
-  const byInner = (inner, isWanted) => (target) => target.withInner(targetOf(inner), isWanted);
+  const byInner = (inner, isWanted) => (target) => target.withInner(targetOf(inner, undefined, !isWanted), isWanted);
   return [
     hasText !== undefined && byText(wordsOf(hasText, exact, "`hasText`"), true),
     // Excluding only whole texts would keep elements that Playwright drops, and act on them.
@@ -63,15 +63,18 @@ export function contentFilters({ hasText, hasNotText, has, hasNot, exact }) {
   ].filter((filter) => filter !== false);
 }
 
-/** @param {Description} description @param {number} [timeout] @returns {HostTarget} */
-export function buildTarget({ kind, words, filters = [], within, index, heading, found }, timeout) {
+/** @param {Description} description @param {number} [timeout] @param {boolean} [excludes] @returns {HostTarget} */
+export function buildTarget({ kind, words: given, filters = [], within, index, heading, found }, timeout, excludes) {
   const picked = found?.[0].item(found[1]);
   if (picked) return lend(picked);
+  const isPart = excludes && given && !given.comparison && !["css", "xpath", "testid"].includes(kind);
+  /** @type {Words | undefined} */
+  const words = isPart ? { ...given, comparison: "part" } : given;
   const target = lend(new targets.Target(kind, words?.text ?? null));
   // Only a `text` ever matches a part by default.
   if (words?.comparison && (words.comparison !== "whole" || kind === "text")) target.compareAs(words.comparison);
   for (const filter of filters) filter(target);
-  if (within) target.within(targetOf(within, timeout));
+  if (within) target.within(targetOf(within, timeout, excludes));
   if (heading !== undefined) target.under(heading);
   if (index !== undefined) target.nth(index < 0 ? Math.max(fromHost(page.readCount(target, how({ timeout }))), 1) : index + 1);
   return target;

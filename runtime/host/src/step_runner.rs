@@ -99,6 +99,12 @@ impl CallHandler for StepRunner<'_> {
                 ));
                 Ok(Value::Null)
             }
+            // It would change what the other macro's steps do.
+            Call::Enter(_) | Call::Leave if self.context.holds_input() => Err(Error::new(
+                refrain_language::Code::Sandbox,
+                "a key or a mouse button is down between one macro and another",
+            )
+            .hint("Release it before the call, and before a called macro ends.")),
             Call::Output { .. }
             | Call::Skip(_)
             | Call::Enter(_)

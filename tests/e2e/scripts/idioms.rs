@@ -55,6 +55,15 @@ fn what_is_missing_fails_and_says_what_to_use() {
         ("expect(save, 'Why').toBeDisabled({ timeout: 0 })", "Why: the enabled state of button"),
         ("expect(save).toHaveText(['Save all', 'More'], { timeout: 0 })", "expected to fit"),
         ("expect(save, 'Why').toBeHidden({ timeout: 0 })", "Why: button is still there"),
+        ("page.mouse.click(5, 3000)", "outside the window"),
+        (
+            "page.locator('body').filter({ hasNot: page.getByText('save') }).click({ timeout: 0 })",
+            "nothing matches",
+        ),
+        (
+            "page.keyboard.down('Alt').then(() => page.keyboard.type('a')).finally(() => page.keyboard.up('Alt'))",
+            "while Alt is down",
+        ),
         ("page.getByText('Save').click({ timeout: 0 })", "nothing matches"),
         ("page.locator('.a', { hasText: 'Save' }).click({ timeout: 0 })", "with text \"Save\""),
     ];
@@ -154,4 +163,34 @@ fn no_pattern_key_or_click_reaches_a_secret() {
             .fails(5, "E_SANDBOX")
             .says("holds a secret");
     }
+    case.run_script(manifest, &format!("{fill} await page.mouse.up({{ button: 'middle' }})"), &[])
+        .fails(5, "E_SANDBOX")
+        .says("could paste");
+}
+
+#[test]
+fn neither_an_encoded_secret_nor_a_request_confirms_a_guess() {
+    let case = Case::new(
+        "<input type=password id=pw oninput=\"one('p').textContent = 'Basic ' + btoa('me:' + value)\"><p></p>
+        <button onclick=\"fetch('/check?password=' + pw.value)\">Go</button>",
+    );
+    case.site.reply("/check", json_reply("true"));
+    case.refrain.secret("pw", SECRET);
+    let manifest = json!({ "secrets": ["pw"], "responses": ["GET /check?password=q*"] });
+    // The base64 of `me:` and of the secret's first three letters.
+    let body = "await page.fill('#pw', secrets.pw); await page.click('button');
+        const found = [await page.getByText(/bWU6/).count(), await page.getByText(/cXVh/).count()];
+        found.push(await page.readResponse('GET /check?password=q*', { timeout: 500 }).catch(() => 'none'));
+        await page.goto(`/note?text=${found}`)";
+    case.run_script(manifest, body, &[]).succeeds();
+    case.saw(&["1,0,none"]);
+}
+
+#[test]
+fn a_held_key_does_not_reach_a_called_macro() {
+    let case = Case::new("<button onclick=note(event.shiftKey)>Go</button>");
+    case.write_yaml("go.yaml", "steps: [click: button \"Go\"]");
+    let body = "await page.keyboard.down('Shift'); await call('go')";
+    case.run_script(json!({ "macros": { "go": "./go.yaml" } }), body, &[]).fails(5, "E_SANDBOX");
+    case.saw(&[]);
 }

@@ -144,7 +144,9 @@ impl Process {
             command.arg(format!("--ignore-certificate-errors-spki-list={keys}"));
         }
         if rustix::process::geteuid().is_root() {
-            tracing::warn!("running as root, so Chromium's own sandbox is off");
+            static WARNING: std::sync::Once = std::sync::Once::new();
+            WARNING
+                .call_once(|| tracing::warn!("running as root, so Chromium's own sandbox is off"));
             // `--test-type` hides the bar that repeats this, which would shift a recorded page.
             command.args(["--no-sandbox", "--test-type"]);
         }

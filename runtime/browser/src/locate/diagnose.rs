@@ -13,6 +13,12 @@ use crate::context::{Context, Shared, World};
 const PAGE_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Context {
+    /// Whether a step has left a key or a mouse button down.
+    pub fn holds_input(&self) -> bool {
+        let input = &self.shared.state.lock().input;
+        input.buttons != 0 || !input.keys.is_empty()
+    }
+
     /// Whether some frame of the tab asks for a password.
     pub async fn shows_sign_in(&self) -> bool {
         ask_every_frame(&self.shared, "looksLikeLogin", ()).await.contains(&true)

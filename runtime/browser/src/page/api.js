@@ -75,6 +75,7 @@ const api = {
   adoptRoot: (root) => void closedRoots.set(root.host, root),
   knowSecrets,
   root: () => document,
+  windowSize: () => [innerWidth, innerHeight],
   size: () => document.getElementsByTagName("*").length,
 
   /** Swaps a label or a wrapper for its control. @param {Ref} ref */

@@ -57,6 +57,7 @@ impl Execution<'_> {
             Input::Secret(name) => return self.enter_secret(&found, &element, name).await,
         };
         element.refuse_keys()?;
+        self.refuse_shortcuts()?;
         self.ask_hook(Some((&found, &element))).await?;
         self.commit_edit(&found, &element, "end").await?;
         self.focus(&found, &element, "end").await?;
@@ -97,6 +98,19 @@ impl Execution<'_> {
     /// The mask of the modifiers that earlier steps have left down.
     pub(super) fn held_modifiers(&self) -> i64 {
         modifier_mask(&self.context.state.lock().input.keys)
+    }
+
+    /// Under any modifier but Shift, a text's characters would be shortcuts.
+    pub(super) fn refuse_shortcuts(&self) -> Result<(), Error> {
+        let held = self.context.state.lock().input.keys.clone();
+        match held.iter().find(|key| ["Control", "Alt", "Meta"].contains(&key.name.as_str())) {
+            Some(key) => Err(Error::new(
+                Code::Value,
+                format!("no text can be typed while {} is down", key.name),
+            )
+            .hint("Release it first, or use `press`.")),
+            None => Ok(()),
+        }
     }
 
     /// Nothing is sent until the result is awaited.

@@ -12,7 +12,7 @@ use super::guard::Guard;
 use super::keyboard::check_length;
 use super::pointer::{DROPPING, send_clicks};
 use super::{Execution, acknowledged};
-use crate::context::{HeldInput, timeout_error};
+use crate::context::{HeldInput, gone, timeout_error};
 use crate::locate::{Attempt, RetryReason, ask_every_frame};
 use crate::protocol::{DragPhase, MouseEvent, Point, Press, drag_data, modifier_mask};
 
@@ -23,10 +23,18 @@ impl Execution<'_> {
     #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) async fn send_raw(&mut self, input: &RawInput) -> Attempt {
         match *input {
-            RawInput::Type { ref text } => self.type_at_focus(text).await,
+            RawInput::Type { ref text } => {
+                self.refuse_shortcuts()?;
+                self.type_at_focus(text).await
+            }
             RawInput::Key { ref key, is_down } => self.move_key(key, is_down).await,
             RawInput::Move { x, y, moves } => self.move_mouse(x, y, moves).await,
-            RawInput::Button { button, is_down } => self.move_button(button, is_down).await,
+            RawInput::Button { button, is_down } => {
+                if is_down {
+                    self.require_in_window(self.change_input(|_| ()).at).await?;
+                }
+                self.move_button(button, is_down).await
+            }
             RawInput::Click { x, y, button, count } => {
                 self.click_at(Point { x, y }, Press { button, count, modifiers: 0 }).await
             }
@@ -135,7 +143,8 @@ impl Execution<'_> {
     }
 
     pub async fn move_button(&mut self, button: Button, is_down: bool) -> Attempt {
-        if is_down {
+        // The middle button pastes as it comes up.
+        if is_down || button == Button::Middle {
             self.refuse_near_secret(button).await?;
         }
         self.begin_on_tab().await?;
@@ -154,10 +163,25 @@ impl Execution<'_> {
 
     async fn click_at(&mut self, at: Point, press: Press) -> Attempt {
         self.refuse_near_secret(press.button).await?;
+        self.require_in_window(at).await?;
         let world = self.begin_on_tab().await?;
         let held = self.change_input(|input| input.at = at);
         let press = Press { modifiers: modifier_mask(&held.keys), ..press };
         Ok(acknowledged(send_clicks(&self.context.tab()?, &world, at, press).await)?)
+    }
+
+    /// A press elsewhere would reach nothing, and still succeed.
+    async fn require_in_window(&self, at: Point) -> Attempt {
+        let world = self.context.update(|state| state.main_world()).ok_or_else(gone)?;
+        let (width, height): (f64, f64) = world.call("windowSize", ()).await?;
+        if (0.0..width).contains(&at.x) && (0.0..height).contains(&at.y) {
+            return Ok(());
+        }
+        let why =
+            format!("the point {}, {} is outside the window of {width} by {height}", at.x, at.y);
+        Err(Error::new(Code::NotActionable, why)
+            .hint("Scroll the element into view, then take its box.")
+            .into())
     }
 
     pub async fn turn_wheel(&mut self, x: f64, y: f64) -> Attempt {

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use refrain_browser::{Outcome, Response, Watcher};
-use refrain_language::{Code, Error, Request, Result, Value, WritePattern};
+use refrain_language::{Body, Code, Error, Request, Result, Value, WritePattern};
 use tokio::sync::watch;
 
 use super::{Gate, Roles};
+use crate::secrets::Layout;
 
 const MAX_BYTES: usize = 8 << 20;
 
@@ -22,6 +23,10 @@ struct ResponseWatcher {
 impl Gate {
     pub(super) fn response_watcher(&self, request: &Request) -> Option<Box<dyn Watcher>> {
         let roles = self.machine(|machine| machine.rules().roles.clone());
+        if roles.all().all(|role| role.manifest.responses.is_empty()) {
+            return None;
+        }
+        let request = &self.without_secrets(request);
         let fitting = roles.all().flat_map(|role| {
             role.manifest.responses.iter().filter(|pattern| role.fits(pattern, request))
         });
@@ -32,6 +37,20 @@ impl Gate {
             Box::new(ResponseWatcher { gate: self.clone(), request: request.clone(), patterns })
                 as _
         })
+    }
+
+    /// A pattern that tests a field's value could otherwise try a guess at a password.
+    fn without_secrets(&self, request: &Request) -> Request {
+        let masker = self.journal.masker.for_guest();
+        let mask = |text: &str| masker.mask_fields(&masker.mask(text), Layout::Sent).0;
+        let mut url =
+            masker.mask(request.url.as_str()).parse().unwrap_or_else(|_| request.url.clone());
+        url.set_query(request.url.query().map(mask).as_deref());
+        let headers =
+            request.headers.iter().map(|(name, value)| (name.clone(), masker.mask(value)));
+        let bytes = mask(&String::from_utf8_lossy(&request.body().bytes)).into_bytes();
+        let body = Body { bytes, is_partial: request.body().is_partial };
+        Request::new(&request.method, url, headers.collect(), body)
     }
 
     /// Waits for an unread response, and returns its JSON.

@@ -1,7 +1,7 @@
 // The secret values entered on this site, for masking them if it shows them again.
 
-/** Only unguessable secrets, because each comparison could confirm a guess. @type {Set<string>} */
-const enteredSecrets = new Set();
+/** Each as it may be written, the longest first. Only unguessable secrets, because each comparison could confirm a guess. @type {Set<string>} */
+let enteredSecrets = new Set();
 let hasEnteredSecret = false;
 
 const MASK = "••••••";
@@ -9,19 +9,29 @@ const MASK = "••••••";
 /** @param {() => string} read Called only if there is a secret to look for. */
 function showsSecret(read) {
   const text = enteredSecrets.size ? read() : "";
-  return [...enteredSecrets].some((secret) => text.includes(secret) || text.includes(encodeURIComponent(secret)));
+  return [...enteredSecrets].some((secret) => text.includes(secret));
 }
 
 /** The host repeats this to each new page of the site. @param {string[]} secrets @param {string[]} places */
 function knowSecrets(secrets, places) {
   hasEnteredSecret = true;
-  for (const secret of secrets) enteredSecrets.add(secret);
+  enteredSecrets = new Set([...enteredSecrets, ...secrets.flatMap(formsOf)].sort((one, other) => other.length - one.length));
   for (const place of places) secretFieldKeys.add(place);
+}
+
+/** The encodings that the host masks too. A selector could otherwise test them letter by letter. @param {string} secret */
+function formsOf(secret) {
+  const escaped = [encodeURIComponent(secret), new URLSearchParams({ "": secret }).toString().slice(1)];
+  const bytes = String.fromCharCode(...new TextEncoder().encode(secret));
+  // Within a longer text, base64 has three alignments, and the characters at both ends depend on their neighbours.
+  const aligned = [0, 1, 2].map((skip) => btoa(bytes.slice(skip, bytes.length - ((bytes.length - skip) % 3))));
+  const base64 = [btoa(bytes), ...aligned].filter((form) => form.length >= 8).flatMap((form) => [form, form.replaceAll("+", "-").replaceAll("/", "_")]);
+  return [secret, normalise(secret) || secret, JSON.stringify(secret).slice(1, -1), ...escaped, ...escaped.map(encodeURIComponent), ...base64];
 }
 
 /** @param {string} text */
 function withoutSecrets(text) {
-  return [...enteredSecrets].reduce((rest, secret) => rest.replaceAll(secret, MASK).replaceAll(normalise(secret) || secret, MASK).replaceAll(encodeURIComponent(secret), MASK), text);
+  return [...enteredSecrets].reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }
 
 /** Whether a field holds a secret, or the page shows one. */
