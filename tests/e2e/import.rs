@@ -1,6 +1,6 @@
 //! Recordings of other tools, run as they are and after `import`.
 
-use refrain_tests::Case;
+use refrain_tests::{Case, Outcome};
 use serde_json::{Value, json};
 
 const PASSWORD: &str = "quartz-Heron-58";
@@ -144,4 +144,87 @@ fn script_keeps_labels_and_values_apart() {
     let body = "for (const choice of [{ value: '5' }, { label: '4' }]) await page.locator('#month').selectOption(choice)";
     case.run_script(json!({}), body, &[]).succeeds();
     case.saw(&["5", "3"]);
+}
+
+fn saved_script(case: &Case, body: &str) -> tempfile::TempPath {
+    let path = tempfile::NamedTempFile::with_suffix(".spec.ts").unwrap().into_temp_path();
+    let script = format!(
+        "import {{ test, expect }} from '@playwright/test';
+        test('test', async ({{ page }}) => {{
+          await page.goto('{{base}}/');
+          {body}
+        }});"
+    );
+    std::fs::write(&path, case.site.fill_in(&script)).unwrap();
+    path
+}
+
+fn import_script(case: &Case, body: &str) -> Outcome {
+    let script = saved_script(case, body);
+    case.refrain.call(&["import", script.to_str().unwrap(), "-o", "flow.yaml", "--force"])
+}
+
+#[test]
+fn playwright_codegen() {
+    let case = site();
+    let body = format!(
+        "await page.getByPlaceholder('use').fill('ann');
+        await page.getByRole('textbox', {{ name: 'Password' }}).fill('{PASSWORD}');
+        await page.locator('#size').selectOption('l');
+        await expect(page.locator('#size')).toHaveValue('l');
+        await page.locator('iframe').contentFrame().getByRole('button', {{ name: 'Hi' }}).click();
+        const page1Promise = page.waitForEvent('popup');
+        await page.getByRole('link', {{ name: 'Help' }}).click();
+        const page1 = await page1Promise;
+        await expect(page1.locator('body')).toContainText('Hi');
+        await page1.getByText('Hi', {{ exact: true }}).click();
+        await page.getByRole('button', {{ name: 'log' }}).click();"
+    );
+    import_script(&case, &body).succeeds().says("secrets password");
+    case.saw(&[]);
+    case.refrain.run(&["flow.yaml", "--yes"]).fails(3, "E_APPROVAL_REQUIRED");
+    case.saw(&["frame", "tab"]);
+    case.refrain.run(&["flow.yaml", "--allow", "POST /login"]).succeeds();
+    assert_eq!(login_body(&case), "ann,15,l");
+}
+
+#[test]
+fn a_partial_name_has_one_match_or_is_refused() {
+    let row = |name| format!("<li>{name} <button onclick=\"note('{name}')\">Delete now</button>");
+    let case = Case::new(&format!("<ul>{}</ul>", ["Ann Lee", "Bob Lee", "Eve"].map(row).concat()));
+    let delete = |name: &str| {
+        format!(
+            "await page.getByRole('listitem').filter({{ hasText: {name} }})
+              .getByRole('button', {{ name: 'delete' }}).click({{ timeout: 3000 }});"
+        )
+    };
+    import_script(&case, &["'bob'", "/^Eve /", "'Lee'"].map(delete).concat()).succeeds();
+    case.refrain.run(&["flow.yaml"]).fails(1, "E_AMBIGUOUS");
+    case.saw(&["Bob Lee", "Eve"]);
+
+    case.site.forget();
+    let body = format!("await page.getByText('Delete').nth(1).click();\n{}", delete("'Eve'"));
+    import_script(&case, &body).says("line 4: its `nth` counts hidden elements");
+    case.refrain.run(&["flow.yaml"]).fails(1, "E_MACRO");
+    case.saw(&[]);
+}
+
+#[test]
+fn a_locator_reads_the_page_as_playwright_does() {
+    let case = Case::new(
+        r#"<label>Size: <select onchange="note(value)"><option>Small<option value=l>Large</select></label>
+        <p onclick="note('menu')">Labels <span hidden>Clear all</span></p>
+        <textarea oninput="note(value)">Old text</textarea><b id=tea>Tea</b>
+        <button title=Cake onclick="note('cake')">Add</button>
+        <button aria-describedby=tea onclick="note('tea')">Add</button>"#,
+    );
+    let body = "await page.getByLabel('Size: SmallLarge').selectOption('l');
+        await page.getByText('Labels Clear').click();
+        await page.getByText('Old text').fill('New');
+        await page.getByRole('button', { name: 'Add', description: 'Tea', exact: true }).click();
+        await page.getByRole('button', { name: 'Add', description: 'cak' }).click();
+        await page.getByText('Clear all').click({ timeout: 1000 });";
+    import_script(&case, body).succeeds();
+    case.refrain.run(&["flow.yaml"]).fails(1, "E_NOT_FOUND");
+    case.saw(&["l", "menu", "New", "tea", "cake"]);
 }

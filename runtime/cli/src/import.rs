@@ -1,11 +1,12 @@
-//! `import`: turns a recording of Chrome's Recorder or Selenium IDE into a flow.
+//! `import`: turns a recording of Chrome's Recorder, Selenium IDE or Playwright into a flow.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
+use refrain_compiler::is_script;
 use refrain_host::source::LoadContext;
-use refrain_language::{Error, Flow, Result};
+use refrain_language::{Dialog, Error, Flow, Result};
 use refrain_recorder::import::{Imported, import};
 use serde_json::json;
 
@@ -15,12 +16,12 @@ use crate::{files, source};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Chrome DevTools Recorder JSON, or a Selenium IDE .side file
+    /// Chrome DevTools Recorder JSON, a Selenium IDE .side file, or a script of Playwright's codegen
     file: PathBuf,
     /// Where to write the flow [default: the file's path, ending in .yaml]
     #[arg(short, long, value_name = "FLOW")]
     output: Option<PathBuf>,
-    /// One test of a Selenium IDE project [default: all, in order]
+    /// One test of a script, or of a Selenium IDE project [default: all of a project, in order]
     #[arg(long, value_name = "NAME")]
     test: Option<String>,
     /// Replace the flow if it exists
@@ -47,6 +48,9 @@ impl Arguments {
         let secrets: Vec<_> =
             flow.header.secrets.iter().map(|secret| secret.name.as_str()).collect();
         let unsupported = notes.iter().filter(|note| note.is_unsupported).count();
+        let dismissals = (flow.numbered_acts().into_iter())
+            .filter(|(_, step)| step.dialog == Some(Dialog::Dismiss) && is_script(&self.file.to_string_lossy()))
+            .map(|(number, _)| Some(format!("Step {number} dismisses a dialog, as codegen writes whatever you chose. To confirm it, write `dialog: accept`.")));
         let lines = [
             Some(format!("Saved {} steps to {}.", flow.statements().len(), path.display())),
             (unsupported > 0).then(|| format!("Unsupported steps: {unsupported}. Each is a `fail` in the flow, for you to replace or remove.")),
@@ -55,7 +59,7 @@ impl Arguments {
         ];
         Ok(output.succeed(
             json!({ "path": path.to_string_lossy(), "notes": notes, "secrets": secrets }),
-            lines.into_iter().flatten(),
+            lines.into_iter().chain(dismissals).flatten(),
         ))
     }
 }

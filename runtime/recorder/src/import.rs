@@ -1,7 +1,10 @@
-//! Turns the recordings of other tools into flows: Chrome DevTools Recorder and Selenium IDE.
+//! Turns the recordings of other tools into flows: Chrome DevTools Recorder, Selenium IDE and
+//! Playwright's codegen.
 
 mod builder;
 mod devtools;
+#[cfg(feature = "scripts")]
+mod playwright;
 mod selectors;
 mod selenium;
 
@@ -35,14 +38,18 @@ pub fn is_recording(text: &str) -> bool {
     })
 }
 
-/// `test` picks one test of a Selenium IDE project.
+/// `test` picks one test of a Selenium IDE project or of a script. A script needs the `scripts` feature.
 pub fn import(text: &str, test: Option<&str>) -> Result<Imported> {
+    #[cfg(feature = "scripts")]
+    if !text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[']) {
+        return playwright::import(text.trim_start_matches('\u{feff}'), test);
+    }
     let file = json(text)?;
     let imported = match (file["tests"].is_array(), file["steps"].is_array(), test) {
         (true, ..) => selenium::import(file, test),
         (_, true, None) if file["refrain"].is_null() => devtools::import(file),
         (_, true, Some(_)) => {
-            Err(Error::input("only a Selenium IDE project has tests to choose from")
+            Err(Error::input("a recording of Chrome's Recorder has no tests to choose from")
                 .hint("Leave out --test."))
         }
         _ => Err(unreadable("it has neither Recorder's `steps` nor Selenium IDE's `tests`")),
@@ -63,7 +70,7 @@ fn json(text: &str) -> Result<Value> {
 
 fn unreadable(why: &str) -> Error {
     Error::new(Code::Flow, format!("the file cannot be imported: {}", shorten(why, 200)))
-        .hint("Export it as JSON from Chrome's Recorder, or save it as .side in Selenium IDE.")
+        .hint("Give JSON from Chrome's Recorder, a .side file from Selenium IDE, or JavaScript from Playwright's codegen.")
 }
 
 /// A field as text. The tools write some numbers with quotes and some without.

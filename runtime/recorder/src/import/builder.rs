@@ -1,12 +1,13 @@
-//! What both importers keep track of: the header, the tabs, the passwords and the notes.
+//! What all importers keep track of: the header, the tabs, the passwords and the notes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use refrain_language::format::limits::MAX_TIMEOUT_MS;
 use refrain_language::http::vocabulary::has_word;
+use refrain_language::statement::{End, Repeat};
 use refrain_language::{
-    Action, Capability, Flow, FlowStep, Input, Manifest, OptionKey, SecretRequest, SecretUse,
-    SitePattern, Statement, Template, shorten,
+    Action, Capability, Condition, Flow, FlowStep, Input, Manifest, OptionKey, SecretRequest,
+    SecretUse, SitePattern, Statement, Template, shorten,
 };
 use url::Url;
 
@@ -48,6 +49,14 @@ pub(super) fn read(action: Action<Template>, name: &str) -> Statement {
     step.into()
 }
 
+/// Looks for 5 seconds, as Recorder and Playwright do by default.
+pub(super) fn poll(look: Statement, until: Condition) -> Vec<Statement> {
+    let between = act(Action::Pause { milliseconds: 250 });
+    let (end, steps) = (Some(End::Until(until)), vec![look]);
+    let repeat = Repeat { times: 21, end, index: None, timeout_ms: None, steps, between };
+    vec![Statement::Repeat(Box::new(repeat))]
+}
+
 pub(super) fn milliseconds(text: &str) -> Option<u32> {
     text.trim().parse().ok().map(|time: u32| time.clamp(1, MAX_TIMEOUT_MS))
 }
@@ -60,8 +69,8 @@ pub(super) fn last_input(statements: &mut [Statement]) -> Option<&mut FlowStep> 
     })
 }
 
-/// Neither tool records a field's type, so guess it from the selectors.
-fn is_password_field(selectors: &str) -> bool {
+/// No tool records a field's type, so guess it from the selectors.
+fn is_named_password(selectors: &str) -> bool {
     const WORDS: &[&str] = &[
         "pass", "pw", "pwd", "psw", "pin", "passcode", "senha", "kennwort", "wachtwoord",
         "motdepasse",
@@ -81,12 +90,24 @@ fn is_password_field(selectors: &str) -> bool {
     has_word(selectors, WORDS) || PARTS.iter().any(|part| lower.contains(part))
 }
 
+/// A "code" or a "key" is often no secret, so such a field's value must look like one too.
+pub(super) fn takes_password(selectors: &str, value: &str) -> bool {
+    let kinds = [char::is_lowercase, char::is_uppercase, char::is_numeric];
+    let looks_secret = value.chars().count() >= 8
+        && !value.contains(char::is_whitespace)
+        && kinds.iter().all(|kind| value.contains(*kind));
+    is_named_password(selectors)
+        || (looks_secret && has_word(selectors, &["code", "key", "secret", "token"]))
+}
+
 #[derive(Default)]
 pub(super) struct Builder {
     pub header: Manifest,
     notes: Vec<Note>,
     /// The name of the secret for each password.
     passwords: HashMap<String, String>,
+    /// The selectors of the fields that take one.
+    password_fields: HashSet<String>,
     hidden: Secrets,
     names: UsedNames,
     pub tabs: Tabs,
@@ -167,13 +188,20 @@ impl Builder {
 
     /// Called for all that is typed before any step is converted, as an earlier one may hold it too.
     pub fn spot_password(&mut self, selectors: &str, value: &str) {
-        if is_password_field(selectors) && !value.is_empty() && !self.passwords.contains_key(value)
-        {
+        if value.is_empty() || !takes_password(selectors, value) {
+            return;
+        }
+        self.password_fields.insert(selectors.to_owned());
+        if !self.passwords.contains_key(value) {
             let name = self.names.claim("password", '_');
             self.header.secrets.push(SecretRequest::named(&name));
             self.passwords.insert(value.to_owned(), name);
             self.hidden.add(value, selectors);
         }
+    }
+
+    pub fn is_password_field(&self, selectors: &str) -> bool {
+        is_named_password(selectors) || self.password_fields.contains(selectors)
     }
 
     pub fn is_password(&self, value: &str) -> bool {
@@ -182,10 +210,11 @@ impl Builder {
 
     /// The secret for a value, if it is a password.
     pub fn secret(&mut self, selectors: &str, value: &str) -> Option<Input<Template>> {
-        let is_meant = is_password_field(selectors);
+        let is_meant = self.is_password_field(selectors);
         let name = self.passwords.get(value).filter(|_| is_meant || self.hidden.are_in(value))?;
+        let may_be_plain = !is_named_password(selectors);
         for request in
-            self.header.secrets.iter_mut().filter(|request| !is_meant && request.name == *name)
+            self.header.secrets.iter_mut().filter(|request| may_be_plain && request.name == *name)
         {
             request.into = vec![SecretUse::Field];
         }
@@ -198,8 +227,14 @@ impl Builder {
                 "it runs a script in the page, which a flow with secrets may not do",
             );
         }
-        self.header.capabilities = vec![Capability::Eval];
+        self.need(Capability::Eval);
         Ok(())
+    }
+
+    pub fn need(&mut self, capability: Capability) {
+        if !self.header.can(capability) {
+            self.header.capabilities.push(capability);
+        }
     }
 
     pub fn note(&mut self, step: &str, reason: String, is_unsupported: bool) {

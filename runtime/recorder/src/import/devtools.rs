@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use refrain_language::format::limits::MAX_STEPS;
 use refrain_language::key::Chord;
-use refrain_language::statement::{End, Repeat};
 use refrain_language::{
     Action, Condition, Expression, Input, OptionKey, Reading, Result, Statement, Target, Template,
     Value, shorten,
@@ -12,7 +11,8 @@ use refrain_language::{
 use url::Url;
 
 use super::builder::{
-    Builder, Converted, Skipped, act, by, last_input, milliseconds, needless, read, unsupported,
+    Builder, Converted, Skipped, act, by, last_input, milliseconds, needless, poll, read,
+    unsupported,
 };
 use super::{Imported, field, items, selectors, unreadable};
 
@@ -237,12 +237,4 @@ fn wait_for_element(step: &Value) -> Converted {
             ),
         ),
     })
-}
-
-/// Recorder waits 5 seconds by default.
-fn poll(look: Statement, until: Condition) -> Vec<Statement> {
-    let between = act(Action::Pause { milliseconds: 250 });
-    let (end, steps) = (Some(End::Until(until)), vec![look]);
-    let repeat = Repeat { times: 21, end, index: None, timeout_ms: None, steps, between };
-    vec![Statement::Repeat(Box::new(repeat))]
 }

@@ -15,7 +15,7 @@ pub(super) fn read(declarations: &[&ModuleDecl], lines: &Lines<'_>) -> Result<Ma
         .find(|variable| variable.name.as_ident().is_some_and(|name| name.sym == "manifest"));
     let literal = variable.and_then(|variable| variable.init.as_ref()).ok_or_else(|| {
         fault(lines.path, "it exports no manifest")
-            .hint("Add `export const manifest = { name: \"…\", base: \"https://…\" };`.")
+            .hint("Add `export const manifest = { name: \"…\", base: \"https://…\" };`. For a Playwright test, use `refrain import`.")
     })?;
     let mut json = Json { text: String::new(), line: 1, lines };
     json.value(literal)?;
