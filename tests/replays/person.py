@@ -28,7 +28,7 @@ from playwright.sync_api import (
 from .desktop import Desktop
 from .recorder import START_SECONDS, Recorder, recorder
 
-__all__ = ["Desktop", "Person", "Point", "Stuck", "recording"]
+__all__ = ["Desktop", "Person", "Point", "Stuck", "attached", "recording"]
 
 Point = tuple[int, int]
 # An element, or a point of the page's viewport.
@@ -224,23 +224,30 @@ def recording(
 ) -> Iterator[Person]:
     desktop.xdotool("mousemove", 0, 0)
     with recorder(refrain, desktop, [url, "-o", flow_name, *arguments]) as process:
-        process.await_window(desktop)
-        browser = _attach(process)
-        try:
-            person = Person(desktop, _loaded(browser))
-            person.pause()
-            try:
-                yield person
-            except (Stuck, Error):
-                with suppress(SetupError, OSError):
-                    desktop.screenshot(refrain.folder / "stuck.png")
-                raise
-            person.pause()
-        finally:
-            # This only disconnects.
-            browser.close()
+        with attached(process, desktop, refrain.folder) as person:
+            yield person
         person.summary = process.end()
         refrain.note("output.txt", json.dumps(person.summary))
+
+
+@contextmanager
+def attached(process: Recorder, desktop: Desktop, folder: Path) -> Iterator[Person]:
+    """A person at a recorder's window. If they get stuck, the folder gets a picture."""
+    process.await_window(desktop)
+    browser = _attach(process)
+    try:
+        person = Person(desktop, _loaded(browser))
+        person.pause()
+        try:
+            yield person
+        except (Stuck, Error):
+            with suppress(SetupError, OSError):
+                desktop.screenshot(folder / "stuck.png")
+            raise
+        person.pause()
+    finally:
+        # This only disconnects.
+        browser.close()
 
 
 @contextmanager
