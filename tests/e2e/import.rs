@@ -228,3 +228,21 @@ fn a_locator_reads_the_page_as_playwright_does() {
     case.refrain.run(&["flow.yaml"]).fails(1, "E_NOT_FOUND");
     case.saw(&["l", "menu", "New", "tea", "cake"]);
 }
+
+#[test]
+fn update_writes_the_whole_name_that_a_part_found() {
+    let page = |name: &str| {
+        format!(
+            "<button onclick=note(textContent)>{name}</button><label>And <select onchange=\"note(value); value = ''; parentNode.after(document.createElement('input'))\"><option><option>Owner</select></label>"
+        )
+    };
+    let case = Case::new(&page("Ship Order 7"));
+    let body = "await page.getByRole('button', { name: 'order 7' }).click({ timeout: 3000 });
+        await page.getByRole('combobox').selectOption('Owner');";
+    import_script(&case, body).succeeds();
+    case.refrain.run(&["flow.yaml", "--update"]).succeeds();
+    assert!(case.refrain.read("flow.yaml").contains("click: button \"Ship Order 7\""));
+    case.site.page("/", &page("Ship Order 70"));
+    assert_ne!(case.refrain.run(&["flow.yaml"]).json()["ok"], true);
+    case.saw(&["Ship Order 7", "Owner"]);
+}

@@ -50,6 +50,8 @@ pub struct Done {
     /// The element's fingerprint, if the hook wants it.
     pub fingerprint: Option<Fingerprint>,
     pub repair: Option<Repair>,
+    /// The whole name of what a partial one found, if the hook wants fingerprints.
+    pub whole_name: Option<refrain_language::Target>,
     /// The text of the dialogs that it answered.
     pub dialogs: Vec<String>,
     /// It was optional, and its target never appeared.

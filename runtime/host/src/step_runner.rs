@@ -337,6 +337,8 @@ impl<'a> StepRunner<'a> {
         for text in &done.dialogs {
             gate.note(&format!("answered the dialog “{text}”"));
         }
+        let whole_name = done.whole_name.filter(|target| is_public(&target.to_string()));
+        gate.learned.lock().repairs.extend(whole_name.map(|target| (number, target)));
         if let (Some(repair), Some(target)) = (done.repair, step.action.target()) {
             gate.note(&format!("repaired step {number}: took {} for {target}", repair.description));
             let target = repair.target.filter(|target| is_public(&target.to_string()));

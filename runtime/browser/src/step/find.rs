@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use refrain_language::session::selector::REF;
+use refrain_language::target::Comparison;
 use refrain_language::{Action, Code, Error, Target};
 use serde::Deserialize;
 use tokio::time::Instant;
@@ -81,6 +82,10 @@ impl Execution<'_> {
             self.done.fingerprint =
                 Some(found.world.call("fingerprint", (found.handle, &found.chain)).await?);
         }
+        if wants_fingerprint && target.comparison == Some(Comparison::Part) && target.nth.is_none()
+        {
+            self.done.whole_name = unique_name(&found).await?;
+        }
         if wants_control {
             found.ask::<()>("useControl").await?;
         }
@@ -122,13 +127,9 @@ impl Execution<'_> {
             let repairing = Search { repair: true, inspects: None, ..search };
             let successors = repairing.run(self.context, chain).await?.found;
             if let [successor] = &successors[..] {
-                let renamed: Option<Link> =
-                    successor.world.call("renamed", (successor.handle, &successor.chain)).await?;
                 let description = successor.ask::<Element>("inspect").await?.description;
-                self.done.repair = Some(Repair {
-                    description,
-                    target: renamed.map(|link| Target::new(link.kind, link.text)),
-                });
+                self.done.repair =
+                    Some(Repair { description, target: unique_name(successor).await? });
                 return Ok(successor.clone());
             }
         }
@@ -217,6 +218,12 @@ impl Execution<'_> {
             sweep.frames.pop_front();
         }
     }
+}
+
+/// A kind and a whole text that find only this element, within the same containers.
+async fn unique_name(found: &Found) -> Attempt<Option<Target>> {
+    let link: Option<Link> = found.world.call("renamed", (found.handle, &found.chain)).await?;
+    Ok(link.map(|link| Target::new(link.kind, link.text)))
 }
 
 /// One of the matches may be about to disappear, so the step retries.

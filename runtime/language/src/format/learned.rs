@@ -44,6 +44,7 @@ impl Learned {
             if let Some(target) = own_index(number)?.and_then(|index| repairable(steps[index])) {
                 target.kind.clone_from(&repair.kind);
                 target.text = repair.text.as_ref().map(Template::literal);
+                target.comparison = None;
             }
         }
         for (number, fingerprint) in &self.fingerprints {

@@ -116,13 +116,18 @@ let latestChoice = { options: /** @type {HTMLOptionElement[]} */ ([]), notices: 
 /** @param {HTMLSelectElement} list @param {HTMLOptionElement[]} options */
 function dispatchChoice(list, options, mayGoBlank = false) {
   // Only an action menu may reset itself. Any other list that does has rejected the choice.
-  const isMenu = mayGoBlank || (list.options[0]?.value === "" && [nameOf(list), list.options[0].label].some((words) => MENU_WORDS.test(words)));
-  const [watcher, notices] = [new MutationObserver(() => {}), isMenu ? String(noticesOnPage()) : null];
+  const hasBlank = mayGoBlank || list.options[0]?.value === "";
+  const isMenu = mayGoBlank || [nameOf(list), list.options[0]?.label ?? ""].some((words) => MENU_WORDS.test(words));
+  const [watcher, notices] = [new MutationObserver(() => {}), hasBlank ? String(noticesOnPage()) : null];
+  const countFields = () => (hasBlank ? document.querySelectorAll("input,select,textarea").length : 0);
+  const fields = countFields();
   watcher.observe(document, { subtree: true, childList: true, attributes: true });
   dispatchChange(list);
   const hasChangedPage = watcher.takeRecords().some(({ target }) => target !== list);
   watcher.disconnect();
-  latestChoice = { options, notices: list.selectedIndex <= 0 ? notices : null, hasChangedPage };
+  // A choice that adds a field was not rejected, whatever the list is called.
+  const mayReset = list.selectedIndex <= 0 && (isMenu || countFields() > fields);
+  latestChoice = { options, notices: mayReset ? notices : null, hasChangedPage };
 }
 
 /** Whether the choice took effect. A menu such as “Add filter” acts on it and then resets. @param {boolean} hasRequested @param {boolean} hasObjected */
