@@ -8,10 +8,12 @@ mod doctor;
 mod flows;
 mod import;
 mod library;
+mod login;
 mod manual;
 mod mcp;
 mod new;
 mod notify;
+mod open_files;
 mod output;
 mod profile;
 mod prompt;
@@ -54,14 +56,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Replay a shipped recording against a small built-in shop
-    Demo(demo::Arguments),
+    // The five everyday commands come first.
     /// Do a task in a browser window, and save it as a flow
     Record(record::Arguments),
-    /// Turn a recording of Chrome's Recorder or Selenium IDE into a flow
-    Import(import::Arguments),
-    /// Start a macro as a flow, or in JavaScript, TypeScript, Rust or Python
-    New(new::Arguments),
     /// Run a macro, or its source
     Run(Box<run::Arguments>),
     /// Run a macro for each row of a spreadsheet
@@ -69,15 +66,23 @@ enum Command {
     /// Have the system's scheduler, or Temporal, start a run or a batch
     #[command(subcommand)]
     Schedule(schedule::Command),
+    /// Serve a dashboard with live sessions, questions, runs and the library
+    Show(show::Arguments),
+    /// Replay a shipped recording against a small built-in shop
+    Demo(demo::Arguments),
+    /// Turn a recording of Chrome's Recorder, Selenium IDE or Playwright into a flow
+    Import(import::Arguments),
+    /// Start a macro as a flow, or in JavaScript, TypeScript, Rust or Python
+    New(new::Arguments),
     /// Run source against saved tests, with nothing sent, and show what differs
     Test(test::Arguments),
     /// Check a flow or a script, and point at what is wrong
     Lint(flows::Lint),
     /// Compile source to a WebAssembly component, or finish one as a macro
     Compile(flows::Compile),
-    /// Show what a macro asks for, without running it
+    /// Show who made a macro, what it asks for and its steps, without running it
     Inspect(flows::Inspect),
-    /// Keep a library of macros, by name
+    /// Keep a library of macros, and sign, share and update them
     #[command(subcommand)]
     Macro(library::Command),
     /// Print the JSON Schema of a flow, for editors
@@ -92,8 +97,6 @@ enum Command {
     Always(approvals::Always),
     /// List or change your rules for a site's reads, writes and gates
     Rules(rules::Arguments),
-    /// Serve a dashboard with live sessions, questions, runs and the library
-    Show(show::Arguments),
     /// Serve an agent over the Model Context Protocol
     Mcp(Box<mcp::Arguments>),
     /// Print the SKILL.md that tells an agent how to use Refrain
@@ -113,6 +116,9 @@ enum Command {
     /// Keep secrets in the keychain, or fetch them with a command
     #[command(subcommand)]
     Secret(secret::Command),
+    /// Keep one sign-in flow for each site, so that no macro or agent needs the password
+    #[command(subcommand)]
+    Login(login::Command),
     /// Keep logins in profiles, for --profile
     #[command(subcommand)]
     Profile(profile::Command),
@@ -125,6 +131,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    open_files::raise_limit();
     if let Some(status) = browse::main() {
         return status;
     }
@@ -197,7 +204,8 @@ impl Command {
             Self::Test(arguments) => arguments.execute(output).await,
             Self::Import(arguments) => arguments.execute(output),
             Self::New(arguments) => arguments.execute(output),
-            Self::Macro(command) => command.execute(output),
+            Self::Macro(command) => command.execute(output).await,
+            Self::Login(command) => command.execute(output).await,
             Self::Schema => {
                 let schema = refrain_language::format::schema();
                 let lines: Vec<_> = format!("{schema:#}").lines().map(str::to_owned).collect();
