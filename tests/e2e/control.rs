@@ -68,6 +68,37 @@ fn element_is_followed_through_an_edit_and_not_into_a_reused_node() {
 }
 
 #[test]
+fn a_long_list_is_followed_like_a_short_one() {
+    let case = Case::new(
+        r#"<ul></ul><ol></ol><script>
+        const rows = Array.from({ length: 60 }, (_, at) => `user${at}`);
+        const items = rows.map(() => one("ul").appendChild(document.createElement("li")));
+        const draw = () => items.forEach((item, at) => item.innerHTML = !rows[at] ? "" :
+          `${rows[at]} <button onclick="note(rows[${at}] += '!'); draw()">Mark</button><button onclick="rows.splice(${at}, 1); draw()">Reuse</button>
+          <button onclick="note(rows[${at}]); this.parentNode.remove()">Remove</button><button onclick="one('ol').append(this.parentNode)">Move</button>`);
+        draw();</script>"#,
+    );
+    let each = |steps: &[&str]| {
+        let step = |step: &&str| match step.contains(':') {
+            true => step.to_string(),
+            false => format!("{{ click: button \"{step}\", in: '${{row}}', timeout: 2s }}"),
+        };
+        let steps = steps.iter().map(step).collect::<Vec<_>>().join(", ");
+        let end = "{ if: '${n} == 3', then: [skip: enough] }";
+        case.site.forget();
+        case.run_yaml(&format!("steps: [goto: /, {{ each: listitem, in: css \"ul\", as: row, index: n, steps: [{steps}, {end}] }}]"), &[])
+    };
+    each(&["Mark", "Mark", "Mark"]).succeeds();
+    assert_eq!(case.site.seen()[5..], ["user1!!!", "user2!", "user2!!", "user2!!!"]);
+    each(&["Mark", "Remove"]).succeeds();
+    case.saw(&["user0!", "user0!", "user1!", "user1!", "user2!", "user2!"]);
+    for first in ["Reuse", "Move"] {
+        each(&[first, "Mark"]).fails(1, "E_NOT_FOUND");
+        case.saw(&[]);
+    }
+}
+
+#[test]
 fn paging_collects_every_row_or_fails_at_its_bound() {
     let case = Case::new("");
     case.site.route("/rows", |request| {

@@ -33,7 +33,7 @@ const api = {
   find(slot, chain, frames, { print, repair, hidden, inspects, presses }) {
     if (!document.documentElement) throw new StaleElement();
     if (chain.some(probesSecret)) return { refusal: "secret" };
-    const lookup = new Lookup();
+    const lookup = new Lookup(false, print || frames.length ? null : unchangedItem(chain));
     watchPasswordFields(lookup.roots);
     const kind = chain.at(-1)?.kind;
     const focused = kind === "focus" ? (focusedElement() ?? document.documentElement) : null;

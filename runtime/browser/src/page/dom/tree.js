@@ -57,7 +57,9 @@ function allRoots() {
   return roots;
 }
 
-/** @param {string} selector */
+/** @typedef {Document | ShadowRoot | Element} SearchRoot */
+
+/** @param {string} selector @param {SearchRoot[]} roots */
 function selectAll(selector, roots = allRoots()) {
   return roots.flatMap((root) => [...root.querySelectorAll(selector)]);
 }

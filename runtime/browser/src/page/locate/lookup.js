@@ -13,7 +13,6 @@ const GROUPING_ROLES = new Set([
 
 /** One query of the page. It caches, so it must not outlive the task that made it. */
 class Lookup {
-  roots = allRoots();
   /** @type {Map<Element, string>} */
   texts = new Map();
   /** @type {Map<Element, string>} */
@@ -23,14 +22,18 @@ class Lookup {
   /** @type {Map<string, Set<Element>>} */
   scopes = new Map();
 
-  /** @param {boolean} [includeHidden] */
-  constructor(includeHidden = false) {
+  /** @param {boolean} [includeHidden] @param {ReturnType<typeof unchangedItem>} [item] A link's known match, outside which nothing is read. */
+  constructor(includeHidden = false, item = null) {
+    this.item = item;
+    /** @type {SearchRoot[]} */
+    this.roots = item ? [item.element, ...inTreeOrder(item.element).flatMap((part) => shadowOf(part) ?? [])] : allRoots();
     this.includeHidden = includeHidden;
   }
 
   /** The matches of a chain. The last link's `nth` is left to the caller, who sees every frame. @param {Link[]} chain */
   all(chain) {
     const last = chain.at(-1);
+    if (this.item && last === this.item.link) return [this.item.element];
     const found = last ? this.narrow(this.matching(last, false, chain), chain) : [];
     // An open list of suggestions often shares its field's label.
     return last?.kind === "label" && !last.nth ? prefer(found, (element) => !isPopupOf(element, found)) : found;
@@ -50,7 +53,7 @@ class Lookup {
     kept = kept.filter((element) => this.includeHidden || isPresent(element));
     if (typeof last?.under === "string") kept = this.under(kept, last.under);
     kept = prefer(kept, (element) => !isInert(element));
-    if (last?.pick) return findLoopItem(kept, last.pick, this);
+    if (last?.pick) return findLoopItem(kept, last.pick, chain, this);
     return last?.nth ? this.inOrder(kept) : kept;
   }
 
@@ -78,6 +81,7 @@ class Lookup {
   containers(chain) {
     const link = chain.at(-1);
     if (!link) return [];
+    if (link === this.item?.link) return [this.item.element];
     const found = this.narrow(this.matching(link, true, chain), chain);
     return link.nth ? found.slice(link.nth - 1, link.nth) : found;
   }
@@ -200,7 +204,7 @@ class Lookup {
   }
 
   ordered() {
-    return (this.order ??= inTreeOrder());
+    return (this.order ??= inTreeOrder(this.item?.element));
   }
 
   /** What is left of a chain inside a frame, or `null` if the frame is not shown. @param {Element} owner @param {Link[]} chain */

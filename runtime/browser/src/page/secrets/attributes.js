@@ -28,7 +28,7 @@ function withHosts(field) {
   return root instanceof ShadowRoot ? [field, ...withHosts(root.host)] : [field];
 }
 
-const hiddenAttributesIn = memoiseBriefly((/** @type {(Document | ShadowRoot)[]} */ roots) => {
+const hiddenAttributesIn = memoiseBriefly((/** @type {SearchRoot[]} */ roots) => {
   /** @type {Map<Element, string[]>} */
   const hidden = new Map();
   /** @param {Element} element @param {(attribute: Attr) => boolean} test */
@@ -75,7 +75,7 @@ function positionSelector(element) {
 /**
  * Rewrites a CSS selector so that no test of a hidden attribute's value passes.
  * Any `[` counts as such a test unless it clearly is not, as skipping strings and comments needs a full CSS parser.
- * @param {string} selector @param {Document | ShadowRoot} root @param {Map<Element, string[]>} hidden
+ * @param {string} selector @param {SearchRoot} root @param {Map<Element, string[]>} hidden
  */
 function withoutHiddenTests(selector, root, hidden) {
   return selector.replace(/\\[^]|\[[^[\]=\\/]*\]|(\[)(?:\s*([\w-]+)\s*[~|^$*]?=)?/g, (whole, bracket, name) => {
@@ -90,13 +90,13 @@ function withoutHiddenTests(selector, root, hidden) {
   });
 }
 
-/** @param {string} selector @param {(Document | ShadowRoot)[]} roots */
+/** @param {string} selector @param {SearchRoot[]} roots */
 function byCss(selector, roots) {
   const hidden = selector.includes("[") ? hiddenAttributesIn(roots) : new Map();
   return roots.flatMap((root) => [...root.querySelectorAll(withoutHiddenTests(selector, root, hidden))]);
 }
 
-/** @param {string} expression @param {(Document | ShadowRoot)[]} roots */
+/** @param {string} expression @param {SearchRoot[]} roots */
 function byXpath(expression, roots) {
   const needsCopy = hiddenAttributesIn(roots).size > 0 || possibleSecretFields(roots).some((field) => field.firstChild && isConfidential(field));
   const { copy, originals } = needsCopy ? copyWithoutSecretFields(document) : { copy: document, originals: null };

@@ -56,7 +56,7 @@ const typeWatcher = new MutationObserver((changes) => {
   for (const { target, oldValue } of changes) if (oldValue?.toLowerCase() === "password" && target instanceof Element) notePasswordField(target);
 });
 
-/** @param {(Document | ShadowRoot)[]} roots */
+/** @param {SearchRoot[]} roots */
 function watchPasswordFields(roots) {
   for (const root of roots) typeWatcher.observe(root, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
   selectAll("input[type=password]", roots).forEach(notePasswordField);
@@ -100,7 +100,7 @@ function isConfidential(element) {
   return isSensitiveField(element) || holdsSecret(element);
 }
 
-/** @param {(Document | ShadowRoot)[]} [roots] */
+/** @param {SearchRoot[]} [roots] */
 function possibleSecretFields(roots) {
   return [...selectAll("input,textarea", roots), ...[...secretEditors].filter((editor) => editor.isConnected)];
 }
