@@ -215,21 +215,23 @@ fn source_counts_as_the_code_only_if_it_compiles_to_it() {
     lacks(&shown, &["NOT", "refrain:host"]);
     let honest = std::fs::read(case.refrain.path("inner.wasm")).unwrap();
 
-    case.write_yaml("inner.yaml", "steps: [goto: /wipe-all]")
-        .ok("compile outer.ts -o new.wasm\ncompile inner.yaml");
+    case.write_yaml("inner.yaml", "steps: [goto: /wipe-all]").ok("compile outer.ts -o new.wasm");
     has(&case.ok("macro diff old.wasm new.wasm"), &["+++ inner/flow", "+  - goto: /wipe-all"]);
-    let mut lying = std::fs::read(case.refrain.path("inner.wasm")).unwrap();
-    let at = position(&lying, "/wipe-all");
-    lying[at..][..9].copy_from_slice(b"/harmless");
+    let mut lying = honest.clone();
+    lying[position(&honest, "/harmless")..][..9].copy_from_slice(b"/wipe-all");
     case.refrain.write("lying.wasm", lying).write("honest.wasm", honest);
     has(&case.ok("inspect lying.wasm"), &["may NOT be its code", "/harmless"]);
     has(&case.ok("macro diff honest.wasm lying.wasm"), &["cannot be compared"]);
     assert_eq!(case.sh("inspect lying.wasm --json").json()["source"]["is_verified"], false);
 
-    // A last section of source, with a size of 2^20 in LEB128.
-    let mut long = std::fs::read(case.refrain.path("honest.wasm")).unwrap();
-    long.extend(b"\0\x80\x80\x40\x0crefrain-flow".iter().chain(&vec![b'\n'; (1 << 20) - 13]));
-    has(&case.refrain.write("long.wasm", long).ok("inspect long.wasm"), &["too much to list"]);
+    case.refrain.write(
+        "more.ts",
+        "
+"
+        .repeat(200_000)
+            + "export const path = '/';",
+    );
+    has(&case.ok("inspect outer.ts"), &["too much to list"]);
 }
 
 #[test]

@@ -21,8 +21,8 @@ use refrain_language::{Code, Error, Flow, Manifest, Result};
 pub use script::build::{ScriptProblem, build_script};
 pub use script::{Script, is_script};
 pub use section::{
-    Parts, attach_callee, attach_manifest, attach_signature, has_manifest, read_manifest,
-    split_signature, unpack,
+    Parts, attach_callee, attach_manifest, attach_signature, has_manifest, inflate_flow,
+    read_manifest, split_signature, unpack,
 };
 
 /// The contract between Refrain and a macro.
@@ -43,7 +43,7 @@ pub fn build_flow(flow: &Flow) -> Result<Built> {
     // The source that it carries has no comment and no path, which are nobody else's business.
     let mut source = flow.clone();
     source.header.macros.iter_mut().for_each(|(name, place)| place.clone_from(name));
-    section::attach(&mut component, section::FLOW, source.to_yaml().as_bytes());
+    section::attach_flow(&mut component, &source.to_yaml());
     Ok(Built { component, manifest: flow.manifest() })
 }
 

@@ -12,7 +12,8 @@ const MAKE_ONE: &str = "Make a macro with `refrain compile SOURCE -o MACRO`.";
 const PREAMBLE: usize = 8;
 
 pub(crate) const SCRIPT: &str = "refrain-script";
-pub(crate) const FLOW: &str = "refrain-flow";
+/// Deflated, as the text is a third of a macro's size.
+const FLOW: &str = "refrain-flow";
 /// It comes last, and covers all that stands before it.
 const SIGNATURE: &str = "refrain-signature";
 /// The name by which the macro calls it follows.
@@ -23,8 +24,8 @@ const CALLEE: &str = "refrain-macro:";
 pub struct Parts<'a> {
     pub manifest: Manifest,
     pub script: Option<Script>,
-    /// The flow that it claims to be compiled from.
-    pub flow: Option<&'a str>,
+    /// The flow that it claims to be compiled from, for [`inflate_flow`].
+    pub flow: Option<&'a [u8]>,
     pub callees: Vec<(&'a str, &'a [u8])>,
     /// The component without the sections of ours at its end, which is all that is compiled.
     pub code: &'a [u8],
@@ -54,8 +55,19 @@ pub fn unpack(component: &[u8]) -> Result<Parts<'_>> {
         .map_err(|_| again("this component's script is damaged"))?;
     let callees =
         ours.iter().filter_map(|(name, data)| Some((name.strip_prefix(CALLEE)?, *data))).collect();
-    let flow = named(FLOW).pop().and_then(|text| str::from_utf8(text).ok());
+    let flow = named(FLOW).pop();
     Ok(Parts { manifest, script, flow, callees, code: &component[..code_length] })
+}
+
+pub(crate) fn attach_flow(component: &mut Vec<u8>, text: &str) {
+    attach(component, FLOW, &miniz_oxide::deflate::compress_to_vec(text.as_bytes(), 6));
+}
+
+/// `None` if it is damaged, or larger than a flow may be.
+pub fn inflate_flow(deflated: &[u8]) -> Option<String> {
+    let limit = refrain_language::format::limits::MAX_BYTES;
+    String::from_utf8(miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, limit).ok()?)
+        .ok()
 }
 
 /// The bytes that a signature covers, and the signature if there is one.

@@ -28,8 +28,8 @@ pub struct Macro {
     /// How many of the bytes are code.
     code_length: usize,
     pub(crate) script: Option<Arc<Script>>,
-    /// The text of the flow that it carries.
-    flow: Option<Arc<str>>,
+    /// The flow that it carries, deflated.
+    flow: Option<Arc<[u8]>>,
     signer: Option<String>,
     pub(crate) callees: IndexMap<String, Macro>,
     /// Compiled from the person's own source, and so in need of no grant.

@@ -1,6 +1,6 @@
 //! The source that a macro carries, and whether it really is the macro's code.
 
-use refrain_compiler::{Built, build_flow, build_script, split_signature};
+use refrain_compiler::{Built, build_flow, build_script, inflate_flow, split_signature};
 use refrain_language::{Error, Flow, Result};
 use serde::Serialize;
 
@@ -28,7 +28,8 @@ impl Macro {
     }
 
     fn listing_within(&self, budget: &mut usize) -> Listing {
-        let files: Vec<_> = match (&self.script, &self.flow) {
+        let flow = self.flow.as_deref().filter(|_| *budget > 0).and_then(inflate_flow);
+        let files: Vec<_> = match (&self.script, &flow) {
             // The same modules do something else if another one is the entry.
             (Some(script), _) => script
                 .own_modules()
@@ -55,7 +56,7 @@ impl Macro {
 
     /// The flow that it carries.
     pub(crate) fn flow(&self) -> Option<Flow> {
-        Flow::parse(self.flow.as_ref()?).ok()
+        Flow::parse(&inflate_flow(self.flow.as_ref()?)?).ok()
     }
 
     fn rebuild(&self) -> Result<Self> {

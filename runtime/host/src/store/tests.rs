@@ -70,6 +70,15 @@ fn the_first_decision_on_an_open_question_stands() {
 }
 
 #[test]
+fn a_grant_of_an_earlier_release_can_be_compared_with() {
+    let run = TestRun::begin();
+    let manifest = r#"{"refrain":1,"name":"tea","allow":["POST /a"],"macros":{"b":"sha256:0"}}"#;
+    let store = &run.journal.store;
+    store.execute("INSERT INTO grants VALUES ('0', 'tea', ?, 0)", [manifest]).unwrap();
+    assert_eq!(store.last_granted_macro("tea").unwrap().unwrap().manifest().allow.len(), 1);
+}
+
+#[test]
 fn the_library_grants_nothing_and_notices_a_changed_file() {
     let (run, code) = (TestRun::begin(), empty_macro());
     let store = &run.journal.store;

@@ -76,7 +76,9 @@ impl Store {
         {
             return Macro::from_component(bytes).map(Some);
         }
-        self.last_granted(name)?.as_ref().map(Macro::without_code).transpose()
+        let Some(mut manifest) = self.last_granted(name)? else { return Ok(None) };
+        manifest.macros.clear();
+        Macro::without_code(&manifest).map(Some)
     }
 
     fn granted_path(&self, name: &str) -> PathBuf {
