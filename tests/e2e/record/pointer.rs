@@ -246,13 +246,13 @@ fn drag_does_not_end_on_an_element_that_is_covered() {
 
 #[test]
 fn page_sees_the_state_between_two_clicks_and_the_press_that_opens_a_list() {
-    let person = Person::at(
-        r#"<input id=row type=checkbox aria-label=Row onchange="requestAnimationFrame(() => states.push(checked))">
+    let page = r#"<input id=row type=checkbox aria-label=Row onchange="requestAnimationFrame(() => states.push(checked))">
         <button id=more onclick="menu.hidden = !menu.hidden">More</button>
         <select id=size aria-label=Size onchange="note(value)"><option>Small<option>Large</select>
         <p id=menu hidden style="position:fixed;top:99px;padding:50px"><button id=copy onclick="note(states)">Copy</button>
-        <script>const states = []; onclick = ({ target }) => { if (target === size) menu.hidden = true }</script>"#,
-    );
+        <script>const states = []; onclick = ({ target }) => { if (target === size) menu.hidden = true }</script>"#;
+    // On a busy machine, no frame may be drawn between a person's clicks. A replay must wait for one.
+    let person = Person::at(&page.replace("requestAnimationFrame", "queueMicrotask"));
     let recording = person.record();
     person.hover("#row");
     person.desktop.xdotool(&["click", "--repeat", "2", "--delay", "150", "1"]);
@@ -260,7 +260,7 @@ fn page_sees_the_state_between_two_clicks_and_the_press_that_opens_a_list() {
     person.click("#size").press("Down").press("Return").causes("Large");
     let flow = person.click("#more").click("#copy").causes("true,false").finish(recording);
     has_lines(&flow, &[r#"dblclick: checkbox "Row""#, r#"click: label "Size""#]);
-    person.replays(&[], &["Large", "true,false"]);
+    person.page("/", page).replays(&[], &["Large", "true,false"]);
 }
 
 #[test]
