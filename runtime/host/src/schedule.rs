@@ -227,7 +227,7 @@ impl Schedules {
     /// Keeps two commands from changing one job at once.
     fn lock(&self) -> Result<File> {
         create_folder(&self.folder())?;
-        let lock = File::open(self.folder()).and_then(|folder| folder.lock().map(|()| folder));
+        let lock = crate::store::lock_folder(&self.folder());
         lock.map_err(|error| self.failure(error))
     }
 

@@ -80,9 +80,7 @@ impl Store {
         }
         let mut database = Connection::open(&path).map_err(|error| sql_failure(home, error))?;
         // Two processes that both switch a new file to WAL would fail, not wait.
-        let setup = File::open(home)
-            .and_then(|folder| folder.lock().map(|()| folder))
-            .map_err(|error| failure(home, error))?;
+        let setup = lock_folder(home).map_err(|error| failure(home, error))?;
         let version = migrate(&mut database).map_err(|error| sql_failure(home, error))?;
         drop(setup);
         if version > MIGRATIONS.len() {
@@ -211,6 +209,11 @@ fn damaged(home: &Path, cause: impl std::fmt::Display) -> Error {
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(|error| failure(path, error))
+}
+
+/// Waits for a folder's lock, which is held until the result is dropped.
+pub(crate) fn lock_folder(path: &Path) -> std::io::Result<File> {
+    File::open(path).and_then(|folder| folder.lock().map(|()| folder))
 }
 
 /// Writes a file that only its owner can read, whole or not at all.

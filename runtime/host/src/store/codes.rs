@@ -1,6 +1,5 @@
 //! Until when each TOTP key's codes have been used. It holds times alone, never a key or a code.
 
-use std::fs::File;
 use std::io::ErrorKind;
 
 use refrain_language::Result;
@@ -16,7 +15,7 @@ impl Store {
     pub(crate) fn claim_code(&self, tag: &str, period: &Period) -> Result<bool> {
         let folder = self.home.join("codes");
         create_folder(&folder)?;
-        let lock = File::open(&folder).and_then(|folder| folder.lock().map(|()| folder));
+        let lock = super::lock_folder(&folder);
         let _lock = lock.map_err(|error| self.failure(error))?;
         let used_until: u64 = match std::fs::read_to_string(folder.join(tag)) {
             Err(error) if error.kind() == ErrorKind::NotFound => 0,

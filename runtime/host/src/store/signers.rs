@@ -30,7 +30,7 @@ impl Store {
 
     /// Replaces the sites that a signer is trusted for. With none, it is no longer trusted.
     pub fn trust_signer(&self, fingerprint: &str, sites: Vec<SitePattern>) -> Result<()> {
-        let lock = std::fs::File::open(&self.home).and_then(|home| home.lock().map(|()| home));
+        let lock = super::lock_folder(&self.home);
         let _lock = lock.map_err(|error| self.failure(error))?;
         let mut signers = self.signers()?;
         signers.insert(fingerprint.into(), sites);

@@ -1,6 +1,5 @@
 //! The person's rules for each site: one TOML file for an origin, which they may also edit by hand.
 
-use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -77,7 +76,7 @@ impl Store {
     pub fn change_site_rules(&self, url: &Url, changes: &[RuleChange]) -> Result<SiteRules> {
         let (folder, path) = (self.sites_folder(), self.site_rules_file(url));
         create_folder(&folder)?;
-        let lock = File::open(&folder).and_then(|folder| folder.lock().map(|()| folder));
+        let lock = super::lock_folder(&folder);
         let _lock = lock.map_err(|error| self.failure(error))?;
         let text = read(&path)?;
         let before = parse(&path, &text)?;
