@@ -16,9 +16,12 @@ const RECORDING: &str = include_str!("../demo-shop.yaml");
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Only serve the shop, until Ctrl-C, to try `refrain record` on it
+    /// Only serve the shop, until Ctrl-C, to try `refrain record` on it. It prints each order
     #[arg(long)]
     serve: bool,
+    /// The shop's port on loopback, which a recording keeps [default: any free one]
+    #[arg(long, requires = "serve")]
+    port: Option<u16>,
     #[command(flatten)]
     flags: StartFlags,
 }
@@ -30,7 +33,7 @@ impl Arguments {
                 "the demo's recording is built in, so --update has no file to write",
             ));
         }
-        let shop = Shop::open().await?;
+        let shop = Shop::open(self.port.unwrap_or(0), self.serve).await?;
         say(Tone::Faint, &format!("A demo shop is open at {}", shop.url));
         if self.serve {
             return std::future::pending().await;

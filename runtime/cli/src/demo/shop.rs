@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
+use crate::output::{Tone, say};
+
 /// Names, what they are like, and prices in cents.
 const TEAS: &[(&str, &str, u32)] = &[
     ("Sencha", "Green, grassy, 100 g", 850),
@@ -23,6 +25,7 @@ const TEAS: &[(&str, &str, u32)] = &[
 #[derive(Clone)]
 pub struct Shop {
     pub url: Url,
+    prints_orders: bool,
     books: Arc<Mutex<Books>>,
 }
 
@@ -45,19 +48,24 @@ struct Delivery {
 }
 
 impl Shop {
-    pub async fn open() -> Result<Self> {
+    pub async fn open(port: u16, prints_orders: bool) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| {
             Error::new(
                 Code::Navigation,
                 format!("the demo's shop cannot listen on loopback: {cause}"),
             )
         };
-        let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-            .await
-            .map_err(|error| failed(&error))?;
+        let listener =
+            tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| {
+                match port {
+                    0 => failed(&error),
+                    _ => failed(&error).hint("Choose another --port."),
+                }
+            })?;
         let address = listener.local_addr().map_err(|error| failed(&error))?;
         let shop = Self {
             url: format!("http://{address}").parse().map_err(|error| failed(&error))?,
+            prints_orders,
             books: Arc::default(),
         };
         let routes = axum::Router::new()
@@ -93,8 +101,13 @@ async fn place_order(State(shop): State<Shop>, Form(delivery): Form<Delivery>) -
     let Some(basket) = books.basket.take() else {
         return (StatusCode::CONFLICT, "The basket is empty.").into_response();
     };
+    let number = books.orders.len() + 1;
+    if shop.prints_orders {
+        let (packs, tea, address) = (basket.packs, TEAS[basket.tea].0, &delivery.address);
+        say(Tone::Plain, &format!("Order {number}: {packs} × {tea}, to {address}"));
+    }
     books.orders.push((basket, delivery));
-    Redirect::to(&format!("/orders/{}", books.orders.len())).into_response()
+    Redirect::to(&format!("/orders/{number}")).into_response()
 }
 
 async fn receipt(State(shop): State<Shop>, Path(number): Path<usize>) -> Response {
