@@ -46,5 +46,6 @@ mod sharing;
 mod sign_in;
 mod store;
 mod trace;
+mod tutorial;
 mod unattended;
 mod waiting;

@@ -2,7 +2,7 @@
 
 mod notifications;
 mod once;
-mod schedule;
+pub mod schedule;
 
 use refrain_tests::Case;
 

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use refrain_tests::{Case, Reply};
+use refrain_tests::{Case, Refrain, Reply};
 use serde_json::{Value, json};
 
 use super::{PAY, SHOP};
@@ -16,11 +16,16 @@ table=$(dirname "$0")/table
 echo 'no crontab for you' >&2; exit 1"#;
 const ADD: &str = "schedule add rent --every month --at 0:00 --scheduler cron --";
 
-fn with_crontab(case: Case) -> Case {
-    let path = case.refrain.write("crontab", CRONTAB).path("crontab");
+/// Its table is the file `table` in the working folder.
+pub fn use_fake_crontab(refrain: &Refrain) {
+    let path = refrain.write("crontab", CRONTAB).path("crontab");
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o700)).unwrap();
     let folder = path.parent().unwrap().display();
-    case.refrain.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+    refrain.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+}
+
+fn with_crontab(case: Case) -> Case {
+    use_fake_crontab(&case.refrain);
     case.write_flow(&[PAY]);
     case
 }
