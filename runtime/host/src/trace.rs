@@ -23,7 +23,7 @@ use writer::Writer;
 
 use crate::store::Journal;
 
-/// Without a trace, a run may take this many pictures, and one more for each interval that it lasts.
+/// Without a trace, a run may take pictures of this many pages, and one more for each interval that it lasts.
 /// Each costs the browser about 35 ms of CPU time.
 const FIRST_PICTURES: u32 = 2;
 const PICTURE_INTERVAL: Duration = Duration::from_secs(1);
@@ -51,6 +51,8 @@ struct Outputs {
 struct State {
     picture: Option<AbortOnDropHandle<()>>,
     pictures: u32,
+    /// The address of the latest picture.
+    pictured: String,
     last_dom: Option<Instant>,
 }
 
@@ -199,9 +201,11 @@ impl Tracer {
     fn may_take_picture(&self, context: &Context) -> bool {
         let state = self.state.lock();
         let is_free = state.picture.as_ref().is_none_or(|task| task.is_finished());
-        let is_due = PICTURE_INTERVAL * (state.pictures + 1).saturating_sub(FIRST_PICTURES)
-            <= self.began.elapsed();
-        self.takes_pictures && is_free && is_due && context.url().starts_with("http")
+        let url = context.url();
+        let ahead = if url == state.pictured { 1 } else { FIRST_PICTURES };
+        let is_due =
+            PICTURE_INTERVAL * (state.pictures + 1).saturating_sub(ahead) <= self.began.elapsed();
+        self.takes_pictures && is_free && is_due && url.starts_with("http")
     }
 
     /// Returns at once where the next step can go on meanwhile.
@@ -216,6 +220,7 @@ impl Tracer {
         {
             let mut state = self.state.lock();
             (state.picture, state.pictures) = (Some(task), state.pictures + 1);
+            state.pictured = context.url();
         }
         if !context.takes_input_during_pictures() {
             self.await_picture().await;

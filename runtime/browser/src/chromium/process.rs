@@ -130,6 +130,8 @@ impl Process {
         if is_shell(executable) {
             // The shell sends no `Accept-Language`, so sites could pick another language than in a window.
             command.arg("--accept-lang=en-US,en");
+            // Without this, it starts by syncing databases for a default context that no run uses.
+            command.args(options.profile.is_none().then_some("--incognito"));
         }
         if options.headed {
             // Some sign-in pages reject a browser that reports automation, even with a person at it.

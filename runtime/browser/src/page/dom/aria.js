@@ -142,7 +142,7 @@ function looksDisabled(element) {
   return isMarked || isDisabled(element) || (parent?.childElementCount === 1 && parent.matches("li,span") && looksDisabled(parent));
 }
 
-const modalsOf = memoiseBriefly((/** @type {Document} */ page) => [...page.querySelectorAll("dialog:modal")]);
+const modalsOf = memoiseBriefly((/** @type {Document} */ page) => [...byTag("dialog", page)].filter((dialog) => dialog.matches(":modal")));
 
 /** Whether it is a screen-reader-only live region, which repeats text of the page. @param {Element} element */
 function isAnnouncer(element) {

@@ -184,10 +184,16 @@ function memoiseBriefly(compute) {
   };
 }
 
+/** Unlike `querySelectorAll`, it reads a document again only once that has changed. @template {keyof HTMLElementTagNameMap} T @param {T} tag @param {ParentNode} root */
+function byTag(tag, root) {
+  return root instanceof Document ? root.getElementsByTagName(tag) : root.querySelectorAll(tag);
+}
+
 /** An element's own `labels` reads the whole tree each time. */
-const labelsByControl = memoiseBriefly((/** @type {ParentNode} */ root) => Map.groupBy(root.querySelectorAll("label"), (label) => /** @type {Element | null} */ (label.control)));
+const labelsByControl = memoiseBriefly((/** @type {ParentNode} */ root) => Map.groupBy(byTag("label", root), (label) => /** @type {Element | null} */ (label.control)));
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 function labelsOf(element) {
+  if (!Reflect.has(element, "labels") && !String(element.localName).includes("-")) return [];
   return labelsByControl(/** @type {ParentNode} */ (element.getRootNode())).get(element) ?? [];
 }
