@@ -9,7 +9,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::chromium::{LaunchOptions, Process};
 use crate::context::{
-    Config, Context, Driver, Router, Shared, allow_copying, check_timezone, deny_prompts,
+    Config, Context, Driver, KeptContext, Router, Shared, allow_copying, check_timezone,
+    deny_prompts,
 };
 use crate::protocol::{CdpSession, connect_remote};
 use crate::relay::{LOOPBACK, LocalNetwork, Proxies, RELAY_HOST, Relay, RelayPorts};
@@ -95,46 +96,26 @@ impl Browser {
     }
 
     pub(crate) async fn open_context(&self, config: Config, proxies: Proxies) -> Result<Context> {
-        let closed = self.router.closed.child_token();
-        let (has_profile, is_remote) = (self.options.profile.is_some(), self.options.cdp.is_some());
-        let (ports, id) = if has_profile {
+        let (ports, id) = if self.options.profile.is_some() {
             let taken = || Error::new(Code::Browser, "a saved profile's browser has one context");
             (self.ports.lock().take().ok_or_else(taken)?, None)
         } else {
-            let ports = RelayPorts::open(if is_remote { LOOPBACK } else { RELAY_HOST }).await?;
+            let host = if self.options.cdp.is_some() { LOOPBACK } else { RELAY_HOST };
+            let ports = RelayPorts::open(host).await?;
             let id = self.session.create_context(&ports.proxy).await?;
             (ports, Some(id))
         };
-        let needs_request = has_profile || config.driver != Driver::Program;
-        let network = config.reaches_any_site.then(LocalNetwork::default);
-        let (interceptor, id) = (config.interceptor.clone(), id.as_deref());
-        let token = || format!("{:032x}", rand::random::<u128>());
-        let shared = Arc::new(Shared {
-            downloads: self.process.folder.join(format!("downloads-{}", id.unwrap_or("profile"))),
-            id: id.map(str::to_owned),
-            browser: self.session.clone(),
-            relay: Relay::open(ports, interceptor, proxies, needs_request, network, closed.clone()),
-            message_token: config.interceptor.holds_messages().then(token),
-            config,
-            is_headed: self.options.headed || is_remote,
-            intercepts_choosers: true.into(),
-            is_paused: false.into(),
-            ready: Default::default(),
-            closed,
-            state: Mutex::default(),
-            changed: Default::default(),
-        });
+        let (ports, id) = (Arc::new(ports), id.as_deref());
+        let context = self.context_on(id, &ports, config, proxies);
+        let shared = context.shared.clone();
+        shared.relay.open(&ports);
         match id {
             Some(id) => self.router.claim(id, &shared),
             None => *self.router.sole.lock() = Some(shared.clone()),
         }
-        let context = Context { shared: shared.clone(), router: self.router.clone() };
 
         deny_prompts(&shared);
-        drop(allow_copying(&shared, true));
-        let downloads =
-            self.session.set_downloads(id, shared.config.allows_downloads, &shared.downloads);
-        let (_, tab) = tokio::try_join!(async { Ok(downloads.await?) }, shared.open_tab())?;
+        let (_, tab) = tokio::try_join!(self.set_rights(&shared), shared.open_tab())?;
         let session = shared.tab()?;
         check_timezone(&shared.config.presentation, &session).await?;
         shared.relay.probe.verify(&session, &tab).await?;
@@ -147,6 +128,65 @@ impl Browser {
         }
         shared.ready.cancel();
         Ok(context)
+    }
+
+    /// `None` if the context cannot be used again, which is then closed.
+    pub(crate) async fn reuse_context(
+        &self,
+        kept: KeptContext,
+        config: Config,
+        proxies: Proxies,
+    ) -> Option<Context> {
+        let ports = kept.0.ports.clone().filter(|_| Arc::ptr_eq(&kept.0.router, &self.router))?;
+        let context = self.context_on(kept.0.shared.id.as_deref(), &ports, config, proxies);
+        (context.ports.is_some() && context.take_over(kept).await).then_some(())?;
+        let shared = &context.shared;
+        self.set_rights(shared).await.ok()?;
+        check_timezone(&shared.config.presentation, &shared.tab().ok()?).await.ok()?;
+        // The context's proxy cannot change, so the first run's probe still holds.
+        shared.relay.open(&ports);
+        shared.ready.cancel();
+        Some(context)
+    }
+
+    /// A run's state and relay for the browser's context `id`. The relay is not open yet.
+    fn context_on(
+        &self,
+        id: Option<&str>,
+        ports: &Arc<RelayPorts>,
+        config: Config,
+        proxies: Proxies,
+    ) -> Context {
+        let closed = self.router.closed.child_token();
+        let needs_request = id.is_none() || config.driver != Driver::Program;
+        let is_headed = self.options.headed || self.options.cdp.is_some();
+        let network = config.reaches_any_site.then(LocalNetwork::default);
+        let interceptor = config.interceptor.clone();
+        let token = || format!("{:032x}", rand::random::<u128>());
+        let shared = Arc::new(Shared {
+            downloads: self.process.folder.join(format!("downloads-{}", id.unwrap_or("profile"))),
+            id: id.map(str::to_owned),
+            browser: self.session.clone(),
+            relay: Relay::new(ports, interceptor, proxies, needs_request, network, closed.clone()),
+            message_token: config.interceptor.holds_messages().then(token),
+            config,
+            is_headed,
+            intercepts_choosers: true.into(),
+            is_paused: false.into(),
+            ready: Default::default(),
+            closed,
+            state: Mutex::default(),
+            changed: Default::default(),
+        });
+        // What a person has done in a window or a profile is not all known, so it cannot be wiped.
+        let ports = (!needs_request && !is_headed).then(|| ports.clone());
+        Context { shared, router: self.router.clone(), ports, is_taken_over: false }
+    }
+
+    async fn set_rights(&self, context: &Shared) -> Result<()> {
+        drop(allow_copying(context, true));
+        let (id, is_allowed) = (context.id.as_deref(), context.config.allows_downloads);
+        Ok(self.session.set_downloads(id, is_allowed, &context.downloads).await.map(drop)?)
     }
 
     /// The flags that it runs with which turn off its own sandbox, or a part of it. Without

@@ -12,6 +12,7 @@ mod router;
 mod settle;
 mod sockets;
 mod state;
+mod takeover;
 mod world;
 
 use std::path::PathBuf;
@@ -30,6 +31,7 @@ pub(crate) use router::Router;
 pub(crate) use settle::{Pending, load_error, settle, timeout_error};
 pub(crate) use sockets::INPUT_BINDING;
 pub(crate) use state::{EnteredSecret, Frame, HeldInput, Load, State, StepEvents};
+pub use takeover::KeptContext;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 #[cfg(test)]
@@ -38,10 +40,11 @@ pub(crate) use world::{WORLD_NAME, World, gone, page_scripts};
 
 use crate::interceptor::{Interceptor, Paused};
 use crate::protocol::{CdpError, CdpResult, CdpSession};
-use crate::relay::Relay;
+use crate::relay::{Relay, RelayPorts};
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(60);
 
+#[derive(Clone)]
 pub(crate) struct Config {
     pub interceptor: Arc<dyn Interceptor>,
     pub observer: Option<Arc<dyn Observer>>,
@@ -71,6 +74,9 @@ pub(crate) enum Driver {
 pub struct Context {
     pub(crate) shared: Arc<Shared>,
     pub(crate) router: Arc<Router>,
+    /// Set if another run could take it over, and would then need them.
+    pub(crate) ports: Option<Arc<RelayPorts>>,
+    pub(crate) is_taken_over: bool,
 }
 
 pub(crate) struct Shared {
@@ -121,7 +127,7 @@ impl Drop for Context {
     fn drop(&mut self) {
         self.shared.closed.cancel();
         self.router.forget(&self.shared);
-        if let Some(id) = &self.shared.id {
+        if let Some(id) = self.shared.id.as_ref().filter(|_| !self.is_taken_over) {
             self.shared.browser.dispose_context(id);
         }
     }

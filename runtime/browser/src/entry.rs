@@ -5,7 +5,7 @@ use std::sync::Arc;
 use refrain_language::{Presentation, Result, Step};
 
 use crate::browser::Browser;
-use crate::context::{Config, Context, Driver};
+use crate::context::{Config, Context, Driver, KeptContext};
 use crate::deadline::Deadline;
 use crate::interceptor::Interceptor;
 use crate::monitor::Monitor;
@@ -22,6 +22,8 @@ pub struct ContextOptions {
     pub live: Option<SessionOptions>,
     pub presentation: Presentation,
     pub monitor: Option<Monitor>,
+    /// An earlier run's context, to wipe and use if that can be done. It saves starting a renderer.
+    pub reuses: Option<KeptContext>,
     clock_shift_ms: Option<i64>,
 }
 
@@ -35,6 +37,7 @@ impl ContextOptions {
             live: None,
             presentation,
             monitor,
+            reuses: None,
             clock_shift_ms: None,
         }
     }
@@ -61,6 +64,7 @@ impl Browser {
             live,
             presentation,
             monitor,
+            reuses,
             ..
         } = options;
         let mut config = Config {
@@ -79,6 +83,11 @@ impl Browser {
         };
         if let Some(monitor) = monitor {
             config.observer = Some(monitor.around(config.observer.take()));
+        }
+        if let Some(kept) = reuses
+            && let Some(context) = self.reuse_context(kept, config.clone(), proxies.clone()).await
+        {
+            return Ok(context);
         }
         self.open_context(config, proxies).await
     }

@@ -26,7 +26,7 @@ pub use chromium::{
     ClientCertificate, LaunchOptions, Profile, check_managed_policies, find_browser,
     without_secrets,
 };
-pub use context::{Context, Modal};
+pub use context::{Context, KeptContext, Modal};
 pub use deadline::{Deadline, Pause};
 pub use entry::ContextOptions;
 pub use interceptor::{Interceptor, Outcome, Paused, Purpose, Release, Response, Verdict, Watcher};

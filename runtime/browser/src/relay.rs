@@ -60,7 +60,7 @@ pub(crate) struct Relay {
 
 /// A relay's ports. They are bound first, so that the browser can be told them before the relay runs.
 pub(crate) struct RelayPorts {
-    listeners: Vec<(TcpListener, Traffic)>,
+    listeners: Vec<(Arc<TcpListener>, Traffic)>,
     /// The `proxyServer` that leads to them.
     pub proxy: String,
     /// One of the ports.
@@ -83,7 +83,7 @@ impl RelayPorts {
             [("http", Traffic::Http), ("https", Traffic::Https), ("socks", Traffic::WebSocket)]
         {
             let (listener, port) = listen().await?;
-            listeners.push((listener, traffic));
+            listeners.push((listener.into(), traffic));
             rules.push(format!("{scheme}=socks5://{host}:{port}"));
             last_port = port;
         }
@@ -93,30 +93,32 @@ impl RelayPorts {
 
 impl Relay {
     /// With `needs_request`, only addresses that a page has requested are connected. That keeps Chromium's own traffic out.
-    pub fn open(
-        ports: RelayPorts,
+    pub fn new(
+        ports: &RelayPorts,
         interceptor: Arc<dyn Interceptor>,
         proxies: Proxies,
         needs_request: bool,
         local_network: Option<LocalNetwork>,
         closed: CancellationToken,
     ) -> Arc<Self> {
-        let requested = needs_request.then(watch::Sender::default);
-        let relay = Arc::new(Self {
+        Arc::new(Self {
             probe: Probe::new(ports.port),
             local_network,
             interceptor,
             proxies,
             issuers: Default::default(),
             sites: Mutex::default(),
-            requested,
+            requested: needs_request.then(watch::Sender::default),
             closed,
-        });
-        for (listener, traffic) in ports.listeners {
-            let serving = relay.clone().serve(listener, traffic);
-            tokio::spawn(relay.closed.clone().run_until_cancelled_owned(serving));
+        })
+    }
+
+    /// Starts to take connections, until it is closed.
+    pub fn open(self: &Arc<Self>, ports: &RelayPorts) {
+        for (listener, traffic) in &ports.listeners {
+            let serving = self.clone().serve(listener.clone(), *traffic);
+            tokio::spawn(self.closed.clone().run_until_cancelled_owned(serving));
         }
-        relay
     }
 
     /// A proxy that hangs up on everyone, for the browser's own traffic.
@@ -182,7 +184,7 @@ impl Relay {
         self.sites.lock().entry((host.to_owned(), port)).or_default().clone()
     }
 
-    async fn serve(self: Arc<Self>, listener: TcpListener, traffic: Traffic) {
+    async fn serve(self: Arc<Self>, listener: Arc<TcpListener>, traffic: Traffic) {
         loop {
             let (browser, _) = accept::next(|| listener.accept()).await;
             let tunnel = self.clone().tunnel(browser, traffic);

@@ -3,12 +3,14 @@
 //!
 //! - [`Machine`] is one run's gate. It takes an [`Event`] and gives the [`Effects`] to perform.
 //! - [`Seal`] is one site's guard against the browser's own resends.
+//! - [`Reuse`] says whether one run may take over another's browser context.
 //!
-//! The host and the relay feed them. This crate is their detail, and its API may change.
+//! The host and the browser feed them. This crate is their detail, and its API may change.
 
 mod event;
 mod machine;
 mod queries;
+mod reuse;
 mod roles;
 mod rules;
 mod seal;
@@ -22,6 +24,7 @@ pub use event::{
     Refusal,
 };
 pub use machine::Machine;
+pub use reuse::{Reuse, Takeover, TargetKind};
 pub use roles::{Role, Roles};
 pub use rules::{Mode, Rules};
 pub use seal::{Passage, Protocol, Seal, TunnelId};

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
+use refrain_gate::TargetKind;
+
 use super::world::world_script;
 use super::{Config, Driver, Shared, WORLD_NAME, page_scripts};
 use crate::protocol::{CdpSession, TargetInfo};
@@ -16,7 +18,16 @@ pub(super) fn set_up(
     target: &TargetInfo,
 ) {
     let Config { observer, driver, presentation, .. } = &context.config;
-    if target.kind == "page" {
+    let kind = match target.kind.as_str() {
+        "page" => TargetKind::Tab,
+        "iframe" | "worker" => TargetKind::PartOfPage,
+        _ => TargetKind::Independent,
+    };
+    if !context.state.lock().reuse.attached(kind) {
+        tracing::debug!(target.kind, "closed a reused context for a target that may be a leftover");
+        return context.closed.cancel();
+    }
+    if kind == TargetKind::Tab {
         context.update(|state| {
             state.add_tab(target.target_id.clone(), session.clone());
             state.frame(&target.target_id).site =

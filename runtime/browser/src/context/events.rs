@@ -70,6 +70,9 @@ fn page(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
 
 fn navigated(state: &mut State, event: &Event<'_>) -> Option<()> {
     let FrameNavigated { frame: page } = event.read()?;
+    if !page.url.starts_with("about:") {
+        state.reuse.navigated(&page.security_origin);
+    }
     state.empty_frame(&page.id);
     state.begin_load(&page.id, Load::Committed(Instant::now()));
     let frame = state.frame(&page.id);
@@ -171,6 +174,9 @@ fn network(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
         }
         return Some(());
     }
+    if name == "responseReceived" {
+        state.reuse.responded(&id);
+    }
     if let Some((url, _)) = state.released.remove(&id).filter(|_| !response.protocol.is_empty()) {
         state.speaks_http1.insert(url.origin(), response.protocol.starts_with("http/1"));
     }
@@ -201,6 +207,8 @@ fn network(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
 fn download(state: &mut State, event: &Event<'_>) -> Option<()> {
     let DownloadEvent { guid, frame_id, suggested_filename, state: progress } = event.read()?;
     if let Some(name) = suggested_filename {
+        // Chromium may resume it by itself.
+        state.reuse.note_leftover();
         state.step.downloads.push(DownloadState { guid, name, is_complete: None });
         let frame = state.frames.get_mut(&frame_id?);
         frame.filter(|frame| !matches!(frame.load, Load::Committed(_)))?.load = Load::Idle;

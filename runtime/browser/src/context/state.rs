@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use refrain_gate::Reuse;
 use refrain_language::key::Key;
 use refrain_language::{Code, Dialog, Error, Result};
 use tokio::sync::oneshot;
@@ -51,6 +52,7 @@ pub(crate) struct State {
     /// A page has asked for a tab or a download that has not begun yet.
     pub expects_opening: bool,
     pub sockets: Sockets,
+    pub reuse: Reuse,
     pub observer: ObserverState,
     frames_seen: u64,
 }

@@ -258,6 +258,11 @@ const api = {
   sweepOn: scrollFurther,
   pageState,
   restoreStorage,
+  clearStorage,
+  openTab() {
+    if (!open()) throw new StaleElement();
+  },
+  outliveOpener,
   noteLostFields,
   /** @param {Ref} ref */
   markLost: (ref) => markLost(elementOf(ref)),

@@ -64,6 +64,16 @@ function restoreStorage(local, session) {
   for (const [key, value] of session) sessionStorage.setItem(key, value);
 }
 
+function clearStorage() {
+  localStorage.clear();
+  sessionStorage.clear();
+}
+
+/** Waits until the page that opened this tab can run no more script. */
+async function outliveOpener() {
+  while (opener) await after(1);
+}
+
 /** @param {[string, number][]} edited */
 function noteLostFields(edited) {
   const digests = new Map(edited);

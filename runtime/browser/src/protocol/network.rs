@@ -142,6 +142,20 @@ impl CdpSession {
         from_network_process(reply).await.map(drop)
     }
 
+    /// Removes all that an origin has stored in this tab's context, except its session storage.
+    pub fn clear_storage(&self, origin: &str) -> Ack {
+        self.send(storage::ClearDataForOriginParams::new(origin, "all"))
+    }
+
+    /// Empties the cache of this tab's context, and the one that its renderer keeps in memory.
+    pub async fn clear_cache(&self) -> CdpResult<()> {
+        let clearing: Ack = self.send(network::ClearBrowserCacheParams::default());
+        // Only turning the cache off empties the renderer's.
+        let [off, on]: [Ack; 2] =
+            [true, false].map(|is_off| self.send(network::SetCacheDisabledParams::new(is_off)));
+        tokio::try_join!(clearing, off, on).map(drop)
+    }
+
     pub fn clear_cookies(&self, context: Option<&str>) -> Ack {
         let browser_context_id = context.map(BrowserContextId::new);
         self.send(storage::ClearCookiesParams { browser_context_id })

@@ -6,6 +6,7 @@
 
 mod network;
 mod requests;
+mod reuse;
 mod scenario;
 mod steps;
 mod world;
