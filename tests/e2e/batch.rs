@@ -4,13 +4,14 @@ mod asking;
 mod files;
 mod interrupted;
 mod keys;
+mod reuse;
 mod running;
 mod temporal;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use refrain_tests::{Case, Outcome, Reply, Request};
+use refrain_tests::{Browser, Case, Outcome, Reply, Request};
 
 use crate::browse::has;
 
@@ -34,7 +35,11 @@ struct Shop {
 
 impl Shop {
     fn with(names: &[&str]) -> Self {
-        let (case, epoch) = (Case::new(""), Arc::new(AtomicU32::new(0)));
+        Self::on(Browser::Shell, names)
+    }
+
+    fn on(browser: Browser, names: &[&str]) -> Self {
+        let (case, epoch) = (Case::on(browser, ""), Arc::new(AtomicU32::new(0)));
         let (issuing, checking) = (epoch.clone(), epoch.clone());
         case.site
             .page("/in", "<form method=post><label>Word<input type=password name=word></label><button>Sign in</button></form>")

@@ -121,7 +121,7 @@ impl Arguments {
         (settings.key, settings.skips_invalid) = (self.key, self.skip_invalid);
         (settings.rows, settings.again) = (self.row.into_iter().collect(), self.again);
         let (sheet, rows) =
-            sheet::read_for(&mut settings, &self.rows, &reading, manifest, &options.params)?;
+            sheet::read_packed(&mut settings, &self.rows, &reading, manifest, &options.params)?;
         let mut results =
             Results::new(self.output.as_deref(), &self.rows, Some(&self.path), sheet, manifest)?;
         self.submit.apply(&self.flags, &mut options).await?;
@@ -135,7 +135,7 @@ impl Arguments {
             (self.round, crate::files::folder_of(&self.rows).into());
         let bar = Arc::new(progress::Bar::new(rows.len(), options.approver.clone()));
         (options.approver, options.progress) = (bar.clone(), Arc::new(drop));
-        let batch = host.prepare_batch(&source.code, rows, &options, settings).await?;
+        let batch = host.prepare_packed_batch(&source.code, rows, &options, settings).await?;
         if self.check {
             return Ok(output.succeed(json!({}), ["It can start.".into()]));
         }

@@ -7,6 +7,7 @@ mod identity;
 mod outcome;
 mod pool;
 mod row;
+mod rows;
 mod setup;
 mod worker;
 
@@ -22,8 +23,11 @@ use entries::RowEntry;
 use futures_util::StreamExt;
 pub use outcome::{RowOutcome, RowStatus};
 use parking_lot::Mutex;
+use refrain_browser::KeptContext;
 use refrain_language::format::Learned;
 use refrain_language::{Code, Error, Result};
+pub(crate) use rows::RowNote;
+pub use rows::{PackedRow, Row};
 pub use worker::JobWorker;
 
 use crate::history::RowLabel;
@@ -31,27 +35,6 @@ use crate::run::prepare;
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
 use crate::{Host, Macro, Masker, Question, RunOptions, new_id, sha256};
-
-#[derive(Clone, Debug, Default)]
-pub struct Row {
-    /// What the person knows it by, such as its line.
-    pub number: u32,
-    /// They come on top of those of the run's options.
-    pub params: Vec<(String, String)>,
-    /// The cells that are not parameters. They are not part of the row's identity.
-    pub rest: String,
-}
-
-/// What a sheet says of a row besides its parameters.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct RowNote {
-    /// Its parameters as the file stores them, if they are shown and sent otherwise.
-    pub stored: Option<Vec<(String, String)>>,
-    /// The cells of its key, unless they are all empty.
-    pub key: Option<Vec<String>>,
-    /// Why it cannot be run.
-    pub fault: Option<Error>,
-}
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -129,6 +112,8 @@ pub struct Batch<'a> {
     code: &'a Macro,
     options: RunOptions,
     shared: Arc<BatchState>,
+    /// The contexts that rows have left for later ones. `None` if they are not to be reused.
+    kept: Mutex<Option<Vec<KeptContext>>>,
     _lock: Option<std::fs::File>,
 }
 
@@ -161,6 +146,8 @@ pub(crate) struct RowContext {
     index: usize,
     questions: Mutex<approvals::RowQuestions>,
     sharing: Mutex<setup::Sharing>,
+    /// The context that its run may take over, and afterwards the one that its run has left.
+    pub kept: Mutex<Option<KeptContext>>,
 }
 
 impl Host {
@@ -169,6 +156,18 @@ impl Host {
         &'a self,
         code: &'a Macro,
         rows: Vec<Row>,
+        options: &RunOptions,
+        settings: BatchSettings,
+    ) -> Result<Batch<'a>> {
+        let rows = rows.into_iter().map(PackedRow::from).collect();
+        self.prepare_packed_batch(code, rows, options, settings).await
+    }
+
+    /// As [`prepare_batch`](Self::prepare_batch), for the rows of [`sheet::read_packed`](crate::sheet::read_packed).
+    pub async fn prepare_packed_batch<'a>(
+        &'a self,
+        code: &'a Macro,
+        rows: Vec<PackedRow>,
         options: &RunOptions,
         settings: BatchSettings,
     ) -> Result<Batch<'a>> {
@@ -220,6 +219,7 @@ impl Host {
             code,
             options: options.clone(),
             shared: Arc::new(shared),
+            kept: Mutex::new(Some(Vec::new())),
             _lock: Some(lock),
         })
     }
@@ -237,6 +237,10 @@ impl Batch<'_> {
         &self,
         report: &(dyn Fn(usize, RowOutcome) -> Result<()> + Sync),
     ) -> Result<BatchEnd> {
+        // A caller keeps every outcome, and a map that has grown has room for three times as much.
+        let report = |index, outcome: RowOutcome| {
+            report(index, RowOutcome { outputs: outcome.outputs.into_iter().collect(), ..outcome })
+        };
         let shared = &self.shared;
         let mut left = Vec::new();
         for (index, entry) in shared.entries.iter().enumerate() {
@@ -273,7 +277,8 @@ impl Batch<'_> {
         futures_util::stream::iter(left)
             .for_each_concurrent(shared.settings.jobs.max(1), each)
             .await;
-        shared.pool.close().await;
+        self.kept.lock().iter_mut().for_each(Vec::clear);
+        shared.pool.browser.close().await;
         self.host.store.sweep_checkpoints();
         let mut end = std::mem::take(&mut shared.progress.lock().end);
         if self.options.cancel.is_cancelled() {

@@ -36,11 +36,20 @@ pub fn is_same(one: &Path, other: &Path) -> bool {
 
 /// Replaces a file, keeping its permissions and any link to it. A new one gets `mode`, less the umask.
 pub fn write(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+    write_with(path, mode, |file| file.write_all(bytes))
+}
+
+/// As [`write`], for content that is too large to hold.
+pub(crate) fn write_with(
+    path: &Path,
+    mode: u32,
+    fill: impl FnOnce(&mut std::fs::File) -> std::io::Result<()>,
+) -> Result<()> {
     use std::os::unix::fs::PermissionsExt;
     let replace = || {
         let existing = path.metadata().ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, bytes);
+            return fill(&mut std::fs::File::create(path)?);
         }
         let path = path.canonicalize().unwrap_or(path.to_owned());
         let mut file = tempfile::Builder::new()
@@ -49,7 +58,7 @@ pub fn write(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
         existing
             .map(|existing| file.as_file().set_permissions(existing.permissions()))
             .transpose()?;
-        file.write_all(bytes)?;
+        fill(file.as_file_mut())?;
         file.persist(path).map(drop).map_err(|error| error.error)
     };
     replace().map_err(|error| {

@@ -35,6 +35,7 @@ mod config;
 mod debug;
 #[doc(hidden)]
 pub mod describe;
+mod digest;
 mod embedding;
 #[doc(hidden)]
 pub mod files;
@@ -46,6 +47,7 @@ mod macros;
 mod notify;
 #[doc(hidden)]
 pub mod origin;
+mod packed;
 mod profiles;
 mod rehearsal;
 mod report;
@@ -64,14 +66,15 @@ mod store;
 #[doc(hidden)]
 pub mod testing;
 mod trace;
+mod warm_browser;
 
 use std::path::{Path, PathBuf};
 
 pub use approval::{Answer, Approver, HeldRequest, Nobody, Question, Subject, Waiting};
 pub use async_trait::async_trait;
 pub use batch::{
-    Batch, BatchEnd, BatchRows, BatchSettings, Dispatcher, JobWorker, RemoteJob, RemoteOutcome,
-    Row, RowOutcome, RowStatus,
+    Batch, BatchEnd, BatchRows, BatchSettings, Dispatcher, JobWorker, PackedRow, RemoteJob,
+    RemoteOutcome, Row, RowOutcome, RowStatus,
 };
 pub use config::Config;
 pub use debug::{DebugOptions, FlowFile};
@@ -107,6 +110,8 @@ pub use store::{
 };
 pub use tokio_util::sync::CancellationToken;
 pub use url::Url;
+#[doc(hidden)]
+pub use warm_browser::WarmBrowser;
 
 /// One home folder: its store, its settings and its cache of compiled code.
 pub struct Host {
@@ -161,8 +166,7 @@ pub fn timestamp(milliseconds: u64) -> String {
 }
 
 fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    use sha2::Digest;
-    format!("{:x}", sha2::Sha256::digest(bytes))
+    digest::Digest::of(bytes).to_string()
 }
 
 /// An id that is easy to type, and that no one can guess ahead.

@@ -16,20 +16,21 @@ use std::time::Duration;
 pub use location::Location;
 pub use options::{Progress, RunOptions};
 pub(crate) use prepare::existing_file;
-use refrain_browser::{Browser, ContextOptions, SessionOptions};
+use refrain_browser::{Browser, Context, ContextOptions, SessionOptions};
 use refrain_language::format::Learned;
 use refrain_language::{Capability, Code, Error, Manifest, Result, Value};
 pub use replay::Replayed;
 pub(crate) use resume::not_enough;
 
 use crate::debug::{self, Switch};
+use crate::digest::Digest;
 use crate::gate::{Asker, Gate, RunRules};
 use crate::har::Har;
 use crate::sandbox::Loaded;
 use crate::secrets::Vault;
 use crate::step_runner::{RunPosition, StepRunner};
 use crate::store::{Journal, RunLock, WriteKind, WriteRecord};
-use crate::{Host, Macro, Question, RunStatus, Sent, sha256};
+use crate::{Host, Macro, Question, RunStatus, Sent};
 
 /// After Ctrl-C, an in-flight write gets this long for its response.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -89,7 +90,7 @@ impl Host {
         }
         let job = match &options.row_context {
             Some(row) => row.job().into(),
-            None => job_of(manifest, &concealed),
+            None => job_of(manifest, &concealed).to_string(),
         };
         let key = match self.await_turn(&job, options).await? {
             once::Turn::Over(earlier) => return Ok(*earlier),
@@ -256,7 +257,7 @@ impl Host {
         }
     }
 
-    /// The part of a run that has a browser. When this returns, its context is gone.
+    /// The part of a run that has a browser. When this returns, its context sends nothing more.
     async fn browse(
         &self,
         loaded: &Loaded,
@@ -280,8 +281,9 @@ impl Host {
         }
         let switch = Arc::new(Switch::new(gate.clone()));
         let opening = async {
-            let browser = match &options.row_context {
-                Some(row_context) => row_context.batch.pool.browser(&options.launch).await?,
+            let pooled = options.row_context.as_ref().map(|row| &row.batch.pool.browser);
+            let browser = match pooled.or(options.warm_browser.as_deref()) {
+                Some(warm) => warm.get(&options.launch).await?,
                 None => Arc::new(Browser::launch(&options.launch).await?),
             };
             let mut settings = ContextOptions::new(Arc::new(gate.clone()));
@@ -292,6 +294,7 @@ impl Host {
                 settings.shift_clock(shift_ms, gate.rules.inputs.timezone.as_deref());
             }
             settings.monitor = Some(gate.tracer.monitor());
+            settings.reuses = options.row_context.as_ref().and_then(|row| row.kept.lock().take());
             if options.debug.is_some() {
                 let mut session = SessionOptions::default();
                 (session.is_pausable, session.lists_sites) = (true, true);
@@ -366,7 +369,11 @@ impl Host {
         }
         gate.shut();
         gate.tracer.flush(result.is_err()).await;
-        drop(context);
+        let context = Arc::into_inner(context);
+        match options.row_context.as_ref().filter(|_| result.is_ok()) {
+            Some(row_context) => *row_context.kept.lock() = context.and_then(Context::keep),
+            None => drop(context),
+        }
         if let Some(own) = Arc::into_inner(browser) {
             own.close().await;
         }
@@ -375,8 +382,10 @@ impl Host {
 }
 
 /// Uses the macro's name and not its digest, so that a fixed flow is still the same job.
-pub(crate) fn job_of(manifest: &Manifest, concealed: &Value) -> String {
-    sha256(serde_json::json!([manifest.name, concealed["base"], concealed["params"]]).to_string())
+pub(crate) fn job_of(manifest: &Manifest, concealed: &Value) -> Digest {
+    Digest::of(
+        serde_json::json!([manifest.name, concealed["base"], concealed["params"]]).to_string(),
+    )
 }
 
 /// Without its journal, a run can claim neither success nor that nothing was sent.

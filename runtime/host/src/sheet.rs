@@ -40,7 +40,8 @@ use refrain_language::{Error, Manifest, Result};
 pub use results::Results;
 pub use table::TableFile;
 
-use crate::{BatchSettings, Row};
+use crate::packed::Packed;
+use crate::{BatchSettings, PackedRow, Row};
 
 const MAX_BYTES: u64 = 32 << 20;
 const MAX_ROWS: usize = 100_000;
@@ -77,7 +78,7 @@ pub struct Sheet {
     format: Format,
     header: Vec<String>,
     /// Each has as many cells as the header.
-    rows: Vec<Line>,
+    rows: Vec<(u32, Packed<Vec<String>>)>,
 }
 
 impl Format {
@@ -131,6 +132,18 @@ pub fn read_for(
     manifest: &Manifest,
     given: &[(String, String)],
 ) -> Result<(Sheet, Vec<Row>)> {
+    let (sheet, rows) = read_packed(settings, path, options, manifest, given)?;
+    Ok((sheet, rows.iter().map(PackedRow::unpack).collect()))
+}
+
+/// As [`read_for`], for [`Host::prepare_packed_batch`](crate::Host::prepare_packed_batch).
+pub fn read_packed(
+    settings: &mut BatchSettings,
+    path: &Path,
+    options: &ReadOptions,
+    manifest: &Manifest,
+    given: &[(String, String)],
+) -> Result<(Sheet, Vec<PackedRow>)> {
     let mut bytes = Vec::new();
     let reading =
         std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
@@ -145,7 +158,7 @@ fn parse(
     options: &ReadOptions,
     matcher: &ColumnMatcher<'_>,
     settings: &mut BatchSettings,
-) -> Result<(Sheet, Vec<Row>)> {
+) -> Result<(Sheet, Vec<PackedRow>)> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(too_large());
     }

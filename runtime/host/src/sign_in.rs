@@ -160,6 +160,7 @@ impl SignIn {
             base: self.entry.base.clone(),
             again: true,
             launch: outer.launch.clone(),
+            warm_browser: outer.warm_browser.clone(),
             proxies: outer.proxies.clone(),
             secrets: Arc::new(self.vault.clone()),
             is_for_agent: outer.is_for_agent,

@@ -39,6 +39,28 @@ fn a_sites_macros_are_offered_on_arrival() {
 }
 
 #[test]
+fn runs_share_a_browser_and_no_cookie_and_outlast_its_crash() {
+    let case =
+        Case::new("<script>note(document.cookie || 'none'); document.cookie = 'seen=1'</script>");
+    case.write_flow(&[]).ok("macro add flow.yaml --name visit");
+    let mut agent = case.refrain.agent(ClientOptions::STDIO, "--expose visit");
+    let mut run = || {
+        has(&agent.ok("visit", json!({})), &["done"]);
+        case.refrain.pids("--remote-debugging-pipe")
+    };
+    let first = run();
+    assert!(!first.is_empty() && run() == first);
+    case.refrain.kill(first.clone());
+    wait_until("the browser to end", || {
+        case.refrain.processes().iter().all(|line| !line.contains("--type="))
+    });
+    assert_ne!(run(), first);
+    drop(agent);
+    case.refrain.wait_for_browser_to_end();
+    case.saw(&["none"; 3]);
+}
+
+#[test]
 fn recorded_reads_become_outputs_and_the_goal_the_description() {
     let page = |total: &str| {
         format!(

@@ -139,12 +139,13 @@ impl Turn<'_> {
         };
         let (progress, approved) = (batch.progress.lock(), batch.approvals.approved.lock());
         let is_open = |index: &usize| {
-            let size: usize =
-                batch.entries[*index].row.params.iter().map(|(_, value)| value.len()).sum();
+            let size = || -> usize {
+                batch.entries[*index].row.unpack().params.iter().map(|(_, value)| value.len()).sum()
+            };
             *index != self.row_context.index
                 && !progress.is_settled[*index]
-                && size <= MAX_ROW_BYTES
                 && approved.get(visit).into_iter().flatten().all(|(_, rows)| !rows.contains(index))
+                && size() <= MAX_ROW_BYTES
         };
         (0..batch.entries.len()).filter(is_open).take(MAX_ROWS - 1).collect()
     }
@@ -168,7 +169,7 @@ impl Turn<'_> {
     fn row(&self, index: usize) -> (u32, Vec<(String, String)>) {
         let batch = &self.row_context.batch;
         let (row, BatchApprovals { common, defaults, .. }) =
-            (&batch.entries[index].row, &batch.approvals);
+            (batch.entries[index].row.unpack(), &batch.approvals);
         let is_given = |name: &String| row.params.iter().chain(common).any(|(own, _)| own == name);
         let mask = |text: &str| batch.vault.masker.mask(text);
         let own = row.params.iter().map(|(name, value)| (name.clone(), mask(value)));

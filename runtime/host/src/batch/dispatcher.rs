@@ -146,8 +146,8 @@ impl Host {
             // Its job names the file's path, which differs from machine to machine.
             (None, Some(row_context)) if has_file => {
                 let keys = &row_context.batch.entries[row_context.index].keys;
-                match (&keys.key, keys.job == keys.first_job) {
-                    (None, true) => keys.written.clone(),
+                match (&keys.key, &keys.first_job) {
+                    (None, None) => keys.written.to_string(),
                     _ => job.into(),
                 }
             }
@@ -178,7 +178,7 @@ impl Host {
         let inputs = prepare::inputs(code.manifest(), options)?;
         prepare::check_grants(&self.store, code)?;
         prepare::check_options(code.manifest(), options)?;
-        let job = job_of(code.manifest(), &inputs.to_json()?);
+        let job = job_of(code.manifest(), &inputs.to_json()?).to_string();
         prepare::check_earlier(&self.store, &job, options)?;
         let _lock = self.store.lock_batch(&job).map_err(|error| match error.code {
             Code::Input => Error::input("another process is waiting for this same run")

@@ -4,29 +4,44 @@ use std::collections::{HashMap, HashSet};
 
 use refrain_language::{Code, Error, Manifest, ParamType, Params, Result};
 
-use super::{BatchSettings, Row, RowOutcome, already_dispatched};
+use super::{BatchSettings, PackedRow, Row, RowOutcome, already_dispatched};
 use crate::run::prepare;
 use crate::store::RowKeys;
 use crate::{RunOptions, Store};
 
 const WRONG_ROWS_LISTED: usize = 10;
 
-#[derive(Default)]
 pub(super) struct RowEntry {
-    pub row: Row,
+    pub row: PackedRow,
     pub keys: RowKeys,
     /// Its outcome if a job outside this batch, with the same parameters, may have written.
     pub blocker: Option<Box<RowOutcome>>,
     /// Why it is invalid. It then has no keys.
-    pub fault: Option<Error>,
+    pub fault: Option<Box<Error>>,
+}
+
+impl RowEntry {
+    /// The row's other cells are dropped, as its keys stand for them.
+    pub fn new(row: Row, keys: RowKeys) -> Self {
+        Self { row: Row { rest: String::new(), ..row }.into(), keys, blocker: None, fault: None }
+    }
 }
 
 pub(super) struct Checked<'a> {
     pub manifest: &'a Manifest,
     pub settings: &'a BatchSettings,
-    /// Each with its parameters as the macro gets them, or with why it is passed over.
-    pub rows: Vec<(Row, Result<Params>)>,
-    pub shared: Vec<(String, String)>,
+    pub options: &'a RunOptions,
+    pub rows: Vec<PackedRow>,
+    /// By index, why rows are passed over.
+    pub faults: HashMap<usize, Error>,
+}
+
+impl Checked<'_> {
+    /// A row's parameters as the macro gets them. They are too large to keep for every row.
+    pub fn resolve(&self, row: &Row) -> Result<Params> {
+        let params = params_of(row, self.manifest, self.options, self.settings);
+        Ok(prepare::inputs(self.manifest, &RunOptions { params, ..self.options.clone() })?.params)
+    }
 }
 
 /// All of a row's parameters, as on a command line.
@@ -50,8 +65,8 @@ pub(super) fn params_of(
 /// Its error lists the first rows that are wrong.
 pub(super) fn check<'a>(
     manifest: &'a Manifest,
-    rows: Vec<Row>,
-    options: &RunOptions,
+    rows: Vec<PackedRow>,
+    options: &'a RunOptions,
     settings: &'a BatchSettings,
 ) -> Result<Checked<'a>> {
     let numbers: HashSet<_> = rows.iter().map(|row| row.number).collect();
@@ -59,32 +74,30 @@ pub(super) fn check<'a>(
         return Err(Error::input(format!("row {number} is not among the rows"))
             .hint("Give --row the number that a spreadsheet shows beside it."));
     }
-    let (mut checked, mut wrong, total) = (Vec::new(), Vec::new(), rows.len());
-    let (mut own, key_faults) = (options.clone(), key_faults(&rows, settings));
-    for row in rows {
-        own.params = params_of(&row, manifest, options, settings);
-        let noted = settings.notes.get(&row.number).and_then(|note| note.fault.as_ref());
-        let params = match noted.or(key_faults.get(&row.number)) {
-            Some(fault) => Err(Error { code: Code::Param, ..fault.clone() }),
-            None => match prepare::inputs(manifest, &own) {
-                Ok(inputs) => Ok(inputs.params),
+    let (mut faults, key_faults) = (HashMap::new(), key_faults(&rows, settings));
+    let checked = Checked { manifest, settings, options, rows, faults: HashMap::new() };
+    let (mut wrong, total) = (Vec::new(), checked.rows.len());
+    for (index, row) in checked.rows.iter().map(PackedRow::unpack).enumerate() {
+        let noted = settings.notes.get(&row.number).and_then(|note| note.fault.as_deref());
+        let error = match noted.or(key_faults.get(&row.number)) {
+            Some(fault) => Error { code: Code::Param, ..fault.clone() },
+            None => match checked.resolve(&row) {
+                Ok(_) => continue,
                 Err(error) if error.code != Code::Param => return Err(error),
                 // The other hints are about `-p`.
                 Err(error) => {
-                    Err(Error { hint: error.hint.filter(|hint| hint.starts_with("Give")), ..error })
+                    Error { hint: error.hint.filter(|hint| hint.starts_with("Give")), ..error }
                 }
             },
         };
-        if let Err(error) = &params
-            && !settings.may_be_invalid(row.number)
-        {
+        if !settings.may_be_invalid(row.number) {
             let fix = error.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
             wrong.push(format!("Row {}: {error}.{fix}", row.number));
         }
-        checked.push((row, params));
+        faults.insert(index, error);
     }
     if wrong.is_empty() {
-        return Ok(Checked { manifest, settings, rows: checked, shared: options.params.clone() });
+        return Ok(Checked { faults, ..checked });
     }
     let listed = wrong[..wrong.len().min(WRONG_ROWS_LISTED)].join(" ");
     let message = format!("{} of the {total} rows cannot be run. {listed}", wrong.len());
@@ -94,10 +107,10 @@ pub(super) fn check<'a>(
 }
 
 /// The rows that have no key, or the same as another.
-fn key_faults(rows: &[Row], settings: &BatchSettings) -> HashMap<u32, Error> {
+fn key_faults(rows: &[PackedRow], settings: &BatchSettings) -> HashMap<u32, Error> {
     let (mut faults, mut firsts) = (HashMap::new(), HashMap::new());
     let shared = |other| Error::input(format!("row {other} has the same key"));
-    for Row { number, .. } in rows.iter().filter(|_| !settings.key.is_empty()) {
+    for PackedRow { number, .. } in rows.iter().filter(|_| !settings.key.is_empty()) {
         match settings.notes.get(number).and_then(|note| note.key.as_ref()) {
             None => faults.extend([(*number, Error::input("it has no key"))]),
             Some(key) => {
@@ -119,10 +132,9 @@ pub(super) fn find_strays(
     entries: &mut [RowEntry],
 ) -> Result<Vec<String>> {
     let own: HashSet<_> = entries.iter().map(|entry| &entry.keys.job).collect();
-    let plain =
-        entries.iter().map(|entry| (entry.keys.run_job.clone(), entry.keys.run_job.clone()));
-    let others: HashSet<_> =
-        plain.chain(store.begun_rows(scope)?).filter(|(job, _)| !own.contains(job)).collect();
+    let valid = entries.iter().filter(|entry| entry.fault.is_none());
+    let plain = valid.map(|entry| entry.keys.run_job.to_string()).map(|job| (job.clone(), job));
+    let others = plain.chain(store.begun_rows(scope)?).filter(|(job, _)| !own.contains(job));
     let (mut strays, mut by_kind) = (Vec::new(), HashMap::new());
     for (job, kind) in others {
         for run in store.runs_to_resume(&job)? {
@@ -141,7 +153,8 @@ pub(super) fn find_strays(
         }
     }
     for RowEntry { keys, blocker, .. } in entries {
-        *blocker = by_kind.get(&keys.run_job).or(by_kind.get(&keys.text)).cloned().map(Box::new);
+        let found = [keys.run_job, keys.text].map(|kind| by_kind.get(&kind.to_string()));
+        *blocker = found[0].or(found[1]).cloned().map(Box::new);
     }
     strays.sort();
     strays.dedup();
@@ -160,19 +173,19 @@ mod tests {
     const PARAMS: &str = "{ name: string, count: { type: number, default: 1 } }";
 
     /// Each is written as `name=al count=2`.
-    fn rows(rows: &[&str]) -> Vec<Row> {
+    fn rows(rows: &[&str]) -> Vec<PackedRow> {
         let row = |(number, text): (u32, &&str)| {
             let pairs = text.split(' ').filter_map(|pair| pair.split_once('='));
             let params = pairs.map(|(name, value)| (name.into(), value.into())).collect();
-            Row { number, params, rest: String::new() }
+            Row { number, params, rest: String::new() }.into()
         };
         (2..).zip(rows).map(row).collect()
     }
 
     fn entries(store: &Store, texts: &[&str], round: Option<&str>) -> Vec<RowEntry> {
         let settings = BatchSettings { round: round.map(Into::into), ..BatchSettings::default() };
-        let manifest = manifest(PARAMS);
-        let checked = check(&manifest, rows(texts), &RunOptions::default(), &settings).unwrap();
+        let (manifest, options) = (manifest(PARAMS), RunOptions::default());
+        let checked = check(&manifest, rows(texts), &options, &settings).unwrap();
         let entries =
             checked.identify(store, &Masker::default(), "scope", &json!(manifest.base)).unwrap();
         store.begin_rows("scope", entries.iter().map(|entry| &entry.keys)).unwrap();
@@ -209,9 +222,36 @@ mod tests {
         assert!(!first.contains(&jobs(&["name=bo"], Some("May"))[0]));
 
         let options =
-            RunOptions { params: rows(&["name=al"]).remove(0).params, ..RunOptions::default() };
+            RunOptions { params: rows(&["name=al"])[0].unpack().params, ..RunOptions::default() };
         let inputs = prepare::inputs(&manifest(PARAMS), &options).unwrap();
-        assert_eq!(first[0], job_of(&manifest(PARAMS), &inputs.to_json().unwrap()));
+        assert_eq!(first[0], job_of(&manifest(PARAMS), &inputs.to_json().unwrap()).to_string());
+    }
+
+    #[test]
+    fn a_formatted_row_of_a_workbook_keeps_the_job_that_version_0_1_gave_it() {
+        let (run, folder) = (TestRun::begin(), tempfile::tempdir().unwrap());
+        let (store, path) = (&run.journal.store, folder.path().join("rows.xlsx"));
+        let (manifest, options) = (manifest("{ id: string, sum: string }"), RunOptions::default());
+        let jobs = |rows, settings: &BatchSettings| -> Vec<String> {
+            let checked = check(&manifest, rows, &options, settings).unwrap();
+            let entries = checked.identify(store, &Masker::default(), "scope", &json!(0)).unwrap();
+            store.begin_rows("scope", entries.iter().map(|entry| &entry.keys)).unwrap();
+            entries.into_iter().map(|entry| entry.keys.job).collect()
+        };
+        let mut settings = BatchSettings::default();
+        let earlier = jobs(rows(&["id=00008 sum=1234.5"; 2]), &settings);
+
+        let mut book = rust_xlsxwriter::Workbook::new();
+        let sheet = book.add_worksheet().write_row(0, 0, ["id", "sum"]).unwrap();
+        for (row, column) in [(1, 0), (1, 1), (2, 0), (2, 1)] {
+            let (value, code) = [(8.0, "00000"), (1234.5, "#,##0.00")][usize::from(column)];
+            let format = rust_xlsxwriter::Format::new().set_num_format(code);
+            sheet.write_with_format(row, column, value, &format).unwrap();
+        }
+        book.save(&path).unwrap();
+        let reading = crate::sheet::ReadOptions::default();
+        let read = crate::sheet::read_packed(&mut settings, &path, &reading, &manifest, &[]);
+        assert_eq!(jobs(read.unwrap().1, &settings), earlier);
     }
 
     #[test]

@@ -7,10 +7,11 @@ use std::collections::{HashMap, HashSet};
 
 use refrain_language::{Error, ParamType, Params, Result, Value};
 use serde_json::json;
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
-use super::Row;
 use super::entries::{Checked, RowEntry};
+use crate::digest::Digest;
+use crate::packed::Packed;
 use crate::run::job_of;
 use crate::store::RowKeys;
 use crate::{Masker, Store, sha256};
@@ -23,74 +24,83 @@ impl Checked<'_> {
         scope: &str,
         base: &Value,
     ) -> Result<Vec<RowEntry>> {
-        let mut counts = HashMap::<String, u32>::new();
-        let mut count =
-            |key: &str| *counts.entry(key.into()).and_modify(|count| *count += 1).or_default();
-        let (mut entries, round) = (Vec::new(), &self.settings.round);
+        let mut counts = HashMap::<Digest, u32>::new();
+        let mut count = |key| *counts.entry(key).and_modify(|count| *count += 1).or_default();
+        let (mut entries, round) = (Vec::with_capacity(self.rows.len()), &self.settings.round);
         let columns = self.settings.key.iter().map(|name| crate::sheet::key_of(name));
         let columns: std::collections::BTreeSet<_> = columns.collect();
-        let key_kind = (!columns.is_empty()).then(|| sha256(json!(["key", columns]).to_string()));
-        for (row, params) in std::mem::take(&mut self.rows) {
-            let params = match params {
-                Ok(params) => params,
-                Err(error) => {
-                    let fault = Some(masker.mask_error(error));
-                    entries.push(RowEntry { row, fault, ..RowEntry::default() });
-                    continue;
-                }
+        let key_kind = (!columns.is_empty()).then(|| digest(json!(["key", columns])));
+        let mut earlier_jobs = HashMap::new();
+        for row in std::mem::take(&mut self.rows).into_iter().map(|row| row.unpack()) {
+            if let Some(error) = self.faults.remove(&entries.len()) {
+                let fault = Some(masker.mask_error(error).into());
+                entries.push(RowEntry { fault, ..RowEntry::new(row, RowKeys::default()) });
+                continue;
+            }
+            let params = self.resolve(&row)?;
+            let text_of = |own| -> Result<Digest> {
+                Ok(digest(masker.conceal(json!([scope, self.written(own, &params)?]))))
             };
-            let text =
-                sha256(masker.conceal(json!([scope, self.written(&row, &params)?])).to_string());
-            let key = self.settings.notes.get(&row.number).and_then(|note| note.key.as_ref());
-            let key = key.map(|key| masker.conceal(json!([scope, round, key_kind, key])));
+            let note = self.settings.notes.get(&row.number);
+            let stored = note.and_then(|note| note.stored.as_ref());
+            let text = text_of(stored.map_or_else(|| row.params.clone(), Packed::get))?;
+            if let Some(padded) = note.and_then(|note| note.padded.as_ref()) {
+                let text = text_of(padded.get())?;
+                let written = digest(json!([text, round, count(Digest::of(text.to_string()))]));
+                earlier_jobs.extend(store.job_as_written(written)?.map(|job| (row.number, job)));
+            }
+            let key = note.and_then(|note| note.key.as_ref());
+            let key = key.map(|key| masker.conceal(json!([scope, round, key_kind, key.get()])));
             let keys = RowKeys {
-                written: sha256(json!([text, round, count(&text)]).to_string()),
+                written: digest(json!([text, round, count(text)])),
                 run_job: job_of(
                     self.manifest,
                     &masker.conceal(json!({ "base": base, "params": params })),
                 ),
-                rest: sha256(masker.mask(&row.rest)),
-                key: key.map(|key| sha256(key.to_string())).zip(key_kind.clone()),
+                rest: Digest::of(masker.mask(&row.rest)),
+                key: key.map(digest).zip(key_kind).map(Box::new),
                 text,
                 ..RowKeys::default()
             };
-            let row = Row { rest: String::new(), ..row };
-            entries.push(RowEntry { row, keys, ..RowEntry::default() });
+            entries.push(RowEntry::new(row, keys));
         }
 
         // Each way to know a row takes its jobs before the next, which is less sure.
         let mut valid: Vec<_> = entries.iter_mut().filter(|entry| entry.fault.is_none()).collect();
         let mut taken = HashSet::new();
         for RowKeys { job, key, .. } in valid.iter_mut().map(|entry| &mut entry.keys) {
-            if let Some((key, _)) = key
-                && let Some(own) = store.job_as_written(key)?
+            if let Some((key, _)) = key.as_deref()
+                && let Some(own) = store.job_as_written(*key)?
                 && last_begun(store, &own)?.is_some()
-                && taken.insert(own.clone())
+                && taken.insert(Digest::of(&own))
             {
                 *job = own;
             }
         }
         let mut take = |job: String| -> Result<String> {
-            let has_key = key_kind.as_ref().map_or(Ok(false), |kind| store.has_kind(&job, kind))?;
-            Ok(if !has_key && taken.insert(job.clone()) { job } else { String::new() })
+            let has_key = key_kind.map_or(Ok(false), |kind| store.has_kind(&job, kind))?;
+            Ok(if !has_key && taken.insert(Digest::of(&job)) { job } else { String::new() })
         };
         for RowKeys { job, written, .. } in valid.iter_mut().map(|entry| &mut entry.keys) {
             if job.is_empty()
-                && let Some(own) = store.job_as_written(written)?
+                && let Some(own) = store.job_as_written(*written)?
             {
                 *job = take(own)?;
             }
+        }
+        for RowEntry { row, keys, .. } in valid.iter_mut().filter(|own| own.keys.job.is_empty()) {
+            keys.job = earlier_jobs.remove(&row.number).map_or(Ok(String::new()), &mut take)?;
         }
         for entry in valid {
             let RowKeys { job, run_job, key, text, .. } = &mut entry.keys;
             while job.is_empty() {
                 // The first of several equal rows gets the job id that `run` would give it.
-                *job = take(match (count(run_job), round) {
-                    (0, None) => run_job.clone(),
+                *job = take(match (count(*run_job), round) {
+                    (0, None) => run_job.to_string(),
                     (earlier, round) => sha256(json!([run_job, earlier, round]).to_string()),
                 })?;
             }
-            if let Some((key, _)) = key
+            if let Some((key, _)) = key.as_deref()
                 && last_begun(store, job)?.is_none()
             {
                 *job = sha256(json!([key, text]).to_string());
@@ -102,9 +112,12 @@ impl Checked<'_> {
     }
 
     /// The row's parameters as its file has them, with the content of each file that they name.
-    fn written(&self, row: &Row, params: &Params) -> Result<Vec<(String, String)>> {
-        let stored = self.settings.notes.get(&row.number).and_then(|note| note.stored.as_ref());
-        let mut given = [&self.shared[..], stored.unwrap_or(&row.params)].concat();
+    fn written(
+        &self,
+        own: Vec<(String, String)>,
+        params: &Params,
+    ) -> Result<Vec<(String, String)>> {
+        let mut given = [self.options.params.clone(), own].concat();
         given.sort_by(|one, other| one.0.cmp(&other.0));
         // The same name in another folder may be another file, or the same one moved.
         for (name, value) in &mut given {
@@ -116,6 +129,10 @@ impl Checked<'_> {
         }
         Ok(given)
     }
+}
+
+fn digest(value: Value) -> Digest {
+    Digest::of(value.to_string())
 }
 
 /// The job with which a row is done again.
@@ -140,17 +157,17 @@ fn last_begun(store: &Store, first: &str) -> Result<Option<String>> {
 
 /// Moves on to the job of the last time that the row was done, or to the next if `is_wanted`.
 fn follow_repeats(store: &Store, keys: &mut RowKeys, is_wanted: bool) -> Result<()> {
-    keys.first_job.clone_from(&keys.job);
     let Some(last) = last_begun(store, &keys.job)? else { return Ok(()) };
-    keys.job = last;
+    keys.first_job = Some(std::mem::replace(&mut keys.job, last)).filter(|own| *own != keys.job);
     let job = &keys.job;
-    keys.is_changed = *job != keys.run_job
-        && !store.has_kind(job, &keys.text)?
-        && !store.has_kind(job, &keys.run_job)?;
+    keys.is_changed = *job != keys.run_job.to_string()
+        && !store.has_kind(job, keys.text)?
+        && !store.has_kind(job, keys.run_job)?;
     // A row that stopped after a write starts over only with new values. So the same command can
     // be given again after a kill, and sends nothing twice.
     let has_stopped = store.run_under_way(job)?.is_none() && store.dispatch_of(job)?.is_none();
     if is_wanted && (store.finished_row(keys)?.is_some() || (keys.is_changed && has_stopped)) {
+        keys.first_job.get_or_insert_with(|| keys.job.clone());
         (keys.job, keys.is_changed) = (next(&keys.job), false);
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use refrain_browser::KeptContext;
 use refrain_language::{Code, Error, Result};
 
 use super::entries::{RowEntry, params_of};
@@ -23,7 +24,7 @@ impl Batch<'_> {
         let (store, job) = (&self.host.store, &entry.keys.job);
         if let Some(error) = &entry.fault {
             let outcome = RowOutcome {
-                error: Some(error.clone()),
+                error: Some((**error).clone()),
                 ..RowOutcome::new(RowStatus::Invalid, None)
             };
             return Ok(RowPlan::Settled(outcome.into()));
@@ -83,7 +84,9 @@ impl Batch<'_> {
     /// A row is tried once more if its browser crashed, or if the sign-in that it shared may have
     /// been at fault. The journal decides what that second try may do.
     pub(super) async fn run_row(&self, index: usize) -> RowOutcome {
-        let (outcome, row_context) = self.attempt(index, true).await;
+        let kept = self.kept.lock().as_mut().and_then(Vec::pop);
+        let has_reused = kept.is_some();
+        let (outcome, row_context) = self.attempt(index, true, kept).await;
         if self.options.courier.is_some() {
             return outcome;
         }
@@ -111,24 +114,48 @@ impl Batch<'_> {
             }
             return outcome;
         }
-        let (again, _) = self.attempt(index, !blames_setup).await;
+        let (again, _) = self.attempt(index, !blames_setup, None).await;
+        // The site may not work in a tab that another has opened.
+        if has_reused && again.error.is_none() {
+            self.kept.lock().take();
+        }
         if blames_setup && again.error.is_none() {
             self.shared.setups.discard(&row_context);
         }
         RowOutcome { is_earlier: false, ..again }
     }
 
-    async fn attempt(&self, index: usize, may_follow: bool) -> (RowOutcome, Arc<RowContext>) {
+    /// Passes a row's context on only if the row has ended well, under a sign-in that rows share.
+    fn keep_context(&self, row_context: &RowContext, outcome: &RowOutcome) {
+        let left = row_context.kept.lock().take();
+        let has_shared =
+            row_context.sharing.lock().has_followed() || self.shared.vault.sign_in.is_some();
+        if let Some(kept) = self.kept.lock().as_mut() {
+            kept.extend(left.filter(|_| has_shared && outcome.error.is_none()));
+        }
+    }
+
+    async fn attempt(
+        &self,
+        index: usize,
+        may_follow: bool,
+        kept: Option<KeptContext>,
+    ) -> (RowOutcome, Arc<RowContext>) {
         let row_context = Arc::new(RowContext {
             batch: self.shared.clone(),
             index,
             questions: Default::default(),
             sharing: Sharing::new(may_follow).into(),
+            kept: kept.into(),
         });
         let mut options = self.options.clone();
         let entry = &self.shared.entries[index];
-        options.params =
-            params_of(&entry.row, self.code.manifest(), &self.options, &self.shared.settings);
+        options.params = params_of(
+            &entry.row.unpack(),
+            self.code.manifest(),
+            &self.options,
+            &self.shared.settings,
+        );
         options.learn &= self.shared.progress.lock().end.learned.is_none();
         options.row_context = Some(row_context.clone());
         let running = async {
@@ -162,7 +189,9 @@ impl Batch<'_> {
             is_sent_unknown: error.code == Code::Store,
             ..RowOutcome::failed(None, error)
         };
-        (running.await.unwrap_or_else(failed), row_context)
+        let outcome = running.await.unwrap_or_else(failed);
+        self.keep_context(&row_context, &outcome);
+        (outcome, row_context)
     }
 
     async fn send(

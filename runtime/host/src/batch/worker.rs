@@ -43,7 +43,7 @@ impl JobWorker {
     pub async fn open(host: Arc<Host>, options: &RunOptions) -> Result<Self> {
         let pool = Arc::new(Pool::new(Duration::ZERO));
         if options.launch.profile.is_none() {
-            pool.browser(&options.launch).await?;
+            pool.browser.get(&options.launch).await?;
         }
         Ok(Self { host, pool, trusts_all: false, cache: Default::default() })
     }
@@ -87,7 +87,7 @@ impl JobWorker {
             vault: prepared.vault,
             pool: self.pool.clone(),
             settings: BatchSettings::default(),
-            entries: vec![RowEntry { row, keys, ..RowEntry::default() }],
+            entries: vec![RowEntry::new(row, keys)],
             approvals: BatchApprovals::new(code.manifest(), &[]),
             setups: prepared.setups.clone(),
             progress: BatchProgress { is_settled: vec![false], ..BatchProgress::default() }.into(),
@@ -97,7 +97,8 @@ impl JobWorker {
             prepared.setups.open();
             return RemoteOutcome::default();
         }
-        let batch = Batch { host: &self.host, code, options, shared, _lock: None };
+        let batch =
+            Batch { host: &self.host, code, options, shared, kept: None.into(), _lock: None };
         let outcome = batch.run_row(0).await;
         prepared.setups.open();
         // A journal that cannot be read may hold a write that took effect.
@@ -116,7 +117,7 @@ impl JobWorker {
     }
 
     pub async fn close(&self) {
-        self.pool.close().await;
+        self.pool.browser.close().await;
         self.host.store.sweep_checkpoints();
     }
 

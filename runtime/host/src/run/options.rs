@@ -50,6 +50,9 @@ pub struct RunOptions {
     /// batch, or a run on another machine.
     pub trace: Option<PathBuf>,
     pub launch: LaunchOptions,
+    /// Used in place of a browser of the run's own.
+    #[doc(hidden)]
+    pub warm_browser: Option<Arc<crate::WarmBrowser>>,
     pub proxies: Proxies,
     pub approver: Arc<dyn Approver>,
     pub secrets: Arc<dyn SecretSource>,
@@ -98,6 +101,7 @@ impl Default for RunOptions {
             from_har: None,
             trace: None,
             launch: LaunchOptions::default(),
+            warm_browser: None,
             proxies: Proxies::default(),
             approver: Arc::new(Nobody),
             secrets: Arc::new(Environment),

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use ssfmt::ast::{DatePart, FormatPart};
+use ssfmt::ast::{DatePart, DigitPlaceholder, FormatPart};
 use ssfmt::{FormatOptions, NumberFormat, Section};
 
 use super::DecimalMark;
@@ -56,6 +56,15 @@ impl Display {
 
     pub fn is_number(&self) -> bool {
         !matches!(self, Self::Text(_))
+    }
+
+    /// A whole number with its leading zeros, if the format is nothing but zeros.
+    pub fn padded(&self, stored: &str) -> Option<String> {
+        let Self::Format(format) = self else { return None };
+        let parts = &format.sections().first()?.parts;
+        let is_padded = parts.iter().all(|part| *part == FormatPart::Digit(DigitPlaceholder::Zero))
+            && stored.bytes().all(|byte| byte.is_ascii_digit());
+        is_padded.then(|| format!("{stored:0>width$}", width = parts.len()))
     }
 
     /// Whether a date is known to be shown without its time.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use refrain_language::{Manifest, Result, Value};
 
 use super::{Format, Sheet, key_of, writer};
+use crate::packed::Packed;
 use crate::{Masker, RowOutcome};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
@@ -48,8 +49,8 @@ impl Results {
 
     /// Masks secrets in the cells that were read. Call it before the first save.
     pub fn mask(&mut self, masker: &Masker) {
-        for cell in self.sheet.rows.iter_mut().flat_map(|(_, cells)| cells) {
-            *cell = masker.mask(cell);
+        for (_, cells) in &mut self.sheet.rows {
+            *cells = Packed::new(&cells.get().iter().map(|cell| masker.mask(cell)).collect());
         }
     }
 
@@ -88,16 +89,14 @@ impl Results {
         [inputs, vec!["status".into()], outputs, vec!["run".into(), "message".into()]].concat()
     }
 
-    fn lines(&self) -> impl Iterator<Item = Vec<Value>> {
+    fn lines(&self) -> impl Iterator<Item = Vec<Value>> + Clone {
         self.sheet.rows.iter().zip(&self.outcomes).map(|((_, cells), outcome)| {
             let outputs = self
                 .outputs
                 .iter()
                 .map(|name| outcome.outputs.get(name).cloned().unwrap_or_default());
-            let cells = cells
-                .iter()
-                .map(|cell| cell.as_str().into())
-                .chain([outcome.status.as_str().into()]);
+            let cells =
+                cells.get().into_iter().map(Value::from).chain([outcome.status.as_str().into()]);
             let message = Some(outcome.message()).filter(|text| !text.is_empty());
             cells.chain(outputs).chain([outcome.run.clone().into(), message.into()]).collect()
         })
@@ -123,8 +122,8 @@ mod tests {
             results(name).unwrap().save().unwrap();
             let (sheet, _) = open(&folder.path().join(name));
             assert_eq!(sheet.header, ["Name", "Status (column 4)", "status", "run", "message"]);
-            assert_eq!(sheet.rows[0].1, ["007", "new", "not run", "", ""], "{name}");
-            assert_eq!(sheet.rows[1].1[..2], ["Zoë", "a,b"], "{name}");
+            assert_eq!(sheet.rows[0].1.get(), ["007", "new", "not run", "", ""], "{name}");
+            assert_eq!(sheet.rows[1].1.get()[..2], ["Zoë", "a,b"], "{name}");
         }
         for (name, cause) in [
             ("rows.csv", "would replace"),

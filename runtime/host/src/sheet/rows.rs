@@ -11,7 +11,8 @@ use super::{
     too_large,
 };
 use crate::batch::RowNote;
-use crate::{BatchSettings, Row};
+use crate::packed::Packed;
+use crate::{BatchSettings, PackedRow, Row};
 
 const TOTALS: [&str; 7] = ["total", "totals", "sum", "summe", "gesamt", "totale", "totaal"];
 
@@ -32,10 +33,10 @@ pub fn read(
     options: &ReadOptions,
     manifest: &Manifest,
     settings: &mut BatchSettings,
-) -> Result<(Sheet, Vec<Row>)> {
+) -> Result<(Sheet, Vec<PackedRow>)> {
     let mut lines = std::mem::take(&mut grid.lines).into_iter().skip(index);
     let header = lines.next().unwrap_or_default();
-    let mut lines: Vec<_> = lines.collect();
+    let lines: Vec<_> = lines.collect();
     let width = lines.iter().map(|(_, cells)| cells.len()).fold(header.1.len(), usize::max);
     if lines.is_empty() {
         return Err(Error::input(format!("there is no row below the header in row {}", header.0)));
@@ -48,11 +49,12 @@ pub fn read(
     let key_columns = key_columns(&header.1, &settings.key)?;
     let (mark, total_row) = (options.decimal, total_row(&lines, options.decimal));
     let reader = RowReader { grid, header, params, key_columns, manifest, mark, total_row };
-    let (mut rows, mut bytes) = (Vec::new(), 0);
+    let (mut rows, mut shown, mut bytes) = (Vec::new(), Vec::new(), 0);
     settings.notes.clear();
-    for line in &mut lines {
-        let (row, note) = reader.row(line);
-        if let Some(fault) = note.fault.as_ref().filter(|_| !settings.may_be_invalid(row.number)) {
+    for mut line in lines {
+        let (row, note) = reader.row(&mut line);
+        if let Some(fault) = note.fault.as_deref().filter(|_| !settings.may_be_invalid(row.number))
+        {
             let fix = fault.hint.as_deref().unwrap_or_default();
             return Err(fault.clone().hint(format!("{fix} --skip-invalid runs the other rows.")));
         }
@@ -61,12 +63,13 @@ pub fn read(
         if bytes as u64 > 4 * MAX_BYTES {
             return Err(too_large());
         }
-        settings.notes.insert(row.number, note);
-        rows.push(row);
+        settings.notes.extend((note != RowNote::default()).then_some((row.number, note)));
+        shown.push((line.0, Packed::new(&line.1)));
+        rows.push(row.into());
     }
     let RowReader { grid, header: (_, mut header), .. } = reader;
     header.resize(width, String::new());
-    Ok((Sheet { format: grid.format, header, rows: lines }, rows))
+    Ok((Sheet { format: grid.format, header, rows: shown }, rows))
 }
 
 /// The last row, if it is called a total and has the sum of a column. A customer may be named Total.
@@ -106,13 +109,16 @@ fn key_columns(header: &[String], names: &[String]) -> Result<Vec<usize>> {
 impl RowReader<'_> {
     /// Leaves the line's cells as the results should repeat them.
     fn row(&self, (number, cells): &mut Line) -> (Row, RowNote) {
-        let mut note =
-            RowNote { fault: self.check_line(*number, cells).err(), ..RowNote::default() };
+        let fault = self.check_line(*number, cells).err().map(Box::new);
+        let mut note = RowNote { fault, ..RowNote::default() };
         let (mut row, mut stored) = (Row { number: *number, ..Row::default() }, Vec::new());
+        let mut padded = Vec::new();
         cells.resize(self.params.len(), String::new());
         match self.key(*number, cells) {
-            Ok(key) => note.key = key.iter().any(|cell| !cell.is_empty()).then_some(key),
-            Err(fault) => drop(note.fault.get_or_insert(fault)),
+            Ok(key) => {
+                note.key = key.iter().any(|cell| !cell.is_empty()).then(|| Packed::new(&key))
+            }
+            Err(fault) => drop(note.fault.get_or_insert(fault.into())),
         }
         for (column, (cell, name)) in cells.iter_mut().zip(&self.params).enumerate() {
             let (place, original) = ((*number, column), cell.clone());
@@ -126,15 +132,19 @@ impl RowReader<'_> {
                 Ok(_) if original.is_empty() => {}
                 Ok(value) => {
                     row.params.push((name.clone(), value));
+                    let zeros =
+                        self.grid.displays.get(&place).and_then(|own| own.padded(&original));
+                    padded.push((name.clone(), zeros.unwrap_or_else(|| original.clone())));
                     stored.push((name.clone(), original));
                 }
-                Err(fault) => drop(note.fault.get_or_insert(self.at(place, fault))),
+                Err(fault) => drop(note.fault.get_or_insert(self.at(place, fault).into())),
             }
         }
+        note.padded = (padded != stored).then(|| Packed::new(&padded));
         if stored != row.params {
             // A new format makes no new row, but the results tell of it.
             row.rest.extend(row.params.iter().flat_map(|(_, value)| [value.as_str(), "\0"]));
-            note.stored = Some(stored);
+            note.stored = Some(Packed::new(&stored));
         }
         (row, note)
     }

@@ -15,7 +15,11 @@ const PARAMS: &str = "{ first_name: string, code: string, city: { type: string, 
 fn read_as(params: &str, name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Vec<Row>> {
     let manifest = parse_header(&format!("name: a\nparams: {params}")).unwrap();
     let matcher = ColumnMatcher::new(&manifest, &[])?;
-    Ok(parse(bytes, name.as_ref(), options, &matcher, &mut BatchSettings::default())?.1)
+    Ok(parse(bytes, name.as_ref(), options, &matcher, &mut BatchSettings::default())?
+        .1
+        .iter()
+        .map(PackedRow::unpack)
+        .collect())
 }
 
 /// Each row as `NUMBER:VALUE|VALUE`, or else the error with its hint.

@@ -1,5 +1,7 @@
 //! Writes a table as CSV, TSV, xlsx or JSON Lines. None of its cells runs as a formula.
 
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::Path;
 
 use refrain_language::template::text_of;
@@ -34,37 +36,44 @@ pub fn save(
     path: &Path,
     format: Format,
     header: &[String],
-    lines: impl Iterator<Item = Vec<Value>>,
+    lines: impl Iterator<Item = Vec<Value>> + Clone,
 ) -> Result<()> {
-    let bytes = match format {
+    const MODE: u32 = 0o666;
+    match format {
         Format::Text(separator) => {
-            text(separator, texts(header, lines)).map_err(|error| error.to_string())
+            files::write_with(path, MODE, |file| text(file, separator, texts(header, lines)))
         }
-        Format::Workbook => workbook(texts(header, lines)).map_err(|error| error.to_string()),
-        Format::JsonLines => Ok(json_lines(header, lines)),
-    };
-    let bytes =
-        bytes.map_err(|why| Error::input(format!("{} cannot be made: {why}", path.display())))?;
-    files::write(path, &bytes, 0o666)
+        Format::JsonLines => files::write_with(path, MODE, |file| json_lines(file, header, lines)),
+        Format::Workbook => {
+            let failed = |why| Error::input(format!("{} cannot be made: {why}", path.display()));
+            files::write(path, &workbook(texts(header, lines)).map_err(failed)?, MODE)
+        }
+    }
 }
 
 fn texts(
     header: &[String],
-    lines: impl Iterator<Item = Vec<Value>>,
-) -> impl Iterator<Item = Vec<String>> {
+    lines: impl Iterator<Item = Vec<Value>> + Clone,
+) -> impl Iterator<Item = Vec<String>> + Clone {
     let text = |cell: &Value| if cell.is_null() { String::new() } else { text_of(cell) };
     let lines = lines.map(move |line| line.iter().map(text).collect());
     [header.to_vec()].into_iter().chain(lines).filter(|line: &Vec<String>| !line.is_empty())
 }
 
-fn text(separator: u8, mut lines: impl Iterator<Item = Vec<String>>) -> csv::Result<Vec<u8>> {
+fn text(
+    file: &mut File,
+    separator: u8,
+    mut lines: impl Iterator<Item = Vec<String>> + Clone,
+) -> io::Result<()> {
+    // Without a byte order mark, Excel assumes the legacy code page.
+    if !lines.clone().flatten().all(|cell| cell.is_ascii()) {
+        file.write_all("\u{feff}".as_bytes())?;
+    }
     let style = csv::QuoteStyle::NonNumeric;
     let mut writer =
-        csv::WriterBuilder::new().delimiter(separator).quote_style(style).from_writer(Vec::new());
+        csv::WriterBuilder::new().delimiter(separator).quote_style(style).from_writer(file);
     lines.try_for_each(|line| writer.write_record(line.into_iter().map(without_formula)))?;
-    let bytes = writer.into_inner().map_err(|error| error.into_error())?;
-    // Without a byte order mark, Excel assumes the legacy code page.
-    Ok(if bytes.is_ascii() { bytes } else { ["\u{feff}".as_bytes(), &bytes].concat() })
+    writer.flush()
 }
 
 /// Every cell is text, so none is a formula and `007` stays as it is.
@@ -81,11 +90,16 @@ fn workbook(
     book.save_to_buffer()
 }
 
-fn json_lines(header: &[String], lines: impl Iterator<Item = Vec<Value>>) -> Vec<u8> {
-    let object = |line: Vec<Value>| header.iter().zip(line).collect::<Value>();
-    lines
-        .flat_map(|line| (refrain_language::printable_json(&object(line)) + "\n").into_bytes())
-        .collect()
+fn json_lines(
+    file: &mut File,
+    header: &[String],
+    lines: impl Iterator<Item = Vec<Value>>,
+) -> io::Result<()> {
+    let mut file = io::BufWriter::new(file);
+    for object in lines.map(|line| header.iter().zip(line).collect::<Value>()) {
+        writeln!(file, "{}", refrain_language::printable_json(&object))?;
+    }
+    file.flush()
 }
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. It may

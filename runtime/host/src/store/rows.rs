@@ -7,22 +7,23 @@ use rusqlite::TransactionBehavior;
 use serde::Deserialize;
 
 use super::{Store, create_folder, from_json};
+use crate::digest::Digest;
 use crate::{RowOutcome, RowStatus, RunSummary};
 
 /// What a row is known by. `schema-3.sql` says what each is.
 #[derive(Default)]
 pub(crate) struct RowKeys {
     pub job: String,
-    /// Its job before it was ever done again, which its spellings lead to.
-    pub first_job: String,
-    pub written: String,
+    /// If it has been done again, its job before that, which its spellings lead to.
+    pub first_job: Option<String>,
+    pub written: Digest,
     /// The row's two `batch_kinds`: the job id that `run` would give it, and a digest of its text.
-    pub run_job: String,
-    pub text: String,
-    pub rest: String,
+    pub run_job: Digest,
+    pub text: Digest,
+    pub rest: Digest,
     /// A digest of its key, which is one more spelling, and one of the key's columns. That is a
     /// kind, which keeps rows with other keys from its job.
-    pub key: Option<(String, String)>,
+    pub key: Option<Box<(Digest, Digest)>>,
     /// Its job was begun with other parameters.
     pub is_changed: bool,
 }
@@ -52,18 +53,18 @@ impl Store {
     }
 
     /// The job that a row which was written like this has had.
-    pub(crate) fn job_as_written(&self, written: &str) -> Result<Option<String>> {
+    pub(crate) fn job_as_written(&self, written: Digest) -> Result<Option<String>> {
         let sql = "SELECT job FROM batch_spellings WHERE written = ?";
-        self.query_one(sql, [written], |row| row.get(0))
+        self.query_one(sql, [written.to_string()], |row| row.get(0))
     }
 
     pub(crate) fn has_row(&self, job: &str) -> Result<bool> {
         self.exists("SELECT 1 FROM batch_rows WHERE job = ?", job)
     }
 
-    pub(crate) fn has_kind(&self, job: &str, kind: &str) -> Result<bool> {
+    pub(crate) fn has_kind(&self, job: &str, kind: Digest) -> Result<bool> {
         let sql = "SELECT 1 FROM batch_kinds WHERE kind = ? AND job = ?";
-        Ok(self.query_one(sql, [kind, job], |_| Ok(()))?.is_some())
+        Ok(self.query_one(sql, [&kind.to_string(), job], |_| Ok(()))?.is_some())
     }
 
     /// Whether a job is finished, is being worked on, or may have written.
@@ -86,6 +87,9 @@ impl Store {
         let insert = || -> rusqlite::Result<()> {
             let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
             for RowKeys { job, first_job, written, run_job, text, rest, key, is_changed } in keys {
+                let first_job = first_job.as_ref().unwrap_or(job);
+                let [written, run_job, text, rest] =
+                    &[written, run_job, text, rest].map(Digest::to_string);
                 let sql = "INSERT INTO batch_rows (job, scope, rest) VALUES (?, ?, ?)
                     ON CONFLICT (job) DO UPDATE SET rest = excluded.rest WHERE run IS NULL";
                 transaction.prepare_cached(sql)?.execute([job, scope, rest])?;
@@ -98,9 +102,9 @@ impl Store {
                     kind.execute([run_job, job])?;
                     kind.execute([text, job])?;
                 }
-                if let Some((key, columns)) = key {
-                    spelling.execute([key, first_job])?;
-                    kind.execute([columns, first_job])?;
+                if let Some((key, columns)) = key.as_deref() {
+                    spelling.execute([&key.to_string(), first_job])?;
+                    kind.execute([&columns.to_string(), first_job])?;
                 }
             }
             transaction.commit()
@@ -162,7 +166,7 @@ impl Store {
             Ok(RowOutcome {
                 is_earlier: true,
                 is_changed: keys.is_changed,
-                was_different: row.get::<_, String>("rest")? != keys.rest,
+                was_different: row.get::<_, String>("rest")? != keys.rest.to_string(),
                 ..outcome
             })
         })

@@ -1,5 +1,6 @@
 //! An agent's runs. Each goes on between calls, so that a question never keeps a call open.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use refrain_host::describe::lost_outputs;
 use refrain_host::session::{HandOver, OutputFolder};
 use refrain_host::{
     Answer, Approver, CancellationToken, Finished, Profiles, Progress, Question, RunOptions,
-    Subject, Waiting, Writes,
+    Subject, Waiting, WarmBrowser, Writes,
 };
 use refrain_language::template::text_of;
 use refrain_language::{Code, Error, Manifest, ParamType, Result, Value, shorten};
@@ -23,10 +24,17 @@ use super::{Agent, limits, tools, wait};
 
 const MAX_JOBS: usize = 4;
 const MAX_RUNS_KEPT: usize = 200;
+/// How long the browser waits for another run.
+const BROWSER_IDLE_TIME: Duration = Duration::from_secs(300);
 
 /// The jobs whose outcome the agent has not yet been given.
 #[derive(Default)]
-pub struct Jobs(Mutex<Vec<Arc<Job>>>);
+pub struct Jobs {
+    open: Mutex<Vec<Arc<Job>>>,
+    browser: Arc<WarmBrowser>,
+    /// How many jobs have ended.
+    ended: AtomicU64,
+}
 
 pub struct Job {
     pub name: String,
@@ -61,7 +69,7 @@ enum Work {
 
 impl Jobs {
     pub fn all(&self) -> MutexGuard<'_, Vec<Arc<Job>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Cancels each and waits for it, so that no write is left without its outcome.
@@ -72,6 +80,16 @@ impl Jobs {
             let mut state = job.state.subscribe();
             let ending = async { state.wait_for(|state| state.outcome.is_some()).await.is_ok() };
             let _ = tokio::time::timeout(Duration::from_secs(10), ending).await;
+        }
+        self.browser.close().await;
+    }
+
+    /// Call it as a job ends. It closes the browser later, unless another job has ended by then.
+    async fn close_idle_browser(&self) {
+        let own = self.ended.fetch_add(1, Ordering::Relaxed) + 1;
+        tokio::time::sleep(BROWSER_IDLE_TIME).await;
+        if self.ended.load(Ordering::Relaxed) == own {
+            self.browser.close().await;
         }
     }
 }
@@ -190,6 +208,8 @@ impl Agent {
                     |finished| report(&agent, finished),
                 );
                 job.state.send_modify(|state| state.outcome = Some(outcome));
+                drop(job);
+                agent.jobs.close_idle_browser().await;
             });
         }
         let output = self.follow(&job, wait::USUAL_LIMIT, call).await;
@@ -239,6 +259,8 @@ impl Agent {
             }
             launch => launch?,
         };
+        // Under `--cdp` it would keep pausing the requests of the person's own tabs.
+        options.warm_browser = options.launch.cdp.is_none().then(|| self.jobs.browser.clone());
         match work {
             Work::Run(runnable, _) => self.host.run(&runnable.code, &options).await,
             Work::Resume(run) => self.host.resume(&run, &options).await,
