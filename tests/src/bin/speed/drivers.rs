@@ -121,22 +121,21 @@ impl Job {
             .unwrap_or_default();
         Times { process, steps, start: printed["start"].as_f64().unwrap_or_default(), read }
     }
+}
 
-    /// Refrain's own peak memory in MB, and the process's time in milliseconds.
-    pub fn weigh(&self, folders: &Refrain) -> (f64, f64) {
-        let (mut command, began) = (self.command(folders, REFRAIN), Instant::now());
-        let (mut child, mut peak) =
-            (command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(), 0.0);
-        while child.try_wait().unwrap().is_none() {
-            let status =
-                std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-            peak = line.map_or(peak, |line| {
-                line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1000.0
-            });
-            std::thread::sleep(Duration::from_millis(if self.rows > 0 { 20 } else { 1 }));
-        }
-        assert!(child.wait().unwrap().success());
-        (peak, began.elapsed().as_secs_f64() * 1000.0)
+/// The process's own peak memory in MB, and its time in milliseconds.
+pub fn weigh(command: &mut Command) -> (f64, f64) {
+    let (began, mut peak) = (Instant::now(), 0.0);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        peak = line.map_or(peak, |line| {
+            line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1000.0
+        });
+        std::thread::sleep(Duration::from_millis(5));
     }
+    assert!(child.wait().unwrap().success());
+    (peak, began.elapsed().as_secs_f64() * 1000.0)
 }

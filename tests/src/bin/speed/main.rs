@@ -5,11 +5,13 @@
 mod chart;
 mod drivers;
 mod jobs;
+mod scale;
 mod worker;
 
 use std::time::Instant;
 
 use drivers::{Job, PLAYWRIGHT, PUPPETEER, RAW, REFRAIN, ROUTED, Times, WATCHING};
+use refrain_tests::mcp::ClientOptions;
 use refrain_tests::real::Django;
 use refrain_tests::{Refrain, Site, binary, output_of};
 
@@ -38,15 +40,20 @@ fn main() {
     let (mut bench, site) =
         (Bench { folders: Refrain::default(), rounds, charted: Vec::new() }, Site::start());
     bench.folders.secret("password", Django::PASSWORD);
-    let works: [(&str, Work); 9] = [
+    // It would add 50 ms to each start of a peer.
+    bench.folders.unset("NODE_EXTRA_CA_CERTS");
+    let works: [(&str, Work); 12] = [
         ("steps", Bench::steps),
         ("cold", Bench::cold),
+        ("agent", Bench::agent),
         ("django", Bench::django),
         ("rows", Bench::rows),
         ("resources", Bench::resources),
         ("large", Bench::large),
         ("compile", Bench::compile),
         ("memory", Bench::memory),
+        ("each", scale::each),
+        ("sheet", scale::sheet),
         ("worker", worker::measure),
     ];
     let names = works.map(|(name, _)| name);
@@ -108,6 +115,19 @@ impl Bench {
     fn cold(&mut self, site: &Site) {
         let series = self.series(&jobs::one_step(site), &ALL, self.rounds);
         self.show("Cold start to the end of one step", &series, |times| times.process);
+    }
+
+    fn agent(&mut self, site: &Site) {
+        self.folders.write("one.yaml", jobs::one_step(site).flow());
+        self.folders.ok("macro add one.yaml --name one");
+        let mut agent = self.folders.agent(ClientOptions::STDIO, "--expose one");
+        let mut run = |_| {
+            let began = Instant::now();
+            assert!(agent.ok("one", serde_json::json!({})).starts_with("done"));
+            began.elapsed().as_secs_f64() * 1000.0
+        };
+        let (first, (later, range)) = (run(0), median((0..3 * self.rounds).map(run)));
+        println!("An agent's run of one step: first {first:.0} ms, then {later:.0} ms ({range})");
     }
 
     fn django(&mut self, _: &Site) {
@@ -175,12 +195,12 @@ impl Bench {
     }
 
     fn memory(&mut self, site: &Site) {
-        let job = jobs::static_page(site, 50, 0);
-        job.weigh(&self.folders);
-        println!("Peak memory of a cached flow: {:.1} MB", job.weigh(&self.folders).0);
-        jobs::rows(site, 1, JOBS).weigh(&self.folders);
+        let weigh = |job: Job| drivers::weigh(&mut job.command(&self.folders, REFRAIN));
+        let [_, (peak, _)] = [(); 2].map(|()| weigh(jobs::static_page(site, 50, 0)));
+        println!("Peak memory of a cached flow: {peak:.1} MB");
+        weigh(jobs::rows(site, 1, JOBS));
         for rows in [200, 2000] {
-            let (peak, time) = jobs::rows(site, rows, JOBS).weigh(&self.folders);
+            let (peak, time) = weigh(jobs::rows(site, rows, JOBS));
             println!("{rows} rows: {peak:.1} MB, {:.1} ms for each", time / rows as f64);
         }
     }
