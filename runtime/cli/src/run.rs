@@ -4,6 +4,7 @@ mod debug;
 pub mod flags;
 mod table;
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -263,6 +264,8 @@ fn report_with(finished: &Finished, output: Output, more: Value) -> ExitCode {
         fields["question"] = json!(question);
         prompt::show(question);
         say(Tone::Notable, "The dry run stopped here, before this question.");
+    } else if finished.skipped.is_none() && std::io::stderr().is_terminal() {
+        say(Tone::Plain, "Done.");
     }
     output.succeed(fields, output_lines(outputs, lost))
 }

@@ -91,6 +91,12 @@ impl Command {
                 Ok(output.succeed(json!({ "name": name }), [format!("Removed {name}.")]))
             }
             Self::Run { name } => {
+                if std::io::stdout().is_terminal() {
+                    say(
+                        Tone::Plain,
+                        "If it stops at a gate, `refrain approvals` shows the question.",
+                    );
+                }
                 let ended = schedules.run(&name).await;
                 if let Err(error) = &ended {
                     crate::notify::refused(&name, None, error).await;
@@ -119,9 +125,12 @@ async fn add_here(
         (scheduler.unwrap_or_else(Scheduler::of_this_machine), crate::open_host()?);
     schedules.add(name, &Job::new(plan.clone(), scheduler)?).await?;
     scheduler.caveat().into_iter().for_each(|caveat| say(Tone::Notable, caveat));
-    if !host.config.tells_of(NotifyOn::Failed) {
+    let events = [(NotifyOn::Failed, "fails"), (NotifyOn::Question, "waits for your approval")];
+    let untold = events.into_iter().filter(|(event, _)| !host.config.tells_of(*event));
+    let untold = untold.map(|(_, words)| words).collect::<Vec<_>>().join(" or ");
+    if !untold.is_empty() {
         let fix = "Set `webhook` or `notify`, and `notify_on`, in config.toml.";
-        say(Tone::Notable, &format!("No one will be told if it fails. {fix}"));
+        say(Tone::Notable, &format!("No one will be told if it {untold}. {fix}"));
     }
     if plan.command[0] == "batch" {
         say(Tone::Notable, "Each start does only the rows that no earlier one has finished.");
