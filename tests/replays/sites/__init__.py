@@ -14,8 +14,10 @@ from . import (
     nicegui,
     nodered,
     phpliteadmin,
+    piccolo,
     pocketbase,
     postfixadmin,
+    postorius,
     prefect,
     redmine,
     roundup,
@@ -28,6 +30,7 @@ from . import (
     unleash,
     wagtail,
     wordpress,
+    zabbix,
 )
 
 SITES: list[Site[Any]] = [
@@ -55,4 +58,7 @@ SITES: list[Site[Any]] = [
     unleash.SITE,
     rt.SITE,
     postfixadmin.SITE,
+    piccolo.SITE,
+    postorius.SITE,
+    zabbix.SITE,
 ]

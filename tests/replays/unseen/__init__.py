@@ -3,6 +3,6 @@
 from typing import Any
 
 from ..task import Site
-from . import piccolo, postorius, zabbix
+from . import fava, roundcube, shaarli
 
-UNSEEN: list[Site[Any]] = [piccolo.SITE, postorius.SITE, zabbix.SITE]
+UNSEEN: list[Site[Any]] = [shaarli.SITE, roundcube.SITE, fava.SITE]

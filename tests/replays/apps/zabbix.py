@@ -13,7 +13,7 @@ from asking.app import PASSWORD, App
 from asking.data import Data
 from asking.processes import SetupError, free_port, server
 
-from ...apps import postgres
+from . import postgres
 
 SCRIPTS = Path("/usr/share/zabbix-server-pgsql")
 # Nothing is monitored, so no server listens on the last port.

@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited, removed
 
+from ..apps.piccolo import Piccolo
 from ..finding import button, css, link, row
 from ..person import Person
 from ..task import Site, Values, look_alikes, task
-from .apps.piccolo import Piccolo
 
 PRODUCT = ("Product 07", "Product 03")
 

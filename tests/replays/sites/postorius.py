@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited, removed
 
+from ..apps.postorius import DOMAIN, Postorius
 from ..finding import button, css, label, link, row
 from ..person import Person
 from ..task import Site, Values, look_alike_slugs, task
-from .apps.postorius import DOMAIN, Postorius
 
 MEMBER = (f"reader-07@{DOMAIN}", f"reader-03@{DOMAIN}")
 # How Mailman stores these.

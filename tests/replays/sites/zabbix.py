@@ -1,10 +1,10 @@
 from asking.app import PASSWORD
 from asking.data import added, edited, removed
 
+from ..apps.zabbix import Zabbix
 from ..finding import button, css, label, link, row, text
 from ..person import Person
 from ..task import Site, Values, look_alike_slugs, task
-from .apps.zabbix import Zabbix
 
 HOST = ("web-07", "web-03")
 
