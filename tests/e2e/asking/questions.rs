@@ -136,3 +136,16 @@ fn requests_of_one_input_make_one_question() {
     run.wait().succeeds();
     assert_eq!(case.site.seen().len(), 3);
 }
+
+#[test]
+fn in_a_list_without_roles_a_question_shows_only_its_own_record() {
+    let card = |name| {
+        format!(
+            "<div id={name}><b>{name} note</b><div><button onclick=\"send('/delete')\">Delete</button></div></div>"
+        )
+    };
+    let case = Case::new(&["first", "second", "third"].map(card).concat());
+    let step = r##"click: button "Delete", in: 'css "#second"', gate: delete"##;
+    let printed = case.run_with(&[step], &["--dry-run"]).succeeds().json();
+    assert_eq!(printed["question"]["scene"]["context"], "second note Delete");
+}

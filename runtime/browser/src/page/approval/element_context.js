@@ -67,6 +67,8 @@ function elementContextOf(element) {
   // A confirmation often names what it will destroy beside a form that holds only ids.
   const around = row ?? (form && fields.some((field) => !field.isHidden) ? form : panel);
   const [record, context] = ignoringClocks(`${recordOf(element, row)}\n${around ? stableText(around, element) : ""}`).split("\n");
+  // The text of a whole list would name other records, and perhaps not this one.
+  const card = around && around === panel ? cardOf(element, around) : null;
   // Submitted values can change while labels do not, so digest them too, except rotating tokens.
   const rotates = (/** @type {Field} */ field) => /csrf|xsrf|nonce|authenticity|verificationtoken/i.test(field.name);
   const sent = (/** @type {Field} */ field) => (field instanceof HTMLSelectElement ? [...field.selectedOptions].map(({ value }) => value) : field.value);
@@ -76,7 +78,7 @@ function elementContextOf(element) {
   return {
     element: describe(element),
     record: shorten(record ?? "", 200),
-    context: shorten(context ?? "", MAX_CONTEXT),
+    context: shorten(card ? ignoringClocks(stableText(card, element)) : (context ?? ""), MAX_CONTEXT),
     fields: fields.slice(0, MAX_FIELDS).map((field) => ({ ...field, value: shortenMiddle(field.value) })),
     moreFields: Math.max(fields.length - MAX_FIELDS, 0),
     digest: digestOf(JSON.stringify([context, fields, submitted, destination])),

@@ -52,3 +52,14 @@ function recordOf(element, row) {
   const headings = selectAll("h1,h2,h3,[role=heading]").filter((heading) => isBefore(heading) && isVisible(heading));
   return [normalise(document.title), ...headings.slice(-1).map((heading) => textOf(heading))].filter(Boolean).join(" › ");
 }
+
+/** In a list without roles, the largest box that holds none of the element's equals. @param {Element} element @param {Element} list */
+function cardOf(element, list) {
+  const isEqual = (/** @type {Element} */ other) => other !== element && other.textContent === element.textContent && nameOf(other) === nameOf(element);
+  const equals = [...list.querySelectorAll(CSS.escape(element.localName))].filter(isEqual).filter(isVisible);
+  // A long form may have its button twice.
+  if (equals.length < 2) return null;
+  const shared = new Set(equals.flatMap((other) => [...lineage(other)]));
+  const card = [...lineage(element)].findLast((at) => !shared.has(at));
+  return card && textOf(card) !== textOf(element) ? card : null;
+}
