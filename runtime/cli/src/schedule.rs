@@ -172,6 +172,8 @@ fn describe(LastRun { started, has_ended, run, error }: &LastRun) -> String {
     match error {
         Some(error) => format!("{started}{run}: {}: {}", error.code, error.message),
         None if *has_ended => format!("{started}{run}: done"),
-        None => format!("{started}: still going, or killed"),
+        None => {
+            format!("{started}: still going, waiting for you (see `refrain approvals`), or killed")
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! `secret add`, `list` and `remove`.
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Subcommand;
@@ -8,7 +9,7 @@ use refrain_language::template::is_name;
 use refrain_language::{Code, Error, Result, SitePattern};
 use serde_json::json;
 
-use crate::output::Output;
+use crate::output::{Output, Tone, say};
 use crate::prompt::{HiddenPrompt, has_terminal};
 
 #[derive(Subcommand)]
@@ -49,6 +50,14 @@ impl Command {
                     Keychain::set(&name, read_value(&name).await?).await?;
                 } else if store.secret(&name)?.is_some_and(|old| old.command.is_empty()) {
                     Keychain::remove(&name).await?;
+                }
+                let is_local =
+                    |word: &&String| Path::new(word).is_relative() && Path::new(word).is_file();
+                for file in command.iter().skip(1).filter(is_local) {
+                    say(
+                        Tone::Notable,
+                        &format!("Runs in other folders will not find {file}. Give its full path."),
+                    );
                 }
                 let entry = SecretEntry::new(name, command, sites);
                 store.add_secret(&entry)?;

@@ -94,7 +94,7 @@ impl Schedules {
             Err(match error.code {
                 Code::GrantRequired => error.hint("Run it once yourself, and grant it."),
                 Code::Secret => error.hint(
-                    "A scheduled job has none of this shell's variables, and no one to ask. Store the secret with `refrain secret add`.",
+                    "A scheduled job has none of this shell's variables, and no one to ask. Name a command that prints the secret, as in `refrain secret add NAME -- cat /PATH/TO/FILE`, or keep it in an unlocked keychain.",
                 ),
                 _ => error,
             })

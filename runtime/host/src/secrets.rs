@@ -130,7 +130,8 @@ impl Keychain {
     ) -> Result<Option<T>> {
         let variable = secret_variable(name);
         let hint = format!(
-            "Unlock it, or give the secret as {variable} or with `refrain secret add {name} -- COMMAND`."
+            "Unlock it if there is one. Or name a command that prints the secret, as in `refrain secret add {name} -- cat /PATH/TO/FILE`. \
+             In a shell, {variable} works too."
         );
         let failed = |why: String| {
             Error::new(Code::Secret, format!("the system keychain cannot be used: {why}"))

@@ -90,3 +90,12 @@ fn a_job_that_could_not_run_at_night_is_refused() {
     assert!(!other.refrain.path("table").exists() && !case.refrain.path("table").exists());
     assert_eq!([listed(&case), listed(&other)], [json!([]), json!([])]);
 }
+
+#[test]
+fn a_secrets_file_that_a_job_would_not_find_is_pointed_out() {
+    let refrain = refrain_tests::Refrain::default();
+    refrain.write("word.txt", "plum").sh("secret add word -- cat word.txt").says("full path");
+    let whole =
+        refrain.sh(&format!("secret add word -- cat {}", refrain.path("word.txt").display()));
+    assert!(!whole.succeeds().stderr.contains("full path"));
+}
