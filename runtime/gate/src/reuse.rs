@@ -47,13 +47,13 @@ pub enum TargetKind {
 }
 
 impl Reuse {
-    /// Returns whether the run may go on. A worker of no page may be the earlier run's.
+    /// Returns whether the run may go on. A worker that starts before its first page is the earlier run's.
     #[must_use]
     pub fn attached(&mut self, kind: TargetKind) -> bool {
         if kind != TargetKind::Tab || std::mem::replace(&mut self.has_tab, true) {
             self.note_leftover();
         }
-        self.takeover.is_none() || kind != TargetKind::Independent
+        self.takeover.is_none() || kind != TargetKind::Independent || self.origin.is_some()
     }
 
     pub fn navigated(&mut self, origin: &str) {

@@ -317,6 +317,11 @@ impl RowContext {
         Some(RowLabel { id, row: self.number(), rows: self.batch.entries.len() })
     }
 
+    /// Whether its batch runs one row at a time. A worker's rows are not one batch.
+    pub fn is_alone(&self) -> bool {
+        self.batch.id.is_some() && self.batch.settings.jobs <= 1
+    }
+
     fn number(&self) -> u32 {
         self.batch.entries[self.index].row.number
     }

@@ -300,7 +300,13 @@ impl Host {
                 (session.is_pausable, session.lists_sites) = (true, true);
                 (settings.warden, settings.live) = (switch.clone(), Some(session));
             }
-            Ok::<_, Error>((Arc::new(browser.open(settings).await?), browser))
+            let context = browser.open(settings).await?;
+            // Beside other rows, that would take away what one of them is about to paste.
+            let is_only_row = options.row_context.as_ref().is_some_and(|row| row.is_alone());
+            if is_only_row || options.warm_browser.is_some() {
+                context.clear_clipboard().await?;
+            }
+            Ok::<_, Error>((Arc::new(context), browser))
         };
         let (context, browser) =
             options.cancel.run_until_cancelled(opening).await.ok_or_else(interrupted)??;

@@ -16,7 +16,7 @@ const FORM: &str = r#"<form method=post action=/orders><label>Name<input name=na
         const workers = await navigator.serviceWorker.getRegistrations();
         one('[name=found]').value += [...Object.keys(localStorage), ...Object.keys(sessionStorage), window.name, opener ? 'opener' : '', document.referrer,
             ...databases.map((own) => own.name), ...stores, ...files, ...locks.held.map((own) => own.name), ...workers.map((own) => own.scope)].join('');
-        one('[name=shown]').value = [innerWidth, innerHeight, document.hasFocus(), navigator.language, new Date(0).toLocaleString()];
+        one('[name=shown]').value = [history.length, innerWidth, innerHeight, document.hasFocus(), navigator.language, new Date(0).toLocaleString()];
         one('[name=cached]').value = [count, await (await fetch('/count.js')).text()];
         one('button').disabled = false;
     })()</script>"#;
@@ -51,8 +51,9 @@ fn run_isolated(shop: &Shop) -> usize {
     assert_eq!(all("found"), [""; 5]);
     assert!(orders.iter().all(|order| order.header("cookie") == Some("epoch=0")));
     let (shown, mut cached) = (all("shown"), all("cached"));
-    assert!(shown[0].ends_with("true,de-DE,1.1.1970, 09:00:00"), "{shown:?}");
-    assert!(shown.iter().all(|own| *own == shown[0]), "{shown:?}");
+    assert!(shown[1].ends_with("true,de-DE,1.1.1970, 09:00:00"), "{shown:?}");
+    // The first row has signed in, so its history is longer. The second has a new context.
+    assert!(shown[1..].iter().all(|own| *own == shown[1]), "{shown:?}");
     cached = cached.iter().flat_map(|own| own.split(',').map(String::from)).collect();
     assert_eq!(cached.iter().collect::<std::collections::HashSet<_>>().len(), 10, "{cached:?}");
     outcome.stderr.matches("took over a kept context").count()
@@ -112,6 +113,7 @@ fn a_row_with_a_worker_a_popup_or_a_second_origin_passes_nothing_on() {
         "await new Promise((done) => new SharedWorker('/worker.js').port.onmessage = done)",
         "await navigator.serviceWorker.register('/worker.js')",
         "open().close()",
+        "await fetch('/worker.js'); new WebSocket(`ws://ada:word@${location.host}/live`)",
         "await new Promise((onload) => document.body.append(Object.assign(document.createElement('iframe'), { src: 'data:,', onload })))",
     ] {
         let shop = shop_that_leaves(Browser::Shell, leaving);
@@ -121,6 +123,47 @@ fn a_row_with_a_worker_a_popup_or_a_second_origin_passes_nothing_on() {
         assert_eq!(run_isolated(&shop), 0, "{leaving}");
     }
 }
+
+#[test]
+fn a_page_whose_headers_outlast_it_passes_nothing_on() {
+    for (name, value) in [
+        ("content-security-policy", "sandbox allow-scripts allow-same-origin allow-popups"),
+        ("accept-ch", "device-memory"),
+    ] {
+        let shop = shop_that_leaves(Browser::Shell, "");
+        shop.site.reply("/thanks", Reply::page("<output>done</output>").with_header(name, value));
+        assert_eq!(run_isolated(&shop), 0, "{name}");
+    }
+}
+
+#[test]
+fn a_page_cannot_close_a_reused_tab_and_may_start_a_worker_in_it() {
+    let leaving = "close();
+        if (location.search.includes('di')) await navigator.serviceWorker.register('/worker.js');
+        await fetch('/worker.js')";
+    let shop = shop_that_leaves(Browser::Shell, leaving);
+    shop.site.reply("/worker.js", Reply::script(""));
+    assert_eq!(run_isolated(&shop), 2);
+    // A row that had lost its tab would have loaded its last page again.
+    assert_eq!(shop.site.requests().iter().filter(|request| request.path == "/thanks").count(), 5);
+}
+
+fn a_row_cannot_paste_what_the_one_before_has_copied(browser: Browser) {
+    let shop = Shop::on(browser, &NAMES);
+    let copy =
+        "navigator.clipboard.writeText('copied').then(() => one('output').textContent = 'done')";
+    shop.site
+        .page("/thanks", &format!(r#"<button onclick="{copy}">Copy</button><output></output>"#));
+    let (order, read) = (r#"  - { click: button "Order""#, "  - { read:");
+    let copying = format!("  - click: button \"Copy\"\n  - expect: text \"done\"\n{read}");
+    shop.flow(
+        &STEPS.replace(order, &format!("  - press: Control+v\n{order}")).replace(read, &copying),
+    );
+    shop.batch("--yes").succeeds();
+    assert_eq!(shop.orders(), NAMES);
+}
+
+on_both_browsers!(a_row_cannot_paste_what_the_one_before_has_copied);
 
 #[test]
 fn a_page_that_hangs_after_its_row_costs_the_next_only_a_new_context() {
@@ -137,7 +180,7 @@ fn a_row_after_a_failed_one_gets_a_new_context() {
     });
     let outcome = shop.batch("--yes").fails(1, "E_WRITE_FAILED");
     assert_eq!(shop.results("status"), ["done", "done", "failed", "done", "done"]);
-    // Only `cy` follows a row that left one: `al` signs in, and after the failure so does `di`.
+    // Only `cy` has reused one: `al` signs in, and so leaves none for `bo`.
     assert_eq!(outcome.stderr.matches("took over a kept context").count(), 1);
     assert!(shop.site.requests().iter().all(|request| request.cookie("failed").is_none()));
 }

@@ -175,6 +175,10 @@ fn network(state: &mut State, name: &str, event: &Event<'_>) -> Option<()> {
         return Some(());
     }
     if name == "responseReceived" {
+        if kind == "Document" {
+            let page = event.read::<RequestEvent<HttpMessage>>()?.response?;
+            super::takeover::note_headers(state, &page.headers);
+        }
         state.reuse.responded(&id);
     }
     if let Some((url, _)) = state.released.remove(&id).filter(|_| !response.protocol.is_empty()) {

@@ -1,6 +1,8 @@
 //! Denies a page what a window would prompt for, as no one may be there to see the prompt.
 
-use super::Shared;
+use refrain_language::{Code, Error, Result};
+
+use super::{Context, Shared};
 use crate::protocol::Ack;
 
 /// The headless shell denies these by itself.
@@ -23,4 +25,18 @@ pub(crate) fn deny_prompts(context: &Shared) {
 pub(crate) fn allow_copying(context: &Shared, is_allowed: bool) -> Ack {
     context.state.lock().is_copying_denied = !is_allowed;
     context.browser.set_permission(context.id.as_deref(), "clipboard-write", is_allowed)
+}
+
+impl Context {
+    /// Empties the clipboard, which all contexts of a browser share. Call it while the tab is blank.
+    /// With a window it does nothing, as the clipboard is then the person's.
+    pub async fn clear_clipboard(&self) -> Result<()> {
+        if self.shared.is_headed {
+            return Ok(());
+        }
+        let script = include_str!("../page/main_world/clear_clipboard.js");
+        let copied = self.shared.tab()?.evaluate_with_gesture(script).await?.result.value;
+        let failed = || Error::new(Code::Browser, "the browser did not empty its clipboard");
+        copied.filter(|copied| *copied == true).map(drop).ok_or_else(failed)
+    }
 }

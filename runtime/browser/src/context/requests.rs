@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
-use refrain_gate::{Protocol, Reuse};
+use refrain_gate::Protocol;
 use refrain_language::Request;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
@@ -180,7 +180,11 @@ async fn send(
         drop(site.turn.read().await);
         None
     };
-    note_release(&mut context.state.lock().reuse, &pause);
+    {
+        let mut state = context.state.lock();
+        state.reuse.releasing(pause.network_id.as_ref().unwrap_or(&id));
+        super::takeover::note_address(&mut state, url);
+    }
     let mut may_leave = !context.closed.is_cancelled();
     for watcher in &mut release.watchers {
         may_leave = may_leave && watcher.before_leaving().await;
@@ -253,14 +257,6 @@ async fn send(
     release.watchers.into_iter().for_each(|watcher| watcher.settled(&outcome));
     if second_pause.is_ok() {
         drop(context.browser.continue_request(&id, None, false));
-    }
-}
-
-fn note_release(reuse: &mut Reuse, pause: &RequestPaused) {
-    reuse.releasing(pause.network_id.as_ref().unwrap_or(&pause.request_id));
-    // Chromium remembers a login that an address holds, and has no command to forget it.
-    if !pause.request.url.username().is_empty() || pause.request.url.password().is_some() {
-        reuse.note_leftover();
     }
 }
 

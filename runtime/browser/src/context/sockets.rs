@@ -112,7 +112,10 @@ pub(crate) fn apply(context: &Arc<Shared>, event: &Event<'_>) -> Option<()> {
             let SocketEvent { request_id, url, .. } = event.read()?;
             let session = event.session.id().map(str::to_owned);
             let socket = Socket { url: url?, session, sent: None, last_data: None };
-            context.update(|state| state.sockets.open.insert(request_id, socket));
+            context.update(|state| {
+                super::takeover::note_address(state, &socket.url);
+                state.sockets.open.insert(request_id, socket)
+            });
         }
         "Network.webSocketClosed" => {
             let SocketEvent { request_id, .. } = event.read()?;

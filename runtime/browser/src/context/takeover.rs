@@ -1,10 +1,12 @@
 //! Hands a context from one run to the next, in the steps that [`Reuse`](refrain_gate::Reuse) gives.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use refrain_gate::Takeover;
+use url::Url;
 
-use super::{Context, Shared, gone};
+use super::{Context, Load, Shared, State, gone};
 use crate::protocol::CdpResult;
 
 /// The old page may hang, and a new context then is the quicker way.
@@ -67,5 +69,30 @@ async fn wipe(context: &Shared, origin: &str) -> CdpResult<()> {
         world.session.clear_cache(),
         context.browser.clear_cookies(context.id.as_deref()),
     )?;
-    Ok(())
+    // A tab that a page has opened would let itself be closed, and have no page to go back to.
+    world.session.add_script(include_str!("../page/main_world/staying_open.js"), None);
+    world.session.navigate("about:blank").await?;
+    let is_loaded = |state: &mut State| {
+        let is_idle = state.main_frame()?.load == Load::Idle;
+        state.main_world().filter(|new| is_idle && new.unique_id != world.unique_id)
+    };
+    context.wait(is_loaded).await.map(drop)
+}
+
+/// Chromium remembers a login that an address holds, and has no command to forget it.
+pub(super) fn note_address(state: &mut State, url: &Url) {
+    if !url.username().is_empty() || url.password().is_some() {
+        state.reuse.note_leftover();
+    }
+}
+
+/// Notes a page's headers that outlast it: a sandbox passes to the tab that it opens, and Chromium keeps client hints.
+pub(super) fn note_headers(state: &mut State, headers: &BTreeMap<String, String>) {
+    let is_lasting = |(name, value): (&String, &String)| match &*name.to_ascii_lowercase() {
+        "content-security-policy" => value.to_ascii_lowercase().contains("sandbox"),
+        name => name == "accept-ch",
+    };
+    if headers.iter().any(is_lasting) {
+        state.reuse.note_leftover();
+    }
 }

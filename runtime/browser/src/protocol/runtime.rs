@@ -84,6 +84,11 @@ impl CdpSession {
         self.send(EvaluateParams { context_id, ..EvaluateParams::new(expression) })
     }
 
+    /// As if a person had just clicked the page.
+    pub fn evaluate_with_gesture(&self, expression: &str) -> Reply<Evaluated> {
+        self.send(EvaluateParams { user_gesture: Some(true), ..EvaluateParams::new(expression) })
+    }
+
     /// Awaits an expression in the page's own world, with the object `this` if there is one.
     pub fn await_expression(&self, expression: String, this: Option<String>) -> Reply<Value> {
         let (await_promise, object_id) = (Some(true), this.map(Into::into));

@@ -38,7 +38,7 @@ enum Move {
     Takeover,
     RequestPauses,
     ResponseArrives,
-    /// The service worker that was registered starts.
+    /// The service worker that was registered starts. That is taken to be before the new row has a page.
     WorkerStarts,
     /// A popup or a service worker stores something.
     SurvivorStores,

@@ -87,6 +87,10 @@ impl Batch<'_> {
         let kept = self.kept.lock().as_mut().and_then(Vec::pop);
         let has_reused = kept.is_some();
         let (outcome, row_context) = self.attempt(index, true, kept).await;
+        // The reuse may be at fault, and the later rows must not fail by it too.
+        if has_reused && outcome.error.is_some() {
+            self.kept.lock().take();
+        }
         if self.options.courier.is_some() {
             return outcome;
         }
@@ -115,10 +119,6 @@ impl Batch<'_> {
             return outcome;
         }
         let (again, _) = self.attempt(index, !blames_setup, None).await;
-        // The site may not work in a tab that another has opened.
-        if has_reused && again.error.is_none() {
-            self.kept.lock().take();
-        }
         if blames_setup && again.error.is_none() {
             self.shared.setups.discard(&row_context);
         }

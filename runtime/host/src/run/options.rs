@@ -50,7 +50,7 @@ pub struct RunOptions {
     /// batch, or a run on another machine.
     pub trace: Option<PathBuf>,
     pub launch: LaunchOptions,
-    /// Used in place of a browser of the run's own.
+    /// Used in place of a browser of the run's own. No other run may be using it.
     #[doc(hidden)]
     pub warm_browser: Option<Arc<crate::WarmBrowser>>,
     pub proxies: Proxies,

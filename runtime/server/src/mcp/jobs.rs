@@ -32,6 +32,8 @@ const BROWSER_IDLE_TIME: Duration = Duration::from_secs(300);
 pub struct Jobs {
     open: Mutex<Vec<Arc<Job>>>,
     browser: Arc<WarmBrowser>,
+    /// One job at a time has that browser, as its contexts share a clipboard. The others start their own.
+    browser_turn: tokio::sync::Mutex<()>,
     /// How many jobs have ended.
     ended: AtomicU64,
 }
@@ -260,7 +262,8 @@ impl Agent {
             launch => launch?,
         };
         // Under `--cdp` it would keep pausing the requests of the person's own tabs.
-        options.warm_browser = options.launch.cdp.is_none().then(|| self.jobs.browser.clone());
+        let turn = self.jobs.browser_turn.try_lock().ok().filter(|_| options.launch.cdp.is_none());
+        options.warm_browser = turn.is_some().then(|| self.jobs.browser.clone());
         match work {
             Work::Run(runnable, _) => self.host.run(&runnable.code, &options).await,
             Work::Resume(run) => self.host.resume(&run, &options).await,
