@@ -6,6 +6,8 @@ from ..task import Site, Values, look_alikes, task
 from .apps.fava import Fava
 
 PAYEE = ("Vendor 07", "Vendor 03")
+# The editor holds a whole entry, so the text alone would not tell which one was changed.
+IDS = {"Vendor 07": "2024-03-12/1", "Vendor 03": "2024-03-08/1"}
 
 
 def crowd(app: Fava) -> None:
@@ -47,7 +49,7 @@ def create_transaction(p: Person, v: Values) -> None:
 
 
 @task(
-    lambda v: [edited("entries", text=purchase(v, f" #{v['tag']}"))],
+    lambda v: [edited("entries", id=IDS[v["payee"]], text=purchase(v, f" #{v['tag']}"))],
     payee=PAYEE,
     tag=("refunded", "disputed"),
 )
