@@ -127,3 +127,20 @@ fn flow_that_lacks_a_dropped_file_refuses_to_run() {
     case.refrain.run(&["task.yaml", "--yes"]).exits(1).says("What was dropped is not recorded");
     case.saw(&[]);
 }
+
+#[test]
+fn a_link_with_a_name_of_its_own_follows_the_row_that_a_parameter_picks() {
+    let entry = |(date, payee)| {
+        format!(
+            "<li><a href=# onclick=\"note('{payee}')\">{date}</a> <b>{payee}</b> <i>Supplies</i>"
+        )
+    };
+    let entries = [("2031-03-11", "Tea shop"), ("2031-04-02", "Bakery")].map(entry).concat();
+    let case = Case::new(&format!("<ol>{entries}</ol>"));
+    case.ok("open {base}/\nrecording-start\nclick text=2031-03-11");
+    case.ok("recording-stop -o task.yaml -p 'payee=Tea shop'");
+    case.closes_having_seen(&["Tea shop"]);
+    case.site.forget();
+    case.refrain.run(&["task.yaml", "-p", "payee=Bakery"]).succeeds();
+    case.saw(&["Bakery"]);
+}

@@ -97,8 +97,8 @@ pub(super) fn open_numbers(mut target: Target<Template>, spares: &[Target]) -> T
     };
     let rows = spares.iter().flat_map(Target::chain).filter(|link| is_row(link));
     let keys: Vec<_> = rows.flat_map(Target::texts).collect();
-    // A link that is only a number shows its row's id, or a count.
-    let is_number = target.kind == "link" && name.to_string().parse::<u64>().is_ok();
+    // A link without a letter shows its row's id, a count or a date.
+    let is_number = target.kind == "link" && !name.to_string().contains(char::is_alphabetic);
     let open = |found: &Captures<'_>| match is_number
         || !found[1].is_empty()
         || keys.iter().any(|key| **key == found[2])

@@ -37,7 +37,14 @@ pub(super) fn by_parameter(target: &Target, spares: &[Target], replacer: &Replac
             true => spare.kind == target.kind && is_parameter(spare),
             false => is_own_link(spare) && spare.chain().any(is_parameter),
         };
-        spares.iter().find(is_better).filter(|_| is_row(target) || target.within.is_some())
+        // Only a value that the person has named is sure enough to add a row that was not needed.
+        let is_in_named_row = |spare: &&Target| {
+            spare.within.as_deref().is_some_and(|row| is_row(row) && is_named(row))
+        };
+        match is_row(target) || target.within.is_some() {
+            true => spares.iter().find(is_better),
+            false => spares.iter().filter(is_better).find(is_in_named_row),
+        }
     };
     better.unwrap_or(target).clone()
 }

@@ -69,6 +69,9 @@ function counterpartIn(row, path) {
 /** Variants of a chain that use the row's other texts, as one may be a parameter's value. @param {Link[]} chain @param {Element} element @param {Lookup} lookup */
 function byOtherKeys(chain, element, lookup) {
   const index = chain.findLastIndex((link) => ROW_ROLES.has(link.kind) && link.text);
+  const around = index < 0 && chain.length === 1 ? closestWhere(parentOf(element), (at) => ROW_ROLES.has(roleOf(at))) : null;
+  // A name that is unique on the page, such as a date, may still belong to the row that a parameter picks.
+  if (around) return keyTexts(around, element, lookup).filter(couldNameRecord).map((text) => [{ kind: roleOf(around), text }, ...chain]);
   const [link, isRowItself] = [chain[index], index === chain.length - 1];
   const row = link && closestWhere(isRowItself ? element : parentOf(element), (at) => roleOf(at) === link.kind);
   if (!row) return [];
