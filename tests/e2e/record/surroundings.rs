@@ -32,6 +32,18 @@ fn what_the_page_copied_is_pasted_anew() {
 }
 
 #[test]
+fn what_the_person_copied_right_after_a_click_is_filled_in() {
+    let person = Person::at(
+        "<textarea id=from>Oolong</textarea><input id=to aria-label=Tea><button id=check onclick=note(to.value)>Check</button>",
+    );
+    let recording = person.record();
+    person.click("#from").press("ctrl+a").press("ctrl+c");
+    person.click("#to").press("ctrl+v").click("#check").causes("Oolong");
+    person.finish(recording);
+    person.replays(&[], &["Oolong"]);
+}
+
+#[test]
 fn rehearsal_finds_that_a_field_follows_its_keys() {
     let person = Person::at(
         "<input id=phone aria-label=Phone><button id=save onclick=\"send('/save', 'phone=' + keys)\">Save</button>

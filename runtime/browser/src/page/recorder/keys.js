@@ -13,6 +13,7 @@ let resolvePendingKey = null;
 let hasWarnedOfStrayKeys = false;
 /** The key that is down is a step of its own, so what it does to a text is no edit. */
 let isKeyAStep = false;
+let latestKeyAt = 0;
 
 /** @param {KeyboardEvent} event */
 function isCharacter(event) {
@@ -31,7 +32,7 @@ function chordOf(event) {
 function onKeyDown(event) {
   resolvePendingKey?.();
   finishKey();
-  isKeyAStep = false;
+  [isKeyAStep, latestKeyAt] = [false, Date.now()];
   if (event.isComposing || SILENT_KEYS.test(event.key)) return;
   noteInput();
   const [chord, focused] = [chordOf(event), focusedElement()];

@@ -33,7 +33,8 @@ const RECORDED_EVENTS = {
   copy() {
     // A selection that the person made is not recorded, so only what a click copies counts.
     const field = asField(focusedElement() ?? document.documentElement);
-    if (pressing?.step === recorder.lastStep && Date.now() - (pressing?.step.at ?? 0) < 500) sendToHost("copied", { text: field?.value ?? String(getSelection()) });
+    const clickedAt = pressing?.step === recorder.lastStep ? (pressing?.step.at ?? 0) : 0;
+    if (Date.now() - clickedAt < 500 && latestKeyAt <= clickedAt) sendToHost("copied", { text: field?.value ?? String(getSelection()) });
   },
   DOMContentLoaded: reportReady,
   pagehide: readEdit,
