@@ -24,7 +24,7 @@ impl Checked<'_> {
         scope: &str,
         base: &Value,
     ) -> Result<Vec<RowEntry>> {
-        let mut counts = HashMap::<Digest, u32>::new();
+        let mut counts = HashMap::<Digest, u32>::with_capacity(2 * self.rows.len());
         let mut count = |key| *counts.entry(key).and_modify(|count| *count += 1).or_default();
         let (mut entries, round) = (Vec::with_capacity(self.rows.len()), &self.settings.round);
         let columns = self.settings.key.iter().map(|name| crate::sheet::key_of(name));
@@ -67,7 +67,7 @@ impl Checked<'_> {
 
         // Each way to know a row takes its jobs before the next, which is less sure.
         let mut valid: Vec<_> = entries.iter_mut().filter(|entry| entry.fault.is_none()).collect();
-        let mut taken = HashSet::new();
+        let mut taken = HashSet::with_capacity(valid.len());
         for RowKeys { job, key, .. } in valid.iter_mut().map(|entry| &mut entry.keys) {
             if let Some((key, _)) = key.as_deref()
                 && let Some(own) = store.job_as_written(*key)?

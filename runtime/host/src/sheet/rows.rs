@@ -49,7 +49,8 @@ pub fn read(
     let key_columns = key_columns(&header.1, &settings.key)?;
     let (mark, total_row) = (options.decimal, total_row(&lines, options.decimal));
     let reader = RowReader { grid, header, params, key_columns, manifest, mark, total_row };
-    let (mut rows, mut shown, mut bytes) = (Vec::new(), Vec::new(), 0);
+    let (mut rows, mut shown) = (Vec::with_capacity(lines.len()), Vec::with_capacity(lines.len()));
+    let mut bytes = 0;
     settings.notes.clear();
     for mut line in lines {
         let (row, note) = reader.row(&mut line);
