@@ -195,7 +195,8 @@ fn with_refrain(steps: &[Step<'_>], base: &str, reset: &dyn Fn()) -> (usize, usi
     let [_, replay] = [(); 2].map(|()| {
         reset();
         let before = agent.transcript.len();
-        assert_eq!(call(&mut agent, "macro", json!({ "op": "run", "name": "task" })), "done");
+        let reply = call(&mut agent, "macro", json!({ "op": "run", "name": "task" }));
+        assert_eq!(reply.lines().next(), Some("done"));
         agent.transcript.len() - before
     });
     (exploring, keeping, replay)

@@ -25,9 +25,9 @@ const STEP_LIMIT: Duration = Duration::from_millis(1000);
 const HARMLESS: [&str; 5] = ["ids", "classes", "wrappers", "order", "look-alike"];
 /// The recorder's way of naming an element, and what it needs.
 #[rustfmt::skip]
-const NAMING_SCRIPTS: [&str; 11] = [
-    "dom/tree", "dom/aria", "locate/lookup", "locate/fingerprint", "secrets/values",
-    "secrets/tracking", "secrets/attributes", "secrets/entry", "input/fields",
+const NAMING_SCRIPTS: [&str; 12] = [
+    "dom/tree", "dom/aria", "locate/lookup", "locate/filters", "locate/fingerprint",
+    "secrets/values", "secrets/tracking", "secrets/attributes", "secrets/entry", "input/fields",
     "recorder/target", "recorder/rows",
 ];
 
