@@ -16,7 +16,7 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 pub struct KeptContext(pub(crate) Context);
 
 impl Context {
-    /// Ends its run like dropping does, but keeps it for [`ContextOptions::reuses`](crate::ContextOptions::reuses)
+    /// Ends its run like dropping does, but keeps it for `ContextOptions::reuses`
     /// if all that the run has left can be wiped.
     pub fn keep(self) -> Option<KeptContext> {
         self.shared.closed.cancel();

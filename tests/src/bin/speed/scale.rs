@@ -10,7 +10,7 @@ use crate::{Bench, median};
 const SHEET_ROWS: usize = 99_000;
 const COLUMNS: [&str; 5] = ["name", "street", "city", "amount", "reference"];
 
-/// Each size has the time of a run over no rows taken off, which is that of starting and ending.
+/// Each size has the time of a run over one row taken off, which is that of starting and ending.
 pub fn each(bench: &mut Bench, site: &Site) {
     let row =
         |at| format!("<tr><td><input type=checkbox><td><a href=/{at}>Item {at}</a><td>in stock");
